@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kernelc::cache {
+
+/// $KERNELC_CACHE_DIR, else $XDG_CACHE_HOME/kernelc, else ~/.cache/kernelc; nothing if there is no home.
+[[nodiscard]] std::optional<std::filesystem::path> default_folder();
+
+struct Usage {
+  std::int64_t entries = 0;
+  std::int64_t bytes = 0;
+};
+
+/// A folder of entries, each named by the hash of its key. Any number of processes may share it.
+class Store {
+ public:
+  explicit Store(std::filesystem::path folder);
+
+  /// An entry that is absent, damaged or stored for another key is a miss.
+  [[nodiscard]] std::optional<std::string> find(std::string_view key) const;
+  /// The entry appears whole or not at all. Throws `std::system_error` if it cannot be written.
+  void insert(std::string_view key, std::string_view payload) const;
+
+  [[nodiscard]] Usage usage() const;
+  /// Removes the entries and nothing else, and says what went. Throws `std::system_error`.
+  Usage clear() const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace kernelc::cache

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "compiler/options.hpp"
+
+namespace kernelc {
+
+enum class Listing { ir, cpp, assembly };
+
+/// The compiler as the runtime and the command line see it: one file with its imports, read once.
+/// A model with errors throws `CompileError`; anything else that goes wrong throws `Error`.
+class Compilation {
+ public:
+  Compilation(const std::filesystem::path& file, CompileOptions options);
+  ~Compilation();
+
+  /// Everything that the module depends on: sources, options, target, toolchain and kernelc's own build.
+  [[nodiscard]] std::string fingerprint() const;
+
+  /// Finds every error and warning, in the named model or else in all of them.
+  void check();
+  [[nodiscard]] std::string emit(Listing listing);
+  /// The module: a shared object's bytes.
+  [[nodiscard]] std::string build();
+
+  /// The warnings so far, rendered and ready to print.
+  [[nodiscard]] std::string warnings() const;
+  /// Carry warnings to another compilation with the same fingerprint, wherever its files are.
+  [[nodiscard]] std::string save_warnings() const;
+  void restore_warnings(std::string_view saved);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A hash of the sources that this kernelc was built from.
+[[nodiscard]] std::string_view build_id();
+
+}  // namespace kernelc

@@ -1,0 +1,58 @@
+#include "module/description.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "support/error.hpp"
+
+namespace kernelc {
+
+// NOLINTBEGIN(readability-identifier-naming): the names inside these macros are the library's.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputInfo, name, alias, kind, type, shape, required)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultInfo, name, kind, type, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, name, precision, inputs, results, maths_imports)
+// NOLINTEND(readability-identifier-naming)
+
+std::size_t size_of(DType type) {
+  switch (type) {
+    case DType::boolean:
+    case DType::u8: return 1;
+    case DType::f32: return 4;
+    case DType::i64:
+    case DType::f64: break;
+  }
+  return 8;
+}
+
+std::int64_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+}
+
+std::string to_string(const Shape& shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+const InputInfo* Description::find_input(std::string_view input_name) const {
+  for (const InputInfo& input : inputs) {
+    if (input.name == input_name || (!input.alias.empty() && input.alias == input_name)) return &input;
+  }
+  return nullptr;
+}
+
+std::string to_json(const Description& description) {
+  return nlohmann::json(description).dump(-1, ' ', true);
+}
+
+Description parse_description(std::string_view json) {
+  try {
+    return nlohmann::json::parse(json).get<Description>();
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(fmt::format("the module's description is damaged: {}", error.what()));
+  }
+}
+
+}  // namespace kernelc

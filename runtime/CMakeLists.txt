@@ -1,0 +1,2 @@
+add_library(kernelc_array STATIC array.cpp)
+target_link_libraries(kernelc_array PUBLIC kernelc_module)

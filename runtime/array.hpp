@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "module/description.hpp"
+
+namespace kernelc {
+
+/// A dense row-major array that owns its elements.
+class Array {
+ public:
+  /// The elements start with no particular value. Throws `Error` if they cannot be allocated.
+  Array(DType type, Shape shape);
+
+  [[nodiscard]] DType type() const { return type_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<std::byte> bytes() { return {data_.get(), size_ * size_of(type_)}; }
+  [[nodiscard]] std::span<const std::byte> bytes() const { return {data_.get(), size_ * size_of(type_)}; }
+
+  /// `T` is the C++ type of `type()`: `std::uint8_t` for both `boolean` and `u8`.
+  template <class T>
+  [[nodiscard]] std::span<T> elements() {
+    return {reinterpret_cast<T*>(data_.get()), size_};
+  }
+  template <class T>
+  [[nodiscard]] std::span<const T> elements() const {
+    return {reinterpret_cast<const T*>(data_.get()), size_};
+  }
+
+  /// Calls `visitor` with the elements, as a span of their own type.
+  template <class Visitor>
+  decltype(auto) visit(Visitor&& visitor) const {
+    switch (type_) {
+      case DType::boolean:
+      case DType::u8: return visitor(elements<std::uint8_t>());
+      case DType::i64: return visitor(elements<std::int64_t>());
+      case DType::f32: return visitor(elements<float>());
+      case DType::f64: break;
+    }
+    return visitor(elements<double>());
+  }
+
+  /// The same elements under another shape of the same size.
+  void reshape(Shape shape);
+
+ private:
+  DType type_;
+  Shape shape_;
+  std::size_t size_ = 1;
+  std::unique_ptr<std::byte[]> data_;
+};
+
+struct NamedArray {
+  std::string name;
+  Array values;
+};
+
+}  // namespace kernelc

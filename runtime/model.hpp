@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/options.hpp"
+#include "module/description.hpp"
+#include "module/status.hpp"
+#include "runtime/array.hpp"
+
+namespace kernelc {
+
+struct Input {
+  std::string name;  ///< an input's name or alias
+  /// Of the declared shape, or a scalar that fills it: shared. With one more leading axis: one for each
+  /// sample. Any element type is taken if its values fit the declared one.
+  const Array* values = nullptr;
+  std::string origin;  ///< for messages: `--set k`, `inputs.csv`
+};
+
+struct RunRequest {
+  std::vector<Input> inputs;            ///< at most one for each input of the model
+  std::optional<std::int64_t> samples;  ///< unset: as many as the per-sample inputs have, or 1
+  std::uint64_t seed = 0;
+  std::int64_t first = 0;
+  /// The results wanted beside `status`, which may be any params too. Unset: the default results.
+  std::optional<std::vector<std::string>> keep;
+  int threads = 0;  ///< 0: `default_thread_count()`
+  /// Called every few milliseconds on the calling thread. What it throws ends the run and passes on.
+  std::function<void(std::int64_t finished, std::int64_t samples)> progress;
+};
+
+struct RunResult {
+  std::vector<NamedArray> results;  ///< sample axis first; `status` is always among them
+  std::int64_t samples = 0;
+  std::array<std::int64_t, status_names.size()> status_counts{};
+  std::int64_t steps = 0;  ///< attempts, summed over the samples
+  std::int64_t rounds = 0;
+  double lane_use = 1;  ///< the share of lane-steps that advanced a sample
+  int lanes = 0;
+  int threads = 0;
+  double seconds = 0;
+
+  /// Throws `Error` if there is no such result.
+  [[nodiscard]] const Array& operator[](std::string_view name) const;
+};
+
+enum class CacheUse { hit, miss, none };
+
+class LoadedModule;
+
+/// A model that is ready to run. Everything here throws `Error`, and nothing prints.
+class Model {
+ public:
+  /// Takes the module from the cache in `cache_folder`, or compiles it and stores it there.
+  static Model compile(const std::filesystem::path& file, const CompileOptions& options,
+                       const std::optional<std::filesystem::path>& cache_folder);
+
+  [[nodiscard]] const Description& description() const;
+  /// Rendered and ready to print, each line ending in a line break. A cache hit gives the same ones.
+  [[nodiscard]] const std::string& warnings() const { return warnings_; }
+  [[nodiscard]] CacheUse cache_use() const { return cache_use_; }
+  [[nodiscard]] double compile_seconds() const { return compile_seconds_; }
+
+  [[nodiscard]] RunResult run(const RunRequest& request) const;
+
+ private:
+  Model() = default;
+
+  std::shared_ptr<const LoadedModule> module_;
+  std::string warnings_;
+  CacheUse cache_use_ = CacheUse::none;
+  double compile_seconds_ = 0;
+};
+
+}  // namespace kernelc

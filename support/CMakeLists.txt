@@ -1,0 +1,2 @@
+add_library(kernelc_support STATIC nearest_name.cpp)
+target_link_libraries(kernelc_support PUBLIC kernelc_options)

@@ -1,0 +1,25 @@
+find_package(doctest REQUIRED)
+
+add_library(kernelc_test_support STATIC support/main.cpp support/scratch_folder.cpp)
+target_link_libraries(kernelc_test_support PUBLIC kernelc_options doctest::doctest)
+target_compile_definitions(kernelc_test_support PUBLIC KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# kernelc_add_test(name SOURCES file... LIBRARIES target...): one program, and one CTest test for each file.
+function(kernelc_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE kernelc_test_support ${arg_LIBRARIES})
+  # Tests spend their time in the product, so they are built for quick compiles.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  foreach(source IN LISTS arg_SOURCES)
+    if(source MATCHES "([a-z_0-9]+)_test\\.cpp$")
+      add_test(NAME ${name}.${CMAKE_MATCH_1} COMMAND ${name}_tests --source-file=*/${CMAKE_MATCH_0})
+      set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    endif()
+  endforeach()
+endfunction()
+
+add_subdirectory(cache)
+add_subdirectory(toolchain)
+add_subdirectory(cli)
