@@ -1,0 +1,14 @@
+include(${CMAKE_CURRENT_SOURCE_DIR}/LLVMLibraries.cmake)
+
+add_library(kernelc_subprocess STATIC memory_file.cpp subprocess.cpp)
+target_link_libraries(kernelc_subprocess PUBLIC kernelc_options)
+
+add_executable(kernelc-compile helper/clang_arguments.cpp helper/compile.cpp helper/link.cpp helper/main.cpp)
+target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_module kernelc_subprocess)
+# Each library that it loads is paid for by every cold start.
+target_link_options(kernelc-compile PRIVATE LINKER:--as-needed)
+
+add_library(kernelc_toolchain STATIC host_toolchain.cpp)
+target_link_libraries(kernelc_toolchain PUBLIC kernelc_module PRIVATE kernelc_subprocess)
+target_compile_definitions(kernelc_toolchain PRIVATE KERNELC_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
+add_dependencies(kernelc_toolchain kernelc-compile)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+/// How the library talks to the helper: `kernelc-compile ISA OUTPUT` reads source on standard input, and
+/// writes its product on standard output and its complaints on standard error.
+namespace kernelc::helper_protocol {
+
+inline constexpr std::string_view program_name = "kernelc-compile";
+
+inline constexpr std::string_view shared_object = "shared-object";
+inline constexpr std::string_view assembly = "assembly";
+
+// Exit statuses. LLVM's own fatal errors take 1.
+inline constexpr int wrong_usage = 2;
+inline constexpr int source_refused = 3;
+
+}  // namespace kernelc::helper_protocol

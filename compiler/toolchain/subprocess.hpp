@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernelc {
+
+/// Neither `exit_status` nor `signal` is known in a process that ignores SIGCHLD or reaps every child.
+struct FinishedProcess {
+  std::optional<int> exit_status;
+  std::optional<int> signal;
+  std::string output;
+  std::string errors;
+};
+
+/// Runs a program to its end, from any thread. Its standard streams are files in memory rather than pipes,
+/// so no size can deadlock and no early exit can raise SIGPIPE. Throws `std::system_error`.
+[[nodiscard]] FinishedProcess run_process(const std::filesystem::path& program,
+                                          std::vector<std::string> arguments, std::string_view input = {});
+
+}  // namespace kernelc
