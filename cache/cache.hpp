@@ -27,7 +27,8 @@ class Store {
   void insert(std::string_view key, std::string_view payload) const;
 
   [[nodiscard]] Usage usage() const;
-  /// Removes the entries and nothing else, and says what went. Throws `std::system_error`.
+  /// Removes the entries, and what killed writers left, and nothing else. Says which entries went.
+  /// Throws `std::system_error`.
   Usage clear() const;
 
  private:
