@@ -22,4 +22,5 @@ endfunction()
 
 add_subdirectory(cache)
 add_subdirectory(toolchain)
+add_subdirectory(runtime)
 add_subdirectory(cli)

@@ -1,0 +1,2 @@
+add_library(kernelc_thread_count STATIC cgroup_quota.cpp thread_count.cpp)
+target_link_libraries(kernelc_thread_count PUBLIC kernelc_options)

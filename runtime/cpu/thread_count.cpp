@@ -1,0 +1,56 @@
+#include "runtime/cpu/thread_count.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <thread>
+#include <vector>
+
+#include "runtime/cpu/cgroup_quota.hpp"
+
+namespace kernelc {
+namespace {
+
+int cpus_in_affinity_mask() {
+  // One set holds 1,024 CPUs, and the kernel refuses a mask that is smaller than its own.
+  for (std::size_t sets = 1; sets <= 1024; sets *= 2) {
+    std::vector<cpu_set_t> mask(sets);
+    const std::size_t bytes = sets * sizeof(cpu_set_t);
+    if (sched_getaffinity(0, bytes, mask.data()) == 0) return CPU_COUNT_S(bytes, mask.data());
+    if (errno != EINVAL) break;
+  }
+  return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+std::optional<int> first_count(std::string_view list) {
+  constexpr std::string_view blanks = " \t\r\n";
+  std::string_view first = list.substr(0, list.find(','));
+  const std::size_t start = first.find_first_not_of(blanks);
+  if (start == std::string_view::npos) return std::nullopt;
+  first = first.substr(start, first.find_last_not_of(blanks) + 1 - start);
+
+  int count = 0;
+  const char* end = first.data() + first.size();
+  if (std::from_chars(first.data(), end, count).ptr != end || count < 1) return std::nullopt;
+  return count;
+}
+
+}  // namespace
+
+int thread_count_within(int cpus, std::optional<double> quota, std::string_view omp_num_threads) {
+  int count = std::min(cpus, first_count(omp_num_threads).value_or(cpus));
+  if (quota && *quota < count) count = static_cast<int>(std::ceil(*quota));
+  return std::max(count, 1);
+}
+
+int default_thread_count() {
+  const char* requested = std::getenv("OMP_NUM_THREADS");
+  return thread_count_within(cpus_in_affinity_mask(), cgroup_cpu_quota(),
+                             requested != nullptr ? requested : "");
+}
+
+}  // namespace kernelc
