@@ -1,0 +1,2 @@
+add_library(kernelc_kepler_orbit STATIC kepler_orbit.cpp)
+target_link_libraries(kernelc_kepler_orbit PUBLIC kernelc_options)
