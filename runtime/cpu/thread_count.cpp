@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <sstream>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -27,15 +28,10 @@ int cpus_in_affinity_mask() {
 }
 
 std::optional<int> first_count(std::string_view list) {
-  constexpr std::string_view blanks = " \t\r\n";
-  std::string_view first = list.substr(0, list.find(','));
-  const std::size_t start = first.find_first_not_of(blanks);
-  if (start == std::string_view::npos) return std::nullopt;
-  first = first.substr(start, first.find_last_not_of(blanks) + 1 - start);
-
+  std::istringstream first(std::string(list.substr(0, list.find(','))));
   int count = 0;
-  const char* end = first.data() + first.size();
-  if (std::from_chars(first.data(), end, count).ptr != end || count < 1) return std::nullopt;
+  char junk = 0;
+  if (!(first >> count) || first >> junk || count < 1) return std::nullopt;
   return count;
 }
 
