@@ -1,0 +1,96 @@
+#include "cli/files/atomic_file.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "support/error.hpp"
+
+namespace kernelc::cli {
+namespace {
+
+// A signal handler can reach only what is global.
+std::atomic<const char*> unfinished_file = nullptr;
+
+void remove_unfinished_file_and_end(int signal) {
+  if (const char* path = unfinished_file.load()) unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void watch_for_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // What `nohup` or a shell set to be ignored stays ignored.
+    if (std::signal(signal, SIG_IGN) != SIG_IGN) std::signal(signal, remove_unfinished_file_and_end);
+  }
+  // A limit on file size then fails the write, and does not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::move(destination)) {
+  if (unfinished_file.load() != nullptr) throw std::logic_error("two output files are open at once");
+  std::error_code error;
+  target_ = std::filesystem::weakly_canonical(destination_, error);
+  if (error) fail(error.message());
+
+  // A rename would replace these without complaint.
+  struct stat existing = {};
+  const bool exists = stat(target_.c_str(), &existing) == 0;
+  if (exists && !S_ISREG(existing.st_mode)) fail("it exists and is not a regular file");
+  if (exists && access(target_.c_str(), W_OK) != 0) fail_with_errno();
+
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  temporary_ = target_.parent_path() / fmt::format(".kernelc-{}-{:x}.partial", getpid(), now);
+  watch_for_signals();
+  unfinished_file = temporary_.c_str();
+  file_ = std::fopen(temporary_.c_str(), "wbxe");
+  if (file_ == nullptr) {
+    unfinished_file = nullptr;
+    if (errno == ENOENT) fail("its folder does not exist");
+    fail_with_errno();
+  }
+  if (exists) fchmod(fileno(file_), existing.st_mode & ACCESSPERMS);
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  if (temporary_.empty()) return;
+  unlink(temporary_.c_str());
+  unfinished_file = nullptr;
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail_with_errno();
+}
+
+void AtomicFile::seek(std::int64_t offset, int whence) {
+  if (fseeko(file_, offset, whence) != 0) fail_with_errno();
+}
+
+std::int64_t AtomicFile::position() const { return ftello(file_); }
+
+void AtomicFile::commit() {
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_with_errno();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno();
+  unfinished_file = nullptr;
+  temporary_.clear();
+}
+
+void AtomicFile::fail(std::string_view cause) const {
+  throw Error(fmt::format("cannot write {}: {}", destination_.string(), cause));
+}
+
+void AtomicFile::fail_with_errno() const { fail(std::strerror(errno)); }
+
+void check_writable(const std::filesystem::path& destination) { const AtomicFile trial(destination); }
+
+}  // namespace kernelc::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/files/line_reader.hpp"
+
+namespace kernelc::cli {
+
+/// Splits a CSV file into rows of cells, one row at a time, passing over blank rows and `#` comments.
+/// The first row decides the separator (comma, semicolon or tab) and how many cells every row has.
+class CsvReader {
+ public:
+  explicit CsvReader(std::filesystem::path path) : lines_(std::move(path)) {}
+
+  /// False when there are no more rows. Throws `Error` for one that is ragged or ambiguous.
+  bool next_row();
+  /// Without their quotes and padding.
+  [[nodiscard]] const std::vector<std::string>& cells() const { return cells_; }
+
+  /// These throw `Error`, placed at the current row. Columns count from 0 here and from 1 in messages.
+  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::size_t column, std::string_view cause) const;
+
+ private:
+  [[nodiscard]] bool is_comment() const;
+  [[nodiscard]] std::string_view detect_separators() const;
+  void split_row();
+  [[nodiscard]] std::size_t read_plain_cell(std::size_t start, std::string& cell) const;
+  [[nodiscard]] std::size_t read_quoted_cell(std::size_t start, std::string& cell);
+  [[nodiscard]] bool is_separator(char c) const;
+  void check_width();
+
+  LineReader lines_;
+  std::string line_;
+  std::int64_t row_line_ = 0;  ///< where the row starts; a quoted cell may span lines
+  std::vector<std::string> cells_;
+  std::string_view separators_;
+  std::size_t width_ = 0;  ///< 0 until the first row is read
+};
+
+}  // namespace kernelc::cli

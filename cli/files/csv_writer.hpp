@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "cli/files/atomic_file.hpp"
+#include "runtime/array.hpp"
+
+namespace kernelc::cli {
+
+/// A row for each sample and a column for each element. The arrays' first axes are the same samples.
+void write_csv(AtomicFile& file, std::span<const NamedArray> arrays);
+
+}  // namespace kernelc::cli
