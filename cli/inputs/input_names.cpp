@@ -1,0 +1,69 @@
+#include "cli/inputs/input_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "cli/text/wording.hpp"
+#include "support/error.hpp"
+#include "support/nearest_name.hpp"
+
+namespace kernelc::cli {
+namespace {
+
+std::string suggestion(const Description& model, std::string_view name) {
+  std::vector<std::string> known;
+  for (const InputInfo& input : model.inputs) {
+    known.push_back(input.name);
+    if (!input.alias.empty()) known.push_back(input.alias);
+  }
+  const std::optional<std::string> nearest = nearest_name(name, known);
+  return nearest ? fmt::format("; did you mean `{}`?", *nearest) : "";
+}
+
+bool is_result(const Description& model, std::string_view name) {
+  return std::ranges::any_of(model.results, [&](const ResultInfo& result) { return result.name == name; }) ||
+         std::ranges::any_of(model.inputs,
+                             [&](const InputInfo& input) { return result_name(input) == name; });
+}
+
+}  // namespace
+
+const InputInfo& require_input(const Description& model, std::string_view name, std::string_view option) {
+  if (const InputInfo* input = model.find_input(name)) return *input;
+  std::string way_out = suggestion(model, name);
+  if (way_out.empty()) {
+    for (const InputInfo& input : model.inputs) {
+      way_out += (way_out.empty() ? "; its inputs are " : ", ") + input.name;
+    }
+  }
+  throw Error(fmt::format("{}: `{}` has no input {}{}", option, model.name, cite(name), way_out));
+}
+
+void warn_of_ignored_names(const Description& model, std::span<const std::string> names,
+                           std::string_view file, const Warn& warn) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> results;
+  for (const std::string& name : names) {
+    if (!seen.insert(name).second) continue;
+    if (name.empty()) {
+      warn(fmt::format("{}: ignoring a column that has no name", file));
+    } else if (is_result(model, name)) {
+      results.push_back(cite(name));
+    } else {
+      warn(fmt::format("{}: ignoring {}, which is not an input of `{}`{}", file, cite(name), model.name,
+                       suggestion(model, name)));
+    }
+  }
+  if (!results.empty()) {
+    warn(fmt::format("{}: ignoring results that are not inputs: {}", file, fmt::join(results, ", ")));
+  }
+}
+
+std::string result_name(const InputInfo& input) {
+  return input.kind == InputInfo::Kind::initial_value ? "initial." + input.name : input.name;
+}
+
+}  // namespace kernelc::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cli/inputs/given_input.hpp"
+
+namespace kernelc::cli {
+
+/// The input that an option names. Throws `Error`, with the nearest name, if there is none.
+[[nodiscard]] const InputInfo& require_input(const Description& model, std::string_view name,
+                                             std::string_view option);
+
+/// Warns of the names in a file that are no inputs. The model's own results share one warning, since a
+/// results file is a fair input.
+void warn_of_ignored_names(const Description& model, std::span<const std::string> names,
+                           std::string_view file, const Warn& warn);
+
+/// What a swept input is called among the results, where a state's plain name is its final value.
+[[nodiscard]] std::string result_name(const InputInfo& input);
+
+}  // namespace kernelc::cli
