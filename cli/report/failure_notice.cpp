@@ -1,0 +1,54 @@
+#include "cli/report/failure_notice.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/text/wording.hpp"
+
+namespace kernelc::cli {
+namespace {
+
+std::string_view remedy(Status status) {
+  switch (status) {
+    case Status::max_steps:
+      return "raise the budget with --set max_steps=N, or take larger steps; the model may be stiff";
+    case Status::step_too_small:
+      return "the solution may blow up at the reported `t`; if not, loosen rtol and atol";
+    case Status::non_finite:
+      return "look for NaN in the inputs, a division by 0 or a root of a negative, or shrink a fixed dt";
+    case Status::too_many_events: return "events pile up at the reported `t`; add a `when` that stops there";
+    case Status::invalid:
+      return "check indices, integer arithmetic, and that the tolerances and steps are in range";
+    case Status::ok:
+    case Status::stopped: break;
+  }
+  throw std::logic_error("a remedy was asked for a sample that did not fail");
+}
+
+/// These are the indices that draws use, so that `--first` can replay them.
+std::string first_indices(const Report& report, Status status) {
+  constexpr std::size_t most_listed = 5;
+  const std::span<const std::uint8_t> codes = report.status().elements<std::uint8_t>();
+  std::vector<std::string> indices;
+  for (std::size_t row = 0; row < codes.size() && indices.size() <= most_listed; ++row) {
+    if (Status{codes[row]} != status) continue;
+    indices.push_back(indices.size() < most_listed ? std::to_string(report.first + row) : "...");
+  }
+  return fmt::format("sample{} {}", indices.size() == 1 ? "" : "s", fmt::join(indices, ", "));
+}
+
+}  // namespace
+
+std::string render_failure_notice(const Report& report) {
+  std::string notice = fmt::format("{} of {} failed", with_separators(report.failed_samples()),
+                                   count_of(report.run.samples, "sample"));
+  for (std::size_t code = 0; code < status_names.size(); ++code) {
+    const auto status = static_cast<Status>(code);
+    const std::int64_t count = report.run.status_counts[code];
+    if (count == 0 || !is_failure(status)) continue;
+    notice += fmt::format("\n  {} {}: {}\n    hint: {}", with_separators(count), status_names[code],
+                          first_indices(report, status), remedy(status));
+  }
+  return notice;
+}
+
+}  // namespace kernelc::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cli/report/report.hpp"
+
+namespace kernelc::cli {
+
+/// How many samples failed in each way, the first few of them, and what to try. Has no final line break.
+[[nodiscard]] std::string render_failure_notice(const Report& report);
+
+}  // namespace kernelc::cli

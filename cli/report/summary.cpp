@@ -1,0 +1,139 @@
+#include "cli/report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "cli/report/statistics.hpp"
+#include "cli/sample_axis.hpp"
+#include "cli/text/element_name.hpp"
+#include "cli/text/numbers.hpp"
+#include "cli/text/wording.hpp"
+
+namespace kernelc::cli {
+namespace {
+
+using Row = std::vector<std::string>;
+
+/// The indices to show of a list; one without a value stands for the middle of a long list.
+std::vector<std::optional<std::int64_t>> abbreviate(std::int64_t count) {
+  constexpr std::int64_t longest_in_full = 9;
+  if (count > longest_in_full) return {0, 1, 2, std::nullopt, count - 3, count - 2, count - 1};
+  std::vector<std::optional<std::int64_t>> all(count);
+  for (std::int64_t i = 0; i < count; ++i) all[i] = i;
+  return all;
+}
+
+std::size_t character_count(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+enum class Alignment { left, right };
+
+/// The first column holds names and is always aligned left.
+std::string render_rows(const std::vector<Row>& rows, Alignment alignment) {
+  std::vector<std::size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], character_count(row[i]));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - character_count(row[i]), ' ');
+      text += "  " + (i == 0 || alignment == Alignment::left ? row[i] + padding : padding + row[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+void append_nested(std::string& text, const Array& values, std::span<const std::int64_t> shape,
+                   std::int64_t position) {
+  if (shape.empty()) return append_element(text, values, position);
+  text += '[';
+  for (const std::optional<std::int64_t> index : abbreviate(shape.front())) {
+    if (index != 0) text += ", ";
+    if (index) {
+      append_nested(text, values, shape.subspan(1), position * shape.front() + *index);
+    } else {
+      text += "...";
+    }
+  }
+  text += ']';
+}
+
+std::string render_values(const Report& report) {
+  std::vector<Row> rows;
+  for (const auto& [name, values] : report.run.results) {
+    if (&values == &report.status()) continue;
+    std::string text;
+    append_nested(text, values, without_sample_axis(values.shape()), 0);
+    rows.push_back({name, text});
+  }
+  return render_rows(rows, Alignment::left);
+}
+
+std::string rounded(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.6g}", value); }
+
+std::string render_statistics(const Report& report) {
+  std::vector<Row> rows = {{""}};
+  for (const NamedStatistic& statistic : named_statistics) rows.front().emplace_back(statistic.name);
+  ColumnDescriber describer(report.status());
+  for (const auto& [name, values] : report.run.results) {
+    if (&values == &report.status()) continue;
+    const Shape shape = without_sample_axis(values.shape());
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(shape))) {
+      Row& row = rows.emplace_back(1, position ? element_name(name, shape, *position) : "...");
+      if (!position) continue;
+      const Statistics statistics = describer.describe(values, *position);
+      for (const NamedStatistic& statistic : named_statistics)
+        row.push_back(rounded(statistics.*statistic.value));
+    }
+  }
+  return rows.size() > 1 ? render_rows(rows, Alignment::right) : "";
+}
+
+std::string render_headline(const Report& report) {
+  const RunResult& run = report.run;
+  std::string line = fmt::format("{}: {}", report.model, count_of(run.samples, "sample"));
+  for (std::size_t code = 0; code < status_names.size(); ++code) {
+    const std::int64_t count = run.status_counts[code];
+    if (count == 0) continue;
+    const std::string how_many = count == run.samples ? "all " : with_separators(count) + ' ';
+    line += fmt::format(", {}{}", run.samples == 1 ? "" : how_many, status_names[code]);
+  }
+  return line + '\n';
+}
+
+std::string render_cost(const Report& report) {
+  const RunResult& run = report.run;
+  return fmt::format("{} in {} on {} ({}, {}); {} in {}\n", count_of(run.steps, "step"),
+                     duration_text(run.seconds), count_of(run.threads, "thread"), info(report.isa).name,
+                     report.precision_name(),
+                     report.cache == CacheUse::hit ? "found in the cache" : "compiled",
+                     duration_text(report.compile_seconds));
+}
+
+}  // namespace
+
+std::string render_summary(const Report& report) {
+  const std::int64_t failed = report.failed_samples();
+  const std::int64_t succeeded = report.run.samples - failed;
+  std::string body;
+  if (report.run.samples == 1) {
+    body = render_values(report);
+  } else if (succeeded > 0) {
+    body = render_statistics(report);
+    if (failed > 0 && !body.empty()) {
+      body += fmt::format("  (over the {} that did not fail)\n", count_of(succeeded, "sample"));
+    }
+  }
+  return render_headline(report) + (body.empty() ? "" : '\n' + body + '\n') + render_cost(report);
+}
+
+}  // namespace kernelc::cli

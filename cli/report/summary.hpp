@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cli/report/report.hpp"
+
+namespace kernelc::cli {
+
+/// The run for a person to read: the values of a single sample, or else a table of statistics.
+[[nodiscard]] std::string render_summary(const Report& report);
+
+}  // namespace kernelc::cli
