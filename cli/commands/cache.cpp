@@ -1,0 +1,36 @@
+#include "cache/cache.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/commands/console.hpp"
+#include "cli/text/wording.hpp"
+#include "support/error.hpp"
+
+namespace kernelc::cli {
+namespace {
+
+std::filesystem::path require_cache_folder() {
+  if (const std::optional<std::filesystem::path> folder = cache::default_folder()) return *folder;
+  throw Error("there is no cache folder; set KERNELC_CACHE_DIR, XDG_CACHE_HOME or HOME");
+}
+
+}  // namespace
+
+ExitStatus execute(const CacheInfoCommand& /*command*/) {
+  const std::filesystem::path folder = require_cache_folder();
+  const cache::Usage usage = cache::Store(folder).usage();
+  print(fmt::format("folder: {}\nmodules: {}\nsize: {}\n", folder.string(), with_separators(usage.entries),
+                    count_of(usage.bytes, "byte")));
+  return ExitStatus::success;
+}
+
+ExitStatus execute(const CacheClearCommand& /*command*/) {
+  const std::filesystem::path folder = require_cache_folder();
+  const cache::Usage removed = cache::Store(folder).clear();
+  print(fmt::format("removed {} ({}) from {}\n", count_of(removed.entries, "module"),
+                    count_of(removed.bytes, "byte"), folder.string()));
+  return ExitStatus::success;
+}
+
+}  // namespace kernelc::cli

@@ -1,0 +1,21 @@
+#include "cli/commands/commands.hpp"
+#include "cli/commands/console.hpp"
+
+namespace kernelc::cli {
+
+ExitStatus execute(const CheckCommand& command) {
+  Compilation compilation(command.model.file, command.model.options);
+  compilation.check();
+  print_diagnostics(compilation.warnings());
+  return ExitStatus::success;
+}
+
+ExitStatus execute(const EmitCommand& command) {
+  Compilation compilation(command.model.file, command.model.options);
+  const std::string listing = compilation.emit(command.listing);
+  print_diagnostics(compilation.warnings());
+  print(listing);
+  return ExitStatus::success;
+}
+
+}  // namespace kernelc::cli

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/inputs/batch.hpp"
+#include "compiler/compilation.hpp"
+
+namespace kernelc::cli {
+
+enum class ExitStatus { success = 0, error = 1, wrong_usage = 2, samples_failed = 3 };
+
+/// A model, and what to compile it for.
+struct ModelChoice {
+  std::filesystem::path file;
+  CompileOptions options;
+};
+
+struct CheckCommand {
+  ModelChoice model;
+};
+
+struct EmitCommand {
+  ModelChoice model;
+  Listing listing = Listing::ir;
+};
+
+struct Destination {
+  enum class Format { npz, csv };
+
+  std::filesystem::path path;
+  Format format = Format::npz;
+};
+
+struct RunCommand {
+  ModelChoice model;
+  InputOptions inputs;
+  std::uint64_t seed = 0;
+  std::int64_t first = 0;
+  std::optional<std::vector<std::string>> keep;
+  std::optional<Destination> out;
+  std::string device = "auto";
+  std::string mode = "auto";
+  int threads = 0;  ///< 0: the runtime's default
+  bool json = false;
+};
+
+struct CacheInfoCommand {};
+struct CacheClearCommand {};
+struct InfoCommand {
+  Isa chosen_isa;
+};
+
+/// `--help` and `--version`.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<CheckCommand, EmitCommand, RunCommand, CacheInfoCommand, CacheClearCommand,
+                             InfoCommand, PrintCommand>;
+
+/// These print what they have to say, and throw what goes wrong.
+[[nodiscard]] ExitStatus execute(const CheckCommand& command);
+[[nodiscard]] ExitStatus execute(const EmitCommand& command);
+[[nodiscard]] ExitStatus execute(const RunCommand& command);
+[[nodiscard]] ExitStatus execute(const CacheInfoCommand& command);
+[[nodiscard]] ExitStatus execute(const CacheClearCommand& command);
+[[nodiscard]] ExitStatus execute(const InfoCommand& command);
+[[nodiscard]] ExitStatus execute(const PrintCommand& command);
+
+/// `kernelc 1.2.3 (build ...)`
+[[nodiscard]] std::string version_line();
+
+}  // namespace kernelc::cli

@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <fstream>
+
+#include "cache/cache.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/console.hpp"
+#include "cli/text/characters.hpp"
+#include "compiler/toolchain/host_toolchain.hpp"
+#include "runtime/cpu/thread_count.hpp"
+
+namespace kernelc::cli {
+namespace {
+
+std::string cpu_model() {
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  for (std::string line; std::getline(cpuinfo, line);) {
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  // Arm kernels give no model name.
+  utsname system = {};
+  return uname(&system) == 0 ? system.machine : "unknown";
+}
+
+std::string instruction_sets(Isa chosen) {
+  std::vector<std::string_view> names;
+  for (const Isa isa : all_isas) {
+    if (runs_here(isa)) names.push_back(info(isa).name);
+  }
+  return fmt::format("{} (chosen: {}{})", fmt::join(names, ", "), info(chosen).name,
+                     runs_here(chosen) ? "" : ", which this CPU lacks");
+}
+
+}  // namespace
+
+std::string version_line() { return fmt::format("kernelc {} (build {})", KERNELC_VERSION, build_id()); }
+
+ExitStatus execute(const InfoCommand& command) {
+  print(
+      fmt::format("{}\n"
+                  "CPU: {}\n"
+                  "instruction sets: {}\n"
+                  "threads: {}\n"
+                  "GPU: this version has no CUDA back end\n"
+                  "LLVM: {}\n"
+                  "compile helper: {}\n"
+                  "cache: {}\n",
+                  version_line(), cpu_model(), instruction_sets(command.chosen_isa), default_thread_count(),
+                  host_toolchain_version(),
+                  find_compile_helper().value_or("not found; only cached models can run").string(),
+                  cache::default_folder().value_or("none; set KERNELC_CACHE_DIR to have one").string()));
+  return ExitStatus::success;
+}
+
+ExitStatus execute(const PrintCommand& command) {
+  print(command.text);
+  return ExitStatus::success;
+}
+
+}  // namespace kernelc::cli
