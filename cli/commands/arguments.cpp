@@ -161,11 +161,19 @@ std::pair<const CLI::App*, std::string> innermost_command(const CLI::App& progra
   return {command, spelling};
 }
 
+/// CLI11 has `-n: 1 required N missing` and `-n: At Most 1 required but received 2`.
+std::string reword(const std::string& message) {
+  const std::string option = message.substr(0, message.find(':'));
+  if (message.ends_with(" missing")) return option + " needs a value";
+  if (message.find("but received") != std::string::npos) return option + " may be given only once";
+  return message;
+}
+
 /// An unknown word comes first, since it is often why something else seems to be missing.
 UsageError explain(const CLI::App& program, const CLI::ParseError& error) {
   const auto [command, spelling] = innermost_command(program);
   const Words unknown = program.remaining(true);
-  if (unknown.empty()) return UsageError{fmt::format("{}; see `{} --help`", error.what(), spelling)};
+  if (unknown.empty()) return UsageError{fmt::format("{}; see `{} --help`", reword(error.what()), spelling)};
 
   Words known;
   for (const CLI::App* subcommand : command->get_subcommands({})) known.push_back(subcommand->get_name());

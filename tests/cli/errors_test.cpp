@@ -32,6 +32,8 @@ TEST_CASE_FIXTURE(Program, "wrong usage has status 2") {
            {"emit decay.dsl --as rust", "--as: expected one of"},
            {"run decay.dsl --out x.xlsx", "must end in .npz or .csv"},
            {run + "-n -5", "kernelc: error: -n: expected a whole number"},
+           {run + "-n", "-n needs a value"},
+           {run + "-n 1 -n 2", "-n may be given only once"},
            {run + "-n 2.5", "`2.5`"},
            {run + "--seed -1", "--seed"},
            {run + "--seed 18446744073709551616", "--seed"},
