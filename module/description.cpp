@@ -1,11 +1,8 @@
 #include "module/description.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <functional>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "support/error.hpp"
 
@@ -26,14 +23,6 @@ std::size_t size_of(DType type) {
     case DType::f64: break;
   }
   return 8;
-}
-
-std::int64_t element_count(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
-}
-
-std::string to_string(const Shape& shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 const InputInfo* Description::find_input(std::string_view input_name) const {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/shape.hpp"
+
 namespace kernelc {
 
 enum class Precision { f64, f32 };
@@ -13,13 +15,7 @@ enum class Precision { f64, f32 };
 /// How an element lies in memory. `boolean` is one byte, 0 or 1; `u8` holds a `Status`.
 enum class DType { boolean, u8, i64, f32, f64 };
 
-/// Extents in row-major order; empty for a scalar.
-using Shape = std::vector<std::int64_t>;
-
 [[nodiscard]] std::size_t size_of(DType type);
-[[nodiscard]] std::int64_t element_count(const Shape& shape);
-/// As NumPy writes it: `()`, `(3,)`, `(2, 3)`.
-[[nodiscard]] std::string to_string(const Shape& shape);
 
 struct InputInfo {
   enum class Kind { param, initial_value, solve_key };

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "dsl/operation.hpp"
+#include "dsl/source.hpp"
+
+/// A file as it was written. Text points into `Sources`.
+namespace kernelc::dsl::ast {
+
+struct Name {
+  std::string_view text;
+  Span span;
+};
+
+struct Expr;
+
+struct Literal {
+  std::string_view text;  ///< a number, `true` or `false`
+};
+struct Operator {
+  Operation operation;
+  Name symbol;
+  std::vector<const Expr*> operands;
+};
+/// `a < b <= c`: each link's first operand is the second of the link before.
+struct Comparisons {
+  std::vector<Operator> links;
+};
+struct MatrixProduct {
+  const Expr* left;
+  const Expr* right;
+};
+struct Call {
+  Name function;
+  std::vector<const Expr*> arguments;
+};
+struct Index {
+  const Expr* array;
+  std::vector<const Expr*> subscripts;
+};
+/// In a subscript either end may be null.
+struct Range {
+  const Expr* first;
+  const Expr* last;
+  bool includes_last;
+};
+struct List {
+  std::vector<const Expr*> items;
+};
+/// `for variable in range if filter`; the filter may be null.
+struct Clause {
+  Name variable;
+  const Expr* range;
+  const Expr* filter;
+};
+struct Generator {
+  const Expr* term;
+  std::vector<Clause> clauses;
+  bool bracketed;  ///< an array, where otherwise it is a call's argument
+};
+
+struct Expr {
+  Span span;
+  std::variant<Literal, Name, Operator, Comparisons, MatrixProduct, Call, Index, Range, List, Generator> node;
+};
+
+struct Stmt;
+using Block = std::vector<Stmt>;
+
+/// `name[shape]: type`
+struct Binding {
+  Name name;
+  std::vector<const Expr*> shape;
+  std::optional<Name> type;
+};
+
+struct Declaration {
+  Name keyword;  ///< `const`, `let`, `var`, `param`, `state` or `output`
+  Binding binding;
+  const Expr* value;  ///< may be null
+};
+/// `x[i] = e`, or the equation `x[i]' = e`. `x += e` is kept as `x = x + e`.
+struct Assignment {
+  Name target;
+  std::vector<const Expr*> subscripts;
+  const Expr* value;
+  bool is_equation;
+};
+struct If {
+  const Expr* condition;
+  Block then_block;
+  Block else_block;
+};
+struct For {
+  Name variable;
+  const Expr* range;
+  Block body;
+};
+struct While {
+  const Expr* condition;
+  Block body;
+};
+struct Jump {
+  bool leaves_loop;  ///< `break`, or else `continue`
+};
+struct Return {
+  const Expr* value;
+};
+/// `key = value`, in a tableau or a `solve`; the value is null after a syntax error.
+struct Setting {
+  Name key;
+  const Expr* value;
+};
+struct Solve {
+  std::vector<Setting> settings;
+};
+/// Stands for what did not parse, with the name that it set out to declare, so that one mistake is one error.
+struct Broken {
+  std::optional<Name> name;
+};
+
+struct Stmt {
+  Span span;
+  std::variant<Declaration, Assignment, If, For, While, Jump, Return, Solve, Broken> node;
+};
+
+struct Import {
+  std::string_view path;
+  Span span;
+  std::optional<FileId> file;  ///< set by the loader
+};
+struct Function {
+  Name name;
+  std::vector<Binding> parameters;
+  Block body;
+};
+struct Tableau {
+  Name name;
+  std::vector<Setting> settings;
+};
+struct Model {
+  Name name;
+  Block body;
+};
+
+using Item = std::variant<Import, Declaration, Function, Tableau, Model, Broken>;
+
+struct File {
+  FileId id = 0;
+  std::vector<Item> items;
+  std::deque<Expr> expressions;  ///< owns what the items point to
+};
+
+}  // namespace kernelc::dsl::ast

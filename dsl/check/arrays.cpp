@@ -1,0 +1,164 @@
+#include <algorithm>
+
+#include "dsl/check/checker.hpp"
+
+namespace kernelc::dsl {
+namespace {
+
+/// `i - 1` as the text `i` and the syntax of `-1`, so that `i - 1..i + 2` is seen to have a fixed length.
+struct Shifted {
+  const ast::Expr* base;
+  const ast::Expr* shift = nullptr;
+  bool downward = false;
+};
+
+Shifted as_shifted(const ast::Expr* syntax) {
+  const auto* sum = std::get_if<ast::Operator>(&syntax->node);
+  if (sum == nullptr || (sum->operation != Operation::add && sum->operation != Operation::subtract))
+    return {syntax};
+  return {sum->operands[0], sum->operands[1], sum->operation == Operation::subtract};
+}
+
+}  // namespace
+
+const Expr* Checker::check_node(const ast::List& list, Span span) {
+  return stack(span, check_all(list.items));
+}
+
+const Expr* Checker::stack(Span span, Exprs items) {
+  if (std::ranges::count(items, nullptr) > 0) return nullptr;
+  const bool any_real =
+      std::ranges::any_of(items, [](const Expr* item) { return item->type.kind == Kind::real; });
+  for (const Expr*& item : items) {
+    item = make_.promote(item, any_real ? Kind::real : Kind::integer);
+    if (item->type == items[0]->type) continue;
+    return error(
+        span, item->type.shape == items[0]->type.shape ? "type" : "shape",
+        fmt::format("this array mixes `{}` with `{}`", to_string(items[0]->type), to_string(item->type)),
+        "its items must all have one shape, and be all numbers or all bools");
+  }
+  return make_.stack(span, std::move(items));
+}
+
+const Expr* Checker::check_node(const ast::Range& /*range*/, Span span) {
+  return error(span, "misplaced", "a range stands only in a `for` or a subscript",
+               "for an array, write `[i for i in a..b]`");
+}
+
+const Expr* Checker::check_node(const ast::Index& index, Span span) {
+  const Expr* array = check(index.array);
+  if (array == nullptr) {
+    for (const ast::Expr* subscript : index.subscripts) {
+      if (!std::holds_alternative<ast::Range>(subscript->node)) check(subscript);
+    }
+    return nullptr;
+  }
+  auto subscripts = check_subscripts(array->type, index.subscripts);
+  return subscripts ? make_.index(span, array, std::move(*subscripts)) : nullptr;
+}
+
+std::optional<std::vector<Subscript>> Checker::check_subscripts(const Type& type,
+                                                                const std::vector<const ast::Expr*>& syntax) {
+  if (syntax.size() > type.shape.size()) {
+    error(syntax[type.shape.size()]->span, "shape",
+          fmt::format("this is one index too many for `{}`", to_string(type)),
+          type.is_scalar() ? "only an array takes an index; declare one as `x[3]`"
+                           : "give one index for each axis");
+    return std::nullopt;
+  }
+  std::vector<Subscript> subscripts;
+  for (const std::int64_t extent : type.shape) {
+    if (subscripts.size() >= syntax.size()) {
+      subscripts.push_back(make_.whole_axis(syntax.back()->span, extent));
+      continue;
+    }
+    const ast::Expr* written = syntax[subscripts.size()];
+    const auto* range = std::get_if<ast::Range>(&written->node);
+    const std::optional<Subscript> subscript = range != nullptr
+                                                   ? check_slice(*range, written->span, extent)
+                                                   : Subscript{check_int(written, "an index"), 1, false};
+    if (!subscript || subscript->start == nullptr) return std::nullopt;
+    const std::optional<std::int64_t> start = subscript->start->constant_int();
+    if (subscript->length > extent ||
+        (!lazy_ && start && (*start < 0 || *start > extent - subscript->length))) {
+      error(written->span, "index",
+            fmt::format("{} is outside an axis of {} elements",
+                        range != nullptr || !start ? "this subscript" : fmt::format("index {}", *start),
+                        extent),
+            fmt::format("indices run from 0 to {}, and `a..b` leaves `b` out", extent - 1));
+      return std::nullopt;
+    }
+    subscripts.push_back(*subscript);
+  }
+  return subscripts;
+}
+
+std::optional<Subscript> Checker::check_slice(const ast::Range& range, Span span, std::int64_t extent) {
+  const auto end_or = [&](const ast::Expr* syntax, std::int64_t fallback) {
+    return syntax != nullptr ? check_int(syntax, "the end of a slice") : make_.integer(span, fallback);
+  };
+  const Expr* start = end_or(range.first, 0);
+  const Expr* from = start;
+  const Expr* to = end_or(range.last, extent);
+  if (from == nullptr || to == nullptr) return std::nullopt;
+  if (range.first != nullptr && range.last != nullptr && from->constant() == nullptr) {
+    const Shifted last = as_shifted(range.last);
+    const bool from_is_base = sources_.text(range.first->span) == sources_.text(last.base->span);
+    const Shifted first = from_is_base ? Shifted{range.first} : as_shifted(range.first);
+    const auto shift = [&](const Shifted& end) {
+      const Expr* amount = end_or(end.shift, 0);
+      return end.downward ? operate(Operation::negate, {"-", span}, span, {amount}) : amount;
+    };
+    if (sources_.text(first.base->span) == sources_.text(last.base->span)) {
+      from = shift(first);
+      to = shift(last);
+    }
+  }
+  const Expr* difference = operate(Operation::subtract, {"..", span}, span, {to, from});
+  const std::optional<std::int64_t> length = require_constant(difference, span, "the length of a slice");
+  if (!length) return std::nullopt;
+  const std::int64_t count = std::min(*length, extent + 1) + std::int64_t{range.includes_last};
+  if (count >= 0) return Subscript{start, count, true};
+  error(span, "index", "this slice ends before it starts", "indices count up from 0 and are never negative");
+  return std::nullopt;
+}
+
+// Every case comes down to the dot product of two vectors.
+const Expr* Checker::check_node(const ast::MatrixProduct& product, Span span) {
+  const Exprs operands = check_all({product.left, product.right});
+  if (std::ranges::count(operands, nullptr) > 0) return nullptr;
+  const Shape& left = operands[0]->type.shape;
+  const Shape& right = operands[1]->type.shape;
+  if (left.empty() || right.empty() || left.size() > 2 || right.size() > 2 || left.back() != right.front()) {
+    return error(span, "shape",
+                 fmt::format("`@` cannot multiply `{}` by `{}`", to_string(operands[0]->type),
+                             to_string(operands[1]->type)),
+                 "it takes vectors and matrices, and the left's last axis must match the right's first");
+  }
+  const auto dot = [&](const Expr* row, const Expr* column) {
+    const Expr* terms = operate(Operation::multiply, {"@", span}, span, {row, column});
+    return terms != nullptr ? make_.reduce(span, Operation::add, terms) : nullptr;
+  };
+  // Applies `each` to a vector, or to every row (axis 0) or column (axis 1) of a matrix.
+  const auto along = [&](const Expr* array, std::size_t axis,
+                         const std::function<const Expr*(const Expr*)>& each) {
+    const Shape& shape = array->type.shape;
+    if (shape.size() == 1) return each(array);
+    const Variable* index = make_.variable("", span, Variable::Role::bound, {Kind::integer});
+    std::vector<Subscript> subscripts = {make_.whole_axis(span, shape[0]), make_.whole_axis(span, shape[1])};
+    subscripts[axis] = {make_.reference(index), 1, false};
+    const Expr* term = each(make_.index(span, array, subscripts));
+    return term != nullptr
+               ? make_.generate(span, {index, make_.integer(span, 0), make_.integer(span, shape[axis])}, term)
+               : nullptr;
+  };
+  return make_.sharing(operands[0], [&](const Expr* a) {
+    return make_.sharing(operands[1], [&](const Expr* b) {
+      return along(a, 0, [&](const Expr* row) {
+        return along(b, 1, [&](const Expr* column) { return dot(row, column); });
+      });
+    });
+  });
+}
+
+}  // namespace kernelc::dsl

@@ -1,0 +1,107 @@
+// Proves that each element of each state has exactly one equation, by walking the loops around the
+// equations with their indices as constants.
+
+#include <algorithm>
+#include <numeric>
+
+#include "dsl/check/checker.hpp"
+
+namespace kernelc::dsl {
+
+void Checker::claim_elements(const ast::Block& block, Claims& claims) {
+  const Scope scope(*this);
+  for (const ast::Stmt& statement : block) claim_elements(statement, claims);
+}
+
+void Checker::claim_elements(const ast::Stmt& statement, Claims& claims) {
+  if (const auto* equation = std::get_if<ast::Assignment>(&statement.node)) {
+    claim_target(*equation, statement.span, claims);
+  } else if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
+    claim_arms(*branch, statement.span, claims);
+  } else if (const auto* loop = std::get_if<ast::For>(&statement.node)) {
+    const std::optional<Bounds> bounds = check_bounds(loop->range);
+    const auto is_known = [&](const Expr* end) {
+      return require_constant(end, loop->range->span, "the range of a model's `for`");
+    };
+    if (!bounds || !is_known(bounds->first) || !is_known(bounds->end)) {
+      claims.complete = false;
+      return;
+    }
+    const std::size_t reported = diagnostics_.all().size();
+    iterate(loop->variable, bounds, true, nullptr, [&] { claim_elements(loop->body, claims); });
+    claims.complete &= diagnostics_.all().size() == reported;
+  } else if (std::holds_alternative<ast::Declaration>(statement.node) ||
+             std::holds_alternative<ast::Broken>(statement.node)) {
+    Block unused;
+    check_statement(statement, unused);
+  }
+}
+
+void Checker::claim_target(const ast::Assignment& equation, Span span, Claims& claims) {
+  const Variable* derivative = assignment_target(equation);
+  const bool was_complete = std::exchange(claims.complete, false);
+  if (derivative == nullptr) return;
+  const std::size_t state =
+      state_positions_.at(std::get<Reference>(find_local(equation.target.text)->value->node).variable);
+  std::vector<std::int64_t> elements(equation.subscripts.empty() ? derivative->type.size() : 0);
+  std::iota(elements.begin(), elements.end(), 0);
+  if (!equation.subscripts.empty()) {
+    const auto subscripts = check_subscripts(derivative->type, equation.subscripts);
+    if (!subscripts) return;
+    for (const Subscript& subscript : *subscripts) {
+      if (!require_constant(subscript.start, span, "the index of an equation")) return;
+    }
+    elements = *selected_positions(derivative->type.shape, *subscripts);
+  }
+  for (const std::int64_t element : elements) claims.all.push_back({state, element, span});
+  claims.complete = was_complete;
+}
+
+void Checker::claim_arms(const ast::If& branch, Span span, Claims& claims) {
+  const Expr* condition = check_condition(branch.condition);
+  if (condition != nullptr && condition->constant() != nullptr) {
+    return claim_elements(condition->constant_int() != 0 ? branch.then_block : branch.else_block, claims);
+  }
+  Claims chosen;
+  Claims otherwise;
+  claim_elements(branch.then_block, chosen);
+  claim_elements(branch.else_block, otherwise);
+  const auto target = [](const Claim& claim) { return std::pair(claim.state, claim.element); };
+  std::ranges::sort(chosen.all, {}, target);
+  std::ranges::sort(otherwise.all, {}, target);
+  if (condition == nullptr || !chosen.complete || !otherwise.complete) {
+    claims.complete = false;
+  } else if (!std::ranges::equal(chosen.all, otherwise.all, {}, target, target)) {
+    claims.complete = false;
+    error(span, "missing-equation", "the arms of this `if` do not give the same equations",
+          "give each in both arms, or write `x' = if c then a else b`");
+  }
+  claims.all.insert(claims.all.end(), chosen.all.begin(), chosen.all.end());
+}
+
+void Checker::check_one_equation_each(const Claims& claims) {
+  std::vector<State>& states = context_.model->states;
+  std::vector<std::vector<const Claim*>> owners;
+  for (const State& state : states) owners.emplace_back(state.value->type.size());
+  std::set<Span> repeated;
+  for (const Claim& claim : claims.all) {
+    const Claim* earlier = std::exchange(owners[claim.state][claim.element], &claim);
+    if (earlier == nullptr || !repeated.insert(claim.span).second) continue;
+    error(
+        claim.span, "duplicate-equation",
+        fmt::format("`{}` already has an equation", element_name(*states[claim.state].value, claim.element)),
+        "each element has one; add the terms up in it", Note{earlier->span, "the other is"});
+  }
+  for (std::size_t i = 0; claims.complete && i < states.size(); ++i) {
+    const auto missing = std::ranges::find(owners[i], nullptr);
+    if (missing == owners[i].end()) {
+      for (const Claim* claim : owners[i]) states[i].equations.push_back(claim->span);
+      continue;
+    }
+    const std::string name = element_name(*states[i].value, missing - owners[i].begin());
+    error(states[i].value->span, "missing-equation", fmt::format("`{}` has no equation", name),
+          fmt::format("add `{}' = ...`; a value that never changes is a `param`", name));
+  }
+}
+
+}  // namespace kernelc::dsl

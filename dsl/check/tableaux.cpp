@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "dsl/check/checker.hpp"
+#include "dsl/limits.hpp"
+#include "dsl/order_conditions.hpp"
+
+namespace kernelc::dsl {
+namespace {
+
+template <class Visit>
+void each_coefficient(Tableau& tableau, Visit visit) {
+  for (Coefficients& row : tableau.a) std::ranges::for_each(row, visit);
+  std::ranges::for_each(tableau.solution.b, visit);
+  if (tableau.embedded) std::ranges::for_each(tableau.embedded->b, visit);
+  if (tableau.low) std::ranges::for_each(tableau.low->b, visit);
+}
+
+// A decimal is known to its last digit, with two exceptions. One much shorter than the table's longest has
+// only lost its trailing zeros: 0.161 beside 16-digit entries. And a table printed from doubles carries
+// the rounding of the arithmetic that found it, whatever its last digit says.
+void settle_radius(Number& number, int longest) {
+  constexpr int short_digits = 10;
+  constexpr int double_digits = 19;
+  constexpr double double_error = 4 * std::numeric_limits<double>::epsilon();
+  if (number.digits == 0) return;
+  if (number.digits < std::min(longest, short_digits))
+    number.radius *= std::pow(10.0, number.digits - longest);
+  if (longest <= double_digits)
+    number.radius = std::max(number.radius, double_error * std::abs(number.to_f64()));
+}
+
+bool is_zero(const Number& number) { return std::abs(number.to_f64()) <= number.radius; }
+
+Number sum(const Coefficients& row) {
+  Number total;
+  for (const Number& entry : row) total = total + entry;
+  return total;
+}
+
+// Rounded rows sum to 1 only nearly, and a stage that belongs at the step's end must not fall past it.
+Number node(const Coefficients& row) {
+  Number total = sum(row);
+  return is_zero(total - Number(1)) ? Number(1) : total;
+}
+
+bool same(std::span<const Number> a, std::span<const Number> b) {
+  return std::ranges::equal(a, b, [](const Number& x, const Number& y) { return is_zero(x - y); });
+}
+
+bool is_first_same_as_last(const Tableau& tableau) {
+  const std::span b(tableau.solution.b);
+  return b.size() > 1 && b.back().value == 0 && same(tableau.a.back(), b.first(b.size() - 1));
+}
+
+// Where the derivative depends on time alone, stages at one time are equal, so their error weights add up.
+bool is_blind_to_quadrature(const Tableau& tableau) {
+  return std::ranges::all_of(tableau.c, [&](const Number& time) {
+    Number weight;
+    for (std::size_t i = 0; i < tableau.c.size(); ++i) {
+      if (is_zero(tableau.c[i] - time)) weight = weight + tableau.solution.b[i] - tableau.embedded->b[i];
+    }
+    return is_zero(weight);
+  });
+}
+
+}  // namespace
+
+const Tableau* Checker::proved_tableau(TableauItem& item) {
+  if (!item.proved) {
+    const Override outside(context_, {.horizon = item.horizon});
+    item.proved = check_tableau(*item.syntax);
+  }
+  return *item.proved;
+}
+
+const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
+  const Settings settings = gather(syntax.settings, {"order", "embedded_order", "a", "b", "b_hat", "c",
+                                                     "low_order", "b_low", "low_weight"});
+  if (context_.failed) return nullptr;
+  const auto needs = [&](std::string_view present, std::string_view key) {
+    if (settings.contains(key) || !(present.empty() || settings.contains(present))) return;
+    error(present.empty() ? syntax.name.span : settings.at(present)->key.span, "missing-key",
+          fmt::format("`{}` needs `{}`", present.empty() ? syntax.name.text : present, key),
+          fmt::format("add `{} = ...`", key));
+  };
+  needs("", "order");
+  needs("", "b");
+  needs("b_hat", "embedded_order");
+  needs("embedded_order", "b_hat");
+  for (const std::string_view key : {"b_hat", "low_order", "low_weight"}) needs("b_low", key);
+  for (const std::string_view key : {"low_order", "low_weight"}) needs(key, "b_low");
+  if (context_.failed) return nullptr;
+
+  Tableau tableau{.name = std::string(syntax.name.text), .a = {{}}};
+  if (settings.contains("a")) check_stage_rows(settings.at("a")->value, tableau);
+  const std::optional stages = context_.failed ? std::nullopt : std::optional(tableau.a.size());
+  tableau.solution = check_weights(settings, "b", "order", stages).value_or(Weights{});
+  tableau.embedded = check_weights(settings, "b_hat", "embedded_order", stages);
+  tableau.low = check_weights(settings, "b_low", "low_order", stages);
+  if (context_.failed) return nullptr;
+
+  int digits = 0;
+  each_coefficient(tableau, [&](const Number& number) { digits = std::max(digits, number.digits); });
+  each_coefficient(tableau, [&](Number& number) { settle_radius(number, digits); });
+  std::ranges::transform(tableau.a, std::back_inserter(tableau.c), node);
+  if (settings.contains("c")) check_nodes(settings.at("c")->value, tableau, digits);
+  prove(tableau, tableau.solution, *settings.at("b"));
+  if (tableau.embedded) check_estimates(settings, tableau);
+  tableau.first_same_as_last = is_first_same_as_last(tableau);
+  return context_.failed ? nullptr : &program_.tableaux.emplace_back(std::move(tableau));
+}
+
+std::optional<Coefficients> Checker::check_row(const ast::Expr* syntax, std::string_view what,
+                                               std::optional<std::size_t> length) {
+  const Expr* row = check_eagerly(syntax);
+  if (row == nullptr) return std::nullopt;
+  if (row->type.shape.size() != 1 || row->type.kind == Kind::boolean ||
+      (length && std::cmp_not_equal(row->type.size(), *length))) {
+    error(syntax->span, "shape",
+          fmt::format("{} needs {} number{}, but this is `{}`", what,
+                      length ? std::to_string(*length) : "a row of", length == 1U ? "" : "s",
+                      to_string(row->type)),
+          "`a` starts at the second stage, with one entry, and grows by one a row; weights have one entry "
+          "for each stage");
+    return std::nullopt;
+  }
+  if (row->constant() != nullptr) return row->constant()->elements;
+  error(syntax->span, "not-constant", "a tableau's coefficients must be known exactly",
+        "make them of numbers, `const`s, `+ - * /`, whole powers and `sqrt`");
+  return std::nullopt;
+}
+
+void Checker::check_stage_rows(const ast::Expr* syntax, Tableau& tableau) {
+  const auto* rows = std::get_if<ast::List>(&syntax->node);
+  if (rows == nullptr) {
+    error(syntax->span, "shape", "`a` is a list of rows", "as in `a = [[1/2], [0, 3/4]]`");
+    return;
+  }
+  if (std::ssize(rows->items) >= limits::tableau_stages) {
+    error(syntax->span, "limit", fmt::format("a tableau has at most {} stages", limits::tableau_stages),
+          "take a shorter method");
+    return;
+  }
+  for (const ast::Expr* row : rows->items) {
+    const std::size_t length = tableau.a.size();
+    tableau.a.push_back(
+        check_row(row, fmt::format("row {} of `a`", length), length).value_or(Coefficients{}));
+  }
+}
+
+std::optional<Weights> Checker::check_weights(const Settings& settings, std::string_view b_key,
+                                              std::string_view order_key, std::optional<std::size_t> stages) {
+  if (!settings.contains(b_key)) return std::nullopt;
+  const std::optional<Coefficients> b =
+      check_row(settings.at(b_key)->value, fmt::format("`{}`", b_key), stages);
+  const ast::Expr* syntax = settings.at(order_key)->value;
+  const std::optional<std::int64_t> order =
+      require_constant(check_int(syntax, "an order"), syntax->span, "an order");
+  if (order && (*order < 1 || *order > limits::tableau_order)) {
+    error(syntax->span, "limit", fmt::format("an order is from 1 to {}", limits::tableau_order),
+          "state the order that the weights reach");
+  }
+  if (!b || !order) return std::nullopt;
+  return Weights{*b, static_cast<int>(*order)};
+}
+
+void Checker::check_nodes(const ast::Expr* syntax, const Tableau& tableau, int digits) {
+  std::optional<Coefficients> c = check_row(syntax, "`c`", tableau.c.size());
+  for (std::size_t i = 0; c && i < c->size(); ++i) {
+    if ((*c)[i].digits < std::min(digits, 4)) settle_radius((*c)[i], digits);
+    if (is_zero((*c)[i] - sum(tableau.a[i]))) continue;
+    error(syntax->span, "order",
+          fmt::format("`c[{}]` is {}, but its row of `a` sums to {}", i, (*c)[i].to_f64(),
+                      tableau.c[i].to_f64()),
+          "one of them is mistyped; `c` may be left out");
+    return;
+  }
+}
+
+void Checker::check_estimates(const Settings& settings, Tableau& tableau) {
+  prove(tableau, *tableau.embedded, *settings.at("b_hat"));
+  if (same(tableau.embedded->b, tableau.solution.b)) {
+    error(settings.at("b_hat")->key.span, "order", "`b_hat` equals `b`, so the error estimate is always 0",
+          "give the weights of the embedded method");
+  }
+  tableau.blind_to_quadrature = is_blind_to_quadrature(tableau);
+  if (!tableau.low) return;
+
+  prove(tableau, *tableau.low, *settings.at("b_low"));
+  if (tableau.low->order >= tableau.embedded->order || tableau.estimate_order() > tableau.solution.order) {
+    error(settings.at("low_order")->value->span, "order", "these orders do not make a sound error estimate",
+          "`low_order` is below `embedded_order`, and 2 * embedded_order - low_order is at most `order`");
+  }
+  const ast::Expr* syntax = settings.at("low_weight")->value;
+  const Expr* weight = convert(check_eagerly(syntax), {}, syntax->span, "`low_weight`");
+  if (weight != nullptr && weight->constant() != nullptr) {
+    tableau.low_weight = weight->constant()->elements[0];
+  } else if (weight != nullptr) {
+    error(syntax->span, "not-constant", "`low_weight` must be known exactly", "write it as a number");
+  }
+}
+
+void Checker::prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting) {
+  const std::optional<OrderShortfall> shortfall = find_order_shortfall(tableau.a, weights);
+  if (!shortfall) return;
+  error(setting.key.span, "order",
+        fmt::format("`{}` of `{}` reaches order {}, not {}: a condition of order {} is off by {:.2g}",
+                    setting.key.text, tableau.name, shortfall->order_reached, weights.order,
+                    shortfall->order_reached + 1, shortfall->residual),
+        shortfall->order_reached == 0
+            ? "the weights must sum to 1"
+            : fmt::format("look for a mistyped coefficient in `a` or `{}`", setting.key.text));
+}
+
+}  // namespace kernelc::dsl

@@ -1,0 +1,220 @@
+#include "dsl/expression_parser.hpp"
+
+#include <array>
+
+namespace kernelc::dsl {
+
+using ast::Expr;
+using enum Operation;
+
+const Expr* ExpressionParser::binary(Operation operation, ast::Name symbol, const Expr* left,
+                                     const Expr* right) {
+  return make(left->span.to(right->span), ast::Operator{operation, symbol, {left, right}});
+}
+
+const ExpressionParser::Infix* ExpressionParser::find_infix(std::span<const Infix> operators) const {
+  for (const Infix& infix : operators) {
+    if (tokens_.continues_with(infix.spelling)) return &infix;
+  }
+  return nullptr;
+}
+
+const Expr* ExpressionParser::left_to_right(std::span<const Infix> operators, Rule operand) {
+  const Expr* left = (this->*operand)();
+  while (const Infix* infix = find_infix(operators)) {
+    const ast::Name symbol = tokens_.take();
+    const Expr* right = (this->*operand)();
+    left = symbol.text == "@" ? make(left->span.to(right->span), ast::MatrixProduct{left, right})
+                              : binary(infix->operation, symbol, left, right);
+  }
+  return left;
+}
+
+// expression = disjunction
+const Expr* ExpressionParser::expression() {
+  const TokenCursor::Nested nested(tokens_);
+  const Expr* value = disjunction();
+  if (tokens_.continues_with("at")) {
+    tokens_.fail({tokens_.peek().span, "unsupported",
+                  "this version of kernelc has no output `at` given times",
+                  "run to each time instead, as with `--sweep t1=1:10:10`"});
+  }
+  return value;
+}
+
+// conditional = 'if' expression 'then' expression 'else' expression
+const Expr* ExpressionParser::conditional() {
+  constexpr const char* form = "a conditional value is written `if c then a else b`";
+  const ast::Name keyword = tokens_.take();
+  const Expr* condition = expression();
+  tokens_.expect("then", tokens_.peek().is("=") ? "equality is written `==`" : form);
+  const Expr* chosen = expression();
+  tokens_.expect("else", form);
+  const Expr* otherwise = expression();
+  return make(tokens_.since(keyword.span), ast::Operator{choose, keyword, {condition, chosen, otherwise}});
+}
+
+// disjunction = conjunction {'or' conjunction}
+const Expr* ExpressionParser::disjunction() {
+  static constexpr auto operators = std::to_array<Infix>({{"or", logical_or}});
+  return left_to_right(operators, &ExpressionParser::conjunction);
+}
+
+// conjunction = negation {'and' negation}
+const Expr* ExpressionParser::conjunction() {
+  static constexpr auto operators = std::to_array<Infix>({{"and", logical_and}});
+  return left_to_right(operators, &ExpressionParser::negation);
+}
+
+// negation = 'not' negation | comparison
+const Expr* ExpressionParser::negation() {
+  if (!tokens_.peek().is("not")) return comparison();
+  const TokenCursor::Nested nested(tokens_);
+  const ast::Name keyword = tokens_.take();
+  const Expr* operand = negation();
+  return make(tokens_.since(keyword.span), ast::Operator{logical_not, keyword, {operand}});
+}
+
+// comparison = range {('<' | '<=' | '>' | '>=' | '==' | '!=') range}
+const Expr* ExpressionParser::comparison() {
+  static constexpr auto operators = std::to_array<Infix>({{"<", less},
+                                                          {"<=", less_equal},
+                                                          {">", greater},
+                                                          {">=", greater_equal},
+                                                          {"==", equal},
+                                                          {"!=", not_equal}});
+  const Expr* first = range();
+  ast::Comparisons chain;
+  while (const Infix* infix = find_infix(operators)) {
+    const Expr* left = chain.links.empty() ? first : chain.links.back().operands[1];
+    chain.links.push_back({infix->operation, tokens_.take(), {left, range()}});
+  }
+  return chain.links.empty() ? first : make(tokens_.since(first->span), std::move(chain));
+}
+
+// range = sum | [sum] ('..' | '..=') [sum]
+const Expr* ExpressionParser::range() {
+  const Span start = tokens_.peek().span;
+  const Expr* first = tokens_.at_any({"..", "..="}) ? nullptr : sum();
+  if (first != nullptr && !tokens_.continues_with("..") && !tokens_.continues_with("..=")) return first;
+  const bool includes_last = tokens_.take().text == "..=";
+  const Expr* last = !includes_last && tokens_.at_any({",", "]"}) ? nullptr : sum();
+  return make(tokens_.since(start), ast::Range{first, last, includes_last});
+}
+
+// sum = product {('+' | '-') product}
+const Expr* ExpressionParser::sum() {
+  static constexpr auto operators = std::to_array<Infix>({{"+", add}, {"-", subtract}});
+  return left_to_right(operators, &ExpressionParser::product);
+}
+
+// product = unary {('*' | '/' | '//' | '%' | '@') unary}
+const Expr* ExpressionParser::product() {
+  static constexpr auto operators = std::to_array<Infix>(
+      {{"*", multiply}, {"/", divide}, {"//", floor_divide}, {"%", modulo}, {"@", multiply}});
+  return left_to_right(operators, &ExpressionParser::unary);
+}
+
+// unary = ('-' | '+') unary | power
+const Expr* ExpressionParser::unary() {
+  if (!tokens_.at_any({"-", "+"})) return power();
+  const TokenCursor::Nested nested(tokens_);
+  const ast::Name symbol = tokens_.take();
+  const Expr* operand = unary();
+  return symbol.text == "+" ? operand
+                            : make(tokens_.since(symbol.span), ast::Operator{negate, symbol, {operand}});
+}
+
+// power = indexed [('^' | '**') unary]
+const Expr* ExpressionParser::power() {
+  const Expr* base = indexed();
+  if (!tokens_.continues_with("^") && !tokens_.continues_with("**")) return base;
+  const TokenCursor::Nested nested(tokens_);
+  const ast::Name symbol = tokens_.take();
+  return binary(Operation::power, symbol, base, unary());
+}
+
+// indexed = primary {subscripts}
+const Expr* ExpressionParser::indexed() {
+  const Expr* value = primary();
+  while (tokens_.continues_with("[")) {
+    ast::Index index{value, subscripts()};
+    value = make(tokens_.since(value->span), std::move(index));
+  }
+  return value;
+}
+
+// subscripts = '[' expression {',' expression} ']'
+std::vector<const Expr*> ExpressionParser::subscripts() {
+  const Span start = tokens_.peek().span;
+  std::vector<const Expr*> items;
+  tokens_.bracketed([&] {
+    if (tokens_.peek().is(":")) tokens_.fail_expected("an index", "a whole axis is written `..`");
+    items.push_back(expression());
+  });
+  if (items.empty())
+    tokens_.fail({tokens_.since(start), "syntax", "these brackets are empty", "as in `x[3]`"});
+  return items;
+}
+
+// primary = number | 'true' | 'false' | name | name '(' arguments ')' | parenthesised | list | conditional
+const Expr* ExpressionParser::primary() {
+  if (tokens_.peek().kind == Token::Kind::number || tokens_.at_any({"true", "false"})) {
+    const ast::Name token = tokens_.take();
+    return make(token.span, ast::Literal{token.text});
+  }
+  if (tokens_.peek().is("(")) return parenthesised();
+  if (tokens_.peek().is("[")) return list();
+  if (tokens_.peek().is("if")) return conditional();
+  if (tokens_.peek().kind != Token::Kind::name) {
+    tokens_.fail_expected("a value", tokens_.previous().is("//") || tokens_.peek().is("//")
+                                         ? "comments start with `#`"
+                                         : "a number, a name or a bracket goes here");
+  }
+  const ast::Name name = tokens_.take();
+  if (!tokens_.continues_with("(")) return make(name.span, name);
+  ast::Call call{name, {}};
+  tokens_.bracketed([&] { call.arguments.push_back(generator(expression(), false)); });
+  return make(tokens_.since(name.span), std::move(call));
+}
+
+// parenthesised = '(' expression ')'
+const Expr* ExpressionParser::parenthesised() {
+  const Span start = tokens_.peek().span;
+  std::vector<const Expr*> items;
+  tokens_.bracketed([&] { items.push_back(expression()); });
+  if (items.size() != 1) {
+    tokens_.fail(
+        {tokens_.since(start), "syntax", "parentheses hold one value", "an array is written `[a, b]`"});
+  }
+  return make(tokens_.since(start), items[0]->node);
+}
+
+// list = '[' {expression ','} ']' | '[' generator ']'
+const Expr* ExpressionParser::list() {
+  const Span start = tokens_.peek().span;
+  ast::List items;
+  bool generated = false;
+  tokens_.bracketed([&] {
+    if (generated) tokens_.fail_expected("`]`", "a `for` makes the whole array");
+    const Expr* item = expression();
+    generated = items.items.empty() && tokens_.peek().is("for");
+    items.items.push_back(generated ? generator(item, true) : item);
+  });
+  return generated ? make(tokens_.since(start), items.items[0]->node)
+                   : make(tokens_.since(start), std::move(items));
+}
+
+// generator = expression {'for' name 'in' range ['if' disjunction]}
+const Expr* ExpressionParser::generator(const Expr* term, bool bracketed) {
+  ast::Generator result{term, {}, bracketed};
+  while (tokens_.accept("for")) {
+    const ast::Name variable = tokens_.expect_name("the loop's variable");
+    tokens_.expect("in", "as in `for i in 0..n`");
+    const Expr* bounds = range();
+    result.clauses.push_back({variable, bounds, tokens_.accept("if") ? disjunction() : nullptr});
+  }
+  return result.clauses.empty() ? term : make(tokens_.since(term->span), std::move(result));
+}
+
+}  // namespace kernelc::dsl

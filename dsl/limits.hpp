@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Sizes past which a program is refused with a message, where it would exhaust the stack, memory or
+/// patience.
+namespace kernelc::dsl::limits {
+
+inline constexpr std::size_t source_bytes = std::size_t{64} << 20;
+inline constexpr std::size_t import_depth = 100;
+/// Brackets and blocks inside one another.
+inline constexpr int nesting = 200;
+/// Operations that depend on one another in one expression, counting through `let`s and calls.
+inline constexpr int expression_depth = 20'000;
+/// Nodes of the checked program, with every instance of every function.
+inline constexpr std::size_t expressions = 4'000'000;
+inline constexpr std::int64_t array_elements = 1'000'000;
+/// A constant that would need more bits than this is worked out in floating point.
+inline constexpr std::size_t exact_bits = 8192;
+inline constexpr std::int64_t tableau_stages = 64;
+inline constexpr std::int64_t tableau_order = 14;
+
+}  // namespace kernelc::dsl::limits

@@ -1,0 +1,115 @@
+#include "dsl/loader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <map>
+
+#include "dsl/limits.hpp"
+#include "dsl/parser.hpp"
+#include "support/error.hpp"
+
+namespace kernelc::dsl {
+
+std::string_view library_source(std::string_view name);
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string read_source(const fs::path& path) {
+  std::ifstream stream(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1 << 14> chunk{};
+  while (stream && text.size() <= limits::source_bytes) {
+    stream.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
+  }
+  if (text.size() > limits::source_bytes) {
+    throw Error(fmt::format("`{}` is larger than {} MiB", path.string(), limits::source_bytes >> 20));
+  }
+  if (!stream.eof()) {
+    throw Error(fmt::format("cannot read `{}`: {}", path.string(), std::generic_category().message(errno)));
+  }
+  return text;
+}
+
+fs::path identity(const fs::path& path) {
+  std::error_code failed;
+  fs::path real = fs::canonical(path, failed);
+  return failed ? path : real;
+}
+
+class Loader {
+ public:
+  Loader(Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
+
+  FileId load(const fs::path& path) {
+    const FileId id = sources_.add({path.string(), read_source(path)});
+    known_[identity(path)] = id;
+    ast::File file = parse(sources_, id, diagnostics_);
+    open_.push_back(id);
+    for (ast::Item& item : file.items) {
+      if (auto* import = std::get_if<ast::Import>(&item)) follow(*import, path);
+    }
+    open_.pop_back();
+    files.push_back(std::move(file));
+    return id;
+  }
+
+  Files files;
+
+ private:
+  void follow(ast::Import& import, const fs::path& importer) {
+    std::error_code ignored;
+    const fs::path path =
+        (fs::is_symlink(importer, ignored) ? identity(importer) : importer).parent_path() / import.path;
+    if (const auto known = known_.find(identity(path)); known != known_.end()) {
+      if (std::ranges::find(open_, known->second) == open_.end()) {
+        import.file = known->second;
+      } else {
+        diagnostics_.report({import.span, "import",
+                             fmt::format("`{}` imports itself through this line", import.path),
+                             "move what both files need into a third"});
+      }
+    } else if (open_.size() > limits::import_depth) {
+      diagnostics_.report({import.span, "limit",
+                           fmt::format("imports go more than {} deep", limits::import_depth),
+                           "import the files side by side"});
+    } else {
+      try {
+        import.file = load(path);
+      } catch (const Error& error) {
+        diagnostics_.report(
+            {import.span, "import", error.what(), "the path starts from the importing file's folder"});
+      }
+    }
+  }
+
+  Sources& sources_;
+  Diagnostics& diagnostics_;
+  std::map<fs::path, FileId> known_;
+  std::vector<FileId> open_;
+};
+
+}  // namespace
+
+Files load(const fs::path& root, Sources& sources, Diagnostics& diagnostics) {
+  Loader loader(sources, diagnostics);
+  loader.load(root);
+  return std::move(loader.files);
+}
+
+Files load_library(Sources& sources, Diagnostics& diagnostics) {
+  Files files;
+  for (const std::string_view name : {"maths.dsl", "step_control.dsl", "tableaux.dsl"}) {
+    const FileId id = sources.add({fmt::format("std/{}", name), std::string(library_source(name)), true});
+    files.push_back(parse(sources, id, diagnostics));
+  }
+  return files;
+}
+
+}  // namespace kernelc::dsl

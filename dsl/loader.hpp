@@ -1,0 +1,20 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+
+#include "dsl/ast.hpp"
+#include "dsl/diagnostics.hpp"
+
+namespace kernelc::dsl {
+
+/// Parsed files, each after those that it imports.
+using Files = std::deque<ast::File>;
+
+/// Reads and parses a file and all that it imports, each once. Throws `Error` if `root` cannot be read.
+[[nodiscard]] Files load(const std::filesystem::path& root, Sources& sources, Diagnostics& diagnostics);
+
+/// Parses the files of dsl/std.
+[[nodiscard]] Files load_library(Sources& sources, Diagnostics& diagnostics);
+
+}  // namespace kernelc::dsl

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace kernelc::dsl {
+
+/// What is done to scalars, and to arrays element by element.
+enum class Operation {
+  infinity,
+  nan,
+  to_real,
+  to_int,
+  negate,
+  add,
+  subtract,
+  multiply,
+  divide,
+  floor_divide,
+  modulo,
+  power,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal,
+  logical_not,
+  logical_and,  ///< the second operand is lazy
+  logical_or,   ///< the second operand is lazy
+  choose,       ///< `if a then b else c`; both arms are lazy
+  abs,
+  sign,
+  min,
+  max,
+  sqrt,
+  floor,
+  ceil,
+  round,
+  isnan,
+  isfinite,
+  maths,  ///< one of `Maths`
+};
+
+/// The functions of reals that come from a maths library, under the names that C gives them.
+enum class Maths {
+  cbrt,
+  exp,
+  expm1,
+  log,
+  log1p,
+  log2,
+  log10,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  tanh,
+  asinh,
+  acosh,
+  atanh,
+  erf,
+  erfc,
+  atan2,
+  hypot,
+  pow,
+  fmod,
+};
+
+inline constexpr auto maths_names = std::to_array<std::string_view>(
+    {"cbrt",  "exp",  "expm1", "log",   "log1p", "log2", "log10", "sin",   "cos",
+     "tan",   "asin", "acos",  "atan",  "sinh",  "cosh", "tanh",  "asinh", "acosh",
+     "atanh", "erf",  "erfc",  "atan2", "hypot", "pow",  "fmod"});
+
+constexpr std::string_view name_of(Maths function) {
+  return maths_names.at(static_cast<std::size_t>(function));
+}
+constexpr std::size_t arity(Maths function) { return function >= Maths::atan2 ? 2 : 1; }
+
+}  // namespace kernelc::dsl

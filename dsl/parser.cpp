@@ -1,0 +1,249 @@
+#include "dsl/parser.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "dsl/expression_parser.hpp"
+
+namespace kernelc::dsl {
+namespace {
+
+class Parser {
+ public:
+  Parser(const Sources& sources, ast::File& file, Diagnostics& diagnostics)
+      : file_(file),
+        tokens_(tokenize(sources, file.id, diagnostics), diagnostics),
+        values_(tokens_, file.expressions) {}
+
+  // file = {item}
+  void run() {
+    while (!tokens_.at_end()) {
+      if (tokens_.accept(";")) continue;
+      recovering([&] { file_.items.push_back(item()); },
+                 [&] { file_.items.emplace_back(ast::Broken{declaring_}); });
+    }
+  }
+
+ private:
+  template <class Read, class OnError>
+  void recovering(Read read, OnError on_error) {
+    const std::size_t start = tokens_.position();
+    declaring_.reset();
+    try {
+      read();
+    } catch (const SyntaxError&) {
+      on_error();
+      tokens_.recover(start);
+    }
+  }
+
+  template <class Node>
+  Node ended(Node node) {
+    tokens_.expect_statement_end();
+    return node;
+  }
+
+  // item = 'import' string | 'const' ... | function | 'tableau' name settings | 'model' name block
+  ast::Item item() {
+    if (tokens_.accept("import")) {
+      if (tokens_.peek().kind != Token::Kind::string)
+        tokens_.fail_expected("a path", "as in `import \"other.dsl\"`");
+      const ast::Name path = tokens_.take();
+      return ended(ast::Import{path.text.substr(1, path.text.size() - 2), path.span, std::nullopt});
+    }
+    if (tokens_.peek().is("const")) return ended(declaration());
+    if (tokens_.accept("fn")) return function();
+    if (tokens_.accept("tableau")) return ast::Tableau{declared_name("the tableau's name"), settings()};
+    if (tokens_.accept("model")) return ast::Model{declared_name("the model's name"), block()};
+    refuse_unsupported();
+    tokens_.fail({tokens_.peek().span, "syntax",
+                  fmt::format("`{}` cannot start an item of a file", tokens_.peek().text),
+                  "a file holds `import`, `const`, `fn`, `tableau` and `model` items"});
+  }
+
+  ast::Name declared_name(std::string_view what) {
+    declaring_ = tokens_.expect_name(what);
+    return *declaring_;
+  }
+
+  void refuse_unsupported() {
+    if (!tokens_.at_any({"kernel", "array", "when", "at", "stop"})) return;
+    const ast::Name keyword = tokens_.take();
+    if (keyword.text == "array" && tokens_.peek().kind == Token::Kind::name) declaring_ = tokens_.take();
+    tokens_.fail({keyword.span, "unsupported",
+                  fmt::format("this version of kernelc has no `{}`", keyword.text),
+                  "it runs a `model` made of `param`, `state`, `let`, equations, `output` and `solve`"});
+  }
+
+  // function = name '(' {binding ','} ')' ('=' expression | block)
+  ast::Function function() {
+    ast::Function result{declared_name("the function's name"), {}, {}};
+    if (!tokens_.peek().is("(")) tokens_.fail_expected("`(`", "as in `fn square(x) = x * x`");
+    tokens_.bracketed(
+        [&] { result.parameters.push_back(binding(tokens_.expect_name("a parameter's name"))); });
+    if (tokens_.accept("=")) {
+      const ast::Expr* value = ended(values_.expression());
+      result.body.push_back({value->span, ast::Return{value}});
+    } else {
+      result.body = block();
+    }
+    return result;
+  }
+
+  // binding = name [subscripts] [':' name]
+  ast::Binding binding(ast::Name name) {
+    ast::Binding result{name, {}, std::nullopt};
+    if (tokens_.continues_with("[")) result.shape = values_.subscripts();
+    if (tokens_.accept(":")) result.type = tokens_.expect_name("a type");
+    return result;
+  }
+
+  // declaration = ('const' | 'let' | 'var' | 'param' | 'state' | 'output') binding ['=' expression]
+  ast::Declaration declaration() {
+    const bool needs_value = tokens_.at_any({"const", "let", "output"});
+    ast::Declaration result{tokens_.take(), binding(declared_name("a name")), nullptr};
+    if (needs_value || tokens_.peek().is("=")) {
+      tokens_.expect("=", fmt::format("as in `{} name = value`", result.keyword.text));
+      result.value = values_.expression();
+    }
+    return result;
+  }
+
+  // Reads '{' {entry} '}'.
+  template <class Read, class OnError>
+  void braced(Read read, OnError on_error) {
+    const TokenCursor::Nested nested(tokens_);
+    const Span opening = tokens_.peek().span;
+    const std::optional<ast::Name> owner = declaring_;
+    tokens_.expect("{", tokens_.peek().is("=") ? "equality is written `==`" : "a block is written `{ ... }`");
+    while (!tokens_.accept("}")) {
+      if (tokens_.at_end() || tokens_.at_any({"import", "fn", "tableau", "model"})) {
+        declaring_ = owner;
+        tokens_.fail({opening, "syntax", "this `{` is not closed",
+                      tokens_.at_end() ? "add `}`"
+                                       : fmt::format("`{}` stands outside any braces", tokens_.peek().text)});
+      }
+      if (!tokens_.accept(";")) recovering(read, on_error);
+    }
+  }
+
+  // settings = '{' {name '=' expression} '}'
+  std::vector<ast::Setting> settings() {
+    std::vector<ast::Setting> result;
+    braced(
+        [&] {
+          const ast::Name key = declared_name("a key");
+          tokens_.expect("=", "as in `key = value`");
+          const ast::Expr* value = values_.expression();
+          if (!tokens_.accept(",")) tokens_.expect_statement_end();
+          result.push_back({key, value});
+        },
+        [&] { result.push_back({declaring_.value_or(ast::Name{}), nullptr}); });
+    return result;
+  }
+
+  // block = '{' {statement} '}'
+  ast::Block block() {
+    ast::Block result;
+    braced([&] { result.push_back(statement()); },
+           [&] { result.push_back({tokens_.previous().span, ast::Broken{declaring_}}); });
+    return result;
+  }
+
+  // statement = declaration | assignment | if | for | 'while' expression block | 'break' | 'continue'
+  //           | 'return' expression | 'solve' settings
+  ast::Stmt statement() {
+    const Span keyword = tokens_.peek().span;
+    if (tokens_.at_any({"const", "let", "var", "param", "state", "output"}))
+      return {keyword, ended(declaration())};
+    if (tokens_.peek().kind == Token::Kind::name) return assignment();
+    if (tokens_.accept("if")) return {keyword, if_statement()};
+    if (tokens_.accept("for")) return {keyword, for_statement()};
+    if (tokens_.accept("while")) return {keyword, ast::While{values_.expression(), block()}};
+    if (tokens_.at_any({"break", "continue"}))
+      return {keyword, ended(ast::Jump{tokens_.take().text == "break"})};
+    if (tokens_.accept("return")) return {keyword, ended(ast::Return{values_.expression()})};
+    if (tokens_.accept("solve")) return {keyword, ast::Solve{settings()}};
+    refuse_unsupported();
+    tokens_.fail({keyword, "syntax", fmt::format("a statement cannot start with `{}`", tokens_.peek().text),
+                  tokens_.peek().is("//")
+                      ? "comments start with `#`"
+                      : "to carry an expression on, end the line before with its operator"});
+  }
+
+  // if = expression block ['else' ('if' if | block)]
+  ast::If if_statement() {
+    const TokenCursor::Nested nested(tokens_);
+    ast::If result{values_.expression(), block(), {}};
+    if (!tokens_.accept("else")) return result;
+    if (tokens_.peek().is("if")) {
+      result.else_block.push_back(statement());
+    } else {
+      result.else_block = block();
+    }
+    return result;
+  }
+
+  // for = name 'in' range block
+  ast::For for_statement() {
+    const ast::Name variable = tokens_.expect_name("the loop's variable");
+    tokens_.expect("in", "as in `for i in 0..n`");
+    return {variable, values_.range(), block()};
+  }
+
+  // assignment = name [subscripts] (["'"] '=' | '+=' | '-=' | '*=' | '/=') expression
+  ast::Stmt assignment() {
+    ast::Assignment result{tokens_.take(), {}, nullptr, false};
+    while (tokens_.continues_with("[")) {
+      for (const ast::Expr* subscript : row_subscripts(result)) result.subscripts.push_back(subscript);
+    }
+    const Span target = tokens_.since(result.target.span);
+    result.is_equation = tokens_.accept("'");
+    static constexpr auto updates = std::to_array<ExpressionParser::Infix>({{"+=", Operation::add},
+                                                                            {"-=", Operation::subtract},
+                                                                            {"*=", Operation::multiply},
+                                                                            {"/=", Operation::divide}});
+    for (const auto& [spelling, operation] : updates) {
+      if (result.is_equation || !tokens_.peek().is(spelling)) continue;
+      const ast::Name symbol = tokens_.take();
+      const ast::Expr* old = values_.make(result.target.span, result.target);
+      if (!result.subscripts.empty()) old = values_.make(target, ast::Index{old, result.subscripts});
+      result.value = values_.binary(operation, symbol, old, values_.expression());
+      return {target, ended(std::move(result))};
+    }
+    tokens_.expect("=", missing_equals_hint(result));
+    result.value = values_.expression();
+    return {target, ended(std::move(result))};
+  }
+
+  // `m[i][j]` is `m[i, j]`, but `x[a..b][j]` is not `x[a..b, j]`.
+  std::vector<const ast::Expr*> row_subscripts(const ast::Assignment& so_far) {
+    for (const ast::Expr* earlier : so_far.subscripts) {
+      if (std::holds_alternative<ast::Range>(earlier->node)) tokens_.fail_expected("`=`", "write `m[i, j]`");
+    }
+    return values_.subscripts();
+  }
+
+  [[nodiscard]] std::string missing_equals_hint(const ast::Assignment& so_far) const {
+    if (!so_far.is_equation) return "an equation is written `x' = value`, and a new name `let x = value`";
+    if (tokens_.peek().is("'"))
+      return "equations are of first order: add a state `v`, with `x' = v` and `v' = ...`";
+    return tokens_.peek().is("[") ? "the mark comes after the index: `x[i]' = value`" : "as in `x' = value`";
+  }
+
+  ast::File& file_;
+  TokenCursor tokens_;
+  ExpressionParser values_;
+  std::optional<ast::Name> declaring_;
+};
+
+}  // namespace
+
+ast::File parse(const Sources& sources, FileId file, Diagnostics& diagnostics) {
+  ast::File result{.id = file};
+  Parser(sources, result, diagnostics).run();
+  return result;
+}
+
+}  // namespace kernelc::dsl

@@ -1,0 +1,250 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "dsl/number.hpp"
+#include "dsl/operation.hpp"
+#include "dsl/source.hpp"
+#include "dsl/tableau.hpp"
+#include "support/shape.hpp"
+
+/// The checked program: names are resolved, every value has a type and a shape, conversions are explicit,
+/// constants are folded exactly, and a function has one instance for each way that it is called.
+namespace kernelc::dsl {
+
+enum class Kind { boolean, integer, real };
+
+struct Type {
+  Kind kind = Kind::real;
+  Shape shape;
+
+  [[nodiscard]] bool is_scalar() const { return shape.empty(); }
+  [[nodiscard]] std::int64_t size() const { return element_count(shape); }
+  bool operator==(const Type&) const = default;
+};
+
+/// As a user would declare it: `real`, `int[3, 2]`.
+[[nodiscard]] std::string to_string(const Type& type);
+
+/// What working out an expression involves, through any `let`s and calls.
+struct Uses {
+  bool solution = false;   ///< a state or `t`
+  bool draw = false;       ///< a random draw
+  bool open_loop = false;  ///< a loop whose length is known only at run time
+  std::int64_t turns = 1;  ///< the most copies of any part that writing all its loops out would make
+  int depth = 0;           ///< the longest chain of operations
+
+  void include(const Uses& other);
+};
+
+struct Expr;
+struct Function;
+
+struct Variable {
+  enum class Role {
+    named,     ///< a `const`, or a model's `let` or `output`: stands for `definition` wherever it is used
+    bound,     ///< a function's parameter or `let`, or a loop's index
+    assigned,  ///< a `var`, or a state's derivative
+    param,
+    state,
+    time,
+  };
+
+  std::string name;
+  Span span;
+  Role role = Role::bound;
+  Type type;
+  const Expr* definition = nullptr;  ///< for a param its default, and for a state its initial value
+};
+
+/// `x`, `r[2]` or `m[0, 1]`, from a row-major position.
+[[nodiscard]] std::string element_name(const Variable& variable, std::int64_t element);
+
+struct Constant {
+  std::vector<Number> elements;
+};
+struct Reference {
+  const Variable* variable;
+};
+/// Element by element. Each operand is a scalar or has the result's shape.
+struct Apply {
+  Operation operation;
+  std::vector<const Expr*> operands;
+  Maths function = {};
+};
+/// A scalar in every element.
+struct Fill {
+  const Expr* value;
+};
+/// Items of one shape, along a new first axis.
+struct Stack {
+  std::vector<const Expr*> items;
+};
+/// `length` elements of an axis from `start`; an index is one element whose axis is dropped.
+struct Subscript {
+  const Expr* start;
+  std::int64_t length;
+  bool is_slice;
+};
+/// One subscript for each axis of the array.
+struct Index {
+  const Expr* array;
+  std::vector<Subscript> subscripts;
+};
+/// `for index in first..end`
+struct Iteration {
+  const Variable* index;
+  const Expr* first;
+  const Expr* end;
+
+  /// `Uses::turns` of a loop whose body has `body_turns`.
+  [[nodiscard]] std::int64_t turns(std::int64_t body_turns) const;
+};
+/// `[term for ...]`; the ends are constants.
+struct Generate {
+  Iteration iteration;
+  const Expr* term;
+};
+/// Folds all the elements of an array with `add`, `multiply`, `min`, `max`, `logical_and` or `logical_or`.
+struct Reduce {
+  Operation operation;
+  const Expr* array;
+};
+/// Folds the terms that pass the filter, element by element if they are arrays.
+struct ReduceTerms {
+  Operation operation;
+  const Expr* initial;
+  Iteration iteration;
+  const Expr* filter;
+  const Expr* term;
+};
+struct Call {
+  const Function* function;
+  std::vector<const Expr*> arguments;
+};
+/// One draw for each element, uniform on [0, 1) or standard normal.
+struct Draw {
+  bool is_normal;
+};
+/// Makes `variable` stand for `value` in `body`, so that a value that is used twice is worked out once.
+struct With {
+  const Variable* variable;
+  const Expr* value;
+  const Expr* body;
+};
+
+struct Expr {
+  using Node = std::variant<Constant, Reference, Apply, Fill, Stack, Index, Generate, Reduce, ReduceTerms,
+                            Call, Draw, With>;
+
+  Type type;
+  Span span;
+  Uses uses;
+  Node node;
+
+  [[nodiscard]] const Constant* constant() const { return std::get_if<Constant>(&node); }
+  /// The value of a constant whole scalar.
+  [[nodiscard]] std::optional<std::int64_t> constant_int() const;
+};
+
+struct Stmt;
+using Block = std::vector<Stmt>;
+
+struct Declare {
+  const Variable* variable;
+  const Expr* value;
+};
+/// There is one subscript for each axis, or none to assign the whole.
+struct Assign {
+  const Variable* variable;
+  std::vector<Subscript> subscripts;
+  const Expr* value;
+  Span span;
+};
+struct If {
+  const Expr* condition;
+  Block then_block;
+  Block else_block;
+};
+struct For {
+  Iteration iteration;
+  Block body;
+  std::int64_t turns;  ///< as `Uses::turns`
+};
+struct While {
+  const Expr* condition;
+  Block body;
+};
+struct Jump {
+  bool leaves_loop;
+};
+/// The value may be an int where the function gives a real.
+struct Return {
+  const Expr* value;
+};
+
+struct Stmt {
+  std::variant<Declare, Assign, If, For, While, Jump, Return> node;
+};
+
+struct Function {
+  std::string name;
+  /// Null where the argument is a constant that this instance has built in.
+  std::vector<const Variable*> parameters;
+  Block body;
+  Type result;
+  Uses uses;
+};
+
+struct State {
+  const Variable* value;
+  const Variable* derivative;
+  std::vector<Span> equations;  ///< where each element gets its derivative
+};
+
+/// Each number is null where the model leaves it out.
+struct SolveKeys {
+  const Expr* t0 = nullptr;
+  const Expr* t1 = nullptr;
+  const Expr* rtol = nullptr;
+  const Expr* atol = nullptr;
+  const Expr* dt = nullptr;
+  const Expr* dt0 = nullptr;
+  const Expr* dt_max = nullptr;
+  const Expr* max_steps = nullptr;
+  const Tableau* method = nullptr;
+  Span method_span;
+  /// Null where `dt` fixes the step.
+  const Function* norm = nullptr;
+  const Function* controller = nullptr;
+};
+
+struct Model {
+  std::string name;
+  Span span;
+  const Variable* time = nullptr;
+  std::vector<const Variable*> params;
+  std::vector<State> states;
+  std::vector<const Variable*> outputs;
+  std::vector<std::string> declared_names;
+  /// Assigns each element of each derivative exactly once.
+  Block equations;
+  SolveKeys solve;
+
+  [[nodiscard]] std::int64_t state_size() const;
+};
+
+struct Program {
+  std::vector<Model> models;
+
+  // What the models point to.
+  std::deque<Expr> expressions;
+  std::deque<Variable> variables;
+  std::deque<Function> functions;
+  std::deque<Tableau> tableaux;
+};
+
+}  // namespace kernelc::dsl

@@ -1,0 +1,17 @@
+# Error norms and step-size controllers.
+
+# No error is within any tolerance, even 0.
+fn scaled_error(err, y0, y1, atol, rtol) = if err == 0 then 0 else err / (atol + rtol * max(abs(y0), abs(y1)))
+
+fn rms_norm(err, y0, y1, atol, rtol) = sqrt(sum(scaled_error(err, y0, y1, atol, rtol)^2) * (1 / len(err)))
+
+fn max_norm(err, y0, y1, atol, rtol) = max(abs(scaled_error(err, y0, y1, atol, rtol)))
+
+# The gains are those of Hairer and Wanner's DOPRI5 (0.17 and 0.04), scaled to the order. The earlier
+# error only damps growth, so a rejected step shrinks on its own error.
+fn pi_control(err, prev_err, accepted, order) {
+  let k = order + 1
+  let response = max(err, 1e-30)^(if accepted then -0.85 / k else -1 / k)
+  let memory = max(prev_err, 1e-4)^(0.2 / k)
+  return clamp(0.9 * response * (if accepted then memory else 1), 0.2, 10)
+}
