@@ -13,9 +13,7 @@ target_compile_definitions(startup_bench PRIVATE
   KERNELC_PROGRAM="${program}"
   KERNELC_SCRATCH_CACHE="${CMAKE_CURRENT_BINARY_DIR}/startup_cache"
   KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-if(TARGET kernelc)
-  add_dependencies(startup_bench kernelc)
-endif()
+add_dependencies(startup_bench kernelc)
 
 # The scalar peer gets its best. g++ 12 makes faster code of it than Clang 19 does, so g++ builds it where
 # there is one, whatever builds the rest.
@@ -35,8 +33,6 @@ else()
   set(peer $<TARGET_OBJECTS:scalar_kepler>)
 endif()
 
-if(TARGET kernelc_runtime)
-  add_executable(kepler_bench kepler_bench.cpp ${peer})
-  target_link_libraries(kepler_bench PRIVATE kernelc_kepler_orbit kernelc_runtime CLI11::CLI11)
-  target_compile_definitions(kepler_bench PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-endif()
+add_executable(kepler_bench kepler_bench.cpp ${peer})
+target_link_libraries(kepler_bench PRIVATE kernelc_kepler_orbit kernelc_runtime CLI11::CLI11)
+target_compile_definitions(kepler_bench PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

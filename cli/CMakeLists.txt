@@ -37,12 +37,7 @@ add_library(kernelc_cli_commands STATIC
 target_link_libraries(kernelc_cli_commands PUBLIC kernelc_cli_data PRIVATE CLI11::CLI11)
 set_source_files_properties(commands/info.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
 
-if(TARGET kernelc_runtime)
-  target_link_libraries(kernelc_cli_commands PRIVATE kernelc_runtime kernelc_compiler kernelc_toolchain kernelc_cache
-    kernelc_thread_count)
-  add_executable(kernelc main.cpp)
-  target_link_libraries(kernelc PRIVATE kernelc_cli_commands)
-  if(TARGET kernelc-compile)
-    add_dependencies(kernelc kernelc-compile)
-  endif()
-endif()
+target_link_libraries(kernelc_cli_commands PRIVATE kernelc_runtime kernelc_compiler kernelc_toolchain kernelc_cache
+  kernelc_thread_count)
+add_executable(kernelc main.cpp)
+target_link_libraries(kernelc PRIVATE kernelc_cli_commands)

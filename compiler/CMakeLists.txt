@@ -1,1 +1,28 @@
 add_subdirectory(toolchain)
+
+add_library(kernelc_compiler STATIC
+  compilation.cpp pipeline.cpp
+  host/module_source.cpp host/source_printer.cpp
+  ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
+  ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp
+  lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
+  passes/expand_for_cpu.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/simplify.cpp
+  solve/blind_estimate.cpp solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
+  solve/runge_kutta.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
+kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/persistent.inc)
+target_include_directories(kernelc_compiler SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(kernelc_compiler PUBLIC kernelc_module kernelc_toolchain PRIVATE kernelc_dsl)
+
+# The cache's key must change with anything that shapes a module, released or not.
+file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/compiler/* ${PROJECT_SOURCE_DIR}/dsl/* ${PROJECT_SOURCE_DIR}/module/* ${PROJECT_SOURCE_DIR}/support/*)
+list(FILTER shaping_sources INCLUDE REGEX "\\.(cpp|hpp|inc|dsl)$")
+list(FILTER shaping_sources EXCLUDE REGEX "/(build_id|embedded_source|library_source)\\.cpp$")
+add_custom_command(OUTPUT build_id.cpp
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -DOUTPUT=build_id.cpp
+    "-DBUILD=${PROJECT_VERSION} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} SLEEF ${sleef_VERSION}"
+    -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake
+  DEPENDS ${shaping_sources} ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake
+  COMMENT "Hashing the compiler's sources"
+  VERBATIM)

@@ -9,6 +9,8 @@
 
 namespace kernelc {
 
+struct SampleProgram;
+
 enum class Listing { ir, cpp, assembly };
 
 /// The compiler as the runtime and the command line see it: one file with its imports, read once.
@@ -23,6 +25,8 @@ class Compilation {
 
   /// Finds every error and warning, in the named model or else in all of them.
   void check();
+  /// Before any pass has run.
+  [[nodiscard]] SampleProgram lower();
   [[nodiscard]] std::string emit(Listing listing);
   /// The module: a shared object's bytes.
   [[nodiscard]] std::string build();

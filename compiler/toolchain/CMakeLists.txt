@@ -1,7 +1,7 @@
 include(${CMAKE_CURRENT_SOURCE_DIR}/LLVMLibraries.cmake)
 
-add_library(kernelc_subprocess STATIC memory_file.cpp subprocess.cpp)
-target_link_libraries(kernelc_subprocess PUBLIC kernelc_options)
+add_library(kernelc_subprocess STATIC subprocess.cpp)
+target_link_libraries(kernelc_subprocess PUBLIC kernelc_support)
 
 add_executable(kernelc-compile helper/clang_arguments.cpp helper/compile.cpp helper/link.cpp helper/main.cpp)
 target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_module kernelc_subprocess)

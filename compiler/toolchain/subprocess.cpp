@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "compiler/toolchain/memory_file.hpp"
+#include "support/memory_file.hpp"
 
 namespace kernelc {
 namespace {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "cache/cache.hpp"
-#include "tests/cache/scoped_variable.hpp"
+#include "tests/support/scoped_variable.hpp"
 
 namespace kernelc::cache {
 namespace {

@@ -2,10 +2,8 @@ kernelc_add_test(cli
   SOURCES atomic_file_test.cpp batch_test.cpp csv_test.cpp numbers_test.cpp numpy_files_test.cpp report_test.cpp
   LIBRARIES kernelc_cli_data PkgConfig::libzip nlohmann_json::nlohmann_json)
 
-if(TARGET kernelc_runtime)
-  kernelc_add_test(program
-    SOURCES commands_test.cpp errors_test.cpp program.cpp run_test.cpp
-    LIBRARIES kernelc_cli_data)
-  target_compile_definitions(program_tests PRIVATE KERNELC_PROGRAM="$<TARGET_FILE:kernelc>")
-  add_dependencies(program_tests kernelc)
-endif()
+kernelc_add_test(program
+  SOURCES commands_test.cpp errors_test.cpp program.cpp run_test.cpp
+  LIBRARIES kernelc_cli_data)
+target_compile_definitions(program_tests PRIVATE KERNELC_PROGRAM="$<TARGET_FILE:kernelc>")
+add_dependencies(program_tests kernelc)

@@ -6,7 +6,7 @@
 #include <future>
 
 #include "runtime/cpu/cgroup_quota.hpp"
-#include "tests/cache/scoped_variable.hpp"
+#include "tests/support/scoped_variable.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace kernelc {

@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 kernelc_add_test(toolchain
   SOURCES generated_code_test.cpp helper_process_test.cpp
   LIBRARIES kernelc_toolchain kernelc_subprocess Threads::Threads ${CMAKE_DL_LIBS})

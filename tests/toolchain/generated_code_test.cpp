@@ -9,7 +9,7 @@
 #include <string>
 
 #include "compiler/toolchain/host_toolchain.hpp"
-#include "compiler/toolchain/memory_file.hpp"
+#include "support/memory_file.hpp"
 
 namespace kernelc {
 namespace {

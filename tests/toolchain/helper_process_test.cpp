@@ -10,7 +10,7 @@
 
 #include "compiler/toolchain/host_toolchain.hpp"
 #include "support/error.hpp"
-#include "tests/cache/scoped_variable.hpp"
+#include "tests/support/scoped_variable.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace kernelc {

@@ -27,7 +27,7 @@ std::vector<std::string> clang_arguments(Isa isa) {
 
   // The IR has already chosen the lanes, the unrolling and the rounding. At this level the vectorisers,
   // fast-math, errno, exceptions, unwind tables and the stack protector are off unless asked for.
-  add({"-O2", "-fno-unroll-loops", "-ffp-contract=off"});
+  add({"-O2", "-fno-unroll-loops", "-ffp-contract=off", "-fwrapv"});
 
   // A user is waiting, and nobody reads warnings about generated code.
   add({"-disable-free", "-disable-llvm-verifier", "-discard-value-names", "-w", "-ferror-limit", "5"});

@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "compiler/toolchain/memory_file.hpp"
+#include "support/memory_file.hpp"
 
 LLD_HAS_DRIVER(elf)
 

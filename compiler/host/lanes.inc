@@ -1,0 +1,176 @@
+// The words that a printed program is written in: vectors with one lane for each sample.
+// Before this stand `lanes`, `register_bytes`, `MaskLane` and `maths_table`.
+
+using kernelc::abi::Count;
+using kernelc::abi::Launch;
+
+using u8 = unsigned char;
+using i64 = long long;
+using u64 = unsigned long long;
+using f32 = float;
+using f64 = double;
+
+template <class T, int count = lanes>
+using Vector = T __attribute__((ext_vector_type(count)));
+
+using vi64 = Vector<i64>;
+using vu64 = Vector<u64>;
+using vf32 = Vector<f32>;
+using vf64 = Vector<f64>;
+/// All ones where true, and as wide as a real.
+using mask = Vector<MaskLane>;
+/// One bit for each lane.
+using LaneSet = u64;
+
+constexpr i64 least_int = -__LONG_LONG_MAX__ - 1;
+constexpr f32 infinity = __builtin_inff();
+constexpr f32 not_a_number = __builtin_nanf("");
+constexpr LaneSet every_lane = ~LaneSet{0} >> (64 - lanes);
+
+// Macros, because thousands of calls to inline would double the time to compile.
+#define AS(Type, x) __builtin_convertvector(x, Type)
+#define BITS(Type, x) __builtin_bit_cast(Type, x)
+#define FMA __builtin_elementwise_fma
+#define ABS __builtin_elementwise_abs
+#define SQRT __builtin_elementwise_sqrt
+#define BLEND(where, a, b) (AS(decltype((a) < (a)), where) ? (a) : (b))
+
+#define INLINE [[gnu::always_inline]] inline
+
+template <class V>
+using Lane = __remove_cvref(decltype(V{}[0]));
+
+template <class V>
+INLINE Lane<V>& lane(V& vector, int i) {
+  return reinterpret_cast<Lane<V>*>(&vector)[i];
+}
+
+template <class V>
+INLINE Lane<V> lane(const V& vector, int i) {
+  return reinterpret_cast<const Lane<V>*>(&vector)[i];
+}
+
+template <class V>
+INLINE void copy_lane(V& to, int i, const V& from, int j) {
+  lane(to, i) = lane(from, j);
+}
+
+template <class V, int size>
+INLINE void copy_lanes(V (&to)[size], int i, const V (&from)[size], int j) {
+  for (int k = 0; k < size; ++k) copy_lane(to[k], i, from[k], j);
+}
+
+INLINE mask to_all_lanes(bool holds) { return mask(-MaskLane{holds}); }
+
+INLINE LaneSet lanes_of(mask where) {
+  using Flags = Vector<bool>;
+  const Flags flags = AS(Flags, where < 0);
+  LaneSet set = 0;
+  __builtin_memcpy(&set, &flags, sizeof flags);
+  return set & every_lane;
+}
+
+template <class V, class Stored>
+[[gnu::noinline]] V read_input(const kernelc::abi::Input& input, const vi64& row, i64 element) {
+  const Stored* data = static_cast<const Stored*>(input.data) + element;
+  if (input.stride == 0) return V(Lane<V>(*data));
+  V value;
+  for (int i = 0; i < lanes; ++i) lane(value, i) = data[lane(row, i) * input.stride];
+  return value;
+}
+
+template <class Stored, class V>
+[[gnu::noinline]] void write_result(void* result, const vi64& row, i64 size, i64 element, const V& value) {
+  if (result == nullptr) return;
+  for (int i = 0; i < lanes; ++i)
+    static_cast<Stored*>(result)[lane(row, i) * size + element] = lane(value, i);
+}
+
+template <class V, class T>
+INLINE V gather(const T* table, const vi64& element) {
+  V value;
+  for (int i = 0; i < lanes; ++i) lane(value, i) = table[lane(element, i)];
+  return value;
+}
+
+/// Each lane reads an element of its own array.
+template <class V>
+INLINE V gather_own(const V* buffer, const vi64& element) {
+  V value;
+  for (int i = 0; i < lanes; ++i) copy_lane(value, i, buffer[lane(element, i)], i);
+  return value;
+}
+
+template <class V>
+INLINE void scatter_own(V* buffer, const vi64& element, const V& value, const mask& where) {
+  for (int i = 0; i < lanes; ++i) {
+    if (lane(where, i) != 0) copy_lane(buffer[lane(element, i)], i, value, i);
+  }
+}
+
+INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }
+INLINE vi64 shift_right(vi64 a, vi64 count) { return vi64(vu64(a) >> vu64(count)); }
+
+template <class Int>
+INLINE Int quotient(Int a, Int b) {
+  const Int divisor = (b == 0) | (b == -1) ? Int(1) : b;
+  return b == -1 ? -a : a / divisor;
+}
+
+#if defined(__SSE4_1__) || defined(__aarch64__)
+#define round_even __builtin_elementwise_roundeven
+#define round_down __builtin_elementwise_floor
+#define round_up __builtin_elementwise_ceil
+#else
+// Adding 2^52, or 2^23, pushes the fraction out of a number that is small enough to have one.
+template <class V>
+INLINE V round_even(V x) {
+  const V limit = V(sizeof(Lane<V>) == 8 ? 0x1p52F : 0x1p23F);
+  return __builtin_elementwise_copysign(ABS(x) < limit ? ABS(x) + limit - limit : ABS(x), x);
+}
+
+template <class V>
+INLINE V round_down(V x) {
+  const V nearest = round_even(x);
+  return nearest > x ? nearest - 1 : nearest;
+}
+
+template <class V>
+INLINE V round_up(V x) {
+  return -round_down(-x);
+}
+#endif
+
+/// SLEEF works on one register at a time.
+template <int slot, class V, class... More>
+INLINE V call_maths(const V& first, const More&... more) {
+  using Register = Vector<Lane<V>, register_bytes / sizeof(Lane<V>)>;
+  const auto part = [](const V& whole, int i) { return reinterpret_cast<const Register*>(&whole)[i]; };
+  const auto function =
+      reinterpret_cast<Register (*)(Register, decltype(part(more, 0))...)>(maths_table[slot]);
+  V result;
+#pragma unroll
+  for (int i = 0; i < int(sizeof(V) / sizeof(Register)); ++i) {
+    reinterpret_cast<Register*>(&result)[i] = function(part(first, i), part(more, i)...);
+  }
+  return result;
+}
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC 2011), with each 32-bit word in a 64-bit lane.
+template <int half>
+[[gnu::noinline]] vi64 philox(const vi64& key, const vi64& sample, const vi64& count) {
+  constexpr u64 low = 0xFFFFFFFF;
+  vu64 word[] = {vu64(sample), vu64(sample) >> 32, vu64(count), vu64(count) >> 32};
+  vu64 round_key[] = {vu64(key), vu64(key) >> 32};
+  for (int round = 0; round < 10; ++round) {
+    const vu64 first = (word[0] & low) * u64{0xD2511F53};
+    const vu64 second = (word[2] & low) * u64{0xCD9E8D57};
+    word[0] = (second >> 32) ^ word[1] ^ round_key[0];
+    word[1] = second;
+    word[2] = (first >> 32) ^ word[3] ^ round_key[1];
+    word[3] = first;
+    round_key[0] += u64{0x9E3779B9};
+    round_key[1] += u64{0xBB67AE85};
+  }
+  return vi64((word[2 * half] & low) | (word[2 * half + 1] << 32));
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/sample_program.hpp"
+#include "module/isa.hpp"
+
+namespace kernelc::host {
+
+/// The whole C++ source of a module, from a program that has been through `optimise_for_cpu`.
+[[nodiscard]] std::string module_source(const SampleProgram& program, Isa isa);
+
+}  // namespace kernelc::host

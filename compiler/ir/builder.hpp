@@ -1,0 +1,112 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "compiler/ir/function.hpp"
+#include "compiler/ir/int_range.hpp"
+#include "dsl/operation.hpp"
+
+namespace kernelc::ir {
+
+/// Thrown when a function outgrows what a compiler can be asked to take.
+struct TooLarge {
+  std::size_t limit;
+};
+
+/// Appends to a function. On the way it folds constants, gives equal pure nodes one number, and puts each
+/// pure node outside the loops that it does not depend on. None of this changes any value.
+class Builder {
+ public:
+  using Arm = std::function<Values()>;
+  using Turn = std::function<Values(Value index, const Values& carried)>;
+
+  /// A region, for as long as it is open.
+  struct Position {
+    std::size_t depth = 0;
+    int serial = 0;
+  };
+
+  Builder() : open_(1) {}
+  [[nodiscard]] Function finish();
+  [[nodiscard]] const Function& function() const { return function_; }
+
+  [[nodiscard]] Node operator[](Value value) const { return function_[value]; }
+  [[nodiscard]] Type type(Value value) const { return function_[value].type; }
+  [[nodiscard]] std::optional<Scalar> known(Value value) const { return function_.constant(value); }
+  [[nodiscard]] IntRange range(Value value) const { return facts_[value].range; }
+  /// Names a value, unless it has a name or is a constant.
+  Value label(Value value, const Label& label);
+
+  Value add(Node node);
+  Value constant(Type type, Scalar value) { return add({.type = type, .immediate = value.bits}); }
+  Value boolean(bool value) { return constant(Type::boolean, {std::int64_t{value}}); }
+  Value integer(std::int64_t value) { return constant(Type::i64, {value}); }
+  Value real(Type type, double value) {
+    return constant(type, Scalar::of(type == Type::f32 ? static_cast<float>(value) : value));
+  }
+  /// A constant of the same type as `model`.
+  Value like(Value model, double value);
+  /// An operation whose type follows from its operands'.
+  Value operator()(Op op, Value a, Value b = Value::none, Value c = Value::none);
+  Value select(Value condition, Value a, Value b) { return (*this)(Op::select, condition, a, b); }
+  Value maths(dsl::Maths function, Value a, Value b = Value::none);
+  Value convert(Value value, Type to) {
+    return type(value) == to ? value : add({Op::convert, to, {value, Value::none, Value::none}});
+  }
+  Value bitcast(Value value, Type to) { return add({Op::bitcast, to, {value, Value::none, Value::none}}); }
+  /// An operation on the input, result or buffer numbered `which`.
+  Value access(Op op, Type type, std::int64_t which, Value a = Value::none, Value b = Value::none,
+               Value c = Value::none) {
+    return add({op, type, {a, b, c}, which});
+  }
+
+  BufferId add_buffer(Buffer buffer);
+  Value load(BufferId buffer, Value element);
+  void store(BufferId buffer, Value element, Value value) {
+    access(Op::store, Type::none, buffer, element, value, boolean(true));
+  }
+
+  /// Builds only the arm that a constant condition takes.
+  Values branch(Value condition, const Arm& chosen, const Arm& otherwise);
+  /// The first value carried says whether to go on.
+  Values loop(Value first, Value end, const Values& initial, const Turn& turn);
+  Values steps(const Values& initial, const Turn& turn);
+
+  [[nodiscard]] Position position() const { return {open_.size() - 1, open_.back().serial}; }
+  [[nodiscard]] bool is_open(Position position) const;
+  /// The depth of the innermost region that defines one of `values`.
+  [[nodiscard]] std::size_t depth_of(std::span<const Value> values) const;
+  /// Builds in the open region at `depth`, ahead of the controls that are under construction inside it.
+  void at_depth(std::size_t depth, const std::function<void()>& build);
+
+ private:
+  struct OpenRegion {
+    Region region;
+    int serial = 0;
+    bool is_loop = false;
+  };
+  struct Facts {
+    Position position;
+    IntRange range;
+  };
+  struct NodeHash {
+    std::size_t operator()(const Node& node) const;
+  };
+
+  Value create(const Node& node, std::size_t depth);
+  std::optional<Value> fold(const Node& node);
+  std::optional<Value> fold_identity(const Node& node);
+  [[nodiscard]] IntRange range_of(const Node& node) const;
+  Region build_region(bool is_loop, const Arm& build);
+  Values repeat(Node node, const Values& initial, const Turn& turn);
+  void append(Node node, Control control);
+
+  Function function_;
+  ValueMap<Facts> facts_;
+  std::vector<OpenRegion> open_;
+  std::unordered_map<Node, Value, NodeHash> numbered_;
+  int regions_opened_ = 0;
+};
+
+}  // namespace kernelc::ir

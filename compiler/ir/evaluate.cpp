@@ -1,0 +1,134 @@
+#include "compiler/ir/evaluate.hpp"
+
+#include <Random123/philox.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <stdexcept>
+
+#include "module/maths_library.hpp"
+
+namespace kernelc::ir {
+namespace {
+
+using dsl::Maths;
+
+[[noreturn]] void cannot_evaluate(Op op) {
+  throw std::logic_error(fmt::format("cannot evaluate `{}`", info(op).name));
+}
+
+template <class Real>
+Real call_sleef(Maths function, MathsFamily family, Real a, Real b) {
+  thread_local std::map<std::pair<Maths, MathsFamily>, void*> addresses;
+  void*& address = addresses[{function, family}];
+  if (address == nullptr) {
+    const Type type = sizeof(Real) == 4 ? Type::f32 : Type::f64;
+    address = find_maths_function(
+        sleef_symbol(function, type, family, 1, family == MathsFamily::with_fma ? "purecfma" : "purec"));
+  }
+  if (arity(function) == 1) return reinterpret_cast<Real (*)(Real)>(address)(a);
+  return reinterpret_cast<Real (*)(Real, Real)>(address)(a, b);
+}
+
+Scalar truth(bool value) { return {std::int64_t{value}}; }
+
+template <class Real>
+Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFamily family) {
+  const auto a = static_cast<Real>(operands[0].real());
+  const auto b = static_cast<Real>(operands[1].real());
+  const auto real = [](Real value) { return Scalar::of(value); };
+  switch (node.op) {
+    case Op::negate: return real(-a);
+    case Op::add: return real(a + b);
+    case Op::subtract: return real(a - b);
+    case Op::multiply: return real(a * b);
+    case Op::divide: return real(a / b);
+    case Op::fma: return real(std::fma(a, b, static_cast<Real>(operands[2].real())));
+    case Op::abs: return real(std::abs(a));
+    case Op::sqrt: return real(std::sqrt(a));
+    case Op::floor: return real(std::floor(a));
+    case Op::ceil: return real(std::ceil(a));
+    case Op::round: return real(std::nearbyint(a));
+    case Op::min: return real(std::isnan(a) || a < b ? a : b);
+    case Op::max: return real(std::isnan(a) || a > b ? a : b);
+    case Op::maths: return real(call_sleef(static_cast<Maths>(node.immediate), family, a, b));
+    case Op::rough_pow: return real(call_sleef(Maths::pow, family, a, b));
+    case Op::less: return truth(a < b);
+    case Op::less_equal: return truth(a <= b);
+    case Op::equal: return truth(a == b);
+    case Op::not_equal: return truth(a != b);
+    default: cannot_evaluate(node.op);
+  }
+}
+
+Scalar on_ints(const Node& node, std::int64_t a, std::int64_t b) {
+  const auto x = static_cast<std::uint64_t>(a);
+  const auto y = static_cast<std::uint64_t>(b);
+  const auto wrapped = [](std::uint64_t value) { return Scalar{static_cast<std::int64_t>(value)}; };
+  switch (node.op) {
+    case Op::negate: return wrapped(-x);
+    case Op::add: return wrapped(x + y);
+    case Op::subtract: return wrapped(x - y);
+    case Op::multiply: return wrapped(x * y);
+    case Op::divide: return b == -1 ? wrapped(-x) : Scalar{a / (b == 0 ? 1 : b)};
+    case Op::less: return truth(a < b);
+    case Op::less_equal: return truth(a <= b);
+    case Op::equal: return truth(a == b);
+    case Op::not_equal: return truth(a != b);
+    case Op::logical_not: return truth(a == 0);
+    case Op::bit_and: return wrapped(x & y);
+    case Op::bit_or: return wrapped(x | y);
+    case Op::bit_xor: return wrapped(x ^ y);
+    case Op::shift_left: return wrapped(x << y);
+    case Op::shift_right: return wrapped(x >> y);
+    default: cannot_evaluate(node.op);
+  }
+}
+
+Scalar convert(Scalar value, Type from, Type to) {
+  if (to == Type::i64)
+    return {std::abs(value.real()) < 0x1p63 ? static_cast<std::int64_t>(value.real())
+                                            : std::numeric_limits<std::int64_t>::min()};
+  if (from == Type::i64)
+    return to == Type::f32 ? Scalar::of(static_cast<float>(value.bits))
+                           : Scalar::of(static_cast<double>(value.bits));
+  return to == Type::f32 ? Scalar::of(static_cast<float>(value.real())) : value;
+}
+
+Scalar random_bits(const std::array<Scalar, 3>& operands, std::int64_t half) {
+  const auto word = [&](std::size_t operand, int shift) {
+    return static_cast<std::uint32_t>(operands.at(operand).bits >> shift);
+  };
+  const auto block =
+      r123::Philox4x32()({{word(1, 0), word(1, 32), word(2, 0), word(2, 32)}}, {{word(0, 0), word(0, 32)}});
+  return {static_cast<std::int64_t>(block[2 * half] | std::uint64_t{block[2 * half + 1]} << 32)};
+}
+
+}  // namespace
+
+std::string sleef_symbol(Maths function, Type type, MathsFamily family, int lanes, std::string_view suffix) {
+  std::string_view accuracy = "u10";
+  if (function == Maths::erfc) accuracy = "u15";
+  if (function == Maths::hypot) accuracy = "u05";
+  if (function == Maths::fmod) accuracy = "";
+  return fmt::format("Sleef_{}_{}{}{}_{}{}", family == MathsFamily::with_fma ? "finz" : "cinz",
+                     name_of(function), type == Type::f32 ? 'f' : 'd', lanes, accuracy, suffix);
+}
+
+bool can_evaluate(Op op) { return op >= Op::random && op <= Op::any; }
+
+Scalar evaluate(const Function& function, const Node& node, const std::array<Scalar, 3>& operands,
+                MathsFamily family) {
+  const Type from = function[node[0]].type;
+  if (node.op == Op::select) return operands[0].bits != 0 ? operands[1] : operands[2];
+  if (node.op == Op::bitcast || node.op == Op::any) return operands[0];
+  if (node.op == Op::convert) return convert(operands[0], from, node.type);
+  if (node.op == Op::random) return random_bits(operands, node.immediate);
+  if (from == Type::f32) return on_reals<float>(node, operands, family);
+  if (from == Type::f64) return on_reals<double>(node, operands, family);
+  return on_ints(node, operands[0].bits, operands[1].bits);
+}
+
+}  // namespace kernelc::ir

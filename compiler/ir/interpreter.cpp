@@ -1,0 +1,131 @@
+#include "compiler/ir/interpreter.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace kernelc::ir {
+namespace {
+
+class Interpreter {
+ public:
+  Interpreter(const Function& function, const Description& description, const abi::Launch& launch,
+              MathsFamily family, std::int64_t row)
+      : function_(function),
+        description_(description),
+        launch_(launch),
+        family_(family),
+        row_(row),
+        values_(function.map(std::optional<Scalar>())) {
+    for (const Buffer& buffer : function.buffers) buffers_.emplace_back(buffer.size);
+  }
+
+  std::vector<Scalar> run(const Region& region) {
+    for (const Value value : region.nodes) execute(value);
+    return get(region.yields);
+  }
+
+ private:
+  [[nodiscard]] Scalar get(Value value) const {
+    const std::optional<Scalar> known =
+        function_[value].op == Op::constant ? function_.constant(value) : values_[value];
+    if (!known) throw std::logic_error("a value is used before it is defined");
+    return *known;
+  }
+
+  [[nodiscard]] std::vector<Scalar> get(const Values& values) const {
+    std::vector<Scalar> scalars;
+    for (const Value value : values) scalars.push_back(get(value));
+    return scalars;
+  }
+
+  void set(const Values& values, const std::vector<Scalar>& scalars) {
+    for (std::size_t i = 0; i < values.size(); ++i) values_[values[i]] = scalars.at(i);
+  }
+
+  void execute(Value value) {
+    const Node& node = function_[value];
+    std::array<Scalar, 3> operands{};
+    std::ranges::transform(node.operands(), operands.begin(), [&](Value operand) { return get(operand); });
+    const std::int64_t element = operands[0].bits;
+    switch (node.op) {
+      case Op::sample_index: values_[value] = {launch_.first + row_}; break;
+      case Op::seed: values_[value] = {launch_.seed}; break;
+      case Op::given: values_[value] = {std::int64_t{launch_.inputs[node.immediate].data != nullptr}}; break;
+      case Op::input: values_[value] = read(node.immediate, element); break;
+      case Op::output: write(node.immediate, element, operands[1]); break;
+      case Op::table: values_[value] = function_.buffers[node.immediate].contents.at(element); break;
+      case Op::load: values_[value] = buffers_[node.immediate].at(element); break;
+      case Op::store:
+        if (operands[2].bits != 0) buffers_[node.immediate].at(element) = operands[1];
+        break;
+      case Op::branch: {
+        const Control& control = function_.control(value);
+        set(control.results, run(operands[0].bits != 0 ? control.body : control.otherwise));
+        break;
+      }
+      case Op::loop:
+      case Op::steps: repeat(function_.control(value), operands[0].bits, operands[1].bits); break;
+      default: values_[value] = evaluate(function_, node, operands, family_);
+    }
+  }
+
+  void repeat(const Control& control, std::int64_t first, std::int64_t end) {
+    const bool is_counted = control.index != Value::none;
+    std::vector<Scalar> carried = get(control.initial);
+    for (std::int64_t i = first; carried[0].bits != 0 && (!is_counted || i < end); ++i) {
+      if (is_counted) values_[control.index] = {i};
+      set(control.parameters, carried);
+      carried = run(control.body);
+    }
+    set(control.results, carried);
+  }
+
+  static std::int64_t checked(std::int64_t element, const Shape& shape) {
+    if (element < 0 || element >= element_count(shape))
+      throw std::logic_error("an element is outside its array");
+    return element;
+  }
+
+  [[nodiscard]] Scalar read(std::int64_t which, std::int64_t element) const {
+    const InputInfo& info = description_.inputs.at(which);
+    const abi::Input& input = launch_.inputs[which];
+    if (input.data == nullptr) throw std::logic_error("an input is read that was not given");
+    const std::int64_t at = row_ * input.stride + checked(element, info.shape);
+    if (info.type == DType::f64) return Scalar::of(static_cast<const double*>(input.data)[at]);
+    if (info.type == DType::f32) return Scalar::of(static_cast<const float*>(input.data)[at]);
+    if (info.type == DType::i64) return {static_cast<const std::int64_t*>(input.data)[at]};
+    return {static_cast<const std::uint8_t*>(input.data)[at]};
+  }
+
+  void write(std::int64_t which, std::int64_t element, Scalar value) const {
+    const ResultInfo& info = description_.results.at(which);
+    void* data = launch_.results[which];
+    if (data == nullptr) return;
+    const std::int64_t at = row_ * element_count(info.shape) + checked(element, info.shape);
+    switch (info.type) {
+      case DType::f64: static_cast<double*>(data)[at] = value.real(); break;
+      case DType::f32: static_cast<float*>(data)[at] = static_cast<float>(value.real()); break;
+      case DType::i64: static_cast<std::int64_t*>(data)[at] = value.bits; break;
+      case DType::boolean:
+      case DType::u8: static_cast<std::uint8_t*>(data)[at] = static_cast<std::uint8_t>(value.bits); break;
+    }
+  }
+
+  const Function& function_;
+  const Description& description_;
+  const abi::Launch& launch_;
+  MathsFamily family_;
+  std::int64_t row_;
+  ValueMap<std::optional<Scalar>> values_;
+  std::vector<std::vector<std::optional<Scalar>>> buffers_;
+};
+
+}  // namespace
+
+void interpret(const Function& function, const Description& description, const abi::Launch& launch,
+               MathsFamily family) {
+  for (std::int64_t row = 0; row < launch.samples; ++row)
+    Interpreter(function, description, launch, family, row).run(function.body);
+}
+
+}  // namespace kernelc::ir

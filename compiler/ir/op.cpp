@@ -1,0 +1,63 @@
+#include "compiler/ir/op.hpp"
+
+#include <array>
+#include <stdexcept>
+
+namespace kernelc::ir {
+
+std::string_view name_of(Type type) {
+  constexpr auto names = std::to_array<std::string_view>({"none", "bool", "i64", "f32", "f64"});
+  return names.at(static_cast<std::size_t>(type));
+}
+
+OpInfo info(Op op) {
+  switch (op) {
+    case Op::constant: return {.name = "constant"};
+    case Op::sample_index: return {.name = "sample_index"};
+    case Op::seed: return {.name = "seed"};
+    case Op::given: return {.name = "given"};
+    case Op::input: return {.name = "input", .is_pure = false};
+    case Op::output: return {.name = "output", .is_pure = false};
+    case Op::table: return {.name = "table"};
+    case Op::load: return {.name = "load", .is_pure = false};
+    case Op::store: return {.name = "store", .is_pure = false};
+    case Op::random: return {.name = "random"};
+    case Op::negate: return {.name = "negate"};
+    case Op::add: return {.name = "add", .commutes = true};
+    case Op::subtract: return {.name = "subtract"};
+    case Op::multiply: return {.name = "multiply", .commutes = true};
+    case Op::divide: return {.name = "divide"};
+    case Op::fma: return {.name = "fma"};
+    case Op::abs: return {.name = "abs"};
+    case Op::sqrt: return {.name = "sqrt"};
+    case Op::floor: return {.name = "floor"};
+    case Op::ceil: return {.name = "ceil"};
+    case Op::round: return {.name = "round"};
+    case Op::min: return {.name = "min"};
+    case Op::max: return {.name = "max"};
+    case Op::maths: return {.name = "maths"};
+    case Op::rough_pow: return {.name = "rough_pow"};
+    case Op::less: return {.name = "less"};
+    case Op::less_equal: return {.name = "less_equal"};
+    case Op::equal: return {.name = "equal", .commutes = true};
+    case Op::not_equal: return {.name = "not_equal", .commutes = true};
+    case Op::logical_not: return {.name = "logical_not"};
+    case Op::bit_and: return {.name = "bit_and", .commutes = true};
+    case Op::bit_or: return {.name = "bit_or", .commutes = true};
+    case Op::bit_xor: return {.name = "bit_xor", .commutes = true};
+    case Op::shift_left: return {.name = "shift_left"};
+    case Op::shift_right: return {.name = "shift_right"};
+    case Op::select: return {.name = "select"};
+    case Op::convert: return {.name = "convert"};
+    case Op::bitcast: return {.name = "bitcast"};
+    case Op::any: return {.name = "any"};
+    case Op::branch: return {.name = "branch", .is_pure = false};
+    case Op::loop: return {.name = "loop", .is_pure = false};
+    case Op::steps: return {.name = "steps", .is_pure = false};
+    case Op::parameter: return {.name = "parameter", .is_pure = false};
+    case Op::result: return {.name = "result", .is_pure = false};
+  }
+  throw std::logic_error("unknown operation");
+}
+
+}  // namespace kernelc::ir

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace kernelc::ir {
+
+enum class Type : std::uint8_t { none, boolean, i64, f32, f64 };
+
+constexpr bool is_real(Type type) { return type == Type::f32 || type == Type::f64; }
+[[nodiscard]] std::string_view name_of(Type type);
+
+/// Every pure operation has a result for all operands, so it may be moved or run on any lane. What the
+/// language calls an error is ordinary arithmetic on a fault code.
+enum class Op : std::uint8_t {
+  constant,      ///< `immediate` holds the bits of a `Scalar`
+  sample_index,  ///< counted from `--first`
+  seed,
+  given,   ///< whether input `immediate` has data
+  input,   ///< (element) of input `immediate`, where it is given
+  output,  ///< (element, value) to result `immediate`
+  table,   ///< (element) of the constant buffer `immediate`
+  load,    ///< (element) of buffer `immediate`
+  store,   ///< (element, value, where) to buffer `immediate`
+  random,  ///< (key, sample, count): the low or high half, by `immediate`, of a Philox4x32-10 block
+
+  negate,  // Ints wrap.
+  add,
+  subtract,
+  multiply,
+  divide,  ///< of ints, truncates and takes a divisor of 0 as 1
+  fma,     ///< (a, b, c) is a * b + c, rounded once; a solver's own arithmetic
+  abs,
+  sqrt,
+  floor,
+  ceil,
+  round,  ///< halves to even
+  min,    ///< of reals, NaN if either is
+  max,
+  maths,      ///< the `dsl::Maths` function `immediate`
+  rough_pow,  ///< a power that need only be right to 1e-6
+
+  less,
+  less_equal,
+  equal,
+  not_equal,
+  logical_not,
+  bit_and,  // Of bools or of ints.
+  bit_or,
+  bit_xor,
+  shift_left,
+  shift_right,  ///< fills with zeros
+  select,       ///< (condition, a, b)
+  convert,      ///< between numbers; to an int it truncates, and the value must fit
+  bitcast,      ///< between f64 and i64
+  any,          ///< whether the operand holds on some lane
+
+  branch,     ///< (condition), with the `Control` numbered `immediate`
+  loop,       ///< (first, end), likewise
+  steps,      ///< the one loop that a launch mode schedules; it has no index
+  parameter,  ///< a loop's index, or a value that it carries
+  result,     ///< of a branch or a loop
+};
+
+struct OpInfo {
+  std::string_view name;
+  /// It depends on its operands alone and has no effect.
+  bool is_pure = true;
+  bool commutes = false;
+};
+
+[[nodiscard]] OpInfo info(Op op);
+
+constexpr bool is_control(Op op) { return op == Op::branch || op == Op::loop || op == Op::steps; }
+
+}  // namespace kernelc::ir

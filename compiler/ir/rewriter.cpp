@@ -1,0 +1,101 @@
+#include "compiler/ir/rewriter.hpp"
+
+#include <stdexcept>
+
+namespace kernelc::ir {
+
+Rewriter::Rewriter(const Function& function)
+    : source(function), flow(source), uses(flow.count_uses()), translated_(source.map(Value::none)) {}
+
+Function Rewriter::run() {
+  copy_nodes(source.body);
+  return build.finish();
+}
+
+Value Rewriter::rewrite(Value /*old*/, const Node& node) { return build.add(node); }
+
+Value Rewriter::translate(Value old) {
+  if (source[old].op == Op::constant) return build.add(source[old]);
+  if (translated_[old] == Value::none) throw std::logic_error("a value is used before it is defined");
+  return translated_[old];
+}
+
+void Rewriter::define(Value old, Value replacement) {
+  translated_[old] = build.label(replacement, source.labels[old]);
+}
+
+std::vector<std::size_t> Rewriter::live_positions(Value control) const {
+  const Control& parts = source.control(control);
+  const bool is_branch = source[control].op == Op::branch;
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < parts.results.size(); ++i) {
+    if (is_branch ? uses[parts.results[i]] > 0
+                  : i == 0 || (uses[parts.parameters[i]] > 0 && !parts.is_invariant(i))) {
+      positions.push_back(i);
+    }
+  }
+  return positions;
+}
+
+void Rewriter::copy_nodes(const Region& region) {
+  for (const Value old : region.nodes) {
+    if (uses[old] == 0) continue;
+    Node node = source[old];
+    if (is_control(node.op)) {
+      const Values results = node.op == Op::branch ? rewrite_branch(old) : rewrite_loop(old);
+      auto result = results.begin();
+      for (const std::size_t i : live_positions(old)) define(source.control(old).results[i], *result++);
+      continue;
+    }
+    for (Value& operand : node.slots) operand = operand == Value::none ? operand : translate(operand);
+    if (node.op == Op::table || node.op == Op::load || node.op == Op::store) {
+      const auto [buffer, is_new] = buffers_.try_emplace(node.immediate);
+      if (is_new) buffer->second = build.add_buffer(source.buffers[node.immediate]);
+      node.immediate = buffer->second;
+    }
+    define(old, rewrite(old, node));
+  }
+}
+
+Values Rewriter::copy_region(const Region& region, Value control) {
+  copy_nodes(region);
+  Values yields;
+  for (const std::size_t i : live_positions(control)) yields.push_back(translate(region.yields[i]));
+  return yields;
+}
+
+Values Rewriter::rewrite_branch(Value old) {
+  const Control& parts = source.control(old);
+  return build.branch(
+      translate(source[old][0]), [&] { return copy_region(parts.body, old); },
+      [&] { return copy_region(parts.otherwise, old); });
+}
+
+Values Rewriter::initial_values(Value loop) {
+  const Control& parts = source.control(loop);
+  for (std::size_t i = 0; i < parts.initial.size(); ++i) {
+    if (uses[parts.parameters[i]] == 0 || !parts.is_invariant(i)) continue;
+    translated_[parts.parameters[i]] = translated_[parts.results[i]] = translate(parts.initial[i]);
+  }
+  Values initial;
+  for (const std::size_t i : live_positions(loop)) initial.push_back(translate(parts.initial[i]));
+  return initial;
+}
+
+Values Rewriter::copy_turn(Value loop, Value index, const Values& carried) {
+  const Control& parts = source.control(loop);
+  if (parts.index != Value::none) define(parts.index, index);
+  auto value = carried.begin();
+  for (const std::size_t i : live_positions(loop)) define(parts.parameters[i], *value++);
+  return copy_region(parts.body, loop);
+}
+
+Values Rewriter::rewrite_loop(Value old) {
+  const Values initial = initial_values(old);
+  const auto turn = [&](Value index, const Values& carried) { return copy_turn(old, index, carried); };
+  if (source[old].op == Op::steps) return build.steps(initial, turn);
+  const Value first = translate(source[old][0]);
+  return build.loop(first, translate(source[old][1]), initial, turn);
+}
+
+}  // namespace kernelc::ir

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/ir/builder.hpp"
+#include "compiler/ir/dataflow.hpp"
+
+namespace kernelc::ir {
+
+/// Copies a function through a `Builder`, leaving out what is dead. A pass overrides what it changes.
+class Rewriter {
+ public:
+  explicit Rewriter(const Function& function);
+  virtual ~Rewriter() = default;
+  Rewriter(const Rewriter&) = delete;
+  Rewriter& operator=(const Rewriter&) = delete;
+
+  [[nodiscard]] Function run();
+
+ protected:
+  /// `node` is the source's node `old` with its operands and buffer already translated.
+  virtual Value rewrite(Value old, const Node& node);
+  /// These give a value for each of the control's `live_positions`.
+  virtual Values rewrite_branch(Value old);
+  virtual Values rewrite_loop(Value old);
+
+  /// What a value of the source has become.
+  Value translate(Value old);
+  void define(Value old, Value replacement);
+  /// Which of a control's results, or carried values, the copy keeps.
+  [[nodiscard]] std::vector<std::size_t> live_positions(Value control) const;
+  /// Copies the region's nodes to where the builder stands, and gives the live yields.
+  Values copy_region(const Region& region, Value control);
+  Values initial_values(Value loop);
+  /// Copies a loop's body for one turn.
+  Values copy_turn(Value loop, Value index, const Values& carried);
+
+  const Function& source;
+  const Dataflow flow;
+  const ValueMap<int> uses;
+  Builder build;
+
+ private:
+  void copy_nodes(const Region& region);
+
+  ValueMap<Value> translated_;
+  std::unordered_map<BufferId, BufferId> buffers_;
+};
+
+}  // namespace kernelc::ir

@@ -1,0 +1,162 @@
+#include "compiler/lower/arithmetic.hpp"
+
+#include <limits>
+#include <numbers>
+#include <stdexcept>
+
+namespace kernelc::lower {
+
+using dsl::Maths;
+using dsl::Operation;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span span, Maths function) {
+  const Value a = operands.empty() ? Value::none : operands[0];
+  const Value b = operands.size() < 2 ? Value::none : operands[1];
+  const bool on_ints = a != Value::none && build_.type(a) == ir::Type::i64;
+  switch (operation) {
+    case Operation::infinity: return build_.real(real_, infinity);
+    case Operation::nan: return build_.real(real_, std::numeric_limits<double>::quiet_NaN());
+    case Operation::to_real: return build_.convert(to_int(a, span), real_);
+    case Operation::to_int: return to_int(a, span);
+    case Operation::negate:
+      return on_ints ? checked(Op::subtract, build_.integer(0), a, span) : build_(Op::negate, a);
+    case Operation::add: return checked(Op::add, a, b, span);
+    case Operation::subtract: return checked(Op::subtract, a, b, span);
+    case Operation::multiply: return checked(Op::multiply, a, b, span);
+    case Operation::divide: return build_(Op::divide, a, b);
+    case Operation::floor_divide:
+    case Operation::modulo:
+      return on_ints ? divide_ints(operation, a, b, span) : divide_reals(operation, a, b);
+    case Operation::power: return rough_powers ? build_(Op::rough_pow, a, b) : build_.maths(Maths::pow, a, b);
+    case Operation::less: return build_(Op::less, a, b);
+    case Operation::less_equal: return build_(Op::less_equal, a, b);
+    case Operation::greater: return build_(Op::less, b, a);
+    case Operation::greater_equal: return build_(Op::less_equal, b, a);
+    case Operation::equal: return build_(Op::equal, a, b);
+    case Operation::not_equal: return build_(Op::not_equal, a, b);
+    case Operation::logical_not: return build_(Op::logical_not, a);
+    case Operation::logical_and: return build_(Op::bit_and, a, b);
+    case Operation::logical_or: return build_(Op::bit_or, a, b);
+    case Operation::choose: return build_.select(a, b, operands[2]);
+    case Operation::abs:
+      return on_ints ? build_.select(is_negative(a), apply(Operation::negate, {a}, span), a)
+                     : build_(Op::abs, a);
+    case Operation::sign: {
+      const Value otherwise =
+          build_.select(is_negative(a), build_.like(a, -1), on_ints ? build_.integer(0) : build_(Op::abs, a));
+      return build_.select(build_(Op::less, build_.like(a, 0), a), build_.like(a, 1), otherwise);
+    }
+    case Operation::min: return on_ints ? build_.select(build_(Op::less, a, b), a, b) : build_(Op::min, a, b);
+    case Operation::max: return on_ints ? build_.select(build_(Op::less, b, a), a, b) : build_(Op::max, a, b);
+    case Operation::sqrt: return build_(Op::sqrt, a);
+    case Operation::floor: return build_(Op::floor, a);
+    case Operation::ceil: return build_(Op::ceil, a);
+    case Operation::round: return build_(Op::round, a);
+    case Operation::isnan: return build_(Op::not_equal, a, a);
+    case Operation::isfinite: {
+      const Value size = build_(Op::abs, a);
+      return build_(Op::less, size, build_.like(a, infinity));
+    }
+    case Operation::maths: return call(function, a, b);
+  }
+  throw std::logic_error("unknown operation");
+}
+
+Value Arithmetic::checked(Op op, Value a, Value b, dsl::Span span) {
+  const Value result = build_(op, a, b);
+  if (build_.type(a) != ir::Type::i64 || exact_range(op, build_.range(a), build_.range(b))) return result;
+  Value overflows = Value::none;
+  if (op == Op::multiply) {
+    // A wrapped product is off by a multiple of 2^64, which even the rounded product shows.
+    const Values reals = {build_.convert(a, ir::Type::f64), build_.convert(b, ir::Type::f64),
+                          build_.convert(result, ir::Type::f64)};
+    const Value gap =
+        build_(Op::abs, build_(Op::subtract, build_(Op::multiply, reals[0], reals[1]), reals[2]));
+    overflows = build_(Op::less, build_.like(gap, 0x1p62), gap);
+  } else {
+    const Value sign_changed = build_(Op::bit_xor, a, result);
+    overflows =
+        is_negative(build_(Op::bit_and, sign_changed, build_(Op::bit_xor, b, op == Op::add ? result : a)));
+  }
+  flow_.raise(overflows, Status::invalid, {span, "this overflows a 64-bit int"});
+  return result;
+}
+
+Value Arithmetic::to_int(Value value, dsl::Span span) {
+  if (build_.type(value) == ir::Type::i64) return value;
+  if (build_.type(value) == ir::Type::boolean)
+    return build_.select(value, build_.integer(1), build_.integer(0));
+  const Value not_too_low = build_(Op::less_equal, build_.like(value, -0x1p63), value);
+  const Value fits = build_(Op::bit_and, not_too_low, build_(Op::less, value, build_.like(value, 0x1p63)));
+  flow_.raise(build_(Op::logical_not, fits), Status::invalid,
+              {span, "this real is not within the range of an int"});
+  return build_.convert(build_.select(fits, value, build_.like(value, 0)), ir::Type::i64);
+}
+
+Value Arithmetic::divide_ints(Operation operation, Value a, Value b, dsl::Span span) {
+  const auto is = [&](Value value, std::int64_t number) {
+    return build_(Op::equal, value, build_.integer(number));
+  };
+  flow_.raise(is(b, 0), Status::invalid, {span, "this divides an int by 0"});
+  const Value quotient = build_(Op::divide, a, b);
+  const Value remainder = build_(Op::subtract, a, build_(Op::multiply, quotient, b));
+  const Values signs = {is_negative(a), is_negative(b), build_(Op::logical_not, is(remainder, 0))};
+  const Value rounded_up = build_(Op::bit_and, build_(Op::not_equal, signs[0], signs[1]), signs[2]);
+  if (operation == Operation::modulo)
+    return build_.select(rounded_up, build_(Op::add, remainder, b), remainder);
+  const Value is_least = is(a, std::numeric_limits<std::int64_t>::min());
+  flow_.raise(build_(Op::bit_and, is_least, is(b, -1)), Status::invalid,
+              {span, "this overflows a 64-bit int"});
+  return build_.select(rounded_up, build_(Op::subtract, quotient, build_.integer(1)), quotient);
+}
+
+// From the exact remainder, as in NumPy: `1.0 // 0.1` is 9, where `floor(1.0 / 0.1)` is 10.
+Value Arithmetic::divide_reals(Operation operation, Value a, Value b) {
+  const Value zero = build_.like(a, 0);
+  const Value remainder = build_.maths(Maths::fmod, a, b);
+  const Values signs = {is_negative(remainder), is_negative(b), build_(Op::not_equal, remainder, zero)};
+  const Value rounded_up = build_(Op::bit_and, build_(Op::not_equal, signs[0], signs[1]), signs[2]);
+  if (operation == Operation::modulo) return build_(Op::add, remainder, build_.select(rounded_up, b, zero));
+  const Value quotient = build_(Op::round, build_(Op::divide, build_(Op::subtract, a, remainder), b));
+  const Value floored =
+      build_.select(rounded_up, build_(Op::subtract, quotient, build_.like(a, 1)), quotient);
+  const Value by_zero = build_(Op::equal, b, zero);
+  return build_.select(by_zero, build_(Op::divide, a, b), floored);
+}
+
+// For some functions SLEEF overflows before the true result does. Out there they equal their asymptotes.
+Value Arithmetic::call(Maths function, Value a, Value b) {
+  const bool is_single = real_ == ir::Type::f32;
+  const auto beyond = [&](double limit, Value size, const std::function<Value()>& asymptote) {
+    return flow_.choose(build_(Op::less, build_.like(a, limit), size), asymptote,
+                        [&] { return build_.maths(function, a); });
+  };
+  const auto signed_like_a = [&](Value size) {
+    const Value negated = build_(Op::negate, size);
+    return function == Maths::cosh ? size : build_.select(is_negative(a), negated, size);
+  };
+  switch (function) {
+    case Maths::log1p: return beyond(1e30, a, [&] { return build_.maths(Maths::log, a); });
+    case Maths::asinh:
+    case Maths::acosh: {
+      const Value size = function == Maths::asinh ? build_(Op::abs, a) : a;
+      return beyond(1e15, size, [&] {
+        return signed_like_a(
+            build_(Op::add, build_.maths(Maths::log, size), build_.like(a, std::numbers::ln2)));
+      });
+    }
+    case Maths::sinh:
+    case Maths::cosh: {
+      const Value size = build_(Op::abs, a);
+      return beyond(is_single ? 88 : 709, size, [&] {
+        const Value root = build_.maths(Maths::exp, build_(Op::multiply, size, build_.like(a, 0.5)));
+        return signed_like_a(build_(Op::multiply, build_(Op::multiply, root, build_.like(a, 0.5)), root));
+      });
+    }
+    default: return build_.maths(function, a, b);
+  }
+}
+
+}  // namespace kernelc::lower

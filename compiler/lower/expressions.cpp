@@ -1,0 +1,275 @@
+#include <algorithm>
+
+#include "compiler/lower/evaluator.hpp"
+#include "compiler/lower/random.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+using dsl::Expr;
+using dsl::Operation;
+
+bool is_lazy(Operation operation) {
+  return operation == Operation::choose || operation == Operation::logical_and ||
+         operation == Operation::logical_or;
+}
+
+bool decides_as_a_whole(const dsl::Apply& node) {
+  return is_lazy(node.operation) && node.operands[0]->type.is_scalar();
+}
+
+// Which operand gives a lazy operation's value once the first is known.
+std::size_t arm(Operation operation, bool holds) {
+  if (operation == Operation::choose) return holds ? 1 : 2;
+  return holds == (operation == Operation::logical_and) ? 1 : 0;
+}
+
+}  // namespace
+
+ir::Type Lowering::type_of(dsl::Kind kind) const {
+  if (kind == dsl::Kind::real) return real;
+  return kind == dsl::Kind::integer ? ir::Type::i64 : ir::Type::boolean;
+}
+
+Value Lowering::constant(dsl::Kind kind, const dsl::Number& number) {
+  if (kind != dsl::Kind::real) return build.constant(type_of(kind), {*number.to_int()});
+  return build.real(real, real == ir::Type::f32 ? number.to_f32() : number.to_f64());
+}
+
+void Lowering::refuse_certain(Value fault) {
+  if (const auto known = build.known(fault); known && known->bits != 0)
+    certain_faults.push_back(sites[known->bits]);
+}
+
+Tensor Evaluator::evaluate(const Expr& expr) {
+  return std::visit([&](const auto& node) { return this->evaluate_node(node, expr); }, expr.node);
+}
+
+Elements Evaluator::fused(const Expr& expr) {
+  if (expr.type.is_scalar()) return [value = scalar(expr)](Value) { return value; };
+  if (const auto* fill = std::get_if<dsl::Fill>(&expr.node)) return fused(*fill->value);
+  if (const auto* apply = std::get_if<dsl::Apply>(&expr.node);
+      apply != nullptr && !decides_as_a_whole(*apply)) {
+    return fused_apply(*apply, expr);
+  }
+  if (const auto* index = std::get_if<dsl::Index>(&expr.node)) return fused_index(*index, expr);
+  return tensors.elements(evaluate(expr));
+}
+
+Elements Evaluator::fused_apply(const dsl::Apply& node, const Expr& expr) {
+  std::vector<Elements> operands;
+  for (const Expr* operand : node.operands) operands.push_back(fused(*operand));
+  return [this, &node, &expr, operands = std::move(operands)](Value position) {
+    if (is_lazy(node.operation)) {
+      const Value condition = operands[0](position);
+      const auto taken = [&](bool holds) {
+        const std::size_t operand = arm(node.operation, holds);
+        return operand == 0 ? build_.boolean(holds) : operands[operand](position);
+      };
+      return flow.choose(condition, [&] { return taken(true); }, [&] { return taken(false); });
+    }
+    Values scalars;
+    for (const Elements& operand : operands) scalars.push_back(operand(position));
+    return arithmetic.apply(node.operation, scalars, expr.span, node.function);
+  };
+}
+
+Elements Evaluator::fused_index(const dsl::Index& node, const Expr& expr) {
+  Tensor array = evaluate(*node.array);
+  Elements where = locate(array.shape, node.subscripts, expr.span);
+  return [this, array = std::move(array), where = std::move(where)](Value position) {
+    return tensors.read(array, where(position));
+  };
+}
+
+Elements Evaluator::locate(const Shape& shape, const std::vector<dsl::Subscript>& subscripts,
+                           dsl::Span span) {
+  Value corner = build_.integer(0);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Value start = scalar(*subscripts[axis].start);
+    const Value not_below = build_(Op::less_equal, build_.integer(0), start);
+    const Value fits =
+        build_(Op::bit_and, not_below,
+               build_(Op::less_equal, start, build_.integer(shape[axis] - subscripts[axis].length)));
+    flow.raise(build_(Op::logical_not, fits), Status::invalid, {span, "this index is outside its array"});
+    corner = build_(Op::multiply, corner, build_.integer(shape[axis]));
+    corner = build_(Op::add, corner, build_.select(fits, start, build_.integer(0)));
+  }
+  return [this, shape, &subscripts, corner](Value position) {
+    const auto first_slice = static_cast<std::size_t>(
+        std::ranges::find_if(subscripts, &dsl::Subscript::is_slice) - subscripts.begin());
+    Value located = corner;
+    std::int64_t stride = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) {
+      if (!subscripts[axis].is_slice) continue;
+      Value along = position;
+      if (axis != first_slice) {
+        const Value length = build_.integer(subscripts[axis].length);
+        position = build_(Op::divide, along, length);
+        along = build_(Op::subtract, along, build_(Op::multiply, position, length));
+      }
+      located = build_(Op::add, located, build_(Op::multiply, along, build_.integer(stride)));
+    }
+    return located;
+  };
+}
+
+void Evaluator::iterate(const dsl::Iteration& iteration, bool unroll, const std::function<void(Value)>& turn,
+                        std::optional<Flow::Slot> go) {
+  const Value first = scalar(*iteration.first);
+  const Value end = scalar(*iteration.end);
+  const auto indexed_turn = [&](Value index) {
+    bound_[iteration.index] =
+        tensors.scalar(build_.label(index, {iteration.index->name, iteration.index->span}));
+    turn(build_(Op::subtract, index, first));
+  };
+  flow.repeat(first, end, unroll, indexed_turn, go);
+}
+
+// Nothing in the IR can trap, so a `let` is worked out where its inputs are at hand, once for all the arms
+// and loops that use it. Only a loop that might run for long stays under the conditions that guard it.
+Tensor Evaluator::evaluate_named(const dsl::Variable& variable) {
+  const Expr& definition = *variable.definition;
+  Environment& home =
+      definition.uses.solution || environment_.outer == nullptr ? environment_ : *environment_.outer;
+  const auto earlier = home.named.find(&variable);
+  if (earlier == home.named.end() || !build_.is_open(earlier->second.scope)) {
+    build_.at_depth(definition.uses.open_loop ? build_.position().depth : home.depth, [&] {
+      Evaluator apart(lowering_, home);
+      const Tensor value = apart.evaluate(definition);
+      tensors.label(value, {variable.name, variable.span});
+      home.named[&variable] = {value, apart.flow.fault(), build_.position()};
+    });
+  }
+  const Environment::Named& named = home.named.at(&variable);
+  flow.inherit(named.fault);
+  return named.value;
+}
+
+Tensor Evaluator::decide(const dsl::Apply& node, const Expr& expr) {
+  const Value condition = scalar(*node.operands[0]);
+  const Flow::Frame frame(flow);
+  const Place result = tensors.allocate(type_of(expr), expr.type.shape);
+  const auto take = [&](bool holds) {
+    const std::size_t operand = arm(node.operation, holds);
+    tensors.assign(result, operand == 0 ? tensors.elements(tensors.scalar(build_.boolean(holds)))
+                                        : fused(*node.operands[operand]));
+  };
+  flow.branch(condition, [&] { take(true); }, [&] { take(false); });
+  return tensors.freeze(result);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Constant& node, const Expr& expr) {
+  const auto [lowered, is_new] = lowering_.constants.try_emplace(&node);
+  if (is_new) {
+    Values values;
+    for (const dsl::Number& number : node.elements)
+      values.push_back(lowering_.constant(expr.type.kind, number));
+    lowered->second = tensors.gather(type_of(expr), expr.type.shape, std::move(values));
+  }
+  return lowered->second;
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Reference& node, const Expr& /*expr*/) {
+  using enum dsl::Variable::Role;
+  switch (node.variable->role) {
+    case named: return evaluate_named(*node.variable);
+    case bound: return bound_.at(node.variable);
+    case assigned: return tensors.view(places_.at(node.variable));
+    case param:
+      return (environment_.outer != nullptr ? *environment_.outer : environment_).values.at(node.variable);
+    case state:
+    case time: break;
+  }
+  return environment_.values.at(node.variable);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Apply& node, const Expr& expr) {
+  if (decides_as_a_whole(node)) return decide(node, expr);
+  return tensors.generate(type_of(expr), expr.type.shape, fused_apply(node, expr));
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Fill& node, const Expr& expr) {
+  return tensors.generate(type_of(expr), expr.type.shape, fused(*node.value));
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Index& node, const Expr& expr) {
+  return tensors.generate(type_of(expr), expr.type.shape, fused_index(node, expr));
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Stack& node, const Expr& expr) {
+  const Flow::Frame frame(flow);
+  const Place result = tensors.allocate(type_of(expr), expr.type.shape);
+  std::int64_t offset = 0;
+  for (const Expr* item : node.items) {
+    tensors.assign(slice(result, offset, item->type.shape), fused(*item));
+    offset += item->type.size();
+  }
+  return tensors.freeze(result);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Generate& node, const Expr& expr) {
+  const Flow::Frame frame(flow);
+  const Place result = tensors.allocate(type_of(expr), expr.type.shape);
+  const std::int64_t item_size = node.term->type.size();
+  iterate(node.iteration, expr.uses.turns <= most_copies && !result.stored, [&](Value turn) {
+    const Elements item = fused(*node.term);
+    const Value offset = build_(Op::multiply, turn, build_.integer(item_size));
+    tensors.for_each(item_size, [&](Value position) {
+      const Value value = item(position);
+      tensors.write(result, build_(Op::add, offset, position), value);
+    });
+  });
+  return tensors.freeze(result);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Reduce& node, const Expr& expr) {
+  return tensors.scalar(
+      tensors.fold(node.array->type.size(), fused(*node.array),
+                   [&](Value total, Value term) { return combine(node.operation, total, term, expr.span); }));
+}
+
+Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) {
+  const Flow::Frame frame(flow);
+  const Place total = tensors.allocate(type_of(expr), expr.type.shape);
+  tensors.assign(total, fused(*node.initial));
+  // `any` and `all` stop at the first term that settles them, as `or` and `and` do.
+  std::optional<Flow::Slot> go;
+  if (is_lazy(node.operation) && expr.type.is_scalar()) go = flow.add_slot(build_.boolean(true));
+  const auto add_term = [&] {
+    const Elements term = fused(*node.term);
+    const Tensor so_far = tensors.view(total);
+    tensors.assign(total, [&](Value position) {
+      const Value next = term(position);
+      return combine(node.operation, tensors.read(so_far, position), next, expr.span);
+    });
+    if (!go) return;
+    const Value holds = tensors.read(tensors.view(total));
+    flow[*go] = node.operation == Operation::logical_and ? holds : build_(Op::logical_not, holds);
+  };
+  iterate(
+      node.iteration, expr.uses.turns <= most_copies,
+      [&](Value) { flow.branch(scalar(*node.filter), add_term); }, go);
+  return tensors.freeze(total);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& /*expr*/) {
+  std::vector<Tensor> arguments;
+  for (const Expr* argument : node.arguments) arguments.push_back(evaluate(*argument));
+  return call(*node.function, arguments);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Draw& node, const Expr& expr) {
+  const Value first = flow.take_draws(expr.type.size());
+  return tensors.generate(lowering_.real, expr.type.shape, [&](Value position) {
+    return draw(build_, lowering_.real, drawing_for, build_(Op::add, first, position), node.is_normal);
+  });
+}
+
+Tensor Evaluator::evaluate_node(const dsl::With& node, const Expr& /*expr*/) {
+  Tensor value = evaluate(*node.value);
+  bound_[node.variable] = std::move(value);
+  return evaluate(*node.body);
+}
+
+}  // namespace kernelc::lower

@@ -1,0 +1,115 @@
+#include "compiler/lower/flow.hpp"
+
+#include <utility>
+
+namespace kernelc::lower {
+
+Flow::Frame::Frame(Flow& flow) : flow_(flow), outer_floor_(std::exchange(flow.floor_, flow.slots_.size())) {}
+
+Flow::Frame::~Frame() { flow_.slots_.resize(std::exchange(flow_.floor_, outer_floor_)); }
+
+Flow::Slot Flow::add_slot(Value initial) {
+  slots_.push_back(initial);
+  return slots_.size() - 1;
+}
+
+Values Flow::save() const {
+  Values saved = {fault_, draws_};
+  saved.insert(saved.end(), slots_.begin() + static_cast<std::ptrdiff_t>(floor_), slots_.end());
+  return saved;
+}
+
+void Flow::restore(std::span<const Value> saved) {
+  fault_ = saved[0];
+  draws_ = saved[1];
+  slots_.resize(floor_);
+  slots_.insert(slots_.end(), saved.begin() + 2, saved.end());
+}
+
+void Flow::branch(Value condition, const Action& chosen, const Action& otherwise) {
+  const Values before = save();
+  const auto arm = [&](const Action& action) {
+    restore(before);
+    action();
+    Values after = save();
+    after.resize(before.size());
+    return after;
+  };
+  restore(build.branch(condition, [&] { return arm(chosen); }, [&] { return arm(otherwise); }));
+}
+
+Value Flow::choose(Value condition, const std::function<Value()>& chosen,
+                   const std::function<Value()>& otherwise) {
+  const Frame frame(*this);
+  const Slot result = add_slot(Value::none);
+  const auto set = [&](Value value) { slots_[result] = value; };
+  branch(condition, [&] { set(chosen()); }, [&] { set(otherwise()); });
+  return slots_[result];
+}
+
+void Flow::carry(std::optional<Slot> go,
+                 const std::function<Values(const Values&, const ir::Builder::Turn&)>& loop,
+                 const std::function<void(Value)>& turn) {
+  const std::size_t slot_count = slots_.size();
+  const auto carried = [&] {
+    slots_.resize(slot_count);
+    Values values = save();
+    values.insert(values.begin(), go ? slots_[*go] : build.boolean(true));
+    return values;
+  };
+  const Values results = loop(carried(), [&](Value index, const Values& parameters) {
+    restore(std::span(parameters).subspan(1));
+    if (go) slots_[*go] = build.boolean(true);
+    turn(index);
+    return carried();
+  });
+  restore(std::span(results).subspan(1));
+  if (go) slots_[*go] = results[0];
+}
+
+void Flow::repeat(Value first, Value end, bool unroll, const std::function<void(Value)>& turn,
+                  std::optional<Slot> go) {
+  if (!unroll || !build.known(first) || !build.known(end)) {
+    return carry(
+        go, [&](const Values& initial, const auto& body) { return build.loop(first, end, initial, body); },
+        turn);
+  }
+  const std::size_t slot_count = slots_.size();
+  for (std::int64_t i = build.known(first)->bits; i < build.known(end)->bits; ++i) {
+    if (go) {
+      branch(slots_[*go], [&] { turn(build.integer(i)); });
+    } else {
+      turn(build.integer(i));
+    }
+    slots_.resize(slot_count);
+  }
+}
+
+void Flow::steps(Slot go, const Action& step) {
+  carry(
+      go, [&](const Values& initial, const auto& body) { return build.steps(initial, body); },
+      [&](Value) { step(); });
+}
+
+void Flow::raise(Value condition, Status status, FaultSites::Site site) {
+  if (condition == build.boolean(false)) return;
+  inherit(build.select(condition, build.integer(sites_.add(status, site)), build.integer(0)));
+}
+
+void Flow::inherit(Value fault) {
+  const Value none = build.integer(0);
+  if (fault != none && fault != fault_) fault_ = build.select(build(Op::equal, fault_, none), fault, fault_);
+}
+
+Value Flow::take_fault() { return std::exchange(fault_, build.integer(0)); }
+
+Value Flow::take_status() {
+  const Value fault = take_fault();
+  return build(Op::bit_and, fault, build.integer(FaultSites::status_mask));
+}
+
+Value Flow::take_draws(std::int64_t count) {
+  return std::exchange(draws_, build(Op::add, draws_, build.integer(count)));
+}
+
+}  // namespace kernelc::lower

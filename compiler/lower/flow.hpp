@@ -1,0 +1,101 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "compiler/ir/builder.hpp"
+#include "module/status.hpp"
+
+namespace kernelc::lower {
+
+using ir::Op;
+using ir::Value;
+using ir::Values;
+
+/// The places in a program where a sample can fail. A fault is an int: 0 for none, else a `Status` in the low
+/// bits and the site's number above, so that one which turns out to be constant can be shown in the source.
+class FaultSites {
+ public:
+  struct Site {
+    dsl::Span span;
+    std::string_view what;
+  };
+  static constexpr std::int64_t status_mask = 7;
+
+  std::int64_t add(Status status, Site site) {
+    sites_.push_back(site);
+    return (std::ssize(sites_) - 1) * (status_mask + 1) + static_cast<std::int64_t>(status);
+  }
+  [[nodiscard]] Site operator[](std::int64_t fault) const { return sites_.at(fault / (status_mask + 1)); }
+
+ private:
+  std::vector<Site> sites_;
+};
+
+/// Lets imperative code be lowered as it is written: slots are variables, and branches and loops turn what
+/// happens to them into SSA yields.
+class Flow {
+ public:
+  using Slot = std::size_t;
+  using Action = std::function<void()>;
+
+  Flow(ir::Builder& builder, FaultSites& sites)
+      : build(builder), sites_(sites), fault_(builder.integer(0)), draws_(fault_) {}
+
+  /// The slot lasts until the arm, turn or `Frame` that it is made in ends.
+  Slot add_slot(Value initial);
+  Value& operator[](Slot slot) { return slots_[slot]; }
+
+  /// Promises that older slots are left alone while it lives, so branches and loops need not carry them.
+  class [[nodiscard]] Frame {
+   public:
+    explicit Frame(Flow& flow);
+    ~Frame();
+    Frame(const Frame&) = delete;
+    Frame& operator=(const Frame&) = delete;
+
+   private:
+    Flow& flow_;
+    std::size_t outer_floor_;
+  };
+
+  void branch(Value condition, const Action& chosen, const Action& otherwise = [] {});
+  /// Picks one of two values, of which only the one taken can fail or draw.
+  Value choose(Value condition, const std::function<Value()>& chosen,
+               const std::function<Value()>& otherwise);
+  /// Runs `turn` for each index from `first` up to `end`, while the bool in slot `go` holds. Only constant
+  /// ends can be unrolled.
+  void repeat(Value first, Value end, bool unroll, const std::function<void(Value)>& turn,
+              std::optional<Slot> go = {});
+  /// The scheduled loop.
+  void steps(Slot go, const Action& step);
+
+  /// The first fault so far. Work goes on after one, on harmless stand-in values.
+  [[nodiscard]] Value fault() const { return fault_; }
+  void raise(Value condition, Status status, FaultSites::Site site);
+  void inherit(Value fault);
+  /// Gives the fault and starts afresh.
+  Value take_fault();
+  /// Likewise, as a `Status`.
+  Value take_status();
+
+  /// Counts off `count` random draws, and gives the number of the first.
+  Value take_draws(std::int64_t count);
+
+  ir::Builder& build;
+
+ private:
+  [[nodiscard]] Values save() const;
+  void restore(std::span<const Value> saved);
+  void carry(std::optional<Slot> go,
+             const std::function<Values(const Values&, const ir::Builder::Turn&)>& loop,
+             const std::function<void(Value)>& turn);
+
+  FaultSites& sites_;
+  Values slots_;
+  std::size_t floor_ = 0;
+  Value fault_;
+  Value draws_;
+};
+
+}  // namespace kernelc::lower

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <utility>
+
+#include "compiler/lower/evaluator.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+// A `while` that takes this many turns fails its sample, where it would otherwise hang the run.
+constexpr std::int64_t while_turns = 1'000'000;
+
+bool has_return(std::span<const dsl::Stmt> block) {
+  return std::ranges::any_of(block, [](const dsl::Stmt& statement) {
+    if (const auto* branch = std::get_if<dsl::If>(&statement.node))
+      return has_return(branch->then_block) || has_return(branch->else_block);
+    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return has_return(loop->body);
+    if (const auto* loop = std::get_if<dsl::While>(&statement.node)) return has_return(loop->body);
+    return std::holds_alternative<dsl::Return>(statement.node);
+  });
+}
+
+}  // namespace
+
+Tensor Evaluator::call(const dsl::Function& function, const std::vector<Tensor>& arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (function.parameters[i] != nullptr) bound_[function.parameters[i]] = arguments[i];
+  }
+  const Flow::Frame frame(flow);
+  Jumps callers = std::exchange(jumps_, {.running = flow.add_slot(build_.boolean(true)),
+                                         .returned = flow.add_slot(build_.boolean(false))});
+  const std::span leading = std::span(function.body).first(function.body.size() - 1);
+  const auto* last = std::get_if<dsl::Return>(&function.body.back().node);
+  Tensor result;
+  if (last != nullptr && !has_return(leading)) {
+    execute(leading);
+    result = evaluate(*last->value);
+  } else {
+    jumps_.result = tensors.allocate(lowering_.type_of(function.result.kind), function.result.shape);
+    execute(function.body);
+    result = tensors.freeze(jumps_.result);
+  }
+  jumps_ = std::move(callers);
+  return result;
+}
+
+void Evaluator::execute(std::span<const dsl::Stmt> block) {
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    if (jumps_.running && flow[*jumps_.running] != build_.boolean(true)) {
+      return flow.branch(flow[*jumps_.running], [&] {
+        flow[*jumps_.running] = build_.boolean(true);
+        execute(block.subspan(i));
+      });
+    }
+    std::visit([this](const auto& node) { this->execute_node(node); }, block[i].node);
+  }
+}
+
+void Evaluator::execute_node(const dsl::Declare& node) {
+  const dsl::Variable& variable = *node.variable;
+  if (variable.role == dsl::Variable::Role::assigned) {
+    const Elements initial = fused(*node.value);
+    bind(variable, tensors.allocate(type_of(*node.value), variable.type.shape));
+    tensors.assign(places_.at(&variable), initial);
+    return tensors.label(tensors.view(places_.at(&variable)), {variable.name, variable.span});
+  }
+  Tensor value = tensors.snapshot(evaluate(*node.value));
+  tensors.label(value, {variable.name, variable.span});
+  bound_[&variable] = std::move(value);
+}
+
+// The whole value is worked out first, since it may read the elements that it replaces.
+void Evaluator::execute_node(const dsl::Assign& node) {
+  const Tensor value = tensors.snapshot(evaluate(*node.value));
+  const Place place = places_.at(node.variable);
+  if (node.subscripts.empty()) return tensors.assign(place, tensors.elements(value));
+  const Elements where = locate(place.shape, node.subscripts, node.span);
+  tensors.for_each(value.size(), [&](Value position) {
+    const Value element = tensors.read(value, position);
+    tensors.write(place, where(position), element);
+  });
+}
+
+void Evaluator::execute_node(const dsl::If& node) {
+  flow.branch(scalar(*node.condition), [&] { execute(node.then_block); }, [&] { execute(node.else_block); });
+}
+
+void Evaluator::with_jumps(const std::function<void(Flow::Slot)>& loop) {
+  const Flow::Slot go = flow.add_slot(build_.boolean(true));
+  jumps_.loops.push_back(go);
+  loop(go);
+  jumps_.loops.pop_back();
+  if (jumps_.running) flow[*jumps_.running] = build_(Op::logical_not, flow[jumps_.returned]);
+}
+
+// A turn starts only if nothing has ended the loop or the function.
+void Evaluator::execute_turn(const dsl::Block& body) {
+  if (jumps_.running) {
+    flow[*jumps_.running] = build_.boolean(true);
+    flow[jumps_.returned] = build_.boolean(false);
+  }
+  execute(body);
+}
+
+void Evaluator::execute_node(const dsl::For& node) {
+  with_jumps([&](Flow::Slot go) {
+    iterate(node.iteration, node.turns <= most_copies, [&](Value) { execute_turn(node.body); }, go);
+  });
+}
+
+void Evaluator::execute_node(const dsl::While& node) {
+  with_jumps([&](Flow::Slot go) {
+    const auto turn = [&](Value) {
+      const Value holds = scalar(*node.condition);
+      const Value sound = build_(Op::equal, flow.fault(), build_.integer(0));
+      flow.branch(
+          build_(Op::bit_and, holds, sound), [&] { execute_turn(node.body); },
+          [&] { flow[go] = build_.boolean(false); });
+    };
+    // One more, for the test that ends it.
+    flow.repeat(build_.integer(0), build_.integer(while_turns + 1), false, turn, go);
+    flow.raise(flow[go], Status::max_steps, {node.condition->span, "this loop does not end"});
+  });
+}
+
+void Evaluator::execute_node(const dsl::Jump& node) {
+  flow[*jumps_.running] = build_.boolean(false);
+  if (node.leaves_loop) flow[jumps_.loops.back()] = build_.boolean(false);
+}
+
+void Evaluator::execute_node(const dsl::Return& node) {
+  const Elements value = fused(*node.value);
+  const Place result = jumps_.result;
+  tensors.assign(result, [&](Value position) { return build_.convert(value(position), result.type); });
+  flow[*jumps_.running] = build_.boolean(false);
+  flow[jumps_.returned] = build_.boolean(true);
+  for (const Flow::Slot go : jumps_.loops) flow[go] = build_.boolean(false);
+}
+
+}  // namespace kernelc::lower

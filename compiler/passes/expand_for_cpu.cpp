@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <numbers>
+
+#include "compiler/ir/rewriter.hpp"
+#include "compiler/ir/term.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace kernelc::passes {
+namespace {
+
+using namespace ir;
+
+// Minimax fits, constant term first: log2(1 + x) for 1 + x in [sqrt(1/2), sqrt(2)], to 3.1e-7; and 2^x for
+// x in [-1/2, 1/2], to 9.4e-8.
+constexpr std::array log2_coefficients = {0.0,           1.442699726, -0.7213758714, 0.4804650319,
+                                          -0.3589618547, 0.297262616, -0.2726978907, 0.1706343511};
+constexpr std::array exp2_coefficients = {1.0,           0.6931472149,   0.2402223462,
+                                          0.05550308363, 0.009671875083, 0.001340725877};
+
+class CpuExpander : public Rewriter {
+ public:
+  CpuExpander(const Function& function, bool has_fma)
+      : Rewriter(function), has_fma_(has_fma), is_inner_(function.map(false)) {
+    source.walk(source.body, [&](Value value) {
+      const Node& node = source[value];
+      if ((node.op != Op::min && node.op != Op::max) || uses[value] == 0) return;
+      for (const Value operand : node.operands())
+        is_inner_[operand] = source[operand].op == node.op && uses[operand] == 1;
+    });
+  }
+
+ private:
+  Value rewrite(Value old, const Node& node) override {
+    switch (node.op) {
+      case Op::fma: return multiply_add({build, node[0]}, {build, node[1]}, {build, node[2]});
+      case Op::rough_pow: return rough_power({build, node[0]}, {build, node[1]});
+      case Op::min:
+      case Op::max: return is_inner_[old] ? build.add(node) : extreme(old);
+      default: return build.add(node);
+    }
+  }
+
+  Term multiply_add(Term a, Term b, Term c) const { return has_fma_ ? fma(a, b, c) : a * b + c; }
+
+  // A CPU's `max` passes on a NaN only from its second operand. So a whole tree of them is done that way,
+  // balanced and with one variable leaf last, and a single test catches a NaN in any other.
+  Value extreme(Value root) {
+    std::vector<Term> leaves;
+    for (Values pending = {root}; !pending.empty();) {
+      const Value old = pending.back();
+      pending.pop_back();
+      if (old == root || is_inner_[old]) {
+        pending.insert(pending.end(), {source[old][1], source[old][0]});
+      } else {
+        leaves.emplace_back(build, translate(old));
+      }
+    }
+    const auto last_variable =
+        std::find_if(leaves.rbegin(), leaves.rend(), [&](Term leaf) { return !build.known(leaf); });
+    if (last_variable != leaves.rend()) std::swap(*last_variable, leaves.back());
+    Term any_nan(build, build.boolean(false));
+    for (const Term leaf : std::span(leaves).first(leaves.size() - 1))
+      any_nan = any_nan || leaf.with(Op::not_equal, leaf);
+    return select(any_nan, leaves[0].like(std::numeric_limits<double>::quiet_NaN()),
+                  plain_extreme(source[root].op, leaves));
+  }
+
+  static Term plain_extreme(Op op, std::span<const Term> leaves) {
+    if (leaves.size() == 1) return leaves[0];
+    const Term left = plain_extreme(op, leaves.first(leaves.size() / 2));
+    const Term right = plain_extreme(op, leaves.subspan(leaves.size() / 2));
+    return op == Op::min ? lesser(left, right) : greater(left, right);
+  }
+
+  // Estrin's scheme: the next step waits on this, so depth matters more than count.
+  Term polynomial(Term x, std::span<const double> coefficients) const {
+    std::vector<Term> terms;
+    for (const double coefficient : coefficients) terms.push_back(x.like(coefficient));
+    for (Term power = x; terms.size() > 1; power = power * power) {
+      std::vector<Term> paired;
+      for (std::size_t i = 0; i < terms.size(); i += 2) {
+        paired.push_back(i + 1 < terms.size() ? multiply_add(terms[i + 1], power, terms[i]) : terms[i]);
+      }
+      terms = std::move(paired);
+    }
+    return terms[0];
+  }
+
+  // exp2(y * log2(x)), where no exponent can leave the normal range; the library's `pow` elsewhere.
+  Value rough_power(Term base, Term exponent) {
+    constexpr int fraction_bits = 52;
+    const auto bits_of = [&](Term real) { return Term(build, build.bitcast(real, Type::i64)); };
+    const auto from_bits = [&](Term bits) { return Term(build, build.bitcast(bits, Type::f64)); };
+    const Term x = base.to(Type::f64);
+    const Term y = exponent.to(Type::f64);
+
+    // x = 2^e * m, with m in [sqrt(1/2), sqrt(2)).
+    const Term low_end = bits_of(x.like(std::numbers::sqrt2 / 2));
+    const Term shifted = bits_of(x) + (bits_of(x.like(1)) - low_end);
+    const Term m =
+        from_bits(shifted.with(Op::bit_and, build.integer((std::int64_t{1} << fraction_bits) - 1)) + low_end);
+    const Term biased =
+        shifted.with(Op::shift_right, build.integer(fraction_bits)).with(Op::bit_or, bits_of(x.like(0x1p52)));
+    const Term e = from_bits(biased) - (0x1p52 + 1023);
+    const Term z = multiply_add(polynomial(m - 1, log2_coefficients), y, e * y);
+
+    // Adding 1.5 * 2^52 rounds z to a whole number, and leaves that in the low bits.
+    const Term whole = z + 0x1.8p52;
+    const Term scale = bits_of(whole).with(Op::shift_left, build.integer(fraction_bits));
+    const Term quick =
+        from_bits(bits_of(polynomial(z - (whole - 0x1.8p52), exp2_coefficients)) + scale).to(base.type());
+
+    const Term is_ordinary = x > 0x1p-1000 && x < 0x1p1000 && abs(y) <= 1;
+    return build.branch(
+        !is_ordinary, [&] { return Values{build.maths(dsl::Maths::pow, base, exponent)}; },
+        [&] { return Values{quick}; })[0];
+  }
+
+  bool has_fma_;
+  /// A `min` or `max` whose one use is another of its kind.
+  ValueMap<bool> is_inner_;
+};
+
+}  // namespace
+
+Function expand_for_cpu(const Function& function, bool has_fma) {
+  return CpuExpander(function, has_fma).run();
+}
+
+}  // namespace kernelc::passes

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compiler/ir/function.hpp"
+
+/// Each pass copies a function and drops what is dead. `pipeline.cpp` puts them in order, and
+/// docs/architecture.md lists the rewrites that change rounding.
+namespace kernelc::passes {
+
+/// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
+/// than a test into selects.
+[[nodiscard]] ir::Function simplify(const ir::Function& function);
+
+/// Forms fused multiply-adds, and multiplies by the reciprocals of constants, wherever the change in rounding
+/// can reach nothing but a solver's sums: never a comparison, the edge of a function's domain, or a result.
+[[nodiscard]] ir::Function relax_rounding(const ir::Function& function, bool has_fma);
+
+/// Writes `min`, `max`, `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does
+/// well.
+[[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, bool has_fma);
+
+/// Turns each branch and loop on which samples may disagree into one that runs if any lane needs it, with
+/// selects and masked stores to keep the others' values. Leaves only control that all lanes share.
+[[nodiscard]] ir::Function mask_lanes(const ir::Function& function);
+
+/// Only drops what is dead.
+[[nodiscard]] ir::Function prune(const ir::Function& function);
+
+}  // namespace kernelc::passes

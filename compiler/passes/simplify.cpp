@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/ir/rewriter.hpp"
+#include "compiler/ir/signs.hpp"
+#include "compiler/ir/term.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace kernelc::passes {
+namespace {
+
+using namespace ir;
+
+class Simplifier : public Rewriter {
+ public:
+  explicit Simplifier(const Function& function)
+      : Rewriter(function), never_negative_(find_never_negative(function)) {}
+
+ private:
+  [[nodiscard]] bool is(Value value, double number) const {
+    return build.known(value) && build.known(value)->bits == Scalar::of(number).bits;
+  }
+
+  Value rewrite(Value old, const Node& node) override {
+    if (!is_real(node.type)) return build.add(node);
+    const bool is_power =
+        node.op == Op::rough_pow ||
+        (node.op == Op::maths && static_cast<dsl::Maths>(node.immediate) == dsl::Maths::pow);
+    if (is_power && build.known(node[1])) {
+      if (const std::optional<Term> power =
+              constant_power({build, node[0]}, build.known(node[1])->real(), source[old][0]))
+        return *power;
+    }
+    if ((node.op == Op::multiply || node.op == Op::divide) && is(node[1], 1)) return node[0];
+    if (node.op == Op::subtract && is(node[1], 0)) return node[0];
+    if (node.op == Op::negate && build[node[0]].op == Op::negate) return build[node[0]][0];
+    if (node.op == Op::add && is(node[1], 0) && is_square(node[0])) return node[0];
+    return build.add(node);
+  }
+
+  // A square is never -0, the one value that adding 0 changes.
+  [[nodiscard]] bool is_square(Value value) const {
+    return build[value].op == Op::multiply && build[value][0] == build[value][1];
+  }
+
+  static Term whole_power(Term base, int exponent) {
+    if (exponent == 1) return base;
+    const Term half = whole_power(base, exponent / 2);
+    return exponent % 2 == 0 ? half * half : half * half * base;
+  }
+
+  std::optional<Term> constant_power(Term base, double exponent, Value old_base) {
+    constexpr double largest = 16;
+    const double size = std::abs(exponent);
+    if (!(size <= largest) || 2 * size != std::floor(2 * size)) return std::nullopt;
+    if (size == 0) return base.like(1);
+    const auto whole = static_cast<int>(size);
+    std::optional<Term> power;
+    if (size != whole) {
+      // pow takes -inf to inf and -0 to 0, where a square root does not; x^0.5 is one in NumPy too.
+      if (!never_negative_[old_base] && exponent != 0.5) return std::nullopt;
+      power = whole == 0 ? sqrt(base) : whole_power(base, whole) * sqrt(base);
+    } else if (build[base].op == Op::sqrt && whole > 1 &&
+               (whole % 2 == 1 ||
+                (source[old_base].op == Op::sqrt && never_negative_[source[old_base][0]]))) {
+      const Term even_part = whole_power({build, build[base][0]}, whole / 2);
+      power = whole % 2 == 0 ? even_part : even_part * base;
+    } else {
+      power = whole_power(base, whole);
+    }
+    return exponent < 0 ? base.like(1) / *power : *power;
+  }
+
+  [[nodiscard]] bool is_cheap(const Region& arm) const {
+    constexpr std::size_t most_nodes = 12;
+    return arm.nodes.size() <= most_nodes && std::ranges::all_of(arm.nodes, [&](Value value) {
+             const Op op = source[value].op;
+             return info(op).is_pure && op != Op::maths && op != Op::rough_pow && op != Op::random;
+           });
+  }
+
+  Values rewrite_branch(Value old) override {
+    const Control& parts = source.control(old);
+    const Value condition = translate(source[old][0]);
+    // Whether an input is given is the same for a whole run, so that test is always foreseen.
+    if (build.known(condition) || build[condition].op == Op::given || !is_cheap(parts.body) ||
+        !is_cheap(parts.otherwise)) {
+      return Rewriter::rewrite_branch(old);
+    }
+    Values results = copy_region(parts.body, old);
+    const Values otherwise = copy_region(parts.otherwise, old);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      results[i] = build.select(condition, results[i], otherwise[i]);
+    return results;
+  }
+
+  ValueMap<bool> never_negative_;
+};
+
+}  // namespace
+
+Function simplify(const Function& function) { return Simplifier(function).run(); }
+
+Function prune(const Function& function) { return Rewriter(function).run(); }
+
+}  // namespace kernelc::passes

@@ -1,0 +1,70 @@
+#include "compiler/solve/runge_kutta.hpp"
+
+namespace kernelc::solve {
+
+using ir::Term;
+
+// The step is the difference of two representable times, so the state moves exactly as far as the clock.
+RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Tensors& tensors, Term t,
+                               Term t_next, Tensor y, Tensor first_slope)
+    : ode_(ode),
+      lowering_(lowering),
+      tensors_(tensors),
+      step_(t_next - t),
+      y_(std::move(y)),
+      slopes_{std::move(first_slope)} {
+  const dsl::Tableau& method = ode.method();
+  lowering.build.label(step_, {"step"});
+  for (std::size_t stage = 1; stage < method.a.size(); ++stage) {
+    // t + step might round to just past the end of the span.
+    const Term time = method.c[stage].value == 1 ? t_next : fma(step_, coefficient(method.c[stage]), t);
+    solution_ = advance(method.a[stage]);
+    slopes_.push_back(ode.derivative(time, solution_));
+    tensors.label(slopes_.back(), {"k" + std::to_string(stage + 1)});
+  }
+  if (!method.first_same_as_last) solution_ = advance(method.solution.b);
+}
+
+// The newest slope comes last, so that the rest of the sum need not wait for it.
+std::optional<Term> RungeKuttaStep::weighted_slopes(const dsl::Coefficients& weights, Value position) {
+  std::optional<Term> sum;
+  for (std::size_t stage = 0; stage < weights.size(); ++stage) {
+    if (weights[stage].value == 0) continue;
+    const Term slope(lowering_.build, tensors_.read(slopes_[stage], position));
+    const Term weight = coefficient(weights[stage]);
+    sum = sum ? fma(slope, weight, *sum) : slope * weight;
+  }
+  return sum;
+}
+
+Tensor RungeKuttaStep::advance(const dsl::Coefficients& weights) {
+  return tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
+    const std::optional<Term> slope = weighted_slopes(weights, position);
+    const Term start(lowering_.build, tensors_.read(y_, position));
+    return slope ? fma(step_, *slope, start) : start;
+  });
+}
+
+Term RungeKuttaStep::error_against(const dsl::Weights& other, const Keys& keys) {
+  dsl::Coefficients differences;
+  for (std::size_t stage = 0; stage < other.b.size(); ++stage)
+    differences.push_back(ode_.method().solution.b[stage] - other.b[stage]);
+  const Tensor error = tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
+    return step_ * weighted_slopes(differences, position).value_or(step_.like(0));
+  });
+  return {lowering_.build, ode_.norm(error, y_, solution_, keys)};
+}
+
+Term RungeKuttaStep::error(const Keys& keys) {
+  const dsl::Tableau& method = ode_.method();
+  const Term fine = error_against(*method.embedded, keys);
+  if (!method.low) return fine;
+  // fine^2 / sqrt(fine^2 + crude^2), without squaring either. A crude error that overflowed must not pass as
+  // 0.
+  const Term crude = error_against(*method.low, keys) * coefficient(method.low_weight);
+  const Term ratio = crude / fine;
+  const Term tempered = fine / sqrt(fma(ratio, ratio, 1));
+  return fma(crude, 0, select(fine.is(0), fine, tempered));
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "module/abi.hpp"
+#include "module/description.hpp"
+#include "support/memory_file.hpp"
+
+namespace kernelc {
+
+/// A module's code in this process. It is loaded from memory, so what runs is what the cache verified, and
+/// the cache may lie on a `noexec` mount or be cleared meanwhile.
+class LoadedModule {
+ public:
+  explicit LoadedModule(std::string_view shared_object);
+
+  [[nodiscard]] const abi::Module& code() const { return *code_; }
+  [[nodiscard]] const Description& description() const { return description_; }
+
+ private:
+  // The loader knows a library by its path, so the descriptor in it must not be reused while we are loaded.
+  MemoryFile file_;
+  std::unique_ptr<void, int (*)(void*)> library_;
+  const abi::Module* code_ = nullptr;
+  Description description_;
+};
+
+}  // namespace kernelc
