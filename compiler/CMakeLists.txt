@@ -7,8 +7,8 @@ add_library(kernelc_compiler STATIC
   ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
   passes/expand_for_cpu.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/simplify.cpp
-  solve/blind_estimate.cpp solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
-  solve/runge_kutta.cpp
+  solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
+  solve/runge_kutta.cpp solve/structure.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/persistent.inc)
 target_include_directories(kernelc_compiler SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

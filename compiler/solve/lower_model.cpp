@@ -1,10 +1,11 @@
 #include "compiler/solve/lower_model.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 
 #include "compiler/ir/term.hpp"
-#include "compiler/solve/blind_estimate.hpp"
 #include "compiler/solve/integrate.hpp"
 
 namespace kernelc::solve {
@@ -17,6 +18,20 @@ constexpr std::int64_t default_max_steps = 1'000'000;
 DType storage_of(ir::Type type) {
   if (is_real(type)) return type == ir::Type::f32 ? DType::f32 : DType::f64;
   return type == ir::Type::i64 ? DType::i64 : DType::boolean;
+}
+
+void warn_of_blind_estimate(const Ode& ode, dsl::Diagnostics& diagnostics) {
+  if (!ode.can_adapt() || !ode.method().blind_to_quadrature) return;
+  for (const Component& component : ode.structure()) {
+    if (!component.is_quadrature) continue;
+    diagnostics.report(
+        {component.state->equations[component.element], "blind-estimate",
+         fmt::format("the derivative of `{}` depends on time alone, and `{}` estimates the error of such a "
+                     "state as 0",
+                     element_name(*component.state->value, component.element), ode.method().name),
+         "its result can be wrong at any tolerance; use `method = dop853` or `dopri5`", std::nullopt,
+         dsl::Severity::warning});
+  }
 }
 
 class ModelLowering {
@@ -40,6 +55,7 @@ class ModelLowering {
             is_drawn ? ResultInfo::Kind::drawn_param : ResultInfo::Kind::other_param);
     }
     Ode ode(model_, lowering_, params_, flow_);
+    warn_of_blind_estimate(ode, diagnostics);
     finish(ode, integrate(ode, lowering_, flow_, keys, y0));
 
     for (const lower::FaultSites::Site& site : lowering_.certain_faults) {
@@ -198,7 +214,6 @@ class ModelLowering {
 }  // namespace
 
 SampleProgram lower_model(const dsl::Model& model, Precision precision, dsl::Diagnostics& diagnostics) {
-  warn_of_blind_estimate(model, diagnostics);
   return ModelLowering(model, precision).run(diagnostics);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/lower/evaluator.hpp"
+#include "compiler/solve/structure.hpp"
 
 namespace kernelc::solve {
 
@@ -30,10 +31,15 @@ struct Keys {
 class Ode {
  public:
   Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow)
-      : model_(model), lowering_(lowering), params_(params), flow_(flow) {}
+      : model_(model),
+        lowering_(lowering),
+        params_(params),
+        flow_(flow),
+        structure_(analyse_structure(model)) {}
 
   [[nodiscard]] std::int64_t size() const { return model_.state_size(); }
   [[nodiscard]] const dsl::Tableau& method() const { return *model_.solve.method; }
+  [[nodiscard]] const std::vector<Component>& structure() const { return structure_; }
   [[nodiscard]] bool can_adapt() const { return model_.solve.norm != nullptr; }
 
   /// What the model's names stand for at one point of the solution.
@@ -50,6 +56,7 @@ class Ode {
   lower::Lowering& lowering_;
   lower::Environment& params_;
   lower::Flow& flow_;
+  std::vector<Component> structure_;
 };
 
 }  // namespace kernelc::solve

@@ -1,8 +1,31 @@
 #include "compiler/solve/runge_kutta.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 namespace kernelc::solve {
 
 using ir::Term;
+
+namespace {
+
+/// The row vector `weights` times the tableau's matrix.
+dsl::Coefficients through_tableau(const dsl::Coefficients& weights, const dsl::Tableau& method) {
+  dsl::Coefficients product(weights.size());
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) product[j] = product[j] + weights[i] * method.a[i][j];
+  }
+  return product;
+}
+
+// What is left when rounded coefficients cancel is far below the rounding of any run.
+bool is_negligible(const dsl::Number& weight) {
+  return weight.value == 0 ||
+         (weight.radius > 0 && std::abs(weight.to_f64()) < std::min(weight.radius, 1e-20));
+}
+
+}  // namespace
 
 // The step is the difference of two representable times, so the state moves exactly as far as the clock.
 RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Tensors& tensors, Term t,
@@ -29,7 +52,7 @@ RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Tenso
 std::optional<Term> RungeKuttaStep::weighted_slopes(const dsl::Coefficients& weights, Value position) {
   std::optional<Term> sum;
   for (std::size_t stage = 0; stage < weights.size(); ++stage) {
-    if (weights[stage].value == 0) continue;
+    if (is_negligible(weights[stage])) continue;
     const Term slope(lowering_.build, tensors_.read(slopes_[stage], position));
     const Term weight = coefficient(weights[stage]);
     sum = sum ? fma(slope, weight, *sum) : slope * weight;
@@ -37,9 +60,26 @@ std::optional<Term> RungeKuttaStep::weighted_slopes(const dsl::Coefficients& wei
   return sum;
 }
 
+// Where r' = v, a stage's slope of r is v + step * (a . slopes of v). Putting that in gives the same method
+// in Nystrom's form: the stages of v are never needed, and a stage of r need not wait for the one before it.
+std::optional<Term> RungeKuttaStep::mean_slope(const dsl::Coefficients& weights,
+                                               const dsl::Coefficients& squared, Value position) {
+  ir::Builder& build = lowering_.build;
+  const std::optional<std::size_t> velocity =
+      y_.stored ? std::nullopt : ode_.structure()[build.known(position)->bits].velocity;
+  if (!velocity) return weighted_slopes(weights, position);
+  const Value at = build.integer(static_cast<std::int64_t>(*velocity));
+  const std::optional<Term> gained = weighted_slopes(squared, at);
+  const dsl::Number total = std::accumulate(weights.begin(), weights.end(), dsl::Number());
+  if (is_negligible(total)) return gained ? std::optional(step_ * *gained) : std::nullopt;
+  const Term coasting = Term(build, tensors_.read(y_, at)) * coefficient(total);
+  return gained ? fma(step_, *gained, coasting) : coasting;
+}
+
 Tensor RungeKuttaStep::advance(const dsl::Coefficients& weights) {
+  const dsl::Coefficients squared = through_tableau(weights, ode_.method());
   return tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
-    const std::optional<Term> slope = weighted_slopes(weights, position);
+    const std::optional<Term> slope = mean_slope(weights, squared, position);
     const Term start(lowering_.build, tensors_.read(y_, position));
     return slope ? fma(step_, *slope, start) : start;
   });
@@ -49,8 +89,9 @@ Term RungeKuttaStep::error_against(const dsl::Weights& other, const Keys& keys) 
   dsl::Coefficients differences;
   for (std::size_t stage = 0; stage < other.b.size(); ++stage)
     differences.push_back(ode_.method().solution.b[stage] - other.b[stage]);
+  const dsl::Coefficients squared = through_tableau(differences, ode_.method());
   const Tensor error = tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
-    return step_ * weighted_slopes(differences, position).value_or(step_.like(0));
+    return step_ * mean_slope(differences, squared, position).value_or(step_.like(0));
   });
   return {lowering_.build, ode_.norm(error, y_, solution_, keys)};
 }

@@ -21,6 +21,9 @@ class RungeKuttaStep {
  private:
   /// The sum of the slopes' elements at `position`, by weight. Nothing if every weight is 0.
   std::optional<ir::Term> weighted_slopes(const dsl::Coefficients& weights, Value position);
+  /// The same, by the cheapest way.
+  std::optional<ir::Term> mean_slope(const dsl::Coefficients& weights, const dsl::Coefficients& squared,
+                                     Value position);
   Tensor advance(const dsl::Coefficients& weights);
   ir::Term error_against(const dsl::Weights& other, const Keys& keys);
   ir::Term coefficient(const dsl::Number& number) {

@@ -25,6 +25,9 @@ std::vector<std::string> clang_arguments(Isa isa) {
   add({"-fno-rtti", "-fno-threadsafe-statics"});
   add({"-mrelocation-model", "pic", "-pic-level", "2", "-fvisibility=hidden", "-mframe-pointer=none"});
 
+  // Spilled vectors that straddle cache lines cost a third of a step's time.
+  add({"-mstackrealign"});
+
   // The IR has already chosen the lanes, the unrolling and the rounding. At this level the vectorisers,
   // fast-math, errno, exceptions, unwind tables and the stack protector are off unless asked for.
   add({"-O2", "-fno-unroll-loops", "-ffp-contract=off", "-fwrapv"});
