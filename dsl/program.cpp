@@ -36,11 +36,11 @@ std::optional<std::int64_t> Expr::constant_int() const {
 }
 
 std::int64_t Iteration::turns(std::int64_t body_turns) const {
-  constexpr double countless = 1e9;
-  if (!first->constant_int() || !end->constant_int()) return static_cast<std::int64_t>(countless);
+  if (!first->constant_int() || !end->constant_int()) return Uses::countless;
   const double count =
       static_cast<double>(*end->constant_int()) - static_cast<double>(*first->constant_int());
-  return static_cast<std::int64_t>(std::clamp(count * static_cast<double>(body_turns), 1.0, countless));
+  return static_cast<std::int64_t>(
+      std::clamp(count * static_cast<double>(body_turns), 1.0, double{Uses::countless}));
 }
 
 std::int64_t Model::state_size() const {

@@ -31,6 +31,8 @@ struct Type {
 
 /// What working out an expression involves, through any `let`s and calls.
 struct Uses {
+  static constexpr std::int64_t countless = 1'000'000'000;
+
   bool solution = false;   ///< a state or `t`
   bool draw = false;       ///< a random draw
   bool open_loop = false;  ///< a loop whose length is known only at run time

@@ -82,7 +82,8 @@ Binding::Binding(const Description& description, const RunRequest& request) {
   bind_inputs(description, request);
   if (launch_.samples < 0) throw Error("the number of samples cannot be negative");
   if (request.first < 0 || request.first > std::numeric_limits<std::int64_t>::max() - launch_.samples) {
-    throw Error(fmt::format("the samples' indices, from {} on, must lie between 0 and 2^63", request.first));
+    throw Error(fmt::format("with {} as the first, the samples' indices do not all lie between 0 and 2^63",
+                            request.first));
   }
   allocate_results(description, request);
   launch_.inputs = inputs_.data();

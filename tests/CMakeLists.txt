@@ -4,6 +4,9 @@ add_library(kernelc_test_support STATIC support/main.cpp support/scratch_folder.
 target_link_libraries(kernelc_test_support PUBLIC kernelc_options doctest::doctest)
 target_compile_definitions(kernelc_test_support PUBLIC KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_library(kernelc_test_models STATIC support/models.cpp)
+target_link_libraries(kernelc_test_models PUBLIC kernelc_test_support kernelc_runtime)
+
 # kernelc_add_test(name SOURCES file... LIBRARIES target...): one program, and one CTest test for each file.
 function(kernelc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -24,3 +27,6 @@ add_subdirectory(cache)
 add_subdirectory(toolchain)
 add_subdirectory(runtime)
 add_subdirectory(cli)
+add_subdirectory(language)
+add_subdirectory(compiler)
+add_subdirectory(solver)

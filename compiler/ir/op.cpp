@@ -50,7 +50,7 @@ OpInfo info(Op op) {
     case Op::select: return {.name = "select"};
     case Op::convert: return {.name = "convert"};
     case Op::bitcast: return {.name = "bitcast"};
-    case Op::any: return {.name = "any"};
+    case Op::any: return {.name = "any", .is_pure = false};
     case Op::branch: return {.name = "branch", .is_pure = false};
     case Op::loop: return {.name = "loop", .is_pure = false};
     case Op::steps: return {.name = "steps", .is_pure = false};

@@ -53,7 +53,7 @@ enum class Op : std::uint8_t {
   select,       ///< (condition, a, b)
   convert,      ///< between numbers; to an int it truncates, and the value must fit
   bitcast,      ///< between f64 and i64
-  any,          ///< whether the operand holds on some lane
+  any,  ///< whether the operand holds on some lane; not pure, since samples change lanes between steps
 
   branch,     ///< (condition), with the `Control` numbered `immediate`
   loop,       ///< (first, end), likewise

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "compiler/ir/term.hpp"
+
 namespace kernelc::lower {
 
 using dsl::Maths;
@@ -112,10 +114,21 @@ Value Arithmetic::divide_ints(Operation operation, Value a, Value b, dsl::Span s
   return build_.select(rounded_up, build_(Op::subtract, quotient, build_.integer(1)), quotient);
 }
 
+// SLEEF's gives NaN where a / b overflows, so such a dividend is first reduced by huge multiples of b.
+Value Arithmetic::remainder_of(Value a, Value b) {
+  const ir::Term dividend(build_, a);
+  const double leap = real_ == ir::Type::f32 ? 0x1p100 : 0x1p900;
+  const ir::Term multiple = abs(ir::Term(build_, b)) * leap;
+  const auto reduced = [&] {
+    return build_.maths(Maths::fmod, build_.maths(Maths::fmod, a, multiple * leap), multiple);
+  };
+  return build_.maths(Maths::fmod, flow_.choose(abs(dividend) > multiple, reduced, [&] { return a; }), b);
+}
+
 // From the exact remainder, as in NumPy: `1.0 // 0.1` is 9, where `floor(1.0 / 0.1)` is 10.
 Value Arithmetic::divide_reals(Operation operation, Value a, Value b) {
   const Value zero = build_.like(a, 0);
-  const Value remainder = build_.maths(Maths::fmod, a, b);
+  const Value remainder = remainder_of(a, b);
   const Values signs = {is_negative(remainder), is_negative(b), build_(Op::not_equal, remainder, zero)};
   const Value rounded_up = build_(Op::bit_and, build_(Op::not_equal, signs[0], signs[1]), signs[2]);
   if (operation == Operation::modulo) return build_(Op::add, remainder, build_.select(rounded_up, b, zero));

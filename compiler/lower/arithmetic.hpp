@@ -21,6 +21,7 @@ class Arithmetic {
   Value to_int(Value value, dsl::Span span);
   Value divide_ints(dsl::Operation operation, Value a, Value b, dsl::Span span);
   Value divide_reals(dsl::Operation operation, Value a, Value b);
+  Value remainder_of(Value a, Value b);
   Value call(dsl::Maths function, Value a, Value b);
   Value is_negative(Value value) { return build_(Op::less, value, build_.like(value, 0)); }
 

@@ -154,8 +154,8 @@ std::nullptr_t Checker::unknown_function(ast::Name name) {
                  "write it out with `fn`, where the language can express it");
   }
   if (find_local(name.text) != nullptr) {
-    return unknown(
-        name, "function", {},
+    return error(
+        name.span, "unknown-name", fmt::format("there is no function `{}`", name.text),
         fmt::format("`{0}` is a value: index it as `{0}[i]`, or multiply as `{0} * (...)`", name.text));
   }
   if (const auto* other = std::ranges::find(other_spellings, name.text, &OtherSpelling::name);

@@ -13,6 +13,8 @@ namespace {
 
 // Larger arrays are cheaper to describe than to list.
 constexpr std::int64_t largest_folded = 4096;
+// Work on a longer array counts as a loop.
+constexpr std::int64_t longest_vector = 8;
 
 bool all_constant(const std::vector<const Expr*>& values) {
   return std::ranges::all_of(values, [](const Expr* value) { return value->constant() != nullptr; });
@@ -81,6 +83,8 @@ const Expr* ExprFactory::make(Span span, Type type, Expr::Node node, const std::
     if (part != nullptr) uses.include(part->uses);
   }
   check_size(span, type.shape);
+  const bool only_names = std::holds_alternative<Reference>(node) || std::holds_alternative<Constant>(node);
+  if (!only_names && type.size() > longest_vector) uses.turns = std::max(uses.turns, type.size());
   if (uses.depth > limits::expression_depth) {
     throw LimitExceeded{span, fmt::format("this chains more than {} operations", limits::expression_depth)};
   }

@@ -178,6 +178,7 @@ void Checker::check_node(const ast::While& loop, Span span, Block& out) {
     return;
   }
   context_.function->uses.open_loop = true;
+  context_.turns = Uses::countless;
   const Expr* condition = check_condition(loop.condition);
   bool jumps = false;
   const Override inside(context_.loop_jumps, &jumps);

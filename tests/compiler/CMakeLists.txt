@@ -1,0 +1,8 @@
+kernelc_add_test(compiler
+  SOURCES neon_test.cpp passes_test.cpp program_generator.cpp random_programs_test.cpp
+  LIBRARIES kernelc_test_models kernelc_subprocess)
+find_program(KERNELC_QEMU_AARCH64 qemu-aarch64)
+if(KERNELC_QEMU_AARCH64)
+  target_compile_definitions(compiler_tests PRIVATE KERNELC_QEMU_AARCH64="${KERNELC_QEMU_AARCH64}")
+endif()
+set_tests_properties(compiler.neon PROPERTIES SKIP_REGULAR_EXPRESSION "qemu-aarch64 is not installed")

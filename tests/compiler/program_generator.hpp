@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace kernelc::testing {
+
+/// A random function `f(a, b, k)` of two reals and an int, as source and as C++ that shares nothing with the
+/// compiler. It keeps to operations that IEEE 754 defines, so the two must agree exactly.
+struct RandomProgram {
+  std::string source;
+  /// Nothing where the sample is `invalid`.
+  std::function<std::optional<double>(double a, double b, std::int64_t k)> evaluate;
+};
+
+[[nodiscard]] RandomProgram generate_program(std::uint64_t seed);
+
+}  // namespace kernelc::testing

@@ -1,0 +1,22 @@
+const v = [1, 2, 3]
+const a = v + [1, 2]               # expect error[shape]: cannot combine `int[3]` with `int[2]`
+const b = [[1, 2], [3]]            # expect error[shape]: mixes
+const c = true + 1                 # expect error[type]: `int(c)`
+const d = if 1 then 2 else 3       # expect error[type]: needs a `bool`
+const e = v[3]                     # expect error[index]: index 3 is outside
+const f = v[-1]                    # expect error[index]: from 0 to 2
+const g = v[0.5]                   # expect error[type]: an index is `int`
+const h = v[0, 0]                  # expect error[shape]: one index too many
+const i = v[2..1]                  # expect error[index]: ends before it starts
+const j: int = 2.5                 # expect error[type]: truncates
+const k[2] = v                     # expect error[shape]: `k` is `int[2]`
+const l = cross(v, [1, 2, 3, 4])   # expect error[shape]: in `cross(int[3], int[4])`
+const m = dot(v, [1, 2])           # expect error[shape]: cannot multiply
+const n = 0..3                     # expect error[misplaced]: a range stands only
+const o: float = 1                 # expect error[unknown-name]: the types are
+const p = len(1)                   # expect error[shape]: a scalar has no `len`
+const q = any(v)                   # expect error[type]: cannot take
+const r = norm(x for x in 0..3)    # expect error[misplaced]: put it in brackets
+
+fn first(x) = x[0]                 # expect error[shape]: `first(int)` is called
+const s = first(1)
