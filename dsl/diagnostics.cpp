@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 namespace kernelc::dsl {
 namespace {
@@ -58,8 +59,9 @@ std::string render_one(const Sources& sources, const Diagnostic& diagnostic) {
 
 void Diagnostics::report(Diagnostic diagnostic) { all_.push_back(std::move(diagnostic)); }
 
-bool Diagnostics::has_errors() const {
-  return std::ranges::any_of(all_, [](const Diagnostic& one) { return one.severity == Severity::error; });
+bool Diagnostics::has_errors(std::size_t skipped) const {
+  return std::ranges::any_of(std::span(all_).subspan(skipped),
+                             [](const Diagnostic& one) { return one.severity == Severity::error; });
 }
 
 std::string Diagnostics::render(const Sources& sources) const {

@@ -29,7 +29,8 @@ class Diagnostics {
  public:
   void report(Diagnostic diagnostic);
 
-  [[nodiscard]] bool has_errors() const;
+  /// Among those after the first `skipped`.
+  [[nodiscard]] bool has_errors(std::size_t skipped = 0) const;
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
   /// Forgets all but the first `count`, to undo an attempt that will be made another way.
   void keep_first(std::size_t count) { all_.resize(count); }

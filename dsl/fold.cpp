@@ -12,6 +12,7 @@ using enum Operation;
 Number truth(bool value) { return Number(std::int64_t{value}); }
 
 std::optional<Number> raise(const Number& base, const Number& exponent) {
+  if (exponent.value.get_den() == 2 && base.value >= 0) return raise(dsl::sqrt(base), exponent * Number(2));
   const std::optional<std::int64_t> whole = exponent.to_int();
   const auto most = static_cast<std::int64_t>(limits::exact_bits / base.bits());
   if (!whole || *whole > most || *whole < -most || (*whole < 0 && base.value == 0)) return std::nullopt;

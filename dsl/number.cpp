@@ -9,6 +9,9 @@
 namespace kernelc::dsl {
 namespace {
 
+/// How many bits of an irrational square root are kept.
+constexpr int root_bits = 160;
+
 long bit_length(const mpz_class& n) { return static_cast<long>(mpz_sizeinbase(n.get_mpz_t(), 2)); }
 
 mpq_class times_power_of_two(const mpq_class& x, long exponent) {
@@ -71,7 +74,8 @@ std::optional<Number> parse_number(std::string_view literal) {
   const mpq_class significand{mpz_class(text, 10)};
   Number result(exponent >= 0 ? mpq_class(significand * scale) : mpq_class(significand / scale));
   const auto digits = static_cast<int>(text.size() - std::min(text.size(), text.find_first_not_of('0')));
-  if (exponent < 0 && digits >= shortest_rounded) {
+  if (exponent < 0 && digits > 0 &&
+      std::max<long>(digits, point == std::string::npos ? 0 : -exponent) >= shortest_rounded) {
     result.digits = digits;
     result.radius = std::pow(10.0, static_cast<double>(exponent));
   }
@@ -84,7 +88,10 @@ Number operator-(Number a) {
 }
 
 Number operator+(const Number& a, const Number& b) {
-  return derived(a.value + b.value, a, b, [&] { return a.radius + b.radius; });
+  Number sum = derived(a.value + b.value, a, b, [&] { return a.radius + b.radius; });
+  // What is left of sqrt(2)^2 - 2 is only the root's truncation, and must not decide a sign.
+  if (sum.irrational && abs(sum.value) < times_power_of_two(abs(a.value), 16 - root_bits)) sum.value = 0;
+  return sum;
 }
 
 Number operator-(const Number& a, const Number& b) { return a + -b; }
@@ -99,15 +106,14 @@ Number operator/(const Number& a, const Number& b) {
 }
 
 Number sqrt(const Number& a) {
-  constexpr int guard_bits = 160;
   // sqrt(n / d) = sqrt(n * d) / d, with the root taken in integers.
-  const mpz_class square = (a.value.get_num() * a.value.get_den()) << (2UL * guard_bits);
+  const mpz_class square = (a.value.get_num() * a.value.get_den()) << (2UL * root_bits);
   const mpz_class root = ::sqrt(square);
   Number result = a;
-  result.value = mpq_class(root) / mpq_class(a.value.get_den() << guard_bits);
+  result.value = mpq_class(root) / mpq_class(a.value.get_den() << root_bits);
   result.irrational |= root * root != square;
   if (root != 0) result.radius = a.radius / (2 * magnitude(result));
-  if (result.irrational) result.radius += std::ldexp(magnitude(result), -guard_bits);
+  if (result.irrational) result.radius += std::ldexp(magnitude(result), -root_bits);
   return result;
 }
 

@@ -45,18 +45,20 @@ class Prover {
     for (const Coefficients& row : a) a_.push_back(balls(row));
   }
 
-  std::optional<OrderShortfall> run(double slack) {
+  OrderProof run(double slack) {
+    double largest = 0;
     for (int nodes = 1; nodes <= order_; ++nodes) {
       for (Tree& tree : grow(nodes)) {
         const Ball<Value> sum = dot(b_, tree.stages);
         const Value residual = sum.centre - convert(mpq_class(1, tree.density), zero_);
-        if (abs(residual) > sum.radius + slack) return OrderShortfall{nodes - 1, residual.get_d()};
+        if (abs(residual) > sum.radius + slack) return {nodes - 1, residual.get_d()};
+        largest = std::max(largest, std::abs(residual.get_d()));
         if (nodes == order_) continue;
         for (const Vector& row : a_) tree.as_subtree.push_back(dot(row, tree.stages));
         trees_.push_back(std::move(tree));
       }
     }
-    return std::nullopt;
+    return {order_, largest};
   }
 
  private:
@@ -107,8 +109,7 @@ bool is_exact(const Coefficients& row) {
 
 }  // namespace
 
-std::optional<OrderShortfall> find_order_shortfall(const std::vector<Coefficients>& a,
-                                                   const Weights& weights) {
+OrderProof prove_order(const std::vector<Coefficients>& a, const Weights& weights) {
   if (is_exact(weights.b) && std::ranges::all_of(a, is_exact)) return Prover(a, weights, mpq_class(0)).run(0);
   return Prover(a, weights, mpf_class(0, working_bits)).run(working_error);
 }

@@ -1,20 +1,18 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "dsl/tableau.hpp"
 
 namespace kernelc::dsl {
 
-struct OrderShortfall {
+struct OrderProof {
   int order_reached = 0;
-  double residual = 0;  ///< of the first condition that fails
+  double residual = 0;  ///< of the first condition that fails, or else the largest
 };
 
 /// Tests Butcher's conditions, one for each rooted tree with up to `weights.order` nodes. Fractions must meet
-/// them exactly; rounded coefficients, to within what their radii allow. Nothing if all hold.
-[[nodiscard]] std::optional<OrderShortfall> find_order_shortfall(const std::vector<Coefficients>& a,
-                                                                 const Weights& weights);
+/// them exactly; rounded coefficients, to within what their radii allow.
+[[nodiscard]] OrderProof prove_order(const std::vector<Coefficients>& a, const Weights& weights);
 
 }  // namespace kernelc::dsl

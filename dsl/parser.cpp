@@ -118,11 +118,9 @@ class Parser {
     const std::optional<ast::Name> owner = declaring_;
     tokens_.expect("{", tokens_.peek().is("=") ? "equality is written `==`" : "a block is written `{ ... }`");
     while (!tokens_.accept("}")) {
-      if (tokens_.at_end() || tokens_.at_any({"import", "fn", "tableau", "model"})) {
+      if (tokens_.at_end()) {
         declaring_ = owner;
-        tokens_.fail({opening, "syntax", "this `{` is not closed",
-                      tokens_.at_end() ? "add `}`"
-                                       : fmt::format("`{}` stands outside any braces", tokens_.peek().text)});
+        tokens_.fail({opening, "syntax", "this `{` is not closed", "add `}`"});
       }
       if (!tokens_.accept(";")) recovering(read, on_error);
     }
@@ -166,6 +164,12 @@ class Parser {
     if (tokens_.accept("return")) return {keyword, ended(ast::Return{values_.expression()})};
     if (tokens_.accept("solve")) return {keyword, ast::Solve{settings()}};
     refuse_unsupported();
+    if (tokens_.at_any({"import", "fn", "tableau", "model"})) {
+      const std::string_view item = tokens_.take().text;
+      if (tokens_.peek().kind == Token::Kind::name) declaring_ = tokens_.take();
+      tokens_.fail({keyword, "syntax", fmt::format("`{}` cannot stand inside braces", item),
+                    "move it to the top level of the file, or add the `}` that is missing above"});
+    }
     tokens_.fail({keyword, "syntax", fmt::format("a statement cannot start with `{}`", tokens_.peek().text),
                   tokens_.peek().is("//")
                       ? "comments start with `#`"
@@ -226,7 +230,9 @@ class Parser {
   }
 
   [[nodiscard]] std::string missing_equals_hint(const ast::Assignment& so_far) const {
-    if (!so_far.is_equation) return "an equation is written `x' = value`, and a new name `let x = value`";
+    if (!so_far.is_equation)
+      return "a function gives its value with `return`; an equation is written `x' = value`, and a new name "
+             "`let x = value`";
     if (tokens_.peek().is("'"))
       return "equations are of first order: add a state `v`, with `x' = v` and `v' = ...`";
     return tokens_.peek().is("[") ? "the mark comes after the index: `x[i]' = value`" : "as in `x' = value`";

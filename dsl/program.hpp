@@ -49,6 +49,7 @@ struct Variable {
   enum class Role {
     named,     ///< a `const`, or a model's `let` or `output`: stands for `definition` wherever it is used
     bound,     ///< a function's parameter or `let`, or a loop's index
+    deferred,  ///< a `let` among a model's equations: bound, but it fails only those who use it
     assigned,  ///< a `var`, or a state's derivative
     param,
     state,

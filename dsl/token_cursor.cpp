@@ -41,8 +41,14 @@ ast::Name TokenCursor::expect_name(std::string_view what) {
 
 void TokenCursor::expect_statement_end() {
   if (accept(";") || at_end() || peek().is("}") || peek().starts_line) return;
-  fail_expected("the end of the statement",
-                "is an operator missing? Statements on one line are separated by `;`");
+  const auto unexpected = [&](std::string hint) {
+    fail_expected("the end of the statement", std::move(hint));
+  };
+  if (peek().is("if")) unexpected("a conditional value is written `if c then a else b`");
+  if (peek().is("'"))
+    unexpected("a derivative is not a value; name the right-hand side with `let`, and use that");
+  if (peek().is(",")) unexpected("declare one name at a time; statements on one line are separated by `;`");
+  unexpected("is an operator missing? Statements on one line are separated by `;`");
 }
 
 void TokenCursor::fail(Diagnostic diagnostic) {

@@ -60,6 +60,20 @@ void check_names(const InputOptions& options, const Description& model) {
   }
 }
 
+/// A list of tolerances looks the same whether it has one for each sample or one for each element.
+void warn_of_ambiguous_atol(const GivenInput& given, const Description& model, const Warn& warn) {
+  if (given.info->name != "solve.atol" || !given.info->shape.empty()) return;
+  std::int64_t elements = 0;
+  for (const InputInfo& input : model.inputs) {
+    if (input.kind == InputInfo::Kind::initial_value) elements += element_count(input.shape);
+  }
+  if (elements < 2 || given.values.shape() != Shape{elements}) return;
+  warn(
+      fmt::format("{}: taking one `atol` for each of {} samples; for one for each element of the states, "
+                  "write `atol = [...]` in the model's `solve` first",
+                  given.origin, elements));
+}
+
 void withdraw(std::vector<GivenInput>& inputs, const InputInfo* input) {
   std::erase_if(inputs, [&](const GivenInput& given) { return given.info == input; });
 }
@@ -87,6 +101,7 @@ Batch assemble_batch(const InputOptions& options, const Description& model, cons
     batch.given.push_back({input, setting_values(setting, *input), "--set " + setting.name});
   }
   for (const Sweep& sweep : options.sweeps) withdraw(batch.given, model.find_input(sweep.name));
+  for (const GivenInput& given : batch.given) warn_of_ambiguous_atol(given, model, warn);
   if (!options.sweeps.empty()) spread_over_grid(batch, options.sweeps, model);
   return batch;
 }

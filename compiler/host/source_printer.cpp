@@ -94,6 +94,7 @@ class Printer {
                        static_cast<std::uint32_t>(value));
   }
 
+  // Never `const`: Clang would try to evaluate each through all that it depends on, in exponential time.
   [[nodiscard]] std::string declaration(Value value) const {
     return type_name(function_[value].type, varying_[value]) + ' ' + name(value);
   }
@@ -170,7 +171,7 @@ class Printer {
 
   void recall(const Values& values, const Values& fields) {
     for (std::size_t i = 0; i < values.size(); ++i)
-      line("const {} = c.{};", declaration(values[i]), field(fields[i]));
+      line("{} = c.{};", declaration(values[i]), field(fields[i]));
   }
 
   void carry_on(const Values& values) {
@@ -190,7 +191,7 @@ class Printer {
       } else if (function_[value].type == Type::none) {
         line("{};", expression(value));
       } else {
-        line("const {} = {};", declaration(value), expression(value));
+        line("{} = {};", declaration(value), expression(value));
       }
     }
   }
@@ -214,7 +215,7 @@ class Printer {
                       use(node[1]), name(control.results[0])),
           [&] {
             for (std::size_t i = 0; i < control.results.size(); ++i)
-              line("const {} = {};", declaration(control.parameters[i]), name(control.results[i]));
+              line("{} = {};", declaration(control.parameters[i]), name(control.results[i]));
             run(control.body);
           });
   }

@@ -10,7 +10,10 @@ namespace kernelc::lower {
 
 /// What all the lowering of one function shares.
 struct Lowering {
-  explicit Lowering(ir::Type real_type) : real(real_type) {}
+  /// A `while` that takes this many turns fails its sample, where it would otherwise hang the run.
+  static constexpr std::int64_t least_while_turns = 1'000'000;
+
+  explicit Lowering(ir::Type real_type) : real(real_type), while_turns(build.integer(least_while_turns)) {}
 
   [[nodiscard]] ir::Type type_of(dsl::Kind kind) const;
   Value constant(dsl::Kind kind, const dsl::Number& number);
@@ -19,6 +22,7 @@ struct Lowering {
 
   ir::Type real;
   ir::Builder build;
+  Value while_turns;
   FaultSites sites;
   Spills spills;
   std::unordered_map<const dsl::Constant*, Tensor> constants;
@@ -85,6 +89,8 @@ class Evaluator {
   /// reads it, so that it takes one loop and no temporary arrays.
   Elements fused(const dsl::Expr& expr);
   Elements fused_apply(const dsl::Apply& node, const dsl::Expr& expr);
+  /// An arm of an element-by-element `if`, which can fail only if some element takes it.
+  Elements fused_arm(const dsl::Expr& expr);
   Elements fused_index(const dsl::Index& node, const dsl::Expr& expr);
   /// Checks the subscripts, and maps positions in the selection to positions in the array.
   Elements locate(const Shape& shape, const std::vector<dsl::Subscript>& subscripts, dsl::Span span);
@@ -124,6 +130,7 @@ class Evaluator {
   Environment& environment_;
   std::unordered_map<const dsl::Variable*, Tensor> bound_;
   std::unordered_map<const dsl::Variable*, Place> places_;
+  std::unordered_map<const dsl::Variable*, Value> deferred_faults_;
   Jumps jumps_;
 };
 

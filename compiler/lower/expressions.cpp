@@ -58,7 +58,9 @@ Elements Evaluator::fused(const Expr& expr) {
 
 Elements Evaluator::fused_apply(const dsl::Apply& node, const Expr& expr) {
   std::vector<Elements> operands;
-  for (const Expr* operand : node.operands) operands.push_back(fused(*operand));
+  for (const Expr* operand : node.operands) {
+    operands.push_back(is_lazy(node.operation) && !operands.empty() ? fused_arm(*operand) : fused(*operand));
+  }
   return [this, &node, &expr, operands = std::move(operands)](Value position) {
     if (is_lazy(node.operation)) {
       const Value condition = operands[0](position);
@@ -71,6 +73,15 @@ Elements Evaluator::fused_apply(const dsl::Apply& node, const Expr& expr) {
     Values scalars;
     for (const Elements& operand : operands) scalars.push_back(operand(position));
     return arithmetic.apply(node.operation, scalars, expr.span, node.function);
+  };
+}
+
+Elements Evaluator::fused_arm(const Expr& expr) {
+  Elements elements;
+  const Value fault = flow.deferring_fault([&] { elements = fused(expr); });
+  return [this, fault, elements = std::move(elements)](Value position) {
+    flow.inherit(fault);
+    return elements(position);
   };
 }
 
@@ -174,6 +185,7 @@ Tensor Evaluator::evaluate_node(const dsl::Reference& node, const Expr& /*expr*/
   using enum dsl::Variable::Role;
   switch (node.variable->role) {
     case named: return evaluate_named(*node.variable);
+    case deferred: flow.inherit(deferred_faults_.at(node.variable)); [[fallthrough]];
     case bound: return bound_.at(node.variable);
     case assigned: return tensors.view(places_.at(node.variable));
     case param:
@@ -250,6 +262,12 @@ Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) 
   iterate(
       node.iteration, expr.uses.turns <= most_copies,
       [&](Value) { flow.branch(scalar(*node.filter), add_term); }, go);
+  // The least of no reals is infinite, but no int stands for that.
+  if (total.type == ir::Type::i64 && (node.operation == Operation::min || node.operation == Operation::max)) {
+    const Value untouched = tensors.read(evaluate(*node.initial));
+    flow.raise(build_(Op::equal, tensors.read(tensors.view(total)), untouched), Status::invalid,
+               {expr.span, "this has no terms"});
+  }
   return tensors.freeze(total);
 }
 

@@ -108,6 +108,12 @@ Value Flow::take_status() {
   return build(Op::bit_and, fault, build.integer(FaultSites::status_mask));
 }
 
+Value Flow::deferring_fault(const Action& action) {
+  const Value earlier = take_fault();
+  action();
+  return std::exchange(fault_, earlier);
+}
+
 Value Flow::take_draws(std::int64_t count) {
   return std::exchange(draws_, build(Op::add, draws_, build.integer(count)));
 }

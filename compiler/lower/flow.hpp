@@ -79,6 +79,9 @@ class Flow {
   /// Likewise, as a `Status`.
   Value take_status();
 
+  /// Runs `action` and gives its fault, to be inherited only where its work is used.
+  Value deferring_fault(const Action& action);
+
   /// Counts off `count` random draws, and gives the number of the first.
   Value take_draws(std::int64_t count);
 

@@ -6,9 +6,6 @@
 namespace kernelc::lower {
 namespace {
 
-// A `while` that takes this many turns fails its sample, where it would otherwise hang the run.
-constexpr std::int64_t while_turns = 1'000'000;
-
 bool has_return(std::span<const dsl::Stmt> block) {
   return std::ranges::any_of(block, [](const dsl::Stmt& statement) {
     if (const auto* branch = std::get_if<dsl::If>(&statement.node))
@@ -43,15 +40,21 @@ Tensor Evaluator::call(const dsl::Function& function, const std::vector<Tensor>&
   return result;
 }
 
+// After a jump that some samples may have taken, each statement runs under the condition that it was not.
+// A declaration takes the rest of its block along, since that is its scope.
 void Evaluator::execute(std::span<const dsl::Stmt> block) {
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    if (jumps_.running && flow[*jumps_.running] != build_.boolean(true)) {
-      return flow.branch(flow[*jumps_.running], [&] {
+  while (!block.empty()) {
+    std::size_t count = 1;
+    if (!jumps_.running || flow[*jumps_.running] == build_.boolean(true)) {
+      std::visit([this](const auto& node) { this->execute_node(node); }, block[0].node);
+    } else {
+      if (std::holds_alternative<dsl::Declare>(block[0].node)) count = block.size();
+      flow.branch(flow[*jumps_.running], [&] {
         flow[*jumps_.running] = build_.boolean(true);
-        execute(block.subspan(i));
+        execute(block.first(count));
       });
     }
-    std::visit([this](const auto& node) { this->execute_node(node); }, block[i].node);
+    block = block.subspan(count);
   }
 }
 
@@ -63,7 +66,13 @@ void Evaluator::execute_node(const dsl::Declare& node) {
     tensors.assign(places_.at(&variable), initial);
     return tensors.label(tensors.view(places_.at(&variable)), {variable.name, variable.span});
   }
-  Tensor value = tensors.snapshot(evaluate(*node.value));
+  Tensor value;
+  const Value fault = flow.deferring_fault([&] { value = tensors.snapshot(evaluate(*node.value)); });
+  if (variable.role == dsl::Variable::Role::deferred) {
+    deferred_faults_[&variable] = fault;
+  } else {
+    flow.inherit(fault);
+  }
   tensors.label(value, {variable.name, variable.span});
   bound_[&variable] = std::move(value);
 }
@@ -117,7 +126,7 @@ void Evaluator::execute_node(const dsl::While& node) {
           [&] { flow[go] = build_.boolean(false); });
     };
     // One more, for the test that ends it.
-    flow.repeat(build_.integer(0), build_.integer(while_turns + 1), false, turn, go);
+    flow.repeat(build_.integer(-1), lowering_.while_turns, false, turn, go);
     flow.raise(flow[go], Status::max_steps, {node.condition->span, "this loop does not end"});
   });
 }

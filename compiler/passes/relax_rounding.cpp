@@ -11,7 +11,8 @@ using namespace ir;
 using dsl::Maths;
 
 /// How a value's last bits may change. Fusing `1 - 10 * t` at t = 0.1 gives -5.6e-17 in place of 0: harmless
-/// as a slope, but NaN under a square root.
+/// as a slope, but NaN under a square root. Fusing can also turn the NaN of inf - inf into an infinity: both
+/// fail an attempt, unless something like `tanh` or `max` makes the infinity finite again.
 enum class Leeway {
   any,       ///< by a rounding error of the terms that made it
   relative,  ///< by a rounding error of its own size, so zero and its sign stay
@@ -20,12 +21,12 @@ enum class Leeway {
 
 Leeway leeway_of_argument(Maths function, int position, Leeway result) {
   switch (function) {
-    case Maths::exp: return result == Leeway::none ? result : Leeway::any;
     case Maths::sin:
-    case Maths::cos:
+    case Maths::cos: return result == Leeway::any ? result : Leeway::none;
+    case Maths::exp:
     case Maths::atan:
     case Maths::tanh:
-    case Maths::erf: return result == Leeway::any ? result : Leeway::none;
+    case Maths::erf: return std::max(result, Leeway::relative);
     case Maths::log: return result == Leeway::any ? Leeway::relative : Leeway::none;
     case Maths::pow: return position == 0 ? std::max(result, Leeway::relative) : Leeway::none;
     default: return Leeway::none;
@@ -72,11 +73,11 @@ class Relaxer : public Rewriter {
       case Op::negate:
       case Op::abs:
       case Op::multiply:
-      case Op::min:
-      case Op::max:
       case Op::select:
       case Op::store: return own;
       case Op::divide: return edge.position == 0 ? own : std::max(own, Leeway::relative);
+      case Op::min:
+      case Op::max:
       case Op::sqrt: return std::max(own, Leeway::relative);
       case Op::maths: return leeway_of_argument(static_cast<Maths>(node.immediate), edge.position, own);
       default: return Leeway::none;

@@ -4,10 +4,8 @@ namespace kernelc::solve {
 
 using ir::Term;
 
-Term estimate_first_step(Ode& ode, lower::Flow& flow, lower::Tensors& tensors, const Keys& keys,
+Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, const Keys& keys,
                          const Tensor& y, const Tensor& slope) {
-  ir::Builder& build = flow.build;
-  const Value earlier_fault = flow.take_fault();
   const Term t0(build, keys.t0);
   const Term t1(build, keys.t1);
   const Term span = abs(t1 - t0);
@@ -37,9 +35,6 @@ Term estimate_first_step(Ode& ode, lower::Flow& flow, lower::Tensors& tensors, c
       (rate * 100).with(Op::rough_pow, rate.like(-1.0 / (ode.method().estimate_order() + 1)));
   const Term estimate = lesser(trial * 100, by_error);
 
-  // The probe is no part of the solution, and neither are its faults.
-  flow.take_fault();
-  flow.inherit(earlier_fault);
   return select(estimate > 0, estimate, trial);
 }
 

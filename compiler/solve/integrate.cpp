@@ -103,7 +103,9 @@ class Integrator {
   Term first_size(const Tensor& y0, const Tensor& slope) {
     const Value size = flow_.choose(
         keys_.has_dt0, [&]() -> Value { return abs(term(keys_.dt0)); },
-        [&]() -> Value { return estimate_first_step(ode_, flow_, tensors_, keys_, y0, slope); });
+        [&]() -> Value { return estimate_first_step(ode_, build_, tensors_, keys_, y0, slope); });
+    // The estimate's probe is no part of the solution, and neither are its faults.
+    flow_.take_fault();
     return limited(term(size), t0_);
   }
 

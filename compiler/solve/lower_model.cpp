@@ -141,6 +141,7 @@ class ModelLowering {
     Keys keys{.t0 = real("t0", written.t0, 0), .t1 = real("t1", written.t1, 0)};
     keys.max_steps =
         tensors_.read(read_key("max_steps", written.max_steps, build_.integer(default_max_steps)));
+    lowering_.while_turns = greater(ir::Term(build_, keys.max_steps), lower::Lowering::least_while_turns);
     keys.dt = real("dt", written.dt, 0);
     keys.is_fixed = written.dt != nullptr ? build_.boolean(true) : last_is_given();
     if (written.dt != nullptr) return keys;

@@ -153,7 +153,7 @@ std::nullptr_t Checker::unknown_function(ast::Name name) {
     return error(name.span, "unsupported", fmt::format("this version of kernelc has no `{}`", name.text),
                  "write it out with `fn`, where the language can express it");
   }
-  if (find_local(name.text) != nullptr) {
+  if (find_local(name.text) != nullptr && !broken_names_.contains(name.text)) {
     return error(
         name.span, "unknown-name", fmt::format("there is no function `{}`", name.text),
         fmt::format("`{0}` is a value: index it as `{0}[i]`, or multiply as `{0} * (...)`", name.text));

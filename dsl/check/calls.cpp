@@ -7,8 +7,21 @@
 namespace kernelc::dsl {
 namespace {
 
+bool may_break(const ast::Stmt& statement) {
+  if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
+    return std::ranges::any_of(branch->then_block, may_break) ||
+           std::ranges::any_of(branch->else_block, may_break);
+  }
+  const auto* jump = std::get_if<ast::Jump>(&statement.node);
+  return jump != nullptr && jump->leaves_loop;
+}
+
 bool always_returns(const ast::Block& block) {
   return std::ranges::any_of(block, [](const ast::Stmt& statement) {
+    if (const auto* loop = std::get_if<ast::While>(&statement.node)) {
+      const auto* literal = std::get_if<ast::Literal>(&loop->condition->node);
+      return literal != nullptr && literal->text == "true" && std::ranges::none_of(loop->body, may_break);
+    }
     if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
       return always_returns(branch->then_block) && always_returns(branch->else_block);
     }
@@ -99,7 +112,8 @@ const Function* Checker::check_instance(const FunctionItem& item, const Exprs& a
   }
   function.body = check_block(syntax.body);
   function.uses.turns = context_.turns;
-  if (!always_returns(syntax.body)) {
+  const bool is_judged = std::ranges::count(arguments, nullptr) == 0 && !context_.failed;
+  if (!always_returns(syntax.body) || (is_judged && !context_.has_result)) {
     error(syntax.name.span, "missing-return", fmt::format("`{}` can end without a value", syntax.name.text),
           "end it with `return value`");
   }

@@ -104,6 +104,7 @@ class Checker {
   struct Claims {
     std::vector<Claim> all;
     bool complete = true;  ///< no error hides any
+    bool checks_values = true;
   };
 
   // items.cpp
@@ -117,6 +118,7 @@ class Checker {
   // names.cpp
   std::nullptr_t error(Span span, std::string code, std::string message, std::string hint,
                        std::optional<Note> note = {});
+  void warn(Span span, std::string code, std::string message, std::string hint);
   std::nullptr_t duplicate(ast::Name name, Span earlier);
   void declare(ast::Name name, const Expr* value);
   [[nodiscard]] const Local* find_local(std::string_view name) const;
@@ -143,6 +145,7 @@ class Checker {
   const Expr* check_node(const ast::Comparisons& chain, Span span);
   const Expr* compare_from(const Expr* left, std::span<const ast::Operator> links, Span span);
   const Expr* operate(Operation operation, ast::Name symbol, Span span, Exprs operands, Maths function = {});
+  void warn_of_spread_draw(ast::Name symbol, const Exprs& operands);
   bool shapes_agree(ast::Name symbol, const Exprs& operands);
 
   // arrays.cpp
@@ -224,7 +227,7 @@ class Checker {
   std::optional<Weights> check_weights(const Settings& settings, std::string_view b_key,
                                        std::string_view order_key, std::optional<std::size_t> stages);
   void check_stage_rows(const ast::Expr* syntax, Tableau& tableau);
-  void check_nodes(const ast::Expr* syntax, const Tableau& tableau, int digits);
+  void check_nodes(const ast::Expr* syntax, const Tableau& tableau);
   void check_estimates(const Settings& settings, Tableau& tableau);
   void prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting);
 

@@ -16,6 +16,7 @@ void Checker::claim_elements(const ast::Block& block, Claims& claims) {
 void Checker::claim_elements(const ast::Stmt& statement, Claims& claims) {
   if (const auto* equation = std::get_if<ast::Assignment>(&statement.node)) {
     claim_target(*equation, statement.span, claims);
+    if (claims.checks_values && context_.scopes.size() > 1) check(equation->value);
   } else if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
     claim_arms(*branch, statement.span, claims);
   } else if (const auto* loop = std::get_if<ast::For>(&statement.node)) {
@@ -28,8 +29,15 @@ void Checker::claim_elements(const ast::Stmt& statement, Claims& claims) {
       return;
     }
     const std::size_t reported = diagnostics_.all().size();
-    iterate(loop->variable, bounds, true, nullptr, [&] { claim_elements(loop->body, claims); });
-    claims.complete &= diagnostics_.all().size() == reported;
+    iterate(loop->variable, bounds, true, nullptr, [&] {
+      // An index that runs off its array does so in the first turn or the last, so those are checked in full.
+      const std::int64_t index = *find_local(loop->variable.text)->value->constant_int();
+      const Override at_an_end(claims.checks_values,
+                               claims.checks_values && (index == bounds->first->constant_int() ||
+                                                        index + 1 == bounds->end->constant_int()));
+      claim_elements(loop->body, claims);
+    });
+    claims.complete &= !diagnostics_.has_errors(reported);
   } else if (std::holds_alternative<ast::Declaration>(statement.node) ||
              std::holds_alternative<ast::Broken>(statement.node)) {
     Block unused;
@@ -62,8 +70,8 @@ void Checker::claim_arms(const ast::If& branch, Span span, Claims& claims) {
   if (condition != nullptr && condition->constant() != nullptr) {
     return claim_elements(condition->constant_int() != 0 ? branch.then_block : branch.else_block, claims);
   }
-  Claims chosen;
-  Claims otherwise;
+  Claims chosen{.checks_values = false};
+  Claims otherwise{.checks_values = false};
   claim_elements(branch.then_block, chosen);
   claim_elements(branch.else_block, otherwise);
   const auto target = [](const Claim& claim) { return std::pair(claim.state, claim.element); };

@@ -105,7 +105,8 @@ std::optional<std::int64_t> Checker::require_constant(const Expr* value, Span sp
   if (value->constant_int()) return value->constant_int();
   ++constants_missed_;
   error(span, "not-constant", fmt::format("{} must be known when compiling", what),
-        "make it of numbers, `const`s and `len`; a `param` or `var` has no value yet");
+        "make it by exact arithmetic on numbers, `const`s and `len`; a `param`, a `var` or the index of a "
+        "loop with a `break` has no value yet");
   return std::nullopt;
 }
 
@@ -156,7 +157,22 @@ const Expr* Checker::check_node(const ast::Operator& node, Span span) {
   for (const ast::Expr* operand : node.operands) {
     operands.push_back(decides && !operands.empty() ? check_lazy(operand) : check(operand));
   }
+  if (node.operation == Operation::add || node.operation == Operation::subtract)
+    warn_of_spread_draw(node.symbol, operands);
   return operate(node.operation, node.symbol, span, std::move(operands));
+}
+
+// `position + normal(0, 1)` is legal, but seldom what was meant.
+void Checker::warn_of_spread_draw(ast::Name symbol, const Exprs& operands) {
+  if (std::ranges::count(operands, nullptr) > 0) return;
+  const auto [scalar, array] = std::minmax(operands[0], operands[1], [](const Expr* a, const Expr* b) {
+    return a->type.shape.size() < b->type.shape.size();
+  });
+  if (!scalar->type.is_scalar() || !scalar->uses.draw || array->type.size() < 2) return;
+  warn(symbol.span, "draw", "every element gets the same random draw",
+       fmt::format("for one each, give the draw a shape, as in `normal(zeros({}), 1)`; for one in all, make "
+                   "it a `param`",
+                   array->type.shape.back()));
 }
 
 const Expr* Checker::check_node(const ast::Comparisons& chain, Span span) {

@@ -53,7 +53,7 @@ void Checker::check_item(const ast::Function& function) {
   FunctionItem item{&function, context_.horizon};
   const std::size_t reported = diagnostics_.all().size();
   check_instance(item, Exprs(function.parameters.size(), nullptr));
-  if (diagnostics_.all().size() > reported) item.syntax = nullptr;
+  if (diagnostics_.has_errors(reported)) item.syntax = nullptr;
   declare_item(functions_, function.name, item);
 }
 

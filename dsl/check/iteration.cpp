@@ -48,7 +48,7 @@ void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, b
   const Override share(eager_turns_,
                        static_cast<std::int64_t>(static_cast<double>(eager_turns_) / std::max(turns, 1.0)));
   const std::size_t reported = diagnostics_.all().size();
-  for (std::int64_t i = first; i < end && diagnostics_.all().size() == reported; ++i) {
+  for (std::int64_t i = first; i < end && !diagnostics_.has_errors(reported); ++i) {
     const Scope scope(*this);
     declare(variable, make_.integer(variable.span, i));
     turn();

@@ -37,7 +37,10 @@ void Checker::check_item(const ast::Model& syntax) {
     if (declaration != nullptr && declaration->keyword.text != "var") {
       check_model_declaration(*declaration);
     } else if (const auto* keys = std::get_if<ast::Solve>(&statement.node)) {
-      if (solve != nullptr) duplicate({"solve", statement.span}, solve->span);
+      if (solve != nullptr) {
+        error(statement.span, "duplicate-name", "a model has one `solve`", "put all the keys in it",
+              Note{solve->span, "the first is"});
+      }
       solve = &statement;
       settings = check_solve(*keys, statement.span);
     } else {
@@ -74,6 +77,7 @@ void Checker::check_model_declaration(const ast::Declaration& declaration) {
   context_.model->declared_names.emplace_back(name.text);
   if (keyword == "param" || keyword == "state") return check_input(declaration);
 
+  const Override lazily(lazy_, keyword == "let");
   const Expr* value = declared_value(declaration);
   if (keyword == "output" && value != nullptr) {
     context_.model->outputs.push_back(

@@ -29,6 +29,12 @@ std::nullptr_t Checker::error(Span span, std::string code, std::string message, 
   return nullptr;
 }
 
+void Checker::warn(Span span, std::string code, std::string message, std::string hint) {
+  if (sources_[span.file].is_library) return;
+  diagnostics_.report(
+      {span, std::move(code), std::move(message), std::move(hint), std::nullopt, Severity::warning});
+}
+
 std::nullptr_t Checker::duplicate(ast::Name name, Span earlier) {
   return error(name.span, "duplicate-name", fmt::format("`{}` is declared twice", name.text),
                "rename one of them", Note{earlier, "it is first declared"});
@@ -68,6 +74,12 @@ std::nullptr_t Checker::unknown_value(ast::Name name) {
     hint = "a function sees only its arguments and the file's `const`s; pass it in";
   if (!functions_.visible(name.text, context_.horizon).empty()) {
     hint = fmt::format("`{0}` is a function; call it, as in `{0}(x)`", name.text);
+  }
+  if (name.text == "t0" || name.text == "t1") {
+    return unknown(
+        name, "", {},
+        fmt::format("a key of `solve` is not a value; declare `param {0}` and set `{0} = {0}` in `solve`",
+                    name.text));
   }
   return unknown(name, "", known, hint);
 }

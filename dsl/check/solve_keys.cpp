@@ -60,6 +60,12 @@ Checker::Settings Checker::check_solve(const ast::Solve& solve, Span span) {
   const Override horizon(context_.horizon, settings.contains("method") ? context_.horizon : library_horizon_);
   if (TableauItem* item = find_item(tableaux_, *method)) {
     keys.method = proved_tableau(*item);
+  } else if (method->text == "rodas4") {
+    error(method->span, "unsupported", "this version of kernelc has no `rodas4`",
+          "its methods are all explicit; for a stiff model, raise `max_steps`");
+  } else if (method->text == "RK45" || method->text == "RK23") {
+    unknown(*method, "tableau", {},
+            fmt::format("SciPy's {} is `{}` here", method->text, method->text == "RK45" ? "dopri5" : "bs3"));
   } else {
     const std::vector<std::string> known = tableaux_.names(context_.horizon);
     unknown(*method, "tableau", known, fmt::format("the methods are {}", fmt::join(known, ", ")));
@@ -99,10 +105,9 @@ void Checker::check_step_control(const Settings& settings, Span span) {
   if (settings.contains("dt")) {
     for (const std::string_view key : {"rtol", "atol", "dt0", "dt_max", "norm", "controller"}) {
       if (!settings.contains(key)) continue;
-      diagnostics_.report({settings.at(key)->key.span, "unused-key",
-                           fmt::format("`{}` has no effect, since `dt` fixes the step", key),
-                           "for error control, remove `dt`; `dt0` sets only the first step", std::nullopt,
-                           Severity::warning});
+      warn(settings.at(key)->key.span, "unused-key",
+           fmt::format("`{}` has no effect, since `dt` fixes the step", key),
+           "for error control, remove `dt`; `dt0` sets only the first step");
     }
     return;
   }

@@ -88,10 +88,12 @@ void Checker::check_node(const ast::Declaration& declaration, Span span, Block& 
         name, error(span, "misplaced", fmt::format("`{}` stands only at the top level of a model", keyword),
                     "here, name a value with `let`"));
   }
+  const Override lazily(lazy_, lazy_ || context_.model != nullptr);
   const Expr* value = declared_value(declaration);
   if (value == nullptr || (!is_var && value->constant() != nullptr)) return declare(name, value);
-  const Variable* variable = make_.variable(
-      name.text, name.span, is_var ? Variable::Role::assigned : Variable::Role::bound, value->type);
+  const Variable::Role role = context_.model != nullptr ? Variable::Role::deferred : Variable::Role::bound;
+  const Variable* variable =
+      make_.variable(name.text, name.span, is_var ? Variable::Role::assigned : role, value->type);
   out.push_back({Declare{variable, value}});
   declare(name, make_.reference(variable));
 }
@@ -102,6 +104,7 @@ const Variable* Checker::assignment_target(const ast::Assignment& assignment) {
     if (assignment.is_equation)
       return error(name.span, "misplaced", "an equation stands only in a model",
                    "return the derivative instead");
+    broken_names_.insert(name.text);
     return error(
         name.span, "misplaced", "a model has equations, not assignments",
         fmt::format("write `{0}' = ...` for a state's derivative, or `let {0} = ...` to name a value",
@@ -225,7 +228,9 @@ void Checker::check_node(const ast::Solve& /*solve*/, Span span, Block& /*out*/)
 
 void Checker::check_node(const ast::Broken& broken, Span /*span*/, Block& /*out*/) {
   context_.failed = true;
-  if (broken.name && find_local(broken.name->text) == nullptr) declare(*broken.name, nullptr);
+  if (!broken.name) return;
+  broken_names_.insert(broken.name->text);
+  if (find_local(broken.name->text) == nullptr) declare(*broken.name, nullptr);
 }
 
 }  // namespace kernelc::dsl

@@ -17,19 +17,30 @@ void each_coefficient(Tableau& tableau, Visit visit) {
   if (tableau.low) std::ranges::for_each(tableau.low->b, visit);
 }
 
-// A decimal is known to its last digit, with two exceptions. One much shorter than the table's longest has
-// only lost its trailing zeros: 0.161 beside 16-digit entries. And a table printed from doubles carries
-// the rounding of the arithmetic that found it, whatever its last digit says.
-void settle_radius(Number& number, int longest) {
-  constexpr int short_digits = 10;
-  constexpr int double_digits = 19;
-  constexpr double double_error = 4 * std::numeric_limits<double>::epsilon();
-  if (number.digits == 0) return;
-  if (number.digits < std::min(longest, short_digits))
-    number.radius *= std::pow(10.0, number.digits - longest);
-  if (longest <= double_digits)
-    number.radius = std::max(number.radius, double_error * std::abs(number.to_f64()));
-}
+/// How a table's decimals were rounded: to so many significant digits, or to so many places.
+struct Rounding {
+  int digits = 0;
+  double last_place = 1;
+
+  void observe(const Number& number) {
+    digits = std::max(digits, number.digits);
+    if (number.digits > 0) last_place = std::min(last_place, number.radius);
+  }
+
+  // A decimal is known to its last digit, with two exceptions. A short one in a table of long ones has only
+  // lost its trailing zeros. And one that was printed from a double carries the rounding of the arithmetic
+  // that found it, however many digits it has.
+  void settle(Number& number) const {
+    constexpr int short_digits = 10;
+    constexpr double double_error = 4 * std::numeric_limits<double>::epsilon();
+    if (number.digits == 0) return;
+    const double size = std::abs(number.to_f64());
+    if (number.digits < short_digits)
+      number.radius = std::min(number.radius, std::max(last_place, size * std::pow(10.0, 1 - digits)));
+    if (std::isfinite(size) && abs(abs(number.value) - size) <= number.radius)
+      number.radius = std::max(number.radius, double_error * size);
+  }
+};
 
 bool is_zero(const Number& number) { return std::abs(number.to_f64()) <= number.radius; }
 
@@ -101,11 +112,11 @@ const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   tableau.low = check_weights(settings, "b_low", "low_order", stages);
   if (context_.failed) return nullptr;
 
-  int digits = 0;
-  each_coefficient(tableau, [&](const Number& number) { digits = std::max(digits, number.digits); });
-  each_coefficient(tableau, [&](Number& number) { settle_radius(number, digits); });
+  Rounding rounding;
+  each_coefficient(tableau, [&](const Number& number) { rounding.observe(number); });
+  each_coefficient(tableau, [&](Number& number) { rounding.settle(number); });
   std::ranges::transform(tableau.a, std::back_inserter(tableau.c), node);
-  if (settings.contains("c")) check_nodes(settings.at("c")->value, tableau, digits);
+  if (settings.contains("c")) check_nodes(settings.at("c")->value, tableau);
   prove(tableau, tableau.solution, *settings.at("b"));
   if (tableau.embedded) check_estimates(settings, tableau);
   tableau.first_same_as_last = is_first_same_as_last(tableau);
@@ -166,10 +177,9 @@ std::optional<Weights> Checker::check_weights(const Settings& settings, std::str
   return Weights{*b, static_cast<int>(*order)};
 }
 
-void Checker::check_nodes(const ast::Expr* syntax, const Tableau& tableau, int digits) {
-  std::optional<Coefficients> c = check_row(syntax, "`c`", tableau.c.size());
+void Checker::check_nodes(const ast::Expr* syntax, const Tableau& tableau) {
+  const std::optional<Coefficients> c = check_row(syntax, "`c`", tableau.c.size());
   for (std::size_t i = 0; c && i < c->size(); ++i) {
-    if ((*c)[i].digits < std::min(digits, 4)) settle_radius((*c)[i], digits);
     if (is_zero((*c)[i] - sum(tableau.a[i]))) continue;
     error(syntax->span, "order",
           fmt::format("`c[{}]` is {}, but its row of `a` sums to {}", i, (*c)[i].to_f64(),
@@ -203,13 +213,21 @@ void Checker::check_estimates(const Settings& settings, Tableau& tableau) {
 }
 
 void Checker::prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting) {
-  const std::optional<OrderShortfall> shortfall = find_order_shortfall(tableau.a, weights);
-  if (!shortfall) return;
+  // The default `rtol`.
+  constexpr double harmless_residual = 1e-6;
+  const OrderProof proof = prove_order(tableau.a, weights);
+  if (proof.order_reached == weights.order) {
+    if (proof.residual <= harmless_residual) return;
+    return warn(setting.key.span, "rounded-tableau",
+                fmt::format("`{}` of `{}` meets its order conditions only to {:.1g}", setting.key.text,
+                            tableau.name, proof.residual),
+                "results may be off by as much, at any step size; write fractions, or more digits");
+  }
   error(setting.key.span, "order",
         fmt::format("`{}` of `{}` reaches order {}, not {}: a condition of order {} is off by {:.2g}",
-                    setting.key.text, tableau.name, shortfall->order_reached, weights.order,
-                    shortfall->order_reached + 1, shortfall->residual),
-        shortfall->order_reached == 0
+                    setting.key.text, tableau.name, proof.order_reached, weights.order,
+                    proof.order_reached + 1, proof.residual),
+        proof.order_reached == 0
             ? "the weights must sum to 1"
             : fmt::format("look for a mistyped coefficient in `a` or `{}`", setting.key.text));
 }

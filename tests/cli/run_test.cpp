@@ -77,6 +77,12 @@ TEST_CASE_FIXTURE(Program, "--first replays part of a random run") {
   CHECK(reals(array_in("other.npz", "tag")) != reals(array_in("part.npz", "tag")));
 }
 
+TEST_CASE_FIXTURE(Program, "tolerances that might be meant for each element get a warning") {
+  const std::string model = KERNELC_SOURCE_DIR "/examples/lorenz.dsl";
+  check_mentions(run("run " + model + " --set atol=[1e-3,1e-6,1e-9]").err, "one `atol` for each of 3 samples");
+  CHECK(run("run " + model + " --set atol=[1e-3,1e-6]").err.empty());
+}
+
 TEST_CASE_FIXTURE(Program, "no samples make empty results") {
   succeed("run decay.dsl -n 0 --keep x --out x.csv --json");
   CHECK(text_of("x.csv") == "x,status\n");

@@ -46,6 +46,7 @@ TEST_CASE("products are fused into slopes, but not into what a comparison or a s
   CHECK(fused("k * y - t") == plain + 1);
   CHECK(fused("sqrt(y * y + t * t)") == plain + 1);
   CHECK(fused("sqrt(k * y - t)") == plain);
+  CHECK(fused("tanh(k * y - t)") == plain);
   CHECK(fused("1 / (k * y - t)") == plain);
   CHECK(fused("if k * y - t > 0 then y else t") == plain);
 }

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -58,6 +59,29 @@ TEST_CASE("a fault fails its own sample, and what it touched is shown as missing
   CHECK(std::isnan(at(run, "o", 1)));
   CHECK(at(run, "o", 3) == 1.5);
   CHECK(at(run, "n", 3) == 0);
+}
+
+TEST_CASE("`max_steps` can raise the budget of a `while`, and the least of no ints is invalid") {
+  const Model model = compile(R"(
+    fn count(n) { var s = 0; while s < n { s += 1 }; return s }
+    model m { param n; state y; y' = 0; output o = count(n) + min(i for i in 0..3 if i < n); solve { t1 = 0 } })");
+  const RunResult run = model.run(Request().each("n", {1e6, 2e6, 2e6, 0}).each("max_steps", {1, 1, 2e6, 1}));
+  CHECK(at(run, "o", 0) == 1e6);
+  CHECK(status_of(run, 1) == "max_steps");
+  CHECK(at(run, "o", 2) == 2e6);
+  CHECK(status_of(run, 3) == "invalid");
+}
+
+TEST_CASE("hundreds of early returns, and long chains of ints, compile") {
+  std::string source = "fn band(x) {\n";
+  for (int i = 0; i < 300; ++i) source += fmt::format("if x < {0} {{ return {0} }}\n", i);
+  source +=
+      "return -1 }\nfn mix(k) { var n: int = k; for i in 0..60 { n = if n % 3 == 0 then n + 1 else n }; "
+      "return n }\n";
+  source += "model m { param k: int; state y; y' = 0; output o = [band(k), mix(k)]; solve { t1 = 0 } }";
+  const RunResult run = compile(source).run(Request().shared("k", 270));
+  CHECK(at(run, "o", 0) == 271);
+  CHECK(at(run, "o", 1) == 271);
 }
 
 TEST_CASE("a literal is rounded once, to the precision in use") {

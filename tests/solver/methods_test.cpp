@@ -23,7 +23,7 @@ TEST_CASE("each library method has its order on non-autonomous problems") {
   };
   const std::map<std::string, Case> cases = {{"euler", {1, 4000}}, {"heun", {2, 1000}},  {"bs3", {3, 400}},
                                              {"rk4", {4, 200}},    {"dopri5", {5, 200}}, {"tsit5", {5, 400}},
-                                             {"rkf78", {8, 60}},   {"dop853", {8, 30}}};
+                                             {"rkf78", {8, 80}},   {"dop853", {8, 30}}};
   // The first turns at a rate that depends on t and its own radius. The second takes Nystrom's form.
   for (const char* problem : {"state z = [1, 0]; z' = 2 * t * sum(z^2) * [-z[1], z[0]]; output error = "
                               "norm(z - [cos(t^2), sin(t^2)])",

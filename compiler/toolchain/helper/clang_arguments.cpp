@@ -22,7 +22,7 @@ std::vector<std::string> clang_arguments(Isa isa) {
 
   // The source needs no header and no C++ run-time library.
   add({"-std=c++20", "-fgnuc-version=4.2.1", "-ffreestanding", "-nostdsysteminc", "-nobuiltininc"});
-  add({"-fno-rtti", "-fno-threadsafe-statics"});
+  add({"-fno-rtti", "-fno-threadsafe-statics", "-fbracket-depth", "4096"});
   add({"-mrelocation-model", "pic", "-pic-level", "2", "-fvisibility=hidden", "-mframe-pointer=none"});
 
   // Spilled vectors that straddle cache lines cost a third of a step's time.

@@ -46,3 +46,18 @@ model unsolved {                   # expect error[missing-key]: has no `solve`
 model stateless {                  # expect error[missing-equation]: has no state
   solve { t1 = 1 }
 }
+
+model long_and_off_by_one {
+  state y[1000] = zeros(1000) + normal(0, 1)      # expect warning[draw]: the same random draw
+  for i in 0..1000 { y[i]' = y[i + 1] }           # expect error[index]: index 1000 is outside
+  solve { t1 = 1 }
+}
+
+model habits {
+  k = 2                            # expect error[misplaced]: `let k = ...`
+  fn f(x) = x                      # expect error[syntax]: cannot stand inside braces
+  state y = f(k)
+  y' = 1 if y > 0 else 2           # expect error[syntax]: `if c then a else b`
+  output o = t1                    # expect error[unknown-name]: a key of `solve` is not a value
+  solve { t1 = 1; method = RK45 }  # expect error[unknown-name]: `dopri5`
+}

@@ -47,3 +47,19 @@ tableau few_weights { order = 1; a = [[1]]; b = [1] }           # expect error[s
 tableau half_a_pair { order = 1; b = [1]; b_hat = [1] }         # expect error[missing-key]: needs `embedded_order`
 tableau no_estimate { order = 1; embedded_order = 1; b = [1]; b_hat = [1] }   # expect error[order]: always 0
 tableau inexact { order = 1; b = [cos(0)] }                     # expect error[not-constant]: known exactly
+# Ralston, Math. Comp. 16 (1962), to the eight places at which it is usually quoted.
+tableau fixed_places {
+  order = 4
+  a = [[.4], [.29697761, .15875964], [.21810040, -3.05096516, 3.83286476]]
+  b = [.17476028, -.55148066, 1.20553560, .17118478]
+}
+tableau printed_doubles {
+  order = 4
+  a = [[0.5], [0, 0.5], [0, 0, 1]]
+  b = [0.16666666666666665741, 0.33333333333333331483, 0.33333333333333331483, 0.16666666666666665741]
+}
+tableau crude {
+  order = 4
+  a = [[1/3], [-1/3, 1], [1, -1, 1]]
+  b = [0.125, 0.375, 0.376, 0.125]            # expect warning[rounded-tableau]: only to 0.001
+}

@@ -62,6 +62,14 @@ fn fibonacci(n) {
   return a
 }
 
+fn next_square(n) {
+  var root: int = 0
+  while true {
+    if root * root > n { return root * root }
+    root += 1
+  }
+}
+
 fn second_or_only(x) {
   if len(x) < 2 { return x[0] }
   return x[1] + 0.5
@@ -83,5 +91,6 @@ model functions {
   output jumps = [odd_total(k, 10), odd_total(k, 1000), odd_total(1000, k)] == (k // 2)^2
   output sorting = [ascends(sorted(few)), ascends(sorted(lots)), max(sorted(lots)) == max(lots), sorted(few)[0] == min(few)]
   output overlap = [all(shifted(few)[1..] == 2 * few[..5] - few[1..]), all(shifted(lots)[1..] == 2 * lots[..39] - lots[1..])]
+  output endless = next_square(k) == [1, 4, 4, 4, 9, 9, 9, 9][k]
   output generic = [second_or_only([k]) == k, second_or_only([0, k]) == k + 0.5]
 }

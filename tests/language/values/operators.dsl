@@ -24,6 +24,7 @@ model operators {
   output nan_in_arrays = isnan([max([bad, two, u]), max([two, bad, u]), min([two, u, bad]), sum([two, bad])])
   output finiteness = [isfinite(u), not isfinite(bad), not isfinite(1 / zero), bad != bad, not (bad < 1)]
   output powers = [(-two)^3 == -8, isnan((-two)^1.5), zero^0 == 1, (-1 / zero)^1.5 == inf, isnan(sqrt(-two)^2)]
+  output roots = [sqrt(sqrt(2) * sqrt(2) - 2) == zero, sqrt(1 - 2 * (1 / 2^0.5)^2) == zero]
   output continued = (two +
     1) * [1,
     2,][1] ==
