@@ -79,7 +79,8 @@ TEST_CASE_FIXTURE(Program, "--first replays part of a random run") {
 
 TEST_CASE_FIXTURE(Program, "tolerances that might be meant for each element get a warning") {
   const std::string model = KERNELC_SOURCE_DIR "/examples/lorenz.dsl";
-  check_mentions(run("run " + model + " --set atol=[1e-3,1e-6,1e-9]").err, "one `atol` for each of 3 samples");
+  check_mentions(run("run " + model + " --set atol=[1e-3,1e-6,1e-9]").err,
+                 "one `atol` for each of 3 samples");
   CHECK(run("run " + model + " --set atol=[1e-3,1e-6]").err.empty());
 }
 
