@@ -83,7 +83,7 @@ template <class T>
 class ValueMap {
  public:
   ValueMap() = default;
-  ValueMap(std::size_t size, T initial) : items_(size, initial) {}
+  ValueMap(std::size_t size, const T& initial) : items_(size, initial) {}
 
   decltype(auto) operator[](Value value) { return items_[static_cast<std::size_t>(value)]; }
   decltype(auto) operator[](Value value) const { return items_[static_cast<std::size_t>(value)]; }
@@ -112,7 +112,7 @@ struct Function {
     return nodes[value].op == Op::constant ? std::optional(Scalar{nodes[value].immediate}) : std::nullopt;
   }
   template <class T>
-  [[nodiscard]] ValueMap<T> map(T initial) const {
+  [[nodiscard]] ValueMap<T> map(const T& initial) const {
     return {nodes.size(), initial};
   }
 
