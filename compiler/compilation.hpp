@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "compiler/options.hpp"
+#include "module/device_code.hpp"
 
 namespace kernelc {
 
@@ -30,6 +31,10 @@ class Compilation {
   [[nodiscard]] std::string emit(Listing listing);
   /// The module: a shared object's bytes.
   [[nodiscard]] std::string build();
+
+  /// As `fingerprint` and `build`, for a GPU. They throw `Error` if no NVRTC suits the target.
+  [[nodiscard]] std::string device_fingerprint(DeviceTarget target) const;
+  [[nodiscard]] DeviceCode build_device(DeviceTarget target);
 
   /// The warnings so far, rendered and ready to print.
   [[nodiscard]] std::string warnings() const;

@@ -7,6 +7,8 @@ using Count = long long;
 
 inline constexpr int version = 1;
 inline constexpr int worker_alignment = 256;
+/// How many steps a sample takes in one round of the graph, compacted and reordered modes.
+inline constexpr int steps_per_round = 16;
 
 struct Input {
   const void* data;  ///< null where the model's own value stands

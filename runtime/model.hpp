@@ -7,10 +7,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/options.hpp"
 #include "module/description.hpp"
+#include "module/device_code.hpp"
+#include "module/mode.hpp"
 #include "module/status.hpp"
 #include "runtime/array.hpp"
 
@@ -24,6 +27,8 @@ struct Input {
   std::string origin;  ///< for messages: `--set k`, `inputs.csv`
 };
 
+enum class CacheUse { hit, miss, none };
+
 struct RunRequest {
   std::vector<Input> inputs;            ///< at most one for each input of the model
   std::optional<std::int64_t> samples;  ///< unset: as many as the per-sample inputs have, or 1
@@ -34,6 +39,11 @@ struct RunRequest {
   int threads = 0;  ///< 0: `default_thread_count()`
   /// Called every few milliseconds on the calling thread. What it throws ends the run and passes on.
   std::function<void(std::int64_t finished, std::int64_t samples)> progress;
+  /// Unset: whichever the cost model expects to be fastest.
+  std::optional<Device> device;
+  std::optional<Mode> mode;
+  /// The most device memory to use, in bytes; 0 for what is free. A larger batch runs in chunks.
+  std::int64_t device_memory = 0;
 };
 
 struct RunResult {
@@ -46,14 +56,28 @@ struct RunResult {
   int lanes = 0;
   int threads = 0;
   double seconds = 0;
+  Device device = Device::cpu;
+  Mode mode = Mode::persistent;
+  /// Only for a run on a GPU.
+  struct Gpu {
+    std::string name;
+    std::int64_t chunks = 0;
+    std::int64_t bytes = 0;  ///< of device memory
+    /// Starting the driver, and compiling or finding device code: only a model's first run there has them.
+    double load_seconds = 0;
+    CacheUse cache_use = CacheUse::none;
+  };
+  std::optional<Gpu> gpu;
 
   /// Throws `Error` if there is no such result.
   [[nodiscard]] const Array& operator[](std::string_view name) const;
 };
 
-enum class CacheUse { hit, miss, none };
-
 class LoadedModule;
+class DeviceLoader;
+
+/// Gives a model's code for a GPU, and says how the cache served.
+using DeviceCompiler = std::function<std::pair<DeviceCode, CacheUse>(DeviceTarget)>;
 
 /// A model that is ready to run. Everything here throws `Error`, and nothing prints.
 class Model {
@@ -61,6 +85,9 @@ class Model {
   /// Takes the module from the cache in `cache_folder`, or compiles it and stores it there.
   static Model compile(const std::filesystem::path& file, const CompileOptions& options,
                        const std::optional<std::filesystem::path>& cache_folder);
+
+  /// From code that was compiled earlier: the result of `Compilation::build`, and a source of device code.
+  Model(std::string_view shared_object, DeviceCompiler device_compiler);
 
   [[nodiscard]] const Description& description() const;
   /// Rendered and ready to print, each line ending in a line break. A cache hit gives the same ones.
@@ -71,9 +98,8 @@ class Model {
   [[nodiscard]] RunResult run(const RunRequest& request) const;
 
  private:
-  Model() = default;
-
   std::shared_ptr<const LoadedModule> module_;
+  std::shared_ptr<DeviceLoader> device_;
   std::string warnings_;
   CacheUse cache_use_ = CacheUse::none;
   double compile_seconds_ = 0;
