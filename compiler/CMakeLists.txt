@@ -2,15 +2,20 @@ add_subdirectory(toolchain)
 
 add_library(kernelc_compiler STATIC
   compilation.cpp pipeline.cpp
-  host/module_source.cpp host/source_printer.cpp
+  device/device_source.cpp device/kernel_resources.cpp host/module_source.cpp
   ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
-  ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp
+  ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/work.cpp
+  ir/extreme_trees.cpp ir/leeway.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
-  passes/expand_for_cpu.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/simplify.cpp
+  passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
+  passes/mask_lanes.cpp passes/relax_rounding.cpp passes/simplify.cpp
+  print/device_printer.cpp print/host_printer.cpp print/printer.cpp
   solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
   solve/runge_kutta.cpp solve/structure.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
-kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/persistent.inc)
+kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/persistent.inc host/rounds.inc host/sample_vectors.inc host/entry.inc)
+kernelc_embed(kernelc_compiler kernelc::device::embedded_device_source ../module/abi.hpp ../module/device_abi.hpp
+  device/threads.inc device/trigonometry.inc device/schedules.inc device/loop_condition.inc)
 target_include_directories(kernelc_compiler SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(kernelc_compiler PUBLIC kernelc_module kernelc_toolchain PRIVATE kernelc_dsl)
 
@@ -18,7 +23,7 @@ target_link_libraries(kernelc_compiler PUBLIC kernelc_module kernelc_toolchain P
 file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/compiler/* ${PROJECT_SOURCE_DIR}/dsl/* ${PROJECT_SOURCE_DIR}/module/* ${PROJECT_SOURCE_DIR}/support/*)
 list(FILTER shaping_sources INCLUDE REGEX "\\.(cpp|hpp|inc|dsl)$")
-list(FILTER shaping_sources EXCLUDE REGEX "/(build_id|embedded_source|library_source)\\.cpp$")
+list(FILTER shaping_sources EXCLUDE REGEX "/(build_id|embedded_source|embedded_device_source|library_source)\\.cpp$")
 add_custom_command(OUTPUT build_id.cpp
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -DOUTPUT=build_id.cpp
     "-DBUILD=${PROJECT_VERSION} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} SLEEF ${sleef_VERSION}"

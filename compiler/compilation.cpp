@@ -5,19 +5,40 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <set>
 #include <sstream>
 
+#include "compiler/device/device_source.hpp"
+#include "compiler/device/kernel_resources.hpp"
 #include "compiler/host/module_source.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/listing.hpp"
 #include "compiler/pipeline.hpp"
 #include "compiler/solve/lower_model.hpp"
 #include "compiler/toolchain/host_toolchain.hpp"
+#include "compiler/toolchain/nvrtc.hpp"
 #include "dsl/check.hpp"
 #include "support/error.hpp"
 #include "support/large_stack.hpp"
 
 namespace kernelc {
+namespace {
+
+bool has_graph_loops(DeviceTarget target) {
+  constexpr int first_driver = 12040;
+  return target.driver_version == 0 || target.driver_version >= first_driver;
+}
+
+std::string build_loop_condition(const Nvrtc& nvrtc) {
+  try {
+    return nvrtc.compile(device::loop_condition_source()).cubin;
+  } catch (const Error&) {
+    // Not every NVRTC and GPU has conditional nodes, and the runtime can loop on the host.
+    return {};
+  }
+}
+
+}  // namespace
 
 struct Compilation::State {
   CompileOptions options;
@@ -78,12 +99,38 @@ struct Compilation::State {
     return guarded(model, [&] { return solve::lower_model(model, options.precision, diagnostics); });
   }
 
-  SampleProgram optimised() {
+  SampleProgram optimised(const std::function<ir::Function(ir::Function)>& optimise) {
     const dsl::Model& model = chosen_model();
     SampleProgram lowered = lower(model);
-    return guarded(model, [&] {
-      return SampleProgram{lowered.description, optimise_for_cpu(std::move(lowered.function), options.isa)};
-    });
+    return guarded(model,
+                   [&] { return SampleProgram{lowered.description, optimise(std::move(lowered.function))}; });
+  }
+
+  SampleProgram for_cpu() {
+    return optimised(
+        [&](ir::Function function) { return optimise_for_cpu(std::move(function), options.isa); });
+  }
+
+  print::DeviceProgram for_gpu() {
+    return device::device_source(
+        optimised([](ir::Function function) { return optimise_for_gpu(std::move(function)); }));
+  }
+
+  /// `toolchain` names the compiler and its target.
+  [[nodiscard]] std::string fingerprint(std::string_view toolchain) const {
+    std::string text =
+        fmt::format("kernelc {}\n{}\n{}\n{} {}\n", build_id(), toolchain,
+                    options.precision == Precision::f32 ? "f32" : "f64", options.name.size(), options.name);
+    for (const dsl::ast::File& file : files) {
+      const std::string& source = sources[file.id].text;
+      text += fmt::format("file {} of {} bytes, importing", file.id, source.size());
+      for (const dsl::ast::Item& item : file.items) {
+        if (const auto* import = std::get_if<dsl::ast::Import>(&item))
+          text += fmt::format(" {}", *import->file);
+      }
+      text += '\n' + source;
+    }
+    return text;
   }
 };
 
@@ -97,21 +144,14 @@ Compilation::Compilation(const std::filesystem::path& file, CompileOptions optio
 Compilation::~Compilation() = default;
 
 std::string Compilation::fingerprint() const {
-  const CompileOptions& options = state_->options;
-  std::string text =
-      fmt::format("kernelc {}\nLLVM {}\n{} {}\n{}\n{} {}\n", build_id(), host_toolchain_version(),
-                  info(options.isa).triple, info(options.isa).cpu,
-                  options.precision == Precision::f32 ? "f32" : "f64", options.name.size(), options.name);
-  for (const dsl::ast::File& file : state_->files) {
-    const std::string& source = state_->sources[file.id].text;
-    text += fmt::format("file {} of {} bytes, importing", file.id, source.size());
-    for (const dsl::ast::Item& item : file.items) {
-      if (const auto* import = std::get_if<dsl::ast::Import>(&item))
-        text += fmt::format(" {}", *import->file);
-    }
-    text += '\n' + source;
-  }
-  return text;
+  const IsaInfo& target = info(state_->options.isa);
+  return state_->fingerprint(
+      fmt::format("LLVM {}\n{} {}", host_toolchain_version(), target.triple, target.cpu));
+}
+
+std::string Compilation::device_fingerprint(DeviceTarget target) const {
+  return state_->fingerprint(
+      fmt::format("{}\ngraph loops: {}", Nvrtc(target).fingerprint(), has_graph_loops(target)));
 }
 
 void Compilation::check() {
@@ -124,8 +164,14 @@ void Compilation::check() {
 
 SampleProgram Compilation::lower() { return state_->lower(state_->chosen_model()); }
 
-std::string Compilation::emit(Listing listing) {
-  const SampleProgram program = state_->optimised();
+std::string Compilation::emit(Listing listing, int architecture) {
+  if (listing == Listing::cuda) return state_->for_gpu().source;
+  if (listing == Listing::ptx) {
+    const std::string source = state_->for_gpu().source;
+    const Nvrtc::Output output = Nvrtc({.architecture = architecture}).compile(source);
+    return device::as_comments(device::kernel_resources(output.log)) + output.ptx;
+  }
+  const SampleProgram program = state_->for_cpu();
   if (listing == Listing::ir) return to_listing(program.function, state_->sources);
   std::string source = host::module_source(program, state_->options.isa);
   return listing == Listing::cpp ? source
@@ -136,11 +182,23 @@ std::string Compilation::build() {
   return compile_host_source(emit(Listing::cpp), state_->options.isa, HostOutput::shared_object);
 }
 
+DeviceCode Compilation::build_device(DeviceTarget target) {
+  const Nvrtc nvrtc(target);
+  const print::DeviceProgram program = state_->for_gpu();
+  return {.cubin = nvrtc.compile(program.source).cubin,
+          .loop_cubin = has_graph_loops(target) ? build_loop_condition(nvrtc) : "",
+          .carried_bytes = program.carried_bytes,
+          .scratch_bytes = program.scratch_bytes};
+}
+
 std::string Compilation::warnings() const { return state_->diagnostics.render(state_->sources); }
 
 std::string Compilation::save_warnings() const {
   std::ostringstream saved;
+  // Building for a second target finds each warning again.
+  std::set<std::pair<dsl::Span, std::string_view>> seen;
   for (const dsl::Diagnostic& warning : state_->diagnostics.all()) {
+    if (!seen.emplace(warning.span, warning.code).second) continue;
     saved << warning.span.file << ' ' << warning.span.begin << ' ' << warning.span.end << ' '
           << std::quoted(warning.code) << std::quoted(warning.message) << std::quoted(warning.hint);
   }

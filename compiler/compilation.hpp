@@ -12,7 +12,10 @@ namespace kernelc {
 
 struct SampleProgram;
 
-enum class Listing { ir, cpp, assembly };
+enum class Listing { ir, cpp, assembly, cuda, ptx };
+
+/// The GPU that PTX is listed for, unless another is named.
+inline constexpr int default_architecture = 90;
 
 /// The compiler as the runtime and the command line see it: one file with its imports, read once.
 /// A model with errors throws `CompileError`; anything else that goes wrong throws `Error`.
@@ -28,7 +31,8 @@ class Compilation {
   void check();
   /// Before any pass has run.
   [[nodiscard]] SampleProgram lower();
-  [[nodiscard]] std::string emit(Listing listing);
+  /// Only PTX needs NVRTC, and depends on `architecture`.
+  [[nodiscard]] std::string emit(Listing listing, int architecture = default_architecture);
   /// The module: a shared object's bytes.
   [[nodiscard]] std::string build();
 

@@ -14,4 +14,7 @@ using PassObserver = std::function<void(std::string_view pass, const ir::Functio
 [[nodiscard]] ir::Function optimise_for_cpu(ir::Function function, Isa isa,
                                             const PassObserver& observe = nullptr);
 
+/// Likewise for a GPU, where a thread is a sample.
+[[nodiscard]] ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe = nullptr);
+
 }  // namespace kernelc

@@ -12,7 +12,7 @@ ExitStatus execute(const CheckCommand& command) {
 
 ExitStatus execute(const EmitCommand& command) {
   Compilation compilation(command.model.file, command.model.options);
-  const std::string listing = compilation.emit(command.listing);
+  const std::string listing = compilation.emit(command.listing, command.architecture);
   print_diagnostics(compilation.warnings());
   print(listing);
   return ExitStatus::success;

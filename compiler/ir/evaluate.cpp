@@ -44,10 +44,12 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::add: return real(a + b);
     case Op::subtract: return real(a - b);
     case Op::multiply: return real(a * b);
-    case Op::divide: return real(a / b);
+    case Op::divide:
+    case Op::rare_divide: return real(a / b);
     case Op::fma: return real(std::fma(a, b, static_cast<Real>(operands[2].real())));
     case Op::abs: return real(std::abs(a));
     case Op::sqrt: return real(std::sqrt(a));
+    case Op::rsqrt: return real(1 / std::sqrt(a));
     case Op::floor: return real(std::floor(a));
     case Op::ceil: return real(std::ceil(a));
     case Op::round: return real(std::nearbyint(a));

@@ -27,9 +27,11 @@ OpInfo info(Op op) {
     case Op::subtract: return {.name = "subtract"};
     case Op::multiply: return {.name = "multiply", .commutes = true};
     case Op::divide: return {.name = "divide"};
+    case Op::rare_divide: return {.name = "rare_divide"};
     case Op::fma: return {.name = "fma"};
     case Op::abs: return {.name = "abs"};
     case Op::sqrt: return {.name = "sqrt"};
+    case Op::rsqrt: return {.name = "rsqrt"};
     case Op::floor: return {.name = "floor"};
     case Op::ceil: return {.name = "ceil"};
     case Op::round: return {.name = "round"};

@@ -28,17 +28,19 @@ enum class Op : std::uint8_t {
   add,
   subtract,
   multiply,
-  divide,  ///< of ints, truncates and takes a divisor of 0 as 1
-  fma,     ///< (a, b, c) is a * b + c, rounded once; a solver's own arithmetic
+  divide,       ///< of ints, truncates and takes a divisor of 0 as 1
+  rare_divide,  ///< of reals, where it seldom runs and should take little room
+  fma,          ///< (a, b, c) is a * b + c, rounded once; a solver's own arithmetic
   abs,
   sqrt,
+  rsqrt,  ///< 1 / sqrt, to an ulp or two
   floor,
   ceil,
   round,  ///< halves to even
   min,    ///< of reals, NaN if either is
   max,
   maths,      ///< the `dsl::Maths` function `immediate`
-  rough_pow,  ///< a power that need only be right to 1e-6
+  rough_pow,  ///< a power that need only be right to 1e-6, or 4e-6 on a GPU
 
   less,
   less_equal,

@@ -18,6 +18,7 @@ bool is_never_negative(const Function& function, const Node& node, const ValueMa
     case Op::add:
     case Op::divide:
     case Op::sqrt:  // of -0 it is -0, and dividing by that gives -inf
+    case Op::rsqrt:
     case Op::min:
     case Op::max: return std::ranges::all_of(node.operands(), holds);
     case Op::select: return holds(node[1]) && holds(node[2]);

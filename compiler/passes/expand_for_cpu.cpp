@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <numbers>
 
 #include "compiler/ir/rewriter.hpp"
@@ -19,58 +18,18 @@ constexpr std::array exp2_coefficients = {1.0,           0.6931472149,   0.24022
 
 class CpuExpander : public Rewriter {
  public:
-  CpuExpander(const Function& function, bool has_fma)
-      : Rewriter(function), has_fma_(has_fma), is_inner_(function.map(false)) {
-    source.walk(source.body, [&](Value value) {
-      const Node& node = source[value];
-      if ((node.op != Op::min && node.op != Op::max) || uses[value] == 0) return;
-      for (const Value operand : node.operands())
-        is_inner_[operand] = source[operand].op == node.op && uses[operand] == 1;
-    });
-  }
+  CpuExpander(const Function& function, bool has_fma) : Rewriter(function), has_fma_(has_fma) {}
 
  private:
-  Value rewrite(Value old, const Node& node) override {
+  Value rewrite(Value /*old*/, const Node& node) override {
     switch (node.op) {
       case Op::fma: return multiply_add({build, node[0]}, {build, node[1]}, {build, node[2]});
       case Op::rough_pow: return rough_power({build, node[0]}, {build, node[1]});
-      case Op::min:
-      case Op::max: return is_inner_[old] ? build.add(node) : extreme(old);
       default: return build.add(node);
     }
   }
 
   Term multiply_add(Term a, Term b, Term c) const { return has_fma_ ? fma(a, b, c) : a * b + c; }
-
-  // A CPU's `max` passes on a NaN only from its second operand. So a whole tree of them is done that way,
-  // balanced and with one variable leaf last, and a single test catches a NaN in any other.
-  Value extreme(Value root) {
-    std::vector<Term> leaves;
-    for (Values pending = {root}; !pending.empty();) {
-      const Value old = pending.back();
-      pending.pop_back();
-      if (old == root || is_inner_[old]) {
-        pending.insert(pending.end(), {source[old][1], source[old][0]});
-      } else {
-        leaves.emplace_back(build, translate(old));
-      }
-    }
-    const auto last_variable =
-        std::find_if(leaves.rbegin(), leaves.rend(), [&](Term leaf) { return !build.known(leaf); });
-    if (last_variable != leaves.rend()) std::swap(*last_variable, leaves.back());
-    Term any_nan(build, build.boolean(false));
-    for (const Term leaf : std::span(leaves).first(leaves.size() - 1))
-      any_nan = any_nan || leaf.with(Op::not_equal, leaf);
-    return select(any_nan, leaves[0].like(std::numeric_limits<double>::quiet_NaN()),
-                  plain_extreme(source[root].op, leaves));
-  }
-
-  static Term plain_extreme(Op op, std::span<const Term> leaves) {
-    if (leaves.size() == 1) return leaves[0];
-    const Term left = plain_extreme(op, leaves.first(leaves.size() / 2));
-    const Term right = plain_extreme(op, leaves.subspan(leaves.size() / 2));
-    return op == Op::min ? lesser(left, right) : greater(left, right);
-  }
 
   // Estrin's scheme: the next step waits on this, so depth matters more than count.
   Term polynomial(Term x, std::span<const double> coefficients) const {
@@ -117,8 +76,6 @@ class CpuExpander : public Rewriter {
   }
 
   bool has_fma_;
-  /// A `min` or `max` whose one use is another of its kind.
-  ValueMap<bool> is_inner_;
 };
 
 }  // namespace

@@ -14,8 +14,18 @@ namespace kernelc::passes {
 /// can reach nothing but a solver's sums: never a comparison, the edge of a function's domain, or a result.
 [[nodiscard]] ir::Function relax_rounding(const ir::Function& function, bool has_fma);
 
-/// Writes `min`, `max`, `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does
-/// well.
+/// Writes a division by a square root, or by a power of one, as products of `rsqrt`, in the places where
+/// `relax_rounding` may change rounding.
+[[nodiscard]] ir::Function invert_roots(const ir::Function& function);
+
+/// Finds the largest of several f64 quotients by comparing cross products, and divides only that one. Where a
+/// product might not be a normal number, or a denominator is not positive, it divides them all.
+[[nodiscard]] ir::Function divide_once(const ir::Function& function);
+
+/// Writes each tree of `min` or `max` as comparisons and selects, with one test for NaN.
+[[nodiscard]] ir::Function expand_extremes(const ir::Function& function);
+
+/// Writes `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does well.
 [[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, bool has_fma);
 
 /// Turns each branch and loop on which samples may disagree into one that runs if any lane needs it, with

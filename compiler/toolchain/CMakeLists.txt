@@ -8,7 +8,7 @@ target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_module kernel
 # Each library that it loads is paid for by every cold start.
 target_link_options(kernelc-compile PRIVATE LINKER:--as-needed)
 
-add_library(kernelc_toolchain STATIC host_toolchain.cpp)
-target_link_libraries(kernelc_toolchain PUBLIC kernelc_module PRIVATE kernelc_subprocess)
+add_library(kernelc_toolchain STATIC host_toolchain.cpp nvrtc.cpp nvrtc_library.cpp)
+target_link_libraries(kernelc_toolchain PUBLIC kernelc_module PRIVATE kernelc_subprocess ${CMAKE_DL_LIBS})
 target_compile_definitions(kernelc_toolchain PRIVATE KERNELC_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
 add_dependencies(kernelc_toolchain kernelc-compile)

@@ -1,0 +1,113 @@
+// The words that a printed program is written in on a GPU: scalars, with one thread for each sample.
+
+using kernelc::abi::Count;
+using kernelc::abi::Launch;
+
+using u8 = unsigned char;
+using u32 = unsigned;
+using i64 = long long;
+using u64 = unsigned long long;
+using f32 = float;
+using f64 = double;
+
+constexpr i64 least_int = -0x7FFFFFFFFFFFFFFFLL - 1;
+// NVRTC has no constant expression for either.
+#define infinity __int_as_float(0x7F800000)
+#define not_a_number __int_as_float(0x7FC00000)
+
+#define INLINE __device__ __forceinline__
+/// For what seldom runs, so that it does not lengthen the step.
+#define OUT_OF_LINE static __device__ __noinline__
+
+#define AS(Type, x) Type(x)
+#define BITS(Type, x) with_same_bits(x)
+
+INLINE i64 with_same_bits(f64 x) { return __double_as_longlong(x); }
+INLINE f64 with_same_bits(i64 x) { return __longlong_as_double(x); }
+INLINE f64 FMA(f64 a, f64 b, f64 c) { return fma(a, b, c); }
+INLINE f32 FMA(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
+INLINE f64 ABS(f64 x) { return fabs(x); }
+INLINE f32 ABS(f32 x) { return fabsf(x); }
+INLINE f64 SQRT(f64 x) { return sqrt(x); }
+INLINE f32 SQRT(f32 x) { return sqrtf(x); }
+INLINE f64 round_down(f64 x) { return floor(x); }
+INLINE f32 round_down(f32 x) { return floorf(x); }
+INLINE f64 round_up(f64 x) { return ceil(x); }
+INLINE f32 round_up(f32 x) { return ceilf(x); }
+INLINE f64 round_even(f64 x) { return rint(x); }
+INLINE f32 round_even(f32 x) { return rintf(x); }
+
+INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }
+INLINE i64 quotient(i64 a, i64 b) { return b == -1 ? i64(0 - u64(a)) : a / (b == 0 ? 1 : b); }
+
+/// One sample's share of a structure of arrays. Each value, and each element of each array, lies beside those of
+/// the other samples, so that a warp reads them together.
+struct Column {
+  char* base;
+  Count count;  ///< a multiple of 32
+  Count index;
+};
+
+struct Memory {
+  Column carried;
+  Column scratch;
+};
+
+/// `offset` counts the bytes of one sample that come before this array.
+template <class T>
+INLINE T& cell(Column column, Count offset, Count element) {
+  return reinterpret_cast<T*>(column.base + offset * column.count)[element * column.count + column.index];
+}
+
+template <class T>
+INLINE void swap_cells(Column a, Column b, Count offset, Count elements) {
+  for (Count element = 0; element < elements; ++element) {
+    const T held = cell<T>(a, offset, element);
+    cell<T>(a, offset, element) = cell<T>(b, offset, element);
+    cell<T>(b, offset, element) = held;
+  }
+}
+
+template <class T, class Stored>
+INLINE T read_input(const kernelc::abi::Input& input, i64 row, i64 element) {
+  return T(static_cast<const Stored*>(input.data)[row * input.stride + element]);
+}
+
+template <class Stored, class T>
+INLINE void write_result(void* result, i64 row, i64 size, i64 element, T value) {
+  if (result != nullptr) static_cast<Stored*>(result)[row * size + element] = Stored(value);
+}
+
+OUT_OF_LINE f64 rare_divide(f64 a, f64 b) { return a / b; }
+OUT_OF_LINE f64 rare_pow(f64 x, f64 y) { return pow(x, y); }
+OUT_OF_LINE f32 rare_pow(f32 x, f32 y) { return powf(x, y); }
+
+/// The logarithm is right to 2 ulps or 2^-22, and `exp2f` to 2 ulps. With the roundings, that is a relative error
+/// of at most 2.5e-7 (|z| + |y| + 1), which the limits keep below 4e-6.
+template <class Real>
+INLINE Real rough_pow(Real base, Real exponent) {
+  const f32 x = f32(base);
+  const f32 y = f32(exponent);
+  const f32 z = y * __log2f(x);
+  if (x >= 0x1p-126F && fabsf(y) <= 2 && fabsf(z) <= 12) return exp2f(z);
+  return rare_pow(base, exponent);
+}
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC 2011).
+template <int which_half>
+INLINE i64 philox(i64 key, i64 sample, i64 count) {
+  u32 word[] = {u32(sample), u32(u64(sample) >> 32), u32(count), u32(u64(count) >> 32)};
+  u32 round_key[] = {u32(key), u32(u64(key) >> 32)};
+#pragma unroll
+  for (int round = 0; round < 10; ++round) {
+    const u64 first = u64{word[0]} * 0xD2511F53U;
+    const u64 second = u64{word[2]} * 0xCD9E8D57U;
+    word[0] = u32(second >> 32) ^ word[1] ^ round_key[0];
+    word[1] = u32(second);
+    word[2] = u32(first >> 32) ^ word[3] ^ round_key[1];
+    word[3] = u32(first);
+    round_key[0] += 0x9E3779B9U;
+    round_key[1] += 0xBB67AE85U;
+  }
+  return i64(word[2 * which_half] | (u64{word[2 * which_half + 1]} << 32));
+}

@@ -1,0 +1,170 @@
+#include "compiler/print/device_printer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "compiler/print/printer.hpp"
+#include "dsl/operation.hpp"
+
+namespace kernelc::print {
+namespace {
+
+using namespace ir;
+
+/// Where a value, or an array, lies in a `Column`.
+struct Place {
+  std::string_view type;
+  std::int64_t offset = 0;
+  std::int64_t elements = 1;
+};
+
+/// Places follow one another with no padding: a column scales each offset by a multiple of 32, which aligns
+/// it.
+class Layout {
+ public:
+  Place add(Type type, std::int64_t elements) {
+    const Place place{type == Type::boolean ? "u8" : name_of(type), bytes_, elements};
+    const std::int64_t width = type == Type::boolean ? 1 : (type == Type::f32 ? 4 : 8);
+    bytes_ += width * elements;
+    return place;
+  }
+  [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+
+ private:
+  std::int64_t bytes_ = 0;
+};
+
+std::string cell(std::string_view column, const Place& place, std::string_view element = "0") {
+  return fmt::format("cell<{}>({}, {}, {})", place.type, column, place.offset, element);
+}
+
+std::string maths_name(dsl::Maths function, Type type) {
+  if (type == Type::f32) return fmt::format("{}f", name_of(function));
+  if (function == dsl::Maths::sin) return "sine";
+  return std::string(function == dsl::Maths::cos ? "cosine" : name_of(function));
+}
+
+bool has_non_finite(const Buffer& table) {
+  return is_real(table.type) &&
+         std::ranges::any_of(table.contents, [](Scalar value) { return !std::isfinite(value.real()); });
+}
+
+class DevicePrinter : public Printer {
+ public:
+  explicit DevicePrinter(const SampleProgram& program) : Printer(program), arrays_(function.buffers.size()) {
+    std::ranges::transform(function.buffers, std::back_inserter(holds_bits_), has_non_finite);
+    members_.push_back({"row", "i64", carried_.add(Type::i64, 1)});
+    for (const Value value : fields())
+      members_.push_back(
+          {field(value), name_of(function[value].type), carried_.add(function[value].type, 1)});
+    for (const bool carried : {true, false}) {
+      for (const BufferId id : arrays(carried))
+        arrays_[id] =
+            (carried ? carried_ : scratch_).add(function.buffers[id].type, function.buffers[id].size);
+    }
+  }
+
+  DeviceProgram run() {
+    for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
+      print_table("__device__ const", id, holds_bits_[id] ? Type::i64 : function.buffers[id].type);
+    print_storage();
+    print_phases("INLINE void", "const Launch& launch, Carried& c, const Memory& memory");
+    return {take_text(), carried_.bytes(), scratch_.bytes()};
+  }
+
+ private:
+  struct Member {
+    std::string name;
+    std::string_view type;
+    Place place;
+  };
+
+  void print_save(std::string_view name, std::span<const Member> members) {
+    const auto stores = [&] {
+      for (const Member& member : members) line("{} = c.{};", cell("to", member.place), member.name);
+    };
+    block(fmt::format("INLINE void {}(const Carried& c, Column to)", name), stores, "}\n");
+  }
+
+  void print_storage() {
+    const auto declarations = [&] {
+      for (const Member& member : members_) line("{} {};", member.type, member.name);
+    };
+    const auto loads = [&] {
+      for (const Member& member : members_) line("c.{} = {};", member.name, cell("from", member.place));
+    };
+    const auto swaps = [&] {
+      const auto swap = [&](const Place& place) {
+        line("swap_cells<{}>(a, b, {}, {});", place.type, place.offset, place.elements);
+      };
+      for (const Member& member : members_) swap(member.place);
+      for (const BufferId id : arrays(true)) swap(arrays_[id]);
+    };
+    // The loop's own values come last, and the first of them is `live`.
+    const std::span<const Member> changing = std::span(members_).last(steps.parameters.size());
+
+    block("struct Carried", declarations, "};\n");
+    line("INLINE bool is_live(Column slot) {{ return {} != 0; }}\n", cell("slot", changing.front().place));
+    print_save("save", members_);
+    print_save("save_changes", changing);
+    block("INLINE void restore(Carried& c, Column from)", loads, "}\n");
+    block("INLINE void swap_samples(Column a, Column b)", swaps, "}\n");
+  }
+
+  [[nodiscard]] std::string element(const Node& access) const {
+    return cell(phases.buffer_is_carried[access.immediate] ? "memory.carried" : "memory.scratch",
+                arrays_[access.immediate], use(access[0]));
+  }
+
+  // NVRTC has no option that makes signed ints wrap.
+  [[nodiscard]] std::string wrapping(const Node& node, std::string_view symbol) const {
+    return fmt::format("i64(u64({}) {} u64({}))", use(node[0]), symbol, use(node[1]));
+  }
+
+  std::string expression(Value value) override {
+    const Node& node = function[value];
+    if (node.type == Type::i64) {
+      if (node.op == Op::negate) return fmt::format("i64(0 - u64({}))", use(node[0]));
+      if (node.op == Op::add) return wrapping(node, "+");
+      if (node.op == Op::subtract) return wrapping(node, "-");
+      if (node.op == Op::multiply) return wrapping(node, "*");
+      if (node.op == Op::shift_left) return wrapping(node, "<<");
+    }
+    switch (node.op) {
+      case Op::sample_index: return "i64(u64(c.row) + u64(launch.first))";
+      case Op::output: {
+        const ResultInfo& result = description.results[node.immediate];
+        return fmt::format("write_result<{}>(launch.results[{}], c.row, {}, {}, {})",
+                           storage_name(result.type), node.immediate, element_count(result.shape),
+                           use(node[0]), use(node[1]));
+      }
+      case Op::table:
+        if (!holds_bits_[node.immediate]) return Printer::expression(value);
+        return fmt::format("AS({}, BITS(f64, {}))", type_of(value), Printer::expression(value));
+      case Op::load: return element(node);
+      case Op::store: {
+        const std::string condition = use(node[2]) == "true" ? "" : fmt::format("if ({}) ", use(node[2]));
+        return fmt::format("{}{} = {}", condition, element(node), use(node[1]));
+      }
+      case Op::maths: return call(maths_name(static_cast<dsl::Maths>(node.immediate), node.type), value);
+      case Op::rsqrt: return call(node.type == Type::f32 ? "rsqrtf" : "rsqrt", value);
+      case Op::rare_divide: return call("rare_divide", value);
+      case Op::rough_pow: return call("rough_pow", value);
+      default: return Printer::expression(value);
+    }
+  }
+
+  Layout carried_;
+  Layout scratch_;
+  std::vector<Member> members_;
+  std::vector<Place> arrays_;
+  /// NVRTC cannot start a table off with an infinity or a NaN, so one that has any holds the bits of f64s.
+  std::vector<bool> holds_bits_;
+};
+
+}  // namespace
+
+DeviceProgram for_device(const SampleProgram& program) { return DevicePrinter(program).run(); }
+
+}  // namespace kernelc::print

@@ -1,0 +1,152 @@
+#include "compiler/print/host_printer.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "compiler/ir/uniformity.hpp"
+#include "compiler/print/printer.hpp"
+
+namespace kernelc::print {
+namespace {
+
+using namespace ir;
+
+std::string vector_name(Type type) {
+  return type == Type::boolean ? "mask" : fmt::format("v{}", name_of(type));
+}
+
+/// A value on which samples may differ is a vector, and so is each element of an array.
+class HostPrinter : public Printer {
+ public:
+  explicit HostPrinter(const SampleProgram& program)
+      : Printer(program), varying_(find_varying(function, Dataflow(function))) {
+    function.walk(function.body, [&](Value value) {
+      if (is_control(function[value].op) && value != phases.steps && varying_[value])
+        throw std::logic_error("control that differs between lanes was not masked");
+    });
+  }
+
+  HostProgram run() {
+    for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
+      print_table("constexpr", id, function.buffers[id].type);
+    print_storage();
+    print_phases("void", "const Launch& launch, Carried& __restrict c, Scratch& __restrict s");
+    return {take_text(), std::move(maths_)};
+  }
+
+ private:
+  [[nodiscard]] std::string type_of(Value value) const override {
+    return varying_[value] ? vector_name(function[value].type) : Printer::type_of(value);
+  }
+
+  [[nodiscard]] std::string on_lanes(Value value) const {
+    if (varying_[value]) return use(value);
+    const Type type = function[value].type;
+    return fmt::format("{}({})", type == Type::boolean ? "to_all_lanes" : vector_name(type), use(value));
+  }
+
+  [[nodiscard]] std::string use_for(Value value, Value user) const override {
+    return varying_[user] ? on_lanes(value) : use(value);
+  }
+
+  [[nodiscard]] std::string buffer(BufferId id) const {
+    return fmt::format("{}.buffer{}", phases.buffer_is_carried[id] ? "c" : "s", id);
+  }
+
+  void declare_arrays(bool carried) {
+    for (const BufferId id : arrays(carried))
+      line("{} buffer{}[{}];", vector_name(function.buffers[id].type), id, function.buffers[id].size);
+  }
+
+  void print_storage() {
+    const auto members = [&] {
+      line("vi64 row;");
+      for (const Value value : fields()) line("{} {};", type_of(value), field(value));
+      declare_arrays(true);
+    };
+    const auto copies = [&] {
+      line("copy_lane(to.row, i, from.row, j);");
+      for (const Value value : fields()) {
+        if (varying_[value]) {
+          line("copy_lane(to.{0}, i, from.{0}, j);", field(value));
+        } else {
+          line("to.{0} = from.{0};", field(value));
+        }
+      }
+      for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
+    };
+    block("struct Carried", members, "};\n");
+    block("struct Scratch", [&] { declare_arrays(false); }, "};\n");
+    block("void copy_sample(Carried& to, int i, const Carried& from, int j)", copies, "}\n");
+  }
+
+  std::size_t maths_slot(const Node& node) {
+    const MathsImport import{static_cast<dsl::Maths>(node.immediate), node.type};
+    const auto slot = static_cast<std::size_t>(std::ranges::find(maths_, import) - maths_.begin());
+    if (slot == maths_.size()) maths_.push_back(import);
+    return slot;
+  }
+
+  [[nodiscard]] std::string store(const Node& node) const {
+    if (varying_[node[0]]) {
+      return fmt::format("scatter_own({}, {}, {}, {})", buffer(node.immediate), use(node[0]),
+                         on_lanes(node[1]), on_lanes(node[2]));
+    }
+    const std::string element = fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
+    if (use(node[2]) == "true") return fmt::format("{} = {}", element, on_lanes(node[1]));
+    return fmt::format("{0} = BLEND({1}, {2}, {0})", element, on_lanes(node[2]), on_lanes(node[1]));
+  }
+
+  std::string expression(Value value) override {
+    const Node& node = function[value];
+    const bool first_varies = node[0] != Value::none && varying_[node[0]];
+    switch (node.op) {
+      case Op::sample_index: return "c.row + launch.first";
+      case Op::output: {
+        const ResultInfo& result = description.results[node.immediate];
+        return fmt::format("write_result<{}>(launch.results[{}], c.row, {}, {}, {}{})",
+                           storage_name(result.type), node.immediate, element_count(result.shape),
+                           use(node[0]), on_lanes(node[1]), result.type == DType::boolean ? " & 1" : "");
+      }
+      case Op::table:
+        if (!first_varies)
+          return fmt::format("{}({})", varying_[value] ? type_of(value) : "", Printer::expression(value));
+        return fmt::format("gather<{}>(table{}, {}){}", type_of(value), node.immediate, use(node[0]),
+                           node.type == Type::boolean ? " != 0" : "");
+      case Op::load:
+        return first_varies ? fmt::format("gather_own({}, {})", buffer(node.immediate), use(node[0]))
+                            : fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
+      case Op::store: return store(node);
+      case Op::maths:
+        return call(fmt::format("call_maths</* {} */ {}>", name_of(static_cast<dsl::Maths>(node.immediate)),
+                                maths_slot(node)),
+                    value);
+      case Op::less:
+      case Op::less_equal:
+      case Op::equal:
+      case Op::not_equal:
+        if (varying_[value]) return fmt::format("AS(mask, {})", Printer::expression(value));
+        break;
+      case Op::logical_not:
+        if (varying_[value]) return "~" + operand(value, 0);
+        break;
+      case Op::select:
+        if (first_varies) return call("BLEND", value);
+        break;
+      case Op::any:
+        if (first_varies) return fmt::format("lanes_of({}) != 0", use(node[0]));
+        break;
+      default: break;
+    }
+    return Printer::expression(value);
+  }
+
+  const ValueMap<bool> varying_;
+  std::vector<MathsImport> maths_;
+};
+
+}  // namespace
+
+HostProgram for_host(const SampleProgram& program) { return HostPrinter(program).run(); }
+
+}  // namespace kernelc::print

@@ -1,0 +1,215 @@
+#include "compiler/print/printer.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+namespace kernelc::print {
+
+using namespace ir;
+
+std::string literal(Type type, Scalar value) {
+  if (type == Type::boolean) return value.bits != 0 ? "true" : "false";
+  if (type == Type::i64)
+    return value.bits == std::numeric_limits<std::int64_t>::min() ? "least_int"
+                                                                  : fmt::format("{}LL", value.bits);
+  const double real = value.real();
+  if (std::isnan(real)) return fmt::format("{}(not_a_number)", name_of(type));
+  if (std::isinf(real)) return fmt::format("{}({}infinity)", name_of(type), real > 0 ? "" : "-");
+  return type == Type::f32 ? fmt::format("{:#}f", static_cast<float>(real)) : fmt::format("{:#}", real);
+}
+
+std::string_view storage_name(DType type) {
+  if (type == DType::f32 || type == DType::f64) return type == DType::f32 ? "f32" : "f64";
+  return type == DType::i64 ? "i64" : "u8";
+}
+
+Printer::Printer(const SampleProgram& program)
+    : function(program.function),
+      description(program.description),
+      phases(function),
+      steps(function.control(phases.steps)) {}
+
+void Printer::block(std::string_view opening, const Body& body, std::string_view closing) {
+  line("{} {{", opening);
+  ++depth_;
+  body();
+  --depth_;
+  if (!closing.empty()) line("{}", closing);
+}
+
+// The number makes it unique, and keeps it clear of every keyword, macro and name of our own.
+std::string Printer::name(Value value) const {
+  std::string stem;
+  for (const char c : function.labels[value].name) {
+    const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    if (is_letter || (!stem.empty() && ((c >= '0' && c <= '9') || (c == '_' && stem.back() != '_'))))
+      stem += c;
+  }
+  return fmt::format("{}{}{}", stem.empty() ? "v" : stem, stem.ends_with('_') ? "" : "_",
+                     static_cast<std::uint32_t>(value));
+}
+
+std::string Printer::type_of(Value value) const { return std::string(name_of(function[value].type)); }
+
+// Never `const`: Clang would try to evaluate each through all that it depends on, in exponential time.
+std::string Printer::declaration(Value value) const { return type_of(value) + ' ' + name(value); }
+
+std::string Printer::use(Value value) const {
+  const std::optional<Scalar> known = function.constant(value);
+  return known ? literal(function[value].type, *known) : name(value);
+}
+
+std::string Printer::use_for(Value value, Value /*user*/) const { return use(value); }
+
+std::string Printer::operand(Value user, std::size_t position) const {
+  return use_for(function[user][position], user);
+}
+
+std::string Printer::call(std::string_view callee, Value value) const {
+  std::vector<std::string> arguments;
+  for (const Value argument : function[value].operands()) arguments.push_back(use_for(argument, value));
+  return fmt::format("{}({})", callee, fmt::join(arguments, ", "));
+}
+
+Values Printer::fields() const {
+  Values all = phases.kept;
+  all.insert(all.end(), steps.parameters.begin(), steps.parameters.end());
+  return all;
+}
+
+std::string Printer::field(Value value) const { return value == steps.parameters[0] ? "live" : name(value); }
+
+std::vector<BufferId> Printer::arrays(bool carried) const {
+  std::vector<BufferId> found;
+  for (BufferId id = 0; id < std::ssize(function.buffers); ++id) {
+    if (function.buffers[id].contents.empty() && phases.buffer_is_carried[id] == carried) found.push_back(id);
+  }
+  return found;
+}
+
+void Printer::print_table(std::string_view qualifiers, BufferId id, Type type) {
+  std::vector<std::string> contents;
+  for (const Scalar value : function.buffers[id].contents) contents.push_back(literal(type, value));
+  if (!contents.empty())
+    line("{} {} table{}[] = {{{}}};\n", qualifiers, name_of(type), id, fmt::join(contents, ", "));
+}
+
+void Printer::print_phases(std::string_view prefix, std::string_view parameters) {
+  const auto print_phase = [&](std::string_view phase, const Body& body) {
+    block(fmt::format("{} {}({})", prefix, phase, parameters), body, "}\n");
+  };
+  print_phase("start", [&] {
+    print(phases.start);
+    for (const Value value : phases.kept) line("c.{0} = {0};", name(value));
+    carry_on(steps.initial);
+  });
+  print_phase("step", [&] {
+    recall(phases.kept, phases.kept);
+    recall(steps.parameters, steps.parameters);
+    print(steps.body);
+    carry_on(steps.body.yields);
+  });
+  print_phase("finish", [&] {
+    recall(phases.kept, phases.kept);
+    recall(steps.results, steps.parameters);
+    print(phases.finish);
+  });
+}
+
+void Printer::recall(const Values& values, const Values& fields) {
+  for (std::size_t i = 0; i < values.size(); ++i)
+    line("{} = c.{};", declaration(values[i]), field(fields[i]));
+}
+
+void Printer::carry_on(const Values& values) {
+  for (std::size_t i = 0; i < values.size(); ++i)
+    line("c.{} = {};", field(steps.parameters[i]), use_for(values[i], steps.parameters[i]));
+}
+
+void Printer::assign(const Values& targets, const Values& values) {
+  for (std::size_t i = 0; i < targets.size(); ++i)
+    line("{} = {};", name(targets[i]), use_for(values[i], targets[i]));
+}
+
+void Printer::print(const Region& region) {
+  for (const Value value : region.nodes) {
+    if (is_control(function[value].op)) {
+      print_control(value);
+    } else if (function[value].type == Type::none) {
+      line("{};", expression(value));
+    } else {
+      line("{} = {};", declaration(value), expression(value));
+    }
+  }
+}
+
+// A loop's results hold what it carries, and each turn copies them, so that yields may swap parameters.
+void Printer::print_control(Value value) {
+  const Node& node = function[value];
+  const Control& control = function.control(value);
+  const auto run = [&](const Region& region) {
+    print(region);
+    assign(control.results, region.yields);
+  };
+  for (const Value result : control.results) line("{};", declaration(result));
+  if (node.op == Op::branch) {
+    block(fmt::format("if ({})", use(node[0])), [&] { run(control.body); }, "");
+    return block("} else", [&] { run(control.otherwise); });
+  }
+  assign(control.results, control.initial);
+  block(fmt::format("for (i64 {0} = {1}; {3} && {0} < {2}; ++{0})", name(control.index), use(node[0]),
+                    use(node[1]), name(control.results[0])),
+        [&] {
+          for (std::size_t i = 0; i < control.results.size(); ++i)
+            line("{} = {};", declaration(control.parameters[i]), name(control.results[i]));
+          run(control.body);
+        });
+}
+
+std::string Printer::expression(Value value) {
+  const Node& node = function[value];
+  const auto x = [&](std::size_t position) { return operand(value, position); };
+  const auto infix = [&](std::string_view symbol) { return fmt::format("{} {} {}", x(0), symbol, x(1)); };
+  switch (node.op) {
+    case Op::seed: return "launch.seed";
+    case Op::given: return fmt::format("launch.inputs[{}].data != nullptr", node.immediate);
+    case Op::input:
+      return fmt::format("read_input<{}, {}>(launch.inputs[{}], c.row, {}){}", type_of(value),
+                         storage_name(description.inputs[node.immediate].type), node.immediate, use(node[0]),
+                         node.type == Type::boolean ? " != 0" : "");
+    case Op::table: return fmt::format("table{}[{}]", node.immediate, use(node[0]));
+    case Op::random: return call(fmt::format("philox<{}>", node.immediate), value);
+    case Op::negate: return "-" + x(0);
+    case Op::add: return infix("+");
+    case Op::subtract: return infix("-");
+    case Op::multiply: return infix("*");
+    case Op::divide: return is_real(node.type) ? infix("/") : call("quotient", value);
+    case Op::fma: return call("FMA", value);
+    case Op::abs: return call("ABS", value);
+    case Op::sqrt: return call("SQRT", value);
+    case Op::floor: return call("round_down", value);
+    case Op::ceil: return call("round_up", value);
+    case Op::round: return call("round_even", value);
+    case Op::less: return infix("<");
+    case Op::less_equal: return infix("<=");
+    case Op::equal: return infix("==");
+    case Op::not_equal: return infix("!=");
+    case Op::logical_not: return "!" + x(0);
+    case Op::bit_and: return infix("&");
+    case Op::bit_or: return infix("|");
+    case Op::bit_xor: return infix("^");
+    case Op::shift_left: return infix("<<");
+    case Op::shift_right: return call("shift_right", value);
+    case Op::select: return fmt::format("{} ? {} : {}", use(node[0]), x(1), x(2));
+    case Op::convert: return fmt::format("AS({}, {})", type_of(value), x(0));
+    case Op::bitcast: return fmt::format("BITS({}, {})", type_of(value), x(0));
+    case Op::any: return x(0);
+    default:
+      throw std::logic_error(fmt::format("`{}` cannot be printed for this target", info(node.op).name));
+  }
+}
+
+}  // namespace kernelc::print

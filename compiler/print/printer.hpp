@@ -1,0 +1,81 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "compiler/ir/phases.hpp"
+#include "compiler/sample_program.hpp"
+
+namespace kernelc::print {
+
+[[nodiscard]] std::string literal(ir::Type type, ir::Scalar value);
+/// The type of an element of an input or a result.
+[[nodiscard]] std::string_view storage_name(DType type);
+
+/// Prints a sample's `start`, `step` and `finish` as C++: the names, control flow and expressions that all
+/// targets share. A target adds where values are stored. Of the user's text, only letters and digits of names
+/// reach the source.
+class Printer {
+ public:
+  explicit Printer(const SampleProgram& program);
+  virtual ~Printer() = default;
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
+
+ protected:
+  using Body = std::function<void()>;
+
+  [[nodiscard]] virtual std::string type_of(ir::Value value) const;
+  /// `value`, in the form that `user` needs.
+  [[nodiscard]] virtual std::string use_for(ir::Value value, ir::Value user) const;
+  /// A target overrides this for all that touches memory or a library, and whatever it spells its own way.
+  [[nodiscard]] virtual std::string expression(ir::Value value);
+
+  /// Prints nothing for a buffer that is no table.
+  void print_table(std::string_view qualifiers, ir::BufferId id, ir::Type type);
+  /// Each is `prefix phase(parameters)`, and finds the `Carried` in `c`.
+  void print_phases(std::string_view prefix, std::string_view parameters);
+  [[nodiscard]] std::string take_text() { return std::move(text_); }
+
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_.append(2 * depth_, ' ');
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Arguments>(arguments)...);
+    text_ += '\n';
+  }
+  void block(std::string_view opening, const Body& body, std::string_view closing = "}");
+
+  /// A value's name, or a constant's literal.
+  [[nodiscard]] std::string use(ir::Value value) const;
+  [[nodiscard]] std::string operand(ir::Value user, std::size_t position) const;
+  /// `callee` applied to the operands of `value`.
+  [[nodiscard]] std::string call(std::string_view callee, ir::Value value) const;
+
+  /// What a `Carried` holds besides the row and the arrays.
+  [[nodiscard]] ir::Values fields() const;
+  [[nodiscard]] std::string field(ir::Value value) const;
+  /// The arrays that outlive a phase, or those that do not.
+  [[nodiscard]] std::vector<ir::BufferId> arrays(bool carried) const;
+
+  const ir::Function& function;
+  const Description& description;
+  const ir::Phases phases;
+  const ir::Control& steps;
+
+ private:
+  [[nodiscard]] std::string name(ir::Value value) const;
+  [[nodiscard]] std::string declaration(ir::Value value) const;
+  void recall(const ir::Values& values, const ir::Values& fields);
+  void carry_on(const ir::Values& values);
+  void assign(const ir::Values& targets, const ir::Values& values);
+  void print(const ir::Region& region);
+  void print_control(ir::Value value);
+
+  std::string text_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace kernelc::print

@@ -1,0 +1,131 @@
+#include "compiler/toolchain/nvrtc.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <memory>
+
+#include "support/error.hpp"
+
+namespace kernelc {
+namespace {
+
+/// A cubin for X.y also runs on X.z where z is greater.
+std::optional<int> architecture_for(const NvrtcLibrary& library, int gpu) {
+  std::optional<int> best;
+  for (const int architecture : library.architectures) {
+    if (architecture / 10 == gpu / 10 && architecture <= gpu) best = architecture;
+  }
+  return best;
+}
+
+std::string summary(const NvrtcLibrary& library) {
+  return fmt::format("{}.{}, for sm_{} to sm_{}", library.major, library.minor, library.architectures.front(),
+                     library.architectures.back());
+}
+
+NvrtcLibrary open_if_suitable(const std::string& name, DeviceTarget target) {
+  NvrtcLibrary library(name);
+  // A driver loads the cubins of its own major version and of earlier ones.
+  if (target.driver_version != 0 && target.driver_version / 1000 < library.major) {
+    throw Error(fmt::format("version {}.{} needs a driver for CUDA {}, and this one is for {}.{}",
+                            library.major, library.minor, library.major, target.driver_version / 1000,
+                            target.driver_version % 1000 / 10));
+  }
+  if (!architecture_for(library, target.architecture)) {
+    throw Error(fmt::format("version {}.{} compiles only for sm_{}", library.major, library.minor,
+                            fmt::join(library.architectures, ", sm_")));
+  }
+  return library;
+}
+
+NvrtcLibrary choose_library(DeviceTarget target) {
+  std::string tried;
+  for (const std::string& name : nvrtc_candidates()) {
+    try {
+      return open_if_suitable(name, target);
+    } catch (const Error& reason) {
+      tried += fmt::format("\n  {}: {}", name, reason.what());
+    }
+  }
+  const bool needs_12 =
+      target.architecture < 75 || (target.driver_version != 0 && target.driver_version < 13000);
+  throw Error(fmt::format(
+      "cannot find an NVRTC that can compile for sm_{}{}\n"
+      "  hint: install the CUDA {} toolkit and set CUDA_HOME to its folder, or run `pip install {}` and set "
+      "KERNELC_NVRTC to the path of its libnvrtc.so.{}",
+      target.architecture, tried, needs_12 ? 12 : 13,
+      needs_12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc", needs_12 ? 12 : 13));
+}
+
+void check(const NvrtcLibrary& library, NvrtcLibrary::Result result) {
+  if (result != 0) throw Error(fmt::format("NVRTC failed: {}", library.error_string(result)));
+}
+
+std::string fetch(const NvrtcLibrary& library, NvrtcLibrary::Program program, NvrtcLibrary::Product product) {
+  std::size_t size = 0;
+  check(library, product.size(program, &size));
+  std::string bytes(size, '\0');
+  if (size > 0) check(library, product.copy(program, bytes.data()));
+  return bytes;
+}
+
+std::string without_terminator(std::string text) {
+  if (text.ends_with('\0')) text.pop_back();
+  return text;
+}
+
+}  // namespace
+
+// The IR has formed its own fused multiply-adds. More would round differently in each kernel that holds the
+// step.
+Nvrtc::Nvrtc(DeviceTarget target)
+    : library_(choose_library(target)),
+      options_{fmt::format("--gpu-architecture=sm_{}", *architecture_for(library_, target.architecture)),
+               "--std=c++17", "--fmad=false", "--disable-warnings", "--ptxas-options=-v"} {
+  // Its own cache, new in 12.9, would start the driver, and leave the kernels' resources out of the log.
+  if (std::pair(library_.major, library_.minor) >= std::pair(12, 9)) options_.emplace_back("--no-cache");
+}
+
+// The version has no patch level, so the file's size tells those apart.
+std::string Nvrtc::fingerprint() const {
+  std::error_code ignored;
+  return fmt::format("NVRTC {}.{}, {} of {} bytes\n{}", library_.major, library_.minor,
+                     library_.file.filename().string(), std::filesystem::file_size(library_.file, ignored),
+                     fmt::join(options_, " "));
+}
+
+Nvrtc::Output Nvrtc::compile(const std::string& source) const {
+  NvrtcLibrary::Program program = nullptr;
+  check(library_, library_.create_program(&program, source.c_str(), "model.cu", 0, nullptr, nullptr));
+  const std::unique_ptr<NvrtcLibrary::Program, decltype(library_.destroy_program)> owner(
+      &program, library_.destroy_program);
+
+  std::vector<const char*> options;
+  options.reserve(options_.size());
+  for (const std::string& option : options_) options.push_back(option.c_str());
+  const NvrtcLibrary::Result result =
+      library_.compile_program(program, static_cast<int>(options.size()), options.data());
+  std::string log = without_terminator(fetch(library_, program, library_.log));
+  if (result != 0) {
+    while (log.ends_with('\n')) log.pop_back();
+    throw Error(fmt::format("NVRTC {}.{} ({}) cannot compile the generated code: {}\n{}", library_.major,
+                            library_.minor, library_.file.string(), library_.error_string(result), log));
+  }
+  return {fetch(library_, program, library_.cubin),
+          without_terminator(fetch(library_, program, library_.ptx)), std::move(log)};
+}
+
+std::optional<std::string> describe_nvrtc() {
+  for (const std::string& name : nvrtc_candidates()) {
+    try {
+      const NvrtcLibrary library(name);
+      return fmt::format("{} ({})", summary(library), library.file.string());
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace kernelc
