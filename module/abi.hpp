@@ -24,12 +24,14 @@ struct Launch {
   Count seed;
   Count* next_row;  ///< the first that no thread has claimed; changed atomically
   Count claim;      ///< how many rows a thread takes at a time; a multiple of the lanes
+  int mode;         ///< a `Mode`
 };
 
 /// What one thread has done so far.
 struct Tally {
   Count finished;
-  Count steps;       ///< of samples
+  Count steps;  ///< of samples
+  Count rounds;
   Count lane_steps;  ///< of lanes, whether or not they had a sample of their own
 };
 
@@ -40,6 +42,8 @@ struct Module {
   const char* description;  ///< JSON
   void** maths;             ///< for the loader to fill, as the description's `maths_imports` says
   Count worker_bytes;
+  /// What the modes that work in rounds need beyond that, for each vector of samples in a claim.
+  Count batch_bytes;
   /// Works for about `budget` steps of all lanes, and says whether there is more to do. `worker` is the
   /// thread's own memory, all zero before the first call.
   bool (*advance)(const Launch* launch, void* worker, Count budget, Tally* tally);

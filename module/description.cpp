@@ -11,7 +11,8 @@ namespace kernelc {
 // NOLINTBEGIN(readability-identifier-naming): the names inside these macros are the library's.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputInfo, name, alias, kind, type, shape, required)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultInfo, name, kind, type, shape)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, name, precision, inputs, results, maths_imports)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, per_step, start_and_finish)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, name, precision, inputs, results, work, maths_imports)
 // NOLINTEND(readability-identifier-naming)
 
 std::size_t size_of(DType type) {

@@ -41,12 +41,19 @@ struct ResultInfo {
   Shape shape;  ///< for one sample
 };
 
+/// Roughly how many operations one sample takes, for the cost model.
+struct Work {
+  double per_step = 0;
+  double start_and_finish = 0;
+};
+
 /// What a module takes and gives. Its code finds inputs and results by their positions here.
 struct Description {
   std::string name;
   Precision precision = Precision::f64;
   std::vector<InputInfo> inputs;
   std::vector<ResultInfo> results;
+  Work work;
   std::vector<std::string> maths_imports;  ///< SLEEF's names for the slots of `kernelc_maths`
 
   /// By name or alias; null if there is none.

@@ -16,6 +16,7 @@
 #include "module/mode.hpp"
 #include "module/status.hpp"
 #include "runtime/array.hpp"
+#include "runtime/progress.hpp"
 
 namespace kernelc {
 
@@ -37,8 +38,7 @@ struct RunRequest {
   /// The results wanted beside `status`, which may be any params too. Unset: the default results.
   std::optional<std::vector<std::string>> keep;
   int threads = 0;  ///< 0: `default_thread_count()`
-  /// Called every few milliseconds on the calling thread. What it throws ends the run and passes on.
-  std::function<void(std::int64_t finished, std::int64_t samples)> progress;
+  Progress progress;
   /// Unset: whichever the cost model expects to be fastest.
   std::optional<Device> device;
   std::optional<Mode> mode;
@@ -68,6 +68,8 @@ struct RunResult {
     CacheUse cache_use = CacheUse::none;
   };
   std::optional<Gpu> gpu;
+  /// Why the CPU ran a batch that the cost model would have tried on the GPU; else empty.
+  std::string gpu_passed_over;
 
   /// Throws `Error` if there is no such result.
   [[nodiscard]] const Array& operator[](std::string_view name) const;

@@ -58,9 +58,17 @@ Listing parse_listing(std::string_view name) {
   if (name == "ir") return Listing::ir;
   if (name == "cpp") return Listing::cpp;
   if (name == "asm") return Listing::assembly;
-  if (name == "cuda" || name == "ptx")
-    throw Error(fmt::format("--as {}: this version has no CUDA back end", name));
-  throw UsageError(fmt::format("--as: expected one of ir, cpp, asm, but got {}", cite(name)));
+  if (name == "cuda") return Listing::cuda;
+  if (name == "ptx") return Listing::ptx;
+  throw UsageError(fmt::format("--as: expected one of ir, cpp, asm, cuda, ptx, but got {}", cite(name)));
+}
+
+int parse_architecture(std::string_view name) {
+  constexpr std::string_view prefix = "sm_";
+  const std::optional<std::int64_t> number =
+      name.starts_with(prefix) ? parse_integer(name.substr(prefix.size())) : std::nullopt;
+  if (number && *number >= 10 && *number < 1000) return static_cast<int>(*number);
+  throw UsageError(fmt::format("--arch: expected a name such as sm_90, but got {}", cite(name)));
 }
 
 Words isa_names() {
@@ -137,17 +145,26 @@ void add_result_options(CLI::App& app, RunCommand& run) {
   app.add_flag("--json", run.json, "Print the report as JSON");
 }
 
+/// Nothing for `auto`.
+template <class Choice, std::size_t count>
+std::optional<Choice> named(const std::array<Choice, count>& choices, std::string_view name) {
+  for (const Choice choice : choices) {
+    if (name_of(choice) == name) return choice;
+  }
+  return std::nullopt;
+}
+
 void add_schedule_options(CLI::App& app, RunCommand& run) {
   constexpr int most_threads = 4096;
   add_value(app, "--threads", "T", "CPU threads (default: all that this process may use)",
             [&](const auto& text) {
               run.threads = static_cast<int>(parse_count("--threads", text, 1, most_threads));
             });
-  add_choice(app, "--device", {"auto", "cpu", "cuda"}, "Where to run; this version has only cpu",
-             [&](const auto& device) { run.device = device; });
+  add_choice(app, "--device", {"auto", "cpu", "cuda"}, "Where to run (default: auto, by a cost model)",
+             [&](const auto& device) { run.device = named(std::array{Device::cpu, Device::cuda}, device); });
   add_choice(app, "--mode", {"auto", "graph", "compacted", "reordered", "persistent"},
-             "How samples are scheduled; this version has only persistent",
-             [&](const auto& mode) { run.mode = mode; });
+             "How samples are scheduled (default: auto); the results are the same",
+             [&](const auto& mode) { run.mode = named(all_modes, mode); });
 }
 
 /// The command whose arguments were being read, and how the user would type it.
@@ -217,10 +234,12 @@ Command parse_arguments(int argc, const char* const* argv) {
   EmitCommand emit;
   CLI::App& emit_app = *program.add_subcommand("emit", "Print the code that a model compiles to");
   add_model_options(emit_app, emit.model);
-  add_value(emit_app, "--as", "ir|cpp|asm", "The stage to print (required)", [&](const auto& name) {
+  add_value(emit_app, "--as", "ir|cpp|asm|cuda|ptx", "The stage to print (required)", [&](const auto& name) {
     emit.listing = parse_listing(name);
   })->required();
   add_isa_option(emit_app, isa);
+  add_value(emit_app, "--arch", "sm_XY", "The GPU that PTX is for (default: sm_90)",
+            [&](const auto& name) { emit.architecture = parse_architecture(name); });
 
   CLI::App& cache_app =
       *program.add_subcommand("cache", "Show (`info`) or empty (`clear`) the compiled models");

@@ -9,6 +9,7 @@
 
 #include "cli/inputs/batch.hpp"
 #include "compiler/compilation.hpp"
+#include "module/mode.hpp"
 
 namespace kernelc::cli {
 
@@ -27,6 +28,7 @@ struct CheckCommand {
 struct EmitCommand {
   ModelChoice model;
   Listing listing = Listing::ir;
+  int architecture = default_architecture;
 };
 
 struct Destination {
@@ -43,8 +45,8 @@ struct RunCommand {
   std::int64_t first = 0;
   std::optional<std::vector<std::string>> keep;
   std::optional<Destination> out;
-  std::string device = "auto";
-  std::string mode = "auto";
+  std::optional<Device> device;  ///< unset for `auto`
+  std::optional<Mode> mode;
   int threads = 0;  ///< 0: the runtime's default
   bool json = false;
 };

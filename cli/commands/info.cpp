@@ -8,7 +8,9 @@
 #include "cli/commands/console.hpp"
 #include "cli/text/characters.hpp"
 #include "compiler/toolchain/host_toolchain.hpp"
+#include "compiler/toolchain/nvrtc.hpp"
 #include "runtime/cpu/thread_count.hpp"
+#include "runtime/cuda/gpu.hpp"
 
 namespace kernelc::cli {
 namespace {
@@ -32,24 +34,43 @@ std::string instruction_sets(Isa chosen) {
                      runs_here(chosen) ? "" : ", which this CPU lacks");
 }
 
+std::string gpu_lines() {
+  try {
+    const cuda::Driver driver;
+    int count = 0;
+    driver.device_count(&count);
+    std::string lines = count == 0 ? "GPU: none\n" : "";
+    for (int i = 0; i < count; ++i) {
+      const cuda::GpuInfo gpu = describe_gpu(driver, i);
+      lines += fmt::format("GPU: {} (sm_{}, {} multiprocessors, driver for CUDA {}.{})\n", gpu.name,
+                           gpu.target.architecture, gpu.multiprocessors, driver.version() / 1000,
+                           driver.version() % 1000 / 10);
+    }
+    return lines;
+  } catch (const Error& error) {
+    return fmt::format("GPU: none usable; {}\n", error.what());
+  }
+}
+
 }  // namespace
 
 std::string version_line() { return fmt::format("kernelc {} (build {})", KERNELC_VERSION, build_id()); }
 
 ExitStatus execute(const InfoCommand& command) {
-  print(
-      fmt::format("{}\n"
-                  "CPU: {}\n"
-                  "instruction sets: {}\n"
-                  "threads: {}\n"
-                  "GPU: this version has no CUDA back end\n"
-                  "LLVM: {}\n"
-                  "compile helper: {}\n"
-                  "cache: {}\n",
-                  version_line(), cpu_model(), instruction_sets(command.chosen_isa), default_thread_count(),
-                  host_toolchain_version(),
-                  find_compile_helper().value_or("not found; only cached models can run").string(),
-                  cache::default_folder().value_or("none; set KERNELC_CACHE_DIR to have one").string()));
+  print(fmt::format(
+      "{}\n"
+      "CPU: {}\n"
+      "instruction sets: {}\n"
+      "threads: {}\n"
+      "{}"
+      "NVRTC: {}\n"
+      "LLVM: {}\n"
+      "compile helper: {}\n"
+      "cache: {}\n",
+      version_line(), cpu_model(), instruction_sets(command.chosen_isa), default_thread_count(), gpu_lines(),
+      describe_nvrtc().value_or("not found; a GPU needs it"), host_toolchain_version(),
+      find_compile_helper().value_or("not found; only cached models can run").string(),
+      cache::default_folder().value_or("none; set KERNELC_CACHE_DIR to have one").string()));
   return ExitStatus::success;
 }
 

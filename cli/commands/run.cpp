@@ -15,18 +15,9 @@
 #include "cli/report/progress_line.hpp"
 #include "cli/report/summary.hpp"
 #include "runtime/model.hpp"
-#include "support/error.hpp"
 
 namespace kernelc::cli {
 namespace {
-
-void refuse_missing_back_ends(const RunCommand& command) {
-  if (command.device == "cuda")
-    throw Error("--device cuda: this version has no CUDA back end; use --device cpu");
-  if (command.mode != "auto" && command.mode != "persistent") {
-    throw Error(fmt::format("--mode {}: this version has only the persistent mode", command.mode));
-  }
-}
 
 bool names_swept(std::string_view name, const GivenInput& swept) {
   return name == result_name(*swept.info) || name == swept.info->alias;
@@ -37,7 +28,9 @@ RunRequest make_request(const RunCommand& command, const Batch& batch) {
                      .seed = command.seed,
                      .first = command.first,
                      .keep = command.keep,
-                     .threads = command.threads};
+                     .threads = command.threads,
+                     .device = command.device,
+                     .mode = command.mode};
   for (const GivenInput& input : batch.given) {
     request.inputs.push_back({input.info->name, &input.values, input.origin});
   }
@@ -85,19 +78,23 @@ void write_results(const Destination& destination, std::span<const NamedArray> r
 }  // namespace
 
 ExitStatus execute(const RunCommand& command) {
-  refuse_missing_back_ends(command);
   if (command.out) check_writable(command.out->path);
   const Model model = Model::compile(command.model.file, command.model.options, cache::default_folder());
   print_diagnostics(model.warnings());
 
-  const Report report{.model = model.description().name,
-                      .run = run_batch(model, command),
-                      .isa = command.model.options.isa,
-                      .precision = model.description().precision,
-                      .seed = command.seed,
-                      .first = command.first,
-                      .cache = model.cache_use(),
-                      .compile_seconds = model.compile_seconds()};
+  Report report{.model = model.description().name,
+                .run = run_batch(model, command),
+                .isa = command.model.options.isa,
+                .precision = model.description().precision,
+                .seed = command.seed,
+                .first = command.first,
+                .cache = model.cache_use(),
+                .compile_seconds = model.compile_seconds()};
+  if (const std::optional<RunResult::Gpu>& gpu = report.run.gpu) {
+    report.compile_seconds += gpu->load_seconds;
+    if (gpu->cache_use == CacheUse::miss) report.cache = CacheUse::miss;
+  }
+  if (!report.run.gpu_passed_over.empty()) print_warning("ran on the CPU: " + report.run.gpu_passed_over);
   if (command.out) write_results(*command.out, report.run.results);
   if (command.json) {
     print(render_json(report));

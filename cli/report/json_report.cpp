@@ -58,15 +58,15 @@ std::string_view cache_name(CacheUse use) {
 
 std::string render_json(const Report& report) {
   const RunResult& run = report.run;
-  const Json json = {
+  Json json = {
       {"model", report.model},
       {"samples", run.samples},
       {"seed", report.seed},
       {"first", report.first},
       {"status", counts_by_status(run)},
       {"steps", run.steps},
-      {"device", report.device},
-      {"mode", report.mode},
+      {"device", name_of(run.device)},
+      {"mode", name_of(run.mode)},
       {"isa", info(report.isa).name},
       {"precision", report.precision_name()},
       {"threads", run.threads},
@@ -77,6 +77,8 @@ std::string render_json(const Report& report) {
       {"seconds", {{"compile", report.compile_seconds}, {"run", run.seconds}}},
       {"stats", statistics_by_result(report)},
   };
+  if (run.gpu)
+    json["gpu"] = {{"name", run.gpu->name}, {"chunks", run.gpu->chunks}, {"bytes", run.gpu->bytes}};
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

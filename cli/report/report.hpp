@@ -13,8 +13,6 @@ namespace kernelc::cli {
 struct Report {
   std::string model;
   RunResult run;
-  std::string device = "cpu";
-  std::string mode = "persistent";
   Isa isa = Isa::sse2;
   Precision precision = Precision::f64;
   std::uint64_t seed = 0;

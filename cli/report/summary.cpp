@@ -112,9 +112,10 @@ std::string render_headline(const Report& report) {
 
 std::string render_cost(const Report& report) {
   const RunResult& run = report.run;
-  return fmt::format("{} in {} on {} ({}, {}); {} in {}\n", count_of(run.steps, "step"),
-                     duration_text(run.seconds), count_of(run.threads, "thread"), info(report.isa).name,
-                     report.precision_name(),
+  const std::string place = run.gpu ? run.gpu->name : count_of(run.threads, "thread");
+  return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", count_of(run.steps, "step"),
+                     duration_text(run.seconds), place, run.gpu ? name_of(run.device) : info(report.isa).name,
+                     name_of(run.mode), report.precision_name(),
                      report.cache == CacheUse::hit ? "found in the cache" : "compiled",
                      duration_text(report.compile_seconds));
 }

@@ -1,5 +1,5 @@
-// The four launch modes on a GPU, where a thread is a lane. All threads of a warp stay in each loop until none has
-// work, so that they come together again before every step.
+// The four launch modes on a GPU, where a thread is a lane. All threads of a warp stay in each loop until
+// none has work, so that they come together again before every step.
 
 using kernelc::abi::Counters;
 using kernelc::abi::Job;
@@ -105,7 +105,8 @@ KERNEL kernelc_round(const Job* __restrict__ job) {
     unsigned first = 0;
     if (lane_number() == 0 && live != 0) first = atomicAdd(&counters.survivors, unsigned(__popc(live)));
     first = __shfl_sync(whole_warp, first, 0);
-    if (sample.live && next_map != nullptr) next_map[first + __popc(live & ((1U << lane_number()) - 1))] = unsigned(slot);
+    if (sample.live && next_map != nullptr)
+      next_map[first + __popc(live & ((1U << lane_number()) - 1))] = unsigned(slot);
   }
   tally.report(counters);
 }
@@ -145,7 +146,8 @@ KERNEL kernelc_fill_holes(const Job* __restrict__ job) {
   const unsigned* holes = job->maps[1 - counters.current_map];
   for (Count position = thread_number(); position < counters.span; position += grid_threads()) {
     if (map[position] >= counters.span) {
-      swap_samples(slot_column(*job, map[position]), slot_column(*job, holes[atomicAdd(&counters.holes_filled, 1U)]));
+      swap_samples(slot_column(*job, map[position]),
+                   slot_column(*job, holes[atomicAdd(&counters.holes_filled, 1U)]));
     }
     map[position] = unsigned(position);
   }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
-#include "compiler/host/source_printer.hpp"
 #include "compiler/ir/evaluate.hpp"
+#include "compiler/ir/work.hpp"
+#include "compiler/print/host_printer.hpp"
+#include "module/mode.hpp"
 
 namespace kernelc::host {
 
@@ -20,15 +22,19 @@ namespace {{
 
 constexpr int lanes = {lanes};
 constexpr int register_bytes = {register_bytes};
+constexpr int graph_mode = {graph}, reordered_mode = {reordered}, persistent_mode = {persistent_mode};
 using MaskLane = {mask_lane};
 void* maths_table[{maths_slots}];
 
 {vocabulary}
-{program}{schedule}
+{program}{vectors}
+{persistent}
+{rounds}
+{entry}
 }}  // namespace
 
 extern "C" [[gnu::visibility("default")]] const kernelc::abi::Module kernelc_module = {{
-    kernelc::abi::version, lanes, R"json({description})json", maths_table, sizeof(Worker), advance}};
+    kernelc::abi::version, lanes, R"json({description})json", maths_table, sizeof(Worker), RoundWorker::batch_bytes, advance}};
 )layout";
 
 int bytes_of(ir::Type real) { return real == ir::Type::f32 ? 4 : 8; }
@@ -47,22 +53,29 @@ int registers_per_value(const ir::Function& function) {
 std::string module_source(const SampleProgram& program, Isa isa) {
   const IsaInfo& target = info(isa);
   const ir::Type real = program.description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
-  const PrintedProgram printed = print_source(program);
+  const print::HostProgram printed = print::for_host(program);
 
   Description description = program.description;
+  description.work = ir::estimate_work(program.function);
   const ir::MathsFamily family = target.has_fma ? ir::MathsFamily::with_fma : ir::MathsFamily::without_fma;
   for (const auto& [function, type] : printed.maths) {
     description.maths_imports.push_back(
         sleef_symbol(function, type, family, target.register_bytes / bytes_of(type), target.sleef_suffix));
   }
   return fmt::format(
-      layout, fmt::arg("isa", target.name), fmt::arg("abi", embedded_source("abi.hpp")),
+      layout, fmt::arg("isa", target.name), fmt::arg("graph", static_cast<int>(Mode::graph)),
+      fmt::arg("reordered", static_cast<int>(Mode::reordered)),
+      fmt::arg("persistent_mode", static_cast<int>(Mode::persistent)),
+      fmt::arg("abi", embedded_source("abi.hpp")),
       fmt::arg("lanes", registers_per_value(program.function) * target.register_bytes / bytes_of(real)),
       fmt::arg("register_bytes", target.register_bytes),
       fmt::arg("mask_lane", real == ir::Type::f32 ? "int" : "long"),
       fmt::arg("maths_slots", std::max<std::size_t>(1, printed.maths.size())),
       fmt::arg("vocabulary", embedded_source("lanes.inc")), fmt::arg("program", printed.source),
-      fmt::arg("schedule", embedded_source("persistent.inc")), fmt::arg("description", to_json(description)));
+      fmt::arg("vectors", embedded_source("sample_vectors.inc")),
+      fmt::arg("persistent", embedded_source("persistent.inc")),
+      fmt::arg("rounds", embedded_source("rounds.inc")), fmt::arg("entry", embedded_source("entry.inc")),
+      fmt::arg("description", to_json(description)));
 }
 
 }  // namespace kernelc::host

@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(Program, "info, --version and --help describe the program") {
   const std::string description = succeed("info").out;
   CHECK(description.starts_with(version));
   check_mentions(description, "cache: " + environment["KERNELC_CACHE_DIR"]);
-  check_mentions(description, "GPU: this version has no CUDA back end");
+  check_mentions(description, "GPU: ");
 
   check_mentions(succeed("--help").out, "Exit status");
   check_mentions(succeed("cache --help").out, "clear");

@@ -63,7 +63,6 @@ TEST_CASE_FIXTURE(Program, "a bad model, input or environment has status 1, and 
            {"run bad.dsl --out y.csv", "bad.dsl:3:9: error"},
            {"run absent.dsl --out y.csv", "absent.dsl"},
            {"run decay.dsl --out absent/y.csv", "cannot write absent/y.csv"},
-           {"emit decay.dsl --as ptx", "no CUDA back end"},
            {run + "--name other", "other"},
            {run + "--in gap.csv", "kernelc: error: gap.csv, line 3, column 2"},
            {run + "--in absent.csv", "absent.csv"},
@@ -72,8 +71,6 @@ TEST_CASE_FIXTURE(Program, "a bad model, input or environment has status 1, and 
            {run + "--set k=[[1,2]]", "(1, 2)"},
            {run + "--keep speed", "speed"},
            {run + "--first 9223372036854775807 -n 2", "first"},
-           {run + "--device cuda", "no CUDA back end"},
-           {run + "--mode graph", "only the persistent mode"},
        }) {
     check_refused(*this, mistake, 1);
   }

@@ -41,7 +41,7 @@ extern "C" void _start() {{
   static void* results[{results}];
   for (int i = 0; i < {results}; ++i) results[i] = columns[i];
   Count next_row = 0;
-  const Launch launch{{inputs, results, {samples}, 0, 0, &next_row, lanes}};
+  const Launch launch{{inputs, results, {samples}, 0, 0, &next_row, lanes, persistent_mode}};
   kernelc::abi::Tally tally{{}};
   while (advance(&launch, &worker, 100, &tally)) continue;
   system_call(64, 1, reinterpret_cast<long>(columns), sizeof columns);

@@ -1,0 +1,40 @@
+// What every mode does to a vector of samples. A lane with no sample of its own repeats another's. So no
+// phase needs a mask, and no lane computes on stale values that could be slow or out of range.
+
+using kernelc::abi::Tally;
+
+[[gnu::noinline]] void move_sample(Carried& to, int i, const Carried& from, int j) {
+  copy_sample(to, i, from, j);
+}
+
+[[gnu::noinline]] void start_rows(const Launch& launch, Carried& samples, Count first, int count,
+                                  Scratch& scratch) {
+  for (int i = 0; i < lanes; ++i) lane(samples.row, i) = first + (i < count ? i : 0);
+  start(launch, samples, scratch);
+}
+
+[[gnu::noinline]] void finish_first(const Launch& launch, Carried& samples, int count, Scratch& scratch) {
+  for (int i = count; i < lanes; ++i) move_sample(samples, i, samples, 0);
+  finish(launch, samples, scratch);
+}
+
+[[gnu::noinline]] Count step_all(const Launch& launch, Carried& __restrict samples,
+                                 Scratch& __restrict scratch, Count budget) {
+  Count turns = 0;
+  do {
+    [[clang::always_inline]] step(launch, samples, scratch);
+  } while (++turns < budget && lanes_of(samples.live) == every_lane);
+  return turns;
+}
+
+/// Steps the `busy` lanes, at most `budget` times, and says how often.
+Count step_until_one_ends(const Launch& launch, Carried& samples, LaneSet busy, Scratch& scratch,
+                          Count budget, Tally& tally) {
+  for (LaneSet idle = every_lane & ~busy; idle != 0; idle &= idle - 1) {
+    move_sample(samples, __builtin_ctzll(idle), samples, __builtin_ctzll(busy));
+  }
+  const Count turns = step_all(launch, samples, scratch, budget);
+  tally.steps += turns * __builtin_popcountll(busy);
+  tally.lane_steps += turns * lanes;
+  return turns;
+}

@@ -1,0 +1,50 @@
+#include "compiler/ir/work.hpp"
+
+#include <algorithm>
+
+#include "compiler/ir/phases.hpp"
+
+namespace kernelc::ir {
+namespace {
+
+double work_in(const Function& function, const Region& region);
+
+// A loop that can be left early, as a `while` can, seldom reaches its end.
+double turns_of(const Function& function, Value loop) {
+  constexpr double guess = 16;
+  const std::optional<Scalar> first = function.constant(function[loop][0]);
+  const std::optional<Scalar> end = function.constant(function[loop][1]);
+  if (!first || !end) return guess;
+  const double turns = static_cast<double>(end->bits) - static_cast<double>(first->bits);
+  return function.control(loop).is_invariant(0) ? turns : std::min(turns, guess);
+}
+
+double work_of(const Function& function, Value value) {
+  switch (function[value].op) {
+    case Op::divide:
+    case Op::sqrt: return 5;
+    case Op::maths: return 40;
+    case Op::random: return 100;
+    case Op::branch:
+      return std::max(work_in(function, function.control(value).body),
+                      work_in(function, function.control(value).otherwise));
+    case Op::loop: return turns_of(function, value) * work_in(function, function.control(value).body);
+    default: return 1;
+  }
+}
+
+double work_in(const Function& function, const Region& region) {
+  double total = 0;
+  for (const Value value : region.nodes) total += work_of(function, value);
+  return total;
+}
+
+}  // namespace
+
+Work estimate_work(const Function& function) {
+  const Phases phases(function);
+  return {.per_step = std::max(1.0, work_in(function, function.control(phases.steps).body)),
+          .start_and_finish = work_in(function, phases.start) + work_in(function, phases.finish)};
+}
+
+}  // namespace kernelc::ir

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "module/description.hpp"
+#include "module/mode.hpp"
+
+/// Predicts a run's time as an overhead plus a cost for each sample, to choose the device and the mode.
+namespace kernelc {
+
+struct Workload {
+  double samples = 0;
+  Work work;
+  Precision precision = Precision::f64;
+  double bytes_per_sample = 0;  ///< of inputs and results
+  double mean_steps = 0;
+  double most_steps = 0;
+  /// The share of lane-steps that do useful work if neighbours step together and none is replaced.
+  double unrefilled_lane_use = 1;
+};
+
+/// A GPU, and how well a model's kernels fill it.
+struct GpuCapacity {
+  double multiprocessors = 0;
+  double hertz = 0;
+  double f32_per_f64 = 2;  ///< the ratio of the two rates of arithmetic
+  double resident_threads = 0;
+  double carried_bytes = 0;  ///< of one sample
+
+  [[nodiscard]] double operations_per_second(Precision precision) const;
+};
+
+/// Starting the driver, and compiling or loading device code.
+inline constexpr double gpu_start_seconds = 0.5;
+
+/// In the persistent mode, which no other beats on a CPU: it moves each sample least and idles no lane.
+[[nodiscard]] double cpu_seconds(const Workload& workload, int lanes, int threads);
+[[nodiscard]] double gpu_seconds(const Workload& workload, const GpuCapacity& gpu, Mode mode);
+[[nodiscard]] Mode fastest_gpu_mode(const Workload& workload, const GpuCapacity& gpu);
+
+}  // namespace kernelc

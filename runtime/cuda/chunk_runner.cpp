@@ -1,0 +1,99 @@
+#include "runtime/cuda/chunk_runner.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <new>
+#include <utility>
+
+namespace kernelc::cuda {
+
+// A warp counts its turns in 32 bits.
+constexpr abi::Count largest_budget = 1 << 30;
+
+ChunkRunner::ChunkRunner(DeviceProgram& program, const MemoryPlan& plan, Address base, Mode mode,
+                         abi::Count budget)
+    : program_(program),
+      driver_(program.gpu.driver()),
+      plan_(plan),
+      base_(base),
+      mode_(mode),
+      job_(*new(program.job.get()) abi::Job{.carried = as_pointer<char>(base + plan.carried),
+                                            .slots = plan.slots,
+                                            .scratch = as_pointer<char>(base + plan.scratch),
+                                            .counters = as_pointer<abi::Counters>(base + plan.counters),
+                                            .budget = std::clamp<abi::Count>(budget, 1, largest_budget),
+                                            .reorders = mode == Mode::reordered ? 1 : 0}) {
+  for (std::size_t i = 0; i < plan.maps.size(); ++i) job_.maps[i] = as_pointer<unsigned>(base + plan.maps[i]);
+  if (mode == Mode::persistent) {
+    turn_ = {on_grid("kernelc_persistent")};
+    return;
+  }
+  turn_ = {on_grid("kernelc_round"), {program.kernel("kernelc_decide"), 1, 1}};
+  if (mode == Mode::reordered)
+    turn_.insert(turn_.end(), {on_grid("kernelc_find_holes"), on_grid("kernelc_fill_holes")});
+  if (program.loop_condition) {
+    graph_.emplace(program.gpu, turn_, base + plan.job,
+                   find_kernel(program.gpu, *program.loop_condition, "kernelc_loop_condition"),
+                   base + plan.counters + offsetof(abi::Counters, go_on));
+  }
+}
+
+KernelCall ChunkRunner::on_grid(const char* kernel) const {
+  return {program_.kernel(kernel), static_cast<unsigned>(plan_.blocks), abi::block_threads};
+}
+
+// The pinned copy is changed only while the stream is idle.
+void ChunkRunner::send_job() {
+  driver_.copy_to_device(base_ + plan_.job, &job_, sizeof job_, program_.stream.get());
+}
+
+void ChunkRunner::begin(const abi::Launch& chunk) {
+  job_.launch = chunk;
+  slices_ = 0;
+  send_job();
+  driver_.fill(base_ + plan_.counters, 0, sizeof(abi::Counters), program_.stream.get());
+  if (mode_ == Mode::persistent) {
+    driver_.fill(base_ + plan_.carried, 0, plan_.slots * program_.code.carried_bytes, program_.stream.get());
+  } else {
+    launch(program_.gpu, program_.stream, on_grid("kernelc_start"), base_ + plan_.job);
+  }
+  start_slice();
+}
+
+// Without a graph, the host is the loop, and a slice is one round.
+void ChunkRunner::start_slice() {
+  ++slices_;
+  slice_began_ = std::chrono::steady_clock::now();
+  if (graph_) {
+    graph_->launch(program_.stream);
+  } else {
+    for (const KernelCall& call : turn_) launch(program_.gpu, program_.stream, call, base_ + plan_.job);
+  }
+  driver_.copy_to_host(program_.counters.get(), base_ + plan_.counters, sizeof(abi::Counters),
+                       program_.stream.get());
+}
+
+void ChunkRunner::fit_budget() {
+  constexpr double fastest_growth = 4;
+  const double ratio =
+      std::min(fastest_growth, slice_time / (std::chrono::steady_clock::now() - slice_began_));
+  job_.budget = std::clamp<abi::Count>(static_cast<abi::Count>(static_cast<double>(job_.budget) * ratio), 1,
+                                       largest_budget);
+}
+
+abi::Counters ChunkRunner::next() {
+  driver_.wait_for_stream(program_.stream.get());
+  abi::Counters counters = *static_cast<const abi::Counters*>(program_.counters.get());
+  if (mode_ == Mode::persistent) counters.rounds = slices_;
+  if (std::cmp_less(counters.finished, job_.launch.samples)) {
+    fit_budget();
+    send_job();
+    start_slice();
+  } else if (mode_ != Mode::persistent) {
+    launch(program_.gpu, program_.stream, on_grid("kernelc_finish"), base_ + plan_.job);
+    driver_.wait_for_stream(program_.stream.get());
+  }
+  return counters;
+}
+
+}  // namespace kernelc::cuda

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bit>
+#include <chrono>
+#include <vector>
+
+#include "module/device_abi.hpp"
+#include "runtime/cuda/device_program.hpp"
+#include "runtime/cuda/memory_plan.hpp"
+#include "runtime/cuda/while_graph.hpp"
+
+namespace kernelc::cuda {
+
+/// How long the GPU works between two looks from the host: short enough for Ctrl-C and for any watchdog.
+inline constexpr std::chrono::duration<double> slice_time{0.05};
+
+/// Generated code takes device addresses as pointers.
+template <class T>
+[[nodiscard]] T* as_pointer(Address address) {
+  return std::bit_cast<T*>(address);
+}
+
+/// Takes chunks whose inputs are on the device through one mode, in slices of bounded length.
+class ChunkRunner {
+ public:
+  /// `budget` is for the first slice; later ones are fitted to `slice_time`.
+  ChunkRunner(DeviceProgram& program, const MemoryPlan& plan, Address base, Mode mode, abi::Count budget);
+
+  /// Sets the first slice going and returns at once. The chunk's pointers are the device's.
+  void begin(const abi::Launch& chunk);
+  /// Waits for the slice, and gives the chunk's counters. Unless all its samples have ended, another slice is
+  /// then under way; if they have, its results are on the device.
+  abi::Counters next();
+
+ private:
+  [[nodiscard]] KernelCall on_grid(const char* kernel) const;
+  void send_job();
+  void start_slice();
+  void fit_budget();
+
+  DeviceProgram& program_;
+  const Driver& driver_;
+  const MemoryPlan& plan_;
+  Address base_;
+  Mode mode_;
+  abi::Job& job_;
+  std::vector<KernelCall> turn_;
+  std::optional<WhileGraph> graph_;
+  std::chrono::steady_clock::time_point slice_began_;
+  unsigned slices_ = 0;
+};
+
+}  // namespace kernelc::cuda

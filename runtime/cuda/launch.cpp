@@ -1,0 +1,174 @@
+#include "runtime/cuda/launch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/cuda/chunk_runner.hpp"
+
+namespace kernelc::cuda {
+namespace {
+
+// Copying this much takes about a slice, so it hides behind one.
+constexpr std::int64_t most_chunk_bytes = std::int64_t{256} << 20;
+
+class Run {
+ public:
+  Run(DeviceProgram& program, const Description& description, const abi::Launch& launch, Mode mode)
+      : program_(program),
+        driver_(program.gpu.driver()),
+        launch_(launch),
+        mode_(mode),
+        layout_(description, launch),
+        steps_per_slice_(program.capacity().operations_per_second(description.precision) *
+                         slice_time.count() / description.work.per_step) {}
+
+  // If the run is abandoned, kernels and copies may still be using its memory.
+  ~Run() {
+    driver_.wait_for_stream.unchecked(program_.stream.get());
+    driver_.wait_for_stream.unchecked(program_.transfers.stream().get());
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  void allocate(std::int64_t memory_limit) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    driver_.memory_info(&free, &total);
+    // The driver needs some of it to launch with.
+    std::size_t available = free - free / 16;
+    if (memory_limit > 0) available = std::min<std::size_t>(available, memory_limit);
+    while (!memory_) {
+      plan_ = plan_memory(
+          {layout_, program_.code, mode_, launch_.samples, most_rows(), program_.resident_blocks(mode_)},
+          available);
+      try {
+        memory_.emplace(program_.gpu, plan_.bytes);
+      } catch (const OutOfDeviceMemory&) {
+        // What is free may be in pieces, or another process may have taken it.
+        available = plan_.bytes / 2;
+      }
+    }
+  }
+
+  GpuRun execute(const Progress& progress) {
+    GpuRun run{.threads = plan_.blocks * abi::block_threads,
+               .chunks = (launch_.samples + plan_.chunk_rows - 1) / plan_.chunk_rows,
+               .bytes = static_cast<std::int64_t>(plan_.bytes)};
+    chunks_.emplace(program_, plan_, memory_->get(), mode_, first_budget());
+    upload_tables();
+    upload(0);
+    for (std::int64_t chunk = 0; chunk < run.chunks; ++chunk) {
+      chunks_->begin(on_device(chunk));
+      if (chunk > 0) download(chunk - 1);
+      if (chunk + 1 < run.chunks) upload(chunk + 1);
+      abi::Counters counters{};
+      do {
+        counters = chunks_->next();
+        if (progress)
+          progress(run.tally.finished + static_cast<std::int64_t>(counters.finished), launch_.samples);
+      } while (std::cmp_less(counters.finished, rows_in(chunk)));
+      run.tally.finished += rows_in(chunk);
+      run.tally.steps += static_cast<abi::Count>(counters.steps);
+      run.tally.lane_steps += static_cast<abi::Count>(counters.lane_steps);
+      run.tally.rounds += counters.rounds;
+    }
+    download(run.chunks - 1);
+    return run;
+  }
+
+ private:
+  // A round cannot be cut short, so it must fit in a slice. Fewer rows than threads would only waste the GPU.
+  [[nodiscard]] std::int64_t most_rows() const {
+    std::int64_t rows = most_chunk_bytes / static_cast<std::int64_t>(layout_.bytes_per_row());
+    if (mode_ != Mode::persistent)
+      rows = std::min(rows, static_cast<std::int64_t>(steps_per_slice_ / abi::steps_per_round));
+    return std::max(rows, std::int64_t{program_.resident_blocks(mode_)} * abi::block_threads);
+  }
+
+  // The estimate of a step's work may be far too low, and a watchdog does not forgive one long launch.
+  [[nodiscard]] abi::Count first_budget() const {
+    if (program_.gpu.info().has_watchdog) return 1;
+    const double resident = program_.capacity().resident_threads;
+    const double steps_per_unit =
+        mode_ == Mode::persistent
+            ? resident
+            : std::max(resident, static_cast<double>(plan_.chunk_rows)) * abi::steps_per_round;
+    return static_cast<abi::Count>(steps_per_slice_ / steps_per_unit);
+  }
+
+  [[nodiscard]] const MemoryPlan::Buffers& buffers_of(std::int64_t chunk) const {
+    return plan_.buffers[chunk % plan_.buffers.size()];
+  }
+  [[nodiscard]] std::int64_t first_row(std::int64_t chunk) const { return chunk * plan_.chunk_rows; }
+  [[nodiscard]] std::int64_t rows_in(std::int64_t chunk) const {
+    return std::min<std::int64_t>(plan_.chunk_rows, launch_.samples - first_row(chunk));
+  }
+  [[nodiscard]] Address at(std::size_t offset) const { return memory_->get() + offset; }
+
+  [[nodiscard]] abi::Launch on_device(std::int64_t chunk) const {
+    return {.inputs = as_pointer<abi::Input>(at(buffers_of(chunk).input_table)),
+            .results = as_pointer<void*>(at(buffers_of(chunk).result_table)),
+            .samples = rows_in(chunk),
+            .first = launch_.first + first_row(chunk),
+            .seed = launch_.seed};
+  }
+
+  void upload_tables() {
+    for (const MemoryPlan::Buffers& buffers : plan_.buffers) {
+      std::vector<abi::Input> inputs(launch_.inputs, launch_.inputs + layout_.inputs.size());
+      std::vector<void*> results(launch_.results, launch_.results + layout_.results.size());
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (inputs[i].data != nullptr) inputs[i].data = as_pointer<void>(at(buffers.inputs[i]));
+      }
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        if (results[i] != nullptr) results[i] = as_pointer<void>(at(buffers.results[i]));
+      }
+      program_.transfers.upload(at(buffers.input_table), inputs.data(), std::span(inputs).size_bytes());
+      program_.transfers.upload(at(buffers.result_table), static_cast<const void*>(results.data()),
+                                std::span(results).size_bytes());
+    }
+    for (std::size_t i = 0; i < layout_.shared.size(); ++i) {
+      program_.transfers.upload(at(buffers_of(0).inputs[i]), launch_.inputs[i].data, layout_.shared[i]);
+    }
+  }
+
+  void upload(std::int64_t chunk) {
+    for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
+      const auto* rows =
+          static_cast<const std::byte*>(launch_.inputs[i].data) + first_row(chunk) * layout_.inputs[i];
+      program_.transfers.upload(at(buffers_of(chunk).inputs[i]), rows, rows_in(chunk) * layout_.inputs[i]);
+    }
+    program_.transfers.wait();
+  }
+
+  void download(std::int64_t chunk) {
+    for (std::size_t i = 0; i < layout_.results.size(); ++i) {
+      auto* rows = static_cast<std::byte*>(launch_.results[i]) + first_row(chunk) * layout_.results[i];
+      program_.transfers.download(rows, at(buffers_of(chunk).results[i]),
+                                  rows_in(chunk) * layout_.results[i]);
+    }
+  }
+
+  DeviceProgram& program_;
+  const Driver& driver_;
+  const abi::Launch& launch_;
+  Mode mode_;
+  RowLayout layout_;
+  double steps_per_slice_;  ///< of all samples together
+  MemoryPlan plan_;
+  std::optional<DeviceMemory> memory_;
+  std::optional<ChunkRunner> chunks_;
+};
+
+}  // namespace
+
+GpuRun run_on_gpu(DeviceProgram& program, const Description& description, const abi::Launch& launch,
+                  Mode mode, std::int64_t memory_limit, const Progress& progress) {
+  if (launch.samples == 0) return {};
+  const Gpu::Current current(program.gpu);
+  Run run(program, description, launch, mode);
+  run.allocate(memory_limit);
+  return run.execute(progress);
+}
+
+}  // namespace kernelc::cuda

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "module/abi.hpp"
+#include "runtime/cuda/device_program.hpp"
+#include "runtime/progress.hpp"
+
+namespace kernelc::cuda {
+
+struct GpuRun {
+  abi::Tally tally{};
+  std::int64_t threads = 0;
+  std::int64_t chunks = 0;
+  std::int64_t bytes = 0;
+};
+
+/// Runs every sample of a launch whose arrays are in the host's memory, using at most `memory_limit` bytes of
+/// the device's, unless that is 0. Throws `OutOfDeviceMemory`, before any sample runs, if not even one fits.
+[[nodiscard]] GpuRun run_on_gpu(DeviceProgram& program, const Description& description,
+                                const abi::Launch& launch, Mode mode, std::int64_t memory_limit,
+                                const Progress& progress);
+
+}  // namespace kernelc::cuda

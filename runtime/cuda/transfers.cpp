@@ -1,0 +1,37 @@
+#include "runtime/cuda/transfers.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kernelc::cuda {
+
+Transfers::Transfers(const Gpu& gpu)
+    : driver_(gpu.driver()), blocks_(gpu, 2 * block_bytes), stream_(gpu), copied_{Event(gpu), Event(gpu)} {}
+
+void Transfers::upload(Address to, const void* from, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes; done += block_bytes, ++turn_) {
+    const std::size_t size = std::min(block_bytes, bytes - done);
+    driver_.wait_for_event(copied(turn_));
+    std::memcpy(block(turn_), static_cast<const std::byte*>(from) + done, size);
+    driver_.copy_to_device(to + done, block(turn_), size, stream_.get());
+    driver_.record_event(copied(turn_), stream_.get());
+  }
+}
+
+void Transfers::wait() { driver_.wait_for_stream(stream_.get()); }
+
+void Transfers::download(void* to, Address from, std::size_t bytes) {
+  const auto fetch = [&](std::size_t offset, std::size_t turn) {
+    if (offset >= bytes) return;
+    driver_.copy_to_host(block(turn), from + offset, std::min(block_bytes, bytes - offset), stream_.get());
+    driver_.record_event(copied(turn), stream_.get());
+  };
+  fetch(0, turn_);
+  for (std::size_t done = 0; done < bytes; done += block_bytes, ++turn_) {
+    fetch(done + block_bytes, turn_ + 1);
+    driver_.wait_for_event(copied(turn_));
+    std::memcpy(static_cast<std::byte*>(to) + done, block(turn_), std::min(block_bytes, bytes - done));
+  }
+}
+
+}  // namespace kernelc::cuda

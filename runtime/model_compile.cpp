@@ -1,0 +1,89 @@
+// How a model gets its code: from the cache, or else from the compiler.
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <sstream>
+#include <system_error>
+
+#include "cache/cache.hpp"
+#include "compiler/compilation.hpp"
+#include "runtime/model.hpp"
+#include "support/error.hpp"
+
+namespace kernelc {
+namespace {
+
+using Folder = std::optional<std::filesystem::path>;
+
+struct Entry {
+  std::string bytes;
+  CacheUse use = CacheUse::none;
+  std::string warning;
+};
+
+Entry find_or_make(const Folder& folder, const std::string& key, const std::function<std::string()>& make) {
+  if (!folder) return {make()};
+  const cache::Store store(*folder);
+  if (std::optional<std::string> found = store.find(key)) return {std::move(*found), CacheUse::hit};
+  Entry entry{make(), CacheUse::miss};
+  try {
+    store.insert(key, entry.bytes);
+  } catch (const std::system_error& error) {
+    entry.warning = fmt::format("kernelc: warning: the compiled model was not cached: {}\n", error.what());
+  }
+  return entry;
+}
+
+// An entry is a line of text, a zero byte, and the code.
+std::string join_entry(const std::string& text, const std::string& code) { return text + '\0' + code; }
+
+std::pair<std::string_view, std::string_view> split_entry(std::string_view entry) {
+  const std::size_t zero = entry.find('\0');
+  return {entry.substr(0, zero), entry.substr(zero + 1)};
+}
+
+std::pair<DeviceCode, CacheUse> device_code(Compilation& compilation, const Folder& folder,
+                                            DeviceTarget target) {
+  const Entry entry = find_or_make(folder, compilation.device_fingerprint(target), [&] {
+    const DeviceCode code = compilation.build_device(target);
+    return join_entry(fmt::format("{} {} {}", code.carried_bytes, code.scratch_bytes, code.cubin.size()),
+                      code.cubin + code.loop_cubin);
+  });
+  const auto [sizes, cubins] = split_entry(entry.bytes);
+  DeviceCode code;
+  std::size_t cubin_bytes = 0;
+  std::istringstream(std::string(sizes)) >> code.carried_bytes >> code.scratch_bytes >> cubin_bytes;
+  code.cubin = cubins.substr(0, cubin_bytes);
+  code.loop_cubin = cubins.substr(cubin_bytes);
+  return {std::move(code), entry.use};
+}
+
+}  // namespace
+
+Model Model::compile(const std::filesystem::path& file, const CompileOptions& options,
+                     const Folder& cache_folder) {
+  const auto start = std::chrono::steady_clock::now();
+  if (!runs_here(options.isa)) {
+    throw Error(fmt::format("this CPU does not run {} code; its best is {}", info(options.isa).name,
+                            info(best_isa()).name));
+  }
+  // It lives on, so that device code comes from the text that was read now.
+  const auto compilation = std::make_shared<Compilation>(file, options);
+  const Entry entry = find_or_make(cache_folder, compilation->fingerprint(), [&] {
+    const std::string code = compilation->build();
+    return join_entry(compilation->save_warnings(), code);
+  });
+  const auto [saved_warnings, shared_object] = split_entry(entry.bytes);
+  if (entry.use == CacheUse::hit) compilation->restore_warnings(saved_warnings);
+
+  Model model(shared_object, [compilation, cache_folder](DeviceTarget target) {
+    return device_code(*compilation, cache_folder, target);
+  });
+  model.warnings_ = compilation->warnings() + entry.warning;
+  model.cache_use_ = entry.use;
+  model.compile_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return model;
+}
+
+}  // namespace kernelc
