@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernelc::stand_in {
+
+/// What the headers and symbols of a cubin say. Its machine code is never looked at.
+struct Cubin {
+  std::string_view bytes;
+  int architecture = 0;
+  std::vector<std::string> kernels;  ///< those that are `extern "C"`
+  bool sets_conditions = false;
+};
+
+[[nodiscard]] Cubin read_cubin(const void* image);
+
+}  // namespace kernelc::stand_in

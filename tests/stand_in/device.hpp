@@ -1,0 +1,20 @@
+#pragma once
+
+#include <deque>
+
+#include "tests/stand_in/fiber.hpp"
+#include "tests/stand_in/memory.hpp"
+#include "tests/stand_in/races.hpp"
+#include "tests/stand_in/shuffler.hpp"
+
+namespace kernelc::stand_in {
+
+/// What work runs on.
+struct Device {
+  RaceDetector races;
+  DeviceMemory memory = DeviceMemory(races);
+  Shuffler shuffler;
+  std::deque<Fiber> fibers;  ///< one for each thread of the largest block so far
+};
+
+}  // namespace kernelc::stand_in

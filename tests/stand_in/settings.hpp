@@ -1,0 +1,31 @@
+// The machine that the stand-in pretends to be. Each value is read from the environment whenever it is used.
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+namespace kernelc::stand_in::settings {
+
+inline long long number(const std::string& name, long long otherwise) {
+  const char* text = std::getenv(("KERNELC_STAND_IN_" + name).c_str());
+  return text != nullptr && *text != '\0' ? std::stoll(text) : otherwise;
+}
+
+inline int driver_version() { return int(number("DRIVER_VERSION", 13000)); }
+inline int devices() { return int(number("DEVICES", 1)); }
+inline int architecture() { return int(number("ARCH", 90)); }
+inline int multiprocessors() { return int(number("MULTIPROCESSORS", 2)); }
+inline int fp64_ratio() { return int(number("FP64_RATIO", 2)); }
+inline int watchdog() { return int(number("WATCHDOG", 0)); }
+inline long long memory() { return number("MEMORY", 1LL << 30); }
+inline long long reported_free(long long truly_free) { return number("REPORTED_FREE", truly_free); }
+inline long long seed() { return number("SEED", 0); }
+
+/// Where the sources of cubins are kept, with their builds for the CPU.
+inline std::filesystem::path folder() {
+  const char* text = std::getenv("KERNELC_STAND_IN_DIR");
+  return text != nullptr && *text != '\0' ? text : KERNELC_STAND_IN_DEFAULT_DIR;
+}
+
+}  // namespace kernelc::stand_in::settings
