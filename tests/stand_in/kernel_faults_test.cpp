@@ -115,6 +115,7 @@ TEST_CASE_FIXTURE(Kernels, "a kernel reaches only live device memory") {
   SUBCASE("freed memory") {
     address = zeros(1);
     CU(cuMemFree, 3020, address);
+    CHECK(zeros(1) != address);
   }
   launch("count_plainly", {}, {address});
   CHECK_CAUGHT(synchronize(), "is not in device memory");

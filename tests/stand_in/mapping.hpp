@@ -28,6 +28,9 @@ class Mapping {
     mprotect(data_, bytes_, is_accessible ? PROT_READ | PROT_WRITE : PROT_NONE);
   }
 
+  /// Gives the pages back, and keeps their addresses.
+  void discard() const { madvise(data_, bytes_, MADV_DONTNEED); }
+
  private:
   static constexpr std::size_t gap = 1 << 16;
 

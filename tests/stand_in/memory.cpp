@@ -8,6 +8,7 @@ namespace kernelc::stand_in {
 namespace {
 
 constexpr std::array<unsigned char, 4> poison = {0xA5, 0xC3, 0xF9, 0x7F};
+constexpr Size most_freed_kept = 256;
 
 }  // namespace
 
@@ -32,6 +33,10 @@ void DeviceMemory::free(Address address) {
   const auto found = allocations_.find(address);
   require(found != allocations_.end(), "the address is not that of a live allocation");
   live_bytes_ -= static_cast<long long>(found->second->bytes.size());
+  found->second->bytes.discard();
+  found->second->histories.discard();
+  freed_.push_back(std::move(found->second));
+  if (freed_.size() > most_freed_kept) freed_.pop_front();
   allocations_.erase(found);
   recent_ = {};
 }

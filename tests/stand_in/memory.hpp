@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <memory>
 
@@ -45,6 +46,8 @@ class DeviceMemory {
 
   const RaceDetector& races_;
   std::map<Address, std::unique_ptr<Allocation>, std::greater<>> allocations_;
+  /// The latest to be freed. Nothing else can take their addresses, which would hide a stale pointer.
+  std::deque<std::unique_ptr<Allocation>> freed_;
   std::array<const Allocation*, 256> recent_ = {};  ///< by a hash of the address
   long long live_bytes_ = 0;
 };

@@ -1,13 +1,13 @@
 // The stand-in as NVRTC: the real one does the work, and the source of each cubin is recorded on its way out.
 
 #include <dlfcn.h>
+#include <fmt/format.h>
+#include <nvrtc.h>
 
 #include <cstdio>
 #include <exception>
 #include <string>
 #include <string_view>
-
-#include <nvrtc.h>
 
 #include "tests/stand_in/cpu_build.hpp"
 
@@ -21,8 +21,21 @@ struct Program {
 
 Program& unwrap(nvrtcProgram program) { return *reinterpret_cast<Program*>(program); }
 
+void* open_real_library() {
+  void* library = dlopen(KERNELC_REAL_NVRTC, RTLD_NOW | RTLD_LOCAL);
+  void* version = library != nullptr ? dlsym(library, "nvrtcVersion") : nullptr;
+  if (version == nullptr) return nullptr;
+  int major = 0;
+  int minor = 0;
+  reinterpret_cast<decltype(&nvrtcVersion)>(version)(&major, &minor);
+  // NVRTC asks for its builtins by bare name, and they may be off the loader's path.
+  const std::filesystem::path folder = std::filesystem::path(KERNELC_REAL_NVRTC).parent_path();
+  dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  return library;
+}
+
 void* real_symbol(const char* name) {
-  static void* const library = dlopen(KERNELC_REAL_NVRTC, RTLD_NOW | RTLD_LOCAL);
+  static void* const library = open_real_library();
   void* symbol = library != nullptr ? dlsym(library, name) : nullptr;
   if (symbol != nullptr) return symbol;
   std::fprintf(stderr, "stand-in: cannot load %s from %s\n", name, KERNELC_REAL_NVRTC);
