@@ -36,3 +36,5 @@ endif()
 add_executable(kepler_bench kepler_bench.cpp ${peer})
 target_link_libraries(kepler_bench PRIVATE kernelc_kepler_orbit kernelc_runtime CLI11::CLI11)
 target_compile_definitions(kepler_bench PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(gpu_check)

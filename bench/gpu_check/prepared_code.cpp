@@ -1,0 +1,179 @@
+#include "bench/gpu_check/prepared_code.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "compiler/compilation.hpp"
+#include "compiler/toolchain/nvrtc.hpp"
+#include "runtime/cuda/driver.hpp"
+#include "support/error.hpp"
+
+namespace kernelc::gpu_check {
+
+std::string_view kernel_source(std::string_view name);
+
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+constexpr auto manifest_name = "manifest.json";
+constexpr auto plain_kepler_name = "plain-kepler.cubin";
+
+std::string read_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error(fmt::format("cannot read {}", path.string()));
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << content << std::flush)) throw Error(fmt::format("cannot write {}", path.string()));
+}
+
+fs::path host_module(const fs::path& folder, Isa isa, const std::string& example) {
+  return folder / info(isa).name / (example + ".so");
+}
+
+fs::path device_folder(const fs::path& folder, int architecture) {
+  return folder / fmt::format("sm_{}", architecture);
+}
+
+/// Widest first. The CPU is only the reference here, so AVX-512 is not worth its compiles.
+std::vector<Isa> prepared_isas() {
+  if (best_isa() == Isa::neon) return {Isa::neon};
+  return {Isa::avx2, Isa::sse2};
+}
+
+/// As a driver's version is written: 12090 for 12.9.
+int version_of(const Nvrtc& nvrtc) {
+  std::istringstream words(nvrtc.fingerprint());
+  std::string name;
+  int major = 0;
+  char point = 0;
+  int minor = 0;
+  if (!(words >> name >> major >> point >> minor))
+    throw std::logic_error("NVRTC's fingerprint does not start with its version");
+  return 1000 * major + 10 * minor;
+}
+
+/// A driver loads the cubins of any NVRTC of its own major version, or of an earlier one.
+int oldest_driver_for(int nvrtc_version) { return nvrtc_version / 1000 * 1000; }
+
+std::string driver_name(int version) {
+  const std::string_view release = version == 12000   ? " (release 525)"
+                                   : version == 13000 ? " (release 580)"
+                                                      : "";
+  return fmt::format("a driver for CUDA {}{} or later", cuda_version_name(version), release);
+}
+
+json prepare_target(const std::set<fs::path>& sources, DeviceTarget target, const fs::path& folder) {
+  const Nvrtc nvrtc(target);
+  const int version = version_of(nvrtc);
+  fmt::print("Compiling for sm_{} with NVRTC {}, which needs {}\n", target.architecture,
+             cuda_version_name(version), driver_name(oldest_driver_for(version)));
+  write_file(folder / plain_kepler_name, nvrtc.compile(std::string(kernel_source("plain_kepler.cu"))).cubin);
+
+  json sizes;
+  for (const fs::path& source : sources) {
+    const DeviceCode code = Compilation(source, {}).build_device(target);
+    const std::string example = source.stem();
+    write_file(folder / (example + ".cubin"), code.cubin);
+    write_file(folder / (example + ".loop.cubin"), code.loop_cubin);
+    sizes[example] = {{"carried_bytes", code.carried_bytes}, {"scratch_bytes", code.scratch_bytes}};
+  }
+  write_file(folder / "sizes.json", sizes.dump(2) + '\n');
+  return {{"architecture", target.architecture},
+          {"nvrtc", cuda_version_name(version)},
+          {"oldest_driver", oldest_driver_for(version)}};
+}
+
+/// A cubin for X.y runs on X.z where z is at least y.
+const json& nearest_target(const json& targets, int gpu) {
+  const json* nearest = nullptr;
+  std::vector<int> prepared;
+  for (const json& target : targets) {
+    const int architecture = prepared.emplace_back(target.at("architecture"));
+    if (architecture / 10 != gpu / 10 || architecture > gpu) continue;
+    if (nearest == nullptr || architecture > nearest->at("architecture").get<int>()) nearest = &target;
+  }
+  if (nearest == nullptr) {
+    throw Error(fmt::format(
+        "this GPU is sm_{0}, and the code was compiled only for sm_{1}\n  hint: pack again with --arch {0}",
+        gpu, fmt::join(prepared, ", sm_")));
+  }
+  return *nearest;
+}
+
+Isa widest_prepared_isa() {
+  const std::vector<Isa> isas = prepared_isas();
+  return runs_here(isas.front()) ? isas.front() : isas.back();
+}
+
+}  // namespace
+
+std::string cuda_version_name(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+void prepare_code(const fs::path& examples, std::span<const DeviceTarget> targets, const fs::path& folder) {
+  std::set<fs::path> sources;
+  for (const fs::path& file : fs::directory_iterator(examples)) {
+    if (file.extension() == ".dsl") sources.insert(file);
+  }
+  json manifest = {{"build", build_id()}};
+  for (const DeviceTarget target : targets)
+    manifest["targets"].push_back(
+        prepare_target(sources, target, device_folder(folder, target.architecture)));
+  for (const fs::path& source : sources) {
+    manifest["examples"].push_back(source.stem().string());
+    for (const Isa isa : prepared_isas())
+      write_file(host_module(folder, isa, source.stem()), Compilation(source, {.isa = isa}).build());
+  }
+  write_file(folder / manifest_name, manifest.dump(2) + '\n');
+}
+
+PreparedCode::PreparedCode(fs::path folder, DeviceTarget gpu)
+    : isa(widest_prepared_isa()), folder_(std::move(folder)) {
+  const json manifest = json::parse(read_file(folder_ / manifest_name));
+  if (manifest.at("build").get<std::string>() != build_id())
+    throw Error(fmt::format("{} was prepared by another build of kernelc", folder_.string()));
+  manifest.at("examples").get_to(examples);
+
+  const json& target = nearest_target(manifest.at("targets"), gpu.architecture);
+  target.at("architecture").get_to(architecture);
+  target.at("nvrtc").get_to(nvrtc);
+  if (const int oldest = target.at("oldest_driver"); gpu.driver_version < oldest) {
+    throw Error(fmt::format(
+        "the driver is too old: it is for CUDA {}, and this code from NVRTC {} needs {}\n"
+        "  hint: pack again with KERNELC_NVRTC set to the path of a libnvrtc.so.{}",
+        cuda_version_name(gpu.driver_version), nvrtc, driver_name(oldest), gpu.driver_version / 1000));
+  }
+}
+
+Model PreparedCode::load(const std::string& example) const {
+  const auto read_code = [folder = device_folder(folder_, architecture), example](DeviceTarget gpu) {
+    const json sizes = json::parse(read_file(folder / "sizes.json")).at(example);
+    DeviceCode code = {.cubin = read_file(folder / (example + ".cubin")),
+                       .carried_bytes = sizes.at("carried_bytes"),
+                       .scratch_bytes = sizes.at("scratch_bytes")};
+    if (gpu.driver_version >= cuda::oldest_driver_with_loops)
+      code.loop_cubin = read_file(folder / (example + ".loop.cubin"));
+    return std::pair(std::move(code), CacheUse::none);
+  };
+  return {read_file(host_module(folder_, isa, example)), read_code};
+}
+
+std::string PreparedCode::plain_kepler_cubin() const {
+  return read_file(device_folder(folder_, architecture) / plain_kepler_name);
+}
+
+}  // namespace kernelc::gpu_check
