@@ -48,7 +48,7 @@ std::string gpu_lines() {
     }
     return lines;
   } catch (const Error& error) {
-    return fmt::format("GPU: none usable; {}\n", error.what());
+    return fmt::format("GPU: unavailable ({})\n", error.what());
   }
 }
 

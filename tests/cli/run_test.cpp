@@ -84,6 +84,16 @@ TEST_CASE_FIXTURE(Program, "tolerances that might be meant for each element get 
   CHECK(run("run " + model + " --set atol=[1e-3,1e-6]").err.empty());
 }
 
+TEST_CASE_FIXTURE(Program, "the report names the mode and the device that were taken") {
+  environment["KERNELC_CUDA_DRIVER"] = "/no/such/driver.so";
+  check_mentions(succeed("run decay.dsl --json").out, R"("device":"cpu","mode":"persistent")");
+  check_mentions(succeed("run decay.dsl --json --mode reordered").out, R"("mode":"reordered")");
+  const Outcome refused = run("run decay.dsl --device cuda --out x.npz");
+  CHECK(refused.status == 1);
+  check_mentions(refused.err, "no GPU");
+  CHECK(!exists(folder.path() / "x.npz"));
+}
+
 TEST_CASE_FIXTURE(Program, "no samples make empty results") {
   succeed("run decay.dsl -n 0 --keep x --out x.csv --json");
   CHECK(text_of("x.csv") == "x,status\n");

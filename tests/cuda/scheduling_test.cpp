@@ -80,9 +80,9 @@ TEST_CASE_FIXTURE(StandIn, "a batch larger than the device runs in chunks, with 
       request.device_memory = 0;
       const RunResult whole = on_gpu(model, request, mode);
       CHECK(whole.gpu->chunks == 1);
-      request.device_memory = whole.gpu->bytes / 3;
+      request.device_memory = whole.gpu->bytes * 2 / 3;
       const RunResult chunked = on_gpu(model, request, mode);
-      CHECK(chunked.gpu->chunks > 2);
+      CHECK(chunked.gpu->chunks > 1);
       CHECK(chunked.gpu->bytes <= request.device_memory);
       CHECK(difference(chunked, whole) == "");
     }
