@@ -61,6 +61,7 @@ INLINE T& cell(Column column, Count offset, Count element) {
 
 template <class T>
 INLINE void swap_cells(Column a, Column b, Count offset, Count elements) {
+#pragma unroll 1
   for (Count element = 0; element < elements; ++element) {
     const T held = cell<T>(a, offset, element);
     cell<T>(a, offset, element) = cell<T>(b, offset, element);

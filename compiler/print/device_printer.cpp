@@ -117,6 +117,9 @@ class DevicePrinter : public Printer {
                 arrays_[access.immediate], use(access[0]));
   }
 
+  // Short loops are written out already. NVRTC would write out long ones too, slowly and into spills.
+  void print_loop_hint() override { line("#pragma unroll 1"); }
+
   // NVRTC has no option that makes signed ints wrap.
   [[nodiscard]] std::string wrapping(const Node& node, std::string_view symbol) const {
     return fmt::format("i64(u64({}) {} u64({}))", use(node[0]), symbol, use(node[1]));

@@ -160,6 +160,7 @@ void Printer::print_control(Value value) {
     return block("} else", [&] { run(control.otherwise); });
   }
   assign(control.results, control.initial);
+  print_loop_hint();
   block(fmt::format("for (i64 {0} = {1}; {3} && {0} < {2}; ++{0})", name(control.index), use(node[0]),
                     use(node[1]), name(control.results[0])),
         [&] {

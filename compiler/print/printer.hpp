@@ -33,6 +33,8 @@ class Printer {
   [[nodiscard]] virtual std::string use_for(ir::Value value, ir::Value user) const;
   /// A target overrides this for all that touches memory or a library, and whatever it spells its own way.
   [[nodiscard]] virtual std::string expression(ir::Value value);
+  /// What stands before each counted loop.
+  virtual void print_loop_hint() {}
 
   /// Prints nothing for a buffer that is no table.
   void print_table(std::string_view qualifiers, ir::BufferId id, ir::Type type);

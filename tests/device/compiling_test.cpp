@@ -65,6 +65,15 @@ TEST_CASE("no kernel of Kepler's uses local memory") {
   CHECK(output.ptx.find(".local") == std::string::npos);
 }
 
+TEST_CASE("loops over a large state stay loops, even where they are short enough to write out") {
+  if (!has_nvrtc()) return;
+  const auto code_bytes = [](int size) {
+    return build(fmt::format("model m {{ state x[{}]; x' = -x / norm(x); solve {{ t1 = 1 }} }}", size))
+        .cubin.size();
+  };
+  CHECK(code_bytes(100) < 1.2 * code_bytes(100'000));
+}
+
 TEST_CASE("PTX starts with each kernel's resources, and is for the GPU asked for") {
   if (!has_nvrtc()) return;
   const std::string ptx = Compilation(KERNELC_SOURCE_DIR "/examples/lorenz.dsl", {}).emit(Listing::ptx, 80);

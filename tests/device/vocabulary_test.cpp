@@ -44,7 +44,6 @@ float exp2f(float x) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunknown-pragmas"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-const-variable"
 #include "compiler/device/threads.inc"
