@@ -7,7 +7,8 @@ using kernelc::abi::Job;
 constexpr unsigned whole_warp = 0xFFFFFFFF;
 constexpr int warp_threads = kernelc::abi::warp_threads;
 
-#define KERNEL extern "C" __global__ void __launch_bounds__(kernelc::abi::block_threads)
+// Asking for only one resident block leaves the compiler free to take registers rather than spill.
+#define KERNEL extern "C" __global__ void __launch_bounds__(kernelc::abi::block_threads, 1)
 
 INLINE Count thread_number() { return Count(blockIdx.x) * blockDim.x + threadIdx.x; }
 INLINE Count grid_threads() { return Count(gridDim.x) * blockDim.x; }
