@@ -30,10 +30,10 @@ struct Counters {
 
 /// One chunk of a run, in device memory. Every kernel's first argument points to it.
 struct Job {
-  Launch launch;  ///< its pointers are the device's, and `next_row` and `claim` are not used
-  char* carried;  ///< `DeviceCode::carried_bytes` for each slot
-  Count slots;    ///< a multiple of `warp_threads`
-  char* scratch;  ///< `DeviceCode::scratch_bytes` for each thread of the grid
+  Launch launch;      ///< its pointers are the device's, and `next_row` and `claim` are not used
+  char* carried;      ///< `DeviceCode::carried_bytes` for each slot
+  Count slots;        ///< a multiple of `warp_threads`
+  char* scratch;      ///< `DeviceCode::scratch_bytes` for each thread of the grid
   unsigned* maps[2];  ///< lists of live slots; null where every slot is visited
   Counters* counters;
   Count budget;  ///< the most steps of one thread, or rounds, in one slice

@@ -13,7 +13,8 @@ struct DeviceTarget {
 /// A model compiled for one kind of GPU.
 struct DeviceCode {
   std::string cubin;
-  /// The kernel that sets a graph's WHILE condition. It has a module of its own, since older drivers cannot load it.
+  /// The kernel that sets a graph's WHILE condition. It has a module of its own, since older drivers cannot
+  /// load it.
   std::string loop_cubin;
   std::int64_t carried_bytes = 0;  ///< of one sample between steps, its arrays included
   std::int64_t scratch_bytes = 0;  ///< of one thread's temporary arrays

@@ -40,8 +40,8 @@ INLINE f32 round_even(f32 x) { return rintf(x); }
 INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }
 INLINE i64 quotient(i64 a, i64 b) { return b == -1 ? i64(0 - u64(a)) : a / (b == 0 ? 1 : b); }
 
-/// One sample's share of a structure of arrays. Each value, and each element of each array, lies beside those of
-/// the other samples, so that a warp reads them together.
+/// One sample's share of a structure of arrays. Each value, and each element of each array, lies beside those
+/// of the other samples, so that a warp reads them together.
 struct Column {
   char* base;
   Count count;  ///< a multiple of 32
@@ -83,8 +83,8 @@ OUT_OF_LINE f64 rare_divide(f64 a, f64 b) { return a / b; }
 OUT_OF_LINE f64 rare_pow(f64 x, f64 y) { return pow(x, y); }
 OUT_OF_LINE f32 rare_pow(f32 x, f32 y) { return powf(x, y); }
 
-/// The logarithm is right to 2 ulps or 2^-22, and `exp2f` to 2 ulps. With the roundings, that is a relative error
-/// of at most 2.5e-7 (|z| + |y| + 1), which the limits keep below 4e-6.
+/// The logarithm is right to 2 ulps or 2^-22, and `exp2f` to 2 ulps. With the roundings, that is a relative
+/// error of at most 2.5e-7 (|z| + |y| + 1), which the limits keep below 4e-6.
 template <class Real>
 INLINE Real rough_pow(Real base, Real exponent) {
   const f32 x = f32(base);

@@ -1,7 +1,8 @@
-// CUDA's own f64 sin and cos reduce a huge argument in local memory, which gives every kernel that calls them a
-// stack frame. These reduce it in registers, and add about half an ulp to the error of `sincospi`.
+// CUDA's own f64 sin and cos reduce a huge argument in local memory, which gives every kernel that calls them
+// a stack frame. These reduce it in registers, and add about half an ulp to the error of `sincospi`.
 
-/// `quarter_turns` times pi/2, plus `half_turns` times pi, plus `residue`, which is too small to need its square.
+/// `quarter_turns` times pi/2, plus `half_turns` times pi, plus `residue`, which is too small to need its
+/// square.
 struct Angle {
   int quarter_turns;
   f64 half_turns;
@@ -29,14 +30,16 @@ INLINE Angle reduce_moderate(f64 x) {
   const f64 head = exact - middle;
   const f64 tail = fma(-turns, half_pi_low, ((exact - head) - middle) - fma(turns, half_pi_middle, -middle));
   const f64 half_turns = head * inverse_pi;
-  return {int(turns), half_turns, fma(half_turns, -2 * half_pi_middle, fma(half_turns, -2 * half_pi_high, head)) + tail};
+  return {int(turns), half_turns,
+          fma(half_turns, -2 * half_pi_middle, fma(half_turns, -2 * half_pi_high, head)) + tail};
 }
 
 INLINE u64 bits_of_two_over_pi(int first) {
   return (two_over_pi[first / 64] << (first % 64)) | (two_over_pi[first / 64 + 1] >> 1 >> (63 - first % 64));
 }
 
-/// Payne and Hanek's: of 2/pi, the bits before a window of 192 add only whole turns, and those after add nothing.
+/// Payne and Hanek's: of 2/pi, the bits before a window of 192 add only whole turns, and those after add
+/// nothing.
 OUT_OF_LINE Angle reduce_huge(f64 x) {
   const u64 bits = u64(__double_as_longlong(x));
   const int biased_exponent = int(bits >> 52) & 0x7FF;
@@ -49,7 +52,8 @@ OUT_OF_LINE Angle reduce_huge(f64 x) {
   // The product counts quarter turns, with two bits before the point.
   const u64 carried = __umul64hi(significand, window_low);
   const u64 middle = significand * window_middle + carried;
-  const u64 high = significand * bits_of_two_over_pi(first) + __umul64hi(significand, window_middle) + (middle < carried);
+  const u64 high =
+      significand * bits_of_two_over_pi(first) + __umul64hi(significand, window_middle) + (middle < carried);
   const int nearest = int((high + (u64{1} << 61)) >> 62);
 
   // What is left over is signed, and goes exactly into three reals.

@@ -1,4 +1,5 @@
-// CUDA C++ for a host compiler. It includes nothing, so that device source may use any global name that NVRTC allows.
+// CUDA C++ for a host compiler. It includes nothing, so that device source may use any global name that NVRTC
+// allows.
 
 #define __global__
 #define __device__
@@ -119,7 +120,9 @@ STAND_IN_HOOK void* __tsan_memmove(void* to, void* from, size_t bytes) {
   return __builtin_memmove(to, from, bytes);
 }
 
-STAND_IN_HOOK void* __tsan_memcpy(void* to, void* from, size_t bytes) { return __tsan_memmove(to, from, bytes); }
+STAND_IN_HOOK void* __tsan_memcpy(void* to, void* from, size_t bytes) {
+  return __tsan_memmove(to, from, bytes);
+}
 
 extern "C" void* memcpy(void* to, const void* from, size_t bytes);
 extern "C" void* memset(void* to, int value, size_t bytes);
@@ -127,7 +130,9 @@ extern "C" void* memset(void* to, int value, size_t bytes);
 // Threads together.
 
 inline int atomicAdd(int* total, int amount) { return kernelc::stand_in::add_atomically(total, amount); }
-inline unsigned atomicAdd(unsigned* total, unsigned amount) { return kernelc::stand_in::add_atomically(total, amount); }
+inline unsigned atomicAdd(unsigned* total, unsigned amount) {
+  return kernelc::stand_in::add_atomically(total, amount);
+}
 inline unsigned long long atomicAdd(unsigned long long* total, unsigned long long amount) {
   return kernelc::stand_in::add_atomically(total, amount);
 }

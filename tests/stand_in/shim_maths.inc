@@ -90,10 +90,22 @@ void sincospi(Real x, Real* sine, Real* cosine) {
 inline void sincosf(float x, float* sine, float* cosine) { sincos(x, sine, cosine); }
 inline void sincospif(float x, float* sine, float* cosine) { sincospi(x, sine, cosine); }
 
-template <class Real> bool isnan(Real x) { return __builtin_isnan(x); }
-template <class Real> bool isinf(Real x) { return __builtin_isinf(x); }
-template <class Real> bool isfinite(Real x) { return __builtin_isfinite(x); }
-template <class Real> bool signbit(Real x) { return __builtin_signbit(x); }
+template <class Real>
+bool isnan(Real x) {
+  return __builtin_isnan(x);
+}
+template <class Real>
+bool isinf(Real x) {
+  return __builtin_isinf(x);
+}
+template <class Real>
+bool isfinite(Real x) {
+  return __builtin_isfinite(x);
+}
+template <class Real>
+bool signbit(Real x) {
+  return __builtin_signbit(x);
+}
 
 #define STAND_IN_EXTREMES(Int)                           \
   inline Int min(Int a, Int b) { return a < b ? a : b; } \
@@ -142,4 +154,6 @@ inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 
 template <class T>
-T __ldg(const T* address) { return *address; }
+T __ldg(const T* address) {
+  return *address;
+}
