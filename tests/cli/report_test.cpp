@@ -92,7 +92,7 @@ TEST_CASE("the summary of several samples is a table") {
         "  x    20  10   10   11   20   29   30\n"
         "  (over the 3 samples that did not fail)\n"
         "\n"
-        "1,200 steps in 250 ms on 2 threads (sse2, f64); compiled in 1.5 s\n");
+        "1,200 steps in 250 ms on 2 threads (sse2, persistent, f64); compiled in 1.5 s\n");
 }
 
 TEST_CASE("the summary shows one sample's values, and abbreviates long arrays") {
