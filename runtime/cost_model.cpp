@@ -8,7 +8,7 @@
 namespace kernelc {
 namespace {
 
-// One operation on all the lanes of a thread, as measured with bench/kepler_bench on Zen 4.
+// One operation on all the lanes of a thread, as measured on Zen 4 (docs/performance.md).
 constexpr double cpu_operation_seconds = 0.5e-9;
 
 // The GPU's constants are estimates from vendors' specifications, and have not been fitted to measurements.
