@@ -4,7 +4,7 @@
 
 namespace kernelc::cli {
 
-/// Opens no file. Throws `UsageError`, or `Error` for a bad KERNELC_ISA or a listing that this version lacks.
+/// Opens no file. Throws `UsageError`, or `Error` for a bad KERNELC_ISA.
 [[nodiscard]] Command parse_arguments(int argc, const char* const* argv);
 
 }  // namespace kernelc::cli
