@@ -110,7 +110,7 @@ void add_choice(CLI::App& app, const std::string& option, const Words& choices, 
 
 void add_model_options(CLI::App& app, ModelChoice& model) {
   add_value(app, "FILE", "", "A .dsl file", [&](const auto& file) { model.file = file; })->required();
-  add_value(app, "--name", "NAME", "The model to use, where the file has several",
+  add_value(app, "--name", "NAME", "The model or kernel to use, where the file has several",
             [&](const auto& name) { model.options.name = name; });
   add_choice(app, "--precision", {"f64", "f32"}, "The width of a real (default: f64)", [&](const auto& name) {
     model.options.precision = name == "f32" ? Precision::f32 : Precision::f64;
@@ -125,7 +125,8 @@ void add_isa_option(CLI::App& app, std::optional<Isa>& isa) {
 void add_input_options(CLI::App& app, RunCommand& run) {
   add_repeatable(app, "--in", "FILE", "Inputs by name, from a .npz or a CSV file with a header; may repeat",
                  [&](const auto& file) { run.inputs.files.emplace_back(file); });
-  add_repeatable(app, "--set", "NAME=VALUE", "One input: k=2, r=[1,0,0], x=@x.npy or x=@x.csv; may repeat",
+  add_repeatable(app, "--set", "NAME=VALUE",
+                 "One input: k=2, z=1+2i, r=[1,0,0], x=@x.npy or x=@x.csv; may repeat",
                  [&](const auto& text) { run.inputs.settings.push_back(parse_setting(text)); });
   add_repeatable(app, "--sweep", "NAME=LO:HI:COUNT[:log]", "Evenly spaced values; several sweeps make a grid",
                  [&](const auto& text) { run.inputs.sweeps.push_back(parse_sweep(text)); });
@@ -205,6 +206,7 @@ UsageError explain(const CLI::App& program, const CLI::ParseError& error) {
 constexpr const char* help_footer = R"(Examples:
   kernelc run examples/kepler.dsl -n 1000000 --out orbits.npz
   kernelc run examples/lorenz.dsl --sweep rho=0:21:100 --set t1=5
+  kernelc run examples/resonator.dsl --sweep frequency=2e9:8e9:1001 --out s21.csv
 
 Exit status: 0 success; 1 bad model, input or environment; 2 wrong usage; 3 some samples failed.
 Environment: KERNELC_CACHE_DIR, KERNELC_COMPILE_HELPER, KERNELC_ISA, OMP_NUM_THREADS.)";
@@ -212,7 +214,7 @@ Environment: KERNELC_CACHE_DIR, KERNELC_COMPILE_HELPER, KERNELC_ISA, OMP_NUM_THR
 }  // namespace
 
 Command parse_arguments(int argc, const char* const* argv) {
-  CLI::App program("Compiles a model of one sample, and runs it on many.", "kernelc");
+  CLI::App program("Compiles a model or kernel for one sample, and runs it on many.", "kernelc");
   program.require_subcommand(1);
   program.set_help_flag("-h,--help", "Print this help");
   program.set_version_flag("--version", version_line, "Print the version");
@@ -224,7 +226,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   add_model_options(check_app, check.model);
 
   RunCommand run;
-  CLI::App& run_app = *program.add_subcommand("run", "Run a model, and summarise or save its results");
+  CLI::App& run_app =
+      *program.add_subcommand("run", "Run a model or kernel, and summarise or save its results");
   add_model_options(run_app, run.model);
   add_input_options(run_app, run);
   add_result_options(run_app, run);
@@ -232,7 +235,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   add_isa_option(run_app, isa);
 
   EmitCommand emit;
-  CLI::App& emit_app = *program.add_subcommand("emit", "Print the code that a model compiles to");
+  CLI::App& emit_app = *program.add_subcommand("emit", "Print the code that a model or kernel compiles to");
   add_model_options(emit_app, emit.model);
   add_value(emit_app, "--as", "ir|cpp|asm|cuda|ptx", "The stage to print (required)", [&](const auto& name) {
     emit.listing = parse_listing(name);

@@ -89,7 +89,8 @@ ExitStatus execute(const RunCommand& command) {
                 .seed = command.seed,
                 .first = command.first,
                 .cache = model.cache_use(),
-                .compile_seconds = model.compile_seconds()};
+                .compile_seconds = model.compile_seconds(),
+                .is_kernel = model.description().is_kernel};
   if (const std::optional<RunResult::Gpu>& gpu = report.run.gpu) {
     report.compile_seconds += gpu->load_seconds;
     if (gpu->cache_use == CacheUse::miss) report.cache = CacheUse::miss;

@@ -14,6 +14,7 @@ namespace kernelc::cli {
 namespace {
 
 constexpr std::string_view all_separators = ",;\t";
+constexpr std::string_view blanks = " \t";
 
 // Spreadsheets write `,,` for a row with nothing in it.
 bool is_blank(std::string_view line) { return line.find_first_not_of(" ,;\t") == std::string_view::npos; }
@@ -29,6 +30,7 @@ bool CsvReader::next_row() {
   while (lines_.next(line_)) {
     row_line_ = lines_.line_number();
     if (is_blank(line_) || is_comment()) continue;
+    if (spaces_ == Spaces::may_separate) line_.erase(line_.find_last_not_of(blanks) + 1);
     if (width_ == 0) separators_ = detect_separators();
     split_row();
     const bool all_empty = std::ranges::all_of(cells_, &std::string::empty);
@@ -38,6 +40,10 @@ bool CsvReader::next_row() {
     return true;
   }
   return false;
+}
+
+void CsvReader::pass_header() {
+  if (separators_ == blanks) width_ = 0;
 }
 
 // Taking a row for a comment would silently drop a sample.
@@ -55,6 +61,7 @@ bool CsvReader::is_comment() const {
 std::string_view CsvReader::detect_separators() const {
   const std::string_view line = trim(line_);
   std::string_view found;
+  bool has_space = false;
   char closer = 0;  // of the quotes or brackets that we are in
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char c = line[i];
@@ -62,6 +69,8 @@ std::string_view CsvReader::detect_separators() const {
       if (c == closer) closer = 0;
     } else if (c == '"' || c == '[') {
       closer = c == '[' ? ']' : '"';
+    } else if (c == ' ') {
+      has_space = true;
     } else if (const std::size_t kind = all_separators.find(c); kind != std::string_view::npos) {
       const auto is_punctuation = [](char neighbour) { return neighbour == ',' || neighbour == ';'; };
       const bool padding = c == '\t' && (is_punctuation(trim(line.substr(0, i)).back()) ||
@@ -75,14 +84,20 @@ std::string_view CsvReader::detect_separators() const {
       found = all_separators.substr(kind, 1);
     }
   }
+  if (found.empty() && has_space && spaces_ == Spaces::may_separate) return blanks;
   // With one column, any separator further down makes a ragged row.
   return found.empty() ? all_separators.substr(0, 2) : found;
+}
+
+// A run of blanks is one separator, but each tab of a tab-separated file is one.
+bool CsvReader::is_padding(char c) const {
+  return (c == ' ' || c == '\t') && (separators_ == blanks || !is_separator(c));
 }
 
 void CsvReader::split_row() {
   cells_.clear();
   for (std::size_t position = 0; position <= line_.size(); ++position) {
-    while ((line_[position] == ' ' || line_[position] == '\t') && !is_separator(line_[position])) ++position;
+    while (is_padding(line_[position])) ++position;
     std::string& cell = cells_.emplace_back();
     position =
         line_[position] == '"' ? read_quoted_cell(position + 1, cell) : read_plain_cell(position, cell);

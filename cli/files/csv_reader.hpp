@@ -14,12 +14,20 @@ namespace kernelc::cli {
 /// The first row decides the separator (comma, semicolon or tab) and how many cells every row has.
 class CsvReader {
  public:
-  explicit CsvReader(std::filesystem::path path) : lines_(std::move(path)) {}
+  /// Tables of numbers are often lined up with spaces, but a list of samples may hold text that has them.
+  enum class Spaces { pad, may_separate };
+
+  explicit CsvReader(std::filesystem::path path, Spaces spaces = Spaces::pad)
+      : lines_(std::move(path)), spaces_(spaces) {}
 
   /// False when there are no more rows. Throws `Error` for one that is ragged or ambiguous.
   bool next_row();
   /// Without their quotes and padding.
   [[nodiscard]] const std::vector<std::string>& cells() const { return cells_; }
+
+  /// Says that the first row was a header. Where spaces split it, they may be within its names, so the next
+  /// row decides the separator and the width.
+  void pass_header();
 
   /// These throw `Error`, placed at the current row. Columns count from 0 here and from 1 in messages.
   [[noreturn]] void fail(std::string_view cause) const;
@@ -28,6 +36,7 @@ class CsvReader {
  private:
   [[nodiscard]] bool is_comment() const;
   [[nodiscard]] std::string_view detect_separators() const;
+  [[nodiscard]] bool is_padding(char c) const;
   void split_row();
   [[nodiscard]] std::size_t read_plain_cell(std::size_t start, std::string& cell) const;
   [[nodiscard]] std::size_t read_quoted_cell(std::size_t start, std::string& cell);
@@ -35,6 +44,7 @@ class CsvReader {
   void check_width();
 
   LineReader lines_;
+  Spaces spaces_;
   std::string line_;
   std::int64_t row_line_ = 0;  ///< where the row starts; a quoted cell may span lines
   std::vector<std::string> cells_;

@@ -14,13 +14,16 @@ struct Column {
   const Array* array;
   std::int64_t position;  ///< within one sample
   std::int64_t stride;
+  Part part;
 };
 
-void append_cell(std::string& line, const Array& array, std::size_t index) {
+void append_cell(std::string& line, const Column& column, std::int64_t sample) {
+  const Array& array = *column.array;
+  const std::size_t index = sample * column.stride + column.position;
   if (array.type() == DType::u8) {
     line += status_names.at(array.elements<std::uint8_t>()[index]);
   } else {
-    append_element(line, array, index);
+    append_element(line, array, index, column.part);
   }
 }
 
@@ -40,8 +43,10 @@ void write_csv(AtomicFile& file, std::span<const NamedArray> arrays) {
     const std::int64_t elements = element_count(shape);
     const char* const quote = shape.size() > 1 ? "\"" : "";  // `m[0,1]` holds a comma
     for (std::int64_t position = 0; position < elements; ++position) {
-      columns.push_back({&values, position, elements});
-      line += quote + element_name(name, shape, position) + quote + ',';
+      for (const Part part : column_parts(values.type())) {
+        columns.push_back({&values, position, elements, part});
+        line += quote + element_name(name, shape, position, part) + quote + ',';
+      }
     }
   }
   if (columns.empty()) return;
@@ -50,7 +55,7 @@ void write_csv(AtomicFile& file, std::span<const NamedArray> arrays) {
   const std::int64_t samples = arrays.front().values.shape().front();
   for (std::int64_t sample = 0; sample < samples; ++sample) {
     for (const Column& column : columns) {
-      append_cell(line, *column.array, sample * column.stride + column.position);
+      append_cell(line, column, sample);
       line += ',';
     }
     end_line();

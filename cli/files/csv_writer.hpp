@@ -7,7 +7,8 @@
 
 namespace kernelc::cli {
 
-/// A row for each sample and a column for each element. The arrays' first axes are the same samples.
+/// A row for each sample and a column for each element, or two for a complex one. The arrays' first axes
+/// are the same samples.
 void write_csv(AtomicFile& file, std::span<const NamedArray> arrays);
 
 }  // namespace kernelc::cli

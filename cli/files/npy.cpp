@@ -24,13 +24,14 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view magic = "\x93NUMPY";
 
 struct Layout {
-  char kind = 'f';  ///< `b`, `i`, `u` or `f`
-  std::size_t width = 8;
+  char kind = 'f';        ///< `b`, `i`, `u`, `f` or `c`
+  std::size_t width = 8;  ///< of a real number, of which a complex one has two
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
 
   [[nodiscard]] DType widened_type() const {
+    if (kind == 'c') return width == 8 ? DType::c128 : DType::c64;
     if (kind == 'f') return width == 8 ? DType::f64 : DType::f32;
     return kind == 'b' ? DType::boolean : DType::i64;
   }
@@ -84,8 +85,9 @@ class NpyReader {
   Array read() {
     read_header();
     Array array = allocate();
-    const bool stored_as_in_memory = layout_.width == size_of(array.type()) && !layout_.big_endian &&
-                                     !layout_.fortran_order && (layout_.kind == 'f' || layout_.kind == 'i');
+    const bool stored_as_in_memory = layout_.width == size_of(part_type(array.type())) &&
+                                     !layout_.big_endian && !layout_.fortran_order && layout_.kind != 'b' &&
+                                     layout_.kind != 'u';
     if (stored_as_in_memory) {
       read_exactly(array.bytes());
     } else if (array.size() > 0) {
@@ -146,13 +148,16 @@ class NpyReader {
     if (value.starts_with('[')) fail("structured arrays cannot be read; save each field under its own name");
     const std::string_view type = enclosed(value, '\'', '\'');
     const std::string_view code = type.substr(std::min(type.find_first_not_of("<>|="), type.size()));
-    constexpr std::array known = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"};
+    constexpr std::array known = {"b1", "i1", "i2", "i4", "i8", "u1", "u2",
+                                  "u4", "u8", "f2", "f4", "f8", "c8", "c16"};
     if (std::find(known.begin(), known.end(), code) == known.end()) {
-      fail(fmt::format("elements of type {} cannot be read; save bools, integers or floats of up to 64 bits",
-                       cite(type)));
+      fail(
+          fmt::format("elements of type {} cannot be read; save bools, integers, floats of up to 64 bits, "
+                      "complex64 or complex128",
+                      cite(type)));
     }
     layout_.kind = code[0];
-    layout_.width = code[1] - '0';
+    layout_.width = *parse_integer(code.substr(1)) / (layout_.kind == 'c' ? 2 : 1);
     layout_.big_endian = type.starts_with('>');
   }
 
@@ -178,21 +183,29 @@ class NpyReader {
   void read_converting(Array& array) const {
     constexpr std::size_t elements_at_once = 8192;
     const std::size_t width = layout_.width;
+    const std::size_t parts = parts_of(array.type());
     std::vector<std::byte> buffer;
     FileOrder order(layout_);
     for (std::size_t done = 0; done < array.size(); done += elements_at_once) {
-      buffer.resize(std::min(elements_at_once, array.size() - done) * width);
+      buffer.resize(std::min(elements_at_once, array.size() - done) * parts * width);
       read_exactly(buffer);
-      for (std::size_t offset = 0; offset < buffer.size(); offset += width) {
-        const std::span element = std::span(buffer).subspan(offset, width);
-        if (layout_.big_endian) std::reverse(element.begin(), element.end());
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, element.data(), width);
-        store(bits, array, order.next());
+      for (std::size_t offset = 0; offset < buffer.size(); offset += parts * width) {
+        const std::size_t position = order.next() * parts;
+        for (std::size_t part = 0; part < parts; ++part) {
+          store(bits_of(std::span(buffer).subspan(offset + part * width, width)), array, position + part);
+        }
       }
     }
   }
 
+  [[nodiscard]] std::uint64_t bits_of(std::span<std::byte> number) const {
+    if (layout_.big_endian) std::reverse(number.begin(), number.end());
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, number.data(), number.size());
+    return bits;
+  }
+
+  /// `position` counts a complex number as two.
   void store(std::uint64_t bits, Array& array, std::size_t position) const {
     if (layout_.kind == 'b') {
       array.elements<std::uint8_t>()[position] = bits != 0 ? 1 : 0;
@@ -203,10 +216,11 @@ class NpyReader {
       if (bits > std::numeric_limits<std::int64_t>::max()) fail(fmt::format("{} does not fit an int", bits));
       array.elements<std::int64_t>()[position] = static_cast<std::int64_t>(bits);
     } else if (layout_.width == 8) {
-      array.elements<double>()[position] = std::bit_cast<double>(bits);
+      std::memcpy(&array.bytes()[position * sizeof(double)], &bits, sizeof(double));
     } else {
-      array.elements<float>()[position] =
+      const float value =
           layout_.width == 2 ? half_to_float(bits) : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+      std::memcpy(&array.bytes()[position * sizeof(float)], &value, sizeof(float));
     }
   }
 
@@ -221,6 +235,8 @@ std::string_view numpy_type(DType type) {
     case DType::u8: return "|u1";
     case DType::i64: return "<i8";
     case DType::f32: return "<f4";
+    case DType::c64: return "<c8";
+    case DType::c128: return "<c16";
     case DType::f64: break;
   }
   return "<f8";

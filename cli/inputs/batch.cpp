@@ -51,8 +51,13 @@ void check_names(const InputOptions& options, const Description& model) {
     option_for[&require_input(model, setting.name, "--set")] = "--set";
   }
   for (const Sweep& sweep : options.sweeps) {
-    const auto [earlier, is_new] =
-        option_for.emplace(&require_input(model, sweep.name, "--sweep"), "--sweep");
+    const InputInfo& input = require_input(model, sweep.name, "--sweep");
+    if (input.kind == InputInfo::Kind::array) {
+      throw Error(fmt::format(
+          "--sweep {0}: `{0}` is an array that all samples share; only a param can differ between them",
+          sweep.name));
+    }
+    const auto [earlier, is_new] = option_for.emplace(&input, "--sweep");
     if (!is_new) {
       throw UsageError(fmt::format("--sweep {}: {} gives `{}` too; drop one of them", sweep.name,
                                    earlier->second, earlier->first->name));

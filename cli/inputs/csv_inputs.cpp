@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "cli/files/csv_reader.hpp"
 #include "cli/inputs/input_names.hpp"
@@ -17,12 +18,19 @@
 namespace kernelc::cli {
 namespace {
 
+/// A column, and what it gives of each row of an input.
+struct Source {
+  std::size_t column;
+  std::int64_t position;
+  Part part;
+};
+
 /// Where one input's values are in each row.
 struct InputColumns {
   const InputInfo* input;
   RowCollector rows;
-  std::vector<std::optional<std::size_t>> column_of_element;
-  std::optional<std::size_t> filling_column;
+  std::vector<Source> sources;
+  std::map<std::pair<std::int64_t, Part>, std::size_t> column_of;  ///< by position and `column_parts`
 };
 
 void read_first_row(CsvReader& csv, const std::filesystem::path& path) {
@@ -34,43 +42,54 @@ bool looks_like_name(std::string_view cell) {
   constexpr std::array missing_values = {"na", "n/a", "null", "none"};
   constexpr std::string_view unicode_minus = "\u2212";
   constexpr std::string_view no_break_space = "\u00A0";
-  if (cell.empty() || parse_number(cell)) return false;
+  if (cell.empty() || is_value(cell)) return false;
   if (cell.starts_with(unicode_minus) || cell.starts_with(no_break_space)) return false;
   const auto first = static_cast<unsigned char>(cell.front());
   return (std::isalpha(first) != 0 || first == '_' || first >= 0x80) &&
          std::ranges::none_of(missing_values, [&](auto word) { return equal_ignoring_case(cell, word); });
 }
 
-void assign_column(InputColumns& columns, const ElementName& element, std::size_t column,
-                   const CsvReader& csv) {
-  const InputInfo& input = *columns.input;
-  const auto refuse_overlap = [&](std::optional<std::size_t> other) {
-    if (!other) return;
-    csv.fail(column, fmt::format("{} repeats what column {} gives", cite(csv.cells()[column]), *other + 1));
-  };
-  refuse_overlap(columns.filling_column);
-  if (element.indices.empty()) {
-    std::ranges::for_each(columns.column_of_element, refuse_overlap);
-    columns.filling_column = column;
-    return;
-  }
+/// The positions that a column gives, from the first to one past the last. With no indices it fills the
+/// input.
+std::pair<std::int64_t, std::int64_t> positions_of(const InputInfo& input, const ElementName& element,
+                                                   std::size_t column, const CsvReader& csv) {
+  if (element.indices.empty()) return {0, element_count(input.shape)};
   const std::optional<std::int64_t> position = position_in(input.shape, element);
   if (!position) {
     csv.fail(column, fmt::format("there is no element {}: `{}` has shape {}, and indices start at 0",
                                  cite(csv.cells()[column]), input.name, to_string(input.shape)));
   }
-  refuse_overlap(columns.column_of_element[*position]);
-  columns.column_of_element[*position] = column;
+  return {*position, *position + 1};
+}
+
+void assign_column(InputColumns& columns, const ElementName& element, std::size_t column,
+                   const CsvReader& csv) {
+  const InputInfo& input = *columns.input;
+  const std::string heading = cite(csv.cells()[column]);
+  if (element.part != Part::whole && !is_complex(input.type)) {
+    csv.fail(column, fmt::format("there is no {}, since `{}` is not complex", heading, input.name));
+  }
+  const auto [first, end] = positions_of(input, element, column, csv);
+  for (std::int64_t position = first; position < end; ++position) {
+    columns.sources.push_back({column, position, element.part});
+    for (const Part part : column_parts(input.type)) {
+      if (element.part != Part::whole && element.part != part) continue;
+      const auto [earlier, is_new] = columns.column_of.emplace(std::pair(position, part), column);
+      if (!is_new)
+        csv.fail(column, fmt::format("{} repeats what column {} gives", heading, earlier->second + 1));
+    }
+  }
 }
 
 void require_every_element(const InputColumns& columns, const CsvReader& csv) {
-  if (columns.filling_column) return;
   constexpr std::size_t most_named = 8;
   const InputInfo& input = *columns.input;
   std::vector<std::string> missing;
-  for (std::int64_t position = 0; position < std::ssize(columns.column_of_element); ++position) {
-    if (!columns.column_of_element[position]) {
-      missing.push_back(cite(element_name(input.name, input.shape, position)));
+  for (std::int64_t position = 0; position < element_count(input.shape); ++position) {
+    for (const Part part : column_parts(input.type)) {
+      if (!columns.column_of.contains({position, part})) {
+        missing.push_back(cite(element_name(input.name, input.shape, position, part)));
+      }
     }
   }
   if (missing.empty()) return;
@@ -92,10 +111,14 @@ std::vector<InputColumns> match_header(const CsvReader& csv, const Description& 
       ignored.push_back(element.array);
       continue;
     }
+    if (input->kind == InputInfo::Kind::array) {
+      csv.fail(column, fmt::format("`{0}` is an array that all samples share, so it cannot be a column; "
+                                   "give it a file of its own, with --set {0}=@FILE",
+                                   input->name));
+    }
     auto columns = std::ranges::find(matched, input, &InputColumns::input);
     if (columns == matched.end()) {
       columns = matched.insert(columns, {input, RowCollector(input->type, input->shape)});
-      columns->column_of_element.resize(element_count(input->shape));
     }
     assign_column(*columns, element, column, csv);
   }
@@ -105,26 +128,18 @@ std::vector<InputColumns> match_header(const CsvReader& csv, const Description& 
 
 void collect_row(InputColumns& columns, const CsvReader& csv) {
   columns.rows.add_row();
-  std::size_t column = 0;
-  try {
-    if (columns.filling_column) {
-      column = *columns.filling_column;
-      columns.rows.fill(csv.cells()[column]);
-      return;
+  for (const Source& source : columns.sources) {
+    try {
+      columns.rows.set(source.position, source.part, csv.cells()[source.column]);
+    } catch (const Error& error) {
+      csv.fail(source.column, fmt::format("for `{}`, {}", columns.input->name, error.what()));
     }
-    for (std::int64_t position = 0; position < std::ssize(columns.column_of_element); ++position) {
-      column = *columns.column_of_element[position];
-      columns.rows.set(position, csv.cells()[column]);
-    }
-  } catch (const Error& error) {
-    csv.fail(column, fmt::format("for `{}`, {}", columns.input->name, error.what()));
   }
 }
 
 /// A first row that names no input may be no header at all, and to go on would ignore the whole file.
 void refuse_misplaced_header(CsvReader& csv, const Description& model) {
-  if (std::ranges::any_of(csv.cells(),
-                          [](const std::string& cell) { return parse_number(cell).has_value(); })) {
+  if (std::ranges::any_of(csv.cells(), is_value)) {
     csv.fail("expected a header that names the columns (with no `#` before it), but found numbers");
   }
   const auto names_input = [&](const std::string& cell) {
@@ -137,11 +152,25 @@ void refuse_misplaced_header(CsvReader& csv, const Description& model) {
   }
 }
 
-Shape table_shape(std::int64_t rows, std::int64_t columns, const Shape& declared) {
-  if (declared.empty() && columns == 1) return rows == 1 ? Shape{} : Shape{rows};
+bool is_table_header(const std::vector<std::string>& cells) {
+  return looks_like_name(cells.front()) && std::ranges::none_of(cells, is_value);
+}
+
+/// Whether a table's columns are headed `z.re`, `z.im` and so on, two for each complex number.
+bool is_headed_in_pairs(const std::vector<std::string>& header) {
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (parse_element_name(header[column]).part != (column % 2 == 0 ? Part::re : Part::im)) return false;
+  }
+  return header.size() % 2 == 0;
+}
+
+Shape table_shape(std::int64_t rows, std::int64_t columns, const InputInfo& input) {
   const bool is_list = rows == 1 || columns == 1;
-  if (is_list && declared == Shape{rows * columns}) return declared;
-  return {rows, columns};
+  Shape list = {rows * columns};
+  if (input.shape.empty() && columns == 1) return rows == 1 ? Shape{} : list;
+  const bool takes_list =
+      input.kind == InputInfo::Kind::array ? input.shape.size() == 1 : input.shape == list;
+  return is_list && takes_list ? list : Shape{rows, columns};
 }
 
 }  // namespace
@@ -167,16 +196,27 @@ std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const
 }
 
 Array read_csv_table(const std::filesystem::path& path, const InputInfo& input) {
-  CsvReader csv(path);
+  CsvReader csv(path, CsvReader::Spaces::may_separate);
   read_first_row(csv, path);
-  const std::int64_t width = std::ssize(csv.cells());
+  bool has_row = true;
+  bool in_pairs = false;
+  if (is_table_header(csv.cells())) {
+    in_pairs = is_complex(input.type) && is_headed_in_pairs(csv.cells());
+    csv.pass_header();
+    has_row = csv.next_row();
+  }
+  const std::size_t cells = csv.cells().size();
+  const auto width = static_cast<std::int64_t>(in_pairs ? cells / 2 : cells);
   InputColumns columns{&input, RowCollector(input.type, {width})};
-  for (std::int64_t column = 0; column < width; ++column) columns.column_of_element.emplace_back(column);
+  for (std::int64_t position = 0; position < width; ++position) {
+    if (in_pairs) columns.sources.push_back({columns.sources.size(), position, Part::re});
+    columns.sources.push_back({columns.sources.size(), position, in_pairs ? Part::im : Part::whole});
+  }
+  if (columns.sources.size() != cells) csv.fail("the last complex number of this row has no imaginary part");
 
-  if (!std::ranges::all_of(csv.cells(), looks_like_name)) collect_row(columns, csv);
-  while (csv.next_row()) collect_row(columns, csv);
+  for (; has_row; has_row = csv.next_row()) collect_row(columns, csv);
   Array table = std::move(columns.rows).finish();
-  table.reshape(table_shape(table.shape().front(), width, input.shape));
+  table.reshape(table_shape(table.shape().front(), width, input));
   return table;
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 /// A shape that is neither this nor shared is left as it is, for the runtime to refuse.
 bool is_per_sample(const GivenInput& input) {
+  if (input.info->kind == InputInfo::Kind::array) return false;
   const Shape& shape = input.values.shape();
   return !shape.empty() && without_sample_axis(shape) == input.info->shape;
 }

@@ -16,6 +16,7 @@ namespace {
 std::string suggestion(const Description& model, std::string_view name) {
   std::vector<std::string> known;
   for (const InputInfo& input : model.inputs) {
+    if (input.is_fitted()) continue;
     known.push_back(input.name);
     if (!input.alias.empty()) known.push_back(input.alias);
   }
@@ -34,14 +35,14 @@ bool is_result(const Description& model, std::string_view name) {
 const InputInfo& require_input(const Description& model, std::string_view name, std::string_view option) {
   if (const InputInfo* input = model.find_input(name)) return *input;
   const std::string_view key = name.substr(name.starts_with("solve.") ? name.find('.') + 1 : 0);
-  if (key == "rtol" || key == "atol" || key == "dt0" || key == "dt_max") {
+  if (!model.is_kernel && (key == "rtol" || key == "atol" || key == "dt0" || key == "dt_max")) {
     throw Error(fmt::format("{}: `{}` has no input {}, since its `dt` fixes the step", option, model.name,
                             cite(name)));
   }
   std::string way_out = suggestion(model, name);
   if (way_out.empty()) {
     for (const InputInfo& input : model.inputs) {
-      way_out += (way_out.empty() ? "; its inputs are " : ", ") + input.name;
+      if (!input.is_fitted()) way_out += (way_out.empty() ? "; its inputs are " : ", ") + input.name;
     }
   }
   throw Error(fmt::format("{}: `{}` has no input {}{}", option, model.name, cite(name), way_out));

@@ -25,12 +25,8 @@ void RowCollector::add_row() {
   ++rows_;
 }
 
-void RowCollector::set(std::int64_t position, std::string_view text) {
-  parse_element(text, blocks_.back(), row_start_ + position);
-}
-
-void RowCollector::fill(std::string_view text) {
-  for (std::int64_t position = 0; position < row_size_; ++position) set(position, text);
+void RowCollector::set(std::int64_t position, Part part, std::string_view text) {
+  parse_element(text, blocks_.back(), row_start_ + position, part);
 }
 
 Array RowCollector::finish() && {

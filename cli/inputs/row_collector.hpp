@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/text/part.hpp"
 #include "runtime/array.hpp"
 
 namespace kernelc::cli {
@@ -15,9 +16,8 @@ class RowCollector {
   RowCollector(DType type, Shape row_shape);
 
   void add_row();
-  /// These store into the newest row, and throw what `parse_element` does.
-  void set(std::int64_t position, std::string_view text);
-  void fill(std::string_view text);
+  /// Stores into the newest row, and throws what `parse_element` does.
+  void set(std::int64_t position, Part part, std::string_view text);
 
   [[nodiscard]] Array finish() &&;
 

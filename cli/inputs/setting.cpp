@@ -44,9 +44,10 @@ class LiteralParser {
     rest_.remove_prefix(token.size());
     const std::string_view number = trim(token);
     if (number.empty()) fail("a value is missing");
-    if (!parse_number(number)) {
-      fail(fmt::format("{} is not a number; a value is a number, true, false, a [list] or @FILE",
-                       cite(number)));
+    if (!is_value(number)) {
+      fail(fmt::format(
+          "{} is not a number; a value is a number such as 2.5 or 1+2i, true, false, a [list] or @FILE",
+          cite(number)));
     }
     elements_.emplace_back(number);
     return {};

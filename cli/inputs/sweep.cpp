@@ -54,6 +54,12 @@ void fill_between_ends(const Sweep& sweep, Array& points) {
     switch (points.type()) {
       case DType::f64: points.elements<double>()[i] = static_cast<double>(spacing.real_point(i)); break;
       case DType::f32: points.elements<float>()[i] = static_cast<float>(spacing.real_point(i)); break;
+      case DType::c128:
+        points.elements<std::complex<double>>()[i] = static_cast<double>(spacing.real_point(i));
+        break;
+      case DType::c64:
+        points.elements<std::complex<float>>()[i] = static_cast<float>(spacing.real_point(i));
+        break;
       case DType::i64: points.elements<std::int64_t>()[i] = spacing.whole_point(i); break;
       case DType::boolean:
       case DType::u8:
@@ -77,6 +83,7 @@ Sweep parse_sweep(std::string_view text) {
   }
   const auto parse_end = [&](std::string_view end) {
     const std::optional<long double> value = parse_number(end);
+    if (!value && is_value(end)) throw refuse("the ends must be real");
     if (!value || !std::isfinite(*value)) throw refuse(fmt::format("{} is not a finite number", cite(end)));
     return *value;
   };

@@ -7,7 +7,13 @@
 namespace kernelc::cli {
 namespace {
 
-std::string_view remedy(Status status) {
+std::string_view kernel_remedy(Status status) {
+  return status == Status::max_steps
+             ? "raise the budget with --set max_steps=N, or look for a `while` that never ends"
+             : "look for an index out of range, an integer that overflows or is divided by 0, or int(nan)";
+}
+
+std::string_view model_remedy(Status status) {
   switch (status) {
     case Status::max_steps:
       return "raise the budget with --set max_steps=N, or take larger steps; the model may be stiff";
@@ -46,7 +52,8 @@ std::string render_failure_notice(const Report& report) {
     const std::int64_t count = report.run.status_counts[code];
     if (count == 0 || !is_failure(status)) continue;
     notice += fmt::format("\n  {} {}: {}\n    hint: {}", with_separators(count), status_names[code],
-                          first_indices(report, status), remedy(status));
+                          first_indices(report, status),
+                          report.is_kernel ? kernel_remedy(status) : model_remedy(status));
   }
   return notice;
 }

@@ -19,6 +19,7 @@ struct Report {
   std::int64_t first = 0;
   CacheUse cache = CacheUse::none;
   double compile_seconds = 0;
+  bool is_kernel = false;
 
   [[nodiscard]] const Array& status() const {
     const auto found = std::ranges::find(run.results, "status", &NamedArray::name);

@@ -29,6 +29,16 @@ class QuantileFinder {
   std::span<double>::iterator unsettled_;
 };
 
+template <class T>
+double described_value(T value) {
+  return static_cast<double>(value);
+}
+
+template <class Real>
+double described_value(std::complex<Real> value) {
+  return std::abs(std::complex<double>(value));
+}
+
 Statistics describe_values(std::span<double> values) {
   if (values.empty() || std::ranges::any_of(values, [](double x) { return std::isnan(x); })) return {};
   Statistics statistics;
@@ -62,7 +72,7 @@ Statistics ColumnDescriber::describe(const Array& result, std::int64_t position)
   result.visit([&](auto elements) {
     for (std::size_t sample = 0; sample < status_.size(); ++sample) {
       if (is_failure(Status{status_[sample]})) continue;
-      column_.push_back(static_cast<double>(elements[sample * stride + position]));
+      column_.push_back(described_value(elements[sample * stride + position]));
     }
   });
   return describe_values(column_);

@@ -41,7 +41,7 @@ class ColumnDescriber {
  public:
   explicit ColumnDescriber(const Array& status) : status_(status.elements<std::uint8_t>()) {}
 
-  /// Of the element at a row-major position within each sample.
+  /// Of the element at a row-major position within each sample; of its modulus, if it is complex.
   [[nodiscard]] Statistics describe(const Array& result, std::int64_t position);
 
  private:

@@ -80,6 +80,11 @@ std::string render_values(const Report& report) {
 
 std::string rounded(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.6g}", value); }
 
+std::string described_name(std::string_view name, const Array& values, std::int64_t position) {
+  const std::string element = element_name(name, without_sample_axis(values.shape()), position);
+  return is_complex(values.type()) ? fmt::format("abs({})", element) : element;
+}
+
 std::string render_statistics(const Report& report) {
   std::vector<Row> rows = {{""}};
   for (const NamedStatistic& statistic : named_statistics) rows.front().emplace_back(statistic.name);
@@ -88,7 +93,7 @@ std::string render_statistics(const Report& report) {
     if (&values == &report.status()) continue;
     const Shape shape = without_sample_axis(values.shape());
     for (const std::optional<std::int64_t> position : abbreviate(element_count(shape))) {
-      Row& row = rows.emplace_back(1, position ? element_name(name, shape, *position) : "...");
+      Row& row = rows.emplace_back(1, position ? described_name(name, values, *position) : "...");
       if (!position) continue;
       const Statistics statistics = describer.describe(values, *position);
       for (const NamedStatistic& statistic : named_statistics)
@@ -113,9 +118,10 @@ std::string render_headline(const Report& report) {
 std::string render_cost(const Report& report) {
   const RunResult& run = report.run;
   const std::string place = run.gpu ? run.gpu->name : count_of(run.threads, "thread");
-  return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", count_of(run.steps, "step"),
-                     duration_text(run.seconds), place, run.gpu ? name_of(run.device) : info(report.isa).name,
-                     name_of(run.mode), report.precision_name(),
+  const std::string work = report.is_kernel && run.steps == 0 ? "ran" : count_of(run.steps, "step");
+  return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", work, duration_text(run.seconds), place,
+                     run.gpu ? name_of(run.device) : info(report.isa).name, name_of(run.mode),
+                     report.precision_name(),
                      report.cache == CacheUse::hit ? "found in the cache" : "compiled",
                      duration_text(report.compile_seconds));
 }

@@ -6,8 +6,9 @@
 #include "cli/text/numbers.hpp"
 
 namespace kernelc::cli {
+namespace {
 
-ElementName parse_element_name(std::string_view text) {
+ElementName parse_indexed_name(std::string_view text) {
   const std::size_t open = text.find('[');
   if (open == std::string_view::npos || !text.ends_with(']')) return {std::string(text), {}};
   ElementName element{std::string(trim(text.substr(0, open))), {}};
@@ -19,14 +20,26 @@ ElementName parse_element_name(std::string_view text) {
   return element;
 }
 
-std::string element_name(std::string_view array, const Shape& shape, std::int64_t position) {
-  if (shape.empty()) return std::string(array);
+}  // namespace
+
+ElementName parse_element_name(std::string_view text) {
+  for (const Part part : {Part::re, Part::im}) {
+    if (!text.ends_with(suffix_of(part))) continue;
+    ElementName element = parse_indexed_name(text.substr(0, text.size() - suffix_of(part).size()));
+    element.part = part;
+    return element;
+  }
+  return parse_indexed_name(text);
+}
+
+std::string element_name(std::string_view array, const Shape& shape, std::int64_t position, Part part) {
+  if (shape.empty()) return fmt::format("{}{}", array, suffix_of(part));
   std::vector<std::int64_t> indices(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     indices[axis] = position % shape[axis];
     position /= shape[axis];
   }
-  return fmt::format("{}[{}]", array, fmt::join(indices, ","));
+  return fmt::format("{}[{}]{}", array, fmt::join(indices, ","), suffix_of(part));
 }
 
 std::optional<std::int64_t> position_in(const Shape& shape, const ElementName& element) {

@@ -25,9 +25,31 @@ std::errc scan(std::string_view text, T& value) {
   return end == text.data() + text.size() ? error : std::errc::invalid_argument;
 }
 
+struct ComplexText {
+  std::string re;
+  std::string im;
+};
+
+/// Nothing unless the text is a number with an imaginary part.
+std::optional<ComplexText> split_complex(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = trim(text.substr(1, text.size() - 2));
+  if (!text.ends_with('i') && !text.ends_with('j')) return std::nullopt;
+  text.remove_suffix(1);
+  if (parse_number(text)) return ComplexText{"0", std::string(text)};
+  // An exponent has a sign too, so each is tried as the one between the parts.
+  for (std::size_t sign = 1; sign < text.size(); ++sign) {
+    if (text[sign] != '+' && text[sign] != '-') continue;
+    ComplexText parts{std::string(trim(text.substr(0, sign))),
+                      text[sign] + std::string(trim(text.substr(sign + 1)))};
+    if (parse_number(parts.re) && parse_number(parts.im)) return parts;
+  }
+  return std::nullopt;
+}
+
 [[noreturn]] void refuse(std::string_view text, std::string_view expected) {
   if (text.empty()) throw Error("the value is missing");
   if (parse_number(text)) throw Error(fmt::format("{} is not {}", cite(text), expected));
+  if (split_complex(text)) throw Error(fmt::format("{} is complex, which this value cannot be", cite(text)));
   const bool has_comma = text.find(',') != std::string_view::npos;
   throw Error(fmt::format("{} is not a number{}", cite(text),
                           has_comma ? "; write a decimal point and no thousands separators" : ""));
@@ -43,8 +65,16 @@ Real parse_real(std::string_view text) {
   return static_cast<Real>(*wide);
 }
 
+template <class Real>
+void parse_complex(std::string_view text, std::complex<Real>& value, Part part) {
+  if (part == Part::re) return value.real(parse_real<Real>(text));
+  if (part == Part::im) return value.imag(parse_real<Real>(text));
+  const ComplexText parts = split_complex(text).value_or(ComplexText{std::string(text), "0"});
+  value = {parse_real<Real>(parts.re), parse_real<Real>(parts.im)};
+}
+
 template <class T>
-void append_number(std::string& text, T value) {
+void append_number(std::string& text, T value, Part /*part*/ = Part::whole) {
   std::array<char, 32> digits;
   // The sign of a NaN means nothing, and not every reader takes `-nan`.
   if (std::isnan(value)) {
@@ -52,6 +82,15 @@ void append_number(std::string& text, T value) {
   } else {
     text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
   }
+}
+
+template <class Real>
+void append_number(std::string& text, std::complex<Real> value, Part part) {
+  append_number(text, part == Part::im ? value.imag() : value.real());
+  if (part != Part::whole) return;
+  if (std::isnan(value.imag()) || !std::signbit(value.imag())) text += '+';
+  append_number(text, value.imag());
+  text += 'i';
 }
 
 }  // namespace
@@ -73,8 +112,12 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return static_cast<std::int64_t>(*value);
 }
 
-void parse_element(std::string_view text, Array& array, std::size_t index) {
+bool is_value(std::string_view text) { return parse_number(text) || split_complex(text); }
+
+void parse_element(std::string_view text, Array& array, std::size_t index, Part part) {
   switch (array.type()) {
+    case DType::c128: parse_complex(text, array.elements<std::complex<double>>()[index], part); return;
+    case DType::c64: parse_complex(text, array.elements<std::complex<float>>()[index], part); return;
     case DType::f64: array.elements<double>()[index] = parse_real<double>(text); return;
     case DType::f32: array.elements<float>()[index] = parse_real<float>(text); return;
     case DType::i64: {
@@ -93,11 +136,11 @@ void parse_element(std::string_view text, Array& array, std::size_t index) {
   }
 }
 
-void append_element(std::string& text, const Array& array, std::size_t index) {
+void append_element(std::string& text, const Array& array, std::size_t index, Part part) {
   if (array.type() == DType::boolean) {
     text += array.elements<std::uint8_t>()[index] != 0 ? "true" : "false";
   } else {
-    array.visit([&](auto elements) { append_number(text, elements[index]); });
+    array.visit([&](auto elements) { append_number(text, elements[index], part); });
   }
 }
 

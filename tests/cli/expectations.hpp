@@ -15,6 +15,7 @@ namespace kernelc::testing {
 
 using Reals = std::vector<double>;
 using Ints = std::vector<std::int64_t>;
+using Complexes = std::vector<std::complex<double>>;
 using Names = std::vector<std::string>;
 
 template <class T>
@@ -26,7 +27,12 @@ Array make_array(DType type, Shape shape, const std::vector<T>& values) {
 }
 
 inline Reals reals(const Array& array) {
-  return array.visit([](auto elements) { return Reals(elements.begin(), elements.end()); });
+  return array.visit_real([](auto elements) { return Reals(elements.begin(), elements.end()); });
+}
+
+inline Complexes complexes(const Array& array) {
+  REQUIRE(is_complex(array.type()));
+  return array.visit([](auto elements) { return Complexes(elements.begin(), elements.end()); });
 }
 
 inline Ints ints(const Array& array) {

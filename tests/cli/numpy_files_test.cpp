@@ -71,10 +71,23 @@ TEST_CASE("Fortran order is turned into rows") {
   CHECK(ints(array).back() == 23);
 }
 
+TEST_CASE("complex numbers are read in either byte order and either layout") {
+  const std::string one = "\x3F\x80\x00\x00"s;
+  const std::string two = "\x40\x00\x00\x00"s;
+  const std::string zero(4, '\0');
+  CHECK(complexes(read(npy(">c8", "(2, 2)", one + two + two + one + zero + one + two + zero, "True"))) ==
+        Complexes{{1, 2}, {0, 1}, {2, 1}, {2, 0}});
+  CHECK(complexes(read(npy(">c16", "()", zero + zero + two + zero))) == Complexes{{0, 2}});
+
+  const Array written = make_array(DType::c128, {2}, Complexes{{0.1, -3}, {1e300, 5}});
+  const std::string data(reinterpret_cast<const char*>(written.bytes().data()), written.bytes().size());
+  CHECK(complexes(read(npy_header(written) + data)) == complexes(written));
+}
+
 TEST_CASE("a .npy that cannot be read rightly is refused, by name") {
   const auto refusal_of = [](const std::string& bytes) { return refusal([&] { return read(bytes); }); };
   check_mentions(refusal_of("k\n1\n2\n3\n"), "x.npy: this is not in NumPy's");
-  check_mentions(refusal_of(npy("<c16", "()", "")), "`<c16` cannot be read");
+  check_mentions(refusal_of(npy("<c32", "()", "")), "`<c32` cannot be read");
   check_mentions(refusal_of(npy("|O", "()", "")), "`|O` cannot be read");
   check_mentions(refusal_of(npy("<u8", "()", std::string(8, '\xFF'))), "does not fit");
   check_mentions(refusal_of(npy("<f8", "(-1,)", "")), "header");

@@ -51,6 +51,27 @@ TEST_CASE("the statistics of 0 to n - 1 have closed forms") {
   }
 }
 
+TEST_CASE("a complex result is shown whole, and described by its modulus") {
+  Report one = report_of({0}, {1}, {0});
+  one.run.results.front().values = make_array(DType::c128, {1}, Complexes{{0.5, -2}});
+  check_mentions(render_summary(one), "x  0.5-2i\n");
+
+  Report two = report_of({0, 0}, {2}, {0, 0});
+  two.run.results.front().values = make_array<std::complex<float>>(DType::c64, {2}, {{3, -4}, {0, 1}});
+  check_mentions(render_summary(two), "abs(x)");
+  CHECK(nlohmann::json::parse(render_json(two))["stats"]["x"]["mean"] == 3);
+}
+
+TEST_CASE("a kernel's report says nothing of solvers") {
+  Report report = report_of({0, 2, 6}, {3}, {1, NAN, NAN});
+  report.is_kernel = true;
+  check_mentions(render_failure_notice(report), "--set max_steps=N, or look for a `while`");
+  check_mentions(render_failure_notice(report), "an index out of range");
+  check_mentions(render_summary(report), "\n1,200 steps in 250 ms");
+  report.run.steps = 0;
+  check_mentions(render_summary(report), "\nran in 250 ms");
+}
+
 TEST_CASE("statistics of awkward columns") {
   CHECK(describe(Reals(100001, 0.1)).sd == 0);
   CHECK(describe({1e308, 1e308, 1e308}).mean == 1e308);
