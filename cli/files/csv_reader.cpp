@@ -30,7 +30,7 @@ bool CsvReader::next_row() {
   while (lines_.next(line_)) {
     row_line_ = lines_.line_number();
     if (is_blank(line_) || is_comment()) continue;
-    if (spaces_ == Spaces::may_separate) line_.erase(line_.find_last_not_of(blanks) + 1);
+    if (layout_ == Layout::table) line_.erase(line_.find_last_not_of(" ,;\t") + 1);
     if (width_ == 0) separators_ = detect_separators();
     split_row();
     const bool all_empty = std::ranges::all_of(cells_, &std::string::empty);
@@ -84,7 +84,7 @@ std::string_view CsvReader::detect_separators() const {
       found = all_separators.substr(kind, 1);
     }
   }
-  if (found.empty() && has_space && spaces_ == Spaces::may_separate) return blanks;
+  if (found.empty() && has_space && layout_ == Layout::table) return blanks;
   // With one column, any separator further down makes a ragged row.
   return found.empty() ? all_separators.substr(0, 2) : found;
 }

@@ -14,11 +14,12 @@ namespace kernelc::cli {
 /// The first row decides the separator (comma, semicolon or tab) and how many cells every row has.
 class CsvReader {
  public:
-  /// Tables of numbers are often lined up with spaces, but a list of samples may hold text that has them.
-  enum class Spaces { pad, may_separate };
+  /// A table holds only numbers, so spaces may separate its cells, and separators at a row's end mean
+  /// nothing.
+  enum class Layout { samples, table };
 
-  explicit CsvReader(std::filesystem::path path, Spaces spaces = Spaces::pad)
-      : lines_(std::move(path)), spaces_(spaces) {}
+  explicit CsvReader(std::filesystem::path path, Layout layout = Layout::samples)
+      : lines_(std::move(path)), layout_(layout) {}
 
   /// False when there are no more rows. Throws `Error` for one that is ragged or ambiguous.
   bool next_row();
@@ -44,7 +45,7 @@ class CsvReader {
   void check_width();
 
   LineReader lines_;
-  Spaces spaces_;
+  Layout layout_;
   std::string line_;
   std::int64_t row_line_ = 0;  ///< where the row starts; a quoted cell may span lines
   std::vector<std::string> cells_;

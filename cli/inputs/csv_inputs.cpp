@@ -196,7 +196,7 @@ std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const
 }
 
 Array read_csv_table(const std::filesystem::path& path, const InputInfo& input) {
-  CsvReader csv(path, CsvReader::Spaces::may_separate);
+  CsvReader csv(path, CsvReader::Layout::table);
   read_first_row(csv, path);
   bool has_row = true;
   bool in_pairs = false;
@@ -204,6 +204,9 @@ Array read_csv_table(const std::filesystem::path& path, const InputInfo& input) 
     in_pairs = is_complex(input.type) && is_headed_in_pairs(csv.cells());
     csv.pass_header();
     has_row = csv.next_row();
+    if (has_row && is_table_header(csv.cells())) {
+      csv.fail("expected numbers, since a table has at most one header row; start the others with `#`");
+    }
   }
   const std::size_t cells = csv.cells().size();
   const auto width = static_cast<std::int64_t>(in_pairs ? cells / 2 : cells);

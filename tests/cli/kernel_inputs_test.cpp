@@ -104,7 +104,7 @@ TEST_CASE("columns that do not fit a kernel's inputs are refused") {
 
 TEST_CASE("tables as people save them give the same array") {
   const Names files = {"E,f1,f2\n10,-9999,0.25\n20,1,2\n",
-                       "10,-9999,0.25\n20,1,2\n",
+                       "10,-9999,0.25,\n20,1,2,\n",
                        "E(eV)\tf1\tf2\r\n10.0000\t-9999.\t0.250000E+00\t\r\n20\t1\t2\r\n",
                        "Energy (eV)\tf1\tf2\n10\t-9999\t0.25\n20\t1\t2\n",
                        "  Energy (eV)   f1   f2\n  10  -9999.  0.25  \n  20 \t 1     2\n",
@@ -117,7 +117,7 @@ TEST_CASE("tables as people save them give the same array") {
     CHECK(table.shape() == Shape{2, 3});
     CHECK(reals(table) == Reals{10, -9999, 0.25, 20, 1, 2});
   }
-  for (const char* file : {"1 2 3\n4 5\n", "1\t2\t3\n4\t\t6\n", "1 2 3\n4,5 6 7\n"}) {
+  for (const char* file : {"1 2 3\n4 5\n", "1\t2\t3\n4\t\t6\n", "1 2 3\n4,5 6 7\n", "My table\nE,f1,f2\n"}) {
     check_mentions(refusal([&] { return KernelInputs().table_from("table", file).size(); }), "line 2");
   }
 }
