@@ -27,7 +27,7 @@ def rotate(points: int = 1024, seed: int = 0) -> Inputs:
 def candidates(spheres: int = 512, positions: int = 360, seed: int = 0) -> Inputs:
     random = np.random.default_rng(seed)
     return {
-        "centres": scattered(random, spheres, np.cbrt(spheres)),
+        "centres": scattered(random, spheres, 1.5 * np.cbrt(spheres)),
         "radii": random.uniform(0.8, 1.2, spheres),
         "position": scattered(random, positions, np.cbrt(spheres)),
         "radius": 1.0,
