@@ -40,7 +40,7 @@ TEST_CASE("complex numbers are read as people and Python write them") {
       {"1e-3-2e+4j", {1e-3, -2e4}},
       {"(0.1+0.2j)", {0.1, 0.2}},
       {"1e+2i", {0, 100}},
-      {"inf-infi", {INFINITY, -INFINITY}}};
+      {"inf-infi", {HUGE_VAL, -HUGE_VAL}}};
   for (const auto& [text, value] : cases) {
     CAPTURE(text);
     KernelInputs inputs;
