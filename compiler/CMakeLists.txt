@@ -5,15 +5,17 @@ add_library(kernelc_compiler STATIC
   device/device_source.cpp device/kernel_resources.cpp host/module_source.cpp
   ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
   ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/work.cpp
-  ir/extreme_trees.cpp ir/leeway.cpp
+  ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/slopes.cpp
+  lower/interface.cpp lower/lower_kernel.cpp lower/lowering.cpp lower/tables.cpp lower/views.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
   passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
-  passes/mask_lanes.cpp passes/relax_rounding.cpp passes/simplify.cpp
+  passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
   print/device_printer.cpp print/host_printer.cpp print/printer.cpp
   solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
   solve/runge_kutta.cpp solve/structure.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
-kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/persistent.inc host/rounds.inc host/sample_vectors.inc host/entry.inc)
+kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/memory.inc
+  host/persistent.inc host/rounds.inc host/sample_vectors.inc host/stepless.inc host/entry.inc)
 kernelc_embed(kernelc_compiler kernelc::device::embedded_device_source ../module/abi.hpp ../module/device_abi.hpp
   device/threads.inc device/trigonometry.inc device/schedules.inc device/loop_condition.inc)
 target_include_directories(kernelc_compiler SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

@@ -13,6 +13,7 @@
 #include "compiler/host/module_source.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/listing.hpp"
+#include "compiler/lower/lower_kernel.hpp"
 #include "compiler/pipeline.hpp"
 #include "compiler/solve/lower_model.hpp"
 #include "compiler/toolchain/host_toolchain.hpp"
@@ -23,6 +24,12 @@
 
 namespace kernelc {
 namespace {
+
+using AnyUnit = std::variant<dsl::Model, dsl::Kernel>;
+
+const dsl::Unit& common(const AnyUnit& unit) {
+  return std::visit([](const dsl::Unit& part) -> const dsl::Unit& { return part; }, unit);
+}
 
 bool has_graph_loops(DeviceTarget target) {
   constexpr int first_driver = 12040;
@@ -60,49 +67,57 @@ struct Compilation::State {
     return *checked;
   }
 
-  // An imported file's models can be named, but the file's own come first.
-  const dsl::Model& chosen_model() {
-    std::vector<const dsl::Model*> candidates;
-    for (const dsl::Model& model : program().models) candidates.push_back(&model);
-    const auto is_imported = [](const dsl::Model* model) { return model->span.file != 0; };
+  // An imported file's models and kernels can be named, but the file's own come first.
+  const AnyUnit& chosen_unit() {
+    std::vector<const AnyUnit*> candidates;
+    for (const AnyUnit& unit : program().units) candidates.push_back(&unit);
+    const auto is_imported = [](const AnyUnit* unit) { return common(*unit).span.file != 0; };
     if (options.name.empty() && !std::ranges::all_of(candidates, is_imported))
       std::erase_if(candidates, is_imported);
     std::vector<std::string> names;
-    for (const dsl::Model* model : candidates) {
-      if (model->name == options.name || (options.name.empty() && candidates.size() == 1)) return *model;
-      names.push_back(model->name);
+    for (const AnyUnit* unit : candidates) {
+      if (common(*unit).name == options.name || (options.name.empty() && candidates.size() == 1))
+        return *unit;
+      names.push_back(common(*unit).name);
     }
     const std::string& path = sources[0].path;
-    if (names.empty()) throw Error(fmt::format("`{}` has no model", path));
+    if (names.empty()) throw Error(fmt::format("`{}` has no model or kernel", path));
+    const char* kind = std::holds_alternative<dsl::Model>(*candidates[0]) ? "model" : "kernel";
     if (options.name.empty())
-      throw Error(
-          fmt::format("`{}` has several models; choose one with --name: {}", path, fmt::join(names, ", ")));
-    throw Error(fmt::format("`{}` has no model `{}`; it has {}", path, options.name, fmt::join(names, ", ")));
+      throw Error(fmt::format("`{}` has several {}s; choose one with --name: {}", path, kind,
+                              fmt::join(names, ", ")));
+    throw Error(
+        fmt::format("`{}` has no {} `{}`; it has {}", path, kind, options.name, fmt::join(names, ", ")));
   }
 
   /// Gives `work`'s result, unless it reports an error.
-  SampleProgram guarded(const dsl::Model& model, const std::function<SampleProgram()>& work) {
+  SampleProgram guarded(const dsl::Unit& unit, const std::function<SampleProgram()>& work) {
     SampleProgram result;
     try {
       run_on_large_stack([&] { result = work(); });
     } catch (const ir::TooLarge& overflow) {
-      diagnostics.report({model.span, "limit",
+      diagnostics.report({unit.span, "limit",
                           fmt::format("with its functions inlined, `{}` has more than {} operations",
-                                      model.name, overflow.limit),
+                                      unit.name, overflow.limit),
                           "write what repeats with `for`"});
     }
     stop_at_errors();
     return result;
   }
 
-  SampleProgram lower(const dsl::Model& model) {
-    return guarded(model, [&] { return solve::lower_model(model, options.precision, diagnostics); });
+  SampleProgram lower(const AnyUnit& unit) {
+    return guarded(common(unit), [&] {
+      const auto* model = std::get_if<dsl::Model>(&unit);
+      return model != nullptr
+                 ? solve::lower_model(*model, options.precision, diagnostics)
+                 : lower::lower_kernel(std::get<dsl::Kernel>(unit), options.precision, diagnostics);
+    });
   }
 
   SampleProgram optimised(const std::function<ir::Function(ir::Function)>& optimise) {
-    const dsl::Model& model = chosen_model();
-    SampleProgram lowered = lower(model);
-    return guarded(model,
+    const AnyUnit& unit = chosen_unit();
+    SampleProgram lowered = lower(unit);
+    return guarded(common(unit),
                    [&] { return SampleProgram{lowered.description, optimise(std::move(lowered.function))}; });
   }
 
@@ -156,13 +171,13 @@ std::string Compilation::device_fingerprint(DeviceTarget target) const {
 
 void Compilation::check() {
   if (!state_->options.name.empty()) {
-    state_->lower(state_->chosen_model());
+    state_->lower(state_->chosen_unit());
     return;
   }
-  for (const dsl::Model& model : state_->program().models) state_->lower(model);
+  for (const AnyUnit& unit : state_->program().units) state_->lower(unit);
 }
 
-SampleProgram Compilation::lower() { return state_->lower(state_->chosen_model()); }
+SampleProgram Compilation::lower() { return state_->lower(state_->chosen_unit()); }
 
 std::string Compilation::emit(Listing listing, int architecture) {
   if (listing == Listing::cuda) return state_->for_gpu().source;

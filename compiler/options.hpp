@@ -8,7 +8,7 @@
 namespace kernelc {
 
 struct CompileOptions {
-  std::string name;  ///< which model; may be empty where the file has one
+  std::string name;  ///< which model or kernel; may be empty where the file has one
   Precision precision = Precision::f64;
   Isa isa = best_isa();
 };

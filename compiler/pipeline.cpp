@@ -23,6 +23,7 @@ ir::Function optimise_for_cpu(ir::Function function, Isa isa, const PassObserver
   run("relax_rounding", passes::relax_rounding, has_fma);
   run("expand_extremes", passes::expand_extremes);
   run("expand_for_cpu", passes::expand_for_cpu, has_fma);
+  run("share_work", passes::share_work, Device::cpu);
   run("mask_lanes", passes::mask_lanes);
   run("prune", passes::prune);
   return function;
@@ -38,6 +39,7 @@ ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe
   run("relax_rounding", passes::relax_rounding, has_fma);
   run("divide_once", passes::divide_once);
   run("expand_extremes", passes::expand_extremes);
+  run("share_work", passes::share_work, Device::cuda);
   run("prune", passes::prune);
   return function;
 }

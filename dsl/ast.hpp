@@ -80,7 +80,7 @@ struct Binding {
 };
 
 struct Declaration {
-  Name keyword;  ///< `const`, `let`, `var`, `param`, `state` or `output`
+  Name keyword;  ///< `const`, `let`, `var`, `param`, `array`, `state` or `output`
   Binding binding;
   const Expr* value;  ///< may be null
 };
@@ -147,8 +147,12 @@ struct Model {
   Name name;
   Block body;
 };
+struct Kernel {
+  Name name;
+  Block body;
+};
 
-using Item = std::variant<Import, Declaration, Function, Tableau, Model, Broken>;
+using Item = std::variant<Import, Declaration, Function, Tableau, Model, Kernel, Broken>;
 
 struct File {
   FileId id = 0;

@@ -63,6 +63,12 @@ std::optional<Number> evaluate(Operation operation, Kind result, const Number& a
     case Operation::round: return dsl::round(a);
     case Operation::infinity:
     case Operation::nan:
+    case is_single:
+    case to_index:
+    case compose:
+    case real_part:
+    case imaginary_part:
+    case Operation::copysign:
     case Operation::isnan:
     case Operation::isfinite:
     case maths: break;

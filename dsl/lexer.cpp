@@ -159,7 +159,7 @@ class Lexer {
     while (is_digit(peek().code) || (peek().code == '_' && is_digit(peek(1).code))) ++position_;
   }
 
-  // number = digits ['.' [digits]] ['e' ['+' | '-'] digits] | '.' digits ...
+  // number = digits ['.' [digits]] ['e' ['+' | '-'] digits] ['i'] | '.' digits ...
   Token::Kind scan_number() {
     skip_digits();
     if (peek().code == '.' && peek(1).code != '.') {
@@ -174,10 +174,10 @@ class Lexer {
     const std::string_view digits = spelling();
     skip_name();
     const std::string_view suffix = spelling().substr(digits.size());
-    if (suffix.empty()) return Token::Kind::number;
-    if (suffix == "i") {
-      return refuse("unsupported", "this version of kernelc has no complex numbers",
-                    "keep the real and imaginary parts in an array of two");
+    if (suffix.empty() || suffix == "i") return Token::Kind::number;
+    if (suffix == "j") {
+      return refuse("syntax", fmt::format("`{}` is not a number", spelling()),
+                    fmt::format("an imaginary number is written `{}i`", digits));
     }
     return refuse(
         "syntax", fmt::format("`{}` is not a number", spelling()),

@@ -9,8 +9,13 @@ namespace kernelc::dsl {
 enum class Operation {
   infinity,
   nan,
+  is_single,  ///< whether reals are f32
   to_real,
   to_int,
+  to_index,  ///< of a real that is whole and could be an index; of any other, some int of 0 or more
+  compose,   ///< a complex number from its parts
+  real_part,
+  imaginary_part,
   negate,
   add,
   subtract,
@@ -31,6 +36,7 @@ enum class Operation {
   choose,       ///< `if a then b else c`; both arms are lazy
   abs,
   sign,
+  copysign,
   min,
   max,
   sqrt,

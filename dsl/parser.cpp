@@ -44,7 +44,8 @@ class Parser {
     return node;
   }
 
-  // item = 'import' string | 'const' ... | function | 'tableau' name settings | 'model' name block
+  // item = 'import' string | 'const' ... | function | 'tableau' name settings | ('model' | 'kernel') name
+  // block
   ast::Item item() {
     if (tokens_.accept("import")) {
       if (tokens_.peek().kind != Token::Kind::string)
@@ -56,10 +57,10 @@ class Parser {
     if (tokens_.accept("fn")) return function();
     if (tokens_.accept("tableau")) return ast::Tableau{declared_name("the tableau's name"), settings()};
     if (tokens_.accept("model")) return ast::Model{declared_name("the model's name"), block()};
-    refuse_unsupported();
+    if (tokens_.accept("kernel")) return ast::Kernel{declared_name("the kernel's name"), block()};
     tokens_.fail({tokens_.peek().span, "syntax",
                   fmt::format("`{}` cannot start an item of a file", tokens_.peek().text),
-                  "a file holds `import`, `const`, `fn`, `tableau` and `model` items"});
+                  "a file holds `import`, `const`, `fn`, `tableau`, `model` and `kernel` items"});
   }
 
   ast::Name declared_name(std::string_view what) {
@@ -68,9 +69,8 @@ class Parser {
   }
 
   void refuse_unsupported() {
-    if (!tokens_.at_any({"kernel", "array", "when", "at", "stop"})) return;
+    if (!tokens_.at_any({"when", "at", "stop"})) return;
     const ast::Name keyword = tokens_.take();
-    if (keyword.text == "array" && tokens_.peek().kind == Token::Kind::name) declaring_ = tokens_.take();
     tokens_.fail({keyword.span, "unsupported",
                   fmt::format("this version of kernelc has no `{}`", keyword.text),
                   "it runs a `model` made of `param`, `state`, `let`, equations, `output` and `solve`"});
@@ -99,7 +99,7 @@ class Parser {
     return result;
   }
 
-  // declaration = ('const' | 'let' | 'var' | 'param' | 'state' | 'output') binding ['=' expression]
+  // declaration = ('const' | 'let' | 'var' | 'param' | 'array' | 'state' | 'output') binding ['=' expression]
   ast::Declaration declaration() {
     const bool needs_value = tokens_.at_any({"const", "let", "output"});
     ast::Declaration result{tokens_.take(), binding(declared_name("a name")), nullptr};
@@ -153,7 +153,7 @@ class Parser {
   //           | 'return' expression | 'solve' settings
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
-    if (tokens_.at_any({"const", "let", "var", "param", "state", "output"}))
+    if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))
       return {keyword, ended(declaration())};
     if (tokens_.peek().kind == Token::Kind::name) return assignment();
     if (tokens_.accept("if")) return {keyword, if_statement()};
@@ -164,7 +164,7 @@ class Parser {
     if (tokens_.accept("return")) return {keyword, ended(ast::Return{values_.expression()})};
     if (tokens_.accept("solve")) return {keyword, ast::Solve{settings()}};
     refuse_unsupported();
-    if (tokens_.at_any({"import", "fn", "tableau", "model"})) {
+    if (tokens_.at_any({"import", "fn", "tableau", "model", "kernel"})) {
       const std::string_view item = tokens_.take().text;
       if (tokens_.peek().kind == Token::Kind::name) declaring_ = tokens_.take();
       tokens_.fail({keyword, "syntax", fmt::format("`{}` cannot stand inside braces", item),

@@ -4,13 +4,33 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 namespace kernelc::dsl {
 
+namespace {
+
+bool follows_from_sizes(const Expr* value) {
+  if (const auto* apply = std::get_if<Apply>(&value->node))
+    return std::ranges::all_of(apply->operands, follows_from_sizes);
+  if (const auto* reference = std::get_if<Reference>(&value->node))
+    return reference->variable->role == Variable::Role::size;
+  return value->constant() != nullptr || std::holds_alternative<Extent>(value->node);
+}
+
+}  // namespace
+
+bool Type::is_sized() const { return std::ranges::count(shape, unknown_extent) == 0; }
+
+std::int64_t Type::size() const { return is_sized() ? element_count(shape) : Uses::countless; }
+
 std::string to_string(const Type& type) {
-  const char* kind = "real";
-  if (type.kind != Kind::real) kind = type.kind == Kind::integer ? "int" : "bool";
-  return type.is_scalar() ? kind : fmt::format("{}[{}]", kind, fmt::join(type.shape, ", "));
+  constexpr std::array kinds = {"bool", "int", "real", "complex"};
+  const char* kind = kinds.at(static_cast<std::size_t>(type.kind));
+  std::vector<std::string> extents;
+  for (const std::int64_t extent : type.shape)
+    extents.push_back(extent == unknown_extent ? "?" : std::to_string(extent));
+  return type.is_scalar() ? kind : fmt::format("{}[{}]", kind, fmt::join(extents, ", "));
 }
 
 std::string element_name(const Variable& variable, std::int64_t element) {
@@ -34,6 +54,8 @@ std::optional<std::int64_t> Expr::constant_int() const {
   if (constant() == nullptr || !type.is_scalar()) return std::nullopt;
   return constant()->elements[0].to_int();
 }
+
+bool Iteration::is_open() const { return !follows_from_sizes(first) || !follows_from_sizes(end); }
 
 std::int64_t Iteration::turns(std::int64_t body_turns) const {
   if (!first->constant_int() || !end->constant_int()) return Uses::countless;

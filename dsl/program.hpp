@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -15,18 +16,25 @@
 /// constants are folded exactly, and a function has one instance for each way that it is called.
 namespace kernelc::dsl {
 
-enum class Kind { boolean, integer, real };
+/// Each kind of number converts to those after it.
+enum class Kind { boolean, integer, real, complex };
+
+/// An extent that only a run's arrays decide.
+inline constexpr std::int64_t unknown_extent = -1;
 
 struct Type {
   Kind kind = Kind::real;
   Shape shape;
 
   [[nodiscard]] bool is_scalar() const { return shape.empty(); }
-  [[nodiscard]] std::int64_t size() const { return element_count(shape); }
+  /// Whether every extent is known.
+  [[nodiscard]] bool is_sized() const;
+  /// More than any limit, unless it is sized.
+  [[nodiscard]] std::int64_t size() const;
   bool operator==(const Type&) const = default;
 };
 
-/// As a user would declare it: `real`, `int[3, 2]`.
+/// As a user would declare it: `real`, `int[3, 2]`; an unknown extent is `?`.
 [[nodiscard]] std::string to_string(const Type& type);
 
 /// What working out an expression involves, through any `let`s and calls.
@@ -35,7 +43,7 @@ struct Uses {
 
   bool solution = false;   ///< a state or `t`
   bool draw = false;       ///< a random draw
-  bool open_loop = false;  ///< a loop whose length is known only at run time
+  bool open_loop = false;  ///< a `while`, or a loop that `is_open`
   std::int64_t turns = 1;  ///< the most copies of any part that writing all its loops out would make
   int depth = 0;           ///< the longest chain of operations
 
@@ -52,6 +60,8 @@ struct Variable {
     deferred,  ///< a `let` among a model's equations: bound, but it fails only those who use it
     assigned,  ///< a `var`, or a state's derivative
     param,
+    array,
+    size,  ///< a name in the shape of an `array`
     state,
     time,
   };
@@ -91,11 +101,18 @@ struct Subscript {
   const Expr* start;
   std::int64_t length;
   bool is_slice;
+  const Expr* end = nullptr;  ///< where the length is unknown; null for the end of the axis
 };
 /// One subscript for each axis of the array.
 struct Index {
   const Expr* array;
   std::vector<Subscript> subscripts;
+  bool is_trusted = false;  ///< the library vouches for it, so it raises no fault
+};
+/// The length of an axis whose extent is unknown.
+struct Extent {
+  const Expr* array;
+  std::size_t axis;
 };
 /// `for index in first..end`
 struct Iteration {
@@ -103,6 +120,8 @@ struct Iteration {
   const Expr* first;
   const Expr* end;
 
+  /// Whether something other than constants and the sizes of arrays decides its length.
+  [[nodiscard]] bool is_open() const;
   /// `Uses::turns` of a loop whose body has `body_turns`.
   [[nodiscard]] std::int64_t turns(std::int64_t body_turns) const;
 };
@@ -115,6 +134,7 @@ struct Generate {
 struct Reduce {
   Operation operation;
   const Expr* array;
+  const Expr* initial = nullptr;  ///< where the array may turn out to be empty
 };
 /// Folds the terms that pass the filter, element by element if they are arrays.
 struct ReduceTerms {
@@ -127,6 +147,37 @@ struct ReduceTerms {
 struct Call {
   const Function* function;
   std::vector<const Expr*> arguments;
+  /// The function takes scalars in place of this many first arguments, and is applied element by element.
+  std::size_t mapped = 0;
+};
+/// Element `k` is the call's value with `k` for its first argument. It is worked out once for a run's arrays
+/// if it depends on nothing else, and otherwise wherever it is read.
+struct Tabulate {
+  const Expr* count;
+  Call call;
+};
+/// The periodic B-spline coefficients of an array, with each axis carried on for `order` more.
+struct Prefilter {
+  const Expr* array;
+  int order;
+};
+/// How many of a table's knots, the first and the last aside, are at most `x`.
+struct Interval {
+  const Expr* x;
+  const Expr* knots;
+};
+/// Gives `value`. Unless the condition holds the sample is invalid, or the run refused if all samples would
+/// be.
+struct Demand {
+  const Expr* condition;
+  const Expr* subject;  ///< the array that it is about
+  std::string reason;
+  const Expr* value;
+};
+/// Its shape is the value's, followed by the param's.
+struct Derivative {
+  const Expr* value;
+  const Variable* param;
 };
 /// One draw for each element, uniform on [0, 1) or standard normal.
 struct Draw {
@@ -140,8 +191,8 @@ struct With {
 };
 
 struct Expr {
-  using Node = std::variant<Constant, Reference, Apply, Fill, Stack, Index, Generate, Reduce, ReduceTerms,
-                            Call, Draw, With>;
+  using Node = std::variant<Constant, Reference, Apply, Fill, Stack, Index, Extent, Generate, Reduce,
+                            ReduceTerms, Call, Tabulate, Prefilter, Interval, Demand, Derivative, Draw, With>;
 
   Type type;
   Span span;
@@ -225,14 +276,33 @@ struct SolveKeys {
   const Function* controller = nullptr;
 };
 
-struct Model {
+struct ArrayInput {
+  const Variable* variable;
+  /// Each is a constant, or a reference to a size.
+  std::vector<const Expr*> extents;
+};
+
+/// What can be run: a model or a kernel.
+struct Unit {
   std::string name;
   Span span;
-  const Variable* time = nullptr;
   std::vector<const Variable*> params;
-  std::vector<State> states;
+  std::vector<ArrayInput> arrays;
+  std::vector<const Variable*> sizes;
   std::vector<const Variable*> outputs;
   std::vector<std::string> declared_names;
+};
+
+struct Kernel : Unit {
+  /// It declares the params and the outputs too, where they stand.
+  Block body;
+  std::set<std::string> drawing_names;
+  std::set<const Variable*> differentiated;  ///< the params that some `diff` is by
+};
+
+struct Model : Unit {
+  const Variable* time = nullptr;
+  std::vector<State> states;
   /// Assigns each element of each derivative exactly once.
   Block equations;
   SolveKeys solve;
@@ -241,9 +311,9 @@ struct Model {
 };
 
 struct Program {
-  std::vector<Model> models;
+  std::vector<std::variant<Model, Kernel>> units;
 
-  // What the models point to.
+  // What the units point to.
   std::deque<Expr> expressions;
   std::deque<Variable> variables;
   std::deque<Function> functions;

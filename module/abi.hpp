@@ -10,9 +10,26 @@ inline constexpr int worker_alignment = 256;
 /// How many steps a sample takes in one round of the graph, compacted and reordered modes.
 inline constexpr int steps_per_round = 16;
 
+inline constexpr int most_sizes = 256;
+inline constexpr int most_shared_values = 512;
+/// The task of `Module::prepare` that does the work on shared inputs. Any other is the position of a table.
+inline constexpr int shared_work = -1;
+/// Generated code may read this far into an array or a table, even an empty one.
+inline constexpr int least_array_bytes = 64;
+
+/// A complex number counts as two elements.
 struct Input {
   const void* data;  ///< null where the model's own value stands
   Count stride;      ///< elements from one sample to the next; 0 where they share one value
+  Count size;        ///< elements for one sample
+};
+
+/// What all the samples of a run have in common, besides their inputs.
+struct Shared {
+  Count sizes[most_sizes];  ///< set by the runtime, in the order of `Description::sizes`
+  Count refusal;            ///< set by `shared_work`: 0, or 1 + a position in `Description::refusals`
+  Count extents[3];         ///< set by a table's task: its shape, or for a spline that of its source
+  Count values[most_shared_values];  ///< set by `shared_work`, and read by samples on the same device
 };
 
 /// One run, shared by its threads. Inputs and results are in the order of the module's description.
@@ -25,6 +42,7 @@ struct Launch {
   Count* next_row;  ///< the first that no thread has claimed; changed atomically
   Count claim;      ///< how many rows a thread takes at a time; a multiple of the lanes
   int mode;         ///< a `Mode`
+  Shared* shared;
 };
 
 /// What one thread has done so far.
@@ -44,8 +62,12 @@ struct Module {
   Count worker_bytes;
   /// What the modes that work in rounds need beyond that, for each vector of samples in a claim.
   Count batch_bytes;
-  /// Works for about `budget` steps of all lanes, and says whether there is more to do. `worker` is the
-  /// thread's own memory, all zero before the first call.
+  /// Comes before the samples: first each table's task, in order, and then `shared_work`. A table's task
+  /// gives its extents, and fills it too if its `data` is set. `worker` is memory as for `advance`.
+  void (*prepare)(const Launch* launch, int task, void* worker);
+  /// Works for about `budget` steps or starts of all lanes, and says whether there is more to do. `worker` is
+  /// the thread's own memory, all zero at first. Once there is no more, it can serve another run in that
+  /// mode.
   bool (*advance)(const Launch* launch, void* worker, Count budget, Tally* tally);
 };
 

@@ -13,12 +13,25 @@ namespace kernelc {
 enum class Precision { f64, f32 };
 
 /// How an element lies in memory. `boolean` is one byte, 0 or 1; `u8` holds a `Status`.
-enum class DType { boolean, u8, i64, f32, f64 };
+enum class DType { boolean, u8, i64, f32, f64, c64, c128 };
 
 [[nodiscard]] std::size_t size_of(DType type);
+constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
+/// Generated code sees a complex number as two reals.
+constexpr int parts_of(DType type) { return is_complex(type) ? 2 : 1; }
+constexpr DType part_type(DType type) {
+  if (!is_complex(type)) return type;
+  return type == DType::c64 ? DType::f32 : DType::f64;
+}
+
+/// In the shape of an `array`, an extent that the data decide is negative, and names one of the sizes.
+constexpr std::int64_t named_extent(std::size_t size) { return -1 - static_cast<std::int64_t>(size); }
+constexpr std::size_t size_named_by(std::int64_t extent) { return static_cast<std::size_t>(-1 - extent); }
 
 struct InputInfo {
-  enum class Kind { param, initial_value, solve_key };
+  /// No user gives a table or a spline, and they have no name. A table is filled by the module, and a spline
+  /// by the runtime; of their shapes only the rank is known here.
+  enum class Kind { param, initial_value, solve_key, array, table, spline };
 
   std::string name;   ///< `k`, `r`, `solve.t1`
   std::string alias;  ///< `t1` for `solve.t1` where the model has no such name; else empty
@@ -26,6 +39,12 @@ struct InputInfo {
   DType type = DType::f64;
   Shape shape;  ///< for one sample
   bool required = false;
+  /// A spline holds the periodic B-spline coefficients of the earlier array or table `source`. Each axis is
+  /// longer than the source's by `order`, and goes on into the next period.
+  int source = 0;
+  int order = 0;
+
+  [[nodiscard]] bool is_fitted() const { return kind == Kind::table || kind == Kind::spline; }
 };
 
 struct ResultInfo {
@@ -55,6 +74,9 @@ struct Description {
   std::vector<ResultInfo> results;
   Work work;
   std::vector<std::string> maths_imports;  ///< SLEEF's names for the slots of `kernelc_maths`
+  bool is_kernel = false;
+  std::vector<std::string> sizes;     ///< the names in the shapes of arrays
+  std::vector<std::string> refusals;  ///< why shared inputs may be unfit for a run
 
   /// By name or alias; null if there is none.
   [[nodiscard]] const InputInfo* find_input(std::string_view input_name) const;

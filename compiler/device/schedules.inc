@@ -39,6 +39,12 @@ struct Tally {
   }
 };
 
+/// Runs on one thread, before all others.
+KERNEL kernelc_prepare(const Job* __restrict__ job) {
+  Carried nobody = {};
+  prepare(job->launch, nobody, {}, kernelc::abi::shared_work);
+}
+
 /// Each thread owns the slot of its number, where its sample rests between slices. The slots start as zeros.
 KERNEL kernelc_persistent(const Job* __restrict__ job) {
   const Memory memory = memory_for(*job, thread_number());

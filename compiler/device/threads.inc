@@ -28,6 +28,8 @@ INLINE f64 FMA(f64 a, f64 b, f64 c) { return fma(a, b, c); }
 INLINE f32 FMA(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
 INLINE f64 ABS(f64 x) { return fabs(x); }
 INLINE f32 ABS(f32 x) { return fabsf(x); }
+INLINE f64 COPYSIGN(f64 x, f64 y) { return copysign(x, y); }
+INLINE f32 COPYSIGN(f32 x, f32 y) { return copysignf(x, y); }
 INLINE f64 SQRT(f64 x) { return sqrt(x); }
 INLINE f32 SQRT(f32 x) { return sqrtf(x); }
 INLINE f64 round_down(f64 x) { return floor(x); }
@@ -77,6 +79,27 @@ INLINE T read_input(const kernelc::abi::Input& input, i64 row, i64 element) {
 template <class Stored, class T>
 INLINE void write_result(void* result, i64 row, i64 size, i64 element, T value) {
   if (result != nullptr) static_cast<Stored*>(result)[row * size + element] = Stored(value);
+}
+
+#define ARRAY(Stored, input) static_cast<const Stored*>(launch.inputs[input].data)
+#define SHARED_WORD(word) reinterpret_cast<i64*>(launch.shared)[word]
+
+INLINE i64 any_one(i64 value) { return value; }
+
+/// No kernel writes to an array, so it may be read through the read-only cache.
+template <class T>
+INLINE T read_only(const T* address) {
+  return __ldg(address);
+}
+
+template <class Real>
+INLINE i64 find_interval(const Real* knots, i64 count, Real x) {
+  i64 first = 0;
+#pragma unroll 1
+  for (i64 span = count - 1; span > 1; span -= span / 2) {
+    if (read_only(knots + first + span / 2) <= x) first += span / 2;
+  }
+  return first;
 }
 
 OUT_OF_LINE f64 rare_divide(f64 a, f64 b) { return a / b; }

@@ -1,5 +1,5 @@
 // The words that a printed program is written in: vectors with one lane for each sample.
-// Before this stand `lanes`, `register_bytes`, `MaskLane` and `maths_table`.
+// Before this stand `lanes`, `register_bytes`, `has_steps`, `MaskLane` and `maths_table`.
 
 using kernelc::abi::Count;
 using kernelc::abi::Launch;
@@ -32,6 +32,7 @@ constexpr LaneSet every_lane = ~LaneSet{0} >> (64 - lanes);
 #define BITS(Type, x) __builtin_bit_cast(Type, x)
 #define FMA __builtin_elementwise_fma
 #define ABS __builtin_elementwise_abs
+#define COPYSIGN __builtin_elementwise_copysign
 #define SQRT __builtin_elementwise_sqrt
 #define BLEND(where, a, b) (AS(decltype((a) < (a)), where) ? (a) : (b))
 
@@ -60,6 +61,16 @@ INLINE void copy_lanes(V (&to)[size], int i, const V (&from)[size], int j) {
   for (int k = 0; k < size; ++k) copy_lane(to[k], i, from[k], j);
 }
 
+/// A task runs with the same values on all lanes.
+template <class T>
+INLINE auto any_one(const T& value) {
+  if constexpr (__is_arithmetic(T)) {
+    return value;
+  } else {
+    return value[0];
+  }
+}
+
 INLINE mask to_all_lanes(bool holds) { return mask(-MaskLane{holds}); }
 
 INLINE LaneSet lanes_of(mask where) {
@@ -68,44 +79,6 @@ INLINE LaneSet lanes_of(mask where) {
   LaneSet set = 0;
   __builtin_memcpy(&set, &flags, sizeof flags);
   return set & every_lane;
-}
-
-template <class V, class Stored>
-[[gnu::noinline]] V read_input(const kernelc::abi::Input& input, const vi64& row, i64 element) {
-  const Stored* data = static_cast<const Stored*>(input.data) + element;
-  if (input.stride == 0) return V(Lane<V>(*data));
-  V value;
-  for (int i = 0; i < lanes; ++i) lane(value, i) = data[lane(row, i) * input.stride];
-  return value;
-}
-
-template <class Stored, class V>
-[[gnu::noinline]] void write_result(void* result, const vi64& row, i64 size, i64 element, const V& value) {
-  if (result == nullptr) return;
-  for (int i = 0; i < lanes; ++i)
-    static_cast<Stored*>(result)[lane(row, i) * size + element] = lane(value, i);
-}
-
-template <class V, class T>
-INLINE V gather(const T* table, const vi64& element) {
-  V value;
-  for (int i = 0; i < lanes; ++i) lane(value, i) = table[lane(element, i)];
-  return value;
-}
-
-/// Each lane reads an element of its own array.
-template <class V>
-INLINE V gather_own(const V* buffer, const vi64& element) {
-  V value;
-  for (int i = 0; i < lanes; ++i) copy_lane(value, i, buffer[lane(element, i)], i);
-  return value;
-}
-
-template <class V>
-INLINE void scatter_own(V* buffer, const vi64& element, const V& value, const mask& where) {
-  for (int i = 0; i < lanes; ++i) {
-    if (lane(where, i) != 0) copy_lane(buffer[lane(element, i)], i, value, i);
-  }
 }
 
 INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }

@@ -23,18 +23,21 @@ namespace {{
 constexpr int lanes = {lanes};
 constexpr int register_bytes = {register_bytes};
 constexpr int graph_mode = {graph}, reordered_mode = {reordered}, persistent_mode = {persistent_mode};
+constexpr bool has_steps = {has_steps};
 using MaskLane = {mask_lane};
 void* maths_table[{maths_slots}];
 
 {vocabulary}
+{memory}
 {program}{vectors}
+{stepless}
 {persistent}
 {rounds}
 {entry}
 }}  // namespace
 
 extern "C" [[gnu::visibility("default")]] const kernelc::abi::Module kernelc_module = {{
-    kernelc::abi::version, lanes, R"json({description})json", maths_table, sizeof(Worker), RoundWorker::batch_bytes, advance}};
+    kernelc::abi::version, lanes, R"json({description})json", maths_table, sizeof(Worker), RoundWorker::batch_bytes, run_task, advance}};
 )layout";
 
 int bytes_of(ir::Type real) { return real == ir::Type::f32 ? 4 : 8; }
@@ -72,6 +75,8 @@ std::string module_source(const SampleProgram& program, Isa isa) {
       fmt::arg("mask_lane", real == ir::Type::f32 ? "int" : "long"),
       fmt::arg("maths_slots", std::max<std::size_t>(1, printed.maths.size())),
       fmt::arg("vocabulary", embedded_source("lanes.inc")), fmt::arg("program", printed.source),
+      fmt::arg("has_steps", printed.has_steps), fmt::arg("memory", embedded_source("memory.inc")),
+      fmt::arg("stepless", embedded_source("stepless.inc")),
       fmt::arg("vectors", embedded_source("sample_vectors.inc")),
       fmt::arg("persistent", embedded_source("persistent.inc")),
       fmt::arg("rounds", embedded_source("rounds.inc")), fmt::arg("entry", embedded_source("entry.inc")),

@@ -4,14 +4,15 @@
 
 class PersistentWorker {
  public:
-  bool advance(const Launch& launch, Count budget, Tally& tally) {
+  bool advance(const Launch& launch, Scratch& scratch, Count budget, Tally& tally) {
+    scratch_ = &scratch;
     while (budget > 0) {
       exchange_ended(launch, tally);
       if (busy_ == 0) {
         flush_ended(launch, tally);
-        return false;
+        return rows_.end_run();
       }
-      budget -= step_until_one_ends(launch, running_, busy_, scratch_, budget, tally);
+      budget -= step_until_one_ends(launch, running_, busy_, scratch, budget, tally);
     }
     return true;
   }
@@ -39,17 +40,9 @@ class PersistentWorker {
   }
 
   bool start_more(const Launch& launch) {
-    if (next_row_ >= launch.samples) return false;
-    if (next_row_ == claim_end_) {
-      next_row_ = __atomic_fetch_add(launch.next_row, launch.claim, __ATOMIC_RELAXED);
-      claim_end_ = next_row_ + launch.claim;
-      if (next_row_ >= launch.samples) return false;
-    }
-    waiting_count_ = launch.samples - next_row_ < lanes ? int(launch.samples - next_row_) : lanes;
-    start_rows(launch, waiting_, next_row_, waiting_count_, scratch_);
-    next_row_ += lanes;
+    waiting_count_ = rows_.start_next(launch, waiting_, *scratch_);
     next_waiting_ = 0;
-    return true;
+    return waiting_count_ > 0;
   }
 
   void retire(const Launch& launch, const Carried& samples, int from, Tally& tally) {
@@ -59,7 +52,7 @@ class PersistentWorker {
 
   void flush_ended(const Launch& launch, Tally& tally) {
     if (ended_count_ == 0) return;
-    finish_first(launch, ended_, ended_count_, scratch_);
+    finish_first(launch, ended_, ended_count_, *scratch_);
     tally.finished += ended_count_;
     ended_count_ = 0;
   }
@@ -67,10 +60,9 @@ class PersistentWorker {
   Carried waiting_;
   Carried running_;
   Carried ended_;
-  Scratch scratch_;
+  Scratch* scratch_;
   LaneSet busy_;
-  Count next_row_;
-  Count claim_end_;
+  ClaimedRows rows_;
   int next_waiting_;
   int waiting_count_;
   int ended_count_;

@@ -8,7 +8,8 @@ class RoundWorker {
   /// The vectors of slots, and after them the list, follow the worker in memory.
   static constexpr Count batch_bytes = sizeof(Carried) + lanes * sizeof(int);
 
-  bool advance(const Launch& launch, Carried* batch, Count budget, Tally& tally) {
+  bool advance(const Launch& launch, Scratch& scratch, Carried* batch, Count budget, Tally& tally) {
+    scratch_ = &scratch;
     batch_ = batch;
     list_ = reinterpret_cast<int*>(batch + launch.claim / lanes);
     while (budget > 0) {
@@ -36,7 +37,7 @@ class RoundWorker {
     if (first >= launch.samples) return false;
     count_ = int(launch.samples - first < launch.claim ? launch.samples - first : launch.claim);
     for (int slot = 0; slot < count_; slot += lanes) {
-      start_rows(launch, batch_[slot / lanes], first + slot, lanes_below(count_, slot), scratch_);
+      start_rows(launch, batch_[slot / lanes], first + slot, lanes_below(count_, slot), *scratch_);
     }
     for (int slot = 0; slot < count_; ++slot) list_[slot] = slot;
     listed_ = span_ = count_;
@@ -46,7 +47,7 @@ class RoundWorker {
   // A sample carries its row, so its results land in order whichever slot it ended in.
   void finish_batch(const Launch& launch, Tally& tally) {
     for (int slot = 0; slot < count_; slot += lanes)
-      finish_first(launch, batch_[slot / lanes], lanes_below(count_, slot), scratch_);
+      finish_first(launch, batch_[slot / lanes], lanes_below(count_, slot), *scratch_);
     tally.finished += count_;
     count_ = 0;
   }
@@ -70,8 +71,8 @@ class RoundWorker {
 
     Count turns = 0;
     while (busy != 0 && turns < kernelc::abi::steps_per_round) {
-      turns +=
-          step_until_one_ends(launch, running_, busy, scratch_, kernelc::abi::steps_per_round - turns, tally);
+      turns += step_until_one_ends(launch, running_, busy, *scratch_, kernelc::abi::steps_per_round - turns,
+                                   tally);
       put_all_back(busy & ~lanes_of(running_.live));
       busy &= lanes_of(running_.live);
     }
@@ -106,7 +107,7 @@ class RoundWorker {
   }
 
   Carried running_;
-  Scratch scratch_;
+  Scratch* scratch_;
   Carried* batch_;
   int* list_;
   int count_;

@@ -9,9 +9,41 @@ using kernelc::abi::Tally;
 
 [[gnu::noinline]] void start_rows(const Launch& launch, Carried& samples, Count first, int count,
                                   Scratch& scratch) {
-  for (int i = 0; i < lanes; ++i) lane(samples.row, i) = first + (i < count ? i : 0);
+  vi64 offsets;
+#pragma unroll
+  for (int i = 0; i < lanes; ++i) offsets[i] = i;
+  samples.row = first + (offsets & (offsets < count));
+  scratch.first_row = count == lanes ? first : -1;
   start(launch, samples, scratch);
 }
+
+/// The rows that a thread has taken from the run's counter, and not yet started.
+class ClaimedRows {
+ public:
+  /// Says how many samples it started: 0 once the run has no more.
+  int start_next(const Launch& launch, Carried& samples, Scratch& scratch) {
+    if (next_ >= launch.samples) return 0;
+    if (next_ == end_) {
+      next_ = __atomic_fetch_add(launch.next_row, launch.claim, __ATOMIC_RELAXED);
+      end_ = next_ + launch.claim;
+      if (next_ >= launch.samples) return 0;
+    }
+    const int count = launch.samples - next_ < lanes ? int(launch.samples - next_) : lanes;
+    start_rows(launch, samples, next_, count, scratch);
+    next_ += lanes;
+    return count;
+  }
+
+  /// Gets ready for another run, and says that there is no more to do in this one.
+  bool end_run() {
+    next_ = end_ = 0;
+    return false;
+  }
+
+ private:
+  Count next_;
+  Count end_;
+};
 
 [[gnu::noinline]] void finish_first(const Launch& launch, Carried& samples, int count, Scratch& scratch) {
   for (int i = count; i < lanes; ++i) move_sample(samples, i, samples, 0);

@@ -9,6 +9,19 @@ namespace kernelc::ir {
 namespace {
 
 constexpr std::size_t most_nodes = 4'000'000;
+// No memory holds a longer array.
+constexpr std::int64_t largest_extent = std::int64_t{1} << 48;
+
+bool selects_by_less(const Function& function, const Node& select, std::size_t lesser, std::size_t greater) {
+  const Node& test = function[select[0]];
+  return test.op == Op::less && test[0] == select[lesser] && test[1] == select[greater];
+}
+bool is_lesser(const Function& function, const Node& select) {
+  return selects_by_less(function, select, 1, 2);
+}
+bool is_greater(const Function& function, const Node& select) {
+  return selects_by_less(function, select, 2, 1);
+}
 
 }  // namespace
 
@@ -32,12 +45,51 @@ Value Builder::label(Value value, const Label& label) {
   return value;
 }
 
+Value Builder::constant(Type type, Scalar value) {
+  if (is_complex(type)) return convert(constant(part_type(type), value), type);
+  return add({.type = type, .immediate = value.bits});
+}
+
+Value Builder::convert(Value value, Type to) {
+  if (type(value) == to) return value;
+  if (!is_complex(to)) return add({Op::convert, to, {value, Value::none, Value::none}});
+  const Value re = convert(value, part_type(to));
+  return pair(re, like(re, 0));
+}
+
+Values Builder::parts(std::span<const Value> values) const {
+  Values all;
+  for (const Value value : values) {
+    const Node node = (*this)[value];
+    if (node.op == Op::pair) {
+      all.insert(all.end(), {node[0], node[1]});
+    } else {
+      all.push_back(value);
+    }
+  }
+  return all;
+}
+
+Values Builder::paired(std::span<const Value> parts, std::span<const Value> model) {
+  Values values;
+  for (const Value original : model) {
+    const bool is_pair = is_complex(type(original));
+    values.push_back(is_pair ? pair(parts[0], parts[1]) : parts[0]);
+    parts = parts.subspan(is_pair ? 2 : 1);
+  }
+  return values;
+}
+
 Value Builder::like(Value model, double value) {
   return is_real(type(model)) ? real(type(model), value)
                               : constant(type(model), {static_cast<std::int64_t>(value)});
 }
 
 Value Builder::operator()(Op op, Value a, Value b, Value c) {
+  if (op == Op::select && is_complex(type(b))) {
+    const Value re = select(a, (*this)[b][0], (*this)[c][0]);
+    return pair(re, select(a, (*this)[b][1], (*this)[c][1]));
+  }
   const bool compares = op >= Op::less && op <= Op::not_equal;
   return add({op, compares ? Type::boolean : type(op == Op::select ? b : a), {a, b, c}});
 }
@@ -76,7 +128,7 @@ void Builder::at_depth(std::size_t depth, const std::function<void()>& build) {
 
 Value Builder::create(const Node& node, std::size_t depth) {
   if (function_.nodes.size() == most_nodes) throw TooLarge{most_nodes};
-  facts_.push_back({{depth, open_[depth].serial}, range_of(node)});
+  facts_.push_back({{depth, open_[depth].serial}, range_of(node), ceiling_of(node), is_fixed(node)});
   function_.labels.push_back({});
   return function_.nodes.push_back(node);
 }
@@ -91,11 +143,12 @@ Value Builder::add(Node node) {
     const auto same = numbered_.find(node);
     if (same != numbered_.end() && is_open(facts_[same->second].position)) return same->second;
     depth = depth_of(node.operands());
-    while (node.op != Op::constant && depth + 1 < open_.size() && !open_[depth + 1].is_loop) ++depth;
+    const bool stays_near = node.op != Op::pair && !is_fixed(node);
+    while (stays_near && depth + 1 < open_.size() && !open_[depth + 1].is_loop) ++depth;
   }
   const Value value = create(node, depth);
   if (op.is_pure) numbered_[node] = value;
-  if (node.op != Op::constant) open_[depth].region.nodes.push_back(value);
+  if (node.op != Op::constant && node.op != Op::pair) open_[depth].region.nodes.push_back(value);
   return value;
 }
 
@@ -113,6 +166,10 @@ std::optional<Value> Builder::fold(const Node& node) {
   if (type(node[0]) == Type::i64 && node.type == Type::boolean) {
     if (const std::optional<bool> outcome = compare(node.op, range(node[0]), range(node[1])))
       return boolean(*outcome);
+    if (node[0] == node[1]) return boolean(node.op == Op::equal || node.op == Op::less_equal);
+    if ((node.op == Op::less || node.op == Op::less_equal) &&
+        is_below(node[0], node.op == Op::less ? 1 : 0, node[1]))
+      return boolean(true);
   }
   return is_real(type(node[0])) ? std::nullopt : fold_identity(node);
 }
@@ -142,6 +199,11 @@ std::optional<Value> Builder::fold_identity(const Node& node) {
     case Op::add:
     case Op::subtract:
       if (is(1, 0)) return node[0];
+      // One spelling for each offset, so that `n - 1 + 1` is `n`.
+      if (known(node[1]) && (node.op == Op::subtract || as_offset(node[0]).amount != 0)) {
+        const Offset inner = as_offset(node[0]);
+        return (*this)(Op::add, inner.base, (*this)(node.op, integer(inner.amount), node[1]));
+      }
       break;
     case Op::multiply:
     case Op::divide:
@@ -155,10 +217,46 @@ std::optional<Value> Builder::fold_identity(const Node& node) {
 IntRange Builder::range_of(const Node& node) const {
   if (node.type != Type::i64) return {};
   if (node.op == Op::constant) return {node.immediate, node.immediate};
-  if (node.op == Op::select) return hull(range(node[1]), range(node[2]));
+  if (node.op == Op::extent || node.op == Op::interval) return {0, largest_extent};
+  if (node.op == Op::bit_and && range(node[1]).least >= 0) return {0, range(node[1]).most};
+  if (node.op == Op::select) {
+    const IntRange a = range(node[1]);
+    const IntRange b = range(node[2]);
+    if (is_lesser(function_, node)) return {std::min(a.least, b.least), std::min(a.most, b.most)};
+    if (is_greater(function_, node)) return {std::max(a.least, b.least), std::max(a.most, b.most)};
+    return hull(a, b);
+  }
   if (node.op == Op::negate) return exact_range(Op::subtract, {0, 0}, range(node[0])).value_or(IntRange{});
   if (node.operands().size() != 2) return {};
   return exact_range(node.op, range(node[0]), range(node[1])).value_or(IntRange{});
+}
+
+Builder::Offset Builder::as_offset(Value value) const {
+  const Node node = (*this)[value];
+  if (node.op != Op::add || !known(node[1]) || !exact_range(Op::add, range(node[0]), range(node[1])))
+    return {value};
+  return {node[0], known(node[1])->bits};
+}
+
+Builder::Offset Builder::ceiling_of(const Node& node) const {
+  if (node.type != Type::i64 || node.op != Op::select || !is_lesser(function_, node)) return {};
+  return as_offset(node[is_fixed(node[1]) && !known(node[1]) ? 1 : 2]);
+}
+
+bool Builder::is_below(Value a, std::int64_t gap, Value b) const {
+  const Offset limit = as_offset(b);
+  for (Offset bound = as_offset(a); bound.base != Value::none; bound = facts_[bound.base].ceiling) {
+    if (__builtin_add_overflow(gap, bound.amount, &gap)) return false;
+    if (bound.base == limit.base) return gap <= limit.amount;
+  }
+  return false;
+}
+
+bool Builder::is_fixed(const Node& node) const {
+  if (node.op == Op::constant || node.op == Op::extent) return true;
+  return info(node.op).is_pure && !node.operands().empty() && node.op != Op::vary &&
+         node.op != Op::derivative &&
+         std::ranges::all_of(node.operands(), [&](Value operand) { return is_fixed(operand); });
 }
 
 Region Builder::build_region(bool is_loop, const Arm& build) {
@@ -211,6 +309,8 @@ Values Builder::repeat(Node node, const Values& initial, const Turn& turn) {
     if (node.op == Op::loop) {
       control.index = parameter(Type::i64);
       facts_[control.index].range = {range(node[0]).least, range(node[1]).most - 1};
+      const Offset end = as_offset(node[1]);
+      if (end.amount != IntRange{}.least) facts_[control.index].ceiling = {end.base, end.amount - 1};
     }
     for (const Value value : initial)
       control.parameters.push_back(label(parameter(type(value)), Label(function_.labels[value])));

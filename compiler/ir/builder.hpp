@@ -15,7 +15,8 @@ struct TooLarge {
 };
 
 /// Appends to a function. On the way it folds constants, gives equal pure nodes one number, and puts each
-/// pure node outside the loops that it does not depend on. None of this changes any value.
+/// pure node outside the loops that it does not depend on, and outside everything if it is fixed. None of
+/// this changes any value.
 class Builder {
  public:
   using Arm = std::function<Values()>;
@@ -27,6 +28,11 @@ class Builder {
     int serial = 0;
   };
 
+  struct Offset {
+    Value base = Value::none;
+    std::int64_t amount = 0;
+  };
+
   Builder() : open_(1) {}
   [[nodiscard]] Function finish();
   [[nodiscard]] const Function& function() const { return function_; }
@@ -35,11 +41,15 @@ class Builder {
   [[nodiscard]] Type type(Value value) const { return function_[value].type; }
   [[nodiscard]] std::optional<Scalar> known(Value value) const { return function_.constant(value); }
   [[nodiscard]] IntRange range(Value value) const { return facts_[value].range; }
+  /// Whether it is a pure function of constants and the run's arrays.
+  [[nodiscard]] bool is_fixed(Value value) const { return facts_[value].is_fixed; }
+  /// An int as another plus a constant, which may be 0.
+  [[nodiscard]] Offset as_offset(Value value) const;
   /// Names a value, unless it has a name or is a constant.
   Value label(Value value, const Label& label);
 
   Value add(Node node);
-  Value constant(Type type, Scalar value) { return add({.type = type, .immediate = value.bits}); }
+  Value constant(Type type, Scalar value);
   Value boolean(bool value) { return constant(Type::boolean, {std::int64_t{value}}); }
   Value integer(std::int64_t value) { return constant(Type::i64, {value}); }
   Value real(Type type, double value) {
@@ -51,9 +61,12 @@ class Builder {
   Value operator()(Op op, Value a, Value b = Value::none, Value c = Value::none);
   Value select(Value condition, Value a, Value b) { return (*this)(Op::select, condition, a, b); }
   Value maths(dsl::Maths function, Value a, Value b = Value::none);
-  Value convert(Value value, Type to) {
-    return type(value) == to ? value : add({Op::convert, to, {value, Value::none, Value::none}});
-  }
+  Value convert(Value value, Type to);
+  Value pair(Value re, Value im) { return add({Op::pair, complex_of(type(re)), {re, im, Value::none}}); }
+  /// The values, with each pair as its two parts.
+  [[nodiscard]] Values parts(std::span<const Value> values) const;
+  /// Pairs the parts up again as they were in `model`.
+  Values paired(std::span<const Value> parts, std::span<const Value> model);
   Value bitcast(Value value, Type to) { return add({Op::bitcast, to, {value, Value::none, Value::none}}); }
   /// An operation on the input, result or buffer numbered `which`.
   Value access(Op op, Type type, std::int64_t which, Value a = Value::none, Value b = Value::none,
@@ -89,6 +102,8 @@ class Builder {
   struct Facts {
     Position position;
     IntRange range;
+    Offset ceiling;  ///< an int is at most this, if it has a base
+    bool is_fixed = false;
   };
   struct NodeHash {
     std::size_t operator()(const Node& node) const;
@@ -98,6 +113,10 @@ class Builder {
   std::optional<Value> fold(const Node& node);
   std::optional<Value> fold_identity(const Node& node);
   [[nodiscard]] IntRange range_of(const Node& node) const;
+  [[nodiscard]] Offset ceiling_of(const Node& node) const;
+  /// Whether `a + gap <= b` follows from the ceilings.
+  [[nodiscard]] bool is_below(Value a, std::int64_t gap, Value b) const;
+  [[nodiscard]] bool is_fixed(const Node& node) const;
   Region build_region(bool is_loop, const Arm& build);
   Values repeat(Node node, const Values& initial, const Turn& turn);
   void append(Node node, Control control);

@@ -21,7 +21,7 @@ void Dataflow::connect(const Region& region) {
     const auto buffer = static_cast<Value>(function_.nodes.size() + node.immediate);
     if (node.op == Op::load) link(buffer, value, copy);
     if (node.op == Op::store) link(value, buffer, copy);
-    if (node.op == Op::store || node.op == Op::output) {
+    if (node.op == Op::store || has_effect(node.op)) {
       for (const Value around : enclosing_) link(around, value, control);
     }
     if (is_control(node.op)) connect_control(value);
@@ -77,7 +77,7 @@ ValueMap<int> Dataflow::count_uses() const {
   ValueMap<int> uses(size(), 0);
   Values pending;
   function_.walk(function_.body, [&](Value value) {
-    if (function_[value].op == Op::output || function_[value].op == Op::steps) pending.push_back(value);
+    if (has_effect(function_[value].op) || function_[value].op == Op::steps) pending.push_back(value);
   });
   while (!pending.empty()) {
     const Value value = pending.back();

@@ -48,6 +48,7 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::rare_divide: return real(a / b);
     case Op::fma: return real(std::fma(a, b, static_cast<Real>(operands[2].real())));
     case Op::abs: return real(std::abs(a));
+    case Op::copysign: return real(std::copysign(a, b));
     case Op::sqrt: return real(std::sqrt(a));
     case Op::rsqrt: return real(1 / std::sqrt(a));
     case Op::floor: return real(std::floor(a));

@@ -99,6 +99,7 @@ class ValueMap {
 };
 
 /// The body has one `steps` loop. What comes before it is a sample's start, and what comes after, its finish.
+/// A branch of the body on a `task` is no part of a sample, and reads nothing outside it but pure nodes.
 struct Function {
   ValueMap<Node> nodes;
   ValueMap<Label> labels;
@@ -125,6 +126,23 @@ struct Function {
       walk(control(value).body, visit);
       walk(control(value).otherwise, visit);
     }
+  }
+
+  /// Visits the values that a node reads itself: its operands, and for a control what it starts from and
+  /// yields.
+  template <class Visit>
+  void each_read(Value value, const Visit& visit) const {
+    for (const Value operand : nodes[value].operands()) visit(operand);
+    if (!is_control(nodes[value].op)) return;
+    const Control& parts = control(value);
+    for (const Values* values : {&parts.initial, &parts.body.yields, &parts.otherwise.yields}) {
+      for (const Value read : *values) visit(read);
+    }
+  }
+
+  /// A control's results, or the value of any other node.
+  [[nodiscard]] Values defined_by(Value value) const {
+    return is_control(nodes[value].op) ? control(value).results : Values{value};
   }
 };
 

@@ -3,18 +3,21 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "compiler/ir/phases.hpp"
+
 namespace kernelc::ir {
 namespace {
 
 class Interpreter {
  public:
   Interpreter(const Function& function, const Description& description, const abi::Launch& launch,
-              MathsFamily family, std::int64_t row)
+              MathsFamily family, std::int64_t row, std::optional<int> task = {})
       : function_(function),
         description_(description),
         launch_(launch),
         family_(family),
         row_(row),
+        task_(task),
         values_(function.map(std::optional<Scalar>())) {
     for (const Buffer& buffer : function.buffers) buffers_.emplace_back(buffer.size);
   }
@@ -51,6 +54,19 @@ class Interpreter {
       case Op::sample_index: values_[value] = {launch_.first + row_}; break;
       case Op::seed: values_[value] = {launch_.seed}; break;
       case Op::given: values_[value] = {std::int64_t{launch_.inputs[node.immediate].data != nullptr}}; break;
+      case Op::is_shared: values_[value] = {std::int64_t{launch_.inputs[node.immediate].stride == 0}}; break;
+      case Op::task: values_[value] = {std::int64_t{task_ == node.immediate}}; break;
+      case Op::extent: values_[value] = {launch_.shared->sizes[node.immediate]}; break;
+      case Op::publish: shared_word(node.immediate) = operands[0].bits; break;
+      case Op::prepared: values_[value] = {shared_word(node.immediate)}; break;
+      case Op::element:
+        values_[value] = read(node.immediate, element + operands[1].bits + operands[2].bits);
+        break;
+      case Op::fill: fill(node.immediate, element, operands[1]); break;
+      case Op::interval:
+        values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits);
+        break;
+      case Op::demand: break;
       case Op::input: values_[value] = read(node.immediate, element); break;
       case Op::output: write(node.immediate, element, operands[1]); break;
       case Op::table: values_[value] = function_.buffers[node.immediate].contents.at(element); break;
@@ -80,35 +96,58 @@ class Interpreter {
     set(control.results, carried);
   }
 
-  static std::int64_t checked(std::int64_t element, const Shape& shape) {
-    if (element < 0 || element >= element_count(shape))
-      throw std::logic_error("an element is outside its array");
+  static std::int64_t checked(std::int64_t element, std::int64_t size) {
+    if (element < 0 || element >= size) throw std::logic_error("an element is outside its array");
     return element;
+  }
+
+  [[nodiscard]] abi::Count& shared_word(std::int64_t word) const {
+    return reinterpret_cast<abi::Count*>(launch_.shared)[word];
   }
 
   [[nodiscard]] Scalar read(std::int64_t which, std::int64_t element) const {
     const InputInfo& info = description_.inputs.at(which);
     const abi::Input& input = launch_.inputs[which];
     if (input.data == nullptr) throw std::logic_error("an input is read that was not given");
-    const std::int64_t at = row_ * input.stride + checked(element, info.shape);
-    if (info.type == DType::f64) return Scalar::of(static_cast<const double*>(input.data)[at]);
-    if (info.type == DType::f32) return Scalar::of(static_cast<const float*>(input.data)[at]);
-    if (info.type == DType::i64) return {static_cast<const std::int64_t*>(input.data)[at]};
+    const bool is_array = info.kind == InputInfo::Kind::array || info.is_fitted();
+    const std::int64_t size = is_array ? std::max<std::int64_t>(input.size, parts_of(info.type)) : input.size;
+    const std::int64_t at = row_ * input.stride + checked(element, size);
+    const DType type = part_type(info.type);
+    if (type == DType::f64) return Scalar::of(static_cast<const double*>(input.data)[at]);
+    if (type == DType::f32) return Scalar::of(static_cast<const float*>(input.data)[at]);
+    if (type == DType::i64) return {static_cast<const std::int64_t*>(input.data)[at]};
     return {static_cast<const std::uint8_t*>(input.data)[at]};
+  }
+
+  [[nodiscard]] Scalar interval(std::int64_t table, double x, std::int64_t count) const {
+    std::int64_t passed = 0;
+    while (passed + 2 < count && read(table, passed + 1).real() <= x) ++passed;
+    return {passed};
+  }
+
+  static void put(void* data, DType type, std::int64_t at, Scalar value) {
+    if (type == DType::f64) {
+      static_cast<double*>(data)[at] = value.real();
+    } else if (type == DType::f32) {
+      static_cast<float*>(data)[at] = static_cast<float>(value.real());
+    } else if (type == DType::i64) {
+      static_cast<std::int64_t*>(data)[at] = value.bits;
+    } else {
+      static_cast<std::uint8_t*>(data)[at] = static_cast<std::uint8_t>(value.bits);
+    }
+  }
+
+  void fill(std::int64_t table, std::int64_t element, Scalar value) const {
+    const abi::Input& input = launch_.inputs[table];
+    put(const_cast<void*>(input.data), part_type(description_.inputs.at(table).type),
+        checked(element, input.size), value);
   }
 
   void write(std::int64_t which, std::int64_t element, Scalar value) const {
     const ResultInfo& info = description_.results.at(which);
-    void* data = launch_.results[which];
-    if (data == nullptr) return;
-    const std::int64_t at = row_ * element_count(info.shape) + checked(element, info.shape);
-    switch (info.type) {
-      case DType::f64: static_cast<double*>(data)[at] = value.real(); break;
-      case DType::f32: static_cast<float*>(data)[at] = static_cast<float>(value.real()); break;
-      case DType::i64: static_cast<std::int64_t*>(data)[at] = value.bits; break;
-      case DType::boolean:
-      case DType::u8: static_cast<std::uint8_t*>(data)[at] = static_cast<std::uint8_t>(value.bits); break;
-    }
+    const std::int64_t size = element_count(info.shape) * parts_of(info.type);
+    if (void* data = launch_.results[which])
+      put(data, part_type(info.type), row_ * size + checked(element, size), value);
   }
 
   const Function& function_;
@@ -116,6 +155,7 @@ class Interpreter {
   const abi::Launch& launch_;
   MathsFamily family_;
   std::int64_t row_;
+  std::optional<int> task_;
   ValueMap<std::optional<Scalar>> values_;
   std::vector<std::vector<std::optional<Scalar>>> buffers_;
 };
@@ -126,6 +166,13 @@ void interpret(const Function& function, const Description& description, const a
                MathsFamily family) {
   for (std::int64_t row = 0; row < launch.samples; ++row)
     Interpreter(function, description, launch, family, row).run(function.body);
+}
+
+void interpret_task(const Function& function, const Description& description, const abi::Launch& launch,
+                    MathsFamily family, int task) {
+  for (const Phases::Task& one : Phases(function).tasks) {
+    if (one.number == task) Interpreter(function, description, launch, family, 0, task).run(one.region);
+  }
 }
 
 }  // namespace kernelc::ir

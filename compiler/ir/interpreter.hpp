@@ -11,4 +11,8 @@ namespace kernelc::ir {
 void interpret(const Function& function, const Description& description, const abi::Launch& launch,
                MathsFamily family);
 
+/// Likewise, in place of `abi::Module::prepare`.
+void interpret_task(const Function& function, const Description& description, const abi::Launch& launch,
+                    MathsFamily family, int task);
+
 }  // namespace kernelc::ir

@@ -6,7 +6,8 @@
 namespace kernelc::ir {
 
 std::string_view name_of(Type type) {
-  constexpr auto names = std::to_array<std::string_view>({"none", "bool", "i64", "f32", "f64"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"none", "bool", "i64", "f32", "f64", "c64", "c128"});
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -16,6 +17,14 @@ OpInfo info(Op op) {
     case Op::sample_index: return {.name = "sample_index"};
     case Op::seed: return {.name = "seed"};
     case Op::given: return {.name = "given"};
+    case Op::is_shared: return {.name = "is_shared"};
+    case Op::task: return {.name = "task"};
+    case Op::extent: return {.name = "extent"};
+    case Op::publish: return {.name = "publish", .is_pure = false};
+    case Op::prepared: return {.name = "prepared"};
+    case Op::element: return {.name = "element"};
+    case Op::fill: return {.name = "fill", .is_pure = false};
+    case Op::interval: return {.name = "interval"};
     case Op::input: return {.name = "input", .is_pure = false};
     case Op::output: return {.name = "output", .is_pure = false};
     case Op::table: return {.name = "table"};
@@ -30,6 +39,7 @@ OpInfo info(Op op) {
     case Op::rare_divide: return {.name = "rare_divide"};
     case Op::fma: return {.name = "fma"};
     case Op::abs: return {.name = "abs"};
+    case Op::copysign: return {.name = "copysign"};
     case Op::sqrt: return {.name = "sqrt"};
     case Op::rsqrt: return {.name = "rsqrt"};
     case Op::floor: return {.name = "floor"};
@@ -53,6 +63,10 @@ OpInfo info(Op op) {
     case Op::convert: return {.name = "convert"};
     case Op::bitcast: return {.name = "bitcast"};
     case Op::any: return {.name = "any", .is_pure = false};
+    case Op::pair: return {.name = "pair"};
+    case Op::vary: return {.name = "vary"};
+    case Op::derivative: return {.name = "derivative"};
+    case Op::demand: return {.name = "demand", .is_pure = false};
     case Op::branch: return {.name = "branch", .is_pure = false};
     case Op::loop: return {.name = "loop", .is_pure = false};
     case Op::steps: return {.name = "steps", .is_pure = false};

@@ -5,8 +5,15 @@
 
 namespace kernelc::ir {
 
-enum class Type : std::uint8_t { none, boolean, i64, f32, f64 };
+/// Only a `pair` is complex.
+enum class Type : std::uint8_t { none, boolean, i64, f32, f64, c64, c128 };
 
+constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
+constexpr Type complex_of(Type real) { return real == Type::f32 ? Type::c64 : Type::c128; }
+constexpr Type part_type(Type type) {
+  if (!is_complex(type)) return type;
+  return type == Type::c64 ? Type::f32 : Type::f64;
+}
 constexpr bool is_real(Type type) { return type == Type::f32 || type == Type::f64; }
 [[nodiscard]] std::string_view name_of(Type type);
 
@@ -16,13 +23,21 @@ enum class Op : std::uint8_t {
   constant,      ///< `immediate` holds the bits of a `Scalar`
   sample_index,  ///< counted from `--first`
   seed,
-  given,   ///< whether input `immediate` has data
-  input,   ///< (element) of input `immediate`, where it is given
-  output,  ///< (element, value) to result `immediate`
-  table,   ///< (element) of the constant buffer `immediate`
-  load,    ///< (element) of buffer `immediate`
-  store,   ///< (element, value, where) to buffer `immediate`
-  random,  ///< (key, sample, count): the low or high half, by `immediate`, of a Philox4x32-10 block
+  given,      ///< whether input `immediate` has data
+  is_shared,  ///< whether all samples have the same value of input `immediate`
+  task,       ///< whether the runtime is asking for task `immediate`, and not for a sample
+  extent,     ///< size number `immediate`, of the run's arrays
+  publish,    ///< (int) to word `immediate` of `abi::Shared`
+  prepared,   ///< what a task has published to that word
+  element,    ///< (a, b, c) is element a + b + c of input `immediate`, an array or a table
+  fill,       ///< (element, value) to input `immediate`, a table
+  interval,  ///< (x, count): how many knots of table `immediate`, the first and the last aside, are at most x
+  input,     ///< (element) of input `immediate`, where it is given
+  output,    ///< (element, value) to result `immediate`
+  table,     ///< (element) of the constant buffer `immediate`
+  load,      ///< (element) of buffer `immediate`
+  store,     ///< (element, value, where) to buffer `immediate`
+  random,    ///< (key, sample, count): the low or high half, by `immediate`, of a Philox4x32-10 block
 
   negate,  // Ints wrap.
   add,
@@ -32,6 +47,7 @@ enum class Op : std::uint8_t {
   rare_divide,  ///< of reals, where it seldom runs and should take little room
   fma,          ///< (a, b, c) is a * b + c, rounded once; a solver's own arithmetic
   abs,
+  copysign,
   sqrt,
   rsqrt,  ///< 1 / sqrt, to an ulp or two
   floor,
@@ -57,6 +73,11 @@ enum class Op : std::uint8_t {
   bitcast,      ///< between f64 and i64
   any,  ///< whether the operand holds on some lane; not pure, since samples change lanes between steps
 
+  pair,        ///< (re, im). It stands in no region and is no node's operand: whoever needs a part takes it
+  vary,        ///< (value, slope) is `value`, which changes at that slope in direction `immediate`
+  derivative,  ///< (value) in direction `immediate`. `differentiate` replaces it, and `vary`
+  demand,      ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
+
   branch,     ///< (condition), with the `Control` numbered `immediate`
   loop,       ///< (first, end), likewise
   steps,      ///< the one loop that a launch mode schedules; it has no index
@@ -73,6 +94,10 @@ struct OpInfo {
 
 [[nodiscard]] OpInfo info(Op op);
 
+/// Whether it matters though nothing uses its value.
+constexpr bool has_effect(Op op) {
+  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::demand;
+}
 constexpr bool is_control(Op op) { return op == Op::branch || op == Op::loop || op == Op::steps; }
 
 }  // namespace kernelc::ir

@@ -38,23 +38,25 @@ std::vector<std::size_t> Rewriter::live_positions(Value control) const {
 }
 
 void Rewriter::copy_nodes(const Region& region) {
-  for (const Value old : region.nodes) {
-    if (uses[old] == 0) continue;
-    Node node = source[old];
-    if (is_control(node.op)) {
-      const Values results = node.op == Op::branch ? rewrite_branch(old) : rewrite_loop(old);
-      auto result = results.begin();
-      for (const std::size_t i : live_positions(old)) define(source.control(old).results[i], *result++);
-      continue;
-    }
-    for (Value& operand : node.slots) operand = operand == Value::none ? operand : translate(operand);
-    if (node.op == Op::table || node.op == Op::load || node.op == Op::store) {
-      const auto [buffer, is_new] = buffers_.try_emplace(node.immediate);
-      if (is_new) buffer->second = build.add_buffer(source.buffers[node.immediate]);
-      node.immediate = buffer->second;
-    }
-    define(old, rewrite(old, node));
+  for (const Value old : region.nodes) copy_node(old);
+}
+
+void Rewriter::copy_node(Value old) {
+  if (uses[old] == 0) return;
+  Node node = source[old];
+  if (is_control(node.op)) {
+    const Values results = node.op == Op::branch ? rewrite_branch(old) : rewrite_loop(old);
+    auto result = results.begin();
+    for (const std::size_t i : live_positions(old)) define(source.control(old).results[i], *result++);
+    return;
   }
+  for (Value& operand : node.slots) operand = operand == Value::none ? operand : translate(operand);
+  if (node.op == Op::table || node.op == Op::load || node.op == Op::store) {
+    const auto [buffer, is_new] = buffers_.try_emplace(node.immediate);
+    if (is_new) buffer->second = build.add_buffer(source.buffers[node.immediate]);
+    node.immediate = buffer->second;
+  }
+  define(old, rewrite(old, node));
 }
 
 Values Rewriter::copy_region(const Region& region, Value control) {
@@ -90,12 +92,15 @@ Values Rewriter::copy_turn(Value loop, Value index, const Values& carried) {
   return copy_region(parts.body, loop);
 }
 
+Values Rewriter::repeat_as(Value loop, const Values& initial, const Builder::Turn& turn) {
+  if (source[loop].op == Op::steps) return build.steps(initial, turn);
+  const Value first = translate(source[loop][0]);
+  return build.loop(first, translate(source[loop][1]), initial, turn);
+}
+
 Values Rewriter::rewrite_loop(Value old) {
-  const Values initial = initial_values(old);
-  const auto turn = [&](Value index, const Values& carried) { return copy_turn(old, index, carried); };
-  if (source[old].op == Op::steps) return build.steps(initial, turn);
-  const Value first = translate(source[old][0]);
-  return build.loop(first, translate(source[old][1]), initial, turn);
+  return repeat_as(old, initial_values(old),
+                   [&](Value index, const Values& carried) { return copy_turn(old, index, carried); });
 }
 
 }  // namespace kernelc::ir

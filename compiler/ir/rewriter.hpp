@@ -24,14 +24,19 @@ class Rewriter {
   virtual Values rewrite_branch(Value old);
   virtual Values rewrite_loop(Value old);
 
+  virtual void copy_nodes(const Region& region);
+
   /// What a value of the source has become.
   Value translate(Value old);
   void define(Value old, Value replacement);
   /// Which of a control's results, or carried values, the copy keeps.
   [[nodiscard]] std::vector<std::size_t> live_positions(Value control) const;
+  void copy_node(Value old);
   /// Copies the region's nodes to where the builder stands, and gives the live yields.
   Values copy_region(const Region& region, Value control);
   Values initial_values(Value loop);
+  /// Builds a loop with the ends of `loop`.
+  Values repeat_as(Value loop, const Values& initial, const Builder::Turn& turn);
   /// Copies a loop's body for one turn.
   Values copy_turn(Value loop, Value index, const Values& carried);
 
@@ -41,8 +46,6 @@ class Rewriter {
   Builder build;
 
  private:
-  void copy_nodes(const Region& region);
-
   ValueMap<Value> translated_;
   std::unordered_map<BufferId, BufferId> buffers_;
 };

@@ -7,8 +7,6 @@
 namespace kernelc::ir {
 namespace {
 
-double work_in(const Function& function, const Region& region);
-
 // A loop that can be left early, as a `while` can, seldom reaches its end.
 double turns_of(const Function& function, Value loop) {
   constexpr double guess = 16;
@@ -23,6 +21,8 @@ double work_of(const Function& function, Value value) {
   switch (function[value].op) {
     case Op::divide:
     case Op::sqrt: return 5;
+    case Op::element: return 3;
+    case Op::interval:
     case Op::maths: return 40;
     case Op::random: return 100;
     case Op::branch:
@@ -33,17 +33,18 @@ double work_of(const Function& function, Value value) {
   }
 }
 
+}  // namespace
+
 double work_in(const Function& function, const Region& region) {
   double total = 0;
   for (const Value value : region.nodes) total += work_of(function, value);
   return total;
 }
 
-}  // namespace
-
 Work estimate_work(const Function& function) {
   const Phases phases(function);
-  return {.per_step = std::max(1.0, work_in(function, function.control(phases.steps).body)),
+  return {.per_step =
+              phases.has_steps ? std::max(1.0, work_in(function, function.control(phases.steps).body)) : 0,
           .start_and_finish = work_in(function, phases.start) + work_in(function, phases.finish)};
 }
 

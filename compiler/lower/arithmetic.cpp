@@ -1,5 +1,6 @@
 #include "compiler/lower/arithmetic.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <stdexcept>
@@ -17,7 +18,17 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
   const Value a = operands.empty() ? Value::none : operands[0];
   const Value b = operands.size() < 2 ? Value::none : operands[1];
   const bool on_ints = a != Value::none && build_.type(a) == ir::Type::i64;
+  if (operation != Operation::choose &&
+      std::ranges::any_of(operands, [&](Value operand) { return is_complex(build_.type(operand)); })) {
+    return apply_to_complex(operation, operands, span);
+  }
   switch (operation) {
+    case Operation::is_single: return build_.boolean(real_ == ir::Type::f32);
+    case Operation::compose: return build_.pair(a, b);
+    case Operation::real_part:
+    case Operation::imaginary_part: break;
+    case Operation::copysign: return build_(Op::copysign, a, b);
+    case Operation::to_index: return to_index(a);
     case Operation::infinity: return build_.real(real_, infinity);
     case Operation::nan: return build_.real(real_, std::numeric_limits<double>::quiet_NaN());
     case Operation::to_real: return build_.convert(to_int(a, span), real_);
@@ -46,8 +57,9 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       return on_ints ? build_.select(is_negative(a), apply(Operation::negate, {a}, span), a)
                      : build_(Op::abs, a);
     case Operation::sign: {
-      const Value otherwise =
-          build_.select(is_negative(a), build_.like(a, -1), on_ints ? build_.integer(0) : build_(Op::abs, a));
+      // Unlike 0 itself, this keeps a NaN; unlike `abs` alone, it has no slope.
+      const Value zero = on_ints ? build_.integer(0) : build_(Op::floor, build_(Op::abs, a));
+      const Value otherwise = build_.select(is_negative(a), build_.like(a, -1), zero);
       return build_.select(build_(Op::less, build_.like(a, 0), a), build_.like(a, 1), otherwise);
     }
     case Operation::min: return on_ints ? build_.select(build_(Op::less, a, b), a, b) : build_(Op::min, a, b);
@@ -64,6 +76,39 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::maths: return call(function, a, b);
   }
   throw std::logic_error("unknown operation");
+}
+
+// The second operand of a quotient, and either of a product, may be real.
+Value Arithmetic::apply_to_complex(Operation operation, const Values& operands, dsl::Span span) {
+  const Values parts = build_.parts(operands);
+  if (operation == Operation::real_part) return parts[0];
+  if (operation == Operation::imaginary_part) return parts[1];
+  if (operation == Operation::multiply && parts.size() == 4) {
+    const auto part = [&](std::size_t i) { return ir::Term(build_, parts[i]); };
+    const Values products = {part(0) * part(2), part(1) * part(3), part(0) * part(3), part(1) * part(2)};
+    const Value re = build_(Op::subtract, products[0], products[1]);
+    return build_.pair(re, build_(Op::add, products[2], products[3]));
+  }
+  Values results;
+  for (const std::size_t part : {0, 1}) {
+    Values each;
+    for (const Value operand : operands)
+      each.push_back(is_complex(build_.type(operand)) ? build_[operand][part] : operand);
+    results.push_back(apply(operation, each, span));
+  }
+  if (operation == Operation::equal || operation == Operation::isfinite)
+    return build_(Op::bit_and, results[0], results[1]);
+  if (operation == Operation::not_equal || operation == Operation::isnan)
+    return build_(Op::bit_or, results[0], results[1]);
+  return build_.pair(results[0], results[1]);
+}
+
+// Adding 2^52 leaves a whole number in the low bits. Before AVX-512, no vector instruction converts to an
+// int.
+Value Arithmetic::to_index(Value whole) {
+  const Value shifted = ir::Term(build_, whole).to(ir::Type::f64) + 0x1p52;
+  return build_(Op::bit_and, build_.bitcast(shifted, ir::Type::i64),
+                build_.integer((std::int64_t{1} << 48) - 1));
 }
 
 Value Arithmetic::checked(Op op, Value a, Value b, dsl::Span span) {

@@ -17,6 +17,8 @@ class Arithmetic {
   bool rough_powers = false;
 
  private:
+  Value apply_to_complex(dsl::Operation operation, const Values& operands, dsl::Span span);
+  Value to_index(Value whole);
   Value checked(Op op, Value a, Value b, dsl::Span span);
   Value to_int(Value value, dsl::Span span);
   Value divide_ints(dsl::Operation operation, Value a, Value b, dsl::Span span);

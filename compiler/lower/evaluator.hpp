@@ -3,33 +3,11 @@
 #include <unordered_map>
 
 #include "compiler/lower/arithmetic.hpp"
-#include "compiler/lower/tensor.hpp"
-#include "dsl/program.hpp"
+#include "compiler/lower/lowering.hpp"
 
 namespace kernelc::lower {
 
-/// What all the lowering of one function shares.
-struct Lowering {
-  /// A `while` that takes this many turns fails its sample, where it would otherwise hang the run.
-  static constexpr std::int64_t least_while_turns = 1'000'000;
-
-  explicit Lowering(ir::Type real_type) : real(real_type), while_turns(build.integer(least_while_turns)) {}
-
-  [[nodiscard]] ir::Type type_of(dsl::Kind kind) const;
-  Value constant(dsl::Kind kind, const dsl::Number& number);
-  /// Notes a fault that no input can avoid, to be reported as an error.
-  void refuse_certain(Value fault);
-
-  ir::Type real;
-  ir::Builder build;
-  Value while_turns;
-  FaultSites sites;
-  Spills spills;
-  std::unordered_map<const dsl::Constant*, Tensor> constants;
-  std::vector<FaultSites::Site> certain_faults;
-};
-
-/// The values that a model's names stand for at one moment: the outermost has the params, and each one inside
+/// The values that a model's names stand for at one moment: the outermost has the inputs, and each one inside
 /// it has `t` and the states.
 struct Environment {
   /// A `let` is worked out once, but fails only those who use it.
@@ -45,30 +23,38 @@ struct Environment {
   std::unordered_map<const dsl::Variable*, Named> named;
 };
 
-/// Lowers checked expressions (expressions.cpp) and statements (statements.cpp), with calls inlined.
+/// Lowers checked expressions (expressions.cpp, views.cpp, tables.cpp) and statements (statements.cpp), with
+/// calls inlined.
 class Evaluator {
  public:
-  Evaluator(Lowering& lowering, Environment& environment)
-      : flow(lowering.build, lowering.sites),
+  /// `drawing_names` are those whose declarations and assignments may draw.
+  Evaluator(Lowering& lowering, Environment& environment, std::vector<std::string> drawing_names = {})
+      : flow(lowering.build, lowering.sites, drawing_names.size()),
         tensors(flow, lowering.spills),
         arithmetic(flow, lowering.real),
         lowering_(lowering),
         build_(lowering.build),
-        environment_(environment) {}
+        environment_(environment),
+        drawing_names_(std::move(drawing_names)) {}
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
 
   Tensor evaluate(const dsl::Expr& expr);
+  /// Its random draws are those of the variable's name.
+  Tensor evaluate_for(const dsl::Variable& variable, const dsl::Expr& expr);
+  Tensor value_of(const dsl::Variable& variable);
   /// There is an argument for each parameter; those of built-in constants are not looked at.
   Tensor call(const dsl::Function& function, const std::vector<Tensor>& arguments);
   void bind(const dsl::Variable& variable, Place place) { places_[&variable] = std::move(place); }
+  /// Needed before statements with `break` or `continue`, outside a function.
+  void allow_jumps();
   void execute(std::span<const dsl::Stmt> block);
+  /// Makes the loop's turns the sample's steps.
+  void schedule(const dsl::While& loop);
 
   Flow flow;
   Tensors tensors;
   Arithmetic arithmetic;
-  /// The name being declared, whose stream the random draws come from.
-  std::string_view drawing_for;
 
  private:
   /// `break`, `continue` and `return` are flags that switch off what follows.
@@ -85,6 +71,23 @@ class Evaluator {
   Value scalar(const dsl::Expr& expr) { return tensors.read(evaluate(expr)); }
   [[nodiscard]] ir::Type type_of(const dsl::Expr& expr) const { return lowering_.type_of(expr.type.kind); }
 
+  static bool is_lazy(dsl::Operation operation);
+  /// One element of a lazy operation, which asks only for the operands that it needs.
+  static Value decide_element(Flow& flow, dsl::Operation operation,
+                              const std::function<Value(std::size_t)>& operand);
+  /// For a view, which may be read after the evaluator that made it is gone.
+  static Value call_apart(Lowering& lowering, Flow& flow, const dsl::Function& function,
+                          const std::vector<Tensor>& arguments);
+  /// Keeps earlier faults and turns out of a branch or a loop, so that it depends only on what it reads.
+  void apart(dsl::Span span, const Flow::Action& action);
+
+  [[nodiscard]] bool gives_view(const dsl::Expr& expr) const;
+  Values common_extents(std::span<const Tensor> operands, dsl::Span span);
+  Tensor view_of_apply(const dsl::Apply& node, const dsl::Expr& expr);
+  Tensor view_of_call(const dsl::Call& node, const dsl::Expr& expr, const std::vector<Tensor>& arguments);
+  Tensor view_of_index(const dsl::Index& node, const dsl::Expr& expr, const Tensor& array);
+  Tensor reduce_view(const dsl::Reduce& node, const dsl::Expr& expr);
+
   /// Works out the operands of a tree of element-by-element operations, and leaves the tree itself to whoever
   /// reads it, so that it takes one loop and no temporary arrays.
   Elements fused(const dsl::Expr& expr);
@@ -92,8 +95,10 @@ class Evaluator {
   /// An arm of an element-by-element `if`, which can fail only if some element takes it.
   Elements fused_arm(const dsl::Expr& expr);
   Elements fused_index(const dsl::Index& node, const dsl::Expr& expr);
-  /// Checks the subscripts, and maps positions in the selection to positions in the array.
-  Elements locate(const Shape& shape, const std::vector<dsl::Subscript>& subscripts, dsl::Span span);
+  /// Maps positions in the selection to positions in the array. With a span, bad subscripts are a fault
+  /// there.
+  Elements locate(const Shape& shape, const std::vector<dsl::Subscript>& subscripts,
+                  std::optional<dsl::Span> span);
   Tensor evaluate_named(const dsl::Variable& variable);
   Tensor decide(const dsl::Apply& node, const dsl::Expr& expr);
   Value combine(dsl::Operation operation, Value total, Value term, dsl::Span span) {
@@ -108,10 +113,16 @@ class Evaluator {
   Tensor evaluate_node(const dsl::Fill& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Stack& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Index& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Extent& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Generate& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Reduce& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::ReduceTerms& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Call& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Tabulate& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Prefilter& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Interval& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Demand& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Derivative& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Draw& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::With& node, const dsl::Expr& expr);
 
@@ -128,6 +139,8 @@ class Evaluator {
   Lowering& lowering_;
   ir::Builder& build_;
   Environment& environment_;
+  std::vector<std::string> drawing_names_;
+  std::string_view drawing_for_;
   std::unordered_map<const dsl::Variable*, Tensor> bound_;
   std::unordered_map<const dsl::Variable*, Place> places_;
   std::unordered_map<const dsl::Variable*, Value> deferred_faults_;

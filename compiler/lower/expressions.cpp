@@ -9,15 +9,6 @@ namespace {
 using dsl::Expr;
 using dsl::Operation;
 
-bool is_lazy(Operation operation) {
-  return operation == Operation::choose || operation == Operation::logical_and ||
-         operation == Operation::logical_or;
-}
-
-bool decides_as_a_whole(const dsl::Apply& node) {
-  return is_lazy(node.operation) && node.operands[0]->type.is_scalar();
-}
-
 // Which operand gives a lazy operation's value once the first is known.
 std::size_t arm(Operation operation, bool holds) {
   if (operation == Operation::choose) return holds ? 1 : 2;
@@ -26,30 +17,34 @@ std::size_t arm(Operation operation, bool holds) {
 
 }  // namespace
 
-ir::Type Lowering::type_of(dsl::Kind kind) const {
-  if (kind == dsl::Kind::real) return real;
-  return kind == dsl::Kind::integer ? ir::Type::i64 : ir::Type::boolean;
+bool Evaluator::is_lazy(Operation operation) {
+  return operation == Operation::choose || operation == Operation::logical_and ||
+         operation == Operation::logical_or;
 }
 
-Value Lowering::constant(dsl::Kind kind, const dsl::Number& number) {
-  if (kind != dsl::Kind::real) return build.constant(type_of(kind), {*number.to_int()});
-  return build.real(real, real == ir::Type::f32 ? number.to_f32() : number.to_f64());
-}
-
-void Lowering::refuse_certain(Value fault) {
-  if (const auto known = build.known(fault); known && known->bits != 0)
-    certain_faults.push_back(sites[known->bits]);
+Value Evaluator::decide_element(Flow& flow, Operation operation,
+                                const std::function<Value(std::size_t)>& operand) {
+  const auto taken = [&](bool holds) {
+    const std::size_t which = arm(operation, holds);
+    return which == 0 ? flow.build.boolean(holds) : operand(which);
+  };
+  return flow.choose(operand(0), [&] { return taken(true); }, [&] { return taken(false); });
 }
 
 Tensor Evaluator::evaluate(const Expr& expr) {
   return std::visit([&](const auto& node) { return this->evaluate_node(node, expr); }, expr.node);
 }
 
+Tensor Evaluator::evaluate_for(const dsl::Variable& variable, const Expr& expr) {
+  if (expr.uses.draw) drawing_for_ = variable.name;
+  return evaluate(expr);
+}
+
 Elements Evaluator::fused(const Expr& expr) {
   if (expr.type.is_scalar()) return [value = scalar(expr)](Value) { return value; };
   if (const auto* fill = std::get_if<dsl::Fill>(&expr.node)) return fused(*fill->value);
   if (const auto* apply = std::get_if<dsl::Apply>(&expr.node);
-      apply != nullptr && !decides_as_a_whole(*apply)) {
+      apply != nullptr && !(is_lazy(apply->operation) && apply->operands[0]->type.is_scalar())) {
     return fused_apply(*apply, expr);
   }
   if (const auto* index = std::get_if<dsl::Index>(&expr.node)) return fused_index(*index, expr);
@@ -62,14 +57,9 @@ Elements Evaluator::fused_apply(const dsl::Apply& node, const Expr& expr) {
     operands.push_back(is_lazy(node.operation) && !operands.empty() ? fused_arm(*operand) : fused(*operand));
   }
   return [this, &node, &expr, operands = std::move(operands)](Value position) {
-    if (is_lazy(node.operation)) {
-      const Value condition = operands[0](position);
-      const auto taken = [&](bool holds) {
-        const std::size_t operand = arm(node.operation, holds);
-        return operand == 0 ? build_.boolean(holds) : operands[operand](position);
-      };
-      return flow.choose(condition, [&] { return taken(true); }, [&] { return taken(false); });
-    }
+    if (is_lazy(node.operation))
+      return decide_element(flow, node.operation,
+                            [&](std::size_t which) { return operands[which](position); });
     Values scalars;
     for (const Elements& operand : operands) scalars.push_back(operand(position));
     return arithmetic.apply(node.operation, scalars, expr.span, node.function);
@@ -87,14 +77,16 @@ Elements Evaluator::fused_arm(const Expr& expr) {
 
 Elements Evaluator::fused_index(const dsl::Index& node, const Expr& expr) {
   Tensor array = evaluate(*node.array);
-  Elements where = locate(array.shape, node.subscripts, expr.span);
+  if (array.view) return tensors.elements(view_of_index(node, expr, array));
+  Elements where =
+      locate(array.shape, node.subscripts, node.is_trusted ? std::nullopt : std::optional(expr.span));
   return [this, array = std::move(array), where = std::move(where)](Value position) {
     return tensors.read(array, where(position));
   };
 }
 
 Elements Evaluator::locate(const Shape& shape, const std::vector<dsl::Subscript>& subscripts,
-                           dsl::Span span) {
+                           std::optional<dsl::Span> span) {
   Value corner = build_.integer(0);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const Value start = scalar(*subscripts[axis].start);
@@ -102,7 +94,8 @@ Elements Evaluator::locate(const Shape& shape, const std::vector<dsl::Subscript>
     const Value fits =
         build_(Op::bit_and, not_below,
                build_(Op::less_equal, start, build_.integer(shape[axis] - subscripts[axis].length)));
-    flow.raise(build_(Op::logical_not, fits), Status::invalid, {span, "this index is outside its array"});
+    if (span)
+      flow.raise(build_(Op::logical_not, fits), Status::invalid, {*span, "this index is outside its array"});
     corner = build_(Op::multiply, corner, build_.integer(shape[axis]));
     corner = build_(Op::add, corner, build_.select(fits, start, build_.integer(0)));
   }
@@ -134,7 +127,7 @@ void Evaluator::iterate(const dsl::Iteration& iteration, bool unroll, const std:
         tensors.scalar(build_.label(index, {iteration.index->name, iteration.index->span}));
     turn(build_(Op::subtract, index, first));
   };
-  flow.repeat(first, end, unroll, indexed_turn, go);
+  apart(iteration.index->span, [&] { flow.repeat(first, end, unroll, indexed_turn, go); });
 }
 
 // Nothing in the IR can trap, so a `let` is worked out where its inputs are at hand, once for all the arms
@@ -146,10 +139,10 @@ Tensor Evaluator::evaluate_named(const dsl::Variable& variable) {
   const auto earlier = home.named.find(&variable);
   if (earlier == home.named.end() || !build_.is_open(earlier->second.scope)) {
     build_.at_depth(definition.uses.open_loop ? build_.position().depth : home.depth, [&] {
-      Evaluator apart(lowering_, home);
-      const Tensor value = apart.evaluate(definition);
+      Evaluator at_home(lowering_, home);
+      const Tensor value = at_home.evaluate(definition);
       tensors.label(value, {variable.name, variable.span});
-      home.named[&variable] = {value, apart.flow.fault(), build_.position()};
+      home.named[&variable] = {value, at_home.flow.fault(), build_.position()};
     });
   }
   const Environment::Named& named = home.named.at(&variable);
@@ -166,7 +159,7 @@ Tensor Evaluator::decide(const dsl::Apply& node, const Expr& expr) {
     tensors.assign(result, operand == 0 ? tensors.elements(tensors.scalar(build_.boolean(holds)))
                                         : fused(*node.operands[operand]));
   };
-  flow.branch(condition, [&] { take(true); }, [&] { take(false); });
+  apart(expr.span, [&] { flow.branch(condition, [&] { take(true); }, [&] { take(false); }); });
   return tensors.freeze(result);
 }
 
@@ -181,23 +174,30 @@ Tensor Evaluator::evaluate_node(const dsl::Constant& node, const Expr& expr) {
   return lowered->second;
 }
 
-Tensor Evaluator::evaluate_node(const dsl::Reference& node, const Expr& /*expr*/) {
+Tensor Evaluator::value_of(const dsl::Variable& variable) {
   using enum dsl::Variable::Role;
-  switch (node.variable->role) {
-    case named: return evaluate_named(*node.variable);
-    case deferred: flow.inherit(deferred_faults_.at(node.variable)); [[fallthrough]];
-    case bound: return bound_.at(node.variable);
-    case assigned: return tensors.view(places_.at(node.variable));
+  switch (variable.role) {
+    case named: return evaluate_named(variable);
+    case deferred: flow.inherit(deferred_faults_.at(&variable)); [[fallthrough]];
+    case bound: return bound_.at(&variable);
+    case assigned: return tensors.contents(places_.at(&variable));
     case param:
-      return (environment_.outer != nullptr ? *environment_.outer : environment_).values.at(node.variable);
+    case array:
+    case size:
+      return (environment_.outer != nullptr ? *environment_.outer : environment_).values.at(&variable);
     case state:
     case time: break;
   }
-  return environment_.values.at(node.variable);
+  return environment_.values.at(&variable);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Reference& node, const Expr& /*expr*/) {
+  return value_of(*node.variable);
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Apply& node, const Expr& expr) {
-  if (decides_as_a_whole(node)) return decide(node, expr);
+  if (gives_view(expr)) return view_of_apply(node, expr);
+  if (is_lazy(node.operation) && node.operands[0]->type.is_scalar()) return decide(node, expr);
   return tensors.generate(type_of(expr), expr.type.shape, fused_apply(node, expr));
 }
 
@@ -206,6 +206,7 @@ Tensor Evaluator::evaluate_node(const dsl::Fill& node, const Expr& expr) {
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Index& node, const Expr& expr) {
+  if (gives_view(expr)) return view_of_index(node, expr, evaluate(*node.array));
   return tensors.generate(type_of(expr), expr.type.shape, fused_index(node, expr));
 }
 
@@ -236,6 +237,7 @@ Tensor Evaluator::evaluate_node(const dsl::Generate& node, const Expr& expr) {
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Reduce& node, const Expr& expr) {
+  if (!node.array->type.is_sized()) return reduce_view(node, expr);
   return tensors.scalar(
       tensors.fold(node.array->type.size(), fused(*node.array),
                    [&](Value total, Value term) { return combine(node.operation, total, term, expr.span); }));
@@ -250,13 +252,13 @@ Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) 
   if (is_lazy(node.operation) && expr.type.is_scalar()) go = flow.add_slot(build_.boolean(true));
   const auto add_term = [&] {
     const Elements term = fused(*node.term);
-    const Tensor so_far = tensors.view(total);
+    const Tensor so_far = tensors.contents(total);
     tensors.assign(total, [&](Value position) {
       const Value next = term(position);
       return combine(node.operation, tensors.read(so_far, position), next, expr.span);
     });
     if (!go) return;
-    const Value holds = tensors.read(tensors.view(total));
+    const Value holds = tensors.read(tensors.contents(total));
     flow[*go] = node.operation == Operation::logical_and ? holds : build_(Op::logical_not, holds);
   };
   iterate(
@@ -265,22 +267,50 @@ Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) 
   // The least of no reals is infinite, but no int stands for that.
   if (total.type == ir::Type::i64 && (node.operation == Operation::min || node.operation == Operation::max)) {
     const Value untouched = tensors.read(evaluate(*node.initial));
-    flow.raise(build_(Op::equal, tensors.read(tensors.view(total)), untouched), Status::invalid,
+    flow.raise(build_(Op::equal, tensors.read(tensors.contents(total)), untouched), Status::invalid,
                {expr.span, "this has no terms"});
   }
   return tensors.freeze(total);
 }
 
-Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& /*expr*/) {
+Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& expr) {
   std::vector<Tensor> arguments;
   for (const Expr* argument : node.arguments) arguments.push_back(evaluate(*argument));
-  return call(*node.function, arguments);
+  if (node.mapped == 0) return call(*node.function, arguments);
+  if (!expr.type.is_sized()) return view_of_call(node, expr, arguments);
+  return tensors.generate(type_of(expr), expr.type.shape, [&](Value position) {
+    std::vector<Tensor> scalars = arguments;
+    for (Tensor& argument : std::span(scalars).first(node.mapped))
+      argument = tensors.scalar(tensors.read(argument, position));
+    return tensors.read(call(*node.function, scalars));
+  });
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Derivative& node, const Expr& expr) {
+  const Tensor value = evaluate(*node.value);
+  const std::int64_t directions = node.param->type.size();
+  const Flow::Frame frame(flow);
+  const Place result = tensors.allocate(value.type, expr.type.shape);
+  tensors.for_each(value.size(), [&](Value position) {
+    const Values element = {tensors.read(value, position)};
+    const Value row = build_(Op::multiply, position, build_.integer(directions));
+    for (std::int64_t i = 0; i < directions; ++i) {
+      Values slopes = build_.parts(element);
+      for (Value& part : slopes)
+        part = build_.access(Op::derivative, lowering_.real, lowering_.directions.at(node.param) + i, part);
+      const Value slope = build_.paired(slopes, element)[0];
+      tensors.write(result, build_(Op::add, row, build_.integer(i)), slope);
+    }
+  });
+  return tensors.freeze(result);
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Draw& node, const Expr& expr) {
-  const Value first = flow.take_draws(expr.type.size());
+  const auto stream =
+      static_cast<std::size_t>(std::ranges::find(drawing_names_, drawing_for_) - drawing_names_.begin());
+  const Value first = flow.take_draws(stream, expr.type.size());
   return tensors.generate(lowering_.real, expr.type.shape, [&](Value position) {
-    return draw(build_, lowering_.real, drawing_for, build_(Op::add, first, position), node.is_normal);
+    return draw(build_, lowering_.real, drawing_for_, build_(Op::add, first, position), node.is_normal);
   });
 }
 

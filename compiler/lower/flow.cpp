@@ -1,5 +1,6 @@
 #include "compiler/lower/flow.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace kernelc::lower {
@@ -14,34 +15,38 @@ Flow::Slot Flow::add_slot(Value initial) {
 }
 
 Values Flow::save() const {
-  Values saved = {fault_, draws_};
+  Values saved = {fault_, turns_};
+  saved.insert(saved.end(), draws_.begin(), draws_.end());
   saved.insert(saved.end(), slots_.begin() + static_cast<std::ptrdiff_t>(floor_), slots_.end());
   return saved;
 }
 
 void Flow::restore(std::span<const Value> saved) {
   fault_ = saved[0];
-  draws_ = saved[1];
+  turns_ = saved[1];
+  std::ranges::copy(saved.subspan(2, draws_.size()), draws_.begin());
   slots_.resize(floor_);
-  slots_.insert(slots_.end(), saved.begin() + 2, saved.end());
+  std::ranges::copy(saved.subspan(2 + draws_.size()), std::back_inserter(slots_));
 }
 
 void Flow::branch(Value condition, const Action& chosen, const Action& otherwise) {
   const Values before = save();
+  Values after;
   const auto arm = [&](const Action& action) {
     restore(before);
     action();
-    Values after = save();
+    after = save();
     after.resize(before.size());
-    return after;
+    return build.parts(after);
   };
-  restore(build.branch(condition, [&] { return arm(chosen); }, [&] { return arm(otherwise); }));
+  const Values results = build.branch(condition, [&] { return arm(chosen); }, [&] { return arm(otherwise); });
+  restore(build.paired(results, after));
 }
 
 Value Flow::choose(Value condition, const std::function<Value()>& chosen,
                    const std::function<Value()>& otherwise) {
   const Frame frame(*this);
-  const Slot result = add_slot(Value::none);
+  const Slot result = add_slot(build.boolean(false));
   const auto set = [&](Value value) { slots_[result] = value; };
   branch(condition, [&] { set(chosen()); }, [&] { set(otherwise()); });
   return slots_[result];
@@ -57,12 +62,18 @@ void Flow::carry(std::optional<Slot> go,
     values.insert(values.begin(), go ? slots_[*go] : build.boolean(true));
     return values;
   };
-  const Values results = loop(carried(), [&](Value index, const Values& parameters) {
-    restore(std::span(parameters).subspan(1));
+  const Values initial = carried();
+  const Value outer_has_failed = loop_has_failed_;
+  const Values parts = loop(build.parts(initial), [&](Value index, const Values& parameters) {
+    const Values values = build.paired(parameters, initial);
+    restore(std::span(values).subspan(1));
     if (go) slots_[*go] = build.boolean(true);
+    if (index != Value::none) loop_has_failed_ = build(Op::logical_not, is_sound());
     turn(index);
-    return carried();
+    return build.parts(carried());
   });
+  loop_has_failed_ = outer_has_failed;
+  const Values results = build.paired(parts, initial);
   restore(std::span(results).subspan(1));
   if (go) slots_[*go] = results[0];
 }
@@ -114,8 +125,19 @@ Value Flow::deferring_fault(const Action& action) {
   return std::exchange(fault_, earlier);
 }
 
-Value Flow::take_draws(std::int64_t count) {
-  return std::exchange(draws_, build(Op::add, draws_, build.integer(count)));
+Value Flow::is_sound() {
+  const Value has_none = build(Op::equal, fault_, build.integer(0));
+  return build(Op::bit_and, has_none, build(Op::logical_not, loop_has_failed_));
+}
+
+Value Flow::deferring_turns(const Action& action) {
+  const Value earlier = std::exchange(turns_, build.integer(0));
+  action();
+  return std::exchange(turns_, earlier);
+}
+
+Value Flow::take_draws(std::size_t stream, std::int64_t count) {
+  return std::exchange(draws_[stream], build(Op::add, draws_[stream], build.integer(count)));
 }
 
 }  // namespace kernelc::lower

@@ -39,8 +39,14 @@ class Flow {
   using Slot = std::size_t;
   using Action = std::function<void()>;
 
-  Flow(ir::Builder& builder, FaultSites& sites)
-      : build(builder), sites_(sites), fault_(builder.integer(0)), draws_(fault_) {}
+  /// Each of the `streams` counts its own random draws.
+  Flow(ir::Builder& builder, FaultSites& sites, std::size_t streams = 1)
+      : build(builder),
+        sites_(sites),
+        fault_(builder.integer(0)),
+        turns_(fault_),
+        draws_(streams, fault_),
+        loop_has_failed_(builder.boolean(false)) {}
 
   /// The slot lasts until the arm, turn or `Frame` that it is made in ends.
   Slot add_slot(Value initial);
@@ -82,8 +88,17 @@ class Flow {
   /// Runs `action` and gives its fault, to be inherited only where its work is used.
   Value deferring_fault(const Action& action);
 
+  /// Whether a `while` may go on: it has no fault, and neither had a loop around it when its turn began.
+  Value is_sound();
+
+  /// The turns of `while` loops so far.
+  [[nodiscard]] Value turns() const { return turns_; }
+  void add_turns(Value count) { turns_ = build(Op::add, turns_, count); }
+  /// Runs `action` and gives the turns that it took, without counting them.
+  Value deferring_turns(const Action& action);
+
   /// Counts off `count` random draws, and gives the number of the first.
-  Value take_draws(std::int64_t count);
+  Value take_draws(std::size_t stream, std::int64_t count);
 
   ir::Builder& build;
 
@@ -98,7 +113,9 @@ class Flow {
   Values slots_;
   std::size_t floor_ = 0;
   Value fault_;
-  Value draws_;
+  Value turns_;
+  Values draws_;
+  Value loop_has_failed_;
 };
 
 }  // namespace kernelc::lower

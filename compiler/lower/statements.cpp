@@ -18,13 +18,35 @@ bool has_return(std::span<const dsl::Stmt> block) {
 
 }  // namespace
 
+void Evaluator::allow_jumps() {
+  jumps_ = {.running = flow.add_slot(build_.boolean(true)), .returned = flow.add_slot(build_.boolean(false))};
+}
+
+void Evaluator::apart(dsl::Span span, const Flow::Action& action) {
+  Value turns = Value::none;
+  flow.inherit(flow.deferring_fault([&] { turns = flow.deferring_turns(action); }));
+  if (turns == build_.integer(0)) return;
+  flow.add_turns(turns);
+  flow.raise(build_(Op::less, lowering_.while_turns, flow.turns()), Status::max_steps,
+             {span, "this does not end"});
+}
+
+Value Evaluator::call_apart(Lowering& lowering, Flow& flow, const dsl::Function& function,
+                            const std::vector<Tensor>& arguments) {
+  Environment constants{.depth = lowering.build.position().depth};
+  Evaluator evaluator(lowering, constants);
+  const Value result = evaluator.tensors.read(evaluator.call(function, arguments));
+  flow.inherit(evaluator.flow.fault());
+  return result;
+}
+
 Tensor Evaluator::call(const dsl::Function& function, const std::vector<Tensor>& arguments) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (function.parameters[i] != nullptr) bound_[function.parameters[i]] = arguments[i];
   }
   const Flow::Frame frame(flow);
-  Jumps callers = std::exchange(jumps_, {.running = flow.add_slot(build_.boolean(true)),
-                                         .returned = flow.add_slot(build_.boolean(false))});
+  Jumps callers = std::move(jumps_);
+  allow_jumps();
   const std::span leading = std::span(function.body).first(function.body.size() - 1);
   const auto* last = std::get_if<dsl::Return>(&function.body.back().node);
   Tensor result;
@@ -61,13 +83,15 @@ void Evaluator::execute(std::span<const dsl::Stmt> block) {
 void Evaluator::execute_node(const dsl::Declare& node) {
   const dsl::Variable& variable = *node.variable;
   if (variable.role == dsl::Variable::Role::assigned) {
+    if (node.value->uses.draw) drawing_for_ = variable.name;
     const Elements initial = fused(*node.value);
     bind(variable, tensors.allocate(type_of(*node.value), variable.type.shape));
     tensors.assign(places_.at(&variable), initial);
-    return tensors.label(tensors.view(places_.at(&variable)), {variable.name, variable.span});
+    return tensors.label(tensors.contents(places_.at(&variable)), {variable.name, variable.span});
   }
   Tensor value;
-  const Value fault = flow.deferring_fault([&] { value = tensors.snapshot(evaluate(*node.value)); });
+  const Value fault =
+      flow.deferring_fault([&] { value = tensors.snapshot(evaluate_for(variable, *node.value)); });
   if (variable.role == dsl::Variable::Role::deferred) {
     deferred_faults_[&variable] = fault;
   } else {
@@ -79,7 +103,7 @@ void Evaluator::execute_node(const dsl::Declare& node) {
 
 // The whole value is worked out first, since it may read the elements that it replaces.
 void Evaluator::execute_node(const dsl::Assign& node) {
-  const Tensor value = tensors.snapshot(evaluate(*node.value));
+  const Tensor value = tensors.snapshot(evaluate_for(*node.variable, *node.value));
   const Place place = places_.at(node.variable);
   if (node.subscripts.empty()) return tensors.assign(place, tensors.elements(value));
   const Elements where = locate(place.shape, node.subscripts, node.span);
@@ -90,7 +114,10 @@ void Evaluator::execute_node(const dsl::Assign& node) {
 }
 
 void Evaluator::execute_node(const dsl::If& node) {
-  flow.branch(scalar(*node.condition), [&] { execute(node.then_block); }, [&] { execute(node.else_block); });
+  const Value condition = scalar(*node.condition);
+  apart(node.condition->span, [&] {
+    flow.branch(condition, [&] { execute(node.then_block); }, [&] { execute(node.else_block); });
+  });
 }
 
 void Evaluator::with_jumps(const std::function<void(Flow::Slot)>& loop) {
@@ -120,14 +147,38 @@ void Evaluator::execute_node(const dsl::While& node) {
   with_jumps([&](Flow::Slot go) {
     const auto turn = [&](Value) {
       const Value holds = scalar(*node.condition);
-      const Value sound = build_(Op::equal, flow.fault(), build_.integer(0));
-      flow.branch(
-          build_(Op::bit_and, holds, sound), [&] { execute_turn(node.body); },
-          [&] { flow[go] = build_.boolean(false); });
+      const auto count_and_run = [&] {
+        if (lowering_.description.is_kernel) flow.add_turns(build_.integer(1));
+        execute_turn(node.body);
+      };
+      flow.branch(build_(Op::bit_and, holds, flow.is_sound()), count_and_run,
+                  [&] { flow[go] = build_.boolean(false); });
     };
-    // One more, for the test that ends it.
-    flow.repeat(build_.integer(-1), lowering_.while_turns, false, turn, go);
-    flow.raise(flow[go], Status::max_steps, {node.condition->span, "this loop does not end"});
+    apart(node.condition->span, [&] {
+      // One more, for the test that ends it.
+      flow.repeat(build_.integer(-1), lowering_.while_turns, false, turn, go);
+      flow.raise(flow[go], Status::max_steps, {node.condition->span, "this loop does not end"});
+    });
+  });
+}
+
+void Evaluator::schedule(const dsl::While& loop) {
+  with_jumps([&](Flow::Slot go) {
+    const auto test = [&] {
+      const Value holds = scalar(*loop.condition);
+      const Value is_spent = build_(Op::less_equal, lowering_.while_turns, flow.turns());
+      flow.raise(build_(Op::bit_and, holds, is_spent), Status::max_steps,
+                 {loop.condition->span, "this loop does not end"});
+      flow[go] = build_(Op::bit_and, holds, flow.is_sound());
+    };
+    test();
+    flow.steps(go, [&] {
+      // No sample with a fault takes a step.
+      flow.take_fault();
+      flow.add_turns(build_.integer(1));
+      execute_turn(loop.body);
+      flow.branch(flow[go], test);
+    });
   });
 }
 

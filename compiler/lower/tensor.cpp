@@ -4,6 +4,21 @@
 
 namespace kernelc::lower {
 
+Value read_parts(ir::Builder& build, ir::Type type, Value position, const Elements& read) {
+  if (!is_complex(type)) return read(position);
+  const Value first = build(Op::multiply, position, build.integer(2));
+  const Value re = read(first);
+  return build.pair(re, read(build(Op::add, first, build.integer(1))));
+}
+
+void write_parts(ir::Builder& build, Value position, Value value,
+                 const std::function<void(Value, Value)>& write) {
+  if (!is_complex(build.type(value))) return write(position, value);
+  const Value first = build(Op::multiply, position, build.integer(2));
+  write(first, build[value][0]);
+  write(build(Op::add, first, build.integer(1)), build[value][1]);
+}
+
 Tensor slice(const Tensor& tensor, std::int64_t offset, Shape shape) {
   Tensor part{tensor.type, std::move(shape), {}, tensor.stored, tensor.may_change};
   if (part.stored) {
@@ -25,9 +40,10 @@ Value Tensors::read(const Tensor& tensor, Value position) {
   constexpr std::int64_t longest_select_chain = 8;
   if (tensor.size() == 0) return build_.constant(tensor.type, {});
   if (tensor.size() == 1) position = build_.integer(0);
-  if (tensor.stored) return build_.load(tensor.stored->buffer, address(*tensor.stored, position));
+  if (tensor.view) return tensor.view->element(flow_, unflatten(tensor.shape, position));
+  if (tensor.stored) return load(tensor.type, tensor.stored->buffer, address(*tensor.stored, position));
   if (const auto known = build_.known(position)) return tensor.elements.at(known->bits);
-  if (tensor.size() > longest_select_chain) return build_.load(spill(tensor), position);
+  if (tensor.size() > longest_select_chain) return load(tensor.type, spill(tensor), position);
   Value value = tensor.elements[0];
   for (std::int64_t i = 1; i < tensor.size(); ++i) {
     value = build_.select(build_(Op::equal, position, build_.integer(i)), tensor.elements[i], value);
@@ -35,19 +51,46 @@ Value Tensors::read(const Tensor& tensor, Value position) {
   return value;
 }
 
+Value Tensors::load(ir::Type type, ir::BufferId buffer, Value position) {
+  return read_parts(build_, type, position, [&](Value part) { return build_.load(buffer, part); });
+}
+
+Values Tensors::unflatten(const Shape& shape, Value position) {
+  Values indices(shape.size(), position);
+  for (std::size_t axis = shape.size(); axis-- > 1;) {
+    const Value extent = build_.integer(shape[axis]);
+    indices[axis - 1] = build_(Op::divide, indices[axis], extent);
+    indices[axis] = build_(Op::subtract, indices[axis], build_(Op::multiply, indices[axis - 1], extent));
+  }
+  return indices;
+}
+
+void Tensors::for_each_index(const Values& extents, const std::function<void(const Values&)>& action,
+                             Values outer) {
+  constexpr std::int64_t longest_row = 4;
+  if (outer.size() == extents.size()) return action(outer);
+  const Value extent = extents[outer.size()];
+  outer.push_back(extent);
+  flow_.repeat(build_.integer(0), extent, build_.range(extent).most <= longest_row, [&](Value index) {
+    outer.back() = index;
+    for_each_index(extents, action, outer);
+  });
+}
+
 // The copy is made where the elements are, not in each turn of a loop that indexes them.
 ir::BufferId Tensors::spill(const Tensor& tensor) {
   const auto earlier = spills_.find(tensor.elements);
   if (earlier != spills_.end() && build_.is_open(earlier->second.second)) return earlier->second.first;
-  ir::Buffer buffer{tensor.type, tensor.size()};
+  const Values parts = build_.parts(tensor.elements);
+  ir::Buffer buffer{part_type(tensor.type), std::ssize(parts)};
   const bool is_table =
-      std::ranges::all_of(tensor.elements, [&](Value value) { return build_.known(value).has_value(); });
-  for (std::size_t i = 0; is_table && i < tensor.elements.size(); ++i)
-    buffer.contents.push_back(*build_.known(tensor.elements[i]));
+      std::ranges::all_of(parts, [&](Value value) { return build_.known(value).has_value(); });
+  for (std::size_t i = 0; is_table && i < parts.size(); ++i)
+    buffer.contents.push_back(*build_.known(parts[i]));
   const ir::BufferId id = build_.add_buffer(std::move(buffer));
-  build_.at_depth(build_.depth_of(tensor.elements), [&] {
-    for (std::int64_t i = 0; !is_table && i < tensor.size(); ++i)
-      build_.store(id, build_.integer(i), tensor.elements[i]);
+  build_.at_depth(build_.depth_of(parts), [&] {
+    for (std::int64_t i = 0; !is_table && i < std::ssize(parts); ++i)
+      build_.store(id, build_.integer(i), parts[i]);
     spills_[tensor.elements] = {id, build_.position()};
   });
   return id;
@@ -88,7 +131,7 @@ Value Tensors::fold(std::int64_t count, const Elements& elements,
 Place Tensors::allocate(ir::Type type, const Shape& shape) {
   Place place{type, shape};
   if (place.size() > largest_in_registers) {
-    place.stored = {build_.add_buffer({type, place.size()})};
+    place.stored = {build_.add_buffer({part_type(type), place.size() * (is_complex(type) ? 2 : 1)})};
     return place;
   }
   for (std::int64_t i = 0; i < place.size(); ++i) {
@@ -100,7 +143,10 @@ Place Tensors::allocate(ir::Type type, const Shape& shape) {
 
 void Tensors::write(const Place& place, Value position, Value value) {
   if (place.size() == 0) return;
-  if (place.stored) return build_.store(place.stored->buffer, address(*place.stored, position), value);
+  if (place.stored) {
+    return write_parts(build_, address(*place.stored, position), value,
+                       [&](Value at, Value part) { build_.store(place.stored->buffer, at, part); });
+  }
   for (std::int64_t i = 0; i < place.size(); ++i) {
     Value& slot = flow_[place.first_slot + i];
     slot = build_.select(build_(Op::equal, position, build_.integer(i)), value, slot);
@@ -111,7 +157,7 @@ void Tensors::assign(const Place& place, const Elements& elements) {
   for_each(place.size(), [&](Value position) { write(place, position, elements(position)); });
 }
 
-Tensor Tensors::view(const Place& place) {
+Tensor Tensors::contents(const Place& place) {
   Tensor tensor{place.type, place.shape, {}, place.stored, place.stored.has_value()};
   for (std::int64_t i = 0; !place.stored && i < place.size(); ++i)
     tensor.elements.push_back(flow_[place.first_slot + i]);
@@ -119,7 +165,7 @@ Tensor Tensors::view(const Place& place) {
 }
 
 Tensor Tensors::freeze(const Place& place) {
-  Tensor tensor = view(place);
+  Tensor tensor = contents(place);
   tensor.may_change = false;
   return tensor;
 }
@@ -129,7 +175,7 @@ Tensor Tensors::snapshot(const Tensor& tensor) {
 }
 
 void Tensors::label(const Tensor& tensor, const ir::Label& label) {
-  for (const Value value : tensor.elements) build_.label(value, label);
+  for (const Value value : build_.parts(tensor.elements)) build_.label(value, label);
 }
 
 }  // namespace kernelc::lower

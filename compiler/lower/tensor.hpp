@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 
 #include "compiler/lower/flow.hpp"
 #include "support/shape.hpp"
@@ -18,13 +19,25 @@ struct Stretch {
   std::int64_t offset = 0;
 };
 
+/// An array that follows from `array` inputs, and is worked out only where an element is read. Its extents
+/// may be known only at run time. Reading outside them is harmless, and gives no particular value.
+struct View {
+  Values extents;
+  std::function<Value(Flow& flow, const Values& indices)> element;
+  /// Set if it is fixed by the run's arrays; views with the same key have the same elements.
+  std::optional<std::string> key;
+  std::string origin;                 ///< an array that it comes from, for messages
+  std::optional<std::int64_t> input;  ///< the array or table that it is the whole of
+};
+
 /// A scalar or an array, flattened in row-major order.
 struct Tensor {
   ir::Type type = ir::Type::none;
   Shape shape;
   Values elements;
-  std::optional<Stretch> stored;  ///< in place of `elements`
-  bool may_change = false;        ///< it is a view of a variable's buffer
+  std::optional<Stretch> stored;     ///< in place of `elements`
+  bool may_change = false;           ///< it is a variable's own buffer
+  std::shared_ptr<const View> view;  ///< in place of `elements`; the shape may then have unknown extents
 
   [[nodiscard]] std::int64_t size() const { return element_count(shape); }
 };
@@ -44,6 +57,12 @@ using Elements = std::function<Value(Value position)>;
 
 /// The buffers that small arrays were copied to for indexing at run time, while they are in scope.
 using Spills = std::map<Values, std::pair<ir::BufferId, ir::Builder::Position>>;
+
+/// Memory holds a complex number as two reals. These read and write a value of any type through its parts'
+/// positions.
+Value read_parts(ir::Builder& build, ir::Type type, Value position, const Elements& read);
+void write_parts(ir::Builder& build, Value position, Value value,
+                 const std::function<void(Value position, Value part)>& write);
 
 /// `shape` elements from `offset` on, with no copy.
 [[nodiscard]] Tensor slice(const Tensor& tensor, std::int64_t offset, Shape shape);
@@ -69,16 +88,27 @@ class Tensors {
   void write(const Place& place, Value position, Value value);
   void assign(const Place& place, const Elements& elements);
   /// What the place holds now; for a buffer, only until it is written again.
-  Tensor view(const Place& place);
-  /// The view of a place that is not written again.
+  Tensor contents(const Place& place);
+  /// The contents of a place that is not written again.
   Tensor freeze(const Place& place);
   /// A copy, if the tensor may change.
   Tensor snapshot(const Tensor& tensor);
+  /// A copy, if it is a view, whose faults come to light only as it is read.
+  Tensor worked_out(const Tensor& tensor) {
+    return tensor.view ? generate(tensor.type, tensor.shape, elements(tensor)) : tensor;
+  }
+
+  /// The indices of a position in a known shape.
+  Values unflatten(const Shape& shape, Value position);
+  /// Runs `action` on each element's indices, in row-major order.
+  void for_each_index(const Values& extents, const std::function<void(const Values& indices)>& action,
+                      Values outer = {});
 
   void label(const Tensor& tensor, const ir::Label& label);
 
  private:
   ir::BufferId spill(const Tensor& tensor);
+  Value load(ir::Type type, ir::BufferId buffer, Value position);
   Value address(const Stretch& stretch, Value position) {
     return build_(Op::add, position, build_.integer(stretch.offset));
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "compiler/ir/rewriter.hpp"
@@ -38,6 +39,13 @@ class Masker : public Rewriter {
     // A lane that has left a loop holds an index that was never checked.
     if ((node.op == Op::store || node.op == Op::load || node.op == Op::table) && varying_[source[old][0]]) {
       masked.slots[0] = build.select(mask_, node[0], build.integer(0));
+    }
+    if (node.op == Op::element && indices_run_on_) {
+      const Value position = build(Op::add, build(Op::add, node[0], node[1]), node[2]);
+      const Value zero = build.integer(0);
+      if (std::ranges::any_of(source[old].operands(),
+                              [&](Value operand) -> bool { return varying_[operand]; }))
+        masked.slots = {build.select(mask_, position, zero), zero, zero};
     }
     return build.add(masked);
   }
@@ -86,13 +94,17 @@ class Masker : public Rewriter {
       return with_masks(lanes, build(Op::add, index, build.integer(1)), blend(lanes, next, carried));
     };
     const Values initial = with_masks(mask_, first, initial_values(old));
+    const bool outer_run_on = std::exchange(indices_run_on_, indices_run_on_ || !shares_index);
     const Values results = build.loop(shares_index ? first : build.integer(0),
                                       shares_end ? end : build.integer(IntRange{}.most), initial, turn);
+    indices_run_on_ = outer_run_on;
     return {results.begin() + 3, results.end()};
   }
 
   ValueMap<bool> varying_;
   Value mask_;
+  /// Inside a loop where each lane has its own index, which passes its end while other lanes go on.
+  bool indices_run_on_ = false;
 };
 
 }  // namespace

@@ -1,10 +1,15 @@
 #pragma once
 
 #include "compiler/ir/function.hpp"
+#include "module/mode.hpp"
 
 /// Each pass copies a function and drops what is dead. `pipeline.cpp` puts them in order, and
 /// docs/architecture.md lists the rewrites that change rounding.
 namespace kernelc::passes {
+
+/// Replaces each `derivative` by forward-mode tangents, which are formed only where they are not structurally
+/// 0.
+[[nodiscard]] ir::Function differentiate(const ir::Function& function);
 
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
 /// than a test into selects.
@@ -27,6 +32,11 @@ namespace kernelc::passes {
 
 /// Writes `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does well.
 [[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, bool has_fma);
+
+/// Adds the task `abi::shared_work`, which does what depends on inputs alone if all samples share those
+/// inputs; a sample does it otherwise, with the same operations. The task also tests each `demand` that it
+/// can. Tables are filled on the CPU, so for a GPU their tasks are dropped.
+[[nodiscard]] ir::Function share_work(const ir::Function& function, Device device);
 
 /// Turns each branch and loop on which samples may disagree into one that runs if any lane needs it, with
 /// selects and masked stores to keep the others' values. Leaves only control that all lanes share.

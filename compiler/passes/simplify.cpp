@@ -75,7 +75,8 @@ class Simplifier : public Rewriter {
     constexpr std::size_t most_nodes = 12;
     return arm.nodes.size() <= most_nodes && std::ranges::all_of(arm.nodes, [&](Value value) {
              const Op op = source[value].op;
-             return info(op).is_pure && op != Op::maths && op != Op::rough_pow && op != Op::random;
+             return info(op).is_pure && op != Op::maths && op != Op::rough_pow && op != Op::random &&
+                    op != Op::interval;
            });
   }
 

@@ -136,11 +136,20 @@ class DevicePrinter : public Printer {
     }
     switch (node.op) {
       case Op::sample_index: return "i64(u64(c.row) + u64(launch.first))";
+      case Op::input:
+        return fmt::format("read_input<{}, {}>(launch.inputs[{}], c.row, {})", type_of(value),
+                           storage_name(description.inputs[node.immediate].type), node.immediate,
+                           use(node[0]));
+      case Op::element:
+        return fmt::format("read_only({} + {} + {} + {})", array(node.immediate), use(node[0]), use(node[1]),
+                           use(node[2]));
+      case Op::interval:
+        return fmt::format("find_interval({}, {}, {})", array(node.immediate), use(node[1]), use(node[0]));
       case Op::output: {
         const ResultInfo& result = description.results[node.immediate];
         return fmt::format("write_result<{}>(launch.results[{}], c.row, {}, {}, {})",
-                           storage_name(result.type), node.immediate, element_count(result.shape),
-                           use(node[0]), use(node[1]));
+                           storage_name(result.type), node.immediate, stored_size(result), use(node[0]),
+                           use(node[1]));
       }
       case Op::table:
         if (!holds_bits_[node.immediate]) return Printer::expression(value);

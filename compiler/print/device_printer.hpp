@@ -13,7 +13,7 @@ struct DeviceProgram {
   std::int64_t scratch_bytes = 0;  ///< of one thread's temporary arrays
 };
 
-/// Defines `Carried`, `start`, `step`, `finish`, `is_live`, `save`, `save_changes`, `restore` and
+/// Defines `Carried`, `prepare`, `start`, `step`, `finish`, `is_live`, `save`, `save_changes`, `restore` and
 /// `swap_samples`, in the words of `threads.inc`. A thread is a sample, so the program needs no masks.
 [[nodiscard]] DeviceProgram for_device(const SampleProgram& program);
 

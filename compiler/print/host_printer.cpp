@@ -31,7 +31,7 @@ class HostPrinter : public Printer {
       print_table("constexpr", id, function.buffers[id].type);
     print_storage();
     print_phases("void", "const Launch& launch, Carried& __restrict c, Scratch& __restrict s");
-    return {take_text(), std::move(maths_)};
+    return {take_text(), std::move(maths_), phases.has_steps};
   }
 
  private:
@@ -76,7 +76,14 @@ class HostPrinter : public Printer {
       for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
     };
     block("struct Carried", members, "};\n");
-    block("struct Scratch", [&] { declare_arrays(false); }, "};\n");
+    const auto scratch = [&] {
+      line("Count first_row;  // where the lanes hold consecutive rows; else -1");
+      for (std::size_t i = 0; i < description.inputs.size(); ++i) {
+        if (description.inputs[i].kind == InputInfo::Kind::table) line("i64 last_interval{};", i);
+      }
+      declare_arrays(false);
+    };
+    block("struct Scratch", scratch, "};\n");
     block("void copy_sample(Carried& to, int i, const Carried& from, int j)", copies, "}\n");
   }
 
@@ -97,17 +104,40 @@ class HostPrinter : public Printer {
     return fmt::format("{0} = BLEND({1}, {2}, {0})", element, on_lanes(node[2]), on_lanes(node[1]));
   }
 
+  [[nodiscard]] std::string element(Value value) const {
+    const Node& node = function[value];
+    std::string address = array(node.immediate);
+    std::string on_each_lane;
+    for (const Value offset : node.operands()) {
+      std::string& sum = varying_[offset] ? on_each_lane : address;
+      if (use(offset) != "0LL") sum += (sum.empty() ? "" : " + ") + use(offset);
+    }
+    if (on_each_lane.empty()) return fmt::format("{}(*({}))", type_of(value), address);
+    return fmt::format("gather<{}>({}, {}){}", type_of(value), address, on_each_lane,
+                       node.type == Type::boolean ? " != 0" : "");
+  }
+
   std::string expression(Value value) override {
     const Node& node = function[value];
     const bool first_varies = node[0] != Value::none && varying_[node[0]];
     switch (node.op) {
       case Op::sample_index: return "c.row + launch.first";
+      case Op::input: {
+        const InputInfo& input = description.inputs[node.immediate];
+        return fmt::format("read_input<{}, {}, {}>(launch.inputs[{}], c.row, s.first_row, {}){}",
+                           type_of(value), storage_name(input.type), stored_size(input), node.immediate,
+                           use(node[0]), node.type == Type::boolean ? " != 0" : "");
+      }
       case Op::output: {
         const ResultInfo& result = description.results[node.immediate];
-        return fmt::format("write_result<{}>(launch.results[{}], c.row, {}, {}, {}{})",
-                           storage_name(result.type), node.immediate, element_count(result.shape),
-                           use(node[0]), on_lanes(node[1]), result.type == DType::boolean ? " & 1" : "");
+        return fmt::format("write_result<{}, {}>(launch.results[{}], c.row, s.first_row, {}, {}{})",
+                           storage_name(result.type), stored_size(result), node.immediate, use(node[0]),
+                           on_lanes(node[1]), result.type == DType::boolean ? " & 1" : "");
       }
+      case Op::element: return element(value);
+      case Op::interval:
+        return fmt::format("find_interval({0}, any_one({1}), {2}, s.last_interval{3})", array(node.immediate),
+                           use(node[1]), on_lanes(node[0]), node.immediate);
       case Op::table:
         if (!first_varies)
           return fmt::format("{}({})", varying_[value] ? type_of(value) : "", Printer::expression(value));

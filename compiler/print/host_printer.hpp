@@ -16,10 +16,12 @@ struct MathsImport {
 };
 
 struct HostProgram {
-  /// Defines `Carried`, `Scratch`, `copy_sample`, `start`, `step` and `finish`, in the words of `lanes.inc`.
+  /// Defines `Carried`, `Scratch`, `copy_sample`, `prepare`, `start`, `step` and `finish`, in the words of
+  /// `lanes.inc`.
   std::string source;
   /// What it expects in each slot of `maths_table`.
   std::vector<MathsImport> maths;
+  bool has_steps = true;
 };
 
 /// Needs: only control that all lanes share.

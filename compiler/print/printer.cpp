@@ -22,6 +22,7 @@ std::string literal(Type type, Scalar value) {
 }
 
 std::string_view storage_name(DType type) {
+  type = part_type(type);
   if (type == DType::f32 || type == DType::f64) return type == DType::f32 ? "f32" : "f64";
   return type == DType::i64 ? "i64" : "u8";
 }
@@ -74,6 +75,10 @@ std::string Printer::call(std::string_view callee, Value value) const {
   return fmt::format("{}({})", callee, fmt::join(arguments, ", "));
 }
 
+std::string Printer::array(std::int64_t input) const {
+  return fmt::format("ARRAY({}, {})", storage_name(description.inputs[input].type), input);
+}
+
 Values Printer::fields() const {
   Values all = phases.kept;
   all.insert(all.end(), steps.parameters.begin(), steps.parameters.end());
@@ -101,6 +106,13 @@ void Printer::print_phases(std::string_view prefix, std::string_view parameters)
   const auto print_phase = [&](std::string_view phase, const Body& body) {
     block(fmt::format("{} {}({})", prefix, phase, parameters), body, "}\n");
   };
+  block(
+      fmt::format("{} prepare({}, int task)", prefix, parameters),
+      [&] {
+        for (const Phases::Task& task : phases.tasks)
+          block(fmt::format("if (task == {})", task.number), [&] { print(task.region); });
+      },
+      "}\n");
   print_phase("start", [&] {
     print(phases.start);
     for (const Value value : phases.kept) line("c.{0} = {0};", name(value));
@@ -109,12 +121,14 @@ void Printer::print_phases(std::string_view prefix, std::string_view parameters)
   print_phase("step", [&] {
     recall(phases.kept, phases.kept);
     recall(steps.parameters, steps.parameters);
+    print(phases.repeated);
     print(steps.body);
     carry_on(steps.body.yields);
   });
   print_phase("finish", [&] {
     recall(phases.kept, phases.kept);
     recall(steps.results, steps.parameters);
+    print(phases.repeated);
     print(phases.finish);
   });
 }
@@ -177,10 +191,14 @@ std::string Printer::expression(Value value) {
   switch (node.op) {
     case Op::seed: return "launch.seed";
     case Op::given: return fmt::format("launch.inputs[{}].data != nullptr", node.immediate);
-    case Op::input:
-      return fmt::format("read_input<{}, {}>(launch.inputs[{}], c.row, {}){}", type_of(value),
-                         storage_name(description.inputs[node.immediate].type), node.immediate, use(node[0]),
-                         node.type == Type::boolean ? " != 0" : "");
+    case Op::is_shared: return fmt::format("launch.inputs[{}].stride == 0", node.immediate);
+    case Op::task: return fmt::format("task == {}", node.immediate);
+    case Op::extent: return fmt::format("launch.shared->sizes[{}]", node.immediate);
+    case Op::prepared: return fmt::format("SHARED_WORD({})", node.immediate);
+    case Op::publish: return fmt::format("SHARED_WORD({}) = any_one({})", node.immediate, use(node[0]));
+    case Op::fill:
+      return fmt::format("{}[any_one({})] = any_one({})", array(node.immediate), use(node[0]), use(node[1]));
+    case Op::copysign: return call("COPYSIGN", value);
     case Op::table: return fmt::format("table{}[{}]", node.immediate, use(node[0]));
     case Op::random: return call(fmt::format("philox<{}>", node.immediate), value);
     case Op::negate: return "-" + x(0);

@@ -15,9 +15,9 @@ namespace kernelc::print {
 /// The type of an element of an input or a result.
 [[nodiscard]] std::string_view storage_name(DType type);
 
-/// Prints a sample's `start`, `step` and `finish` as C++: the names, control flow and expressions that all
-/// targets share. A target adds where values are stored. Of the user's text, only letters and digits of names
-/// reach the source.
+/// Prints a run's `prepare`, and a sample's `start`, `step` and `finish` as C++: the names, control flow and
+/// expressions that all targets share. A target adds where values are stored. Of the user's text, only
+/// letters and digits of names reach the source.
 class Printer {
  public:
   explicit Printer(const SampleProgram& program);
@@ -38,7 +38,7 @@ class Printer {
 
   /// Prints nothing for a buffer that is no table.
   void print_table(std::string_view qualifiers, ir::BufferId id, ir::Type type);
-  /// Each is `prefix phase(parameters)`, and finds the `Carried` in `c`.
+  /// Each is `prefix phase(parameters)`, and finds the `Carried` in `c`. `prepare` also takes the `task`.
   void print_phases(std::string_view prefix, std::string_view parameters);
   [[nodiscard]] std::string take_text() { return std::move(text_); }
 
@@ -55,6 +55,14 @@ class Printer {
   [[nodiscard]] std::string operand(ir::Value user, std::size_t position) const;
   /// `callee` applied to the operands of `value`.
   [[nodiscard]] std::string call(std::string_view callee, ir::Value value) const;
+
+  /// The typed address of an array's or a table's first element.
+  [[nodiscard]] std::string array(std::int64_t input) const;
+  /// Elements for one sample.
+  template <class Info>
+  [[nodiscard]] static std::int64_t stored_size(const Info& info) {
+    return element_count(info.shape) * parts_of(info.type);
+  }
 
   /// What a `Carried` holds besides the row and the arrays.
   [[nodiscard]] ir::Values fields() const;

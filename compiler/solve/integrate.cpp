@@ -164,7 +164,7 @@ class Integrator {
   }
 
   void keep_if(Term taken, const Place& place, const Tensor& update) {
-    const Tensor old = tensors_.view(place);
+    const Tensor old = tensors_.contents(place);
     tensors_.assign(place, [&](Value i) -> Value {
       const Term updated = term(tensors_.read(update, i));
       return select(taken, updated, term(tensors_.read(old, i)));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/dataflow.hpp"
-#include "compiler/lower/evaluator.hpp"
+#include "compiler/lower/interface.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -22,7 +22,7 @@ struct RightHandSide {
 };
 
 RightHandSide lower_alone(const dsl::Model& model) {
-  lower::Lowering lowering(ir::Type::f64);
+  lower::Lowering lowering(model, Precision::f64);
   ir::Builder& build = lowering.build;
   lower::Environment params;
   lower::Environment moment{.outer = &params};
@@ -30,12 +30,14 @@ RightHandSide lower_alone(const dsl::Model& model) {
   const auto unknown = [&](const dsl::Variable& variable, const std::function<void(Value)>& each) {
     const ir::Type type = lowering.type_of(variable.type.kind);
     return evaluator.tensors.generate(type, variable.type.shape, [&](Value position) {
-      const Value value = build.access(Op::input, type, 0, position);
+      const Value value = lower::read_parts(
+          build, type, position, [&](Value at) { return build.access(Op::input, part_type(type), 0, at); });
       each(value);
       return value;
     });
   };
 
+  lower::Interface(model, lowering, evaluator.flow).bind_arrays(params);
   RightHandSide side;
   std::vector<lower::Place> slopes;
   for (const dsl::Variable* param : model.params) params.values[param] = unknown(*param, [](Value) {});
@@ -51,7 +53,7 @@ RightHandSide lower_alone(const dsl::Model& model) {
   }
   evaluator.execute(model.equations);
   for (const Component& component : side.components) {
-    const lower::Tensor slope = evaluator.tensors.view(slopes[component.state - model.states.data()]);
+    const lower::Tensor slope = evaluator.tensors.contents(slopes[component.state - model.states.data()]);
     side.derivatives.push_back(evaluator.tensors.read(slope, build.integer(component.element)));
   }
   side.function = build.finish();

@@ -27,10 +27,11 @@ const Expr* Checker::check_node(const ast::List& list, Span span) {
 
 const Expr* Checker::stack(Span span, Exprs items) {
   if (std::ranges::count(items, nullptr) > 0) return nullptr;
-  const bool any_real =
-      std::ranges::any_of(items, [](const Expr* item) { return item->type.kind == Kind::real; });
+  Kind widest = Kind::integer;
+  for (const Expr* item : items) widest = std::max(widest, item->type.kind);
   for (const Expr*& item : items) {
-    item = make_.promote(item, any_real ? Kind::real : Kind::integer);
+    if (sized(item, span, "an array's item") == nullptr) return nullptr;
+    item = make_.promote(item, widest);
     if (item->type == items[0]->type) continue;
     return error(
         span, item->type.shape == items[0]->type.shape ? "type" : "shape",
@@ -54,7 +55,16 @@ const Expr* Checker::check_node(const ast::Index& index, Span span) {
     return nullptr;
   }
   auto subscripts = check_subscripts(array->type, index.subscripts);
-  return subscripts ? make_.index(span, array, std::move(*subscripts)) : nullptr;
+  if (!subscripts) return nullptr;
+  const bool is_picked = std::ranges::any_of(*subscripts, [](const Subscript& subscript) {
+    return !subscript.is_slice && subscript.start->constant() == nullptr;
+  });
+  const auto* whole = std::get_if<Reference>(&array->node);
+  const Expr* part = make_.index(span, array, std::move(*subscripts));
+  const bool is_of_input =
+      !part->type.is_sized() || (whole != nullptr && whole->variable->role == Variable::Role::array);
+  if (is_picked && is_of_input && !part->type.is_scalar()) ++tables_picked_;
+  return part;
 }
 
 std::optional<std::vector<Subscript>> Checker::check_subscripts(const Type& type,
@@ -74,13 +84,18 @@ std::optional<std::vector<Subscript>> Checker::check_subscripts(const Type& type
     }
     const ast::Expr* written = syntax[subscripts.size()];
     const auto* range = std::get_if<ast::Range>(&written->node);
-    const std::optional<Subscript> subscript = range != nullptr
-                                                   ? check_slice(*range, written->span, extent)
-                                                   : Subscript{check_int(written, "an index"), 1, false};
+    const std::optional<Subscript> subscript =
+        range != nullptr ? check_slice(*range, written->span, extent, type.is_sized())
+                         : Subscript{check_int(written, "an index"), 1, false};
     if (!subscript || subscript->start == nullptr) return std::nullopt;
     const std::optional<std::int64_t> start = subscript->start->constant_int();
-    if (subscript->length > extent ||
-        (!lazy_ && start && (*start < 0 || *start > extent - subscript->length))) {
+    if (extent == unknown_extent) {
+      if (start.value_or(0) < 0 && !lazy_) {
+        error(written->span, "index", "an index is never negative", "the last element is `x[len(x) - 1]`");
+        return std::nullopt;
+      }
+    } else if (subscript->length > extent ||
+               (!lazy_ && start && (*start < 0 || *start > extent - subscript->length))) {
       error(written->span, "index",
             fmt::format("{} is outside an axis of {} elements",
                         range != nullptr || !start ? "this subscript" : fmt::format("index {}", *start),
@@ -93,7 +108,8 @@ std::optional<std::vector<Subscript>> Checker::check_subscripts(const Type& type
   return subscripts;
 }
 
-std::optional<Subscript> Checker::check_slice(const ast::Range& range, Span span, std::int64_t extent) {
+std::optional<Subscript> Checker::check_slice(const ast::Range& range, Span span, std::int64_t extent,
+                                              bool is_sized) {
   const auto end_or = [&](const ast::Expr* syntax, std::int64_t fallback) {
     return syntax != nullptr ? check_int(syntax, "the end of a slice") : make_.integer(span, fallback);
   };
@@ -101,6 +117,8 @@ std::optional<Subscript> Checker::check_slice(const ast::Range& range, Span span
   const Expr* from = start;
   const Expr* to = end_or(range.last, extent);
   if (from == nullptr || to == nullptr) return std::nullopt;
+  if (range.last == nullptr && extent == unknown_extent) return Subscript{start, unknown_extent, true};
+  const Expr* const written_end = to;
   if (range.first != nullptr && range.last != nullptr && from->constant() == nullptr) {
     const Shifted last = as_shifted(range.last);
     const bool from_is_base = sources_.text(range.first->span) == sources_.text(last.base->span);
@@ -115,9 +133,15 @@ std::optional<Subscript> Checker::check_slice(const ast::Range& range, Span span
     }
   }
   const Expr* difference = operate(Operation::subtract, {"..", span}, span, {to, from});
+  if (difference != nullptr && difference->constant() == nullptr && !is_sized) {
+    const Expr* last_step = make_.integer(span, std::int64_t{range.includes_last});
+    return Subscript{start, unknown_extent, true,
+                     operate(Operation::add, {"..", span}, span, {written_end, last_step})};
+  }
   const std::optional<std::int64_t> length = require_constant(difference, span, "the length of a slice");
   if (!length) return std::nullopt;
-  const std::int64_t count = std::min(*length, extent + 1) + std::int64_t{range.includes_last};
+  const std::int64_t too_long = extent == unknown_extent ? Uses::countless : extent + 1;
+  const std::int64_t count = std::min(*length, too_long) + std::int64_t{range.includes_last};
   if (count >= 0) return Subscript{start, count, true};
   error(span, "index", "this slice ends before it starts", "indices count up from 0 and are never negative");
   return std::nullopt;
@@ -134,6 +158,10 @@ const Expr* Checker::check_node(const ast::MatrixProduct& product, Span span) {
                  fmt::format("`@` cannot multiply `{}` by `{}`", to_string(operands[0]->type),
                              to_string(operands[1]->type)),
                  "it takes vectors and matrices, and the left's last axis must match the right's first");
+  }
+  if ((left.size() == 2 && left[0] == unknown_extent) || (right.size() == 2 && right[1] == unknown_extent)) {
+    return error(span, "shape", "the size of this product is not known when compiling",
+                 "multiply one row at a time, in a `for`");
   }
   const auto dot = [&](const Expr* row, const Expr* column) {
     const Expr* terms = operate(Operation::multiply, {"@", span}, span, {row, column});

@@ -33,8 +33,7 @@ constexpr auto reductions = std::to_array<Builtin>({
     {"all", Operation::logical_and},
 });
 
-constexpr auto absent_functions = std::to_array<std::string_view>(
-    {"re", "im", "conj", "arg", "linsolve", "interp", "pchip", "spline", "diff", "peak", "peak_time"});
+constexpr auto absent_functions = std::to_array<std::string_view>({"peak", "peak_time"});
 
 struct OtherSpelling {
   std::string_view name;
@@ -58,6 +57,10 @@ constexpr auto other_spellings = std::to_array<OtherSpelling>({
     {"where", "if c then a else b"},
     {"range", "a..b"},
     {"rand", "uniform(0, 1)"},
+    {"imag", "im(z)"},
+    {"angle", "arg(z)"},
+    {"inv", "linsolve(a, b)"},
+    {"grad", "diff(value, param)"},
 });
 
 // `pow` and `fmod` are reached through `^` and `%`.
@@ -69,6 +72,11 @@ const Expr* Checker::call_builtin(const ast::Call& call, Span span) {
   const ast::Name name = call.function;
   if (name.text == "uniform" || name.text == "normal") return call_draw(call, span);
   if (name.text == "len" || name.text == "size") return call_measure(call, span);
+  if (name.text == "re" || name.text == "im" || name.text == "complex") return call_on_parts(call, span);
+  if (name.text == "interp" || name.text == "pchip") return call_interpolation(call, span);
+  if (name.text == "spline") return call_spline(call, span);
+  if (name.text == "diff") return call_derivative(call, span);
+  if (name.text.starts_with('_') && context_.horizon.is_library) return call_primitive(call, span);
   if (const auto* found = std::ranges::find(reductions, name.text, &Builtin::name);
       found != reductions.end()) {
     return call_reduction(found->operation, call, span);
@@ -116,12 +124,22 @@ const Expr* Checker::call_draw(const ast::Call& call, Span span) {
   const Exprs arguments = check_all(call.arguments);
   if (!context_.may_draw) {
     return error(name.span, "draw",
-                 "a random draw stands only in a param's default or a state's initial value",
-                 fmt::format("declare `param u = {}(...)` in the model, and use `u`", name.text));
+                 context_.kernel != nullptr
+                     ? "a random draw stands only in the value of a declaration or an assignment"
+                     : "a random draw stands only in a param's default, a state's initial value or a kernel",
+                 context_.kernel != nullptr
+                     ? fmt::format("write `let u = {}(...)` above, and use `u`", name.text)
+                     : fmt::format("declare `param u = {}(...)` in the model, and use `u`", name.text));
   }
   if (!count_matches(name, arguments.size(), 2) || std::ranges::count(arguments, nullptr) > 0 ||
       !shapes_agree(name, arguments)) {
     return nullptr;
+  }
+  for (const Expr* argument : arguments) {
+    if (sized(argument, span, "a random draw") == nullptr) return nullptr;
+    if (argument->type.kind != Kind::complex) continue;
+    return error(span, "type", fmt::format("`{}` cannot take `{}`", name.text, to_string(argument->type)),
+                 "draw each part, and join them with `complex(x, y)`");
   }
   const bool is_normal = name.text == "normal";
   const Expr* standard =
@@ -138,9 +156,26 @@ const Expr* Checker::call_measure(const ast::Call& call, Span span) {
   const Exprs arguments = check_all(call.arguments);
   if (!count_matches(call.function, arguments.size(), 1) || arguments[0] == nullptr) return nullptr;
   const Type& type = arguments[0]->type;
-  if (call.function.text == "size") return make_.integer(span, type.size());
-  if (!type.is_scalar()) return make_.integer(span, type.shape[0]);
+  if (call.function.text == "size") {
+    const Expr* size = make_.integer(span, 1);
+    for (std::size_t axis = 0; axis < type.shape.size(); ++axis)
+      size =
+          operate(Operation::multiply, call.function, span, {size, make_.extent(span, arguments[0], axis)});
+    return size;
+  }
+  if (!type.is_scalar()) return make_.extent(span, arguments[0], 0);
   return error(span, "shape", "a scalar has no `len`", "`size(x)` counts the elements of anything");
+}
+
+// What the library is written with, beyond the language.
+const Expr* Checker::call_primitive(const ast::Call& call, Span span) {
+  const ast::Name name = call.function;
+  if (name.text == "_is_single") return make_.apply(span, Operation::is_single, Kind::boolean, {});
+  if (name.text == "_copysign") return operate(Operation::copysign, name, span, check_all(call.arguments));
+  if (name.text != "_is_complex") return call_table_primitive(call, span);
+  const Expr* value = check(call.arguments.at(0));
+  if (value == nullptr) return nullptr;
+  return make_.constant(span, {Kind::boolean}, {Number(std::int64_t{value->type.kind == Kind::complex})});
 }
 
 std::nullptr_t Checker::unknown_function(ast::Name name) {
@@ -164,7 +199,8 @@ std::nullptr_t Checker::unknown_function(ast::Name name) {
   }
   std::vector<std::string> known = functions_.names(context_.horizon);
   known.insert(known.end(), named_maths.begin(), named_maths.end());
-  known.insert(known.end(), {"uniform", "normal", "len", "size"});
+  known.insert(known.end(), {"uniform", "normal", "len", "size", "re", "im", "complex", "interp", "pchip",
+                             "spline", "diff"});
   for (const Builtin& builtin : unary_functions) known.emplace_back(builtin.name);
   for (const Builtin& builtin : reductions) known.emplace_back(builtin.name);
   return unknown(name, "function", known, "define it with `fn`, above its first use");

@@ -76,7 +76,22 @@ const Expr* Checker::check_node(const ast::Call& call, Span span) {
     return nullptr;
   }
   const Function* function = instantiate(*item, arguments, span);
-  return function != nullptr ? make_.call(span, function, std::move(arguments)) : nullptr;
+  return function != nullptr ? make_.call(span, {function, std::move(arguments)}) : nullptr;
+}
+
+// For what the language provides through the library, whatever the user has called by these names.
+const Expr* Checker::call_library(std::string_view name, Span span, Exprs arguments, std::size_t mapped) {
+  if (std::ranges::count(arguments, nullptr) > 0) return nullptr;
+  const auto entries = functions_.visible(name, library_horizon_);
+  if (entries.empty()) return unknown_function({name, span});
+  if (entries[0]->item.syntax == nullptr) return nullptr;
+  Exprs scalars = arguments;
+  for (const Expr*& argument : std::span(scalars).first(mapped)) {
+    if (argument->type.is_scalar()) continue;
+    argument = make_.reference(make_.variable("", span, Variable::Role::bound, {argument->type.kind}));
+  }
+  const Function* function = instantiate(entries[0]->item, scalars, span);
+  return function != nullptr ? make_.call(span, {function, std::move(arguments), mapped}) : nullptr;
 }
 
 const Function* Checker::instantiate(const FunctionItem& item, const Exprs& arguments, Span span) {

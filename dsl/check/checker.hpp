@@ -52,16 +52,19 @@ class Checker {
     const Expr* value;
   };
 
-  /// The function instance or model being checked.
+  /// The function instance, model or kernel being checked.
   struct Context {
     Horizon horizon;
     std::vector<std::unordered_map<std::string_view, Local>> scopes;
     const ast::Block* body = nullptr;
+    Unit* unit = nullptr;  ///< the model or the kernel
     Model* model = nullptr;
+    Kernel* kernel = nullptr;
     Function* function = nullptr;
     bool has_result = false;
     bool failed = false;
     bool may_draw = false;
+    bool may_differentiate = false;
     std::int64_t turns = 1;      ///< as `Uses::turns`, for the statements so far
     bool* loop_jumps = nullptr;  ///< set by a `break` or `continue`; null outside loops
   };
@@ -140,6 +143,7 @@ class Checker {
   const Expr* check_int(const ast::Expr* syntax, std::string_view what);
   std::optional<std::int64_t> require_constant(const Expr* value, Span span, std::string_view what);
   const Expr* convert(const Expr* value, const Type& type, Span span, std::string_view target);
+  const Expr* sized(const Expr* value, Span span, std::string_view what);
   const Expr* check_node(const ast::Literal& literal, Span span);
   const Expr* check_node(const ast::Operator& node, Span span);
   const Expr* check_node(const ast::Comparisons& chain, Span span);
@@ -156,7 +160,21 @@ class Checker {
   const Expr* stack(Span span, Exprs items);
   std::optional<std::vector<Subscript>> check_subscripts(const Type& type,
                                                          const std::vector<const ast::Expr*>& syntax);
-  std::optional<Subscript> check_slice(const ast::Range& range, Span span, std::int64_t extent);
+  std::optional<Subscript> check_slice(const ast::Range& range, Span span, std::int64_t extent,
+                                       bool is_sized);
+
+  // complex.cpp
+  const Expr* call_on_parts(const ast::Call& call, Span span);
+  const Expr* operate_on_complex(Operation operation, ast::Name symbol, Span span, Exprs operands,
+                                 Maths function);
+  const Expr* fold_complex(Operation operation, Span span, const Exprs& operands);
+
+  // tables.cpp
+  const Expr* call_interpolation(const ast::Call& call, Span span);
+  const Expr* call_spline(const ast::Call& call, Span span);
+  const Expr* call_table_primitive(const ast::Call& call, Span span);
+  const Expr* check_table(const ast::Expr* syntax, std::size_t largest_rank, Kind widest,
+                          std::string_view what);
 
   // iteration.cpp
   const Expr* check_node(const ast::Generator& generator, Span span);
@@ -169,6 +187,7 @@ class Checker {
 
   // calls.cpp
   const Expr* check_node(const ast::Call& call, Span span);
+  const Expr* call_library(std::string_view name, Span span, Exprs arguments, std::size_t mapped = 0);
   const Function* instantiate(const FunctionItem& item, const Exprs& arguments, Span span);
   const Function* check_instance(const FunctionItem& item, const Exprs& arguments);
   bool count_matches(ast::Name function, std::size_t given, std::size_t wanted);
@@ -179,6 +198,7 @@ class Checker {
   const Expr* call_reduction(Operation operation, const ast::Call& call, Span span);
   const Expr* call_draw(const ast::Call& call, Span span);
   const Expr* call_measure(const ast::Call& call, Span span);
+  const Expr* call_primitive(const ast::Call& call, Span span);
   std::nullptr_t unknown_function(ast::Name name);
 
   // statements.cpp
@@ -199,10 +219,22 @@ class Checker {
   const Expr* name_value(ast::Name name, const Expr* value);
   const Expr* noted(const Expr* value);
 
+  // inputs.cpp
+  const Variable* check_param(const ast::Declaration& declaration);
+  void check_array(const ast::Declaration& declaration);
+  const Expr* check_array_extent(const ast::Expr* syntax);
+  bool claim_name(ast::Name name);
+
+  // kernels.cpp
+  void check_item(const ast::Kernel& syntax);
+  void check_kernel_declaration(const ast::Declaration& declaration, Span span);
+  const Expr* note_draws(std::string_view name, const Expr* value);
+  const Expr* call_derivative(const ast::Call& call, Span span);
+
   // models.cpp
   void check_item(const ast::Model& syntax);
   void check_model_declaration(const ast::Declaration& declaration);
-  void check_input(const ast::Declaration& declaration);
+  void check_state(const ast::Declaration& declaration);
 
   // solve_keys.cpp
   Settings check_solve(const ast::Solve& solve, Span span);
@@ -242,7 +274,7 @@ class Checker {
   Namespace<const Expr*> constants_;
   Namespace<FunctionItem> functions_;
   Namespace<TableauItem> tableaux_;
-  Namespace<bool> models_;
+  Namespace<bool> units_;
   /// Names that items with syntax errors set out to declare.
   std::set<std::string_view> broken_names_;
   /// Files that may lack any name, since one of their imports failed.
@@ -260,6 +292,8 @@ class Checker {
   std::int64_t eager_turns_ = 0;
   /// Counts the places that wanted a constant and got none; writing a loop out may cure them.
   int constants_missed_ = 0;
+  /// Counts the tables picked from an `array` by a variable; only those picked by a constant can be fitted.
+  int tables_picked_ = 0;
 };
 
 template <class Item>
@@ -284,7 +318,7 @@ void Checker::declare_item(Namespace<Item>& items, ast::Name name, Item item) {
     duplicate(name, earlier.back()->span);
     return;
   }
-  items.declare(name, context_.horizon.order, std::move(item));
+  items.declare(name, context_.horizon, std::move(item));
 }
 
 }  // namespace kernelc::dsl

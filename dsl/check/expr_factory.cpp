@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "dsl/fold.hpp"
 #include "dsl/limits.hpp"
@@ -84,7 +85,8 @@ const Expr* ExprFactory::make(Span span, Type type, Expr::Node node, const std::
   }
   check_size(span, type.shape);
   const bool only_names = std::holds_alternative<Reference>(node) || std::holds_alternative<Constant>(node);
-  if (!only_names && type.size() > longest_vector) uses.turns = std::max(uses.turns, type.size());
+  if (!only_names && type.is_sized() && type.size() > longest_vector)
+    uses.turns = std::max(uses.turns, type.size());
   if (uses.depth > limits::expression_depth) {
     throw LimitExceeded{span, fmt::format("this chains more than {} operations", limits::expression_depth)};
   }
@@ -125,7 +127,8 @@ const Expr* ExprFactory::short_circuit(Operation operation, const Type& type,
   if (operation == Operation::choose) decided = operands[*condition != 0 ? 1 : 2];
   if (operation == Operation::logical_and) decided = operands[*condition != 0 ? 1 : 0];
   if (operation == Operation::logical_or) decided = operands[*condition != 0 ? 0 : 1];
-  return decided != nullptr ? fill(decided, type.shape) : nullptr;
+  if (decided == nullptr || (decided->type.is_scalar() && !type.is_sized())) return nullptr;
+  return fill(decided, type.shape);
 }
 
 const Expr* ExprFactory::apply(Span span, Operation operation, Kind result, std::vector<const Expr*> operands,
@@ -142,7 +145,11 @@ const Expr* ExprFactory::apply(Span span, Operation operation, Kind result, std:
 }
 
 const Expr* ExprFactory::promote(const Expr* value, Kind kind) {
-  if (kind != Kind::real || value->type.kind != Kind::integer) return value;
+  if (value->type.kind == Kind::boolean || value->type.kind >= kind) return value;
+  if (kind == Kind::complex) {
+    return apply(value->span, Operation::compose, kind,
+                 {promote(value, Kind::real), constant(value->span, {}, {Number()})});
+  }
   if (value->constant() != nullptr)
     return constant(value->span, {kind, value->type.shape}, value->constant()->elements);
   return apply(value->span, Operation::to_real, kind, {value});
@@ -171,7 +178,8 @@ const Expr* ExprFactory::stack(Span span, std::vector<const Expr*> items) {
 
 Subscript ExprFactory::whole_axis(Span span, std::int64_t extent) { return {integer(span, 0), extent, true}; }
 
-const Expr* ExprFactory::index(Span span, const Expr* array, std::vector<Subscript> subscripts) {
+const Expr* ExprFactory::index(Span span, const Expr* array, std::vector<Subscript> subscripts,
+                               bool is_trusted) {
   const Shape& shape = array->type.shape;
   while (subscripts.size() < shape.size()) subscripts.push_back(whole_axis(span, shape[subscripts.size()]));
   const Type type{array->type.kind, selected_shape(subscripts)};
@@ -184,8 +192,14 @@ const Expr* ExprFactory::index(Span span, const Expr* array, std::vector<Subscri
     }
   }
   std::vector<const Expr*> parts = {array};
-  for (const Subscript& subscript : subscripts) parts.push_back(subscript.start);
-  return make(span, type, Index{array, std::move(subscripts)}, parts);
+  for (const Subscript& subscript : subscripts) parts.insert(parts.end(), {subscript.start, subscript.end});
+  return make(span, type, Index{array, std::move(subscripts), is_trusted}, parts);
+}
+
+const Expr* ExprFactory::extent(Span span, const Expr* array, std::size_t axis) {
+  const std::int64_t known = array->type.shape[axis];
+  return known != unknown_extent ? integer(span, known)
+                                 : make(span, {Kind::integer}, Extent{array, axis}, {array});
 }
 
 const Expr* ExprFactory::generate(Span span, Iteration iteration, const Expr* term) {
@@ -201,7 +215,7 @@ const Expr* ExprFactory::generate(Span span, Iteration iteration, const Expr* te
 const Expr* ExprFactory::identity(Span span, Operation operation, Kind kind) {
   if (operation != Operation::min && operation != Operation::max) {
     const bool one = operation == Operation::multiply || operation == Operation::logical_and;
-    return constant(span, {kind}, {Number(std::int64_t{one})});
+    return promote(constant(span, {std::min(kind, Kind::real)}, {Number(std::int64_t{one})}), kind);
   }
   using Ints = std::numeric_limits<std::int64_t>;
   if (kind == Kind::integer) return integer(span, operation == Operation::min ? Ints::max() : Ints::min());
@@ -220,7 +234,9 @@ const Expr* ExprFactory::reduce(Span span, Operation operation, const Expr* arra
     }
     if (total) return constant(span, {kind}, {*total});
   }
-  return make(span, {kind}, Reduce{operation, array}, {array});
+  return make(span, {kind},
+              Reduce{operation, array, array->type.is_sized() ? nullptr : identity(span, operation, kind)},
+              {array});
 }
 
 const Expr* ExprFactory::reduce_terms(Span span, Operation operation, Iteration iteration, const Expr* filter,
@@ -228,18 +244,50 @@ const Expr* ExprFactory::reduce_terms(Span span, Operation operation, Iteration 
   const Expr* initial = fill(identity(span, operation, term->type.kind), term->type.shape);
   return make(span, term->type, ReduceTerms{operation, initial, iteration, filter, term},
               {iteration.first, iteration.end, filter, term},
-              {.open_loop = !all_constant({iteration.first, iteration.end}),
+              {.open_loop = iteration.is_open(),
                .turns = iteration.turns(std::max(filter->uses.turns, term->uses.turns))});
 }
 
-const Expr* ExprFactory::call(Span span, const Function* function, std::vector<const Expr*> arguments) {
-  const auto* first = function->body.empty() ? nullptr : std::get_if<Return>(&function->body[0].node);
-  if (first != nullptr && first->value->constant() != nullptr &&
-      std::ranges::none_of(arguments, [](const Expr* argument) { return argument->uses.draw; })) {
-    return promote(first->value, function->result.kind);
+const Expr* ExprFactory::call(Span span, Call call) {
+  const Function& function = *call.function;
+  Type type = function.result;
+  for (const Expr* argument : std::span(call.arguments).first(call.mapped)) {
+    if (!argument->type.is_scalar()) type.shape = argument->type.shape;
   }
-  const std::vector<const Expr*> parts = arguments;
-  return make(span, function->result, Call{function, std::move(arguments)}, parts, function->uses);
+  const auto* first = function.body.empty() ? nullptr : std::get_if<Return>(&function.body[0].node);
+  if (first != nullptr && first->value->constant() != nullptr && type == function.result &&
+      std::ranges::none_of(call.arguments, [](const Expr* argument) { return argument->uses.draw; })) {
+    return promote(first->value, type.kind);
+  }
+  const std::vector<const Expr*> parts = call.arguments;
+  return make(span, type, std::move(call), parts, function.uses);
+}
+
+const Expr* ExprFactory::tabulate(Span span, const Expr* count, Call call) {
+  std::vector<const Expr*> parts = call.arguments;
+  parts.push_back(count);
+  const Type type{call.function->result.kind, {unknown_extent}};
+  return make(span, type, Tabulate{count, std::move(call)}, parts);
+}
+
+const Expr* ExprFactory::prefilter(Span span, const Expr* array, int order) {
+  return make(span, {Kind::real, Shape(array->type.shape.size(), unknown_extent)}, Prefilter{array, order},
+              {array});
+}
+
+const Expr* ExprFactory::interval(Span span, const Expr* x, const Expr* knots) {
+  return make(span, {Kind::integer}, Interval{x, knots}, {x, knots});
+}
+
+const Expr* ExprFactory::demand(Span span, Demand demand) {
+  const std::vector<const Expr*> parts = {demand.condition, demand.value};
+  return make(span, parts[1]->type, std::move(demand), parts);
+}
+
+const Expr* ExprFactory::derivative(Span span, const Expr* value, const Variable* param) {
+  Type type = value->type;
+  type.shape.insert(type.shape.end(), param->type.shape.begin(), param->type.shape.end());
+  return make(span, type, Derivative{value, param}, {value});
 }
 
 const Expr* ExprFactory::draw(Span span, bool is_normal, Shape shape) {

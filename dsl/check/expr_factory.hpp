@@ -25,13 +25,14 @@ class ExprFactory {
   const Expr* reference(const Variable* variable);
   const Expr* apply(Span span, Operation operation, Kind result, std::vector<const Expr*> operands,
                     Maths function = {});
-  /// Ints become reals where `kind` is real; anything else is left as it is.
+  /// A number of a narrower kind is converted; anything else is left as it is.
   const Expr* promote(const Expr* value, Kind kind);
   /// A scalar fills `shape`; an array is left as it is.
   const Expr* fill(const Expr* value, const Shape& shape);
   const Expr* stack(Span span, std::vector<const Expr*> items);
   /// Axes after the given subscripts are taken whole.
-  const Expr* index(Span span, const Expr* array, std::vector<Subscript> subscripts);
+  const Expr* index(Span span, const Expr* array, std::vector<Subscript> subscripts, bool is_trusted = false);
+  const Expr* extent(Span span, const Expr* array, std::size_t axis);
   Subscript whole_axis(Span span, std::int64_t extent);
   const Expr* generate(Span span, Iteration iteration, const Expr* term);
   const Expr* reduce(Span span, Operation operation, const Expr* array);
@@ -39,7 +40,12 @@ class ExprFactory {
                            const Expr* term);
   /// What a fold of nothing gives.
   const Expr* identity(Span span, Operation operation, Kind kind);
-  const Expr* call(Span span, const Function* function, std::vector<const Expr*> arguments);
+  const Expr* call(Span span, Call call);
+  const Expr* tabulate(Span span, const Expr* count, Call call);
+  const Expr* prefilter(Span span, const Expr* array, int order);
+  const Expr* interval(Span span, const Expr* x, const Expr* knots);
+  const Expr* demand(Span span, Demand demand);
+  const Expr* derivative(Span span, const Expr* value, const Variable* param);
   const Expr* draw(Span span, bool is_normal, Shape shape);
   /// Lets `body` use `value` many times while it is worked out once. `body` may give null.
   const Expr* sharing(const Expr* value, const std::function<const Expr*(const Expr*)>& body);

@@ -48,6 +48,12 @@ Rule rule_of(Operation operation) {
     case to_int: return Rule::conversion;
     case infinity:
     case Operation::nan:
+    case is_single:
+    case to_index:
+    case compose:
+    case real_part:
+    case imaginary_part:
+    case Operation::copysign:
     case divide:
     case power:
     case Operation::sqrt:
@@ -61,6 +67,7 @@ Rule rule_of(Operation operation) {
 
 bool is_bool(const Expr* value) { return value->type.kind == Kind::boolean; }
 bool is_real(const Expr* value) { return value->type.kind == Kind::real; }
+bool is_complex(const Expr* value) { return value->type.kind == Kind::complex; }
 
 constexpr const char* compare_hint = "compare it with something, as in `x != 0`";
 
@@ -117,6 +124,8 @@ const Expr* Checker::convert(const Expr* value, const Type& type, Span span, std
                  fmt::format("{} is `{}`, but this is `{}`", target, to_string(type), to_string(value->type)),
                  hint);
   };
+  if (!value->type.is_sized() && value->type.shape != type.shape && !type.is_scalar())
+    return mismatch("shape", "take a slice of a known length, as in `x[0..3]`");
   if (!value->type.is_scalar() && value->type.shape != type.shape) {
     return mismatch("shape", type.is_scalar() ? "pick one element, as in `x[0]`"
                                               : "give that many elements, or a scalar to fill them");
@@ -134,24 +143,47 @@ const Expr* Checker::convert(const Expr* value, const Type& type, Span span, std
   value = make_.promote(value, type.kind);
   if (value->type.kind == type.kind) return make_.fill(value, type.shape);
   if (type.kind == Kind::boolean) return mismatch("type", compare_hint);
+  if (is_complex(value))
+    return mismatch("type", "declare it `: complex`, or take `re(z)`, `im(z)` or `abs(z)`");
   return mismatch(
       "type", is_bool(value) ? "`int(c)` gives 1 or 0" : "`int(x)` truncates a real, and `//` divides ints");
+}
+
+const Expr* Checker::sized(const Expr* value, Span span, std::string_view what) {
+  if (value == nullptr || value->type.is_sized()) return value;
+  return error(span, "shape",
+               fmt::format("{} needs a size that is known when compiling, but this is `{}`", what,
+                           to_string(value->type)),
+               "name it with `let`, reduce it, index it, or take a slice of a known length");
 }
 
 const Expr* Checker::check_node(const ast::Literal& literal, Span span) {
   if (literal.text == "true" || literal.text == "false") {
     return make_.constant(span, {Kind::boolean}, {Number(std::int64_t{literal.text == "true"})});
   }
-  const std::optional<Number> number = parse_number(literal.text);
+  const bool is_imaginary = literal.text.ends_with('i');
+  const std::optional<Number> number =
+      parse_number(literal.text.substr(0, literal.text.size() - std::size_t{is_imaginary}));
   if (!number || std::isinf(number->to_f64())) {
     return error(span, "limit", "this number is outside the range of a real",
                  "reals reach from 5e-324 to 1.8e308; beyond is `inf`");
+  }
+  if (is_imaginary) {
+    return make_.apply(span, Operation::compose, Kind::complex,
+                       {make_.constant(span, {}, {Number()}), make_.constant(span, {}, {*number})});
   }
   const bool is_int = literal.text.find_first_of(".eE") == std::string_view::npos && number->to_int();
   return make_.constant(span, {is_int ? Kind::integer : Kind::real}, {*number});
 }
 
 const Expr* Checker::check_node(const ast::Operator& node, Span span) {
+  // The library chooses by type in this way, so only the arm taken has a say in the result's.
+  const auto* test =
+      node.operation == Operation::choose ? std::get_if<ast::Call>(&node.operands[0]->node) : nullptr;
+  if (test != nullptr && test->function.text == "_is_complex" && context_.horizon.is_library) {
+    const Expr* holds = check(node.operands[0]);
+    return holds != nullptr ? check(node.operands[holds->constant_int() != 0 ? 1 : 2]) : nullptr;
+  }
   const bool decides = node.operation == Operation::choose || rule_of(node.operation) == Rule::logic;
   Exprs operands;
   for (const ast::Expr* operand : node.operands) {
@@ -168,7 +200,8 @@ void Checker::warn_of_spread_draw(ast::Name symbol, const Exprs& operands) {
   const auto [scalar, array] = std::minmax(operands[0], operands[1], [](const Expr* a, const Expr* b) {
     return a->type.shape.size() < b->type.shape.size();
   });
-  if (!scalar->type.is_scalar() || !scalar->uses.draw || array->type.size() < 2) return;
+  if (!scalar->type.is_scalar() || !scalar->uses.draw || array->type.size() < 2 || !array->type.is_sized())
+    return;
   warn(symbol.span, "draw", "every element gets the same random draw",
        fmt::format("for one each, give the draw a shape, as in `normal(zeros({}), 1)`; for one in all, make "
                    "it a `param`",
@@ -201,7 +234,9 @@ bool Checker::shapes_agree(ast::Name symbol, const Exprs& operands) {
       error(symbol.span, "shape",
             fmt::format("`{}` cannot combine `{}` with `{}`", symbol.text, to_string(array->type),
                         to_string(operand->type)),
-            "arrays must have the same shape; only a scalar is spread over an array");
+            array->type.is_sized() == operand->type.is_sized()
+                ? "arrays must have the same shape; only a scalar is spread over an array"
+                : "only the data decide a `?`; take a slice of a known length, as in `x[0..3]`");
       return false;
     }
     array = operand;
@@ -214,6 +249,7 @@ const Expr* Checker::operate(Operation operation, ast::Name symbol, Span span, E
   if (std::ranges::count(operands, nullptr) > 0 || !shapes_agree(symbol, operands)) return nullptr;
   const Rule rule = rule_of(operation);
   if (rule == Rule::conversion) {
+    if (is_complex(operands[0])) return operate_on_complex(operation, symbol, span, operands, function);
     const Kind kind = operation == Operation::to_int ? Kind::integer : Kind::real;
     return operands[0]->type.kind == kind ? operands[0] : make_.apply(span, operation, kind, operands);
   }
@@ -233,6 +269,8 @@ const Expr* Checker::operate(Operation operation, ast::Name symbol, Span span, E
     return error(symbol.span, "type", fmt::format("`{}` gets a `bool` where it needs a number", symbol.text),
                  "write `if c then 1 else 0`, or `int(c)`");
   }
+  if (std::ranges::any_of(values, is_complex))
+    return operate_on_complex(operation, symbol, span, operands, function);
   const bool as_reals = rule == Rule::reals || rule == Rule::test || std::ranges::any_of(values, is_real);
   const Kind kind = as_reals ? Kind::real : Kind::integer;
   for (const Expr*& value : values) value = make_.promote(value, kind);

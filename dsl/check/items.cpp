@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "dsl/check.hpp"
 #include "dsl/check/checker.hpp"
@@ -28,11 +29,12 @@ void Checker::check_file(const ast::File& file) {
   for (const auto& [id, its_own] : visible_files_) {
     if (id == file.id || sources_[id].is_library) visible.insert(id);
   }
+  const bool is_library = sources_[file.id].is_library;
+  if (is_library) library_horizon_ = {&visible, std::numeric_limits<int>::max(), true};
   for (const ast::Item& item : file.items) {
-    context_ = {.horizon = {&visible, next_order_++}};
+    context_ = {.horizon = {&visible, next_order_++, is_library}};
     std::visit([this](const auto& node) { this->check_item(node); }, item);
   }
-  if (sources_[file.id].is_library) library_horizon_ = {&visible, next_order_};
 }
 
 void Checker::check_item(const ast::Import& import) {

@@ -29,6 +29,7 @@ void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, b
   if (!is_fixed || (!must_unroll && (turns < 1 || turns > static_cast<double>(eager_turns_)))) {
     const std::size_t reported = diagnostics_.all().size();
     const int missed = constants_missed_;
+    const int picked = tables_picked_;
     const bool had_failed = context_.failed;
     {
       const Scope scope(*this);
@@ -37,7 +38,10 @@ void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, b
           make_.variable(variable.text, variable.span, Variable::Role::bound, {Kind::integer});
       declare(variable, bounds ? make_.reference(index) : nullptr);
       const bool may_unroll = rolled(bounds ? Iteration{index, bounds->first, bounds->end} : Iteration{});
-      if (!is_fixed || !may_unroll || constants_missed_ == missed) return;
+      constexpr double most_tables = 16;
+      const bool picks_tables = tables_picked_ != picked && turns >= 1 && turns <= most_tables;
+      if (!is_fixed || !may_unroll || (constants_missed_ == missed && !picks_tables)) return;
+      tables_picked_ = picked;
     }
     diagnostics_.keep_first(reported);
     constants_missed_ = missed;
@@ -74,7 +78,9 @@ const Expr* Checker::check_node(const ast::Generator& generator, Span span) {
     iterate(
         clause.variable, bounds, clause.filter != nullptr || generator.clauses.size() > 1,
         [&](Iteration iteration) {
-          const Expr* term = position + 1 == generator.clauses.size() ? check(generator.term) : nullptr;
+          const Expr* term = position + 1 == generator.clauses.size()
+                                 ? sized(check(generator.term), generator.term->span, "an array's item")
+                                 : nullptr;
           as_loop = bounds && term != nullptr ? make_.generate(span, iteration, term) : nullptr;
           return true;
         },
@@ -101,6 +107,8 @@ const Expr* Checker::reducible(Operation operation, ast::Name function, const Ex
   if (operation == Operation::add && value->type.kind == Kind::boolean) {
     return operate(Operation::to_int, function, value->span, {value});
   }
+  if (value->type.kind == Kind::complex && (operation == Operation::min || operation == Operation::max))
+    return operate(operation, function, value->span, {value, value});
   const bool takes_bools = operation == Operation::logical_and || operation == Operation::logical_or;
   if (takes_bools == (value->type.kind == Kind::boolean)) return value;
   return error(function.span, "type",
@@ -110,7 +118,8 @@ const Expr* Checker::reducible(Operation operation, ast::Name function, const Ex
 
 const Expr* Checker::reduce_terms(Operation operation, ast::Name function, const ast::Generator& generator,
                                   std::size_t clause, Span span) {
-  if (clause == generator.clauses.size()) return reducible(operation, function, check(generator.term));
+  if (clause == generator.clauses.size())
+    return reducible(operation, function, sized(check(generator.term), generator.term->span, "a term"));
   const ast::Clause& loop = generator.clauses[clause];
   const auto filter = [&] {
     return loop.filter != nullptr ? check_condition(loop.filter)

@@ -1,12 +1,9 @@
 #include <algorithm>
-#include <array>
 
 #include "dsl/check/checker.hpp"
 
 namespace kernelc::dsl {
 namespace {
-
-constexpr auto reserved_names = std::to_array<std::string_view>({"t", "status", "accepted", "rejected"});
 
 bool is_broken(const ast::Stmt& statement) {
   if (const auto* loop = std::get_if<ast::For>(&statement.node))
@@ -21,9 +18,9 @@ bool is_broken(const ast::Stmt& statement) {
 }  // namespace
 
 void Checker::check_item(const ast::Model& syntax) {
-  Model model{.name = std::string(syntax.name.text), .span = syntax.name.span};
+  Model model{{.name = std::string(syntax.name.text), .span = syntax.name.span}};
   model.time = make_.variable("t", syntax.name.span, Variable::Role::time, {});
-  context_.model = &model;
+  context_.unit = context_.model = &model;
   context_.body = &syntax.body;
   state_positions_.clear();
   const Scope scope(*this);
@@ -61,21 +58,17 @@ void Checker::check_item(const ast::Model& syntax) {
             "add `solve { t1 = 10 }`");
   }
   if (solve != nullptr && !context_.failed) check_step_control(settings, solve->span);
-  declare_item(models_, syntax.name, true);
-  program_.models.push_back(std::move(model));
+  declare_item(units_, syntax.name, true);
+  program_.units.emplace_back(std::move(model));
 }
 
 void Checker::check_model_declaration(const ast::Declaration& declaration) {
   const std::string_view keyword = declaration.keyword.text;
   const ast::Name name = declaration.binding.name;
-  if (std::ranges::find(reserved_names, name.text) != reserved_names.end()) {
-    error(name.span, "duplicate-name", fmt::format("every model already has `{}`", name.text),
-          "choose another name");
-    if (name.text != "t") declare(name, nullptr);
-    return;
-  }
-  context_.model->declared_names.emplace_back(name.text);
-  if (keyword == "param" || keyword == "state") return check_input(declaration);
+  if (!claim_name(name)) return;
+  if (keyword == "param") return static_cast<void>(check_param(declaration));
+  if (keyword == "array") return check_array(declaration);
+  if (keyword == "state") return check_state(declaration);
 
   const Override lazily(lazy_, keyword == "let");
   const Expr* value = declared_value(declaration);
@@ -86,28 +79,19 @@ void Checker::check_model_declaration(const ast::Declaration& declaration) {
   declare(name, name_value(name, value));
 }
 
-void Checker::check_input(const ast::Declaration& declaration) {
+void Checker::check_state(const ast::Declaration& declaration) {
   Model& model = *context_.model;
   const ast::Name name = declaration.binding.name;
   const Override drawing(context_.may_draw, true);
   const Expr* value = declared_value(declaration);
   if (value == nullptr) return declare(name, nullptr);
 
-  if (declaration.keyword.text == "param") {
-    if (value->uses.solution) {
-      return declare(
-          name, error(declaration.value->span, "misplaced", "a param's default cannot use a state or `t`",
-                      "for a value that changes with them, use `let`"));
-    }
-    model.params.push_back(make_.variable(name.text, name.span, Variable::Role::param, value->type,
-                                          declaration.value != nullptr ? value : nullptr));
-    return declare(name, make_.reference(model.params.back()));
-  }
-
   if (value->type.kind != Kind::real) {
-    return declare(name, error(name.span, "type",
-                               fmt::format("a state is `real`, but this is `{}`", to_string(value->type)),
-                               "only a real can change smoothly"));
+    return declare(
+        name,
+        error(name.span, "type", fmt::format("a state is `real`, but this is `{}`", to_string(value->type)),
+              value->type.kind == Kind::complex ? "keep its real and imaginary parts as two states"
+                                                : "only a real can change smoothly"));
   }
   const Variable* state = make_.variable(name.text, name.span, Variable::Role::state, value->type, value);
   state_positions_[state] = model.states.size();

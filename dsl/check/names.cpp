@@ -70,12 +70,13 @@ std::nullptr_t Checker::unknown_value(ast::Name name) {
   std::ranges::sort(known);
   std::string hint = "declare it above this line with `const`";
   if (context_.model != nullptr) hint = "declare it above this line with `param`, `state` or `let`";
+  if (context_.kernel != nullptr) hint = "declare it above this line with `param`, `array`, `let` or `var`";
   if (context_.function != nullptr)
     hint = "a function sees only its arguments and the file's `const`s; pass it in";
   if (!functions_.visible(name.text, context_.horizon).empty()) {
     hint = fmt::format("`{0}` is a function; call it, as in `{0}(x)`", name.text);
   }
-  if (name.text == "t0" || name.text == "t1") {
+  if (context_.kernel == nullptr && (name.text == "t0" || name.text == "t1")) {
     return unknown(
         name, "", {},
         fmt::format("a key of `solve` is not a value; declare `param {0}` and set `{0} = {0}` in `solve`",
@@ -92,7 +93,9 @@ std::nullptr_t Checker::unknown(ast::Name name, std::string_view what, const std
     return error(name.span, "unknown-name", fmt::format("`{}` is used before it is declared", name.text),
                  "move its declaration above this line", Note{*later, "it is declared"});
   }
-  if (const std::optional<std::string> nearest = nearest_name(name.text, known)) {
+  if (what.empty() && (name.text == "i" || name.text == "j") && context_.unit != nullptr) {
+    hint += "; the imaginary unit is `1i`";
+  } else if (const std::optional<std::string> nearest = nearest_name(name.text, known)) {
     hint = fmt::format("did you mean `{}`?", *nearest);
   }
   return error(name.span, "unknown-name",

@@ -13,6 +13,7 @@ namespace kernelc::dsl {
 struct Horizon {
   const std::set<FileId>* files = nullptr;
   int order = 0;
+  bool is_library = false;
 };
 
 /// The items of one kind (constants, functions or tableaux) in all files.
@@ -22,11 +23,13 @@ class Namespace {
   struct Entry {
     Span span;
     int order;
+    bool is_hidden;  ///< the library keeps its names that start with `_` to itself
     Item item;
   };
 
-  void declare(ast::Name name, int order, Item item) {
-    entries_[name.text].push_back({name.span, order, std::move(item)});
+  void declare(ast::Name name, Horizon where, Item item) {
+    entries_[name.text].push_back(
+        {name.span, where.order, where.is_library && name.text.starts_with('_'), std::move(item)});
   }
 
   /// Oldest first, so the library's come before a user's.
@@ -34,6 +37,7 @@ class Namespace {
     std::vector<Entry*> result;
     if (const auto found = entries_.find(name); found != entries_.end()) {
       for (Entry& entry : found->second) {
+        if (entry.is_hidden && !horizon.is_library) continue;
         if (entry.order < horizon.order && horizon.files->contains(entry.span.file)) result.push_back(&entry);
       }
     }

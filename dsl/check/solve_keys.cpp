@@ -15,7 +15,8 @@ const Expr* Checker::check_key(const Settings& settings, std::string_view key, K
   const auto setting = settings.find(key);
   if (setting == settings.end()) return nullptr;
   const ast::Expr* syntax = setting->second->value;
-  const Expr* value = check(syntax);
+  const Expr* value =
+      sized(check(syntax), syntax != nullptr ? syntax->span : Span{}, fmt::format("`{}`", key));
   if (value == nullptr) return nullptr;
   if (value->uses.solution) {
     return error(syntax->span, "misplaced", fmt::format("`{}` cannot use a state or `t`", key),
@@ -93,7 +94,7 @@ const Function* Checker::check_callback(const Settings& settings, std::string_vi
                  fmt::format("`{}` does not take {} arguments", name->text, arguments.size()), form);
   }
   const Function* function = instantiate(*item, arguments, name->span);
-  if (function == nullptr || (function->result.is_scalar() && function->result.kind != Kind::boolean))
+  if (function == nullptr || function->result == Type{Kind::real} || function->result == Type{Kind::integer})
     return function;
   return error(name->span, "type", fmt::format("`{}` gives `{}`", name->text, to_string(function->result)),
                form);

@@ -30,12 +30,11 @@ void Checker::check_statement(const ast::Stmt& statement, Block& out) {
 std::optional<Type> Checker::declared_type(const ast::Binding& binding, Type fallback) {
   if (binding.type) {
     static const std::map<std::string_view, Kind> kinds = {
-        {"real", Kind::real}, {"int", Kind::integer}, {"bool", Kind::boolean}};
+        {"real", Kind::real}, {"int", Kind::integer}, {"bool", Kind::boolean}, {"complex", Kind::complex}};
     const auto kind = kinds.find(binding.type->text);
     if (kind == kinds.end()) {
-      error(binding.type->span, binding.type->text == "complex" ? "unsupported" : "unknown-name",
-            fmt::format("this version of kernelc has no type `{}`", binding.type->text),
-            "the types are `real`, `int` and `bool`");
+      error(binding.type->span, "unknown-name", fmt::format("there is no type `{}`", binding.type->text),
+            "the types are `real`, `int`, `bool` and `complex`");
       return std::nullopt;
     }
     fallback.kind = kind->second;
@@ -59,14 +58,24 @@ std::optional<Type> Checker::declared_type(const ast::Binding& binding, Type fal
 const Expr* Checker::declared_value(const ast::Declaration& declaration) {
   const std::string_view keyword = declaration.keyword.text;
   const ast::Name name = declaration.binding.name;
-  const Expr* value = keyword == "const" ? check_eagerly(declaration.value) : check(declaration.value);
+  const Expr* value = nullptr;
+  {
+    const Override drawing(context_.may_draw,
+                           context_.may_draw || (context_.kernel != nullptr && keyword != "const"));
+    value = note_draws(name.text,
+                       keyword == "const" ? check_eagerly(declaration.value) : check(declaration.value));
+  }
+  if (value != nullptr && keyword != "let" && declaration.binding.shape.empty())
+    value = sized(value, declaration.value->span, fmt::format("`{} {}`", keyword, name.text));
   Type type = value != nullptr ? value->type : Type{};
   const bool holds_reals = keyword == "param" || keyword == "state" || keyword == "var";
   if (holds_reals && type.kind == Kind::integer) type.kind = Kind::real;
   const std::optional<Type> declared = declared_type(declaration.binding, type);
   if (!declared) return nullptr;
-  if (declaration.value == nullptr)
-    return make_.fill(make_.constant(name.span, {declared->kind}, {Number()}), declared->shape);
+  if (declaration.value == nullptr) {
+    const Expr* zero = make_.constant(name.span, {std::min(declared->kind, Kind::real)}, {Number()});
+    return make_.fill(make_.promote(zero, declared->kind), declared->shape);
+  }
   return convert(value, *declared, declaration.value->span, fmt::format("`{}`", name.text));
 }
 
@@ -84,9 +93,12 @@ void Checker::check_node(const ast::Declaration& declaration, Span span, Block& 
                                "name an expression with `let`, or move the statements into a `fn`"));
   }
   if (!is_var && keyword != "let" && keyword != "const") {
-    return declare(
-        name, error(span, "misplaced", fmt::format("`{}` stands only at the top level of a model", keyword),
-                    "here, name a value with `let`"));
+    return declare(name, error(span, "misplaced",
+                               fmt::format("`{}` stands only at the top level of a model{}", keyword,
+                                           keyword == "state" ? "" : " or a kernel"),
+                               context_.kernel != nullptr && keyword != "let"
+                                   ? "here, keep a value that changes in a `var`, and name others with `let`"
+                                   : "here, name a value with `let`"));
   }
   const Override lazily(lazy_, lazy_ || context_.model != nullptr);
   const Expr* value = declared_value(declaration);
@@ -103,7 +115,8 @@ const Variable* Checker::assignment_target(const ast::Assignment& assignment) {
   if (assignment.is_equation != (context_.model != nullptr)) {
     if (assignment.is_equation)
       return error(name.span, "misplaced", "an equation stands only in a model",
-                   "return the derivative instead");
+                   context_.kernel != nullptr ? "to solve it, write `model` in place of `kernel`"
+                                              : "return the derivative instead");
     broken_names_.insert(name.text);
     return error(
         name.span, "misplaced", "a model has equations, not assignments",
@@ -127,7 +140,11 @@ const Variable* Checker::assignment_target(const ast::Assignment& assignment) {
 
 void Checker::check_node(const ast::Assignment& assignment, Span span, Block& out) {
   const Variable* variable = assignment_target(assignment);
-  const Expr* value = check(assignment.value);
+  const Expr* value = nullptr;
+  {
+    const Override drawing(context_.may_draw, context_.kernel != nullptr);
+    value = note_draws(assignment.target.text, check(assignment.value));
+  }
   if (variable == nullptr) return;
   Assign result{variable, {}, nullptr, span};
   Type type = variable->type;
@@ -152,9 +169,8 @@ void Checker::check_node(const ast::If& branch, Span /*span*/, Block& out) {
 
 void Checker::check_node(const ast::For& loop, Span /*span*/, Block& out) {
   const std::optional<Bounds> bounds = check_bounds(loop.range);
-  if (bounds && (bounds->first->constant() == nullptr || bounds->end->constant() == nullptr)) {
-    if (context_.function != nullptr) context_.function->uses.open_loop = true;
-  }
+  if (bounds && context_.function != nullptr)
+    context_.function->uses.open_loop |= Iteration{nullptr, bounds->first, bounds->end}.is_open();
   bool jumps = false;
   const Override inside(context_.loop_jumps, &jumps);
   const Override rolled_if_possible(eager_turns_, std::int64_t{0});
@@ -176,11 +192,12 @@ void Checker::check_node(const ast::For& loop, Span /*span*/, Block& out) {
 }
 
 void Checker::check_node(const ast::While& loop, Span span, Block& out) {
-  if (context_.function == nullptr) {
-    error(span, "misplaced", "`while` stands only in a function", "to repeat equations, use `for`");
+  if (context_.model != nullptr) {
+    error(span, "misplaced", "`while` stands only in a function or a kernel",
+          "to repeat equations, use `for`");
     return;
   }
-  context_.function->uses.open_loop = true;
+  if (context_.function != nullptr) context_.function->uses.open_loop = true;
   context_.turns = Uses::countless;
   const Expr* condition = check_condition(loop.condition);
   bool jumps = false;
@@ -191,8 +208,9 @@ void Checker::check_node(const ast::While& loop, Span span, Block& out) {
 }
 
 void Checker::check_node(const ast::Jump& jump, Span span, Block& out) {
-  if (context_.function == nullptr || context_.loop_jumps == nullptr) {
-    error(span, "misplaced", fmt::format("`{}` stands only in a function's loop", sources_.text(span)),
+  if (context_.model != nullptr || context_.loop_jumps == nullptr) {
+    error(span, "misplaced",
+          fmt::format("`{}` stands only in a function's loop, or a kernel's", sources_.text(span)),
           "use `if` to skip statements");
     return;
   }
@@ -203,10 +221,13 @@ void Checker::check_node(const ast::Jump& jump, Span span, Block& out) {
 void Checker::check_node(const ast::Return& result, Span span, Block& out) {
   if (context_.function == nullptr) {
     error(span, "misplaced", "`return` stands only in a function",
-          "a model gives results with `output name = value`");
+          "give a result with `output name = value`");
     return;
   }
   const Expr* value = check(result.value);
+  const bool is_the_only =
+      !context_.has_result && &result == std::get_if<ast::Return>(&context_.body->back().node);
+  if (!is_the_only) value = sized(value, result.value->span, "the value of a function with several ways out");
   if (value == nullptr) return;
   Type& type = context_.function->result;
   if (!std::exchange(context_.has_result, true)) type = value->type;
@@ -223,7 +244,8 @@ void Checker::check_node(const ast::Return& result, Span span, Block& out) {
 }
 
 void Checker::check_node(const ast::Solve& /*solve*/, Span span, Block& /*out*/) {
-  error(span, "misplaced", "`solve` stands only at the top level of a model", "move it there");
+  error(span, "misplaced", "`solve` stands only at the top level of a model",
+        context_.kernel != nullptr ? "a kernel has none; its `max_steps` is an input" : "move it there");
 }
 
 void Checker::check_node(const ast::Broken& broken, Span /*span*/, Block& /*out*/) {

@@ -1,0 +1,97 @@
+// How lanes reach inputs, results, arrays and tables.
+
+#define ARRAY(Stored, input) static_cast<Stored*>(const_cast<void*>(launch.inputs[input].data))
+#define SHARED_WORD(word) reinterpret_cast<i64*>(launch.shared)[word]
+
+template <class V, class Stored>
+[[gnu::noinline]] V read_rows(const Stored* data, Count stride, const vi64& row) {
+  if (stride == 0) return V(Lane<V>(*data));
+  V value;
+  for (int i = 0; i < lanes; ++i) lane(value, i) = data[lane(row, i) * stride];
+  return value;
+}
+
+template <class Stored, class V>
+[[gnu::noinline]] void write_rows(Stored* data, Count size, const vi64& row, const V& value) {
+  for (int i = 0; i < lanes; ++i) data[lane(row, i) * size] = lane(value, i);
+}
+
+// Beside its steps, a sample's inputs and results cost little. Without steps they may be most of its work,
+// and the usual cases are worth their room.
+
+template <class V, class Stored, Count size>
+INLINE V read_input(const kernelc::abi::Input& input, const vi64& row, Count first_row, i64 element) {
+  const Stored* data = static_cast<const Stored*>(input.data) + element;
+  if constexpr (!has_steps) {
+    if (input.stride == 0) return V(Lane<V>(*data));
+    if (input.stride == size && first_row >= 0) {
+      V value;
+#pragma unroll
+      for (int i = 0; i < lanes; ++i) value[i] = data[(first_row + i) * size];
+      return value;
+    }
+  }
+  return read_rows<V>(data, input.stride, row);
+}
+
+template <class Stored, Count size, class V>
+INLINE void write_result(void* result, const vi64& row, Count first_row, i64 element, V value) {
+  if (result == nullptr) return;
+  Stored* data = static_cast<Stored*>(result) + element;
+  if (has_steps || first_row < 0) return write_rows(data, size, row, V(value));
+  const auto stored = AS(Vector<Stored>, value);
+  if constexpr (size == 1) {
+    __builtin_memcpy(data + first_row, &stored, sizeof stored);
+  } else {
+#pragma unroll
+    for (int i = 0; i < lanes; ++i) data[(first_row + i) * size] = stored[i];
+  }
+}
+
+template <class V, class T>
+INLINE V gather(const T* table, vi64 element) {
+  V value;
+#pragma unroll
+  for (int i = 0; i < lanes; ++i) value[i] = table[element[i]];
+  return value;
+}
+
+/// Each lane reads an element of its own array.
+template <class V>
+INLINE V gather_own(const V* buffer, const vi64& element) {
+  V value;
+  for (int i = 0; i < lanes; ++i) copy_lane(value, i, buffer[lane(element, i)], i);
+  return value;
+}
+
+template <class V>
+INLINE void scatter_own(V* buffer, const vi64& element, const V& value, const mask& where) {
+  for (int i = 0; i < lanes; ++i) {
+    if (lane(where, i) != 0) copy_lane(buffer[lane(element, i)], i, value, i);
+  }
+}
+
+/// The lanes bisect in step, so that their loads overlap.
+template <class V>
+[[gnu::noinline]] vi64 bisect(const Lane<V>* knots, i64 count, const V& x) {
+  vi64 first = 0;
+  for (i64 span = count - 1; span > 1; span -= span / 2) {
+    const vi64 middle = first + span / 2;
+    first = BLEND(gather<V>(knots, middle) <= x, middle, first);
+  }
+  return first;
+}
+
+/// In a sweep or along a solution, all lanes mostly lie in the interval that was found `last`, or beside it.
+template <class V>
+INLINE vi64 find_interval(const Lane<V>* knots, i64 count, V x, i64& last) {
+  const i64 first = last > 0 ? last - 1 : 0;
+  vi64 found;
+  if (first + 3 < count && lanes_of(AS(mask, (x >= knots[first]) & (x < knots[first + 3]))) == every_lane) {
+    found = first - AS(vi64, (x >= knots[first + 1]) + (x >= knots[first + 2]));
+  } else {
+    found = bisect(knots, count, V(x));
+  }
+  last = found[lanes - 1];
+  return found;
+}

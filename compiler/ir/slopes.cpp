@@ -1,0 +1,131 @@
+#include "compiler/ir/slopes.hpp"
+
+#include <numbers>
+#include <stdexcept>
+
+namespace kernelc::ir {
+namespace {
+
+using dsl::Maths;
+
+/// The partial derivative of `r`, which is `function(a, b)`, by `a` or else by `b`.
+Term slope_of(Builder& build, Maths function, Term a, Term b, Term r, bool by_first) {
+  const auto call = [&](Maths other, Term x, Value y = Value::none) {
+    return Term(build, build.maths(other, x, y));
+  };
+  const Term one = a.like(1);
+  switch (function) {
+    case Maths::cbrt: return one / (r * r * 3);
+    case Maths::exp: return r;
+    case Maths::expm1: return call(Maths::exp, a);
+    case Maths::log: return one / a;
+    case Maths::log1p: return one / (a + 1);
+    case Maths::log2: return a.like(std::numbers::log2e) / a;
+    case Maths::log10: return a.like(std::numbers::log10e) / a;
+    case Maths::sin: return call(Maths::cos, a);
+    case Maths::cos: return -call(Maths::sin, a);
+    case Maths::tan: return r * r + 1;
+    case Maths::asin:
+    case Maths::acos: {
+      const Term below = one - a;
+      return a.like(function == Maths::asin ? 1 : -1) / sqrt(below * (a + 1));
+    }
+    case Maths::atan: return one / (a * a + 1);
+    case Maths::sinh: return call(Maths::cosh, a);
+    case Maths::cosh: return call(Maths::sinh, a);
+    case Maths::tanh: {
+      // 1 - r^2 would cancel.
+      const Term inverse = one / call(Maths::cosh, a);
+      return inverse * inverse;
+    }
+    case Maths::asinh: return one / call(Maths::hypot, a, one);
+    case Maths::acosh: return one / sqrt((a - 1) * (a + 1));
+    case Maths::atanh: return one / ((one - a) * (a + 1));
+    case Maths::erf:
+    case Maths::erfc:
+      return call(Maths::exp, -(a * a)) * ((function == Maths::erf ? 2 : -2) * std::numbers::inv_sqrtpi);
+    case Maths::atan2: {
+      const Term radius = call(Maths::hypot, a, b);
+      return (by_first ? b : -a) / radius / radius;
+    }
+    case Maths::hypot: return (by_first ? a : b) / r;
+    case Maths::pow: {
+      // a^0 is 1 and 0^b is 0, even where the general formulas give 0 * inf.
+      const Term general = by_first ? b * call(Maths::pow, a, b - 1) : r * call(Maths::log, a);
+      const Term is_flat = by_first ? b.is(0) : b > 0;
+      return select(is_flat && a.is(0), a.like(0), general);
+    }
+    case Maths::fmod: return by_first ? one : ((r - a) / b).with(Op::round);
+  }
+  throw std::logic_error("unknown function");
+}
+
+bool can_be_singular(Maths function) {
+  return function == Maths::cbrt || function == Maths::asin || function == Maths::acos ||
+         function == Maths::acosh || function == Maths::atan2 || function == Maths::hypot ||
+         function == Maths::pow;
+}
+
+Term unless_still(Term slope, Term tangent, Term value) {
+  const Term is_singular = !is_finite(slope);
+  const Term is_still = tangent.is(0);
+  return select(is_singular && is_still && is_finite(value), slope.like(0), slope);
+}
+
+}  // namespace
+
+std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, const Tangents& tangents) {
+  const Term r(build, value);
+  const Term a(build, node[0]);
+  const Term b(build, node.operands().size() > 1 ? node[1] : node[0]);
+  const auto either = [&](Term condition, std::size_t first) {
+    const Term zero = r.like(0);
+    return select(condition, tangents.at(first).value_or(zero), tangents.at(first + 1).value_or(zero));
+  };
+  std::optional<Term> sum;
+  const auto add = [&](std::size_t operand, const auto& scale) {
+    if (!tangents.at(operand)) return;
+    const Term term = scale(*tangents.at(operand));
+    sum = sum ? *sum + term : term;
+  };
+  const auto same = [](Term tangent) { return tangent; };
+  const auto sign = [](Term x) { return x.like(1).with(Op::copysign, x); };
+
+  switch (node.op) {
+    case Op::select: return either(a, 1);
+    case Op::min: return either(a < b, 0);
+    case Op::max: return either(a > b, 0);
+    case Op::convert: add(0, [&](Term d) { return d.to(node.type); }); break;
+    case Op::negate: add(0, [](Term d) { return -d; }); break;
+    case Op::abs: add(0, [&](Term d) { return d * sign(a); }); break;
+    case Op::copysign: add(0, [&](Term d) { return d * sign(a) * sign(b); }); break;
+    case Op::add:
+    case Op::subtract:
+      add(0, same);
+      add(1, [&](Term d) { return node.op == Op::add ? d : -d; });
+      break;
+    case Op::multiply:
+      add(0, [&](Term d) { return d * b; });
+      add(1, [&](Term d) { return a * d; });
+      break;
+    case Op::divide:
+      add(0, same);
+      add(1, [&](Term d) { return -(r * d); });
+      return sum ? std::optional(*sum / b) : sum;
+    case Op::sqrt: add(0, [&](Term d) { return d * unless_still(r.like(0.5) / r, d, r); }); break;
+    case Op::maths:
+      for (const std::size_t operand : {0, 1}) {
+        add(operand, [&](Term d) {
+          const auto function = static_cast<Maths>(node.immediate);
+          const Term slope = slope_of(build, function, a, b, r, operand == 0);
+          return d * (can_be_singular(function) ? unless_still(slope, d, r) : slope);
+        });
+      }
+      break;
+    case Op::derivative: break;
+    default: throw std::logic_error("this operation has no rule for its derivative");
+  }
+  return sum;
+}
+
+}  // namespace kernelc::ir

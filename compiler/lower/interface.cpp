@@ -1,0 +1,118 @@
+#include "compiler/lower/interface.hpp"
+
+#include <algorithm>
+
+#include "compiler/lower/views.hpp"
+#include "dsl/limits.hpp"
+#include "module/abi.hpp"
+
+namespace kernelc::lower {
+
+static_assert(dsl::limits::array_sizes <= abi::most_sizes);
+
+void Interface::bind_arrays(Environment& environment) {
+  std::unordered_map<const dsl::Variable*, std::size_t> numbers;
+  for (const dsl::Variable* size : unit_.sizes) {
+    numbers[size] = lowering_.description.sizes.size();
+    const Value extent = build_.access(Op::extent, ir::Type::i64, std::ssize(lowering_.description.sizes));
+    environment.values[size] = tensors_.scalar(build_.label(extent, {size->name, size->span}));
+    lowering_.description.sizes.push_back(size->name);
+  }
+  for (const auto& [variable, written] : unit_.arrays) {
+    InputInfo info{.name = variable->name, .kind = InputInfo::Kind::array, .required = true};
+    Values extents;
+    for (const dsl::Expr* extent : written) {
+      const auto* size = std::get_if<dsl::Reference>(&extent->node);
+      info.shape.push_back(size != nullptr ? named_extent(numbers.at(size->variable))
+                                           : *extent->constant_int());
+      extents.push_back(size != nullptr ? tensors_.read(environment.values.at(size->variable))
+                                        : build_.integer(info.shape.back()));
+    }
+    const ir::Type type = lowering_.type_of(variable->type.kind);
+    environment.values[variable] =
+        view_of_input(lowering_.add_input(info, type), type, variable->type.shape, extents, variable->name);
+  }
+}
+
+Tensor Interface::read(InputInfo info, ir::Type type, const Fallback& fallback) {
+  const Flow::Frame frame(flow_);
+  const Place place = tensors_.allocate(type, info.shape);
+  const bool is_required = info.required;
+  const bool is_key = info.kind == InputInfo::Kind::solve_key;
+  const std::int64_t input = lowering_.add_input(std::move(info), type);
+  if (is_key) last_key_ = input;
+  const auto element = [&](Value position) {
+    return read_parts(build_, type, position,
+                      [&](Value at) { return build_.access(Op::input, part_type(type), input, at); });
+  };
+  flow_.inherit(flow_.deferring_fault([&] {
+    flow_.branch(
+        is_required ? build_.boolean(true) : build_.access(Op::given, ir::Type::boolean, input),
+        [&] { tensors_.assign(place, element); }, [&] { tensors_.assign(place, fallback()); });
+  }));
+  return tensors_.freeze(place);
+}
+
+Tensor Interface::read_variable(const dsl::Variable& variable, InputInfo::Kind kind,
+                                const Fallback& fallback) {
+  Tensor value = read({.name = variable.name,
+                       .kind = kind,
+                       .shape = variable.type.shape,
+                       .required = variable.definition == nullptr},
+                      lowering_.type_of(variable.type.kind), fallback);
+  tensors_.label(value, {variable.name, variable.span});
+  return value;
+}
+
+Tensor Interface::read_key(const std::string& key, ir::Type type, const Shape& shape,
+                           const Fallback& fallback) {
+  const bool is_taken = std::ranges::find(unit_.declared_names, key) != unit_.declared_names.end();
+  Tensor value = read({.name = "solve." + key,
+                       .alias = is_taken ? "" : key,
+                       .kind = InputInfo::Kind::solve_key,
+                       .shape = shape},
+                      type, fallback);
+  tensors_.label(value, {key});
+  return value;
+}
+
+Elements Interface::unless_failed(Value fault, const Tensor& value) {
+  const Value is_sound = build_(Op::equal, fault, build_.integer(0));
+  return [this, value, is_sound](Value position) {
+    const Value element = tensors_.read(value, position);
+    return build_.select(is_sound, element, lowering_.missing(value.type));
+  };
+}
+
+// A NaN's sign and payload depend on the order of operands, which LLVM may choose differently for each lane.
+void Interface::write(ResultInfo info, const Elements& elements) {
+  const auto result = std::ssize(lowering_.description.results);
+  const auto write_part = [&](Value at, Value part) {
+    if (is_real(build_.type(part))) {
+      const Value is_number = build_(Op::equal, part, part);
+      part = build_.select(is_number, part, lowering_.missing(build_.type(part)));
+    }
+    build_.access(Op::output, ir::Type::none, result, at, part);
+  };
+  const Flow::Frame frame(flow_);
+  tensors_.for_each(element_count(info.shape),
+                    [&](Value position) { write_parts(build_, position, elements(position), write_part); });
+  lowering_.description.results.push_back(std::move(info));
+}
+
+void Interface::write(const std::string& name, ir::Type type, const Shape& shape, const Elements& elements) {
+  write({name, ResultInfo::Kind::always, storage_of(type), shape}, elements);
+}
+
+void Interface::write_param(const dsl::Variable& param, const Tensor& value) {
+  const bool is_drawn = param.definition != nullptr && param.definition->uses.draw;
+  write({param.name, is_drawn ? ResultInfo::Kind::drawn_param : ResultInfo::Kind::other_param,
+         storage_of(value.type), value.shape},
+        tensors_.elements(value));
+}
+
+void Interface::write_status(Value status) {
+  write({"status", ResultInfo::Kind::always, DType::u8, {}}, [&](Value) { return status; });
+}
+
+}  // namespace kernelc::lower

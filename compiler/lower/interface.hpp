@@ -1,0 +1,48 @@
+#pragma once
+
+#include "compiler/lower/evaluator.hpp"
+
+namespace kernelc::lower {
+
+/// Reads a model's or a kernel's inputs and writes its results, adding each to the description.
+class Interface {
+ public:
+  using Fallback = std::function<Elements()>;
+
+  Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow)
+      : unit_(unit),
+        lowering_(lowering),
+        build_(lowering.build),
+        flow_(flow),
+        tensors_(flow, lowering.spills) {}
+
+  /// Gives the `array`s and their sizes their values.
+  void bind_arrays(Environment& environment);
+  /// These give the input's data where the run has some, and else the fallback.
+  Tensor read_variable(const dsl::Variable& variable, InputInfo::Kind kind, const Fallback& fallback);
+  Tensor read_key(const std::string& key, ir::Type type, const Shape& shape, const Fallback& fallback);
+  /// Whether the run has data for the key that was read last.
+  Value key_is_given() { return build_.access(Op::given, ir::Type::boolean, last_key_); }
+
+  /// What was worked out after a fault is no answer, so it is shown as missing.
+  Elements unless_failed(Value fault, const Tensor& value);
+  void write(const std::string& name, ir::Type type, const Shape& shape, const Elements& elements);
+  void write(const std::string& name, const Tensor& value) {
+    write(name, value.type, value.shape, tensors_.elements(value));
+  }
+  void write_param(const dsl::Variable& param, const Tensor& value);
+  void write_status(Value status);
+
+ private:
+  Tensor read(InputInfo info, ir::Type type, const Fallback& fallback);
+  void write(ResultInfo info, const Elements& elements);
+
+  const dsl::Unit& unit_;
+  Lowering& lowering_;
+  ir::Builder& build_;
+  Flow& flow_;
+  Tensors tensors_;
+  std::int64_t last_key_ = 0;
+};
+
+}  // namespace kernelc::lower

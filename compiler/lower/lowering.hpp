@@ -1,0 +1,46 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/lower/tensor.hpp"
+#include "compiler/sample_program.hpp"
+#include "dsl/diagnostics.hpp"
+#include "dsl/program.hpp"
+
+namespace kernelc::lower {
+
+/// What all the lowering of one function shares.
+struct Lowering {
+  /// A `while` that takes this many turns fails its sample, where it would otherwise hang the run.
+  static constexpr std::int64_t default_max_steps = 1'000'000;
+
+  Lowering(const dsl::Unit& unit, Precision precision);
+
+  [[nodiscard]] ir::Type type_of(dsl::Kind kind) const;
+  Value constant(dsl::Kind kind, const dsl::Number& number);
+  /// What stands for no answer: NaN, 0 or false.
+  Value missing(ir::Type type);
+  /// Notes a fault that no input can avoid, to be reported as an error.
+  void refuse_certain(Value fault);
+  /// Gives the position of the new input.
+  std::int64_t add_input(InputInfo info, ir::Type type);
+  SampleProgram finish(dsl::Diagnostics& diagnostics);
+
+  ir::Type real;
+  Description description;
+  ir::Builder build;
+  /// The budget of each `while` in a model, and of all of them together in a kernel.
+  Value while_turns;
+  FaultSites sites;
+  Spills spills;
+  std::unordered_map<const dsl::Constant*, Tensor> constants;
+  /// The tables and splines made so far, by the keys of their views.
+  std::unordered_map<std::string, Tensor> fitted;
+  /// The direction of a param's first element; those of the others follow.
+  std::unordered_map<const dsl::Variable*, std::int64_t> directions;
+  std::vector<dsl::Diagnostic> errors;
+};
+
+[[nodiscard]] DType storage_of(ir::Type type);
+
+}  // namespace kernelc::lower

@@ -1,0 +1,150 @@
+// A table that the run's arrays fix is filled by a task, before any sample, and then read like another array.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compiler/ir/shared_words.hpp"
+#include "compiler/ir/term.hpp"
+#include "compiler/lower/evaluator.hpp"
+#include "compiler/lower/views.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+using ir::Term;
+
+void fill_table(Lowering& lowering, Flow& flow, std::int64_t input, const Tensor& table) {
+  ir::Builder& build = lowering.build;
+  const View& view = *table.view;
+  Tensors(flow, lowering.spills).for_each_index(view.extents, [&](const Values& indices) {
+    Term position(build, build.integer(0));
+    for (std::size_t axis = 0; axis < indices.size(); ++axis)
+      position = position * Term(build, view.extents[axis]) + Term(build, indices[axis]);
+    Value value = Value::none;
+    const Term fault(build, flow.deferring_fault([&] { value = view.element(flow, indices); }));
+    const Value is_sound = fault.is(0);
+    write_parts(build, position, build.select(is_sound, value, lowering.missing(table.type)),
+                [&](Value at, Value part) { build.access(Op::fill, ir::Type::none, input, at, part); });
+  });
+}
+
+/// Adds a table with the elements of `source`, or a spline of that whole input, and its task.
+std::int64_t add_task(Lowering& lowering, InputInfo info, const Tensor& source) {
+  ir::Builder& build = lowering.build;
+  const Values& extents = source.view->extents;
+  const bool is_filled = info.kind == InputInfo::Kind::table;
+  std::int64_t input = 0;
+  build.at_depth(0, [&] {
+    Flow flow(build, lowering.sites);
+    // Any tables that this one reads must come before it.
+    if (is_filled) source.view->element(flow, Values(extents.size(), build.integer(0)));
+    flow.take_fault();
+    info.shape.resize(extents.size());
+    input = lowering.add_input(info, source.type);
+    flow.branch(build.access(Op::task, ir::Type::boolean, input), [&] {
+      for (std::int64_t axis = 0; axis < std::ssize(extents); ++axis)
+        build.access(Op::publish, ir::Type::none, ir::shared_words::extents + axis, extents[axis]);
+      if (is_filled)
+        flow.branch(build.access(Op::given, ir::Type::boolean, input),
+                    [&] { fill_table(lowering, flow, input, source); });
+    });
+  });
+  return input;
+}
+
+Tensor fitted_table(Lowering& lowering, const Tensor& source) {
+  const View& view = *source.view;
+  if (view.input) return source;
+  if (!lowering.fitted.contains(*view.key)) {
+    const std::int64_t input = add_task(lowering, {.kind = InputInfo::Kind::table}, source);
+    lowering.fitted[*view.key] = view_of_input(input, source.type, source.shape, view.extents, view.origin);
+  }
+  return lowering.fitted.at(*view.key);
+}
+
+}  // namespace
+
+Tensor Evaluator::evaluate_node(const dsl::Tabulate& node, const dsl::Expr& expr) {
+  const Term count(build_, scalar(*node.count));
+  std::vector<Tensor> arguments = {tensors.scalar(select(count >= 0, count, 0))};
+  for (const dsl::Expr* argument : node.call.arguments)
+    arguments.push_back(tensors.snapshot(evaluate(*argument)));
+  View view = derived_view(build_, node.call.function->name, arguments);
+  view.extents = arguments[0].elements;
+  view.element = [&lowering = lowering_, &node, arguments](Flow& reader, const Values& indices) {
+    std::vector<Tensor> at_index = arguments;
+    at_index[0].elements = indices;
+    return call_apart(lowering, reader, *node.call.function, at_index);
+  };
+  const Tensor table = as_tensor(type_of(expr), expr.type.shape, std::move(view));
+  return table.view->key ? fitted_table(lowering_, table) : table;
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Prefilter& node, const dsl::Expr& expr) {
+  Tensor box = as_view(lowering_, evaluate(*node.array));
+  if (!box.view->key) {
+    lowering_.errors.push_back(
+        {expr.span, "table",
+         "a spline's coefficients are fitted once, but this box can differ between samples",
+         "give an `array`, or a slice or an element-wise expression of arrays and constants"});
+    return box;
+  }
+  const std::string key = fmt::format("spline {} ({})", node.order, *box.view->key);
+  if (!lowering_.fitted.contains(key)) {
+    const Tensor source = fitted_table(lowering_, box);
+    const std::int64_t input = add_task(lowering_,
+                                        {.kind = InputInfo::Kind::spline,
+                                         .source = static_cast<int>(*source.view->input),
+                                         .order = node.order},
+                                        source);
+    Values extents;
+    // The runtime refuses an empty box, and knowing that lets the checks of the taps fold away.
+    for (const Value extent : box.view->extents)
+      extents.push_back(greater(Term(build_, extent), 1) + node.order);
+    lowering_.fitted[key] = view_of_input(input, box.type, expr.type.shape, extents, box.view->origin);
+  }
+  return lowering_.fitted.at(key);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Interval& node, const dsl::Expr& /*expr*/) {
+  const Term x(build_, scalar(*node.x));
+  const Tensor knots = evaluate(*node.knots);
+  const Term count(build_, knots.view->extents[0]);
+  if (knots.view->input)
+    return tensors.scalar(build_.access(Op::interval, ir::Type::i64, *knots.view->input, x, count));
+
+  // Bisection, in the same number of turns for every `x`.
+  constexpr int most_turns = 64;
+  const Flow::Frame frame(flow);
+  const Flow::Slot first = flow.add_slot(count.like(0));
+  const Flow::Slot span = flow.add_slot(count - 1);
+  const Flow::Slot go = flow.add_slot(count > 2);
+  const auto halve = [&](Value) {
+    const Term half = Term(build_, flow[span]).with(Op::shift_right, count.like(1));
+    const Term middle = Term(build_, flow[first]) + half;
+    const Term knot(build_, knots.view->element(flow, {middle}));
+    flow[first] = select(knot <= x, middle, Term(build_, flow[first]));
+    flow[span] = Term(build_, flow[span]) - half;
+    flow[go] = Term(build_, flow[span]) > 1;
+  };
+  flow.repeat(count.like(0), count.like(most_turns), false, halve, go);
+  return tensors.scalar(flow[first]);
+}
+
+Tensor Evaluator::evaluate_node(const dsl::Demand& node, const dsl::Expr& expr) {
+  const Tensor subject = evaluate(*node.subject);
+  const Value holds = scalar(*node.condition);
+  if (holds != build_.boolean(true)) {
+    const bool is_named = subject.view && !subject.view->origin.empty();
+    const std::string reason =
+        is_named ? fmt::format("`{}`: {}", subject.view->origin, node.reason) : node.reason;
+    std::vector<std::string>& refusals = lowering_.description.refusals;
+    if (std::ranges::count(refusals, reason) == 0) refusals.push_back(reason);
+    build_.access(Op::demand, ir::Type::none, std::ranges::find(refusals, reason) - refusals.begin(), holds);
+    flow.raise(build_(Op::logical_not, holds), Status::invalid, {expr.span, node.reason});
+  }
+  return evaluate(*node.value);
+}
+
+}  // namespace kernelc::lower

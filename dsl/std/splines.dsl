@@ -1,0 +1,50 @@
+# `spline`: periodic B-splines on cells of width 1. From the second order on, `c` holds pre-filtered
+# coefficients, with each axis carried on into the next period so that taps need no wrapping.
+
+fn _has_cells(box) = size(box) > 0
+
+fn _first_tap(x, order) = floor(x - (order - 1) / 2)
+
+# The Cox-de Boor recursion.
+fn _weights(x, order) {
+  let t = x - (order - 1) / 2 - _first_tap(x, order)
+  var w[order + 1]
+  w[0] = if order == 0 and isnan(t) then nan else 1
+  for d in 1..=order {
+    w = [((if r < d then (r + 1 - t) * w[r] else 0) + (if 0 < r <= d then (t + (d - r)) * w[r - 1] else 0)) * (1 / d) for r in 0..=order]
+  }
+  return w
+}
+
+# Where each tap lies along an axis of `extent` coefficients.
+fn _taps(x, extent, order) {
+  let n = if order < 2 then extent else extent - order
+  let first = _first_tap(x, order)
+  var cell = first - n * floor(first / n)
+  # So far out, the quotient may have rounded to a whole number.
+  if not (abs(first) < (if _is_single() then 2^22 else 2^51)) { cell = if isfinite(first) then first % n else 0 }
+  let start = min(_index(cell), n - 1)
+  return [if order == 1 and start + r == n then 0 else start + r for r in 0..=order]
+}
+
+fn _spline_1d(c, p, order) {
+  let i = _taps(p[0], len(c), order)
+  return dot(_weights(p[0], order), [_at(c, i[r]) for r in 0..=order])
+}
+
+fn _spline_2d(c, p, order) {
+  let i = _taps(p[0], len(c), order)
+  let j = _taps(p[1], len(c[0]), order)
+  let along_j = _weights(p[1], order)
+  return dot(_weights(p[0], order), [dot(along_j, [_at(c, i[r], j[s]) for s in 0..=order]) for r in 0..=order])
+}
+
+fn _spline_3d(c, p, order) {
+  let i = _taps(p[0], len(c), order)
+  let j = _taps(p[1], len(c[0]), order)
+  let k = _taps(p[2], len(c[0, 0]), order)
+  let along_j = _weights(p[1], order)
+  let along_k = _weights(p[2], order)
+  return dot(_weights(p[0], order),
+             [dot(along_j, [dot(along_k, [_at(c, i[r], j[s], k[u]) for u in 0..=order]) for s in 0..=order]) for r in 0..=order])
+}

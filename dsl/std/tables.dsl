@@ -1,0 +1,62 @@
+# `interp` and `pchip`. A `_tabulate` is worked out once for a run's arrays, so that a look-up is only a
+# search and a polynomial.
+
+fn _element(k, x) = _at(x, k)
+fn _table(x) = _tabulate(_element, len(x), x)
+
+fn _increases(k, xs) = real(all(xs[1..] > xs[..len(xs) - 1]) and all(isfinite(xs)))
+fn _is_sound(xs, ys, least) = _at(_tabulate(_increases, 1, xs), 0) == 1 and len(xs) >= least and len(xs) == len(ys)
+
+fn _width(k, xs) = _at(xs, k + 1) - _at(xs, k)
+fn _secant(k, xs, ys) = (_at(ys, k + 1) - _at(ys, k)) / _width(k, xs)
+fn _secants(xs, ys) = _tabulate(_secant, len(xs) - 1, xs, ys)
+
+fn _interp(x, xs, ys) {
+  let last = len(xs) - 1
+  let k = _interval(x, xs)
+  let past = x - _at(xs, k)
+  let line = _at(ys, k) + _at(_secants(xs, ys), k) * past
+  # An infinite value spoils its neighbours' secants, but not the neighbours.
+  let inside = if past == 0 and not isfinite(line) then _at(ys, k) else line
+  return if x < _at(xs, 0) then _at(ys, 0) else if x >= _at(xs, last) then _at(ys, last) else inside
+}
+
+# The slopes are those of Fritsch and Butland (SIAM J. Sci. Stat. Comput. 5, 1984), and at the ends Moler's
+# (Numerical Computing with MATLAB, section 3.4). Widths and secants count inwards from the end.
+fn _end_slope(h0, h1, m0, m1) {
+  let slope = ((2 * h0 + h1) * m0 - h0 * m1) / (h0 + h1)
+  let is_too_steep = sign(m0) != sign(m1) and abs(slope) > 3 * abs(m0)
+  return if sign(slope) != sign(m0) then 0 else if is_too_steep then 3 * m0 else slope
+}
+
+fn _inner_slope(h0, h1, m0, m1) {
+  let a = 2 * h1 + h0
+  let b = h1 + 2 * h0
+  return if sign(m0) * sign(m1) <= 0 then 0 else (a + b) / (a / m0 + b / m1)
+}
+
+fn _slope(k, xs, secants) {
+  let last = len(secants)
+  if last < 2 { return _at(secants, 0) }
+  let before = clamp(k, 1, last - 1) - 1
+  let h = [_width(before, xs), _width(before + 1, xs)]
+  let m = [_at(secants, before), _at(secants, before + 1)]
+  if k == 0 { return _end_slope(h[0], h[1], m[0], m[1]) }
+  if k == last { return _end_slope(h[1], h[0], m[1], m[0]) }
+  return _inner_slope(h[0], h[1], m[0], m[1])
+}
+
+fn _quadratic(k, xs, secants, slopes) = (3 * _at(secants, k) - 2 * _at(slopes, k) - _at(slopes, k + 1)) / _width(k, xs)
+fn _cubic(k, xs, secants, slopes) = (_at(slopes, k) + _at(slopes, k + 1) - 2 * _at(secants, k)) / _width(k, xs) / _width(k, xs)
+
+fn _pchip(x, xs, ys) {
+  let last = len(xs) - 1
+  let secants = _secants(xs, ys)
+  let slopes = _tabulate(_slope, len(xs), xs, secants)
+  let k = _interval(x, xs)
+  let quadratic = _at(_tabulate(_quadratic, last, xs, secants, slopes), k)
+  let cubic = _at(_tabulate(_cubic, last, xs, secants, slopes), k)
+  let past = x - _at(xs, k)
+  let value = _at(ys, k) + past * (_at(slopes, k) + past * (quadratic + past * cubic))
+  return if _at(xs, 0) <= x <= _at(xs, last) then value else nan
+}
