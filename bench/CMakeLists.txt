@@ -38,3 +38,4 @@ target_link_libraries(kepler_bench PRIVATE kernelc_kepler_orbit kernelc_runtime 
 target_compile_definitions(kepler_bench PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_subdirectory(gpu_check)
+add_subdirectory(workloads)
