@@ -15,6 +15,6 @@ fn dot(a, b) = a @ b
 
 fn cross(a[3], b[3]) = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 
-fn norm(x) = sqrt(sum(x^2))
+fn norm(x) = if _is_complex(x) then sqrt(sum(re(x)^2 + im(x)^2)) else sqrt(sum(x^2))
 
 fn transpose(m) = [m[.., j] for j in 0..len(m[0])]
