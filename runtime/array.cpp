@@ -1,20 +1,43 @@
 #include "runtime/array.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
-#include <new>
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
+#include "module/abi.hpp"
 #include "support/error.hpp"
 
 namespace kernelc {
+namespace {
+
+// They save most of the time of the first writes, and the TLB misses of gathers. A refusal does no harm.
+void ask_for_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+std::byte* allocate(std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, cache_line, std::max<std::size_t>(bytes, abi::least_array_bytes)) != 0)
+    return nullptr;
+  std::memset(memory, 0, abi::least_array_bytes);
+  ask_for_huge_pages(memory, bytes);
+  return static_cast<std::byte*>(memory);
+}
+
+}  // namespace
 
 Array::Array(DType type, Shape shape) : type_(type), shape_(std::move(shape)) {
   bool overflow = false;
   for (const std::int64_t extent : shape_) overflow |= __builtin_mul_overflow(size_, extent, &size_);
   std::ptrdiff_t byte_count = 0;
   overflow |= __builtin_mul_overflow(size_, size_of(type), &byte_count);
-  if (!overflow) data_.reset(new (std::nothrow) std::byte[byte_count]);
+  if (!overflow) data_.reset(allocate(byte_count));
   if (!data_) throw Error(fmt::format("not enough memory for an array of shape {}", to_string(shape_)));
 }
 

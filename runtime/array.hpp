@@ -1,9 +1,12 @@
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 
 #include "module/description.hpp"
@@ -13,7 +16,8 @@ namespace kernelc {
 /// A dense row-major array that owns its elements.
 class Array {
  public:
-  /// The elements start with no particular value. Throws `Error` if they cannot be allocated.
+  /// The elements start with no particular value. Throws `Error` if they cannot be allocated. Zeros pad a
+  /// small array to `abi::least_array_bytes`, so generated code can read any array in place.
   Array(DType type, Shape shape);
 
   [[nodiscard]] DType type() const { return type_; }
@@ -35,11 +39,21 @@ class Array {
   /// Calls `visitor` with the elements, as a span of their own type.
   template <class Visitor>
   decltype(auto) visit(Visitor&& visitor) const {
+    if (type_ == DType::c64) return visitor(elements<std::complex<float>>());
+    if (type_ == DType::c128) return visitor(elements<std::complex<double>>());
+    return visit_real(visitor);
+  }
+
+  /// As `visit`, for an array that is known not to be complex.
+  template <class Visitor>
+  decltype(auto) visit_real(Visitor&& visitor) const {
     switch (type_) {
       case DType::boolean:
       case DType::u8: return visitor(elements<std::uint8_t>());
       case DType::i64: return visitor(elements<std::int64_t>());
       case DType::f32: return visitor(elements<float>());
+      case DType::c64:
+      case DType::c128: throw std::logic_error("a complex array is read as a real one");
       case DType::f64: break;
     }
     return visitor(elements<double>());
@@ -49,10 +63,14 @@ class Array {
   void reshape(Shape shape);
 
  private:
+  struct Free {
+    void operator()(std::byte* memory) const { std::free(memory); }
+  };
+
   DType type_;
   Shape shape_;
   std::size_t size_ = 1;
-  std::unique_ptr<std::byte[]> data_;
+  std::unique_ptr<std::byte, Free> data_;
 };
 
 struct NamedArray {
