@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
+#include <utility>
 
+#include "runtime/array_sizes.hpp"
+#include "runtime/conversion.hpp"
 #include "support/error.hpp"
 #include "support/nearest_name.hpp"
 
@@ -16,54 +18,13 @@ namespace {
 template <class Info>
 std::string suggestion(std::string_view name, const std::vector<Info>& known) {
   std::vector<std::string> names;
-  for (const Info& info : known) names.push_back(info.name);
+  for (const Info& info : known) {
+    if (!info.name.empty()) names.push_back(info.name);
+  }
+  if (names.empty()) return "it has none";
   const std::optional<std::string> nearest = nearest_name(name, names);
   return nearest ? fmt::format("did you mean `{}`?", *nearest)
                  : fmt::format("it has {}", fmt::join(names, ", "));
-}
-
-template <class To, class From>
-bool fits(From value) {
-  if constexpr (std::is_same_v<To, std::uint8_t>) {
-    return value == 0 || value == 1;
-  } else if constexpr (std::is_integral_v<From>) {
-    return true;
-  } else if constexpr (std::is_integral_v<To>) {
-    return value >= -0x1p63 && value < 0x1p63 && value == std::floor(value);
-  } else {
-    return std::isfinite(static_cast<To>(value)) || !std::isfinite(value);
-  }
-}
-
-/// Writes each of the input's values `copies` times.
-template <class To>
-void convert_to(const Input& input, std::span<To> converted, std::size_t copies, std::string_view wanted) {
-  input.values->visit([&](auto values) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!fits<To>(values[i])) {
-        throw Error(fmt::format("{}: `{}` takes {}, but {} is {}", input.origin, input.name, wanted,
-                                values.size() == 1 ? "its value" : fmt::format("element {}", i), values[i]));
-      }
-      std::ranges::fill(converted.subspan(i * copies, copies), static_cast<To>(values[i]));
-    }
-  });
-}
-
-Array convert(const Input& input, DType type, const Shape& shape) {
-  Array converted(type, shape);
-  const std::size_t copies = input.values->shape().empty() ? converted.size() : 1;
-  switch (type) {
-    case DType::f64: convert_to(input, converted.elements<double>(), copies, "reals"); break;
-    case DType::f32:
-      convert_to(input, converted.elements<float>(), copies, "reals within the range of f32");
-      break;
-    case DType::i64: convert_to(input, converted.elements<std::int64_t>(), copies, "whole numbers"); break;
-    case DType::boolean:
-    case DType::u8:
-      convert_to(input, converted.elements<std::uint8_t>(), copies, "true or false, or 1 or 0");
-      break;
-  }
-  return converted;
 }
 
 bool is_per_sample(const Input& input, const InputInfo& info) {
@@ -74,6 +35,48 @@ bool is_per_sample(const Input& input, const InputInfo& info) {
       "{}: `{}` has shape {}, but the model takes {} for all samples, or (N{}{}) for N of them", input.origin,
       input.name, to_string(shape), info.shape.empty() ? "a scalar" : to_string(info.shape),
       info.shape.empty() ? "," : ", ", fmt::join(info.shape, ", ")));
+}
+
+/// The number of samples, which the request and every per-sample input must agree on.
+struct SampleCount {
+  void take_from(const Input& input) {
+    const std::int64_t rows = input.values->shape()[0];
+    if (!count) {
+      count = rows;
+      counted_by = fmt::format("`{}` of {} has", input.name, input.origin);
+    } else if (*count != rows) {
+      throw Error(fmt::format("{}: `{}` has {} samples, but {} {}", input.origin, input.name, rows,
+                              counted_by, *count));
+    }
+  }
+
+  std::optional<std::int64_t> count;
+  std::string counted_by = "the run asks for";
+};
+
+void require_all_given(const Description& description, std::span<const abi::Input> bound) {
+  std::vector<std::string> arrays;
+  std::vector<std::string> params;
+  for (std::size_t i = 0; i < bound.size(); ++i) {
+    const InputInfo& info = description.inputs[i];
+    if (bound[i].data != nullptr || info.is_fitted()) continue;
+    if (info.kind == InputInfo::Kind::array) {
+      arrays.push_back(info.name);
+    } else if (info.required) {
+      params.push_back(info.name);
+    }
+  }
+  std::vector<std::string> complaints;
+  if (!arrays.empty()) {
+    complaints.push_back(fmt::format("needs the array{} `{}`; give a file, as with `--set {}=@file.npy`",
+                                     arrays.size() > 1 ? "s" : "", fmt::join(arrays, "`, `"), arrays[0]));
+  }
+  if (!params.empty()) {
+    complaints.push_back(fmt::format("has no default for `{}`; give a value, as with `--set {}=1`",
+                                     fmt::join(params, "`, `"), params[0]));
+  }
+  if (!complaints.empty())
+    throw Error(fmt::format("`{}` {}", description.name, fmt::join(complaints, ". It also ")));
 }
 
 }  // namespace
@@ -88,14 +91,15 @@ Binding::Binding(const Description& description, const RunRequest& request) {
   allocate_results(description, request);
   launch_.inputs = inputs_.data();
   launch_.results = result_data_.data();
+  launch_.shared = &shared_;
   launch_.first = request.first;
   launch_.seed = static_cast<abi::Count>(request.seed);
 }
 
 void Binding::bind_inputs(const Description& description, const RunRequest& request) {
   inputs_.resize(description.inputs.size());
-  std::optional<std::int64_t> samples = request.samples;
-  std::string counted_by = "the run asks for";
+  SampleCount samples{request.samples};
+  ArraySizes sizes(description.sizes, shared_.sizes);
   for (const Input& input : request.inputs) {
     const InputInfo* info = description.find_input(input.name);
     if (info == nullptr) {
@@ -105,32 +109,42 @@ void Binding::bind_inputs(const Description& description, const RunRequest& requ
     abi::Input& bound = inputs_[info - description.inputs.data()];
     if (bound.data != nullptr) throw Error(fmt::format("{}: `{}` is given twice", input.origin, info->name));
 
-    const bool per_sample = is_per_sample(input, *info);
-    const Shape& shape = per_sample ? input.values->shape() : info->shape;
-    if (per_sample && samples && *samples != shape[0]) {
-      throw Error(fmt::format("{}: `{}` has {} samples, but {} {}", input.origin, input.name, shape[0],
-                              counted_by, *samples));
-    }
-    if (per_sample && !samples) {
-      samples = shape[0];
-      counted_by = fmt::format("`{}` of {} has", input.name, input.origin);
-    }
-    const bool is_ready = input.values->type() == info->type && input.values->shape() == shape;
-    const Array& values =
-        is_ready ? *input.values : converted_.emplace_back(convert(input, info->type, shape));
-    bound = {values.bytes().data(), per_sample ? element_count(info->shape) : 0};
+    const bool is_array = info->kind == InputInfo::Kind::array;
+    const Shape shape = is_array ? sizes.bind(input, *info) : info->shape;
+    const bool per_sample = !is_array && is_per_sample(input, *info);
+    if (per_sample) samples.take_from(input);
+    const abi::Count size = element_count(shape) * parts_of(info->type);
+    bound = {.data = adopt(input, info->type, per_sample ? input.values->shape() : shape),
+             .stride = per_sample ? size : 0,
+             .size = size};
   }
-  launch_.samples = samples.value_or(1);
+  launch_.samples = samples.count.value_or(1);
+  require_all_given(description, inputs_);
+}
 
-  std::vector<std::string> missing;
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    if (description.inputs[i].required && inputs_[i].data == nullptr)
-      missing.push_back(description.inputs[i].name);
+const void* Binding::adopt(const Input& input, DType type, const Shape& shape) {
+  const Array& values = *input.values;
+  Given& given = given_.emplace_back(Given{input, values.type(), values.size(), values.bytes().data()});
+  if (values.type() == type && std::cmp_equal(values.size(), element_count(shape)))
+    return values.bytes().data();
+  convert(input, given.converted.emplace(type, shape));
+  return given.converted->bytes().data();
+}
+
+void Binding::read_inputs_again() {
+  for (Given& given : given_) {
+    const Array& values = *given.input.values;
+    if (values.type() != given.type || values.bytes().data() != given.data || values.size() != given.size) {
+      throw Error(fmt::format("{}: the array for `{}` was replaced; change its elements, or prepare again",
+                              given.input.origin, given.input.name));
+    }
+    if (given.converted) convert(given.input, *given.converted);
   }
-  if (!missing.empty()) {
-    throw Error(fmt::format("`{}` has no default for `{}`; give a value, as with `--set {}=1`",
-                            description.name, fmt::join(missing, "`, `"), missing[0]));
-  }
+}
+
+void Binding::bind_fitted(std::size_t position, const Array& values) {
+  inputs_[position] = {.data = values.bytes().data(),
+                       .size = static_cast<abi::Count>(values.size()) * parts_of(values.type())};
 }
 
 void Binding::allocate_results(const Description& description, const RunRequest& request) {

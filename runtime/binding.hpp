@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <optional>
 #include <vector>
 
 #include "module/abi.hpp"
@@ -15,20 +15,39 @@ class Binding {
  public:
   /// Throws `Error`, naming the input or result at fault.
   Binding(const Description& description, const RunRequest& request);
+  Binding(const Binding&) = delete;
+  Binding& operator=(const Binding&) = delete;
+
+  /// Brings converted inputs up to date with the request's arrays. Throws `Error` if a value no longer fits.
+  void read_inputs_again();
+  /// Gives the module a table or a spline, which must outlive this.
+  void bind_fitted(std::size_t position, const Array& values);
 
   /// All but the fields that share out the rows.
   [[nodiscard]] const abi::Launch& launch() const { return launch_; }
   [[nodiscard]] std::vector<NamedArray> take_results() { return std::move(results_); }
 
  private:
+  /// An input, and what its array was like when it was bound.
+  struct Given {
+    Input input;
+    DType type;
+    std::size_t size;
+    const void* data;
+    std::optional<Array> converted;
+  };
+
   void bind_inputs(const Description& description, const RunRequest& request);
+  /// Where the module finds the input's values.
+  const void* adopt(const Input& input, DType type, const Shape& shape);
   void allocate_results(const Description& description, const RunRequest& request);
 
-  std::deque<Array> converted_;
+  std::vector<Given> given_;
   std::vector<abi::Input> inputs_;
   std::vector<NamedArray> results_;
   std::vector<void*> result_data_;
   abi::Launch launch_{};
+  abi::Shared shared_{};
 };
 
 }  // namespace kernelc

@@ -75,8 +75,10 @@ double gpu_seconds(const Workload& workload, const GpuCapacity& gpu, Mode mode) 
   const double all_samples =
       lane_operations(workload, gpu, mode) / gpu.operations_per_second(workload.precision);
   const double longest_sample =
-      workload.most_steps * workload.work.per_step * cycles_per_dependent_operation / gpu.hertz;
-  const double transfers = workload.samples * workload.bytes_per_sample / bus_bytes_per_second;
+      (workload.most_steps * workload.work.per_step + workload.work.start_and_finish) *
+      cycles_per_dependent_operation / gpu.hertz;
+  const double transfers =
+      (workload.shared_bytes + workload.samples * workload.bytes_per_sample) / bus_bytes_per_second;
   return run_seconds + transfers + std::max(all_samples, longest_sample) +
          (mode == Mode::persistent ? 0 : seconds_in_rounds(workload, gpu, mode));
 }

@@ -11,6 +11,7 @@ struct Workload {
   Work work;
   Precision precision = Precision::f64;
   double bytes_per_sample = 0;  ///< of inputs and results
+  double shared_bytes = 0;      ///< of arrays, tables and other inputs that the samples share
   double mean_steps = 0;
   double most_steps = 0;
   /// The share of lane-steps that do useful work if neighbours step together and none is replaced.
@@ -27,6 +28,9 @@ struct GpuCapacity {
 
   [[nodiscard]] double operations_per_second(Precision precision) const;
 };
+
+/// A kernel with no scheduled `while` has none.
+[[nodiscard]] inline bool has_steps(const Work& work) { return work.per_step > 0; }
 
 /// Starting the driver, and compiling or loading device code.
 inline constexpr double gpu_start_seconds = 0.5;

@@ -23,7 +23,7 @@ namespace kernelc {
 struct Input {
   std::string name;  ///< an input's name or alias
   /// Of the declared shape, or a scalar that fills it: shared. With one more leading axis: one for each
-  /// sample. Any element type is taken if its values fit the declared one.
+  /// sample, except for an `array`. Any element type is taken if its values fit the declared one.
   const Array* values = nullptr;
   std::string origin;  ///< for messages: `--set k`, `inputs.csv`
 };
@@ -37,7 +37,7 @@ struct RunRequest {
   std::int64_t first = 0;
   /// The results wanted beside `status`, which may be any params too. Unset: the default results.
   std::optional<std::vector<std::string>> keep;
-  int threads = 0;  ///< 0: `default_thread_count()`
+  int threads = 0;  ///< at most, since a short run takes fewer; 0: `default_thread_count()`
   Progress progress;
   /// Unset: whichever the cost model expects to be fastest.
   std::optional<Device> device;
@@ -75,6 +75,7 @@ struct RunResult {
   [[nodiscard]] const Array& operator[](std::string_view name) const;
 };
 
+class PreparedRun;
 class LoadedModule;
 class DeviceLoader;
 
@@ -97,6 +98,8 @@ class Model {
   [[nodiscard]] CacheUse cache_use() const { return cache_use_; }
   [[nodiscard]] double compile_seconds() const { return compile_seconds_; }
 
+  /// Does once what runs of the same request have in common. See runtime/prepared_run.hpp.
+  [[nodiscard]] PreparedRun prepare(const RunRequest& request) const;
   [[nodiscard]] RunResult run(const RunRequest& request) const;
 
  private:

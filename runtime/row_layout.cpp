@@ -1,18 +1,22 @@
 #include "runtime/row_layout.hpp"
 
+#include <algorithm>
+
 namespace kernelc {
 
 RowLayout::RowLayout(const Description& description, const abi::Launch& launch) {
-  const auto bytes = [](const auto& info, const void* data) {
-    return data != nullptr ? size_of(info.type) * element_count(info.shape) : 0;
-  };
   for (std::size_t i = 0; i < description.inputs.size(); ++i) {
-    const std::size_t size = bytes(description.inputs[i], launch.inputs[i].data);
+    const InputInfo& info = description.inputs[i];
+    std::size_t size = launch.inputs[i].size * size_of(part_type(info.type));
+    if (info.kind == InputInfo::Kind::array || info.is_fitted())
+      size = std::max<std::size_t>(size, abi::least_array_bytes);
     shared.push_back(launch.inputs[i].stride == 0 ? size : 0);
     inputs.push_back(size - shared.back());
   }
-  for (std::size_t i = 0; i < description.results.size(); ++i)
-    results.push_back(bytes(description.results[i], launch.results[i]));
+  for (std::size_t i = 0; i < description.results.size(); ++i) {
+    const ResultInfo& info = description.results[i];
+    results.push_back(launch.results[i] != nullptr ? size_of(info.type) * element_count(info.shape) : 0);
+  }
 }
 
 }  // namespace kernelc

@@ -16,6 +16,7 @@ struct RowLayout {
   [[nodiscard]] std::size_t bytes_per_row() const {
     return std::reduce(inputs.begin(), inputs.end()) + std::reduce(results.begin(), results.end());
   }
+  [[nodiscard]] std::size_t shared_bytes() const { return std::reduce(shared.begin(), shared.end()); }
 
   std::vector<std::size_t> shared;   ///< in all, for an input that the samples share
   std::vector<std::size_t> inputs;   ///< in each row, for the others

@@ -3,10 +3,25 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/cpu/launch.hpp"
+#include "module/mode.hpp"
+#include "runtime/cpu/worker_memory.hpp"
 #include "runtime/row_layout.hpp"
 
 namespace kernelc {
+namespace {
+
+/// Runs all the launch's samples as one batch in the graph mode, but stops after `budget` steps of a vector.
+abi::Tally try_on_cpu(const abi::Module& module, abi::Launch launch, abi::Count budget) {
+  abi::Count next_row = 0;
+  launch.next_row = &next_row;
+  launch.claim = (launch.samples + module.lanes - 1) / module.lanes * module.lanes;
+  launch.mode = static_cast<int>(Mode::graph);
+  abi::Tally tally{};
+  module.advance(&launch, WorkerMemory(module, launch).get(), budget, &tally);
+  return tally;
+}
+
+}  // namespace
 
 Workload survey(const abi::Module& module, const Description& description, const abi::Launch& launch) {
   constexpr abi::Count most_samples = 32;
@@ -14,13 +29,15 @@ Workload survey(const abi::Module& module, const Description& description, const
   // Samples that outlast the survey are taken to be this much longer.
   constexpr double unfinished_factor = 100;
 
+  const RowLayout layout(description, launch);
   Workload workload{.samples = static_cast<double>(launch.samples),
                     .work = description.work,
                     .precision = description.precision,
-                    .bytes_per_sample = static_cast<double>(RowLayout(description, launch).bytes_per_row())};
+                    .bytes_per_sample = static_cast<double>(layout.bytes_per_row()),
+                    .shared_bytes = static_cast<double>(layout.shared_bytes())};
   abi::Launch few = launch;
   few.samples = std::min(launch.samples, most_samples);
-  if (few.samples == 0) return workload;
+  if (few.samples == 0 || !has_steps(description.work)) return workload;
   std::vector<abi::Input> inputs(launch.inputs, launch.inputs + description.inputs.size());
   for (abi::Input& input : inputs) input.stride *= launch.samples / few.samples;
   const std::vector<void*> no_results(description.results.size());

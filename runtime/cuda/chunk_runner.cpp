@@ -51,6 +51,8 @@ void ChunkRunner::begin(const abi::Launch& chunk) {
   job_.launch = chunk;
   slices_ = 0;
   send_job();
+  if (!std::exchange(shared_work_is_done_, true))
+    launch(program_.gpu, program_.stream, {program_.kernel("kernelc_prepare"), 1, 1}, base_ + plan_.job);
   driver_.fill(base_ + plan_.counters, 0, sizeof(abi::Counters), program_.stream.get());
   if (mode_ == Mode::persistent) {
     driver_.fill(base_ + plan_.carried, 0, plan_.slots * program_.code.carried_bytes, program_.stream.get());

@@ -26,7 +26,8 @@ class ChunkRunner {
   /// `budget` is for the first slice; later ones are fitted to `slice_time`.
   ChunkRunner(DeviceProgram& program, const MemoryPlan& plan, Address base, Mode mode, abi::Count budget);
 
-  /// Sets the first slice going and returns at once. The chunk's pointers are the device's.
+  /// Sets the first slice going and returns at once. The chunk's pointers are the device's. Before the first
+  /// chunk, the device does the shared work again: it must round as its samples would.
   void begin(const abi::Launch& chunk);
   /// Waits for the slice, and gives the chunk's counters. Unless all its samples have ended, another slice is
   /// then under way; if they have, its results are on the device.
@@ -48,6 +49,7 @@ class ChunkRunner {
   std::optional<WhileGraph> graph_;
   std::chrono::steady_clock::time_point slice_began_;
   unsigned slices_ = 0;
+  bool shared_work_is_done_ = false;
 };
 
 }  // namespace kernelc::cuda

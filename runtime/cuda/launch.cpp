@@ -11,6 +11,11 @@ namespace {
 // Copying this much takes about a slice, so it hides behind one.
 constexpr std::int64_t most_chunk_bytes = std::int64_t{256} << 20;
 
+/// A sample with no steps takes one turn.
+double operations_per_turn(const Work& work) {
+  return std::max(1.0, has_steps(work) ? work.per_step : work.start_and_finish);
+}
+
 class Run {
  public:
   Run(DeviceProgram& program, const Description& description, const abi::Launch& launch, Mode mode)
@@ -20,7 +25,7 @@ class Run {
         mode_(mode),
         layout_(description, launch),
         steps_per_slice_(program.capacity().operations_per_second(description.precision) *
-                         slice_time.count() / description.work.per_step) {}
+                         slice_time.count() / operations_per_turn(description.work)) {}
 
   // If the run is abandoned, kernels and copies may still be using its memory.
   ~Run() {
@@ -110,7 +115,8 @@ class Run {
             .results = as_pointer<void*>(at(buffers_of(chunk).result_table)),
             .samples = rows_in(chunk),
             .first = launch_.first + first_row(chunk),
-            .seed = launch_.seed};
+            .seed = launch_.seed,
+            .shared = as_pointer<abi::Shared>(at(plan_.shared))};
   }
 
   void upload_tables() {
@@ -127,6 +133,7 @@ class Run {
       program_.transfers.upload(at(buffers.result_table), static_cast<const void*>(results.data()),
                                 std::span(results).size_bytes());
     }
+    program_.transfers.upload(at(plan_.shared), launch_.shared, sizeof(abi::Shared));
     for (std::size_t i = 0; i < layout_.shared.size(); ++i) {
       program_.transfers.upload(at(buffers_of(0).inputs[i]), launch_.inputs[i].data, layout_.shared[i]);
     }

@@ -15,6 +15,7 @@ struct GpuRun {
 
 /// Runs every sample of a launch whose arrays are in the host's memory, using at most `memory_limit` bytes of
 /// the device's, unless that is 0. Throws `OutOfDeviceMemory`, before any sample runs, if not even one fits.
+/// The tables must be fitted.
 [[nodiscard]] GpuRun run_on_gpu(DeviceProgram& program, const Description& description,
                                 const abi::Launch& launch, Mode mode, std::int64_t memory_limit,
                                 const Progress& progress);

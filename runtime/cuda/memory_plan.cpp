@@ -10,15 +10,15 @@
 namespace kernelc::cuda {
 namespace {
 
-std::int64_t parts_of(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
+std::int64_t parts_needed(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
 
 MemoryPlan lay_out(const MemoryNeeds& needs, std::int64_t rows) {
   constexpr std::size_t alignment = 256;
   MemoryPlan plan{.chunk_rows = rows,
-                  .blocks = std::min(needs.most_blocks, parts_of(rows, abi::block_threads))};
+                  .blocks = std::min(needs.most_blocks, parts_needed(rows, abi::block_threads))};
   const std::int64_t threads = plan.blocks * abi::block_threads;
   plan.slots =
-      needs.mode == Mode::persistent ? threads : parts_of(rows, abi::warp_threads) * abi::warp_threads;
+      needs.mode == Mode::persistent ? threads : parts_needed(rows, abi::warp_threads) * abi::warp_threads;
   const auto reserve = [&](std::size_t bytes) {
     const std::size_t offset = plan.bytes;
     plan.bytes += (bytes + alignment - 1) / alignment * alignment;
@@ -26,6 +26,7 @@ MemoryPlan lay_out(const MemoryNeeds& needs, std::int64_t rows) {
   };
 
   plan.job = reserve(sizeof(abi::Job));
+  plan.shared = reserve(sizeof(abi::Shared));
   plan.counters = reserve(sizeof(abi::Counters));
   plan.carried = reserve(plan.slots * needs.code.carried_bytes);
   plan.scratch = reserve(threads * needs.code.scratch_bytes);
@@ -51,8 +52,8 @@ MemoryPlan lay_out(const MemoryNeeds& needs, std::int64_t rows) {
 
 MemoryPlan plan_memory(const MemoryNeeds& needs, std::size_t available) {
   // Chunks are kept equal, so that the last is not too small to fill the GPU.
-  for (std::int64_t chunks = parts_of(needs.samples, needs.most_rows);; chunks += chunks / 8 + 1) {
-    MemoryPlan plan = lay_out(needs, parts_of(needs.samples, chunks));
+  for (std::int64_t chunks = parts_needed(needs.samples, needs.most_rows);; chunks += chunks / 8 + 1) {
+    MemoryPlan plan = lay_out(needs, parts_needed(needs.samples, chunks));
     if (plan.bytes <= available) return plan;
     if (plan.chunk_rows == 1) {
       throw OutOfDeviceMemory(

@@ -26,6 +26,7 @@ struct MemoryPlan {
 
   // Offsets.
   std::size_t job = 0;
+  std::size_t shared = 0;
   std::size_t counters = 0;
   std::size_t carried = 0;
   std::size_t scratch = 0;

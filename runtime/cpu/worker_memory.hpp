@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "module/abi.hpp"
+#include "module/mode.hpp"
+#include "runtime/array.hpp"
+
+namespace kernelc {
+
+/// One thread's own memory for the module, aligned and zeroed.
+class WorkerMemory {
+ public:
+  WorkerMemory(const abi::Module& module, const abi::Launch& launch)
+      : bytes_(DType::u8, {abi::worker_alignment + module.worker_bytes +
+                           (static_cast<Mode>(launch.mode) == Mode::persistent
+                                ? 0
+                                : launch.claim / module.lanes * module.batch_bytes)}),
+        start_(bytes_.bytes().data()) {
+    std::ranges::fill(bytes_.bytes(), std::byte{0});
+    std::size_t space = bytes_.size();
+    std::align(abi::worker_alignment, 1, start_, space);
+  }
+
+  [[nodiscard]] void* get() const { return start_; }
+
+ private:
+  Array bytes_;
+  void* start_;
+};
+
+}  // namespace kernelc

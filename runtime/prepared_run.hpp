@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/model.hpp"
+
+namespace kernelc {
+
+/// A request that `Model::prepare` has checked and given memory, to be run any number of times, by one thread
+/// at a time. It may outlive the model and the request, but not the request's arrays.
+///
+/// Every run reads the values that those arrays have then: in place, or by converting them anew where their
+/// type or shape is not the declared one. But what was fitted to them, such as a spline's coefficients or
+/// the slopes of a `pchip`, is a snapshot. Prepare again after changing an array that serves as a table.
+class PreparedRun {
+ public:
+  PreparedRun(PreparedRun&&) noexcept;
+  PreparedRun& operator=(PreparedRun&&) noexcept;
+  ~PreparedRun();
+
+  /// The next run overwrites the result. After an `Error` its values mean nothing, but another run may
+  /// follow.
+  const RunResult& run();
+
+ private:
+  friend class Model;
+  class State;
+
+  explicit PreparedRun(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kernelc
