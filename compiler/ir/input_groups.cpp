@@ -17,8 +17,8 @@ InputGroups::InputGroups(const Function& function, const ValueMap<int>& uses)
     : function_(function), uses_(uses), group_of_(function.map(inside)), is_yielded_(function.map(false)) {
   const Values& body = function.body.nodes;
   const auto finish = std::ranges::find(body, Op::steps, [&](Value value) { return function[value].op; }) + 1;
-  stretches[&function.body].push_back(place({body.begin(), finish}, {}, true));
-  stretches[&function.body].push_back(place({finish, body.end()}, {}, true));
+  stretches[&function.body].push_back(place({body.begin(), finish}, {}, per_sample, true));
+  stretches[&function.body].push_back(place({finish, body.end()}, {}, per_sample, true));
 }
 
 std::optional<InputGroups::Inputs> InputGroups::inputs_of(Value value) const {
@@ -51,29 +51,27 @@ void InputGroups::note_read(Value value, std::size_t reader) {
 }
 
 InputGroups::Stretch InputGroups::place(std::span<const Value> nodes, const std::vector<Guard>& guards,
-                                        bool is_outermost) {
+                                        std::size_t around, bool is_outermost) {
   Stretch stretch;
   std::map<Inputs, std::size_t> by_inputs;
   for (const Value node : nodes) {
     if (uses_[node] == 0 || is_task(function_, node)) continue;
+    const std::optional<Inputs> inputs = inputs_read(node, is_outermost);
     std::size_t group = per_sample;
-    if (const std::optional<Inputs> inputs = inputs_read(node, is_outermost)) {
+    if (inputs && (around == per_sample || *inputs != groups[around].inputs)) {
       const auto [found, is_new] = by_inputs.try_emplace(*inputs, groups.size());
       if (is_new) groups.push_back({*inputs, guards});
       group = found->second;
-      groups[group].region.nodes.push_back(node);
-      function_.walk({{node}}, [&](Value value) {
-        function_.each_read(value, [&](Value read) { note_read(read, group); });
-      });
-    } else {
-      stretch.rest.push_back(node);
-      if (is_control(function_[node].op)) place_inside(node, guards);
-      function_.each_read(node, [&](Value read) { note_read(read, per_sample); });
-      const std::optional<Inputs> tested =
-          function_[node].op == Op::demand ? inputs_of(function_[node][0]) : std::nullopt;
-      if (tested) demands.push_back({node, *tested, guards});
     }
+    (group != per_sample ? groups[group].region.nodes : stretch.rest).push_back(node);
+    const std::size_t reader = group != per_sample ? group : around;
+    if (is_control(function_[node].op)) place_inside(node, guards, reader);
+    function_.each_read(node, [&](Value read) { note_read(read, reader); });
     for (const Value value : function_.defined_by(node)) group_of_[value] = group;
+
+    const std::optional<Inputs> tested =
+        function_[node].op == Op::demand ? inputs_of(function_[node][0]) : std::nullopt;
+    if (tested) demands.push_back({node, *tested, guards});
   }
   for (const auto& [inputs, group] : by_inputs) stretch.groups.push_back(group);
   std::ranges::sort(stretch.groups, {},
@@ -81,7 +79,7 @@ InputGroups::Stretch InputGroups::place(std::span<const Value> nodes, const std:
   return stretch;
 }
 
-void InputGroups::place_inside(Value control, const std::vector<Guard>& guards) {
+void InputGroups::place_inside(Value control, const std::vector<Guard>& guards, std::size_t around) {
   const Control& parts = function_.control(control);
   for (const Value parameter : parts.parameters) group_of_[parameter] = per_sample;
   if (parts.index != Value::none) group_of_[parts.index] = per_sample;
@@ -91,7 +89,9 @@ void InputGroups::place_inside(Value control, const std::vector<Guard>& guards) 
   for (const Region* region : {&parts.body, &parts.otherwise}) {
     std::vector<Guard> inner = guards;
     if (inputs) inner.push_back({condition, region == &parts.body, *inputs});
-    stretches[region].push_back(place(region->nodes, inner, false));
+    const Stretch& stretch = stretches[region].emplace_back(place(region->nodes, inner, around, false));
+    if (stretch.groups.empty()) continue;
+    for (const Guard& guard : inner) note_read(guard.condition, per_sample);
   }
 }
 

@@ -44,7 +44,8 @@ class InputGroups {
   InputGroups(const Function& function, const ValueMap<int>& uses);
 
   std::vector<Group> groups;
-  /// The body has two, since nothing moves across the steps. A region inside a group has none.
+  /// The body has two, since nothing moves across the steps. Inside a group's branch or loop, the groups are
+  /// of fewer inputs.
   std::map<const Region*, std::vector<Stretch>> stretches;
   std::vector<Demand> demands;
 
@@ -54,8 +55,10 @@ class InputGroups {
 
   [[nodiscard]] std::optional<Inputs> inputs_read(Value node, bool is_outermost) const;
   [[nodiscard]] std::optional<Inputs> inputs_of(Value value) const;
-  Stretch place(std::span<const Value> nodes, const std::vector<Guard>& guards, bool is_outermost);
-  void place_inside(Value control, const std::vector<Guard>& guards);
+  /// `around` is the group that the nodes are part of, or `per_sample`.
+  Stretch place(std::span<const Value> nodes, const std::vector<Guard>& guards, std::size_t around,
+                bool is_outermost);
+  void place_inside(Value control, const std::vector<Guard>& guards, std::size_t around);
   void note_read(Value value, std::size_t reader);
 
   const Function& function_;

@@ -31,7 +31,13 @@ Value read_input(ir::Builder& build, std::int64_t input, ir::Type type, const Va
   Term along = own;
   Term stride = own.like(is_complex(type) ? 2 : 1);
   for (std::size_t axis = extents.size(); axis-- > 0; stride = stride * Term(build, extents[axis])) {
-    const auto [base, amount] = build.as_offset(clamped(build, indices[axis], extents[axis]));
+    const Value index = clamped(build, indices[axis], extents[axis]);
+    // With no first row, there is nothing in it either.
+    const bool is_proved = index == indices[axis] && !build.known(index);
+    const Term is_empty = is_proved ? Term(build, build.boolean(false)) : Term(build, extents[axis]).is(0);
+    for (Term* inner : {&own, &rows, &along}) *inner = select(!is_empty, *inner, 0);
+
+    const auto [base, amount] = build.as_offset(index);
     Term& shared = axis + 1 == extents.size() ? along : rows;
     if (amount != 0) shared = shared + Term(build, build.integer(amount)) * stride;
     Term& sum = build.is_fixed(base) ? shared : own;

@@ -27,31 +27,37 @@ class WorkSharer : public Rewriter {
     source.walk(source.body,
                 [&](Value value) { draws |= source[value].op == Op::sample_index && uses[value] > 0; });
 
-    constexpr double least_saving = 12;
     std::int64_t next_word = shared_words::values;
     for (const Group& group : found_.groups) {
       const std::int64_t words = 1 + std::ssize(group.region.yields);
       // A run of samples that are all alike is not worth a second copy of the code.
       const bool makes_all_alike = !draws && !group.inputs.empty() && group.inputs == all_inputs;
-      const bool is_worth_it =
-          words > 1 && !makes_all_alike &&
-          work_in(source, group.region) >= least_saving + 2 * static_cast<double>(words) &&
-          next_word + words <= shared_words::values + abi::most_shared_values;
+      const bool is_worth_it = words > 1 && !makes_all_alike && saves_time(group) &&
+                               next_word + words <= shared_words::values + abi::most_shared_values;
       first_words_.push_back(is_worth_it ? std::optional(std::exchange(next_word, next_word + words))
                                          : std::nullopt);
     }
   }
 
  private:
+  [[nodiscard]] bool saves_time(const Group& group) const {
+    constexpr double least_saving = 16;
+    bool has_open_loop = false;
+    source.walk(group.region, [&](Value value) {
+      has_open_loop |= source[value].op == Op::loop && !source.constant(source[value][1]);
+    });
+    return has_open_loop ||
+           work_in(source, group.region) >= least_saving + static_cast<double>(group.region.yields.size());
+  }
+
   Value rewrite(Value /*old*/, const Node& node) override {
     return node.op == Op::demand ? node[0] : build.add(node);
   }
 
   void copy_nodes(const Region& region) override {
-    const auto stretches = found_.stretches.find(&region);
-    if (stretches == found_.stretches.end()) return Rewriter::copy_nodes(region);
+    if (is_in_task_) return Rewriter::copy_nodes(region);
     if (&region == &source.body) add_tasks();
-    for (const InputGroups::Stretch& stretch : stretches->second) {
+    for (const InputGroups::Stretch& stretch : found_.stretches.at(&region)) {
       for (const std::size_t group : stretch.groups)
         take_or_compute(found_.groups[group], first_words_[group]);
       for (const Value node : stretch.rest) copy_node(node);
@@ -59,6 +65,7 @@ class WorkSharer : public Rewriter {
   }
 
   void add_tasks() {
+    is_in_task_ = true;
     if (device_ == Device::cpu) {
       for (const Phases::Task& task : Phases(source).tasks) Rewriter::copy_nodes(task.region);
     }
@@ -66,6 +73,7 @@ class WorkSharer : public Rewriter {
       share(source.body);
       for (const InputGroups::Demand& demand : found_.demands) test(demand);
     });
+    is_in_task_ = false;
   }
 
   // The groups of all regions are laid end to end. Those that nothing published needs are dead.
@@ -73,7 +81,10 @@ class WorkSharer : public Rewriter {
     for (const InputGroups::Stretch& stretch : found_.stretches.at(&region)) {
       for (const std::size_t group : stretch.groups)
         compute_if_shared(found_.groups[group], first_words_[group]);
-      for (const Value node : stretch.rest) {
+      Values nodes = stretch.rest;
+      for (const std::size_t group : stretch.groups)
+        std::ranges::copy(found_.groups[group].region.nodes, std::back_inserter(nodes));
+      for (const Value node : nodes) {
         if (!is_control(source[node].op)) continue;
         share(source.control(node).body);
         share(source.control(node).otherwise);
@@ -163,6 +174,7 @@ class WorkSharer : public Rewriter {
 
   Device device_;
   InputGroups found_;
+  bool is_in_task_ = false;
   std::vector<std::optional<std::int64_t>> first_words_;
 };
 
