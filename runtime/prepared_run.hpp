@@ -10,8 +10,8 @@ namespace kernelc {
 /// at a time. It may outlive the model and the request, but not the request's arrays.
 ///
 /// Every run reads the values that those arrays have then: in place, or by converting them anew where their
-/// type or shape is not the declared one. But what was fitted to them, such as a spline's coefficients or
-/// the slopes of a `pchip`, is a snapshot. Prepare again after changing an array that serves as a table.
+/// type or shape is not the declared one. But what `interp`, `pchip` and `spline` fitted to an `array` is a
+/// snapshot, as is the check of its knots. Prepare again after changing an array that they read.
 class PreparedRun {
  public:
   PreparedRun(PreparedRun&&) noexcept;

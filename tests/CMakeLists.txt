@@ -7,6 +7,10 @@ target_compile_definitions(kernelc_test_support PUBLIC KERNELC_SOURCE_DIR="${PRO
 add_library(kernelc_test_models STATIC support/models.cpp)
 target_link_libraries(kernelc_test_models PUBLIC kernelc_test_support kernelc_runtime)
 
+# gpu-check uses it too, so it does without doctest.
+add_library(kernelc_test_examples STATIC support/examples.cpp)
+target_link_libraries(kernelc_test_examples PUBLIC kernelc_runtime)
+
 # kernelc_add_test(name SOURCES file... LIBRARIES target...): one program, and one CTest test for each file.
 function(kernelc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -30,6 +34,7 @@ add_subdirectory(cli)
 add_subdirectory(language)
 add_subdirectory(compiler)
 add_subdirectory(solver)
+add_subdirectory(workloads)
 add_subdirectory(stand_in)
 add_subdirectory(device)
 add_subdirectory(cuda)

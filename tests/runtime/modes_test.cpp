@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 
+#include "compiler/pipeline.hpp"
 #include "runtime/cost_model.hpp"
+#include "tests/support/diverging_kernels.hpp"
 #include "tests/support/diverging_models.hpp"
 #include "tests/support/models.hpp"
 
@@ -24,6 +26,33 @@ TEST_CASE("every mode gives the persistent mode's bits") {
         }
       }
       for (const Mode mode : all_modes) CHECK(model.run({.samples = 0, .mode = mode}).steps == 0);
+    }
+  }
+}
+
+TEST_CASE("a kernel has the interpreter's bits in every mode, whether or not its inputs are shared") {
+  constexpr std::int64_t samples = 3001;
+  for (const char* source : diverging_kernels) {
+    for (const Precision precision : {Precision::f64, Precision::f32}) {
+      INFO(std::string(source));
+      const Model model = compile(source, {.precision = precision});
+      Request shared;
+      Request each;
+      with_weights(shared).shared("scale", 1.3).count(samples);
+      with_weights(each).each("scale", std::vector(samples, 1.3));
+      SampleProgram program = lower(source, {.precision = precision});
+      program.function = optimise_for_cpu(program.function, best_isa());
+      const RunResult expected = interpret(program, shared, best_isa());
+      for (const Mode mode : all_modes) {
+        for (Request* request : {&shared, &each}) {
+          INFO(name_of(mode));
+          request->mode = mode;
+          request->threads = request == &shared ? 3 : 1;
+          const RunResult run = model.run(*request);
+          CHECK(run.mode == mode);
+          CHECK(difference(run, expected) == "");
+        }
+      }
     }
   }
 }
@@ -85,6 +114,13 @@ TEST_CASE("the cost model weighs overheads, the rate of f64 and divergence") {
                             .unrefilled_lane_use = 0.3};
   const Mode chosen = fastest_gpu_mode(dear_start, slow);
   CHECK((chosen == Mode::compacted || chosen == Mode::reordered));
+
+  // With no steps there is nothing for rounds to gain, and a large array can outweigh the work.
+  Workload lookups{.samples = 1e7, .work = {.start_and_finish = 2000}, .bytes_per_sample = 9};
+  CHECK(fastest_gpu_mode(lookups, fast) == Mode::persistent);
+  CHECK(gpu_seconds(lookups, fast, Mode::persistent) < cpu_seconds(lookups, 16, 8));
+  lookups.shared_bytes = 1e9;
+  CHECK(gpu_seconds(lookups, fast, Mode::persistent) > cpu_seconds(lookups, 16, 8));
 }
 
 }  // namespace kernelc::testing

@@ -31,10 +31,12 @@ void with_each_build(Check check) {
 
 TEST_CASE("a sample's bits depend on nothing but the sample") {
   with_each_build([](const Model& model) {
-    const RunResult whole = model.run({.samples = 1000, .threads = 1});
-    REQUIRE(whole.status_counts[0] == 1000);
+    // Enough that every thread is worth having.
+    constexpr std::int64_t samples = 20'000;
+    const RunResult whole = model.run({.samples = samples, .threads = 1});
+    REQUIRE(whole.status_counts[0] == samples);
     for (const int threads : {2, 3, 7}) {
-      const RunResult threaded = model.run({.samples = 1000, .threads = threads});
+      const RunResult threaded = model.run({.samples = samples, .threads = threads});
       CHECK(threaded.threads == threads);
       CHECK(threaded.steps == whole.steps);
       CHECK(difference(threaded, whole) == "");

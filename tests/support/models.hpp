@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <deque>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ class Request : public RunRequest {
     return array(name, {std::ssize(values)}, values);
   }
   Request& array(const std::string& name, const Shape& shape, const std::vector<double>& values);
+  Request& complex_array(const std::string& name, const Shape& shape,
+                         const std::vector<std::complex<double>>& values);
+  Request& give(const std::string& name, Array values);
   Request& count(std::int64_t number) {
     samples = number;
     return *this;
@@ -35,8 +39,10 @@ class Request : public RunRequest {
 [[nodiscard]] RunResult interpret(const SampleProgram& program, const RunRequest& request, Isa isa);
 [[nodiscard]] std::vector<Isa> isas_here();
 
-/// Any result's element, as a double.
+/// An element of any result but a complex one, as a double.
 [[nodiscard]] double at(const RunResult& run, std::string_view name, std::size_t element = 0);
+[[nodiscard]] std::complex<double> complex_at(const RunResult& run, std::string_view name,
+                                              std::size_t element = 0);
 [[nodiscard]] std::string status_of(const RunResult& run, std::size_t sample = 0);
 /// The first result whose bits differ between `count` rows of two runs, with both values; empty if there is
 /// none.
