@@ -3,7 +3,7 @@ add_executable(gpu_check
   sanitizer.cpp)
 kernelc_embed(gpu_check kernelc::gpu_check::kernel_source plain_kepler.cu)
 target_link_libraries(gpu_check PRIVATE
-  kernelc_kepler_orbit kernelc_runtime kernelc_subprocess CLI11::CLI11 nlohmann_json::nlohmann_json)
+  kernelc_kepler_orbit kernelc_runtime kernelc_subprocess kernelc_test_examples CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(gpu_check PRIVATE
   KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KERNELC_VERSION="${PROJECT_VERSION}")
 

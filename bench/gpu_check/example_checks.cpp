@@ -8,6 +8,7 @@
 
 #include "bench/gpu_check/comparison.hpp"
 #include "support/error.hpp"
+#include "tests/support/examples.hpp"
 
 namespace kernelc::gpu_check {
 namespace {
@@ -39,6 +40,20 @@ class ExampleChecks {
   ExampleChecks(std::string example, Findings& findings)
       : example_(std::move(example)), findings_(findings), model_(findings.code.load(example_)) {}
 
+  [[nodiscard]] bool is_kernel() const { return model_.description().is_kernel; }
+
+  void with_made_up_inputs(std::int64_t samples, bool with_edge_cases) {
+    const testing::ExampleRequest request(model_.description(), samples);
+    Case whole = begin("made-up inputs", request);
+    in_every_mode(whole);
+    for (const auto& [mode, first] : whole.gpu) in_chunks(whole, first);
+    if (!with_edge_cases) return;
+
+    for (const int count : {0, 1, 33})
+      first_samples(whole, testing::ExampleRequest(model_.description(), count));
+    for (const auto& [mode, first] : whole.gpu) repeated(whole, first);
+  }
+
   void as_written(std::int64_t samples) {
     Case whole = begin("as written", {.samples = samples});
     whole.own_errors = own_errors_of(whole);
@@ -48,6 +63,7 @@ class ExampleChecks {
   }
 
   void with_scattered_ends(std::int64_t samples, bool with_edge_cases) {
+    model_end_ = run_on_cpu({})["t"].elements<double>()[0];
     const Array ends = scattered_end_times(samples, model_end_);
     Case whole = begin("scattered ends", {.inputs = {{"solve.t1", &ends, origin}}});
     whole.own_errors = own_errors_of(whole);
@@ -56,7 +72,10 @@ class ExampleChecks {
     failing(whole.own_errors);
     if (!with_edge_cases) return;
 
-    for (const int count : {0, 1, 33}) first_samples(whole, count);
+    for (const int count : {0, 1, 33}) {
+      const Array first_ends = scattered_end_times(count, model_end_);
+      first_samples(whole, {.inputs = {{"solve.t1", &first_ends, origin}}, .samples = count});
+    }
     // By now other runs have used the same memory and graphs.
     for (const auto& [mode, first] : whole.gpu) repeated(whole, first);
   }
@@ -95,6 +114,11 @@ class ExampleChecks {
     return measure_own_errors(whole.cpu, accurate);
   }
 
+  double compare_with_cpu(const RunResult& run, const Case& subject) const {
+    return is_kernel() ? testing::require_same_but_for_rounding(run, subject.cpu)
+                       : require_agreement(run, subject.cpu, subject.own_errors);
+  }
+
   void attempt(std::string_view name, Mode mode, const std::function<std::string()>& check) {
     findings_.attempt(fmt::format("{}, {}, {}", example_, name, name_of(mode)), check);
   }
@@ -103,7 +127,7 @@ class ExampleChecks {
     for (const Mode mode : all_modes) {
       attempt(subject.name, mode, [&] {
         RunResult run = run_on_gpu(subject.request, mode);
-        const double share = require_agreement(run, subject.cpu, subject.own_errors);
+        const double share = compare_with_cpu(run, subject);
         if (require_more) require_more(run);
         for (const auto& [other, results] : subject.gpu)
           require_same_bits(run, results, fmt::format("{} mode", name_of(other)));
@@ -116,9 +140,8 @@ class ExampleChecks {
     }
   }
 
-  void first_samples(const Case& whole, std::int64_t samples) {
-    const Array ends = scattered_end_times(samples, model_end_);
-    Case few = begin(fmt::format("N = {}", samples), {.inputs = {{"solve.t1", &ends, origin}}});
+  void first_samples(const Case& whole, const RunRequest& request) {
+    Case few = begin(fmt::format("N = {}", *request.samples), request);
     few.own_errors = whole.own_errors;
     in_every_mode(few, [&](const RunResult& run) {
       if (whole.gpu.contains(run.mode)) require_same_bits(run, whole.gpu.at(run.mode), "the larger batch");
@@ -158,7 +181,7 @@ class ExampleChecks {
       std::string detail =
           fmt::format("{} chunks in {} of {} bytes", run.gpu->chunks, run.gpu->bytes, request.device_memory);
       if (run.gpu->chunks < 2 || run.gpu->bytes > request.device_memory) throw Error("it ran as " + detail);
-      require_agreement(run, whole.cpu, whole.own_errors);
+      compare_with_cpu(run, whole);
       require_same_bits(run, first, "the run without a limit");
       return detail;
     });
@@ -174,7 +197,7 @@ class ExampleChecks {
   std::string example_;
   Findings& findings_;
   Model model_;
-  double model_end_ = run_on_cpu({})["t"].elements<double>()[0];
+  double model_end_ = 0;
 };
 
 }  // namespace
@@ -184,6 +207,11 @@ void check_example(const std::string& example, Effort effort, Findings& findings
   // samples.
   const bool is_full = effort == Effort::full;
   ExampleChecks checks(example, findings);
+  if (checks.is_kernel()) {
+    // Enough that the rows outweigh the arrays, which chunks cannot make smaller.
+    checks.with_made_up_inputs(is_full ? 400'009 : 2'003, effort != Effort::least);
+    return;
+  }
   if (effort != Effort::least) checks.as_written(is_full ? 10'007 : 37);
   checks.with_scattered_ends(is_full ? 400'009 : 401, effort != Effort::least);
 }

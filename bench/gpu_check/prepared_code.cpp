@@ -5,13 +5,13 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <sstream>
 
 #include "compiler/compilation.hpp"
 #include "compiler/toolchain/nvrtc.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "support/error.hpp"
+#include "tests/support/examples.hpp"
 
 namespace kernelc::gpu_check {
 
@@ -21,6 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+using testing::Example;
 
 constexpr auto manifest_name = "manifest.json";
 constexpr auto plain_kepler_name = "plain-kepler.cubin";
@@ -75,7 +76,7 @@ std::string driver_name(int version) {
   return fmt::format("a driver for CUDA {}{} or later", cuda_version_name(version), release);
 }
 
-json prepare_target(const std::set<fs::path>& sources, DeviceTarget target, const fs::path& folder) {
+json prepare_target(std::span<const Example> sources, DeviceTarget target, const fs::path& folder) {
   const Nvrtc nvrtc(target);
   const int version = version_of(nvrtc);
   fmt::print("Compiling for sm_{} with NVRTC {}, which needs {}\n", target.architecture,
@@ -83,9 +84,8 @@ json prepare_target(const std::set<fs::path>& sources, DeviceTarget target, cons
   write_file(folder / plain_kepler_name, nvrtc.compile(std::string(kernel_source("plain_kepler.cu"))).cubin);
 
   json sizes;
-  for (const fs::path& source : sources) {
-    const DeviceCode code = Compilation(source, {}).build_device(target);
-    const std::string example = source.stem();
+  for (const auto& [file, example] : sources) {
+    const DeviceCode code = Compilation(file, {.name = example}).build_device(target);
     write_file(folder / (example + ".cubin"), code.cubin);
     write_file(folder / (example + ".loop.cubin"), code.loop_cubin);
     sizes[example] = {{"carried_bytes", code.carried_bytes}, {"scratch_bytes", code.scratch_bytes}};
@@ -125,18 +125,15 @@ std::string cuda_version_name(int version) {
 }
 
 void prepare_code(const fs::path& examples, std::span<const DeviceTarget> targets, const fs::path& folder) {
-  std::set<fs::path> sources;
-  for (const fs::path& file : fs::directory_iterator(examples)) {
-    if (file.extension() == ".dsl") sources.insert(file);
-  }
+  const std::vector<Example> sources = testing::examples_in(examples);
   json manifest = {{"build", build_id()}};
   for (const DeviceTarget target : targets)
     manifest["targets"].push_back(
         prepare_target(sources, target, device_folder(folder, target.architecture)));
-  for (const fs::path& source : sources) {
-    manifest["examples"].push_back(source.stem().string());
+  for (const auto& [file, example] : sources) {
+    manifest["examples"].push_back(example);
     for (const Isa isa : prepared_isas())
-      write_file(host_module(folder, isa, source.stem()), Compilation(source, {.isa = isa}).build());
+      write_file(host_module(folder, isa, example), Compilation(file, {.name = example, .isa = isa}).build());
   }
   write_file(folder / manifest_name, manifest.dump(2) + '\n');
 }

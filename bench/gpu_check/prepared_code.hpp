@@ -9,8 +9,8 @@
 
 namespace kernelc::gpu_check {
 
-/// Compiles every model in `examples` for this family of CPUs and for each target, and the plain Kepler
-/// kernel too, into `folder`. Nothing else in gpu-check needs a compiler.
+/// Compiles every model and kernel in `examples` for this family of CPUs and for each target, and the plain
+/// Kepler kernel too, into `folder`. Nothing else in gpu-check needs a compiler.
 void prepare_code(const std::filesystem::path& examples, std::span<const DeviceTarget> targets,
                   const std::filesystem::path& folder);
 

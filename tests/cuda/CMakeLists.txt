@@ -1,6 +1,6 @@
 kernelc_add_test(cuda
-  SOURCES agreement_test.cpp choice_test.cpp scheduling_test.cpp ../compiler/program_generator.cpp
-  LIBRARIES kernelc_test_models ${CMAKE_DL_LIBS})
+  SOURCES agreement_test.cpp choice_test.cpp scheduling_test.cpp
+  LIBRARIES kernelc_test_examples kernelc_test_models kernelc_test_programs ${CMAKE_DL_LIBS})
 if(KERNELC_HAS_STAND_IN)
   target_compile_definitions(cuda_tests PRIVATE KERNELC_STAND_IN="$<TARGET_FILE:kernelc_stand_in>")
   add_dependencies(cuda_tests kernelc_stand_in)

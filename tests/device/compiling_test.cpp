@@ -9,6 +9,7 @@
 #include "dsl/operation.hpp"
 #include "support/error.hpp"
 #include "tests/compiler/program_generator.hpp"
+#include "tests/support/examples.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace kernelc::testing {
@@ -37,11 +38,10 @@ TEST_CASE("every example compiles for sm_75, sm_90 and sm_120") {
   std::vector architectures = {75, 90};
   // Blackwell came with 12.8.
   if (*describe_nvrtc() >= "12.8") architectures.push_back(120);
-  for (const auto& entry : std::filesystem::directory_iterator(KERNELC_SOURCE_DIR "/examples")) {
-    if (entry.path().extension() != ".dsl") continue;
-    Compilation compilation(entry.path(), {});
+  for (const Example& example : examples_in(KERNELC_SOURCE_DIR "/examples")) {
+    Compilation compilation(example.file, {.name = example.name});
     for (const int architecture : architectures) {
-      INFO(entry.path().string(), " for sm_", architecture);
+      INFO(example.name, " for sm_", architecture);
       const DeviceCode code = compilation.build_device({.architecture = architecture});
       CHECK(is_elf(code.cubin));
       CHECK(is_elf(code.loop_cubin));
