@@ -34,7 +34,7 @@ constexpr LaneSet every_lane = ~LaneSet{0} >> (64 - lanes);
 #define ABS __builtin_elementwise_abs
 #define COPYSIGN __builtin_elementwise_copysign
 #define SQRT __builtin_elementwise_sqrt
-#define BLEND(where, a, b) (AS(decltype((a) < (a)), where) ? (a) : (b))
+#define BLEND(where, a, b) (AS(decltype((a) < (a)), where) < 0 ? (a) : (b))
 
 #define INLINE [[gnu::always_inline]] inline
 
@@ -80,6 +80,47 @@ INLINE LaneSet lanes_of(mask where) {
   __builtin_memcpy(&set, &flags, sizeof flags);
   return set & every_lane;
 }
+
+#ifdef __AVX512F__
+#define held_wide
+#define blend_wide BLEND
+INLINE bool on_any_lane(mask where) { return lanes_of(where) != 0; }
+#else
+using MaskRegister = Vector<MaskLane, register_bytes / sizeof(MaskLane)>;
+using MaskRegisters = MaskRegister[sizeof(mask) / register_bytes];
+
+/// Hides that each lane is all ones or all zeros. Otherwise LLVM keeps one bit of each, and with no registers
+/// for such bits it packs and unpacks them around every branch.
+INLINE mask held_wide(mask where) {
+#pragma unroll
+  for (MaskRegister& part : reinterpret_cast<MaskRegisters&>(where)) {
+#ifdef __aarch64__
+    asm("" : "+w"(part));
+#else
+    asm("" : "+x"(part));
+#endif
+  }
+  return where;
+}
+
+template <class V>
+INLINE V blend_wide(mask where, V a, V b) {
+  using Register = Vector<Lane<V>, register_bytes / sizeof(Lane<V>)>;
+  using Signs = decltype(Register{} < Register{});
+  const auto signs = AS(decltype(a < a), where);
+#pragma unroll
+  for (int i = 0; i < int(sizeof(V) / register_bytes); ++i) {
+    Register& part = reinterpret_cast<Register*>(&b)[i];
+    part = reinterpret_cast<const Signs*>(&signs)[i] < 0 ? reinterpret_cast<const Register*>(&a)[i] : part;
+  }
+  return b;
+}
+
+INLINE bool on_any_lane(mask where) {
+  const auto& parts = reinterpret_cast<const MaskRegisters&>(where);
+  return __builtin_reduce_or((parts[0] | parts[sizeof(mask) / register_bytes - 1]) < 0) != 0;
+}
+#endif
 
 INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }
 INLINE vi64 shift_right(vi64 a, vi64 count) { return vi64(vu64(a) >> vu64(count)); }
@@ -127,6 +168,24 @@ INLINE V call_maths(const V& first, const More&... more) {
     reinterpret_cast<Register*>(&result)[i] = function(part(first, i), part(more, i)...);
   }
   return result;
+}
+
+template <int slot, class V>
+INLINE V call_sincos(const V& angle, V& cosine) {
+  using Register = Vector<Lane<V>, register_bytes / sizeof(Lane<V>)>;
+  struct Both {
+    Register sine;
+    Register cosine;
+  };
+  V sine;
+#pragma unroll
+  for (int i = 0; i < int(sizeof(V) / sizeof(Register)); ++i) {
+    const Both both =
+        reinterpret_cast<Both (*)(Register)>(maths_table[slot])(reinterpret_cast<const Register*>(&angle)[i]);
+    reinterpret_cast<Register*>(&sine)[i] = both.sine;
+    reinterpret_cast<Register*>(&cosine)[i] = both.cosine;
+  }
+  return sine;
 }
 
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC 2011), with each 32-bit word in a 64-bit lane.

@@ -20,14 +20,30 @@ using dsl::Maths;
 }
 
 template <class Real>
-Real call_sleef(Maths function, MathsFamily family, Real a, Real b) {
-  thread_local std::map<std::pair<Maths, MathsFamily>, void*> addresses;
+void* scalar_sleef(std::string_view function, MathsFamily family) {
+  thread_local std::map<std::pair<std::string_view, MathsFamily>, void*> addresses;
   void*& address = addresses[{function, family}];
   if (address == nullptr) {
     const Type type = sizeof(Real) == 4 ? Type::f32 : Type::f64;
     address = find_maths_function(
         sleef_symbol(function, type, family, 1, family == MathsFamily::with_fma ? "purecfma" : "purec"));
   }
+  return address;
+}
+
+template <class Real>
+Real call_sincos(Op part, MathsFamily family, Real angle) {
+  struct Both {
+    Real sine;
+    Real cosine;
+  };
+  const Both both = reinterpret_cast<Both (*)(Real)>(scalar_sleef<Real>("sincos", family))(angle);
+  return part == Op::paired_sin ? both.sine : both.cosine;
+}
+
+template <class Real>
+Real call_sleef(Maths function, MathsFamily family, Real a, Real b) {
+  void* address = scalar_sleef<Real>(name_of(function), family);
   if (arity(function) == 1) return reinterpret_cast<Real (*)(Real)>(address)(a);
   return reinterpret_cast<Real (*)(Real, Real)>(address)(a, b);
 }
@@ -57,6 +73,8 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::min: return real(std::isnan(a) || a < b ? a : b);
     case Op::max: return real(std::isnan(a) || a > b ? a : b);
     case Op::maths: return real(call_sleef(static_cast<Maths>(node.immediate), family, a, b));
+    case Op::paired_sin:
+    case Op::paired_cos: return real(call_sincos(node.op, family, a));
     case Op::rough_pow: return real(call_sleef(Maths::pow, family, a, b));
     case Op::less: return truth(a < b);
     case Op::less_equal: return truth(a <= b);
@@ -111,13 +129,14 @@ Scalar random_bits(const std::array<Scalar, 3>& operands, std::int64_t half) {
 
 }  // namespace
 
-std::string sleef_symbol(Maths function, Type type, MathsFamily family, int lanes, std::string_view suffix) {
+std::string sleef_symbol(std::string_view function, Type type, MathsFamily family, int lanes,
+                         std::string_view suffix) {
   std::string_view accuracy = "u10";
-  if (function == Maths::erfc) accuracy = "u15";
-  if (function == Maths::hypot) accuracy = "u05";
-  if (function == Maths::fmod) accuracy = "";
-  return fmt::format("Sleef_{}_{}{}{}_{}{}", family == MathsFamily::with_fma ? "finz" : "cinz",
-                     name_of(function), type == Type::f32 ? 'f' : 'd', lanes, accuracy, suffix);
+  if (function == "erfc") accuracy = "u15";
+  if (function == "hypot") accuracy = "u05";
+  if (function == "fmod") accuracy = "";
+  return fmt::format("Sleef_{}_{}{}{}_{}{}", family == MathsFamily::with_fma ? "finz" : "cinz", function,
+                     type == Type::f32 ? 'f' : 'd', lanes, accuracy, suffix);
 }
 
 bool can_evaluate(Op op) { return op >= Op::random && op <= Op::any; }

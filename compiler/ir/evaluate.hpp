@@ -12,7 +12,7 @@ namespace kernelc::ir {
 enum class MathsFamily { with_fma, without_fma };
 
 /// SLEEF's name for a function, such as `Sleef_finz_expd4_u10avx2`.
-[[nodiscard]] std::string sleef_symbol(dsl::Maths function, Type type, MathsFamily family, int lanes,
+[[nodiscard]] std::string sleef_symbol(std::string_view function, Type type, MathsFamily family, int lanes,
                                        std::string_view suffix);
 
 /// Whether the node's value follows from its operands' values.

@@ -48,6 +48,8 @@ OpInfo info(Op op) {
     case Op::min: return {.name = "min"};
     case Op::max: return {.name = "max"};
     case Op::maths: return {.name = "maths"};
+    case Op::paired_sin: return {.name = "paired_sin"};
+    case Op::paired_cos: return {.name = "paired_cos"};
     case Op::rough_pow: return {.name = "rough_pow"};
     case Op::less: return {.name = "less"};
     case Op::less_equal: return {.name = "less_equal"};

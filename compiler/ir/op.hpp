@@ -55,8 +55,10 @@ enum class Op : std::uint8_t {
   round,  ///< halves to even
   min,    ///< of reals, NaN if either is
   max,
-  maths,      ///< the `dsl::Maths` function `immediate`
-  rough_pow,  ///< a power that need only be right to 1e-6, or 4e-6 on a GPU
+  maths,       ///< the `dsl::Maths` function `immediate`
+  paired_sin,  ///< a sine that is worked out together with the cosine
+  paired_cos,  ///< (x, its `paired_sin`)
+  rough_pow,   ///< a power that need only be right to 1e-6, or 4e-6 on a GPU
 
   less,
   less_equal,

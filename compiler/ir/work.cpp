@@ -23,6 +23,7 @@ double work_of(const Function& function, Value value) {
     case Op::sqrt: return 5;
     case Op::element: return 3;
     case Op::interval:
+    case Op::paired_sin:
     case Op::maths: return 40;
     case Op::random: return 100;
     case Op::branch:

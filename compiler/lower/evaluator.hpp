@@ -133,7 +133,7 @@ class Evaluator {
   void execute_node(const dsl::While& node);
   void execute_node(const dsl::Jump& node);
   void execute_node(const dsl::Return& node);
-  void with_jumps(const std::function<void(Flow::Slot go)>& loop);
+  void with_jumps(const dsl::Block& body, const std::function<void(Flow::Slot go)>& loop);
   void execute_turn(const dsl::Block& body);
 
   Lowering& lowering_;

@@ -6,13 +6,14 @@
 namespace kernelc::lower {
 namespace {
 
-bool has_return(std::span<const dsl::Stmt> block) {
+template <class... Kinds>
+bool contains(std::span<const dsl::Stmt> block) {
   return std::ranges::any_of(block, [](const dsl::Stmt& statement) {
     if (const auto* branch = std::get_if<dsl::If>(&statement.node))
-      return has_return(branch->then_block) || has_return(branch->else_block);
-    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return has_return(loop->body);
-    if (const auto* loop = std::get_if<dsl::While>(&statement.node)) return has_return(loop->body);
-    return std::holds_alternative<dsl::Return>(statement.node);
+      return contains<Kinds...>(branch->then_block) || contains<Kinds...>(branch->else_block);
+    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return contains<Kinds...>(loop->body);
+    if (const auto* loop = std::get_if<dsl::While>(&statement.node)) return contains<Kinds...>(loop->body);
+    return (std::holds_alternative<Kinds>(statement.node) || ...);
   });
 }
 
@@ -50,7 +51,7 @@ Tensor Evaluator::call(const dsl::Function& function, const std::vector<Tensor>&
   const std::span leading = std::span(function.body).first(function.body.size() - 1);
   const auto* last = std::get_if<dsl::Return>(&function.body.back().node);
   Tensor result;
-  if (last != nullptr && !has_return(leading)) {
+  if (last != nullptr && !contains<dsl::Return>(leading)) {
     execute(leading);
     result = evaluate(*last->value);
   } else {
@@ -62,15 +63,19 @@ Tensor Evaluator::call(const dsl::Function& function, const std::vector<Tensor>&
   return result;
 }
 
-// After a jump that some samples may have taken, each statement runs under the condition that it was not.
-// A declaration takes the rest of its block along, since that is its scope.
+// After a jump that some samples may have taken, the statements up to the next one run under the condition
+// that it was not. A declaration takes the rest of its block along, since that is its scope.
 void Evaluator::execute(std::span<const dsl::Stmt> block) {
+  const auto is_declaration = [](const dsl::Stmt& statement) {
+    return std::holds_alternative<dsl::Declare>(statement.node);
+  };
   while (!block.empty()) {
     std::size_t count = 1;
     if (!jumps_.running || flow[*jumps_.running] == build_.boolean(true)) {
       std::visit([this](const auto& node) { this->execute_node(node); }, block[0].node);
     } else {
-      if (std::holds_alternative<dsl::Declare>(block[0].node)) count = block.size();
+      while (count < block.size() && !contains<dsl::Jump, dsl::Return>(block.subspan(count - 1, 1))) ++count;
+      if (std::ranges::any_of(block.first(count), is_declaration)) count = block.size();
       flow.branch(flow[*jumps_.running], [&] {
         flow[*jumps_.running] = build_.boolean(true);
         execute(block.first(count));
@@ -120,11 +125,12 @@ void Evaluator::execute_node(const dsl::If& node) {
   });
 }
 
-void Evaluator::with_jumps(const std::function<void(Flow::Slot)>& loop) {
+void Evaluator::with_jumps(const dsl::Block& body, const std::function<void(Flow::Slot)>& loop) {
   const Flow::Slot go = flow.add_slot(build_.boolean(true));
   jumps_.loops.push_back(go);
   loop(go);
   jumps_.loops.pop_back();
+  if (!contains<dsl::Return>(body) && jumps_.running) flow[jumps_.returned] = build_.boolean(false);
   if (jumps_.running) flow[*jumps_.running] = build_(Op::logical_not, flow[jumps_.returned]);
 }
 
@@ -138,13 +144,13 @@ void Evaluator::execute_turn(const dsl::Block& body) {
 }
 
 void Evaluator::execute_node(const dsl::For& node) {
-  with_jumps([&](Flow::Slot go) {
+  with_jumps(node.body, [&](Flow::Slot go) {
     iterate(node.iteration, node.turns <= most_copies, [&](Value) { execute_turn(node.body); }, go);
   });
 }
 
 void Evaluator::execute_node(const dsl::While& node) {
-  with_jumps([&](Flow::Slot go) {
+  with_jumps(node.body, [&](Flow::Slot go) {
     const auto turn = [&](Value) {
       const Value holds = scalar(*node.condition);
       const auto count_and_run = [&] {
@@ -163,7 +169,7 @@ void Evaluator::execute_node(const dsl::While& node) {
 }
 
 void Evaluator::schedule(const dsl::While& loop) {
-  with_jumps([&](Flow::Slot go) {
+  with_jumps(loop.body, [&](Flow::Slot go) {
     const auto test = [&] {
       const Value holds = scalar(*loop.condition);
       const Value is_spent = build_(Op::less_equal, lowering_.while_turns, flow.turns());

@@ -1,4 +1,5 @@
 #include <numbers>
+#include <set>
 
 #include "compiler/ir/rewriter.hpp"
 #include "compiler/ir/term.hpp"
@@ -18,15 +19,31 @@ constexpr std::array exp2_coefficients = {1.0,           0.6931472149,   0.24022
 
 class CpuExpander : public Rewriter {
  public:
-  CpuExpander(const Function& function, bool has_fma) : Rewriter(function), has_fma_(has_fma) {}
+  CpuExpander(const Function& function, bool has_fma) : Rewriter(function), has_fma_(has_fma) {
+    source.walk(source.body, [&](Value value) {
+      if (source[value].op == Op::maths && uses[value] > 0)
+        calls_.emplace(static_cast<dsl::Maths>(source[value].immediate), source[value][0]);
+    });
+  }
 
  private:
-  Value rewrite(Value /*old*/, const Node& node) override {
+  Value rewrite(Value old, const Node& node) override {
     switch (node.op) {
       case Op::fma: return multiply_add({build, node[0]}, {build, node[1]}, {build, node[2]});
       case Op::rough_pow: return rough_power({build, node[0]}, {build, node[1]});
+      case Op::maths: return call(node, source[old][0]);
       default: return build.add(node);
     }
+  }
+
+  Value call(const Node& node, Value old_argument) {
+    using enum dsl::Maths;
+    const auto function = static_cast<dsl::Maths>(node.immediate);
+    if ((function != sin && function != cos) || !calls_.contains({function == sin ? cos : sin, old_argument}))
+      return build.add(node);
+    const Value sine = build(Op::paired_sin, node[0]);
+    const Value cosine = build(Op::paired_cos, node[0], sine);
+    return function == sin ? sine : cosine;
   }
 
   Term multiply_add(Term a, Term b, Term c) const { return has_fma_ ? fma(a, b, c) : a * b + c; }
@@ -76,6 +93,7 @@ class CpuExpander : public Rewriter {
   }
 
   bool has_fma_;
+  std::set<std::pair<dsl::Maths, Value>> calls_;
 };
 
 }  // namespace

@@ -33,6 +33,22 @@ class Masker : public Rewriter {
     return chosen;
   }
 
+  void note_unchanged_outside_mask(const Values& values, const Values& earlier) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (build[values[i]].op == Op::result && values[i] != earlier[i]) outside_mask_[values[i]] = earlier[i];
+    }
+  }
+
+  /// What a loop's lanes carry on. A value that only masked code has changed needs no blend.
+  Values blend_carried(Value lanes, Values next, const Values& carried) {
+    for (std::size_t i = 0; i < next.size(); ++i) {
+      Value idle = next[i];
+      while (outside_mask_.contains(idle)) idle = outside_mask_.at(idle);
+      if (idle != carried[i]) next[i] = build.select(lanes, next[i], carried[i]);
+    }
+    return next;
+  }
+
   Value rewrite(Value old, const Node& node) override {
     Node masked = node;
     if (node.op == Op::store) masked.slots[2] = both(mask_, node[2]);
@@ -56,13 +72,16 @@ class Masker : public Rewriter {
     const Value condition = translate(source[old][0]);
     // Runs an arm if a lane takes it. `merge` joins its yields with `rest`, which stands alone otherwise.
     const auto guarded = [&](const Region& arm, Value taken, const Values& rest, bool merge) {
+      if (arm.nodes.empty()) return merge ? blend(taken, copy_region(arm, old), rest) : copy_region(arm, old);
+      const Value lanes = both(mask_, taken);
       const auto run = [&] {
         const Values yields = copy_region(arm, old);
-        return merge ? blend(taken, yields, rest) : yields;
+        return merge ? blend(lanes, yields, rest) : yields;
       };
-      if (arm.nodes.empty()) return run();
-      const Value lanes = both(mask_, taken);
-      return build.branch(build(Op::any, lanes), [&] { return under(lanes, run); }, [&] { return rest; });
+      Values results =
+          build.branch(build(Op::any, lanes), [&] { return under(lanes, run); }, [&] { return rest; });
+      if (merge) note_unchanged_outside_mask(results, rest);
+      return results;
     };
     Values unset;
     for (const std::size_t i : live_positions(old))
@@ -81,7 +100,6 @@ class Masker : public Rewriter {
     const bool shares_index = !varying_[source[old][0]];
     const bool shares_end = shares_index && !varying_[source[old][1]];
     const auto with_masks = [&](Value lanes, Value index, Values carried) {
-      lanes = both(lanes, carried[0]);
       if (!shares_end) lanes = both(lanes, build(Op::less, index, end));
       carried.insert(carried.begin(), {build(Op::any, lanes), lanes, index});
       return carried;
@@ -91,9 +109,11 @@ class Masker : public Rewriter {
       const Value index = shares_index ? shared_index : all[2];
       const Values carried(all.begin() + 3, all.end());
       const Values next = under(lanes, [&] { return copy_turn(old, index, carried); });
-      return with_masks(lanes, build(Op::add, index, build.integer(1)), blend(lanes, next, carried));
+      return with_masks(both(lanes, next[0]), build(Op::add, index, build.integer(1)),
+                        blend_carried(lanes, next, carried));
     };
-    const Values initial = with_masks(mask_, first, initial_values(old));
+    const Values own = initial_values(old);
+    const Values initial = with_masks(both(mask_, own[0]), first, own);
     const bool outer_run_on = std::exchange(indices_run_on_, indices_run_on_ || !shares_index);
     const Values results = build.loop(shares_index ? first : build.integer(0),
                                       shares_end ? end : build.integer(IntRange{}.most), initial, turn);
@@ -103,6 +123,8 @@ class Masker : public Rewriter {
 
   ValueMap<bool> varying_;
   Value mask_;
+  /// What the result of a masked branch equals, on the lanes that were not running when it was reached.
+  std::unordered_map<Value, Value> outside_mask_;
   /// Inside a loop where each lane has its own index, which passes its end while other lanes go on.
   bool indices_run_on_ = false;
 };

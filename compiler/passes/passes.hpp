@@ -30,7 +30,8 @@ namespace kernelc::passes {
 /// Writes each tree of `min` or `max` as comparisons and selects, with one test for NaN.
 [[nodiscard]] ir::Function expand_extremes(const ir::Function& function);
 
-/// Writes `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does well.
+/// Writes `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does well, and pairs
+/// the sine and the cosine of one angle.
 [[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, bool has_fma);
 
 /// Adds the task `abi::shared_work`, which does what depends on inputs alone if all samples share those

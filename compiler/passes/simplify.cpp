@@ -73,7 +73,11 @@ class Simplifier : public Rewriter {
 
   [[nodiscard]] bool is_cheap(const Region& arm) const {
     constexpr std::size_t most_nodes = 12;
-    return arm.nodes.size() <= most_nodes && std::ranges::all_of(arm.nodes, [&](Value value) {
+    const auto is_slow = [&](Value value) {
+      return source[value].op == Op::divide || source[value].op == Op::sqrt;
+    };
+    return arm.nodes.size() <= most_nodes && std::ranges::count_if(arm.nodes, is_slow) <= 1 &&
+           std::ranges::all_of(arm.nodes, [&](Value value) {
              const Op op = source[value].op;
              return info(op).is_pure && op != Op::maths && op != Op::rough_pow && op != Op::random &&
                     op != Op::interval;

@@ -5,6 +5,7 @@
 
 #include "compiler/ir/uniformity.hpp"
 #include "compiler/print/printer.hpp"
+#include "dsl/operation.hpp"
 
 namespace kernelc::print {
 namespace {
@@ -15,11 +16,33 @@ std::string vector_name(Type type) {
   return type == Type::boolean ? "mask" : fmt::format("v{}", name_of(type));
 }
 
+/// The values that serve only as the condition of selects in their own region.
+ValueMap<bool> find_select_conditions(const Function& function) {
+  ValueMap<bool> found = function.map(true);
+  ValueMap<const Region*> home = function.map<const Region*>(nullptr);
+  const std::function<void(const Region&)> visit = [&](const Region& region) {
+    for (const Value user : region.nodes) {
+      const Node& node = function[user];
+      home[user] = &region;
+      function.each_read(user, [&](Value read) {
+        if (node.op != Op::select || node.type == Type::boolean || home[read] != &region) found[read] = false;
+      });
+      if (!is_control(node.op)) continue;
+      visit(function.control(user).body);
+      visit(function.control(user).otherwise);
+    }
+  };
+  visit(function.body);
+  return found;
+}
+
 /// A value on which samples may differ is a vector, and so is each element of an array.
 class HostPrinter : public Printer {
  public:
   explicit HostPrinter(const SampleProgram& program)
-      : Printer(program), varying_(find_varying(function, Dataflow(function))) {
+      : Printer(program),
+        varying_(find_varying(function, Dataflow(function))),
+        only_selects_(find_select_conditions(function)) {
     function.walk(function.body, [&](Value value) {
       if (is_control(function[value].op) && value != phases.steps && varying_[value])
         throw std::logic_error("control that differs between lanes was not masked");
@@ -47,6 +70,12 @@ class HostPrinter : public Printer {
 
   [[nodiscard]] std::string use_for(Value value, Value user) const override {
     return varying_[user] ? on_lanes(value) : use(value);
+  }
+
+  /// LLVM does well with a comparison that goes straight into selects, and may see a `min` or a `max` in it.
+  [[nodiscard]] bool is_narrow(Value condition) const {
+    return only_selects_[condition] && function[condition].op >= Op::less &&
+           function[condition].op <= Op::not_equal;
   }
 
   [[nodiscard]] std::string buffer(BufferId id) const {
@@ -87,8 +116,8 @@ class HostPrinter : public Printer {
     block("void copy_sample(Carried& to, int i, const Carried& from, int j)", copies, "}\n");
   }
 
-  std::size_t maths_slot(const Node& node) {
-    const MathsImport import{static_cast<dsl::Maths>(node.immediate), node.type};
+  std::size_t maths_slot(std::string_view name, Type type) {
+    const MathsImport import{name, type};
     const auto slot = static_cast<std::size_t>(std::ranges::find(maths_, import) - maths_.begin());
     if (slot == maths_.size()) maths_.push_back(import);
     return slot;
@@ -147,24 +176,31 @@ class HostPrinter : public Printer {
         return first_varies ? fmt::format("gather_own({}, {})", buffer(node.immediate), use(node[0]))
                             : fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
       case Op::store: return store(node);
-      case Op::maths:
-        return call(fmt::format("call_maths</* {} */ {}>", name_of(static_cast<dsl::Maths>(node.immediate)),
-                                maths_slot(node)),
-                    value);
+      case Op::maths: {
+        const std::string_view name = name_of(static_cast<dsl::Maths>(node.immediate));
+        return call(fmt::format("call_maths</* {} */ {}>", name, maths_slot(name, node.type)), value);
+      }
+      case Op::paired_sin:
+        line("{} {}_cosine;", type_of(value), use(value));
+        return fmt::format("call_sincos<{}>({}, {}_cosine)", maths_slot("sincos", node.type),
+                           operand(value, 0), use(value));
+      case Op::paired_cos: return use(node[1]) + "_cosine";
       case Op::less:
       case Op::less_equal:
       case Op::equal:
       case Op::not_equal:
-        if (varying_[value]) return fmt::format("AS(mask, {})", Printer::expression(value));
+        if (varying_[value])
+          return fmt::format("{}(AS(mask, {}))", is_narrow(value) ? "" : "held_wide",
+                             Printer::expression(value));
         break;
       case Op::logical_not:
         if (varying_[value]) return "~" + operand(value, 0);
         break;
       case Op::select:
-        if (first_varies) return call("BLEND", value);
+        if (first_varies) return call(is_narrow(node[0]) ? "BLEND" : "blend_wide", value);
         break;
       case Op::any:
-        if (first_varies) return fmt::format("lanes_of({}) != 0", use(node[0]));
+        if (first_varies) return fmt::format("on_any_lane({})", use(node[0]));
         break;
       default: break;
     }
@@ -172,6 +208,7 @@ class HostPrinter : public Printer {
   }
 
   const ValueMap<bool> varying_;
+  const ValueMap<bool> only_selects_;
   std::vector<MathsImport> maths_;
 };
 

@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "compiler/sample_program.hpp"
-#include "dsl/operation.hpp"
 
 namespace kernelc::print {
 
 struct MathsImport {
-  dsl::Maths function;
+  std::string_view function;
   ir::Type type;
 
   bool operator==(const MathsImport&) const = default;

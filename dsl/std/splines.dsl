@@ -3,11 +3,13 @@
 
 fn _has_cells(box) = size(box) > 0
 
-fn _first_tap(x, order) = floor(x - (order - 1) / 2)
+# Shifting `x` itself could round it.
+fn _middle_tap(x, order) = if order % 2 == 0 and x - floor(x) >= 0.5 then floor(x) + 1 else floor(x)
 
 # The Cox-de Boor recursion.
 fn _weights(x, order) {
-  let t = x - (order - 1) / 2 - _first_tap(x, order)
+  let past = x - _middle_tap(x, order)
+  let t = if order % 2 == 0 then past + 0.5 else past
   var w[order + 1]
   w[0] = if order == 0 and isnan(t) then nan else 1
   for d in 1..=order {
@@ -19,10 +21,13 @@ fn _weights(x, order) {
 # Where each tap lies along an axis of `extent` coefficients.
 fn _taps(x, extent, order) {
   let n = if order < 2 then extent else extent - order
-  let first = _first_tap(x, order)
-  var cell = first - n * floor(first / n)
-  # So far out, the quotient may have rounded to a whole number.
-  if not (abs(first) < (if _is_single() then 2^22 else 2^51)) { cell = if isfinite(first) then first % n else 0 }
+  let middle = _middle_tap(x, order)
+  var first = middle - order // 2
+  # So far out, the difference or the quotient could round.
+  if not (abs(middle) < (if _is_single() then 2^22 else 2^51)) {
+    first = if isfinite(middle) then middle % n - order // 2 else 0
+  }
+  let cell = first - n * floor(first / n)
   let start = min(_index(cell), n - 1)
   return [if order == 1 and start + r == n then 0 else start + r for r in 0..=order]
 }

@@ -70,6 +70,18 @@ TEST_CASE("an endless `while` in a long `for` costs one budget") {
   CHECK(status_of(model.run(Request().shared("x", 1))) == "max_steps");
 }
 
+TEST_CASE("a variable may be declared after nested loops") {
+  const Model model = compile(R"(
+    kernel k {
+      param n: int
+      for j in 0..n { var q = 0; while q < 3 { q += 1 } }
+      var turns = 0
+      while turns < 7 { turns += 1 }
+      output o = turns
+    })");
+  CHECK(at(model.run(Request().shared("n", 2)), "o") == 7);
+}
+
 TEST_CASE("each name counts its own draws, in loops and only in the arms taken") {
   const RunResult listed = compile(R"(
     kernel k { output u = uniform(zeros(12), 1); output noise = normal(zeros(12), 1) })")
