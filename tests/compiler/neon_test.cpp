@@ -40,8 +40,11 @@ extern "C" void _start() {{
   static double columns[{results}][{samples}];
   static void* results[{results}];
   for (int i = 0; i < {results}; ++i) results[i] = columns[i];
+  static kernelc::abi::Shared shared;
   Count next_row = 0;
-  const Launch launch{{inputs, results, {samples}, 0, 0, &next_row, lanes, persistent_mode}};
+  const Launch launch{{inputs, results, {samples}, 0, 0, &next_row, lanes, persistent_mode, &shared}};
+  static Worker task_worker;
+  run_task(&launch, kernelc::abi::shared_work, &task_worker);
   kernelc::abi::Tally tally{{}};
   while (advance(&launch, &worker, 100, &tally)) continue;
   system_call(64, 1, reinterpret_cast<long>(columns), sizeof columns);

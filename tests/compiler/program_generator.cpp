@@ -2,52 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
-#include <map>
+#include <limits>
 #include <numeric>
-#include <random>
-#include <vector>
+
+#include "tests/compiler/expression_generator.hpp"
 
 namespace kernelc::testing {
 namespace {
 
-using Int = std::int64_t;
-
-struct Invalid {};
-
-/// One of each size that the compiler treats differently.
-constexpr std::array<Int, 3> array_sizes = {4, 12, 40};
-
-struct Machine {
-  std::array<double, 3> reals{};
-  std::map<std::string, Int> ints;
-  std::array<std::vector<double>, array_sizes.size()> arrays;
-  double result = 0;
-};
-
 enum class Exit { next, skip_turn, leave_loop, returned };
 
-template <class T>
-struct Piece {
-  std::string text;
-  std::function<T(Machine&)> run;
-};
-
-Int floored_remainder(Int a, Int b) {
-  if (b == 0) throw Invalid{};
-  const Int remainder = b == -1 ? 0 : a % b;
-  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
-}
-
-double& element(Machine& machine, std::size_t array, Int index) {
-  if (index < 0 || index >= array_sizes.at(array)) throw Invalid{};
-  return machine.arrays.at(array)[index];
-}
-
-class Generator {
+class StatementGenerator : ExpressionGenerator {
  public:
-  explicit Generator(std::uint64_t seed) : random_(seed) {}
+  using ExpressionGenerator::ExpressionGenerator;
 
   Piece<Exit> block(int depth, int statements) {
     std::vector<Piece<Exit>> parts;
@@ -61,104 +29,28 @@ class Generator {
             }};
   }
 
- private:
-  std::size_t pick(std::size_t count) { return random_() % count; }
-  Int small(std::size_t count) { return static_cast<Int>(pick(count)); }
-
-  template <class T, class A, class B, class Operation>
-  static Piece<T> combine(fmt::format_string<const std::string&, const std::string&> form,
-                          const std::pair<Piece<A>, Piece<B>>& both, Operation operation) {
-    return {fmt::format(form, both.first.text, both.second.text), [both, operation](Machine& m) -> T {
-              const A a = both.first.run(m);
-              return operation(a, both.second.run(m));
+  /// A `while` that ends by its test, by `break` or by the budget, after 0 to 64 turns: up to several rounds.
+  Piece<Exit> main_loop() {
+    int_names.emplace_back("turn");
+    const Piece<bool> test = condition(1);
+    const Piece<Exit> body = loop_body(2, 4);
+    const bool tests_in_body = pick(3) == 0;
+    const std::string goes_on = fmt::format("turn < 6 * k + 10 and (turn % 8 != 7 or {})", test.text);
+    const std::string opening = tests_in_body ? fmt::format("while true {{ if not ({}) {{ break }}", goes_on)
+                                              : fmt::format("while {} {{", goes_on);
+    return {fmt::format("var turn: int = 0\n{}\nturn += 1\n{}}}\n", opening, body.text), [=](Machine& m) {
+              for (Int& turn = m.ints["turn"];;) {
+                if (tests_in_body) m.spend_turn();
+                if (turn >= 6 * m.ints["k"] + 10 || (turn % 8 == 7 && !test.run(m))) break;
+                if (!tests_in_body) m.spend_turn();
+                ++turn;
+                if (body.run(m) == Exit::leave_loop) break;
+              }
+              return Exit::next;
             }};
   }
 
-  // Small, so that sums and products of them cannot overflow.
-  Piece<Int> integer(int depth) {
-    if (depth == 0 || pick(3) == 0) {
-      const std::string name = int_names_[pick(int_names_.size())];
-      return {name, [name](Machine& m) { return m.ints[name]; }};
-    }
-    const Int number = 1 + small(5);
-    const std::pair both{integer(depth - 1),
-                         pick(2) == 0
-                             ? integer(depth - 1)
-                             : Piece<Int>{std::to_string(number), [number](Machine&) { return number; }}};
-    switch (pick(4)) {
-      case 0: return combine<Int>("({} + {})", both, std::plus<>());
-      case 1: return combine<Int>("({} - {})", both, std::minus<>());
-      case 2:
-        return combine<Int>("({} * {} % 11)", both,
-                            [](Int a, Int b) { return floored_remainder(a * b, 11); });
-      default:
-        return combine<Int>("({} // (2 * {} + 1))", both,
-                            [](Int a, Int b) { return (a - floored_remainder(a, 2 * b + 1)) / (2 * b + 1); });
-    }
-  }
-
-  // Now and then it may be one past the end. With `k` in it, that is never certain when compiling.
-  Piece<Int> index(std::size_t array) {
-    const Piece<Int> raw = integer(1);
-    const bool is_risky = pick(12) == 0;
-    const Int modulus = array_sizes.at(array) + (is_risky ? 1 : 0);
-    const Int shift = is_risky ? 1 : 0;
-    return {fmt::format("({} + {} * k) % {}", raw.text, shift, modulus),
-            [=](Machine& m) { return floored_remainder(raw.run(m) + shift * m.ints["k"], modulus); }};
-  }
-
-  Piece<bool> condition(int depth) {
-    switch (pick(depth == 0 ? 3 : 6)) {
-      case 0: return combine<bool>("{} < {}", std::pair{real(depth), real(depth)}, std::less<>());
-      case 1:
-        return combine<bool>("not {} >= {}", std::pair{real(0), real(depth)},
-                             [](double a, double b) { return !(a >= b); });
-      case 2: return combine<bool>("{} <= {}", std::pair{integer(1), integer(1)}, std::less_equal<>());
-      default: break;
-    }
-    const std::pair both{condition(depth - 1), condition(depth - 1)};
-    const bool is_and = pick(2) == 0;
-    return {fmt::format("({} {} {})", both.first.text, is_and ? "and" : "or", both.second.text),
-            [=](Machine& m) { return both.first.run(m) == is_and ? both.second.run(m) : !is_and; }};
-  }
-
-  Piece<double> leaf() {
-    const std::size_t which = pick(3);
-    if (pick(3) != 0) return {fmt::format("r{}", which), [which](Machine& m) { return m.reals.at(which); }};
-    const Piece<Int> at = index(which);
-    return {fmt::format("x{}[{}]", which, at.text), [=](Machine& m) { return element(m, which, at.run(m)); }};
-  }
-
-  Piece<double> real(int depth) {
-    if (depth == 0) return leaf();
-    const std::pair both{real(depth - 1), real(static_cast<int>(pick(depth)))};
-    switch (pick(10)) {
-      case 0: return combine<double>("({} + {})", both, std::plus<>());
-      case 1: return combine<double>("({} - {})", both, std::minus<>());
-      case 2: return combine<double>("({} * 0.3 - {})", both, [](double a, double b) { return a * 0.3 - b; });
-      case 3:
-        return combine<double>("({} / (abs({}) + 0.5))", both,
-                               [](double a, double b) { return a / (std::abs(b) + 0.5); });
-      case 4:
-        return combine<double>("max({}, {})", both,
-                               [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); });
-      case 5:
-        return combine<double>("min({}, floor({}))", both, [](double a, double b) {
-          return std::isnan(b) ? b : std::min(a, std::floor(b));
-        });
-      case 6:
-        return combine<double>("({} + {})", std::pair{both.first, integer(2)},
-                               [](double a, Int b) { return a + static_cast<double>(b); });
-      case 7:
-        return {fmt::format("(if r0 > 0 then sqrt(r0) else {})", both.first.text),
-                [both](Machine& m) { return m.reals[0] > 0 ? std::sqrt(m.reals[0]) : both.first.run(m); }};
-      default: break;
-    }
-    const Piece<bool> test = condition(depth - 1);
-    return {fmt::format("(if {} then {} else {})", test.text, both.first.text, both.second.text),
-            [=](Machine& m) { return test.run(m) ? both.first.run(m) : both.second.run(m); }};
-  }
-
+ private:
   Piece<Exit> assignment() {
     const std::size_t which = pick(3);
     const Piece<double> value = real(2);
@@ -174,7 +66,7 @@ class Generator {
       case 1: {
         const Piece<Int> at = index(which);
         return doing(fmt::format("x{}[{}] = {}", which, at.text, value.text),
-                     [=](Machine& m) { element(m, which, at.run(m)) = value.run(m); });
+                     [=](Machine& m) { m.element(which, at.run(m)) = value.run(m); });
       }
       case 2:
         return doing(fmt::format("x{0}[1..] = x{0}[..len(x{0}) - 1] / 2 + {1}", which, value.text),
@@ -189,22 +81,32 @@ class Generator {
     }
   }
 
+  Piece<Exit> loop_body(int depth, int statements) {
+    ++loop_depth_;
+    Piece<Exit> body = block(depth, statements);
+    --loop_depth_;
+    return body;
+  }
+
   Piece<Exit> loop(int depth) {
     const std::string name = fmt::format("i{}", next_loop_++);
     const Int count = pick(4) == 0 ? 70 : 3;
     const bool is_while = pick(3) == 0;
-    const Piece<Int> first = pick(2) == 0 ? integer(1) : Piece<Int>{"0", [](Machine&) { return 0; }};
-    const Piece<Int> end =
-        pick(2) == 0 ? integer(1) : Piece<Int>{std::to_string(count), [count](Machine&) { return count; }};
-    int_names_.push_back(name);
-    const Piece<Exit> body = block(depth - 1, 3);
-    int_names_.pop_back();
+    const bool walks_line = in_kernel && pick(3) == 0;
+    const Piece<Int> first = !walks_line && pick(2) == 0 ? integer(1) : literal(0);
+    const Piece<Int> end = walks_line ? variable("length") : pick(2) == 0 ? integer(1) : literal(count);
+    int_names.push_back(name);
+    if (walks_line) line_positions.push_back(name);
+    const Piece<Exit> body = loop_body(depth - 1, 3);
+    if (walks_line) line_positions.pop_back();
+    int_names.pop_back();
     const std::string opening =
         is_while ? fmt::format("var {0}: int = {1} - 1; let end{0} = {2}; while {0} + 1 < end{0} {{ {0} += 1",
                                name, first.text, end.text)
                  : fmt::format("for {} in {}..{} {{", name, first.text, end.text);
     return {fmt::format("{}\n{}}}", opening, body.text), [=](Machine& m) {
               for (Int i = first.run(m), stop = end.run(m); i < stop; ++i) {
+                if (is_while) m.spend_turn();
                 m.ints[name] = i;
                 const Exit exit = body.run(m);
                 if (exit == Exit::returned) return exit;
@@ -215,11 +117,12 @@ class Generator {
   }
 
   Piece<Exit> jump() {
-    if (int_names_.size() > 2 && pick(4) != 0) {
+    if (loop_depth_ > 0 && (in_kernel || pick(4) != 0)) {
       const bool leaves = pick(2) == 0;
       return {leaves ? "break" : "continue",
               [leaves](Machine&) { return leaves ? Exit::leave_loop : Exit::skip_turn; }};
     }
+    if (in_kernel) return assignment();
     const Piece<double> value = real(1);
     return {fmt::format("if k % 5 == 0 {{ return {} }}", value.text), [value](Machine& m) {
               if (m.ints["k"] % 5 != 0) return Exit::next;
@@ -239,34 +142,100 @@ class Generator {
             [=](Machine& m) { return test.run(m) ? chosen.run(m) : otherwise.run(m); }};
   }
 
-  std::mt19937_64 random_;
-  std::vector<std::string> int_names_ = {"k", "n"};
   int next_loop_ = 0;
+  int loop_depth_ = 0;
 };
+
+// Each program starts with these variables, and ends by adding them up.
+std::string declarations() {
+  std::string text = "var r0 = a; var r1 = b; var r2 = a * b; var n: int = 2\n";
+  for (std::size_t i = 0; i < array_sizes.size(); ++i)
+    text += fmt::format("var x{} = [a + i for i in 0..{}]\n", i, array_sizes.at(i));
+  return text;
+}
+
+Machine start(double a, double b, Int k, Int turns) {
+  Machine m{.reals = {a, b, a * b}, .ints = {{"k", k}, {"n", 2}}, .turns_left = turns};
+  for (std::size_t i = 0; i < array_sizes.size(); ++i) {
+    for (Int j = 0; j < array_sizes.at(i); ++j) m.arrays.at(i).push_back(a + static_cast<double>(j));
+  }
+  return m;
+}
+
+constexpr std::string_view total_text = "r0 + r1 + r2 + n + sum(x0) + sum(x1) + sum(x2)";
+
+double total_of(const Machine& m) {
+  double total = m.reals[0] + m.reals[1] + m.reals[2] + static_cast<double>(m.ints.at("n"));
+  for (const std::vector<double>& array : m.arrays) total += std::accumulate(array.begin(), array.end(), 0.0);
+  return total;
+}
+
+std::string function_source(const Piece<Exit>& body) {
+  return fmt::format("fn f(a, b, k) {{\n{}{}return {}\n}}\n", declarations(), body.text, total_text);
+}
+
+double function_result(const Piece<Exit>& body, Machine& m) {
+  return body.run(m) == Exit::returned ? m.result : total_of(m);
+}
+
+// The loops of a function draw on its caller's budget.
+Piece<Exit> call_of(const Piece<Exit>& body) {
+  return {"r2 = f(r0, r1, k)\n", [body](Machine& m) {
+            Machine callee = start(m.reals[0], m.reals[1], m.ints["k"], m.turns_left);
+            m.reals[2] = function_result(body, callee);
+            m.turns_left = callee.turns_left;
+            return Exit::next;
+          }};
+}
 
 }  // namespace
 
 RandomProgram generate_program(std::uint64_t seed) {
-  const Piece<Exit> body = Generator(seed).block(2, 6);
-  std::string source = "fn f(a, b, k) {\nvar r0 = a; var r1 = b; var r2 = a * b; var n: int = 2\n";
-  for (std::size_t i = 0; i < array_sizes.size(); ++i)
-    source += fmt::format("var x{} = [a + i for i in 0..{}]\n", i, array_sizes.at(i));
-  source += body.text + "return r0 + r1 + r2 + n + sum(x0) + sum(x1) + sum(x2)\n}\n";
-  return {source, [body](double a, double b, Int k) -> std::optional<double> {
-            Machine m{.reals = {a, b, a * b}, .ints = {{"k", k}, {"n", 2}}};
-            for (std::size_t i = 0; i < array_sizes.size(); ++i) {
-              for (Int j = 0; j < array_sizes.at(i); ++j)
-                m.arrays.at(i).push_back(a + static_cast<double>(j));
-            }
+  const Piece<Exit> body = StatementGenerator(seed, false).block(2, 6);
+  return {function_source(body), [body](double a, double b, Int k) -> std::optional<double> {
+            Machine m = start(a, b, k, std::numeric_limits<Int>::max());
             try {
-              if (body.run(m) == Exit::returned) return m.result;
-            } catch (const Invalid&) {
+              return function_result(body, m);
+            } catch (const Failure&) {
               return std::nullopt;
             }
-            double total = m.reals[0] + m.reals[1] + m.reals[2] + static_cast<double>(m.ints["n"]);
-            for (const std::vector<double>& array : m.arrays)
-              total += std::accumulate(array.begin(), array.end(), 0.0);
-            return total;
+          }};
+}
+
+RandomKernel generate_kernel(std::uint64_t seed) {
+  StatementGenerator generator(seed, true);
+  const Piece<Exit> before = generator.block(2, 2);
+  std::vector<Piece<Exit>> rest;
+  if (seed % 5 != 4) rest.push_back(generator.main_loop());
+  rest.push_back(generator.block(2, 2));
+  std::string source;
+  if (seed % 3 == 2) {
+    const Piece<Exit> function = StatementGenerator(seed, false).block(2, 2);
+    source = function_source(function);
+    rest.push_back(call_of(function));
+  }
+  source +=
+      "kernel random {\nparam a; param b; param k: int\n"
+      "array line[length]; array picks[length]: int; array grid[rows, columns]\n";
+  source += declarations() + before.text + "output early = r0 - r1\n";
+  for (const Piece<Exit>& part : rest) source += part.text;
+  source += fmt::format("output total = {}\noutput count = n + 1\n}}\n", total_text);
+
+  return {source,
+          [=](const RandomKernel::Sample& sample, const SharedArrays& shared) -> RandomKernel::Outputs {
+            Machine m = start(sample.a, sample.b, sample.k, sample.max_steps);
+            m.shared = &shared;
+            m.ints.insert(
+                {{"length", std::ssize(shared.line)}, {"rows", shared.rows}, {"columns", shared.columns}});
+            try {
+              before.run(m);
+              const double early = m.reals[0] - m.reals[1];
+              for (const Piece<Exit>& part : rest) part.run(m);
+              return {Status::ok, early, total_of(m), m.ints["n"] + 1};
+            } catch (const Failure& failure) {
+              constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+              return {failure.status, nan, nan, 0};
+            }
           }};
 }
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "tests/compiler/machine.hpp"
+
 namespace kernelc::testing {
 
 /// A random function `f(a, b, k)` of two reals and an int, as source and as C++ that shares nothing with the
@@ -16,5 +18,27 @@ struct RandomProgram {
 };
 
 [[nodiscard]] RandomProgram generate_program(std::uint64_t seed);
+
+/// Likewise a whole kernel, which also takes the `SharedArrays`.
+struct RandomKernel {
+  struct Sample {
+    double a;
+    double b;
+    Int k;
+    Int max_steps;
+  };
+  /// `early` is output before the main loop, and the others at the end.
+  struct Outputs {
+    Status status;
+    double early;
+    double total;
+    Int count;
+  };
+
+  std::string source;
+  std::function<Outputs(const Sample&, const SharedArrays&)> evaluate;
+};
+
+[[nodiscard]] RandomKernel generate_kernel(std::uint64_t seed);
 
 }  // namespace kernelc::testing
