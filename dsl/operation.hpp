@@ -20,6 +20,7 @@ enum class Operation {
   add,
   subtract,
   multiply,
+  multiply_add,  ///< rounded once where the hardware can
   divide,
   floor_divide,
   modulo,

@@ -56,6 +56,42 @@ INLINE V gather(const T* table, vi64 element) {
   return value;
 }
 
+/// For elements that are likely to be the same on neighbouring lanes, as a table's intervals are in a sweep.
+template <class V>
+INLINE V gather_few(const Lane<V>* table, vi64 element) {
+  const i64 first = element[0];
+  const i64 last = element[lanes - 1];
+  const mask is_first = held_wide(AS(mask, element == first));
+  if (__builtin_expect(on_any_lane(~(is_first | held_wide(AS(mask, element == last)))), 0))
+    return gather<V>(table, element);
+  return blend_wide(is_first, V(table[first]), V(table[last]));
+}
+
+template <class Int, Int... i>
+struct Interleaving {
+  /// Item `which` of each pair, from the two vectors in turn.
+  template <int which, class V>
+  INLINE static V of(V even, V odd) {
+    return __builtin_shufflevector(even, odd, (i % 2 * lanes + i - i % 2 + which)...);
+  }
+};
+
+/// Gathers an element and the `next`, with one load for both.
+template <class V>
+INLINE V gather_two(const Lane<V>* table, vi64 element, V& next) {
+  using Pair = Vector<Lane<V>, 2>;
+  V pairs[2];
+#pragma unroll
+  for (int i = 0; i < lanes; ++i) {
+    Pair pair;
+    __builtin_memcpy(&pair, table + element[i], sizeof pair);
+    reinterpret_cast<Pair*>(&pairs[i % 2])[i / 2] = pair;
+  }
+  using Lanes = __make_integer_seq<Interleaving, int, lanes>;
+  next = Lanes::of<1>(pairs[0], pairs[1]);
+  return Lanes::of<0>(pairs[0], pairs[1]);
+}
+
 /// Each lane reads an element of its own array.
 template <class V>
 INLINE V gather_own(const V* buffer, const vi64& element) {

@@ -62,6 +62,7 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::multiply: return real(a * b);
     case Op::divide:
     case Op::rare_divide: return real(a / b);
+    case Op::multiply_add:
     case Op::fma: return real(std::fma(a, b, static_cast<Real>(operands[2].real())));
     case Op::abs: return real(std::abs(a));
     case Op::copysign: return real(std::copysign(a, b));

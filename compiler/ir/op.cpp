@@ -38,6 +38,7 @@ OpInfo info(Op op) {
     case Op::divide: return {.name = "divide"};
     case Op::rare_divide: return {.name = "rare_divide"};
     case Op::fma: return {.name = "fma"};
+    case Op::multiply_add: return {.name = "multiply_add"};
     case Op::abs: return {.name = "abs"};
     case Op::copysign: return {.name = "copysign"};
     case Op::sqrt: return {.name = "sqrt"};

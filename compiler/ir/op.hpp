@@ -43,9 +43,10 @@ enum class Op : std::uint8_t {
   add,
   subtract,
   multiply,
-  divide,       ///< of ints, truncates and takes a divisor of 0 as 1
-  rare_divide,  ///< of reals, where it seldom runs and should take little room
-  fma,          ///< (a, b, c) is a * b + c, rounded once; a solver's own arithmetic
+  divide,        ///< of ints, truncates and takes a divisor of 0 as 1
+  rare_divide,   ///< of reals, where it seldom runs and should take little room
+  fma,           ///< (a, b, c) is a * b + c, rounded once; a solver's own arithmetic
+  multiply_add,  ///< the library's, which `relax_rounding` may fuse
   abs,
   copysign,
   sqrt,

@@ -38,6 +38,7 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::add: return checked(Op::add, a, b, span);
     case Operation::subtract: return checked(Op::subtract, a, b, span);
     case Operation::multiply: return checked(Op::multiply, a, b, span);
+    case Operation::multiply_add: return build_(Op::multiply_add, a, b, operands[2]);
     case Operation::divide: return build_(Op::divide, a, b);
     case Operation::floor_divide:
     case Operation::modulo:

@@ -17,6 +17,8 @@ using ir::Term;
 
 /// The index if it lies on the axis, else 0. The builder drops the test where it can prove it.
 Value clamped(ir::Builder& build, Value index, Value extent) {
+  // Only an empty table has no such interval, and there it is 0.
+  if (build[index].op == Op::interval && build[index][1] == extent) return index;
   const Term term(build, index);
   const Term not_below = term >= 0;
   return select(not_below && term < Term(build, extent), term, 0);

@@ -17,6 +17,9 @@ class Relaxer : public Rewriter {
  private:
   Value rewrite(Value old, const Node& node) override {
     if (!is_real(node.type)) return build.add(node);
+    if (node.op == Op::multiply_add)
+      return has_fma_ ? build(Op::fma, node[0], node[1], node[2])
+                      : build(Op::add, build(Op::multiply, node[0], node[1]), node[2]);
     if (node.op == Op::divide && leeway_.of(old) != Leeway::none && build.known(node[1])) {
       const Value reciprocal = build(Op::divide, build.like(node[1], 1), node[1]);
       const double size = std::abs(build.known(reciprocal)->real());

@@ -1,6 +1,8 @@
 #include "compiler/print/host_printer.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <stdexcept>
 
 #include "compiler/ir/uniformity.hpp"
@@ -50,6 +52,8 @@ class HostPrinter : public Printer {
   }
 
   HostProgram run() {
+    pair_gathers(phases.start);
+    pair_gathers(steps.body);
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("constexpr", id, function.buffers[id].type);
     print_storage();
@@ -133,7 +137,30 @@ class HostPrinter : public Printer {
     return fmt::format("{0} = BLEND({1}, {2}, {0})", element, on_lanes(node[2]), on_lanes(node[1]));
   }
 
-  [[nodiscard]] std::string element(Value value) const {
+  /// Finds the reals that lie just after one that is gathered earlier in their region.
+  void pair_gathers(const Region& region) {
+    std::map<std::tuple<std::int64_t, Value, Value, std::int64_t>, Value> unpaired;
+    for (const Value value : region.nodes) {
+      const Node& node = function[value];
+      if (is_control(node.op)) {
+        pair_gathers(function.control(value).body);
+        pair_gathers(function.control(value).otherwise);
+      }
+      if (node.op != Op::element || !is_real(node.type) || !varying_[node[0]] || !function.constant(node[2]))
+        continue;
+      const std::int64_t offset = function.constant(node[2])->bits;
+      if (auto before = unpaired.extract({node.immediate, node[0], node[1], offset - 1})) {
+        gathered_with_[value] = before.mapped();
+        gathers_next_.insert(before.mapped());
+      } else {
+        unpaired[{node.immediate, node[0], node[1], offset}] = value;
+      }
+    }
+  }
+
+  std::string element(Value value) {
+    if (const auto first = gathered_with_.find(value); first != gathered_with_.end())
+      return use(first->second) + "_next";
     const Node& node = function[value];
     std::string address = array(node.immediate);
     std::string on_each_lane;
@@ -142,8 +169,12 @@ class HostPrinter : public Printer {
       if (use(offset) != "0LL") sum += (sum.empty() ? "" : " + ") + use(offset);
     }
     if (on_each_lane.empty()) return fmt::format("{}(*({}))", type_of(value), address);
-    return fmt::format("gather<{}>({}, {}){}", type_of(value), address, on_each_lane,
-                       node.type == Type::boolean ? " != 0" : "");
+    if (gathers_next_.contains(value)) {
+      line("{} {}_next;", type_of(value), use(value));
+      return fmt::format("gather_two({}, {}, {}_next)", address, on_each_lane, use(value));
+    }
+    return fmt::format("{}<{}>({}, {}){}", function[node[0]].op == Op::interval ? "gather_few" : "gather",
+                       type_of(value), address, on_each_lane, node.type == Type::boolean ? " != 0" : "");
   }
 
   std::string expression(Value value) override {
@@ -210,6 +241,8 @@ class HostPrinter : public Printer {
   const ValueMap<bool> varying_;
   const ValueMap<bool> only_selects_;
   std::vector<MathsImport> maths_;
+  std::map<Value, Value> gathered_with_;
+  std::set<Value> gathers_next_;
 };
 
 }  // namespace

@@ -49,6 +49,7 @@ Rule rule_of(Operation operation) {
     case infinity:
     case Operation::nan:
     case is_single:
+    case multiply_add:
     case to_index:
     case compose:
     case real_part:

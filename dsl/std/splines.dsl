@@ -32,16 +32,22 @@ fn _taps(x, extent, order) {
   return [if order == 1 and start + r == n then 0 else start + r for r in 0..=order]
 }
 
+fn _weighted(weights, taps) {
+  var total = weights[0] * taps[0]
+  for r in 1..len(taps) { total = _multiply_add(weights[r], taps[r], total) }
+  return total
+}
+
 fn _spline_1d(c, p, order) {
   let i = _taps(p[0], len(c), order)
-  return dot(_weights(p[0], order), [_at(c, i[r]) for r in 0..=order])
+  return _weighted(_weights(p[0], order), [_at(c, i[r]) for r in 0..=order])
 }
 
 fn _spline_2d(c, p, order) {
   let i = _taps(p[0], len(c), order)
   let j = _taps(p[1], len(c[0]), order)
   let along_j = _weights(p[1], order)
-  return dot(_weights(p[0], order), [dot(along_j, [_at(c, i[r], j[s]) for s in 0..=order]) for r in 0..=order])
+  return _weighted(_weights(p[0], order), [_weighted(along_j, [_at(c, i[r], j[s]) for s in 0..=order]) for r in 0..=order])
 }
 
 fn _spline_3d(c, p, order) {
@@ -50,6 +56,6 @@ fn _spline_3d(c, p, order) {
   let k = _taps(p[2], len(c[0, 0]), order)
   let along_j = _weights(p[1], order)
   let along_k = _weights(p[2], order)
-  return dot(_weights(p[0], order),
-             [dot(along_j, [dot(along_k, [_at(c, i[r], j[s], k[u]) for u in 0..=order]) for s in 0..=order]) for r in 0..=order])
+  return _weighted(_weights(p[0], order),
+             [_weighted(along_j, [_weighted(along_k, [_at(c, i[r], j[s], k[u]) for u in 0..=order]) for s in 0..=order]) for r in 0..=order])
 }

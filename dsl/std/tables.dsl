@@ -1,5 +1,5 @@
 # `interp` and `pchip`. A `_tabulate` is worked out once for a run's arrays, so that a look-up is only a
-# search and a polynomial.
+# search and a polynomial. Tables of intervals have a spare last entry, so that one index fits them all.
 
 fn _element(k, x) = _at(x, k)
 fn _table(x) = _tabulate(_element, len(x), x)
@@ -9,7 +9,7 @@ fn _is_sound(xs, ys, least) = _at(_tabulate(_increases, 1, xs), 0) == 1 and len(
 
 fn _width(k, xs) = _at(xs, k + 1) - _at(xs, k)
 fn _secant(k, xs, ys) = (_at(ys, k + 1) - _at(ys, k)) / _width(k, xs)
-fn _secants(xs, ys) = _tabulate(_secant, len(xs) - 1, xs, ys)
+fn _secants(xs, ys) = _tabulate(_secant, len(xs), xs, ys)
 
 fn _interp(x, xs, ys) {
   let last = len(xs) - 1
@@ -36,7 +36,7 @@ fn _inner_slope(h0, h1, m0, m1) {
 }
 
 fn _slope(k, xs, secants) {
-  let last = len(secants)
+  let last = len(xs) - 1
   if last < 2 { return _at(secants, 0) }
   let before = clamp(k, 1, last - 1) - 1
   let h = [_width(before, xs), _width(before + 1, xs)]
@@ -54,9 +54,9 @@ fn _pchip(x, xs, ys) {
   let secants = _secants(xs, ys)
   let slopes = _tabulate(_slope, len(xs), xs, secants)
   let k = _interval(x, xs)
-  let quadratic = _at(_tabulate(_quadratic, last, xs, secants, slopes), k)
-  let cubic = _at(_tabulate(_cubic, last, xs, secants, slopes), k)
+  let quadratic = _at(_tabulate(_quadratic, len(xs), xs, secants, slopes), k)
+  let cubic = _at(_tabulate(_cubic, len(xs), xs, secants, slopes), k)
   let past = x - _at(xs, k)
-  let value = _at(ys, k) + past * (_at(slopes, k) + past * (quadratic + past * cubic))
+  let value = _multiply_add(past, _multiply_add(past, _multiply_add(past, cubic, quadratic), _at(slopes, k)), _at(ys, k))
   return if _at(xs, 0) <= x <= _at(xs, last) then value else nan
 }
