@@ -86,7 +86,8 @@ TEST_CASE_FIXTURE(StandIn, "samples that diverge and fail agree, with more of th
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "kernels agree, and keep their bits in chunks and with nothing shared but arrays") {
+TEST_CASE_FIXTURE(StandIn,
+                  "kernels agree, and keep their bits in chunks and with nothing shared but arrays") {
   constexpr std::int64_t samples = 777;
   for (const char* source : diverging_kernels) {
     INFO(std::string(source));

@@ -44,12 +44,13 @@ TEST_CASE("an array is shared, and its shape binds its sizes") {
 
 TEST_CASE("a column serves as a 1-D array, and a scalar fills one of fixed size") {
   Request request;
-  CHECK(at(spheres().run(two_spheres(request).array("radii", {2, 1}, {10, 20}).shared("scales", 3)), "reach") == 39);
+  CHECK(at(spheres().run(two_spheres(request).array("radii", {2, 1}, {10, 20}).shared("scales", 3)),
+           "reach") == 39);
 }
 
 TEST_CASE("every index into an empty array is invalid") {
-  CHECK(status_of(spheres().run(Request().array("centres", {0, 3}, {}).each("radii", {}).shared("scales", 1))) ==
-        "invalid");
+  CHECK(status_of(spheres().run(
+            Request().array("centres", {0, 3}, {}).each("radii", {}).shared("scales", 1))) == "invalid");
 }
 
 TEST_CASE("an array of the declared type is not copied, and a small one is padded with zeros") {
@@ -58,7 +59,8 @@ TEST_CASE("an array of the declared type is not copied, and a small one is padde
   const Description& description = spheres().description();
   const Binding binding(description, request);
   for (const Input& input : request.inputs) {
-    const abi::Input& bound = binding.launch().inputs[description.find_input(input.name) - description.inputs.data()];
+    const abi::Input& bound =
+        binding.launch().inputs[description.find_input(input.name) - description.inputs.data()];
     CHECK(bound.data == input.values->bytes().data());
     CHECK(bound.stride == 0);
     REQUIRE(bound.size == input.values->size());
@@ -78,16 +80,17 @@ TEST_CASE("an array that does not fit is refused, with its cause") {
   Request request;
   check_refused(spheres(), two_spheres(request).each("radii", {1, 2, 3}),
                 "`radii` has shape (3,), which makes `n` 3, but `centres` of the test has shape (2, 3)");
-  check_refused(compile("kernel k { array m[n, n]; output y = m[0, 0] }"), Request().array("m", {1, 2}, {1, 2}),
+  check_refused(compile("kernel k { array m[n, n]; output y = m[0, 0] }"),
+                Request().array("m", {1, 2}, {1, 2}),
                 "`m` has shape (1, 2), but is declared as `array m[n, n]`");
 }
 
 TEST_CASE("complex inputs are shared or not, and convert where nothing is lost") {
   using namespace std::complex_literals;
   for (const Precision precision : {Precision::f64, Precision::f32}) {
-    const Model model =
-        compile("kernel k { array a[n]: complex; param z[2]: complex; param x = 1; output w = x * z[1] + a[n - 1] }",
-                {.precision = precision});
+    const Model model = compile(
+        "kernel k { array a[n]: complex; param z[2]: complex; param x = 1; output w = x * z[1] + a[n - 1] }",
+        {.precision = precision});
     const RunResult each = model.run(Request()
                                          .complex_array("a", {2}, {1i, 2.0 + 3i})
                                          .complex_array("z", {2, 2}, {9i, 1.0 + 1i, 9i, -1i})

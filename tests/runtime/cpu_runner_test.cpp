@@ -21,7 +21,8 @@ class Batch {
   Batch(abi::Count samples, Pace pace, int threads, double operations = 10)
       : visits_(samples),
         pace_(pace),
-        runner_(module, {.start_and_finish = operations}, {.inputs = &input_, .samples = samples}, Mode::persistent, threads) {}
+        runner_(module, {.start_and_finish = operations}, {.inputs = &input_, .samples = samples},
+                Mode::persistent, threads) {}
 
   /// Requires that every row is visited once, and says how many threads there were.
   int run(const Progress& progress = {}) {
@@ -47,7 +48,8 @@ class Batch {
         if (claim.row >= claim.end) return false;
       }
       if (batch.pace_ == Pace::slow) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      for (int lane = 0; lane < lanes && claim.row < claim.end; ++lane, ++tally->finished) ++batch.visits_[claim.row++];
+      for (int lane = 0; lane < lanes && claim.row < claim.end; ++lane, ++tally->finished)
+        ++batch.visits_[claim.row++];
     }
     return true;
   }
@@ -67,7 +69,9 @@ TEST_CASE("a batch that looks small gets a team once it has proved long, and kee
   for (int run = 0; run < 4; ++run) CHECK(batch.run() == 3);
 }
 
-TEST_CASE("a batch whose fixed work is large has a team") { CHECK(Batch(101, Pace::fast, 3, 1e6).run() == 3); }
+TEST_CASE("a batch whose fixed work is large has a team") {
+  CHECK(Batch(101, Pace::fast, 3, 1e6).run() == 3);
+}
 
 TEST_CASE("there are no more threads than vectors, or than were asked for") {
   CHECK(Batch(lanes, Pace::slow, 8, 1e6).run() == 1);

@@ -55,7 +55,8 @@ TEST_CASE("a prepared run sees new values, whether or not they are converted, an
     Array scale = reals({}, {4});
     Array index = reals({2}, {0, 1});
     PreparedRun prepared =
-        compile("kernel k { array a[n]; param s; param i: int; output y = sqrt(s) * a[i] + sum(a) }", {.precision = precision})
+        compile("kernel k { array a[n]; param s; param i: int; output y = sqrt(s) * a[i] + sum(a) }",
+                {.precision = precision})
             .prepare({.inputs = {{"a", &table}, {"s", &scale}, {"i", &index}}});
     table.elements<double>()[1] = 30;
     const RunResult& run = prepared.run();

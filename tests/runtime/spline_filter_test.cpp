@@ -67,7 +67,8 @@ template <class Real>
 void check_interpolates(DType type, const Shape& shape, int order) {
   const Array values = noise<Real>(type, shape);
   const Array coefficients = spline_coefficients(values.bytes().data(), type, shape, order, 1);
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) REQUIRE(coefficients.shape()[axis] == shape[axis] + order);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    REQUIRE(coefficients.shape()[axis] == shape[axis] + order);
   const std::vector<double> period = one_period(coefficients, shape);
   const std::vector<double> found = spline_at_the_cells(period, shape, order);
   // Each value is a mean of coefficients, which are rounded a few times for each axis.
@@ -80,8 +81,19 @@ void check_interpolates(DType type, const Shape& shape, int order) {
 }  // namespace
 
 TEST_CASE("the spline of the coefficients passes through the values, however short an axis is") {
-  for (const Shape& shape : std::vector<Shape>{
-           {1}, {2}, {3}, {7}, {40}, {300}, {1, 1}, {2, 70}, {70, 3}, {1, 1, 1}, {5, 1, 2}, {3, 37, 9}, {34, 4, 35}}) {
+  for (const Shape& shape : std::vector<Shape>{{1},
+                                               {2},
+                                               {3},
+                                               {7},
+                                               {40},
+                                               {300},
+                                               {1, 1},
+                                               {2, 70},
+                                               {70, 3},
+                                               {1, 1, 1},
+                                               {5, 1, 2},
+                                               {3, 37, 9},
+                                               {34, 4, 35}}) {
     for (int order = 2; order <= 5; ++order) {
       INFO(to_string(shape), " at order ", order);
       check_interpolates<double>(DType::f64, shape, order);
@@ -96,7 +108,8 @@ TEST_CASE("the coefficients have the same bits on any number of threads") {
     return spline_coefficients(values.bytes().data(), DType::f64, values.shape(), 5, threads);
   };
   const Array alone = fit(1);
-  for (const int threads : {2, 3, 5}) CHECK(std::ranges::equal(fit(threads).elements<double>(), alone.elements<double>()));
+  for (const int threads : {2, 3, 5})
+    CHECK(std::ranges::equal(fit(threads).elements<double>(), alone.elements<double>()));
 }
 
 }  // namespace kernelc::testing

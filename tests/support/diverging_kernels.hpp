@@ -7,8 +7,8 @@
 
 namespace kernelc::testing {
 
-/// The first has steps, and the others none. Some samples of the first two fail, and the last needs tables and
-/// shared work.
+/// The first has steps, and the others none. Some samples of the first two fail, and the last needs tables
+/// and shared work.
 inline constexpr std::array diverging_kernels = {
     R"(kernel walk {
       array weights[n]

@@ -56,7 +56,8 @@ Array make(const Recipe& recipe, const InputInfo& info, std::int64_t samples, st
   Array made(DType::f64, shape);
   const std::span values = made.elements<double>();
   std::mt19937_64 bits(seed);
-  for (double& value : values) value = std::lerp(recipe.low, recipe.high, static_cast<double>(bits()) * 0x1p-64);
+  for (double& value : values)
+    value = std::lerp(recipe.low, recipe.high, static_cast<double>(bits()) * 0x1p-64);
   if (recipe.has_knots) {
     for (std::size_t i = shape[1]; i < values.size(); i += shape[1]) values[i] += values[i - shape[1]];
   }
@@ -73,7 +74,8 @@ double mean_finite_size(std::span<const double> values) {
   return total / static_cast<double>(values.size());
 }
 
-double require_close(const std::string& name, std::span<const double> found, std::span<const double> expected) {
+double require_close(const std::string& name, std::span<const double> found,
+                     std::span<const double> expected) {
   // The resonator is the most sensitive: near its dip, equivalent formulas differ by 4e-13.
   constexpr double tolerance = 1e-11;
   // A value that is small by cancellation has the error of a typical one.
@@ -82,7 +84,8 @@ double require_close(const std::string& name, std::span<const double> found, std
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (found[i] == expected[i] || (std::isnan(found[i]) && std::isnan(expected[i]))) continue;
     const double share = std::abs(found[i] - expected[i]) / (tolerance * (std::abs(expected[i]) + typical));
-    if (!(share <= 1)) throw Error(fmt::format("real {} of `{}` is {}, not {}", i, name, found[i], expected[i]));
+    if (!(share <= 1))
+      throw Error(fmt::format("real {} of `{}` is {}, not {}", i, name, found[i], expected[i]));
     largest_share = std::max(largest_share, share);
   }
   return largest_share;
@@ -127,8 +130,9 @@ double require_same_but_for_rounding(const RunResult& found, const RunResult& ex
     }
     const auto difference = std::ranges::mismatch(values.bytes(), found[name].bytes()).in1;
     if (difference != values.bytes().end()) {
-      throw Error(fmt::format("`{}` of sample {} differs", name,
-                              (difference - values.bytes().begin()) / (std::ssize(values.bytes()) / expected.samples)));
+      throw Error(fmt::format(
+          "`{}` of sample {} differs", name,
+          (difference - values.bytes().begin()) / (std::ssize(values.bytes()) / expected.samples)));
     }
   }
   return largest_share;
