@@ -57,4 +57,12 @@ std::string ArraySizes::mismatch(const Input& input, const InputInfo& info) cons
                      fmt::join(extents, ", "));
 }
 
+Shape bound_shape(const ResultInfo& result, const abi::Shared& shared) {
+  Shape shape = result.shape;
+  for (std::int64_t& extent : shape) {
+    if (is_named(extent)) extent = shared.sizes[size_named_by(extent)];
+  }
+  return shape;
+}
+
 }  // namespace kernelc

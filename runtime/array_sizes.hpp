@@ -28,4 +28,7 @@ class ArraySizes {
   std::vector<const Input*> bound_by_;
 };
 
+/// A result's shape for one sample, with the sizes that the arrays have bound in place of their names.
+[[nodiscard]] Shape bound_shape(const ResultInfo& result, const abi::Shared& shared);
+
 }  // namespace kernelc

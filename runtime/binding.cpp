@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "runtime/array_sizes.hpp"
@@ -15,11 +16,14 @@
 namespace kernelc {
 namespace {
 
+bool is_for_users(const InputInfo& info) { return !info.is_fitted(); }
+bool is_for_users(const ResultInfo& info) { return info.kind != ResultInfo::Kind::looks_stiff; }
+
 template <class Info>
 std::string suggestion(std::string_view name, const std::vector<Info>& known) {
   std::vector<std::string> names;
   for (const Info& info : known) {
-    if (!info.name.empty()) names.push_back(info.name);
+    if (is_for_users(info)) names.push_back(info.name);
   }
   if (names.empty()) return "it has none";
   const std::optional<std::string> nearest = nearest_name(name, names);
@@ -77,6 +81,21 @@ void require_all_given(const Description& description, std::span<const abi::Inpu
   }
   if (!complaints.empty())
     throw Error(fmt::format("`{}` {}", description.name, fmt::join(complaints, ". It also ")));
+}
+
+const ResultInfo& result_named(const Description& description, std::string_view name) {
+  const auto info = std::ranges::find(description.results, name, &ResultInfo::name);
+  if (info == description.results.end() || !is_for_users(*info)) {
+    throw Error(fmt::format("`{}` has no result `{}` to keep; {}", description.name, name,
+                            suggestion(name, description.results)));
+  }
+  return *info;
+}
+
+bool is_default_result(const Description& description, const ResultInfo& info,
+                       std::span<const abi::Input> bound) {
+  if (info.kind != ResultInfo::Kind::drawn_param) return info.kind == ResultInfo::Kind::always;
+  return bound[description.find_input(info.name) - description.inputs.data()].data == nullptr;
 }
 
 }  // namespace
@@ -148,36 +167,42 @@ void Binding::bind_fitted(std::size_t position, const Array& values) {
 }
 
 void Binding::allocate_results(const Description& description, const RunRequest& request) {
-  std::vector<const ResultInfo*> wanted;
-  const auto want = [&](std::string_view name) {
-    const auto info = std::ranges::find(description.results, name, &ResultInfo::name);
-    if (info == description.results.end()) {
-      throw Error(fmt::format("`{}` has no result `{}` to keep; {}", description.name, name,
-                              suggestion(name, description.results)));
-    }
-    if (std::ranges::find(wanted, &*info) == wanted.end()) wanted.push_back(&*info);
+  result_data_.resize(description.results.size());
+  const auto allocate = [&](const ResultInfo& info, std::vector<NamedArray>& owner) {
+    void*& data = result_data_[&info - description.results.data()];
+    if (data != nullptr) return;
+    Shape shape = bound_shape(info, shared_);
+    shape.insert(shape.begin(), launch_.samples);
+    owner.push_back({info.name, Array(info.type, std::move(shape))});
+    data = owner.back().values.bytes().data();
   };
+  const auto keep = [&](std::string_view name) { allocate(result_named(description, name), results_); };
   if (request.keep) {
-    std::ranges::for_each(*request.keep, want);
+    std::ranges::for_each(*request.keep, keep);
   } else {
     for (const ResultInfo& info : description.results) {
-      const auto is_given = [&] {
-        return inputs_[description.find_input(info.name) - description.inputs.data()].data != nullptr;
-      };
-      if (info.kind == ResultInfo::Kind::always ||
-          (info.kind == ResultInfo::Kind::drawn_param && !is_given()))
-        wanted.push_back(&info);
+      if (is_default_result(description, info, inputs_)) allocate(info, results_);
     }
   }
-  want("status");
+  keep("status");
 
-  result_data_.resize(description.results.size());
-  for (const ResultInfo* info : wanted) {
-    Shape shape = info->shape;
-    shape.insert(shape.begin(), launch_.samples);
-    results_.push_back({info->name, Array(info->type, std::move(shape))});
-    result_data_[info - description.results.data()] = results_.back().values.bytes().data();
+  for (std::size_t i = 0; i < description.results.size(); ++i) {
+    const ResultInfo& info = description.results[i];
+    if (description.has_side_steps && (info.name == "accepted" || info.name == "rejected")) {
+      allocate(info, unseen_results_);
+      attempts_.emplace_back(static_cast<const std::int64_t*>(result_data_[i]), launch_.samples);
+    } else if (request.counts_stiff_samples && info.kind == ResultInfo::Kind::looks_stiff) {
+      allocate(info, unseen_results_);
+      looks_stiff_ = unseen_results_.back().values.elements<std::uint8_t>();
+    }
   }
+}
+
+std::int64_t Binding::count_attempts() const {
+  std::int64_t total = 0;
+  for (const std::span<const std::int64_t> counts : attempts_)
+    total = std::reduce(counts.begin(), counts.end(), total);
+  return total;
 }
 
 }  // namespace kernelc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "module/abi.hpp"
@@ -27,6 +28,11 @@ class Binding {
   [[nodiscard]] const abi::Launch& launch() const { return launch_; }
   [[nodiscard]] std::vector<NamedArray> take_results() { return std::move(results_); }
 
+  /// After a run of a module with side steps: the sum of `accepted` and `rejected`, kept or not.
+  [[nodiscard]] std::int64_t count_attempts() const;
+  /// One flag for each sample. Empty unless the request counts them and the module has them.
+  [[nodiscard]] std::span<const std::uint8_t> looks_stiff() const { return looks_stiff_; }
+
  private:
   /// An input, and what its array was like when it was bound.
   struct Given {
@@ -45,7 +51,10 @@ class Binding {
   std::vector<Given> given_;
   std::vector<abi::Input> inputs_;
   std::vector<NamedArray> results_;
+  std::vector<NamedArray> unseen_results_;  ///< not kept, but counted
   std::vector<void*> result_data_;
+  std::vector<std::span<const std::int64_t>> attempts_;
+  std::span<const std::uint8_t> looks_stiff_;
   abi::Launch launch_{};
   abi::Shared shared_{};
 };

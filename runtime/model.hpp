@@ -44,6 +44,8 @@ struct RunRequest {
   std::optional<Mode> mode;
   /// The most device memory to use, in bytes; 0 for what is free. A larger batch runs in chunks.
   std::int64_t device_memory = 0;
+  /// Whether to give `RunResult::stiff_samples`, which takes a byte for each sample.
+  bool counts_stiff_samples = false;
 };
 
 struct RunResult {
@@ -51,6 +53,8 @@ struct RunResult {
   std::int64_t samples = 0;
   std::array<std::int64_t, status_names.size()> status_counts{};
   std::int64_t steps = 0;  ///< attempts, summed over the samples
+  /// How many of the samples that ended as `max_steps` had their steps held down by stability.
+  std::int64_t stiff_samples = 0;
   std::int64_t rounds = 0;
   double lane_use = 1;  ///< the share of lane-steps that advanced a sample
   int lanes = 0;

@@ -30,6 +30,13 @@ void count_statuses(std::span<const std::uint8_t> statuses, decltype(RunResult::
   }
 }
 
+std::int64_t count_stiff(std::span<const std::uint8_t> statuses, std::span<const std::uint8_t> looks_stiff) {
+  std::int64_t count = 0;
+  for (std::size_t row = 0; row < looks_stiff.size(); ++row)
+    count += Status{statuses[row]} == Status::max_steps && looks_stiff[row] != 0 ? 1 : 0;
+  return count;
+}
+
 }  // namespace
 
 class PreparedRun::State {
@@ -73,6 +80,7 @@ class PreparedRun::State {
     if (!cpu_) try_gpu();
     const Clock::time_point ended = cpu_ ? run_cpu() : Clock::now();
     count_statuses(statuses_, result_.status_counts);
+    result_.stiff_samples = count_stiff(statuses_, binding_.looks_stiff());
     return ended;
   }
 
@@ -113,7 +121,7 @@ class PreparedRun::State {
   }
 
   void record(const abi::Tally& tally, int lanes, int threads) {
-    result_.steps = tally.steps;
+    result_.steps = module_->description().has_side_steps ? binding_.count_attempts() : tally.steps;
     result_.rounds = tally.rounds;
     result_.lane_use =
         tally.lane_steps > 0 ? static_cast<double>(tally.steps) / static_cast<double>(tally.lane_steps) : 1;

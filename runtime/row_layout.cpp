@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/array_sizes.hpp"
+
 namespace kernelc {
 
 RowLayout::RowLayout(const Description& description, const abi::Launch& launch) {
@@ -15,7 +17,8 @@ RowLayout::RowLayout(const Description& description, const abi::Launch& launch) 
   }
   for (std::size_t i = 0; i < description.results.size(); ++i) {
     const ResultInfo& info = description.results[i];
-    results.push_back(launch.results[i] != nullptr ? size_of(info.type) * element_count(info.shape) : 0);
+    const std::size_t size = size_of(info.type) * element_count(bound_shape(info, *launch.shared));
+    results.push_back(launch.results[i] != nullptr ? size : 0);
   }
 }
 

@@ -30,7 +30,8 @@ RunRequest make_request(const RunCommand& command, const Batch& batch) {
                      .keep = command.keep,
                      .threads = command.threads,
                      .device = command.device,
-                     .mode = command.mode};
+                     .mode = command.mode,
+                     .counts_stiff_samples = true};
   for (const GivenInput& input : batch.given) {
     request.inputs.push_back({input.info->name, &input.values, input.origin});
   }

@@ -7,23 +7,33 @@
 namespace kernelc::cli {
 namespace {
 
-std::string_view kernel_remedy(Status status) {
+std::string kernel_remedy(Status status) {
   return status == Status::max_steps
              ? "raise the budget with --set max_steps=N, or look for a `while` that never ends"
              : "look for an index out of range, an integer that overflows or is divided by 0, or int(nan)";
 }
 
-std::string_view model_remedy(Status status) {
+std::string max_steps_remedy(const RunResult& run) {
+  if (run.stiff_samples == 0) return "raise the budget with --set max_steps=N, or take larger steps";
+  const bool is_all = run.stiff_samples == run.status_counts[static_cast<std::size_t>(Status::max_steps)];
+  return fmt::format(
+      "the model looks stiff{}, which keeps this method's steps tiny; put `method = rodas4` in its `solve`",
+      is_all ? "" : fmt::format(" in {} of them", with_separators(run.stiff_samples)));
+}
+
+std::string model_remedy(Status status, const RunResult& run) {
   switch (status) {
-    case Status::max_steps:
-      return "raise the budget with --set max_steps=N, or take larger steps; the model may be stiff";
+    case Status::max_steps: return max_steps_remedy(run);
     case Status::step_too_small:
       return "the solution may blow up at the reported `t`; if not, loosen rtol and atol";
     case Status::non_finite:
       return "look for NaN in the inputs, a division by 0 or a root of a negative, or shrink a fixed dt";
-    case Status::too_many_events: return "events pile up at the reported `t`; add a `when` that stops there";
+    case Status::too_many_events:
+      return "events pile up at the reported `t`; `stop` once they come too fast, or smooth a switch that "
+             "flips back and forth";
     case Status::invalid:
-      return "check indices, integer arithmetic, and that the tolerances and steps are in range";
+      return "check indices, integer arithmetic, the order of `at` times, and that the tolerances and steps "
+             "are in range";
     case Status::ok:
     case Status::stopped: break;
   }
@@ -53,7 +63,7 @@ std::string render_failure_notice(const Report& report) {
     if (count == 0 || !is_failure(status)) continue;
     notice += fmt::format("\n  {} {}: {}\n    hint: {}", with_separators(count), status_names[code],
                           first_indices(report, status),
-                          report.is_kernel ? kernel_remedy(status) : model_remedy(status));
+                          report.is_kernel ? kernel_remedy(status) : model_remedy(status, report.run));
   }
   return notice;
 }

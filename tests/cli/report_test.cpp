@@ -135,5 +135,23 @@ TEST_CASE("the notice of failures gives indices that --first replays") {
   check_mentions(notice, "1 invalid: sample 103\n");
 }
 
+TEST_CASE("the notice names the stiff method only where samples look stiff") {
+  Report report = report_of({2, 2, 2, 5}, {4}, Reals(4));
+  CHECK(render_failure_notice(report).find("stiff") == std::string::npos);
+  check_mentions(render_failure_notice(report), "1 too_many_events: sample 3\n    hint: events pile up");
+  report.run.stiff_samples = 2;
+  check_mentions(render_failure_notice(report), "the model looks stiff in 2 of them");
+  report.run.stiff_samples = 3;
+  check_mentions(render_failure_notice(report), "the model looks stiff, ");
+  check_mentions(render_failure_notice(report), "`method = rodas4`");
+}
+
+TEST_CASE("a result of no elements has a report") {
+  const Report report = report_of({0, 1}, {2, 0}, {});
+  check_mentions(render_json(report), R"("x":{"mean":[],)");
+  check_mentions(render_summary(report), "demo: 2 samples, 1 ok, 1 stopped\n");
+  check_mentions(render_summary(report_of({1}, {1, 0}, {})), "x  []\n");
+}
+
 }  // namespace
 }  // namespace kernelc::cli
