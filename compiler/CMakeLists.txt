@@ -11,7 +11,11 @@ add_library(kernelc_compiler STATIC
   passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
   passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
   print/device_printer.cpp print/host_printer.cpp print/printer.cpp
+  lower/edges.cpp lower/routine.cpp
+  solve/actions.cpp solve/integrate_events.cpp solve/peaks.cpp solve/root_search.cpp solve/saved_values.cpp
+  solve/schedule.cpp solve/step_control.cpp solve/stiffness.cpp solve/switches.cpp solve/workspace.cpp
   solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
+  solve/rosenbrock.cpp solve/sparse_lu.cpp
   solve/runge_kutta.cpp solve/structure.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/memory.inc

@@ -82,7 +82,8 @@ struct Binding {
 struct Declaration {
   Name keyword;  ///< `const`, `let`, `var`, `param`, `array`, `state` or `output`
   Binding binding;
-  const Expr* value;  ///< may be null
+  const Expr* value;            ///< may be null
+  const Expr* times = nullptr;  ///< an output's `at`
 };
 /// `x[i] = e`, or the equation `x[i]' = e`. `x += e` is kept as `x = x + e`.
 struct Assignment {
@@ -119,6 +120,17 @@ struct Setting {
 struct Solve {
   std::vector<Setting> settings;
 };
+struct When {
+  const Expr* condition;
+  Block body;
+};
+/// `at times for variable in range`; the clause may be left out.
+struct At {
+  const Expr* times;
+  std::optional<Clause> clause;
+  Block body;
+};
+struct Stop {};
 /// Stands for what did not parse, with the name that it set out to declare, so that one mistake is one error.
 struct Broken {
   std::optional<Name> name;
@@ -126,7 +138,7 @@ struct Broken {
 
 struct Stmt {
   Span span;
-  std::variant<Declaration, Assignment, If, For, While, Jump, Return, Solve, Broken> node;
+  std::variant<Declaration, Assignment, If, For, While, Jump, Return, Solve, When, At, Stop, Broken> node;
 };
 
 struct Import {

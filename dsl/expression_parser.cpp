@@ -33,13 +33,7 @@ const Expr* ExpressionParser::left_to_right(std::span<const Infix> operators, Ru
 // expression = disjunction
 const Expr* ExpressionParser::expression() {
   const TokenCursor::Nested nested(tokens_);
-  const Expr* value = disjunction();
-  if (tokens_.continues_with("at")) {
-    tokens_.fail({tokens_.peek().span, "unsupported",
-                  "this version of kernelc has no output `at` given times",
-                  "run to each time instead, as with `--sweep t1=1:10:10`"});
-  }
-  return value;
+  return disjunction();
 }
 
 // conditional = 'if' expression 'then' expression 'else' expression

@@ -18,6 +18,8 @@ inline constexpr std::size_t expressions = 4'000'000;
 inline constexpr std::int64_t array_elements = 1'000'000;
 /// Names in the shapes of one model's or kernel's arrays.
 inline constexpr std::size_t array_sizes = 256;
+/// Elements of an array that `peak` is taken of.
+inline constexpr std::int64_t peaks = 32;
 /// Elements of a param that `diff` is taken by.
 inline constexpr std::int64_t derivatives = 256;
 /// A constant that would need more bits than this is worked out in floating point.

@@ -68,14 +68,6 @@ class Parser {
     return *declaring_;
   }
 
-  void refuse_unsupported() {
-    if (!tokens_.at_any({"when", "at", "stop"})) return;
-    const ast::Name keyword = tokens_.take();
-    tokens_.fail({keyword.span, "unsupported",
-                  fmt::format("this version of kernelc has no `{}`", keyword.text),
-                  "it runs a `model` made of `param`, `state`, `let`, equations, `output` and `solve`"});
-  }
-
   // function = name '(' {binding ','} ')' ('=' expression | block)
   ast::Function function() {
     ast::Function result{declared_name("the function's name"), {}, {}};
@@ -99,13 +91,22 @@ class Parser {
     return result;
   }
 
-  // declaration = ('const' | 'let' | 'var' | 'param' | 'array' | 'state' | 'output') binding ['=' expression]
+  // declaration = ('const' | 'let' | 'var' | 'param' | 'array' | 'state' | 'output') binding ['=' expression
+  // ['at' expression]]
   ast::Declaration declaration() {
     const bool needs_value = tokens_.at_any({"const", "let", "output"});
     ast::Declaration result{tokens_.take(), binding(declared_name("a name")), nullptr};
     if (needs_value || tokens_.peek().is("=")) {
       tokens_.expect("=", fmt::format("as in `{} name = value`", result.keyword.text));
       result.value = values_.expression();
+    }
+    if (tokens_.continues_with("at")) {
+      if (result.keyword.text != "output") {
+        tokens_.fail({tokens_.peek().span, "misplaced", "only an `output` is taken `at` given times",
+                      "write `output name = value at times`; later outputs may use the name"});
+      }
+      tokens_.take();
+      result.times = values_.expression();
     }
     return result;
   }
@@ -150,7 +151,7 @@ class Parser {
   }
 
   // statement = declaration | assignment | if | for | 'while' expression block | 'break' | 'continue'
-  //           | 'return' expression | 'solve' settings
+  //           | 'return' expression | 'solve' settings | 'when' expression block | 'at' at | 'stop'
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
     if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))
@@ -163,7 +164,9 @@ class Parser {
       return {keyword, ended(ast::Jump{tokens_.take().text == "break"})};
     if (tokens_.accept("return")) return {keyword, ended(ast::Return{values_.expression()})};
     if (tokens_.accept("solve")) return {keyword, ast::Solve{settings()}};
-    refuse_unsupported();
+    if (tokens_.accept("when")) return {keyword, ast::When{values_.expression(), block()}};
+    if (tokens_.accept("at")) return {keyword, at_statement()};
+    if (tokens_.accept("stop")) return {keyword, ended(ast::Stop{})};
     if (tokens_.at_any({"import", "fn", "tableau", "model", "kernel"})) {
       const std::string_view item = tokens_.take().text;
       if (tokens_.peek().kind == Token::Kind::name) declaring_ = tokens_.take();
@@ -186,6 +189,18 @@ class Parser {
     } else {
       result.else_block = block();
     }
+    return result;
+  }
+
+  // at = expression ['for' name 'in' range] block
+  ast::At at_statement() {
+    ast::At result{values_.expression(), std::nullopt, {}};
+    if (tokens_.accept("for")) {
+      const ast::Name variable = tokens_.expect_name("the loop's variable");
+      tokens_.expect("in", "as in `at 12 * j for j in 0..n`");
+      result.clause = {variable, values_.range(), nullptr};
+    }
+    result.body = block();
     return result;
   }
 

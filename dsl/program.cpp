@@ -44,6 +44,8 @@ std::string element_name(const Variable& variable, std::int64_t element) {
 
 void Uses::include(const Uses& other) {
   solution |= other.solution;
+  history |= other.history;
+  derivative |= other.derivative;
   draw |= other.draw;
   open_loop |= other.open_loop;
   turns = std::max(turns, other.turns);

@@ -41,7 +41,9 @@ struct Type {
 struct Uses {
   static constexpr std::int64_t countless = 1'000'000'000;
 
-  bool solution = false;   ///< a state or `t`
+  bool solution = false;  ///< a state, a model's `var` or `t`
+  bool history = false;   ///< a peak, or values at given times
+  bool derivative = false;
   bool draw = false;       ///< a random draw
   bool open_loop = false;  ///< a `while`, or a loop that `is_open`
   std::int64_t turns = 1;  ///< the most copies of any part that writing all its loops out would make
@@ -61,9 +63,10 @@ struct Variable {
     assigned,  ///< a `var`, or a state's derivative
     param,
     array,
-    size,  ///< a name in the shape of an `array`
-    state,
+    size,   ///< a name in the shape of an `array`
+    state,  ///< or a model's `var`
     time,
+    observed,  ///< a peak of its `definition`, or that at given times
   };
 
   std::string name;
@@ -240,8 +243,10 @@ struct Return {
   const Expr* value;
 };
 
+struct Stop {};
+
 struct Stmt {
-  std::variant<Declare, Assign, If, For, While, Jump, Return> node;
+  std::variant<Declare, Assign, If, For, While, Jump, Return, Stop> node;
 };
 
 struct Function {
@@ -251,12 +256,34 @@ struct Function {
   Block body;
   Type result;
   Uses uses;
+  bool is_library = false;
+  bool is_smooth = false;  ///< its branches choose a way to work its value out, and are no switches
 };
 
 struct State {
   const Variable* value;
   const Variable* derivative;
   std::vector<Span> equations;  ///< where each element gets its derivative
+};
+
+/// A `when` with its condition, or an `at` with a `time` for each turn of its iteration.
+struct Action {
+  const Expr* condition = nullptr;
+  Iteration iteration{};
+  const Expr* time = nullptr;
+  Block body;
+};
+
+/// An output that is taken at given times: a scalar or a vector.
+struct Saved {
+  const Variable* output;
+  const Expr* times;
+  bool is_read = false;  ///< by a later line
+};
+
+struct Peak {
+  const Variable* height;
+  const Variable* time;
 };
 
 /// Each number is null where the model leaves it out.
@@ -291,18 +318,23 @@ struct Unit {
   std::vector<const Variable*> sizes;
   std::vector<const Variable*> outputs;
   std::vector<std::string> declared_names;
+  std::set<const Variable*> differentiated;  ///< the params and states that some `diff` is by
 };
 
 struct Kernel : Unit {
   /// It declares the params and the outputs too, where they stand.
   Block body;
   std::set<std::string> drawing_names;
-  std::set<const Variable*> differentiated;  ///< the params that some `diff` is by
 };
 
 struct Model : Unit {
   const Variable* time = nullptr;
   std::vector<State> states;
+  std::vector<const Variable*> vars;
+  std::vector<const Variable*> states_and_vars;  ///< as declared
+  std::vector<Action> actions;
+  std::vector<Saved> saved;
+  std::vector<Peak> peaks;
   /// Assigns each element of each derivative exactly once.
   Block equations;
   SolveKeys solve;

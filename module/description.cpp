@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputInfo, name, alias, kind, type, shape, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultInfo, name, kind, type, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, per_step, start_and_finish)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, name, precision, inputs, results, work, maths_imports,
-                                   is_kernel, sizes, refusals)
+                                   is_kernel, has_side_steps, sizes, refusals)
 // NOLINTEND(readability-identifier-naming)
 
 std::size_t size_of(DType type) {

@@ -52,12 +52,14 @@ struct ResultInfo {
     always,       ///< a state, an output, `t`, `accepted`, `rejected` or `status`
     drawn_param,  ///< a result unless an input replaces the draw
     other_param,  ///< a result only when asked for by name
+    looks_stiff,  ///< for the runtime alone: whether a sample spent `max_steps` at an explicit method's limit
+                  ///< of stability
   };
 
   std::string name;
   Kind kind = Kind::always;
   DType type = DType::f64;
-  Shape shape;  ///< for one sample
+  Shape shape;  ///< for one sample; the first extent may be named
 };
 
 /// Roughly how many operations one sample takes, for the cost model.
@@ -75,6 +77,8 @@ struct Description {
   Work work;
   std::vector<std::string> maths_imports;  ///< SLEEF's names for the slots of `kernelc_maths`
   bool is_kernel = false;
+  /// Some steps look for an event or a saved value, so only `accepted` and `rejected` count the attempts.
+  bool has_side_steps = false;
   std::vector<std::string> sizes;     ///< the names in the shapes of arrays
   std::vector<std::string> refusals;  ///< why shared inputs may be unfit for a run
 

@@ -48,6 +48,13 @@ INLINE void write_result(void* result, const vi64& row, Count first_row, i64 ele
   }
 }
 
+template <class Stored, class V>
+[[gnu::noinline]] void write_some(void* result, const vi64& position, const V& value, const mask& where) {
+  for (int i = 0; result != nullptr && i < lanes; ++i) {
+    if (lane(where, i) != 0) static_cast<Stored*>(result)[lane(position, i)] = lane(value, i);
+  }
+}
+
 template <class V, class T>
 INLINE V gather(const T* table, vi64 element) {
   V value;

@@ -267,6 +267,13 @@ Region Builder::build_region(bool is_loop, const Arm& build) {
   return region;
 }
 
+Function Builder::capture(bool hoists, const Arm& build) {
+  Region region = build_region(hoists, build);
+  Function copy = function_;
+  copy.body = std::move(region);
+  return copy;
+}
+
 void Builder::append(Node node, Control control) {
   node.immediate = std::ssize(function_.controls);
   function_.controls.push_back(std::move(control));

@@ -86,6 +86,12 @@ class Builder {
   Values loop(Value first, Value end, const Values& initial, const Turn& turn);
   Values steps(const Values& initial, const Turn& turn);
 
+  /// Builds a region that does not run where it stands, to be copied by a `Rewriter`, and gives it as the
+  /// body of a copy of the function. With `hoists`, pure nodes that need none of its `placeholder`s are left
+  /// outside it.
+  Function capture(bool hoists, const Arm& build);
+  Value placeholder(Type type) { return create({Op::parameter, type}, open_.size() - 1); }
+
   [[nodiscard]] Position position() const { return {open_.size() - 1, open_.back().serial}; }
   [[nodiscard]] bool is_open(Position position) const;
   /// The depth of the innermost region that defines one of `values`.

@@ -18,7 +18,7 @@ void Dataflow::connect(const Region& region) {
     const Node& node = function_[value];
     int position = 0;
     for (const Value from : node.operands()) link(from, value, operand, position++);
-    const auto buffer = static_cast<Value>(function_.nodes.size() + node.immediate);
+    const Value buffer = value_of(node.immediate);
     if (node.op == Op::load) link(buffer, value, copy);
     if (node.op == Op::store) link(value, buffer, copy);
     if (node.op == Op::store || has_effect(node.op)) {
@@ -73,9 +73,17 @@ ValueMap<bool> Dataflow::dependents(const std::function<bool(Value)>& is_source,
   return reached;
 }
 
+ValueMap<bool> Dataflow::smooth_dependents(const std::function<bool(Value)>& is_source) const {
+  return dependents(is_source, [&](Value value) {
+    const Op op = function_[value].op;
+    return (!is_real(function_[value].type) && op != Op::store) || op == Op::floor || op == Op::ceil ||
+           op == Op::round || op == Op::hold || op == Op::edge || op == Op::rough_pow;
+  });
+}
+
 ValueMap<int> Dataflow::count_uses() const {
   ValueMap<int> uses(size(), 0);
-  Values pending;
+  Values pending = function_.body.yields;
   function_.walk(function_.body, [&](Value value) {
     if (has_effect(function_[value].op) || function_[value].op == Op::steps) pending.push_back(value);
   });

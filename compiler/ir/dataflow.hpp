@@ -33,6 +33,12 @@ class Dataflow {
   [[nodiscard]] ValueMap<bool> dependents(const std::function<bool(Value)>& is_source,
                                           const std::function<bool(Value)>& is_barrier = nullptr) const;
 
+  /// Likewise, through reals that change smoothly with the sources.
+  [[nodiscard]] ValueMap<bool> smooth_dependents(const std::function<bool(Value)>& is_source) const;
+  [[nodiscard]] Value value_of(BufferId buffer) const {
+    return static_cast<Value>(function_.nodes.size() + buffer);
+  }
+
   /// For each value, how many uses of it matter to a result; 0 means that it is dead.
   [[nodiscard]] ValueMap<int> count_uses() const;
 

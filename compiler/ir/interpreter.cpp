@@ -68,7 +68,9 @@ class Interpreter {
         break;
       case Op::demand: break;
       case Op::input: values_[value] = read(node.immediate, element); break;
-      case Op::output: write(node.immediate, element, operands[1]); break;
+      case Op::output:
+        if (operands[2].bits != 0) write(node.immediate, element, operands[1]);
+        break;
       case Op::table: values_[value] = function_.buffers[node.immediate].contents.at(element); break;
       case Op::load: values_[value] = buffers_[node.immediate].at(element); break;
       case Op::store:
@@ -145,7 +147,9 @@ class Interpreter {
 
   void write(std::int64_t which, std::int64_t element, Scalar value) const {
     const ResultInfo& info = description_.results.at(which);
-    const std::int64_t size = element_count(info.shape) * parts_of(info.type);
+    std::int64_t size = parts_of(info.type);
+    for (const std::int64_t extent : info.shape)
+      size *= extent < 0 ? launch_.shared->sizes[size_named_by(extent)] : extent;
     if (void* data = launch_.results[which])
       put(data, part_type(info.type), row_ * size + checked(element, size), value);
   }

@@ -69,6 +69,10 @@ OpInfo info(Op op) {
     case Op::pair: return {.name = "pair"};
     case Op::vary: return {.name = "vary"};
     case Op::derivative: return {.name = "derivative"};
+    case Op::hold: return {.name = "hold"};
+    case Op::edge: return {.name = "edge"};
+    case Op::edge_outcome: return {.name = "edge_outcome"};
+    case Op::margin: return {.name = "margin"};
     case Op::demand: return {.name = "demand", .is_pure = false};
     case Op::branch: return {.name = "branch", .is_pure = false};
     case Op::loop: return {.name = "loop", .is_pure = false};

@@ -33,7 +33,7 @@ enum class Op : std::uint8_t {
   fill,       ///< (element, value) to input `immediate`, a table
   interval,  ///< (x, count): how many knots of table `immediate`, the first and the last aside, are at most x
   input,     ///< (element) of input `immediate`, where it is given
-  output,    ///< (element, value) to result `immediate`
+  output,    ///< (element, value, where) to result `immediate`
   table,     ///< (element) of the constant buffer `immediate`
   load,      ///< (element) of buffer `immediate`
   store,     ///< (element, value, where) to buffer `immediate`
@@ -79,7 +79,11 @@ enum class Op : std::uint8_t {
   pair,        ///< (re, im). It stands in no region and is no node's operand: whoever needs a part takes it
   vary,        ///< (value, slope) is `value`, which changes at that slope in direction `immediate`
   derivative,  ///< (value) in direction `immediate`. `differentiate` replaces it, and `vary`
-  demand,      ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
+  hold,        ///< (value), with no derivative
+  edge,  ///< (outcome, argument): the outcome as a solver has frozen it. `immediate` is 1 for a mere kink
+  edge_outcome,  ///< (edge): the outcome to work with, frozen or not
+  margin,        ///< (edge, distance, is_crossed): how far the argument is from ending the frozen outcome
+  demand,        ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
 
   branch,     ///< (condition), with the `Control` numbered `immediate`
   loop,       ///< (first, end), likewise

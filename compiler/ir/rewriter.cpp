@@ -5,7 +5,36 @@
 namespace kernelc::ir {
 
 Rewriter::Rewriter(const Function& function)
-    : source(function), flow(source), uses(flow.count_uses()), translated_(source.map(Value::none)) {}
+    : source(function),
+      flow(source),
+      uses(flow.count_uses()),
+      own_builder(std::make_unique<Builder>()),
+      build(*own_builder),
+      translated_(source.map(Value::none)) {}
+
+Rewriter::Rewriter(const Function& captured, Builder& into)
+    : source(captured),
+      flow(source),
+      uses(flow.count_uses()),
+      build(into),
+      translated_(source.map(Value::none)) {
+  for (BufferId buffer = 0; buffer < std::ssize(source.buffers); ++buffer) {
+    if (flow.inputs_of(flow.value_of(buffer)).empty()) buffers_[buffer] = buffer;
+  }
+}
+
+Values Rewriter::splice(std::size_t count) {
+  copy_nodes(source.body);
+  Values yields;
+  for (const Value old : std::span(source.body.yields).first(count)) yields.push_back(translate(old));
+  return yields;
+}
+
+BufferId Rewriter::translate(BufferId old) {
+  const auto [buffer, is_new] = buffers_.try_emplace(old);
+  if (is_new) buffer->second = build.add_buffer(source.buffers[old]);
+  return buffer->second;
+}
 
 Function Rewriter::run() {
   copy_nodes(source.body);
@@ -16,6 +45,7 @@ Value Rewriter::rewrite(Value /*old*/, const Node& node) { return build.add(node
 
 Value Rewriter::translate(Value old) {
   if (source[old].op == Op::constant) return build.add(source[old]);
+  if (translated_[old] == Value::none && !own_builder) return old;
   if (translated_[old] == Value::none) throw std::logic_error("a value is used before it is defined");
   return translated_[old];
 }
@@ -51,11 +81,8 @@ void Rewriter::copy_node(Value old) {
     return;
   }
   for (Value& operand : node.slots) operand = operand == Value::none ? operand : translate(operand);
-  if (node.op == Op::table || node.op == Op::load || node.op == Op::store) {
-    const auto [buffer, is_new] = buffers_.try_emplace(node.immediate);
-    if (is_new) buffer->second = build.add_buffer(source.buffers[node.immediate]);
-    node.immediate = buffer->second;
-  }
+  if (node.op == Op::table || node.op == Op::load || node.op == Op::store)
+    node.immediate = translate(node.immediate);
   define(old, rewrite(old, node));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
 #include "compiler/ir/builder.hpp"
@@ -11,11 +12,19 @@ namespace kernelc::ir {
 class Rewriter {
  public:
   explicit Rewriter(const Function& function);
+  /// For a region that `into` has captured. What that only reads, of values and buffers, is left as it is.
+  Rewriter(const Function& captured, Builder& into);
   virtual ~Rewriter() = default;
   Rewriter(const Rewriter&) = delete;
   Rewriter& operator=(const Rewriter&) = delete;
 
   [[nodiscard]] Function run();
+
+  /// Copies a captured region to where its builder stands, and gives the first `count` of its yields.
+  Values splice(std::size_t count);
+  void define(Value old, Value replacement);
+  void define(BufferId old, BufferId replacement) { buffers_[old] = replacement; }
+  BufferId translate(BufferId old);
 
  protected:
   /// `node` is the source's node `old` with its operands and buffer already translated.
@@ -28,7 +37,6 @@ class Rewriter {
 
   /// What a value of the source has become.
   Value translate(Value old);
-  void define(Value old, Value replacement);
   /// Which of a control's results, or carried values, the copy keeps.
   [[nodiscard]] std::vector<std::size_t> live_positions(Value control) const;
   void copy_node(Value old);
@@ -43,7 +51,8 @@ class Rewriter {
   const Function& source;
   const Dataflow flow;
   const ValueMap<int> uses;
-  Builder build;
+  const std::unique_ptr<Builder> own_builder;
+  Builder& build;
 
  private:
   ValueMap<Value> translated_;

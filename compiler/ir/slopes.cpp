@@ -105,6 +105,7 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
       add(1, [&](Term d) { return node.op == Op::add ? d : -d; });
       break;
     case Op::multiply:
+    case Op::fma:
     case Op::multiply_add:
       add(0, [&](Term d) { return d * b; });
       add(1, [&](Term d) { return a * d; });

@@ -22,6 +22,9 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       std::ranges::any_of(operands, [&](Value operand) { return is_complex(build_.type(operand)); })) {
     return apply_to_complex(operation, operands, span);
   }
+  if (operation == Operation::abs) edges_.kink(a, build_.like(a, 0), span);
+  if (operation == Operation::min || operation == Operation::max) edges_.kink(a, b, span);
+  using Rounding = Edges::Rounding;
   switch (operation) {
     case Operation::is_single: return build_.boolean(real_ == ir::Type::f32);
     case Operation::compose: return build_.pair(a, b);
@@ -42,12 +45,13 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::divide: return build_(Op::divide, a, b);
     case Operation::floor_divide:
     case Operation::modulo:
+      if (edges_.marks(a) || edges_.marks(b)) return divide_at_edges(operation, a, b, span);
       return on_ints ? divide_ints(operation, a, b, span) : divide_reals(operation, a, b);
     case Operation::power: return rough_powers ? build_(Op::rough_pow, a, b) : build_.maths(Maths::pow, a, b);
-    case Operation::less: return build_(Op::less, a, b);
-    case Operation::less_equal: return build_(Op::less_equal, a, b);
-    case Operation::greater: return build_(Op::less, b, a);
-    case Operation::greater_equal: return build_(Op::less_equal, b, a);
+    case Operation::less: return compare(Op::less, a, b, span);
+    case Operation::less_equal: return compare(Op::less_equal, a, b, span);
+    case Operation::greater: return compare(Op::less, b, a, span);
+    case Operation::greater_equal: return compare(Op::less_equal, b, a, span);
     case Operation::equal: return build_(Op::equal, a, b);
     case Operation::not_equal: return build_(Op::not_equal, a, b);
     case Operation::logical_not: return build_(Op::logical_not, a);
@@ -60,15 +64,16 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::sign: {
       // Unlike 0 itself, this keeps a NaN; unlike `abs` alone, it has no slope.
       const Value zero = on_ints ? build_.integer(0) : build_(Op::floor, build_(Op::abs, a));
-      const Value otherwise = build_.select(is_negative(a), build_.like(a, -1), zero);
-      return build_.select(build_(Op::less, build_.like(a, 0), a), build_.like(a, 1), otherwise);
+      const Value otherwise =
+          build_.select(compare(Op::less, a, build_.like(a, 0), span), build_.like(a, -1), zero);
+      return build_.select(compare(Op::less, build_.like(a, 0), a, span), build_.like(a, 1), otherwise);
     }
     case Operation::min: return on_ints ? build_.select(build_(Op::less, a, b), a, b) : build_(Op::min, a, b);
     case Operation::max: return on_ints ? build_.select(build_(Op::less, b, a), a, b) : build_(Op::max, a, b);
     case Operation::sqrt: return build_(Op::sqrt, a);
-    case Operation::floor: return build_(Op::floor, a);
-    case Operation::ceil: return build_(Op::ceil, a);
-    case Operation::round: return build_(Op::round, a);
+    case Operation::floor: return edges_.whole(build_(Op::floor, a), a, Rounding::down, span);
+    case Operation::ceil: return edges_.whole(build_(Op::ceil, a), a, Rounding::up, span);
+    case Operation::round: return edges_.whole(build_(Op::round, a), a, Rounding::nearest, span);
     case Operation::isnan: return build_(Op::not_equal, a, a);
     case Operation::isfinite: {
       const Value size = build_(Op::abs, a);
@@ -136,6 +141,11 @@ Value Arithmetic::to_int(Value value, dsl::Span span) {
   if (build_.type(value) == ir::Type::i64) return value;
   if (build_.type(value) == ir::Type::boolean)
     return build_.select(value, build_.integer(1), build_.integer(0));
+  if (edges_.marks(value)) {
+    const ir::Term x(build_, value);
+    const ir::Term up = x.with(Op::ceil);
+    value = edges_.whole(select(x < 0, up, x.with(Op::floor)), x, Edges::Rounding::towards_zero, span);
+  }
   const Value not_too_low = build_(Op::less_equal, build_.like(value, -0x1p63), value);
   const Value fits = build_(Op::bit_and, not_too_low, build_(Op::less, value, build_.like(value, 0x1p63)));
   flow_.raise(build_(Op::logical_not, fits), Status::invalid,
@@ -183,6 +193,16 @@ Value Arithmetic::divide_reals(Operation operation, Value a, Value b) {
       build_.select(rounded_up, build_(Op::subtract, quotient, build_.like(a, 1)), quotient);
   const Value by_zero = build_(Op::equal, b, zero);
   return build_.select(by_zero, build_(Op::divide, a, b), floored);
+}
+
+// With its quotient frozen, a remainder carries on smoothly past its end.
+Value Arithmetic::divide_at_edges(Operation operation, Value a, Value b, dsl::Span span) {
+  const Value floored = divide_reals(Operation::floor_divide, a, b);
+  const ir::Term quotient(build_,
+                          edges_.whole(floored, build_(Op::divide, a, b), Edges::Rounding::down, span));
+  if (operation == Operation::floor_divide) return quotient;
+  const ir::Term remainder = (-quotient).with(Op::multiply_add, b, a);
+  return select(quotient.is(0), ir::Term(build_, a), remainder);
 }
 
 // For some functions SLEEF overflows before the true result does. Out there they equal their asymptotes.

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "compiler/lower/flow.hpp"
-#include "dsl/operation.hpp"
+#include "compiler/lower/lowering.hpp"
 
 namespace kernelc::lower {
 
 /// The language's operations on scalars, with their faults, in terms of the IR's.
 class Arithmetic {
  public:
-  Arithmetic(Flow& flow, ir::Type real) : flow_(flow), build_(flow.build), real_(real) {}
+  Arithmetic(Flow& flow, Lowering& lowering)
+      : flow_(flow), build_(flow.build), edges_(lowering.edges), real_(lowering.real) {}
 
   /// All operands are already worked out; laziness is the caller's business.
   Value apply(dsl::Operation operation, const Values& operands, dsl::Span span, dsl::Maths function = {});
@@ -23,12 +23,17 @@ class Arithmetic {
   Value to_int(Value value, dsl::Span span);
   Value divide_ints(dsl::Operation operation, Value a, Value b, dsl::Span span);
   Value divide_reals(dsl::Operation operation, Value a, Value b);
+  Value divide_at_edges(dsl::Operation operation, Value a, Value b, dsl::Span span);
+  Value compare(Op op, Value a, Value b, dsl::Span span) {
+    return edges_.comparison(build_(op, a, b), a, b, span);
+  }
   Value remainder_of(Value a, Value b);
   Value call(dsl::Maths function, Value a, Value b);
   Value is_negative(Value value) { return build_(Op::less, value, build_.like(value, 0)); }
 
   Flow& flow_;
   ir::Builder& build_;
+  Edges& edges_;
   ir::Type real_;
 };
 

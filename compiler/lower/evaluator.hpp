@@ -31,7 +31,7 @@ class Evaluator {
   Evaluator(Lowering& lowering, Environment& environment, std::vector<std::string> drawing_names = {})
       : flow(lowering.build, lowering.sites, drawing_names.size()),
         tensors(flow, lowering.spills),
-        arithmetic(flow, lowering.real),
+        arithmetic(flow, lowering),
         lowering_(lowering),
         build_(lowering.build),
         environment_(environment),
@@ -45,6 +45,8 @@ class Evaluator {
   Tensor value_of(const dsl::Variable& variable);
   /// There is an argument for each parameter; those of built-in constants are not looked at.
   Tensor call(const dsl::Function& function, const std::vector<Tensor>& arguments);
+  void bind(const dsl::Variable& variable, Tensor value) { bound_[&variable] = std::move(value); }
+  /// In an action, the states and vars have places too.
   void bind(const dsl::Variable& variable, Place place) { places_[&variable] = std::move(place); }
   /// Needed before statements with `break` or `continue`, outside a function.
   void allow_jumps();
@@ -55,6 +57,7 @@ class Evaluator {
   Flow flow;
   Tensors tensors;
   Arithmetic arithmetic;
+  std::optional<Flow::Slot> has_stopped;  ///< only in an action
 
  private:
   /// `break`, `continue` and `return` are flags that switch off what follows.
@@ -64,9 +67,6 @@ class Evaluator {
     std::vector<Flow::Slot> loops;  ///< whether each enclosing loop goes on
     Place result;
   };
-
-  /// Loops are written out while that makes no more than this many copies of anything.
-  static constexpr std::int64_t most_copies = 64;
 
   Value scalar(const dsl::Expr& expr) { return tensors.read(evaluate(expr)); }
   [[nodiscard]] ir::Type type_of(const dsl::Expr& expr) const { return lowering_.type_of(expr.type.kind); }
@@ -86,6 +86,7 @@ class Evaluator {
   Tensor view_of_apply(const dsl::Apply& node, const dsl::Expr& expr);
   Tensor view_of_call(const dsl::Call& node, const dsl::Expr& expr, const std::vector<Tensor>& arguments);
   Tensor view_of_index(const dsl::Index& node, const dsl::Expr& expr, const Tensor& array);
+  Value bisect(const View& knots, Value place);
   Tensor reduce_view(const dsl::Reduce& node, const dsl::Expr& expr);
 
   /// Works out the operands of a tree of element-by-element operations, and leaves the tree itself to whoever
@@ -100,6 +101,8 @@ class Evaluator {
   Elements locate(const Shape& shape, const std::vector<dsl::Subscript>& subscripts,
                   std::optional<dsl::Span> span);
   Tensor evaluate_named(const dsl::Variable& variable);
+  Tensor evaluate_named_now(const dsl::Variable& variable);
+  Tensor evaluate_call(const dsl::Call& node, const dsl::Expr& expr, const std::vector<Tensor>& arguments);
   Tensor decide(const dsl::Apply& node, const dsl::Expr& expr);
   Value combine(dsl::Operation operation, Value total, Value term, dsl::Span span) {
     return arithmetic.apply(operation, {total, term}, span);
@@ -133,6 +136,7 @@ class Evaluator {
   void execute_node(const dsl::While& node);
   void execute_node(const dsl::Jump& node);
   void execute_node(const dsl::Return& node);
+  void execute_node(const dsl::Stop& /*node*/) { flow[*has_stopped] = build_.boolean(true); }
   void with_jumps(const dsl::Block& body, const std::function<void(Flow::Slot go)>& loop);
   void execute_turn(const dsl::Block& body);
 

@@ -150,6 +150,18 @@ Tensor Evaluator::evaluate_named(const dsl::Variable& variable) {
   return named.value;
 }
 
+// In an action, what a `let` stands for may change with each statement.
+Tensor Evaluator::evaluate_named_now(const dsl::Variable& variable) {
+  Environment now{environment_.outer, build_.position().depth, environment_.values};
+  for (auto& [name, value] : now.values) {
+    if (places_.contains(name)) value = tensors.contents(places_.at(name));
+  }
+  Evaluator evaluator(lowering_, now);
+  Tensor value = evaluator.value_of(variable);
+  flow.inherit(evaluator.flow.fault());
+  return value;
+}
+
 Tensor Evaluator::decide(const dsl::Apply& node, const Expr& expr) {
   const Value condition = scalar(*node.operands[0]);
   const Flow::Frame frame(flow);
@@ -177,7 +189,9 @@ Tensor Evaluator::evaluate_node(const dsl::Constant& node, const Expr& expr) {
 Tensor Evaluator::value_of(const dsl::Variable& variable) {
   using enum dsl::Variable::Role;
   switch (variable.role) {
-    case named: return evaluate_named(variable);
+    case named:
+      return has_stopped && variable.definition->uses.solution ? evaluate_named_now(variable)
+                                                               : evaluate_named(variable);
     case deferred: flow.inherit(deferred_faults_.at(&variable)); [[fallthrough]];
     case bound: return bound_.at(&variable);
     case assigned: return tensors.contents(places_.at(&variable));
@@ -186,7 +200,10 @@ Tensor Evaluator::value_of(const dsl::Variable& variable) {
     case size:
       return (environment_.outer != nullptr ? *environment_.outer : environment_).values.at(&variable);
     case state:
-    case time: break;
+      if (has_stopped) return tensors.contents(places_.at(&variable));
+      break;
+    case time:
+    case observed: break;
   }
   return environment_.values.at(&variable);
 }
@@ -225,7 +242,7 @@ Tensor Evaluator::evaluate_node(const dsl::Generate& node, const Expr& expr) {
   const Flow::Frame frame(flow);
   const Place result = tensors.allocate(type_of(expr), expr.type.shape);
   const std::int64_t item_size = node.term->type.size();
-  iterate(node.iteration, expr.uses.turns <= most_copies && !result.stored, [&](Value turn) {
+  iterate(node.iteration, expr.uses.turns <= lowering_.most_copies && !result.stored, [&](Value turn) {
     const Elements item = fused(*node.term);
     const Value offset = build_(Op::multiply, turn, build_.integer(item_size));
     tensors.for_each(item_size, [&](Value position) {
@@ -262,7 +279,7 @@ Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) 
     flow[*go] = node.operation == Operation::logical_and ? holds : build_(Op::logical_not, holds);
   };
   iterate(
-      node.iteration, expr.uses.turns <= most_copies,
+      node.iteration, expr.uses.turns <= lowering_.most_copies,
       [&](Value) { flow.branch(scalar(*node.filter), add_term); }, go);
   // The least of no reals is infinite, but no int stands for that.
   if (total.type == ir::Type::i64 && (node.operation == Operation::min || node.operation == Operation::max)) {
@@ -276,6 +293,17 @@ Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) 
 Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& expr) {
   std::vector<Tensor> arguments;
   for (const Expr* argument : node.arguments) arguments.push_back(evaluate(*argument));
+  Edges& edges = lowering_.edges;
+  const auto outside = std::pair(edges.equations, edges.library_call);
+  if (node.function->is_smooth) edges.equations.reset();
+  if (node.function->is_library && !edges.library_call) edges.library_call = expr.span;
+  Tensor value = evaluate_call(node, expr, arguments);
+  std::tie(edges.equations, edges.library_call) = outside;
+  return value;
+}
+
+Tensor Evaluator::evaluate_call(const dsl::Call& node, const Expr& expr,
+                                const std::vector<Tensor>& arguments) {
   if (node.mapped == 0) return call(*node.function, arguments);
   if (!expr.type.is_sized()) return view_of_call(node, expr, arguments);
   return tensors.generate(type_of(expr), expr.type.shape, [&](Value position) {
@@ -296,8 +324,12 @@ Tensor Evaluator::evaluate_node(const dsl::Derivative& node, const Expr& expr) {
     const Value row = build_(Op::multiply, position, build_.integer(directions));
     for (std::int64_t i = 0; i < directions; ++i) {
       Values slopes = build_.parts(element);
-      for (Value& part : slopes)
-        part = build_.access(Op::derivative, lowering_.real, lowering_.directions.at(node.param) + i, part);
+      for (Value& part : slopes) {
+        // What is not a number has no derivative either.
+        const Value slope =
+            build_.access(Op::derivative, lowering_.real, lowering_.directions.at(node.param) + i, part);
+        part = build_.select(build_(Op::equal, part, part), slope, part);
+      }
       const Value slope = build_.paired(slopes, element)[0];
       tensors.write(result, build_(Op::add, row, build_.integer(i)), slope);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/term.hpp"
 #include "compiler/lower/views.hpp"
 #include "dsl/limits.hpp"
 #include "module/abi.hpp"
@@ -61,7 +62,23 @@ Tensor Interface::read_variable(const dsl::Variable& variable, InputInfo::Kind k
                        .required = variable.definition == nullptr},
                       lowering_.type_of(variable.type.kind), fallback);
   tensors_.label(value, {variable.name, variable.span});
-  return value;
+  return unit_.differentiated.contains(&variable) ? varied(variable, value) : value;
+}
+
+// Each element gets a direction of its own.
+Tensor Interface::varied(const dsl::Variable& variable, const Tensor& value) {
+  const std::int64_t first = lowering_.directions[&variable] = lowering_.directions_used;
+  lowering_.directions_used += value.size();
+  return tensors_.generate(value.type, value.shape, [&](Value position) {
+    Value element = tensors_.read(value, position);
+    for (std::int64_t i = 0; i < value.size(); ++i) {
+      const ir::Term is_this_one = ir::Term(build_, position).is(static_cast<double>(i));
+      if (is_this_one == build_.boolean(false)) continue;
+      element = build_.access(Op::vary, value.type, first + i, element,
+                              select(is_this_one, ir::Term(build_, element).like(1), 0));
+    }
+    return element;
+  });
 }
 
 Tensor Interface::read_key(const std::string& key, ir::Type type, const Shape& shape,
@@ -84,35 +101,43 @@ Elements Interface::unless_failed(Value fault, const Tensor& value) {
   };
 }
 
+void Interface::declare(ResultInfo info) {
+  if (results_.try_emplace(info.name, std::ssize(lowering_.description.results)).second)
+    lowering_.description.results.push_back(std::move(info));
+}
+
+void Interface::declare(const std::string& name, ir::Type type, const Shape& shape, ResultInfo::Kind kind) {
+  declare({name, kind, storage_of(type), shape});
+}
+
 // A NaN's sign and payload depend on the order of operands, which LLVM may choose differently for each lane.
-void Interface::write(ResultInfo info, const Elements& elements) {
-  const auto result = std::ssize(lowering_.description.results);
-  const auto write_part = [&](Value at, Value part) {
+void Interface::write_element(const std::string& name, Value position, Value value) {
+  write_parts(build_, position, value, [&](Value at, Value part) {
     if (is_real(build_.type(part))) {
       const Value is_number = build_(Op::equal, part, part);
       part = build_.select(is_number, part, lowering_.missing(build_.type(part)));
     }
-    build_.access(Op::output, ir::Type::none, result, at, part);
-  };
-  const Flow::Frame frame(flow_);
-  tensors_.for_each(element_count(info.shape),
-                    [&](Value position) { write_parts(build_, position, elements(position), write_part); });
-  lowering_.description.results.push_back(std::move(info));
+    build_.access(Op::output, ir::Type::none, results_.at(name), at, part, build_.boolean(true));
+  });
 }
 
 void Interface::write(const std::string& name, ir::Type type, const Shape& shape, const Elements& elements) {
-  write({name, ResultInfo::Kind::always, storage_of(type), shape}, elements);
+  declare(name, type, shape);
+  const Flow::Frame frame(flow_);
+  tensors_.for_each(element_count(shape),
+                    [&](Value position) { write_element(name, position, elements(position)); });
 }
 
 void Interface::write_param(const dsl::Variable& param, const Tensor& value) {
   const bool is_drawn = param.definition != nullptr && param.definition->uses.draw;
-  write({param.name, is_drawn ? ResultInfo::Kind::drawn_param : ResultInfo::Kind::other_param,
-         storage_of(value.type), value.shape},
-        tensors_.elements(value));
+  declare(param.name, value.type, value.shape,
+          is_drawn ? ResultInfo::Kind::drawn_param : ResultInfo::Kind::other_param);
+  write(param.name, value);
 }
 
 void Interface::write_status(Value status) {
-  write({"status", ResultInfo::Kind::always, DType::u8, {}}, [&](Value) { return status; });
+  declare({"status", ResultInfo::Kind::always, DType::u8, {}});
+  write_element("status", build_.integer(0), status);
 }
 
 }  // namespace kernelc::lower

@@ -30,12 +30,17 @@ class Interface {
   void write(const std::string& name, const Tensor& value) {
     write(name, value.type, value.shape, tensors_.elements(value));
   }
+  /// Gives a result its place in the description, ahead of its values.
+  void declare(const std::string& name, ir::Type type, const Shape& shape,
+               ResultInfo::Kind kind = ResultInfo::Kind::always);
+  void write_element(const std::string& name, Value position, Value value);
   void write_param(const dsl::Variable& param, const Tensor& value);
   void write_status(Value status);
 
  private:
   Tensor read(InputInfo info, ir::Type type, const Fallback& fallback);
-  void write(ResultInfo info, const Elements& elements);
+  Tensor varied(const dsl::Variable& variable, const Tensor& value);
+  void declare(ResultInfo info);
 
   const dsl::Unit& unit_;
   Lowering& lowering_;
@@ -43,6 +48,7 @@ class Interface {
   Flow& flow_;
   Tensors tensors_;
   std::int64_t last_key_ = 0;
+  std::map<std::string, std::int64_t> results_;
 };
 
 }  // namespace kernelc::lower

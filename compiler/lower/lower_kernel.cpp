@@ -1,8 +1,6 @@
 #include "compiler/lower/lower_kernel.hpp"
 
-#include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
-#include "compiler/passes/passes.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -37,10 +35,7 @@ class KernelLowering {
     write_results();
     if (!has_steps)
       build_.steps({build_.boolean(false)}, [](Value, const Values& carried) { return carried; });
-
-    SampleProgram program = lowering_.finish(diagnostics);
-    if (!kernel_.differentiated.empty()) program.function = passes::differentiate(program.function);
-    return program;
+    return lowering_.finish(diagnostics);
   }
 
  private:
@@ -57,23 +52,7 @@ class KernelLowering {
       return interface_.unless_failed(evaluator_.flow.fault(), fallback);
     });
     interface_.write_param(param, value);
-    inputs_.values[&param] = kernel_.differentiated.contains(&param) ? varied(param, value) : value;
-  }
-
-  /// Gives each element a direction of its own.
-  Tensor varied(const dsl::Variable& param, const Tensor& value) {
-    const std::int64_t first = std::exchange(next_direction_, next_direction_ + value.size());
-    lowering_.directions[&param] = first;
-    return evaluator_.tensors.generate(value.type, value.shape, [&](Value position) {
-      ir::Term element(build_, evaluator_.tensors.read(value, position));
-      for (std::int64_t i = 0; i < value.size(); ++i) {
-        const ir::Term is_this_one = ir::Term(build_, position).is(static_cast<double>(i));
-        if (is_this_one == build_.boolean(false)) continue;
-        element = {build_, build_.access(Op::vary, value.type, first + i, element,
-                                         select(is_this_one, element.like(1), 0))};
-      }
-      return Value{element};
-    });
+    inputs_.values[&param] = value;
   }
 
   void write_results() {
@@ -94,7 +73,6 @@ class KernelLowering {
   Environment inputs_;
   Evaluator evaluator_;
   Interface interface_;
-  std::int64_t next_direction_ = 0;
 };
 
 }  // namespace

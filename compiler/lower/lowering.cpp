@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "compiler/passes/passes.hpp"
+
 namespace kernelc::lower {
 
 DType storage_of(ir::Type type) {
@@ -53,7 +55,8 @@ std::int64_t Lowering::add_input(InputInfo info, ir::Type type) {
 
 SampleProgram Lowering::finish(dsl::Diagnostics& diagnostics) {
   for (dsl::Diagnostic& error : errors) diagnostics.report(std::move(error));
-  return {std::move(description), build.finish()};
+  return {std::move(description),
+          directions.empty() ? build.finish() : passes::differentiate(build.finish())};
 }
 
 }  // namespace kernelc::lower

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "compiler/lower/edges.hpp"
 #include "compiler/lower/tensor.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
@@ -24,6 +25,9 @@ struct Lowering {
   void refuse_certain(Value fault);
   /// Gives the position of the new input.
   std::int64_t add_input(InputInfo info, ir::Type type);
+  /// `value`, in a form that `diff` does not see through.
+  Value held(Value value) { return directions.empty() ? value : build(Op::hold, value); }
+  /// Resolves any derivatives.
   SampleProgram finish(dsl::Diagnostics& diagnostics);
 
   ir::Type real;
@@ -31,13 +35,17 @@ struct Lowering {
   ir::Builder build;
   /// The budget of each `while` in a model, and of all of them together in a kernel.
   Value while_turns;
+  /// Loops are written out while that makes no more than this many copies of anything.
+  std::int64_t most_copies = 64;
+  Edges edges{build};
   FaultSites sites;
   Spills spills;
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// The tables and splines made so far, by the keys of their views.
   std::unordered_map<std::string, Tensor> fitted;
-  /// The direction of a param's first element; those of the others follow.
+  /// The direction of the first element of an input that `diff` is by; those of the others follow.
   std::unordered_map<const dsl::Variable*, std::int64_t> directions;
+  std::int64_t directions_used = 0;
   std::vector<dsl::Diagnostic> errors;
 };
 

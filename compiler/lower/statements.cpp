@@ -145,7 +145,7 @@ void Evaluator::execute_turn(const dsl::Block& body) {
 
 void Evaluator::execute_node(const dsl::For& node) {
   with_jumps(node.body, [&](Flow::Slot go) {
-    iterate(node.iteration, node.turns <= most_copies, [&](Value) { execute_turn(node.body); }, go);
+    iterate(node.iteration, node.turns <= lowering_.most_copies, [&](Value) { execute_turn(node.body); }, go);
   });
 }
 

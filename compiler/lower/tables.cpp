@@ -107,14 +107,23 @@ Tensor Evaluator::evaluate_node(const dsl::Prefilter& node, const dsl::Expr& exp
   return lowering_.fitted.at(key);
 }
 
-Tensor Evaluator::evaluate_node(const dsl::Interval& node, const dsl::Expr& /*expr*/) {
-  const Term x(build_, scalar(*node.x));
-  const Tensor knots = evaluate(*node.knots);
-  const Term count(build_, knots.view->extents[0]);
-  if (knots.view->input)
-    return tensors.scalar(build_.access(Op::interval, ir::Type::i64, *knots.view->input, x, count));
+Tensor Evaluator::evaluate_node(const dsl::Interval& node, const dsl::Expr& expr) {
+  const Value x = scalar(*node.x);
+  const Tensor table = evaluate(*node.knots);
+  const View& knots = *table.view;
+  const Value found = knots.input
+                          ? build_.access(Op::interval, ir::Type::i64, *knots.input, x, knots.extents[0])
+                          : bisect(knots, x);
+  const auto knot = [&](Value index) { return knots.element(flow, {index}); };
+  return tensors.scalar(lowering_.edges.equations
+                            ? lowering_.edges.interval(found, x, knots.extents[0], knot, expr.span)
+                            : found);
+}
 
-  // Bisection, in the same number of turns for every `x`.
+Value Evaluator::bisect(const View& knots, Value place) {
+  const Term x(build_, place);
+  const Term count(build_, knots.extents[0]);
+  // It takes the same number of turns for every `x`.
   constexpr int most_turns = 64;
   const Flow::Frame frame(flow);
   const Flow::Slot first = flow.add_slot(count.like(0));
@@ -123,13 +132,13 @@ Tensor Evaluator::evaluate_node(const dsl::Interval& node, const dsl::Expr& /*ex
   const auto halve = [&](Value) {
     const Term half = Term(build_, flow[span]).with(Op::shift_right, count.like(1));
     const Term middle = Term(build_, flow[first]) + half;
-    const Term knot(build_, knots.view->element(flow, {middle}));
+    const Term knot(build_, knots.element(flow, {middle}));
     flow[first] = select(knot <= x, middle, Term(build_, flow[first]));
     flow[span] = Term(build_, flow[span]) - half;
     flow[go] = Term(build_, flow[span]) > 1;
   };
   flow.repeat(count.like(0), count.like(most_turns), false, halve, go);
-  return tensors.scalar(flow[first]);
+  return flow[first];
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Demand& node, const dsl::Expr& expr) {

@@ -79,8 +79,8 @@ void Tensors::for_each_index(const Values& extents, const std::function<void(con
 
 // The copy is made where the elements are, not in each turn of a loop that indexes them.
 ir::BufferId Tensors::spill(const Tensor& tensor) {
-  const auto earlier = spills_.find(tensor.elements);
-  if (earlier != spills_.end() && build_.is_open(earlier->second.second)) return earlier->second.first;
+  const auto earlier = spills_.copies.find(tensor.elements);
+  if (earlier != spills_.copies.end() && build_.is_open(earlier->second.second)) return earlier->second.first;
   const Values parts = build_.parts(tensor.elements);
   ir::Buffer buffer{part_type(tensor.type), std::ssize(parts)};
   const bool is_table =
@@ -91,7 +91,7 @@ ir::BufferId Tensors::spill(const Tensor& tensor) {
   build_.at_depth(build_.depth_of(parts), [&] {
     for (std::int64_t i = 0; !is_table && i < std::ssize(parts); ++i)
       build_.store(id, build_.integer(i), parts[i]);
-    spills_[tensor.elements] = {id, build_.position()};
+    spills_.copies[tensor.elements] = {id, build_.position()};
   });
   return id;
 }
@@ -109,28 +109,30 @@ Tensor Tensors::generate(ir::Type type, const Shape& shape, const Elements& elem
 
 Tensor Tensors::gather(ir::Type type, const Shape& shape, Values values) {
   Tensor listed{type, shape, std::move(values)};
-  return listed.size() <= largest_in_registers ? listed : Tensor{type, shape, {}, Stretch{spill(listed)}};
+  return listed.size() <= spills_.largest_in_registers ? listed
+                                                       : Tensor{type, shape, {}, Stretch{spill(listed)}};
 }
 
 void Tensors::for_each(std::int64_t count, const std::function<void(Value)>& action) {
-  flow_.repeat(build_.integer(0), build_.integer(count), count <= largest_in_registers, action);
+  flow_.repeat(build_.integer(0), build_.integer(count), count <= spills_.largest_in_registers, action);
 }
 
 Value Tensors::fold(std::int64_t count, const Elements& elements,
                     const std::function<Value(Value, Value)>& combine) {
   const Flow::Frame frame(flow_);
   const Flow::Slot total = flow_.add_slot(elements(build_.integer(0)));
-  flow_.repeat(build_.integer(1), build_.integer(count), count <= largest_in_registers, [&](Value position) {
-    const Value next = elements(position);
-    const Value combined = combine(flow_[total], next);
-    flow_[total] = combined;
-  });
+  flow_.repeat(build_.integer(1), build_.integer(count), count <= spills_.largest_in_registers,
+               [&](Value position) {
+                 const Value next = elements(position);
+                 const Value combined = combine(flow_[total], next);
+                 flow_[total] = combined;
+               });
   return flow_[total];
 }
 
 Place Tensors::allocate(ir::Type type, const Shape& shape) {
   Place place{type, shape};
-  if (place.size() > largest_in_registers) {
+  if (place.size() > spills_.largest_in_registers) {
     place.stored = {build_.add_buffer({part_type(type), place.size() * (is_complex(type) ? 2 : 1)})};
     return place;
   }
@@ -146,6 +148,10 @@ void Tensors::write(const Place& place, Value position, Value value) {
   if (place.stored) {
     return write_parts(build_, address(*place.stored, position), value,
                        [&](Value at, Value part) { build_.store(place.stored->buffer, at, part); });
+  }
+  if (const auto known = build_.known(position)) {
+    flow_[place.first_slot + known->bits] = value;
+    return;
   }
   for (std::int64_t i = 0; i < place.size(); ++i) {
     Value& slot = flow_[place.first_slot + i];

@@ -9,10 +9,6 @@
 
 namespace kernelc::lower {
 
-/// Arrays up to this size are separate SSA values. Larger ones lie in buffers and are worked on by loops, so
-/// that their size does not show in the size of the code.
-inline constexpr std::int64_t largest_in_registers = 32;
-
 /// A stretch of a buffer.
 struct Stretch {
   ir::BufferId buffer;
@@ -55,8 +51,14 @@ struct Place {
 /// An array that is not yet worked out: gives the element at a position.
 using Elements = std::function<Value(Value position)>;
 
-/// The buffers that small arrays were copied to for indexing at run time, while they are in scope.
-using Spills = std::map<Values, std::pair<ir::BufferId, ir::Builder::Position>>;
+/// Where arrays are kept.
+struct Spills {
+  /// Arrays up to this size are separate SSA values. Larger ones lie in buffers and are worked on by loops,
+  /// so that their size does not show in the size of the code.
+  std::int64_t largest_in_registers = 32;
+  /// The buffers that small arrays were copied to for indexing at run time, while they are in scope.
+  std::map<Values, std::pair<ir::BufferId, ir::Builder::Position>> copies;
+};
 
 /// Memory holds a complex number as two reals. These read and write a value of any type through its parts'
 /// positions.

@@ -114,7 +114,7 @@ bool Evaluator::gives_view(const dsl::Expr& expr) const {
     const auto bound = bound_.find(&variable);
     return variable.role == dsl::Variable::Role::array || (bound != bound_.end() && bound->second.view);
   }
-  if (expr.type.size() <= largest_in_registers) return false;
+  if (expr.type.size() <= lowering_.spills.largest_in_registers) return false;
   if (const auto* index = std::get_if<dsl::Index>(&expr.node)) return gives_view(*index->array);
   const auto* apply = std::get_if<dsl::Apply>(&expr.node);
   return apply != nullptr && std::ranges::all_of(apply->operands, [&](const dsl::Expr* operand) {
@@ -158,7 +158,7 @@ Tensor Evaluator::view_of_apply(const dsl::Apply& node, const dsl::Expr& expr) {
   } else {
     view.extents = common_extents(operands, expr.span);
   }
-  view.element = [real = lowering_.real, &node, &expr, lazy, operands, faults](Flow& reader,
+  view.element = [&lowering = lowering_, &node, &expr, lazy, operands, faults](Flow& reader,
                                                                                const Values& indices) {
     const auto operand = [&](std::size_t which) {
       reader.inherit(faults[which].elements[0]);
@@ -167,7 +167,7 @@ Tensor Evaluator::view_of_apply(const dsl::Apply& node, const dsl::Expr& expr) {
     if (lazy) return decide_element(reader, node.operation, operand);
     Values scalars;
     while (scalars.size() < operands.size()) scalars.push_back(operand(scalars.size()));
-    return Arithmetic(reader, real).apply(node.operation, scalars, expr.span, node.function);
+    return Arithmetic(reader, lowering).apply(node.operation, scalars, expr.span, node.function);
   };
   return as_tensor(type_of(expr), expr.type.shape, std::move(view));
 }

@@ -15,8 +15,9 @@ using Direction = std::int64_t;
 /// goes through the same branches, loops and buffers.
 class Differentiator : public Rewriter {
  public:
-  explicit Differentiator(const Function& function)
-      : Rewriter(function),
+  template <class... Into>
+  explicit Differentiator(const Function& function, Into&... into)
+      : Rewriter(function, into...),
         follows_derivative_(smooth_dependents([&](const Node& node) { return node.op == Op::derivative; })) {
     source.walk(source.body, [&](Value value) {
       const Node& node = source[value];
@@ -39,12 +40,7 @@ class Differentiator : public Rewriter {
   };
 
   [[nodiscard]] ValueMap<bool> smooth_dependents(const std::function<bool(const Node&)>& is_source) const {
-    return flow.dependents([&](Value value) { return is_source(source[value]); },
-                           [&](Value value) {
-                             const Node& node = source[value];
-                             return (!is_real(node.type) && node.op != Op::store) || node.op == Op::floor ||
-                                    node.op == Op::ceil || node.op == Op::round;
-                           });
+    return flow.smooth_dependents([&](Value value) { return is_source(source[value]); });
   }
 
   std::optional<Term> tangent(Value old, Direction direction) {
@@ -65,15 +61,12 @@ class Differentiator : public Rewriter {
 
   Value rewrite(Value old, const Node& node) override {
     const Node& original = source[old];
-    if (node.op == Op::derivative && !follows_derivative_[original[0]]) {
-      // What is not a number has no derivative either.
-      const Term value(build, node[0]);
-      const Term slope(build, tangent_or_zero(original[0], node.immediate));
-      return select(value.is(value), slope, value);
-    }
-    const Value value = node.op == Op::vary && !leaves_derivatives ? node[0] : build.add(node);
+    if (node.op == Op::derivative && !follows_derivative_[original[0]])
+      return tangent_or_zero(original[0], node.immediate);
+    const bool is_mark = node.op == Op::vary || node.op == Op::hold;
+    const Value value = is_mark && !leaves_derivatives ? node[0] : build.add(node);
     for (const auto& [direction, is_active] : active_) {
-      if (node.op == Op::store && is_active[static_cast<Value>(source.nodes.size() + original.immediate)]) {
+      if (node.op == Op::store && is_active[flow.value_of(original.immediate)]) {
         build.access(Op::store, Type::none, tangent_buffer(original.immediate, direction), node[0],
                      tangent_or_zero(original[1], direction), node[2]);
       } else if (is_active[old]) {
@@ -157,6 +150,10 @@ class Differentiator : public Rewriter {
 };
 
 }  // namespace
+
+Values splice_differentiated(const Function& captured, Builder& into) {
+  return Differentiator(captured, into).splice(captured.body.yields.size());
+}
 
 Function differentiate(const Function& function) {
   Differentiator innermost(function);

@@ -51,7 +51,7 @@ class Masker : public Rewriter {
 
   Value rewrite(Value old, const Node& node) override {
     Node masked = node;
-    if (node.op == Op::store) masked.slots[2] = both(mask_, node[2]);
+    if (node.op == Op::store || node.op == Op::output) masked.slots[2] = both(mask_, node[2]);
     // A lane that has left a loop holds an index that was never checked.
     if ((node.op == Op::store || node.op == Op::load || node.op == Op::table) && varying_[source[old][0]]) {
       masked.slots[0] = build.select(mask_, node[0], build.integer(0));

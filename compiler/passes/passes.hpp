@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/ir/function.hpp"
+#include "compiler/ir/builder.hpp"
 #include "module/mode.hpp"
 
 /// Each pass copies a function and drops what is dead. `pipeline.cpp` puts them in order, and
@@ -10,6 +10,9 @@ namespace kernelc::passes {
 /// Replaces each `derivative` by forward-mode tangents, which are formed only where they are not structurally
 /// 0.
 [[nodiscard]] ir::Function differentiate(const ir::Function& function);
+
+/// Likewise for a region that `into` has captured. Gives its yields.
+[[nodiscard]] ir::Values splice_differentiated(const ir::Function& captured, ir::Builder& into);
 
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
 /// than a test into selects.

@@ -148,7 +148,7 @@ class DevicePrinter : public Printer {
       case Op::output: {
         const ResultInfo& result = description.results[node.immediate];
         return fmt::format("write_result<{}>(launch.results[{}], c.row, {}, {}, {})",
-                           storage_name(result.type), node.immediate, stored_size(result), use(node[0]),
+                           storage_name(result.type), node.immediate, result_size(result), use(node[0]),
                            use(node[1]));
       }
       case Op::table:

@@ -190,6 +190,12 @@ class HostPrinter : public Printer {
       }
       case Op::output: {
         const ResultInfo& result = description.results[node.immediate];
+        if (varying_[node[0]] || use(node[2]) != "true" || (!result.shape.empty() && result.shape[0] < 0)) {
+          return fmt::format("write_some<{}>(launch.results[{}], c.row * ({}) + {}, {}{}, {})",
+                             storage_name(result.type), node.immediate, result_size(result), use(node[0]),
+                             on_lanes(node[1]), result.type == DType::boolean ? " & 1" : "",
+                             on_lanes(node[2]));
+        }
         return fmt::format("write_result<{}, {}>(launch.results[{}], c.row, s.first_row, {}, {}{})",
                            storage_name(result.type), stored_size(result), node.immediate, use(node[0]),
                            on_lanes(node[1]), result.type == DType::boolean ? " & 1" : "");

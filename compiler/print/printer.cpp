@@ -79,6 +79,12 @@ std::string Printer::array(std::int64_t input) const {
   return fmt::format("ARRAY({}, {})", storage_name(description.inputs[input].type), input);
 }
 
+std::string Printer::result_size(const ResultInfo& result) {
+  if (result.shape.empty() || result.shape[0] >= 0) return std::to_string(stored_size(result));
+  return fmt::format("launch.shared->sizes[{}] * {}", size_named_by(result.shape[0]),
+                     stored_size(result) / result.shape[0]);
+}
+
 Values Printer::fields() const {
   Values all = phases.kept;
   all.insert(all.end(), steps.parameters.begin(), steps.parameters.end());

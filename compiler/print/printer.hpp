@@ -64,6 +64,9 @@ class Printer {
     return element_count(info.shape) * parts_of(info.type);
   }
 
+  /// The same as an expression, for a result whose first extent may be named.
+  [[nodiscard]] static std::string result_size(const ResultInfo& result);
+
   /// What a `Carried` holds besides the row and the arrays.
   [[nodiscard]] ir::Values fields() const;
   [[nodiscard]] std::string field(ir::Value value) const;

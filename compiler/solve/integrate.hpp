@@ -1,21 +1,23 @@
 #pragma once
 
-#include "compiler/solve/ode.hpp"
+#include "compiler/lower/interface.hpp"
+#include "compiler/solve/step_control.hpp"
 
 namespace kernelc::solve {
 
 /// Where a sample got to.
 struct Outcome {
-  Value t;
   Tensor y;
-  Value accepted;
-  Value rejected;
-  Value status;
+  Term has_stopped;
+  /// Its peaks, and the saved values that later outputs read.
+  std::unordered_map<const dsl::Variable*, Tensor> observed;
 };
 
-/// Lowers the whole solve: the checks of the start, then the `steps` loop with one attempt in each turn.
-/// A fault that `flow` already holds fails the sample before its first step.
-[[nodiscard]] Outcome integrate(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, const Keys& keys,
-                                const Tensor& y0);
+/// Lowers the `steps` loop of a model that has only smooth equations, with one attempt in each turn.
+[[nodiscard]] Outcome integrate(Workspace& work, StepControl& control, const Tensor& y0);
+
+/// Likewise for one with events, switches, saved values or peaks. Some turns are then side steps.
+[[nodiscard]] Outcome integrate_with_events(Workspace& work, StepControl& control,
+                                            lower::Interface& interface, const Tensor& y0);
 
 }  // namespace kernelc::solve

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
 #include "compiler/solve/integrate.hpp"
+#include "compiler/solve/saved_values.hpp"
+#include "compiler/solve/stiffness.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -29,30 +32,66 @@ void warn_of_blind_estimate(const Ode& ode, dsl::Diagnostics& diagnostics) {
   }
 }
 
+void warn_of_switches_in_loops(const Ode& ode, dsl::Diagnostics& diagnostics) {
+  for (const dsl::Span span : ode.switches().in_loops()) {
+    diagnostics.report(
+        {span, "switch-in-loop",
+         "this switch is in a loop that is not written out, so the solver cannot land on it",
+         "it gets only error control, and a step can pass over a brief change; `dt_max` limits that",
+         std::nullopt, dsl::Severity::warning});
+  }
+}
+
+/// Thrown to start again with more loops written out, so that each turn's switches can be frozen.
+struct NeedsLongerCode {};
+
 class ModelLowering {
  public:
-  ModelLowering(const dsl::Model& model, Precision precision)
+  ModelLowering(const dsl::Model& model, Precision precision, bool writes_more_out)
       : model_(model),
         lowering_(model, precision),
         build_(lowering_.build),
         flow_(build_, lowering_.sites),
         tensors_(flow_, lowering_.spills),
-        interface_(model, lowering_, flow_) {}
+        interface_(model, lowering_, flow_),
+        may_write_more_out_(!writes_more_out && model.state_size() <= most_written_out) {
+    std::int64_t& in_registers = lowering_.spills.largest_in_registers;
+    if (writes_more_out) in_registers = lowering_.most_copies = most_written_out;
+    if (!model.solve.method->rosenbrock) return;
+    // The Jacobian's sparsity shows only in code that names each element.
+    const std::int64_t size = model.state_size();
+    in_registers = std::max(in_registers, size);
+    lowering_.most_copies =
+        std::max({lowering_.most_copies, 16 * size, std::min<std::int64_t>(size * size, 4096)});
+  }
 
   SampleProgram run(dsl::Diagnostics& diagnostics) {
     interface_.bind_arrays(params_);
     for (const dsl::Variable* param : model_.params)
       params_.values[param] = read_variable(*param, InputInfo::Kind::param, params_);
     const Keys keys = read_keys();
-    const Tensor y0 = read_initial_values(keys.t0);
+    std::vector<Tensor> vars;
+    const Tensor y0 = read_initial_values(keys.t0, vars);
     for (const dsl::Variable* param : model_.params) interface_.write_param(*param, params_.values.at(param));
-    Ode ode(model_, lowering_, params_, flow_);
+    declare_results();
+    Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
+    if (may_write_more_out_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
     warn_of_blind_estimate(ode, diagnostics);
-    finish(ode, integrate(ode, lowering_, flow_, keys, y0));
+    warn_of_switches_in_loops(ode, diagnostics);
+
+    Workspace work(ode, lowering_, flow_, keys);
+    StepControl control(work, y0);
+    const bool has_events = ode.switches().count() > 0 || !model_.actions.empty() || !model_.saved.empty() ||
+                            !model_.peaks.empty();
+    lowering_.description.has_side_steps = has_events;
+    finish(work, control,
+           has_events ? integrate_with_events(work, control, interface_, y0) : integrate(work, control, y0));
     return lowering_.finish(diagnostics);
   }
 
  private:
+  static constexpr std::int64_t most_written_out = 128;
+
   Elements settled(lower::Evaluator& evaluator, const Tensor& value) {
     const Tensor whole = evaluator.tensors.worked_out(value);
     lowering_.refuse_certain(evaluator.flow.fault());
@@ -98,34 +137,65 @@ class ModelLowering {
     return keys;
   }
 
-  Tensor read_initial_values(Value t0) {
+  Tensor read_initial_values(Value t0, std::vector<Tensor>& vars) {
     lower::Environment start{.outer = &params_};
     start.values[model_.time] = tensors_.scalar(t0);
     const lower::Flow::Frame frame(flow_);
     const Place y0 = tensors_.allocate(lowering_.real, {model_.state_size()});
     std::int64_t offset = 0;
-    for (const dsl::State& state : model_.states) {
-      const Tensor value = read_variable(*state.value, InputInfo::Kind::initial_value, start);
-      start.values[state.value] = value;
+    for (const dsl::Variable* variable : model_.states_and_vars) {
+      const Tensor value = read_variable(*variable, InputInfo::Kind::initial_value, start);
+      start.values[variable] = value;
+      if (std::ranges::count(model_.vars, variable) > 0) {
+        vars.push_back(value);
+        continue;
+      }
       tensors_.assign(slice(y0, offset, value.shape), tensors_.elements(value));
       offset += value.size();
     }
     return tensors_.freeze(y0);
   }
 
-  void finish(const Ode& ode, const Outcome& outcome) {
+  void declare_results() {
+    const auto declare = [&](const dsl::Variable& variable, const Shape& shape) {
+      interface_.declare(variable.name, lowering_.type_of(variable.type.kind), shape);
+    };
+    for (const dsl::Variable* variable : model_.states_and_vars) declare(*variable, variable->type.shape);
+    for (const dsl::Variable* output : model_.outputs) {
+      const auto saved = std::ranges::find(model_.saved, output, &dsl::Saved::output);
+      declare(*output,
+              saved != model_.saved.end() ? result_shape(*saved, lowering_, params_) : output->type.shape);
+    }
+  }
+
+  void finish(Workspace& work, const StepControl& control, const Outcome& outcome) {
     flow_.take_fault();
-    lower::Environment end = ode.at(outcome.t, outcome.y);
-    for (const dsl::State& state : model_.states)
-      interface_.write(state.value->name, end.values.at(state.value));
-    for (const dsl::Variable* output : model_.outputs)
+    const Term t = *control.t;
+    lower::Environment end = work.ode.at(t, outcome.y);
+    end.values.insert(outcome.observed.begin(), outcome.observed.end());
+    for (const dsl::Variable* variable : model_.states_and_vars)
+      interface_.write(variable->name, end.values.at(variable));
+    for (const dsl::Variable* output : model_.outputs) {
+      if (output->role == dsl::Variable::Role::observed) continue;
       interface_.write(output->name, lowering_.type_of(output->type.kind), output->type.shape,
                        evaluate(*output, end));
-    interface_.write("t", tensors_.scalar(outcome.t));
-    interface_.write("accepted", tensors_.scalar(outcome.accepted));
-    interface_.write("rejected", tensors_.scalar(outcome.rejected));
-    const ir::Term solved(build_, outcome.status);
-    interface_.write_status(select(solved.is(0), ir::Term(build_, flow_.take_status()), solved));
+    }
+    interface_.write("t", tensors_.scalar(t));
+    interface_.write("accepted", tensors_.scalar(*control.accepted));
+    interface_.write("rejected", tensors_.scalar(*control.attempts - *control.accepted));
+
+    const Term ran_out = (*work.failure).is(0) && !outcome.has_stopped && !t.is(work.t1);
+    work.fail_if(ran_out, Status::max_steps);
+    work.fail_on(flow_.take_fault());
+    work.fail_if(outcome.has_stopped, Status::stopped);
+    interface_.write_status(*work.failure);
+    if (!work.ode.can_adapt() || work.ode.method().rosenbrock) return;
+    const Value is_stiff = flow_.choose(
+        ran_out && !work.term(work.keys.is_fixed),
+        [&]() -> Value { return looks_stiff(work, t, outcome.y, control.size()); },
+        [&] { return build_.boolean(false); });
+    interface_.declare("solve.looks_stiff", ir::Type::boolean, {}, ResultInfo::Kind::looks_stiff);
+    interface_.write("solve.looks_stiff", tensors_.scalar(is_stiff));
   }
 
   const dsl::Model& model_;
@@ -135,12 +205,17 @@ class ModelLowering {
   lower::Tensors tensors_;
   lower::Environment params_;
   lower::Interface interface_;
+  bool may_write_more_out_;
 };
 
 }  // namespace
 
 SampleProgram lower_model(const dsl::Model& model, Precision precision, dsl::Diagnostics& diagnostics) {
-  return ModelLowering(model, precision).run(diagnostics);
+  try {
+    return ModelLowering(model, precision, false).run(diagnostics);
+  } catch (const NeedsLongerCode&) {
+    return ModelLowering(model, precision, true).run(diagnostics);
+  }
 }
 
 }  // namespace kernelc::solve

@@ -1,6 +1,23 @@
 #include "compiler/solve/ode.hpp"
 
+#include <algorithm>
+
+#include "compiler/passes/passes.hpp"
+
 namespace kernelc::solve {
+
+Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
+         const Tensor& y0, std::vector<Tensor> initial_vars)
+    : vars(std::move(initial_vars)),
+      model_(model),
+      lowering_(lowering),
+      params_(params),
+      flow_(flow),
+      structure_(analyse_structure(model)),
+      equations_(capture(y0)),
+      switches_(equations_, lowering.edges.margins) {
+  setting = switches_.all_thawed(lowering.build);
+}
 
 lower::Environment Ode::at(Value t, const Tensor& y) const {
   lower::Environment moment{.outer = &params_, .depth = lowering_.build.position().depth};
@@ -12,21 +29,111 @@ lower::Environment Ode::at(Value t, const Tensor& y) const {
     for (const Value element : value.elements) lowering_.build.label(element, {state.value->name});
     offset += value.size();
   }
+  for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = vars[i];
   return moment;
 }
 
+lower::Routine Ode::capture(const Tensor& y0) {
+  std::vector<Tensor> examples = {scalar(lowering_.build.real(lowering_.real, 0)), y0};
+  examples.insert(examples.end(), vars.begin(), vars.end());
+  const auto body = [&](const std::vector<Tensor>& arguments) {
+    lower::Environment moment = at(arguments[0].elements[0], arguments[1]);
+    for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = arguments[2 + i];
+    lower::Evaluator evaluator(lowering_, moment);
+    const Place slope = evaluator.tensors.allocate(lowering_.real, {size()});
+    std::int64_t offset = 0;
+    for (const dsl::State& state : model_.states) {
+      evaluator.bind(*state.derivative, slice(slope, offset, state.value->type.shape));
+      offset += state.value->type.size();
+    }
+    lowering_.edges.equations = lowering_.build.position();
+    evaluator.execute(model_.equations);
+    std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
+    for (const dsl::Action& action : model_.actions) {
+      if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
+    }
+    results[2] = scalar(evaluator.flow.fault());
+    lowering_.edges.equations.reset();
+    return results;
+  };
+  return {lowering_, examples, body};
+}
+
+Reading Ode::read(Value t, const Tensor& y) {
+  std::vector<Tensor> arguments = {scalar(t), y};
+  arguments.insert(arguments.end(), vars.begin(), vars.end());
+  Reading reading{};
+  const std::vector<Tensor> results = switches_.call(lowering_.build, arguments, setting, reading.switches);
+  reading.slope = results[0];
+  reading.fault = results[1].elements[0];
+  reading.conditions_fault = results[2].elements[0];
+  for (const Tensor& condition : std::span(results).subspan(3))
+    reading.conditions.push_back(condition.elements[0]);
+  return reading;
+}
+
 Tensor Ode::derivative(Value t, const Tensor& y) {
-  lower::Environment moment = at(t, y);
-  lower::Evaluator evaluator(lowering_, moment);
-  const Place slope = evaluator.tensors.allocate(lowering_.real, {size()});
-  std::int64_t offset = 0;
-  for (const dsl::State& state : model_.states) {
-    evaluator.bind(*state.derivative, slice(slope, offset, state.value->type.shape));
-    offset += state.value->type.size();
+  last_reading_ = read(t, y);
+  flow_.inherit(last_reading_.fault);
+  return last_reading_.slope;
+}
+
+Linearisation Ode::linearise(Value t, const Tensor& y) {
+  ir::Builder& build = lowering_.build;
+  const ir::Dataflow flow(equations_.function());
+  const std::int64_t first = lowering_.directions_used;
+  lowering_.directions_used += size() + 1;
+  // Time is the last column.
+  std::vector<Linearisation::Entry> entries;
+  const ir::Function captured = build.capture(false, [&] {
+    Values point = y.elements;
+    point.push_back(t);
+    for (std::int64_t column = 0; column <= size(); ++column)
+      point[column] = build.access(Op::vary, y.type, first + column, point[column], build.real(y.type, 1));
+    const Tensor slope = read(point.back(), {y.type, y.shape, {point.begin(), point.end() - 1}}).slope;
+    Values derivatives;
+    for (std::int64_t column = 0; column <= size(); ++column) {
+      const Value unknown =
+          column < size() ? equations_.argument(1).elements[column] : equations_.argument(0).elements[0];
+      const ir::ValueMap<bool> feels_it =
+          flow.smooth_dependents([&](Value value) { return value == unknown; });
+      for (std::int64_t row = 0; row < size(); ++row) {
+        if (!feels_it[equations_.result(0).elements[row]]) continue;
+        entries.push_back({row, column, Value::none});
+        derivatives.push_back(build.access(Op::derivative, y.type, first + column, slope.elements[row]));
+      }
+    }
+    return derivatives;
+  });
+
+  const Values values = passes::splice_differentiated(captured, build);
+  Linearisation linear{.by_time = Values(size(), Value::none)};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].column == size()) {
+      linear.by_time[entries[i].row] = values[i];
+    } else {
+      linear.by_state.push_back({entries[i].row, entries[i].column, values[i]});
+    }
   }
-  evaluator.execute(model_.equations);
-  flow_.inherit(evaluator.flow.fault());
-  return evaluator.tensors.freeze(slope);
+  return linear;
+}
+
+Values Ode::rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe) {
+  ir::Builder& build = lowering_.build;
+  const std::int64_t direction = lowering_.directions_used++;
+  const auto body = [&] {
+    lower::Flow flow(build, lowering_.sites);
+    lower::Tensors tensors(flow, lowering_.spills);
+    const Value moving_t = build.access(Op::vary, y.type, direction, t, build.real(y.type, 1));
+    const Tensor moving_y = tensors.generate(y.type, y.shape, [&](Value i) {
+      const Value element = tensors.read(y, i);
+      return build.access(Op::vary, y.type, direction, element, tensors.read(slope, i));
+    });
+    Values values = observe(moving_t, moving_y);
+    for (Value& value : values) value = build.access(Op::derivative, y.type, direction, value);
+    return values;
+  };
+  return passes::splice_differentiated(build.capture(false, body), build);
 }
 
 Value Ode::call(const dsl::Function& function, const std::vector<Tensor>& arguments, bool rough_powers) {

@@ -25,14 +25,42 @@ bool is_negligible(const dsl::Number& weight) {
          (weight.radius > 0 && std::abs(weight.to_f64()) < std::min(weight.radius, 1e-20));
 }
 
-}  // namespace
+/// The stages are lowered on construction.
+class RungeKuttaStep {
+ public:
+  RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, Term t_next, Tensor y,
+                 Tensor first_slope);
+
+  [[nodiscard]] const Tensor& solution() const { return solution_; }
+  [[nodiscard]] const Tensor& last_slope() const { return slopes_.back(); }
+  Tensor error_against(const dsl::Weights& other);
+
+ private:
+  /// The sum of the slopes' elements at `position`, by weight. Nothing if every weight is 0.
+  std::optional<Term> weighted_slopes(const dsl::Coefficients& weights, Value position);
+  /// The same, by the cheapest way.
+  std::optional<Term> mean_slope(const dsl::Coefficients& weights, const dsl::Coefficients& squared,
+                                 Value position);
+  Tensor advance(const dsl::Coefficients& weights);
+  Term coefficient(const dsl::Number& number) {
+    return {lowering_.build, lowering_.constant(dsl::Kind::real, number)};
+  }
+
+  Ode& ode_;
+  lower::Lowering& lowering_;
+  lower::Tensors tensors_;
+  Term step_;
+  Tensor y_;
+  std::vector<Tensor> slopes_;
+  Tensor solution_;
+};
 
 // The step is the difference of two representable times, so the state moves exactly as far as the clock.
-RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Tensors& tensors, Term t,
-                               Term t_next, Tensor y, Tensor first_slope)
+RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, Term t_next,
+                               Tensor y, Tensor first_slope)
     : ode_(ode),
       lowering_(lowering),
-      tensors_(tensors),
+      tensors_(flow, lowering.spills),
       step_(t_next - t),
       y_(std::move(y)),
       slopes_{std::move(first_slope)} {
@@ -43,7 +71,7 @@ RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Tenso
     const Term time = method.c[stage].value == 1 ? t_next : fma(step_, coefficient(method.c[stage]), t);
     solution_ = advance(method.a[stage]);
     slopes_.push_back(ode.derivative(time, solution_));
-    tensors.label(slopes_.back(), {"k" + std::to_string(stage + 1)});
+    tensors_.label(slopes_.back(), {"k" + std::to_string(stage + 1)});
   }
   if (!method.first_same_as_last) solution_ = advance(method.solution.b);
 }
@@ -65,8 +93,9 @@ std::optional<Term> RungeKuttaStep::weighted_slopes(const dsl::Coefficients& wei
 std::optional<Term> RungeKuttaStep::mean_slope(const dsl::Coefficients& weights,
                                                const dsl::Coefficients& squared, Value position) {
   ir::Builder& build = lowering_.build;
-  const std::optional<std::size_t> velocity =
-      y_.stored ? std::nullopt : ode_.structure()[build.known(position)->bits].velocity;
+  const std::optional<std::size_t> velocity = y_.stored || std::ssize(ode_.structure()) != y_.size()
+                                                  ? std::nullopt
+                                                  : ode_.structure()[build.known(position)->bits].velocity;
   if (!velocity) return weighted_slopes(weights, position);
   const Value at = build.integer(static_cast<std::int64_t>(*velocity));
   const std::optional<Term> gained = weighted_slopes(squared, at);
@@ -85,27 +114,29 @@ Tensor RungeKuttaStep::advance(const dsl::Coefficients& weights) {
   });
 }
 
-Term RungeKuttaStep::error_against(const dsl::Weights& other, const Keys& keys) {
+Tensor RungeKuttaStep::error_against(const dsl::Weights& other) {
   dsl::Coefficients differences;
   for (std::size_t stage = 0; stage < other.b.size(); ++stage)
     differences.push_back(ode_.method().solution.b[stage] - other.b[stage]);
   const dsl::Coefficients squared = through_tableau(differences, ode_.method());
-  const Tensor error = tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
+  return tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
     return step_ * mean_slope(differences, squared, position).value_or(step_.like(0));
   });
-  return {lowering_.build, ode_.norm(error, y_, solution_, keys)};
 }
 
-Term RungeKuttaStep::error(const Keys& keys) {
-  const dsl::Tableau& method = ode_.method();
-  const Term fine = error_against(*method.embedded, keys);
-  if (!method.low) return fine;
-  // fine^2 / sqrt(fine^2 + crude^2), without squaring either. A crude error that overflowed must not pass as
-  // 0.
-  const Term crude = error_against(*method.low, keys) * coefficient(method.low_weight);
-  const Term ratio = crude / fine;
-  const Term tempered = fine / sqrt(fma(ratio, ratio, 1));
-  return fma(crude, 0, select(fine.is(0), fine, tempered));
+}  // namespace
+
+Step runge_kutta_step(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, Term t_next,
+                      const Tensor& y, const Tensor& slope) {
+  const dsl::Tableau& method = ode.method();
+  const auto stages = std::make_shared<RungeKuttaStep>(ode, lowering, flow, t, t_next, y, slope);
+  const auto errors = [stages, &method] {
+    std::vector<Tensor> estimates = {stages->error_against(*method.embedded)};
+    if (method.low) estimates.push_back(stages->error_against(*method.low));
+    return estimates;
+  };
+  return {stages->solution(), method.first_same_as_last ? std::optional(stages->last_slope()) : std::nullopt,
+          errors};
 }
 
 }  // namespace kernelc::solve

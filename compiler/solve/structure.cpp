@@ -41,6 +41,7 @@ RightHandSide lower_alone(const dsl::Model& model) {
   RightHandSide side;
   std::vector<lower::Place> slopes;
   for (const dsl::Variable* param : model.params) params.values[param] = unknown(*param, [](Value) {});
+  for (const dsl::Variable* var : model.vars) moment.values[var] = unknown(*var, [](Value) {});
   moment.values[model.time] = unknown(*model.time, [&](Value t) { side.t = t; });
   for (const dsl::State& state : model.states) {
     std::int64_t element = 0;
@@ -97,7 +98,7 @@ std::vector<Component> analyse_structure(const dsl::Model& model) {
   const ir::Dataflow flow(side.function);
   find_quadratures(side, flow);
   // In a loop over a large state, one formula serves every element.
-  if (model.state_size() <= lower::largest_in_registers) find_velocities(side, flow);
+  if (model.state_size() <= lower::Spills().largest_in_registers) find_velocities(side, flow);
   return std::move(side.components);
 }
 

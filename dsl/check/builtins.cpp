@@ -33,8 +33,6 @@ constexpr auto reductions = std::to_array<Builtin>({
     {"all", Operation::logical_and},
 });
 
-constexpr auto absent_functions = std::to_array<std::string_view>({"peak", "peak_time"});
-
 struct OtherSpelling {
   std::string_view name;
   std::string_view ours;
@@ -75,6 +73,7 @@ const Expr* Checker::call_builtin(const ast::Call& call, Span span) {
   if (name.text == "re" || name.text == "im" || name.text == "complex") return call_on_parts(call, span);
   if (name.text == "interp" || name.text == "pchip") return call_interpolation(call, span);
   if (name.text == "spline") return call_spline(call, span);
+  if (name.text == "peak" || name.text == "peak_time") return call_peak(call, span);
   if (name.text == "diff") return call_derivative(call, span);
   if (name.text.starts_with('_') && context_.horizon.is_library) return call_primitive(call, span);
   if (const auto* found = std::ranges::find(reductions, name.text, &Builtin::name);
@@ -126,7 +125,7 @@ const Expr* Checker::call_draw(const ast::Call& call, Span span) {
     return error(name.span, "draw",
                  context_.kernel != nullptr
                      ? "a random draw stands only in the value of a declaration or an assignment"
-                     : "a random draw stands only in a param's default, a state's initial value or a kernel",
+                     : "a random draw stands only in a param's default, an initial value or a kernel",
                  context_.kernel != nullptr
                      ? fmt::format("write `let u = {}(...)` above, and use `u`", name.text)
                      : fmt::format("declare `param u = {}(...)` in the model, and use `u`", name.text));
@@ -185,11 +184,6 @@ std::nullptr_t Checker::unknown_function(ast::Name name) {
     return error(name.span, "unknown-name", fmt::format("`{}` cannot call itself", name.text),
                  "use `for` or `while`");
   }
-  if (!declared_later(name.text) &&
-      std::ranges::find(absent_functions, name.text) != absent_functions.end()) {
-    return error(name.span, "unsupported", fmt::format("this version of kernelc has no `{}`", name.text),
-                 "write it out with `fn`, where the language can express it");
-  }
   if (find_local(name.text) != nullptr && !broken_names_.contains(name.text)) {
     return error(
         name.span, "unknown-name", fmt::format("there is no function `{}`", name.text),
@@ -202,7 +196,7 @@ std::nullptr_t Checker::unknown_function(ast::Name name) {
   std::vector<std::string> known = functions_.names(context_.horizon);
   known.insert(known.end(), named_maths.begin(), named_maths.end());
   known.insert(known.end(), {"uniform", "normal", "len", "size", "re", "im", "complex", "interp", "pchip",
-                             "spline", "diff"});
+                             "spline", "diff", "peak", "peak_time"});
   for (const Builtin& builtin : unary_functions) known.emplace_back(builtin.name);
   for (const Builtin& builtin : reductions) known.emplace_back(builtin.name);
   return unknown(name, "function", known, "define it with `fn`, above its first use");

@@ -108,6 +108,9 @@ const Function* Checker::instantiate(const FunctionItem& item, const Exprs& argu
 const Function* Checker::check_instance(const FunctionItem& item, const Exprs& arguments) {
   const ast::Function& syntax = *item.syntax;
   Function& function = program_.functions.emplace_back(Function{.name = std::string(syntax.name.text)});
+  const SourceFile& file = sources_[syntax.name.span.file];
+  function.is_library = file.is_library;
+  function.is_smooth = file.is_library && (file.path == "std/complex.dsl" || file.path == "std/algebra.dsl");
   const Override inside(context_, {.horizon = item.horizon, .body = &syntax.body, .function = &function});
   const Override as_at_call(lazy_, lazy_);
   const Scope parameters(*this);

@@ -64,9 +64,13 @@ class Checker {
     bool has_result = false;
     bool failed = false;
     bool may_draw = false;
-    bool may_differentiate = false;
-    std::int64_t turns = 1;      ///< as `Uses::turns`, for the statements so far
-    bool* loop_jumps = nullptr;  ///< set by a `break` or `continue`; null outside loops
+    bool in_output = false;
+    bool in_action = false;
+    bool may_read_outputs = false;  ///< those that only the end of a model's run knows
+    std::int64_t turns = 1;         ///< as `Uses::turns`, for the statements so far
+    bool* loop_jumps = nullptr;     ///< set by a `break` or `continue`; null outside loops
+
+    [[nodiscard]] bool among_equations() const { return model != nullptr && !in_action; }
   };
 
   /// Names declared while this lives are forgotten after.
@@ -229,7 +233,19 @@ class Checker {
   void check_item(const ast::Kernel& syntax);
   void check_kernel_declaration(const ast::Declaration& declaration, Span span);
   const Expr* note_draws(std::string_view name, const Expr* value);
+
+  // outputs.cpp
   const Expr* call_derivative(const ast::Call& call, Span span);
+  const Expr* call_peak(const ast::Call& call, Span span);
+  void check_saved(const ast::Declaration& declaration);
+
+  // actions.cpp
+  void check_node(const ast::When& when, Span span, Block& out);
+  void check_node(const ast::At& at, Span span, Block& out);
+  void check_node(const ast::Stop& stop, Span span, Block& out);
+  bool may_add_action(Span keyword);
+  void add_action(Action action, const ast::Block& body);
+  const Expr* check_times(const ast::Expr* syntax);
 
   // models.cpp
   void check_item(const ast::Model& syntax);
@@ -260,6 +276,7 @@ class Checker {
                                        std::string_view order_key, std::optional<std::size_t> stages);
   void check_stage_rows(const ast::Expr* syntax, Tableau& tableau);
   void check_nodes(const ast::Expr* syntax, const Tableau& tableau);
+  void check_rosenbrock(const Settings& settings, Tableau& tableau);
   void check_estimates(const Settings& settings, Tableau& tableau);
   void prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting);
 
@@ -284,6 +301,8 @@ class Checker {
   Context context_;
   std::vector<CallSite> calls_;
   std::unordered_map<const Variable*, std::size_t> state_positions_;
+  /// The model's peaks, by the text of what they are of.
+  std::map<std::string_view, Peak> peaks_;
   int next_order_ = 0;
   int depth_ = 0;
   /// Inside code that may never run, where a bad constant index is no error yet.

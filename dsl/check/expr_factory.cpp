@@ -114,8 +114,8 @@ Variable* ExprFactory::variable(std::string_view name, Span span, Variable::Role
 const Expr* ExprFactory::reference(const Variable* variable) {
   using enum Variable::Role;
   return make(variable->span, variable->type, Reference{variable},
-              {variable->role == named ? variable->definition : nullptr},
-              {.solution = variable->role == state || variable->role == time});
+              {variable->role == named || variable->role == observed ? variable->definition : nullptr},
+              {.solution = variable->role >= state, .history = variable->role == observed});
 }
 
 // A constant condition decides the value even where the operand that it skips has none.
@@ -287,7 +287,7 @@ const Expr* ExprFactory::demand(Span span, Demand demand) {
 const Expr* ExprFactory::derivative(Span span, const Expr* value, const Variable* param) {
   Type type = value->type;
   type.shape.insert(type.shape.end(), param->type.shape.begin(), param->type.shape.end());
-  return make(span, type, Derivative{value, param}, {value});
+  return make(span, type, Derivative{value, param}, {value}, {.derivative = true});
 }
 
 const Expr* ExprFactory::draw(Span span, bool is_normal, Shape shape) {

@@ -1,7 +1,4 @@
-#include <algorithm>
-
 #include "dsl/check/checker.hpp"
-#include "dsl/limits.hpp"
 
 namespace kernelc::dsl {
 
@@ -38,7 +35,11 @@ void Checker::check_kernel_declaration(const ast::Declaration& declaration, Span
   }
   if (keyword != "output") return check_node(declaration, span, kernel.body);
 
-  const Override differentiating(context_.may_differentiate, true);
+  if (declaration.times != nullptr) {
+    return declare(name, error(declaration.times->span, "misplaced", "a kernel has no time",
+                               "only a `model` is taken `at` given times"));
+  }
+  const Override in_output(context_.in_output, true);
   const Expr* value = declared_value(declaration);
   if (value == nullptr) return declare(name, nullptr);
   kernel.outputs.push_back(make_.variable(name.text, name.span, Variable::Role::bound, value->type));
@@ -50,44 +51,6 @@ const Expr* Checker::note_draws(std::string_view name, const Expr* value) {
   if (context_.kernel != nullptr && value != nullptr && value->uses.draw)
     context_.kernel->drawing_names.emplace(name);
   return value;
-}
-
-const Expr* Checker::call_derivative(const ast::Call& call, Span span) {
-  const Exprs arguments = check_all(call.arguments);
-  if (context_.model != nullptr) {
-    return error(call.function.span, "unsupported", "this version of kernelc has no `diff` in a model",
-                 "add the derivative's own equations as states");
-  }
-  if (!context_.may_differentiate) {
-    return error(call.function.span, "misplaced", "`diff` stands only in an `output`",
-                 "write `output slope = diff(value, param)`; later lines may use `slope`");
-  }
-  if (!count_matches(call.function, arguments.size(), 2) || std::ranges::count(arguments, nullptr) > 0)
-    return nullptr;
-  const Expr* value =
-      sized(make_.promote(arguments[0], Kind::real), call.arguments[0]->span, "what `diff` is of");
-  if (value == nullptr) return nullptr;
-  if (value->type.kind == Kind::boolean)
-    return error(call.arguments[0]->span, "type", "a `bool` has no derivative", "`diff` takes numbers");
-
-  const Span by = call.arguments[1]->span;
-  const auto* reference = std::get_if<Reference>(&arguments[1]->node);
-  if (reference == nullptr || reference->variable->role != Variable::Role::param) {
-    return error(by, "type", "`diff` is by the name of a `param`",
-                 "for one element of a param, index the result, as in `diff(y, p)[0]`");
-  }
-  const Variable* param = reference->variable;
-  if (param->type.kind != Kind::real) {
-    return error(by, "type",
-                 fmt::format("`diff` is by a real, but `{}` is `{}`", param->name, to_string(param->type)),
-                 "declare real params, and make this value of them");
-  }
-  if (param->type.size() > limits::derivatives) {
-    return error(by, "limit", fmt::format("`diff` is by at most {} elements", limits::derivatives),
-                 "make the elements that matter a param of their own");
-  }
-  context_.kernel->differentiated.insert(param);
-  return make_.derivative(span, value, param);
 }
 
 }  // namespace kernelc::dsl

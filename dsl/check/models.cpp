@@ -23,6 +23,7 @@ void Checker::check_item(const ast::Model& syntax) {
   context_.unit = context_.model = &model;
   context_.body = &syntax.body;
   state_positions_.clear();
+  peaks_.clear();
   const Scope scope(*this);
   declare({"t", syntax.name.span}, make_.reference(model.time));
 
@@ -31,7 +32,7 @@ void Checker::check_item(const ast::Model& syntax) {
   Settings settings;
   for (const ast::Stmt& statement : syntax.body) {
     const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
-    if (declaration != nullptr && declaration->keyword.text != "var") {
+    if (declaration != nullptr) {
       check_model_declaration(*declaration);
     } else if (const auto* keys = std::get_if<ast::Solve>(&statement.node)) {
       if (solve != nullptr) {
@@ -42,7 +43,7 @@ void Checker::check_item(const ast::Model& syntax) {
       settings = check_solve(*keys, statement.span);
     } else {
       check_statement(statement, model.equations);
-      if (declaration == nullptr && !is_broken(statement)) claim_elements(statement, claims);
+      if (!is_broken(statement)) claim_elements(statement, claims);
     }
   }
 
@@ -68,8 +69,11 @@ void Checker::check_model_declaration(const ast::Declaration& declaration) {
   if (!claim_name(name)) return;
   if (keyword == "param") return static_cast<void>(check_param(declaration));
   if (keyword == "array") return check_array(declaration);
-  if (keyword == "state") return check_state(declaration);
+  if (keyword == "state" || keyword == "var") return check_state(declaration);
 
+  const Override in_output(context_.in_output, keyword == "output");
+  const Override after_the_run(context_.may_read_outputs, true);
+  if (declaration.times != nullptr) return check_saved(declaration);
   const Override lazily(lazy_, keyword == "let");
   const Expr* value = declared_value(declaration);
   if (keyword == "output" && value != nullptr) {
@@ -86,7 +90,8 @@ void Checker::check_state(const ast::Declaration& declaration) {
   const Expr* value = declared_value(declaration);
   if (value == nullptr) return declare(name, nullptr);
 
-  if (value->type.kind != Kind::real) {
+  const bool is_var = declaration.keyword.text == "var";
+  if (!is_var && value->type.kind != Kind::real) {
     return declare(
         name,
         error(name.span, "type", fmt::format("a state is `real`, but this is `{}`", to_string(value->type)),
@@ -94,10 +99,12 @@ void Checker::check_state(const ast::Declaration& declaration) {
                                                 : "only a real can change smoothly"));
   }
   const Variable* state = make_.variable(name.text, name.span, Variable::Role::state, value->type, value);
+  model.states_and_vars.push_back(state);
+  declare(name, make_.reference(state));
+  if (is_var) return model.vars.push_back(state);
   state_positions_[state] = model.states.size();
   model.states.push_back(
       {state, make_.variable(name.text, name.span, Variable::Role::assigned, value->type), {}});
-  declare(name, make_.reference(state));
 }
 
 }  // namespace kernelc::dsl

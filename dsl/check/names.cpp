@@ -54,7 +54,21 @@ const Checker::Local* Checker::find_local(std::string_view name) const {
 }
 
 const Expr* Checker::check_node(const ast::Name& name, Span span) {
-  if (const Local* local = find_local(name.text)) return local->value;
+  if (const Local* local = find_local(name.text)) {
+    const Expr* value = local->value;
+    if (value == nullptr || context_.model == nullptr) return value;
+    if ((value->uses.history || value->uses.derivative) && !context_.may_read_outputs) {
+      return error(span, "misplaced", fmt::format("`{}` is known only when the run has ended", name.text),
+                   "use it in later outputs; to remember something on the way, set a `var` in an action");
+    }
+    const auto* reference = std::get_if<Reference>(&value->node);
+    for (Saved& saved : context_.model->saved) {
+      if (reference == nullptr || reference->variable != saved.output) continue;
+      saved.is_read = true;
+      return sized(value, span, "an output that later lines use");
+    }
+    return value;
+  }
   if (const Expr* const* constant = find_item(constants_, name)) return *constant;
   if (name.text == "inf") return make_.apply(span, Operation::infinity, Kind::real, {});
   if (name.text == "nan") return make_.apply(span, Operation::nan, Kind::real, {});

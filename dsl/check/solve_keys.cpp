@@ -61,9 +61,8 @@ Checker::Settings Checker::check_solve(const ast::Solve& solve, Span span) {
   const Override horizon(context_.horizon, settings.contains("method") ? context_.horizon : library_horizon_);
   if (TableauItem* item = find_item(tableaux_, *method)) {
     keys.method = proved_tableau(*item);
-  } else if (method->text == "rodas4") {
-    error(method->span, "unsupported", "this version of kernelc has no `rodas4`",
-          "its methods are all explicit; for a stiff model, raise `max_steps`");
+  } else if (method->text == "Radau" || method->text == "BDF" || method->text == "LSODA") {
+    unknown(*method, "tableau", {}, "the method for stiff models is `rodas4`");
   } else if (method->text == "RK45" || method->text == "RK23") {
     unknown(*method, "tableau", {},
             fmt::format("SciPy's {} is `{}` here", method->text, method->text == "RK45" ? "dopri5" : "bs3"));

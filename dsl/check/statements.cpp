@@ -88,9 +88,10 @@ void Checker::check_node(const ast::Declaration& declaration, Span span, Block& 
   const std::string_view keyword = declaration.keyword.text;
   const ast::Name name = declaration.binding.name;
   const bool is_var = keyword == "var";
-  if (is_var && context_.model != nullptr) {
-    return declare(name, error(span, "unsupported", "this version of kernelc has no `var` in a model",
-                               "name an expression with `let`, or move the statements into a `fn`"));
+  if (is_var && context_.among_equations()) {
+    return declare(name,
+                   error(span, "misplaced", "a model's `var` stands at its top level",
+                         "among equations, name a value with `let`, or move the statements into a `fn`"));
   }
   if (!is_var && keyword != "let" && keyword != "const") {
     return declare(name, error(span, "misplaced",
@@ -100,10 +101,10 @@ void Checker::check_node(const ast::Declaration& declaration, Span span, Block& 
                                    ? "here, keep a value that changes in a `var`, and name others with `let`"
                                    : "here, name a value with `let`"));
   }
-  const Override lazily(lazy_, lazy_ || context_.model != nullptr);
+  const Override lazily(lazy_, lazy_ || context_.among_equations());
   const Expr* value = declared_value(declaration);
   if (value == nullptr || (!is_var && value->constant() != nullptr)) return declare(name, value);
-  const Variable::Role role = context_.model != nullptr ? Variable::Role::deferred : Variable::Role::bound;
+  const Variable::Role role = context_.among_equations() ? Variable::Role::deferred : Variable::Role::bound;
   const Variable* variable =
       make_.variable(name.text, name.span, is_var ? Variable::Role::assigned : role, value->type);
   out.push_back({Declare{variable, value}});
@@ -112,14 +113,18 @@ void Checker::check_node(const ast::Declaration& declaration, Span span, Block& 
 
 const Variable* Checker::assignment_target(const ast::Assignment& assignment) {
   const ast::Name name = assignment.target;
-  if (assignment.is_equation != (context_.model != nullptr)) {
+  if (assignment.is_equation && context_.in_action) {
+    return error(name.span, "misplaced", "an action changes values, not equations",
+                 "set a `var` here, and use it in the equation");
+  }
+  if (assignment.is_equation != context_.among_equations()) {
     if (assignment.is_equation)
       return error(name.span, "misplaced", "an equation stands only in a model",
                    context_.kernel != nullptr ? "to solve it, write `model` in place of `kernel`"
                                               : "return the derivative instead");
     broken_names_.insert(name.text);
     return error(
-        name.span, "misplaced", "a model has equations, not assignments",
+        name.span, "misplaced", "a model has equations, and assignments only in a `when` or an `at`",
         fmt::format("write `{0}' = ...` for a state's derivative, or `let {0} = ...` to name a value",
                     name.text));
   }
@@ -133,7 +138,9 @@ const Variable* Checker::assignment_target(const ast::Assignment& assignment) {
     return error(name.span, "not-assignable", fmt::format("`{}` is not a state", name.text),
                  "only what is declared with `state` has an equation");
   }
-  if (variable != nullptr && variable->role == Variable::Role::assigned) return variable;
+  if (variable != nullptr &&
+      (variable->role == Variable::Role::assigned || variable->role == Variable::Role::state))
+    return variable;
   return error(name.span, "not-assignable", fmt::format("`{}` cannot change", name.text),
                "declare a `var` to hold what changes");
 }
@@ -192,8 +199,8 @@ void Checker::check_node(const ast::For& loop, Span /*span*/, Block& out) {
 }
 
 void Checker::check_node(const ast::While& loop, Span span, Block& out) {
-  if (context_.model != nullptr) {
-    error(span, "misplaced", "`while` stands only in a function or a kernel",
+  if (context_.among_equations()) {
+    error(span, "misplaced", "`while` stands only in a function, an action or a kernel",
           "to repeat equations, use `for`");
     return;
   }
@@ -208,10 +215,11 @@ void Checker::check_node(const ast::While& loop, Span span, Block& out) {
 }
 
 void Checker::check_node(const ast::Jump& jump, Span span, Block& out) {
-  if (context_.model != nullptr || context_.loop_jumps == nullptr) {
-    error(span, "misplaced",
-          fmt::format("`{}` stands only in a function's loop, or a kernel's", sources_.text(span)),
-          "use `if` to skip statements");
+  if (context_.among_equations() || context_.loop_jumps == nullptr) {
+    error(
+        span, "misplaced",
+        fmt::format("`{}` stands only in a function's loop, an action's or a kernel's", sources_.text(span)),
+        "use `if` to skip statements");
     return;
   }
   *context_.loop_jumps = true;

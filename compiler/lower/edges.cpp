@@ -1,0 +1,66 @@
+#include "compiler/lower/edges.hpp"
+
+namespace kernelc::lower {
+
+using ir::Op;
+using ir::Term;
+using ir::Value;
+
+bool Edges::marks(Value argument) const {
+  return equations && is_real(build_.type(argument)) && build_.is_open(*equations) &&
+         build_.depth_of({&argument, 1}) >= equations->depth;
+}
+
+Term Edges::freeze(Value outcome, Value argument, bool is_kink) {
+  return {build_, build_.access(Op::edge, build_.type(outcome), std::int64_t{is_kink}, outcome, argument)};
+}
+
+void Edges::add_margin(Term frozen, Term distance, Term is_crossed, dsl::Span span) {
+  margins.push_back({build_.access(Op::margin, ir::Type::boolean, 0, frozen, distance, is_crossed),
+                     library_call.value_or(span)});
+}
+
+Term Edges::freeze_comparison(Value holds, Value a, Value b, bool is_kink, dsl::Span span) {
+  const Term excess = Term(build_, a) - Term(build_, b);
+  const Term frozen = freeze(holds, excess, is_kink);
+  add_margin(frozen, select(frozen, -excess, excess), frozen.with(Op::not_equal, holds), span);
+  return frozen;
+}
+
+Value Edges::comparison(Value holds, Value a, Value b, dsl::Span span) {
+  return marks(a) || marks(b) ? freeze_comparison(holds, a, b, false, span).with(Op::edge_outcome) : holds;
+}
+
+void Edges::kink(Value a, Value b, dsl::Span span) {
+  if (marks(a) || marks(b)) freeze_comparison(build_(Op::less, a, b), a, b, true, span);
+}
+
+Value Edges::whole(Value rounded, Value x, Rounding rounding, dsl::Span span) {
+  if (!marks(x)) return rounded;
+  const Term frozen = freeze(rounded, x);
+  Term low = frozen;
+  if (rounding == Rounding::up) low = frozen - 1;
+  if (rounding == Rounding::nearest) low = frozen - 0.5;
+  Term high = low + 1;
+  if (rounding == Rounding::towards_zero) {
+    low = select(frozen <= 0, frozen - 1, frozen);
+    high = select(frozen < 0, frozen, high);
+  }
+  add_margin(frozen, Term(build_, x) - low, Term(build_, rounded) < frozen, span);
+  add_margin(frozen, high - Term(build_, x), Term(build_, rounded) > frozen, span);
+  return frozen.with(Op::edge_outcome);
+}
+
+Value Edges::interval(Value found, Value x, Value count, const std::function<Value(Value)>& knot,
+                      dsl::Span span) {
+  if (!marks(x) && !marks(knot(build_.integer(0)))) return found;
+  const Term frozen = freeze(found, Term(build_, x) - Term(build_, knot(build_.integer(0))));
+  const Term above = Term(build_, x) - Term(build_, knot(frozen));
+  const Term below = Term(build_, knot(frozen + 1)) - Term(build_, x);
+  // The first and the last interval have no outer end.
+  add_margin(frozen, select(frozen > 0, above, 1), Term(build_, found) < frozen, span);
+  add_margin(frozen, select(frozen + 2 < Term(build_, count), below, 1), Term(build_, found) > frozen, span);
+  return frozen.with(Op::edge_outcome);
+}
+
+}  // namespace kernelc::lower

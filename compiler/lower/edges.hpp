@@ -1,0 +1,42 @@
+#pragma once
+
+#include "compiler/ir/term.hpp"
+
+namespace kernelc::lower {
+
+/// Marks where a model's equations can jump, for `solve::Switches` to find. Outside the equations it marks
+/// nothing, and each function gives back the outcome that it was given.
+class Edges {
+ public:
+  enum class Rounding { down, up, nearest, towards_zero };
+
+  struct Margin {
+    ir::Value node;
+    dsl::Span span;
+  };
+
+  explicit Edges(ir::Builder& build) : build_(build) {}
+
+  /// Whether an outcome that follows from `argument` would be marked.
+  [[nodiscard]] bool marks(ir::Value argument) const;
+  /// `holds` is whether `a` is below `b`, or not above it.
+  ir::Value comparison(ir::Value holds, ir::Value a, ir::Value b, dsl::Span span);
+  /// Where `a` passes `b`, a value only changes its slope.
+  void kink(ir::Value a, ir::Value b, dsl::Span span);
+  ir::Value whole(ir::Value rounded, ir::Value x, Rounding rounding, dsl::Span span);
+  ir::Value interval(ir::Value found, ir::Value x, ir::Value count,
+                     const std::function<ir::Value(ir::Value)>& knot, dsl::Span span);
+
+  std::optional<ir::Builder::Position> equations;  ///< their region, while they are being lowered
+  std::optional<dsl::Span> library_call;           ///< the user's call that lowering is inside
+  std::vector<Margin> margins;
+
+ private:
+  ir::Term freeze(ir::Value outcome, ir::Value argument, bool is_kink = false);
+  ir::Term freeze_comparison(ir::Value holds, ir::Value a, ir::Value b, bool is_kink, dsl::Span span);
+  void add_margin(ir::Term frozen, ir::Term distance, ir::Term is_crossed, dsl::Span span);
+
+  ir::Builder& build_;
+};
+
+}  // namespace kernelc::lower

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+
+#include "compiler/solve/schedule.hpp"
+
+namespace kernelc::solve {
+
+/// A model's `when`s and `at`s, with the vars and the frozen switches, which change only at their instants.
+class Actions {
+ public:
+  Actions(Workspace& work, const Place& state);
+
+  /// Tells the equations the vars and the switches as they are now.
+  void inform(Term thaws);
+  /// The next `at`, as progress.
+  [[nodiscard]] Term next_time() const;
+  /// Whether a condition differs from what it was at the last instant.
+  [[nodiscard]] Term has_changed(const Values& conditions) const;
+  /// Runs all that happens at `t`, and freezes the switches as they are just after it. Says whether any
+  /// action ran.
+  Term take_instant(Term t);
+  [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
+
+ private:
+  Values freeze_switches(Term t);
+  void run(const dsl::Action& action, Term t, Value index);
+
+  Workspace& work_;
+  const Place& state_;
+  std::vector<Place> vars_;
+  std::vector<Cell> frozen_;
+  std::vector<Cell> were_true_;
+  std::deque<Schedule> schedules_;
+  Cell has_stopped_;
+};
+
+}  // namespace kernelc::solve
