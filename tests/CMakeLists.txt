@@ -7,6 +7,10 @@ target_compile_definitions(kernelc_test_support PUBLIC KERNELC_SOURCE_DIR="${PRO
 add_library(kernelc_test_models STATIC support/models.cpp)
 target_link_libraries(kernelc_test_models PUBLIC kernelc_test_support kernelc_runtime)
 
+add_library(kernelc_test_events STATIC support/hard_event_cases.cpp support/two_way_case.cpp)
+target_link_libraries(kernelc_test_events PUBLIC kernelc_test_models)
+target_compile_options(kernelc_test_events PRIVATE -O0)
+
 # gpu-check uses it too, so it does without doctest.
 add_library(kernelc_test_examples STATIC support/examples.cpp)
 target_link_libraries(kernelc_test_examples PUBLIC kernelc_runtime)

@@ -41,7 +41,8 @@ double require_close(const std::string& name, const RunResult& gpu, const RunRes
     if (is_midway && std::isfinite(found[i]) && std::isfinite(expected[i])) continue;
 
     const double rounding = rounding_per_step * static_cast<double>(accepted[sample] + 1);
-    const double allowed = name == "t" ? 0 : 2 * own_error + rounding * (1 + std::abs(expected[i]));
+    const bool is_given = name == "t" && static_cast<Status>(statuses[sample]) != Status::stopped;
+    const double allowed = is_given ? 0 : 2 * own_error + rounding * (1 + std::abs(expected[i]));
     const double share = std::abs(found[i] - expected[i]) / allowed;
     if (!(share <= 1)) {
       throw Error(

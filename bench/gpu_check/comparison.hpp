@@ -14,9 +14,9 @@ using OwnErrors = std::map<std::string, double>;
 /// What the model's tolerances let through: how far `run` is from the same run at far tighter ones.
 [[nodiscard]] OwnErrors measure_own_errors(const RunResult& run, const RunResult& accurate);
 
-/// Statuses, end times and ints must be equal. The devices round differently, so their steps may differ, and
-/// each may be the model's own error from the truth: reals may differ by twice that, and by rounding.
-/// Returns the largest share of that allowance that was used.
+/// Statuses, ints and the end times that no `stop` decided must be equal. The devices round differently, so
+/// their steps may differ, and each may be the model's own error from the truth: reals may differ by twice
+/// that, and by rounding. Returns the largest share of that allowance that was used.
 double require_agreement(const RunResult& gpu, const RunResult& cpu, const OwnErrors& own_errors);
 
 /// Every result of `run` must have the bits of the first rows of `expected`, which `whose` names.

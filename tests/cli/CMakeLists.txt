@@ -4,7 +4,7 @@ kernelc_add_test(cli
   LIBRARIES kernelc_cli_data PkgConfig::libzip nlohmann_json::nlohmann_json)
 
 kernelc_add_test(program
-  SOURCES commands_test.cpp errors_test.cpp program.cpp run_test.cpp
+  SOURCES commands_test.cpp errors_test.cpp events_test.cpp program.cpp run_test.cpp
   LIBRARIES kernelc_cli_data)
 target_compile_definitions(program_tests PRIVATE KERNELC_PROGRAM="$<TARGET_FILE:kernelc>")
 add_dependencies(program_tests kernelc)

@@ -1,11 +1,11 @@
 kernelc_add_test(cuda
-  SOURCES agreement_test.cpp choice_test.cpp scheduling_test.cpp
-  LIBRARIES kernelc_test_examples kernelc_test_models kernelc_test_programs ${CMAKE_DL_LIBS})
+  SOURCES agreement_test.cpp choice_test.cpp events_test.cpp scheduling_test.cpp stiff_test.cpp
+  LIBRARIES kernelc_test_events kernelc_test_examples kernelc_test_models kernelc_test_programs ${CMAKE_DL_LIBS})
 if(KERNELC_HAS_STAND_IN)
   target_compile_definitions(cuda_tests PRIVATE KERNELC_STAND_IN="$<TARGET_FILE:kernelc_stand_in>")
   add_dependencies(cuda_tests kernelc_stand_in)
 else()
   target_compile_definitions(cuda_tests PRIVATE KERNELC_STAND_IN="")
 endif()
-set_tests_properties(cuda.agreement cuda.choice cuda.scheduling
+set_tests_properties(cuda.agreement cuda.choice cuda.events cuda.scheduling cuda.stiff
   PROPERTIES SKIP_REGULAR_EXPRESSION "the stand-in driver was not built")

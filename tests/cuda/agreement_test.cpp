@@ -19,7 +19,9 @@ void check_agreement(const RunResult& gpu, const RunResult& cpu, double toleranc
   for (const auto& [name, values] : cpu.results) {
     if (name == "accepted" || name == "rejected") continue;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (name != "status" && status_of(cpu, i / (values.size() / cpu.samples)) != "ok") continue;
+      if (name != "status" &&
+          is_failure(Status{cpu["status"].elements<std::uint8_t>()[i / (values.size() / cpu.samples)]}))
+        continue;
       const double expected = at(cpu, name, i);
       const double found = at(gpu, name, i);
       const bool is_close =

@@ -1,3 +1,8 @@
 kernelc_add_test(solver
-  SOURCES hard_cases_test.cpp kepler_test.cpp keys_test.cpp methods_test.cpp
+  SOURCES hard_cases_test.cpp kepler_test.cpp keys_test.cpp methods_test.cpp stiff_test.cpp
   LIBRARIES kernelc_test_models kernelc_kepler_orbit)
+
+kernelc_add_test(events
+  SOURCES actions_test.cpp event_batches_test.cpp examples_test.cpp hard_events_test.cpp saved_values_test.cpp
+    sensitivities_test.cpp stiffness_hint_test.cpp switches_test.cpp
+  LIBRARIES kernelc_test_events)
