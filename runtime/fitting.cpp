@@ -19,10 +19,12 @@ Fitting::Fitting(const Description& description, Binding& binding, int threads, 
   do_shared_work();
 }
 
-void Fitting::do_shared_work() const {
+void Fitting::do_shared_work() const { run_or_refuse(abi::shared_work); }
+
+void Fitting::run_or_refuse(int task) const {
   abi::Count& refusal = binding_.launch().shared->refusal;
   refusal = 0;
-  run_task_(abi::shared_work);
+  run_task_(task);
   if (refusal != 0) throw Error(description_.refusals.at(refusal - 1));
 }
 
@@ -39,7 +41,7 @@ Shape Fitting::ask_extents(std::size_t position) const {
 void Fitting::fit_table(std::size_t position) {
   binding_.bind_fitted(position,
                        fitted_.emplace_back(description_.inputs[position].type, ask_extents(position)));
-  run_task_(static_cast<int>(position));
+  run_or_refuse(static_cast<int>(position));
 }
 
 void Fitting::fit_spline(std::size_t position, int threads) {

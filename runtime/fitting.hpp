@@ -22,6 +22,7 @@ class Fitting {
 
  private:
   [[nodiscard]] Shape ask_extents(std::size_t position) const;
+  void run_or_refuse(int task) const;
   void fit_table(std::size_t position);
   void fit_spline(std::size_t position, int threads);
 

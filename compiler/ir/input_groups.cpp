@@ -11,6 +11,11 @@ bool belongs_to_a_sample(Op op) {
   return op == Op::sample_index || op == Op::load || op == Op::store || op == Op::steps || has_effect(op);
 }
 
+/// Its budget bounds it.
+bool is_while(const Function& function, Value loop) {
+  return function.constant(function[loop][0]).value_or(Scalar{}).bits == -1;
+}
+
 }  // namespace
 
 InputGroups::InputGroups(const Function& function, const ValueMap<int>& uses)
@@ -26,12 +31,18 @@ std::optional<InputGroups::Inputs> InputGroups::inputs_of(Value value) const {
   return group_of_[value] == inside ? Inputs{} : groups[group_of_[value]].inputs;
 }
 
+bool InputGroups::follows_from_arrays(Value value) const { return inputs_of(value) == Inputs{}; }
+
 std::optional<InputGroups::Inputs> InputGroups::inputs_read(Value node, bool is_outermost) const {
   // An input is there to be read only under the branch that tests for it.
   if (function_[node].op == Op::input && !is_outermost) return std::nullopt;
   std::optional<Inputs> all = Inputs{};
   function_.walk({{node}}, [&](Value value) {
     if (belongs_to_a_sample(function_[value].op)) all.reset();
+    // The task would run such a loop even if no sample reaches it, and its end may be absurd then.
+    if (!is_outermost && function_[value].op == Op::loop && !is_while(function_, value) &&
+        !follows_from_arrays(function_[value][1]))
+      all.reset();
     if (all && function_[value].op == Op::input) all->insert(function_[value].immediate);
     function_.each_read(value, [&](Value read) {
       if (group_of_[read] == per_sample) all.reset();

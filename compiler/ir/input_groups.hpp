@@ -54,6 +54,7 @@ class InputGroups {
   static constexpr std::size_t per_sample = -2;
 
   [[nodiscard]] std::optional<Inputs> inputs_read(Value node, bool is_outermost) const;
+  [[nodiscard]] bool follows_from_arrays(Value value) const;
   [[nodiscard]] std::optional<Inputs> inputs_of(Value value) const;
   /// `around` is the group that the nodes are part of, or `per_sample`.
   Stretch place(std::span<const Value> nodes, const std::vector<Guard>& guards, std::size_t around,

@@ -124,6 +124,12 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
           return d * (can_be_singular(function) ? unless_still(slope, d, r) : slope);
         });
       }
+      if (sum && static_cast<Maths>(node.immediate) == Maths::hypot) {
+        // At the origin it is a cone, and this is the slope on the way out.
+        const Term across = tangents[0].value_or(r.like(0));
+        const Term up = tangents[1].value_or(r.like(0));
+        return select(r.is(0), sqrt(across * across + up * up), *sum);
+      }
       break;
     case Op::derivative: break;
     default: throw std::logic_error("this operation has no rule for its derivative");

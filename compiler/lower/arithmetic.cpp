@@ -134,7 +134,8 @@ Value Arithmetic::checked(Op op, Value a, Value b, dsl::Span span) {
         is_negative(build_(Op::bit_and, sign_changed, build_(Op::bit_xor, b, op == Op::add ? result : a)));
   }
   flow_.raise(overflows, Status::invalid, {span, "this overflows a 64-bit int"});
-  return result;
+  // A wrapped product could be the end of a loop that never ends.
+  return op == Op::multiply ? build_.select(overflows, build_.integer(0), result) : result;
 }
 
 Value Arithmetic::to_int(Value value, dsl::Span span) {

@@ -122,10 +122,16 @@ void Evaluator::iterate(const dsl::Iteration& iteration, bool unroll, const std:
                         std::optional<Flow::Slot> go) {
   const Value first = scalar(*iteration.first);
   const Value end = scalar(*iteration.end);
+  // A sample that has failed must not hold up the run, however long it was going to take.
+  const bool may_be_long = iteration.is_open() && !(build_.known(first) && build_.known(end));
+  if (may_be_long && !go) go = flow.add_slot(build_.boolean(true));
   const auto indexed_turn = [&](Value index) {
     bound_[iteration.index] =
         tensors.scalar(build_.label(index, {iteration.index->name, iteration.index->span}));
     turn(build_(Op::subtract, index, first));
+    if (!may_be_long) return;
+    const Value goes_on = build_(Op::bit_and, flow[*go], flow.is_sound());
+    flow[*go] = goes_on;
   };
   apart(iteration.index->span, [&] { flow.repeat(first, end, unroll, indexed_turn, go); });
 }
@@ -240,9 +246,10 @@ Tensor Evaluator::evaluate_node(const dsl::Stack& node, const Expr& expr) {
 
 Tensor Evaluator::evaluate_node(const dsl::Generate& node, const Expr& expr) {
   const Flow::Frame frame(flow);
-  const Place result = tensors.allocate(type_of(expr), expr.type.shape);
+  const bool is_short = expr.uses.turns <= lowering_.most_copies;
+  const Place result = tensors.allocate(type_of(expr), expr.type.shape, !is_short);
   const std::int64_t item_size = node.term->type.size();
-  iterate(node.iteration, expr.uses.turns <= lowering_.most_copies && !result.stored, [&](Value turn) {
+  iterate(node.iteration, is_short && !result.stored, [&](Value turn) {
     const Elements item = fused(*node.term);
     const Value offset = build_(Op::multiply, turn, build_.integer(item_size));
     tensors.for_each(item_size, [&](Value position) {

@@ -1,5 +1,8 @@
 #include "compiler/lower/lowering.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <limits>
 
 #include "compiler/passes/passes.hpp"
@@ -45,6 +48,14 @@ void Lowering::refuse_certain(Value fault) {
   if (!known || known->bits == 0) return;
   errors.push_back({sites[known->bits].span, "always-invalid", std::string(sites[known->bits].what),
                     "every sample would fail here; check the ranges of the loops around it"});
+}
+
+std::int64_t Lowering::add_refusal(const std::string& array, std::string_view reason) {
+  const std::string text =
+      array.empty() ? std::string(reason) : fmt::format("a table made from `{}` is unfit: {}", array, reason);
+  std::vector<std::string>& refusals = description.refusals;
+  if (std::ranges::count(refusals, text) == 0) refusals.push_back(text);
+  return std::ranges::find(refusals, text) - refusals.begin();
 }
 
 std::int64_t Lowering::add_input(InputInfo info, ir::Type type) {

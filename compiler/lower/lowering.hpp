@@ -23,6 +23,8 @@ struct Lowering {
   Value missing(ir::Type type);
   /// Notes a fault that no input can avoid, to be reported as an error.
   void refuse_certain(Value fault);
+  /// Gives its position among the description's refusals.
+  std::int64_t add_refusal(const std::string& array, std::string_view reason);
   /// Gives the position of the new input.
   std::int64_t add_input(InputInfo info, ir::Type type);
   /// `value`, in a form that `diff` does not see through.
@@ -41,6 +43,8 @@ struct Lowering {
   FaultSites sites;
   Spills spills;
   std::unordered_map<const dsl::Constant*, Tensor> constants;
+  /// A number for each way that a view has been derived, which keeps the keys short.
+  std::unordered_map<std::string, std::size_t> derivations;
   /// The tables and splines made so far, by the keys of their views.
   std::unordered_map<std::string, Tensor> fitted;
   /// The direction of the first element of an input that `diff` is by; those of the others follow.

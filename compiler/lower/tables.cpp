@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "compiler/ir/shared_words.hpp"
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/evaluator.hpp"
@@ -23,8 +21,12 @@ void fill_table(Lowering& lowering, Flow& flow, std::int64_t input, const Tensor
       position = position * Term(build, view.extents[axis]) + Term(build, indices[axis]);
     Value value = Value::none;
     const Term fault(build, flow.deferring_fault([&] { value = view.element(flow, indices); }));
-    const Value is_sound = fault.is(0);
-    write_parts(build, position, build.select(is_sound, value, lowering.missing(table.type)),
+    flow.branch(!fault.is(0), [&] {
+      const std::int64_t refusal = lowering.add_refusal(
+          view.origin, "one of its elements has a bad index, or an int that is out of range or divided by 0");
+      build.access(Op::publish, ir::Type::none, ir::shared_words::refusal, build.integer(refusal + 1));
+    });
+    write_parts(build, position, value,
                 [&](Value at, Value part) { build.access(Op::fill, ir::Type::none, input, at, part); });
   });
 }
@@ -70,7 +72,7 @@ Tensor Evaluator::evaluate_node(const dsl::Tabulate& node, const dsl::Expr& expr
   std::vector<Tensor> arguments = {tensors.scalar(select(count >= 0, count, 0))};
   for (const dsl::Expr* argument : node.call.arguments)
     arguments.push_back(tensors.snapshot(evaluate(*argument)));
-  View view = derived_view(build_, node.call.function->name, arguments);
+  View view = derived_view(lowering_, node.call.function->name, arguments);
   view.extents = arguments[0].elements;
   view.element = [&lowering = lowering_, &node, arguments](Flow& reader, const Values& indices) {
     std::vector<Tensor> at_index = arguments;
@@ -86,7 +88,8 @@ Tensor Evaluator::evaluate_node(const dsl::Prefilter& node, const dsl::Expr& exp
   if (!box.view->key) {
     lowering_.errors.push_back(
         {expr.span, "table",
-         "a spline's coefficients are fitted once, but this box can differ between samples",
+         "a spline's coefficients are fitted once, but this box depends on a param, a variable or a "
+         "reduction",
          "give an `array`, or a slice or an element-wise expression of arrays and constants"});
     return box;
   }
@@ -145,12 +148,8 @@ Tensor Evaluator::evaluate_node(const dsl::Demand& node, const dsl::Expr& expr) 
   const Tensor subject = evaluate(*node.subject);
   const Value holds = scalar(*node.condition);
   if (holds != build_.boolean(true)) {
-    const bool is_named = subject.view && !subject.view->origin.empty();
-    const std::string reason =
-        is_named ? fmt::format("`{}`: {}", subject.view->origin, node.reason) : node.reason;
-    std::vector<std::string>& refusals = lowering_.description.refusals;
-    if (std::ranges::count(refusals, reason) == 0) refusals.push_back(reason);
-    build_.access(Op::demand, ir::Type::none, std::ranges::find(refusals, reason) - refusals.begin(), holds);
+    build_.access(Op::demand, ir::Type::none,
+                  lowering_.add_refusal(subject.view ? subject.view->origin : "", node.reason), holds);
     flow.raise(build_(Op::logical_not, holds), Status::invalid, {expr.span, node.reason});
   }
   return evaluate(*node.value);

@@ -130,9 +130,9 @@ Value Tensors::fold(std::int64_t count, const Elements& elements,
   return flow_[total];
 }
 
-Place Tensors::allocate(ir::Type type, const Shape& shape) {
+Place Tensors::allocate(ir::Type type, const Shape& shape, bool is_written_in_a_loop) {
   Place place{type, shape};
-  if (place.size() > spills_.largest_in_registers) {
+  if (place.size() > (is_written_in_a_loop ? Spills().largest_in_registers : spills_.largest_in_registers)) {
     place.stored = {build_.add_buffer({part_type(type), place.size() * (is_complex(type) ? 2 : 1)})};
     return place;
   }

@@ -86,7 +86,9 @@ class Tensors {
   void for_each(std::int64_t count, const std::function<void(Value position)>& action);
   Value fold(std::int64_t count, const Elements& elements, const std::function<Value(Value, Value)>& combine);
 
-  Place allocate(ir::Type type, const Shape& shape);
+  /// Writing to registers at a position that is not constant takes a select for each, so say if that is
+  /// coming.
+  Place allocate(ir::Type type, const Shape& shape, bool is_written_in_a_loop = false);
   void write(const Place& place, Value position, Value value);
   void assign(const Place& place, const Elements& elements);
   /// What the place holds now; for a buffer, only until it is written again.

@@ -95,13 +95,39 @@ Tensor as_view(Lowering& lowering, const Tensor& tensor) {
   return as_tensor(tensor.type, tensor.shape, std::move(view));
 }
 
-View derived_view(const ir::Builder& build, std::string_view what, std::span<const Tensor> operands) {
+Tensor as_tensor(ir::Type type, Shape shape, View view) {
+  struct Read {
+    Values indices;
+    ir::Builder::Position scope;
+    Value value = Value::none;
+    Value fault = Value::none;
+  };
+  view.element = [element = std::move(view.element), latest = std::make_shared<Read>()](
+                     Flow& flow, const Values& indices) {
+    // A task's region lies in the outermost one, but cannot read what a sample works out there.
+    const bool is_in_reach =
+        flow.build.is_open(latest->scope) && (latest->scope.depth > 0 || flow.build.position().depth == 0);
+    if (latest->value == Value::none || latest->indices != indices || !is_in_reach) {
+      Value value = Value::none;
+      const Value fault = flow.deferring_fault([&] { value = element(flow, indices); });
+      *latest = {indices, flow.build.position(), value, fault};
+    }
+    flow.inherit(latest->fault);
+    return latest->value;
+  };
+  return {.type = type, .shape = std::move(shape), .view = std::make_shared<const View>(std::move(view))};
+}
+
+View derived_view(Lowering& lowering, std::string_view what, std::span<const Tensor> operands) {
   View view{.key = std::string(what)};
   for (const Tensor& operand : operands) {
-    const std::optional<std::string> key = key_of(build, operand);
+    const std::optional<std::string> key = key_of(lowering.build, operand);
     view.key = view.key && key ? std::optional(fmt::format("{} ({})", *view.key, *key)) : std::nullopt;
     if (operand.view && view.origin.empty()) view.origin = operand.view->origin;
   }
+  if (view.key)
+    view.key = std::to_string(
+        lowering.derivations.try_emplace(*view.key, lowering.derivations.size()).first->second);
   return view;
 }
 
@@ -146,9 +172,10 @@ Tensor Evaluator::view_of_apply(const dsl::Apply& node, const dsl::Expr& expr) {
     faults.push_back(tensors.scalar(may_be_skipped ? fault : build_.integer(0)));
   }
   View view = derived_view(
-      build_, fmt::format("apply {} {}", static_cast<int>(node.operation), static_cast<int>(node.function)),
+      lowering_,
+      fmt::format("apply {} {}", static_cast<int>(node.operation), static_cast<int>(node.function)),
       operands);
-  if (!derived_view(build_, "", faults).key) view.key.reset();
+  if (!derived_view(lowering_, "", faults).key) view.key.reset();
   if (node.operation == dsl::Operation::choose && !operands[0].view && operands[1].view && operands[2].view) {
     const Value condition = operands[0].elements[0];
     flow.inherit(build_.select(condition, faults[1].elements[0], faults[2].elements[0]));
@@ -157,6 +184,11 @@ Tensor Evaluator::view_of_apply(const dsl::Apply& node, const dsl::Expr& expr) {
           build_.select(condition, operands[1].view->extents[axis], operands[2].view->extents[axis]));
   } else {
     view.extents = common_extents(operands, expr.span);
+    // A bad slice is empty. No element would report it, and the result would have its size.
+    for (std::size_t i = 1; lazy && i < operands.size(); ++i) {
+      for (const Value extent : operands[i].view ? operands[i].view->extents : Values{})
+        flow.inherit(select(Term(build_, extent).is(0), Term(build_, faults[i].elements[0]), 0));
+    }
   }
   view.element = [&lowering = lowering_, &node, &expr, lazy, operands, faults](Flow& reader,
                                                                                const Values& indices) {
@@ -174,7 +206,7 @@ Tensor Evaluator::view_of_apply(const dsl::Apply& node, const dsl::Expr& expr) {
 
 Tensor Evaluator::view_of_call(const dsl::Call& node, const dsl::Expr& expr,
                                const std::vector<Tensor>& arguments) {
-  View view = derived_view(build_, node.function->name, arguments);
+  View view = derived_view(lowering_, node.function->name, arguments);
   view.extents = common_extents(std::span(arguments).first(node.mapped), expr.span);
   view.element = [&lowering = lowering_, &node, arguments](Flow& reader, const Values& indices) {
     std::vector<Tensor> scalars = arguments;
@@ -209,7 +241,7 @@ Tensor Evaluator::view_of_index(const dsl::Index& node, const dsl::Expr& expr, c
     identity.push_back(tensors.scalar(start));
     identity.push_back(tensors.scalar(subscript.is_slice ? length : build_.integer(-1)));
   }
-  View view = derived_view(build_, "index", identity);
+  View view = derived_view(lowering_, "index", identity);
   view.extents = std::move(extents);
   view.element = [whole, &node, starts](Flow& reader, const Values& indices) {
     Values located = starts;
@@ -225,10 +257,20 @@ Tensor Evaluator::view_of_index(const dsl::Index& node, const dsl::Expr& expr, c
 Tensor Evaluator::reduce_view(const dsl::Reduce& node, const dsl::Expr& expr) {
   const Tensor array = evaluate(*node.array);
   const Flow::Frame frame(flow);
-  const Flow::Slot total = flow.add_slot(scalar(*node.initial));
+  // In f32, a long sum would lose its later terms.
+  const ir::Type part = node.operation == dsl::Operation::add && is_real(part_type(array.type))
+                            ? ir::Type::f64
+                            : part_type(array.type);
+  const auto as = [&](ir::Type type, Value value) {
+    const Values whole = {value};
+    Values parts = build_.parts(whole);
+    for (Value& each : parts) each = build_.convert(each, type);
+    return build_.paired(parts, whole)[0];
+  };
+  const Flow::Slot total = flow.add_slot(as(part, scalar(*node.initial)));
   apart(expr.span, [&] {
     tensors.for_each_index(array.view->extents, [&](const Values& indices) {
-      const Value term = array.view->element(flow, indices);
+      const Value term = as(part, array.view->element(flow, indices));
       const Value combined = combine(node.operation, flow[total], term, expr.span);
       flow[total] = combined;
     });
@@ -239,7 +281,7 @@ Tensor Evaluator::reduce_view(const dsl::Reduce& node, const dsl::Expr& expr) {
     for (const Value extent : array.view->extents)
       flow.raise(Term(build_, extent).is(0), Status::invalid, {expr.span, "this has no terms"});
   }
-  return tensors.scalar(flow[total]);
+  return tensors.scalar(as(part_type(array.type), flow[total]));
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Extent& node, const dsl::Expr& /*expr*/) {

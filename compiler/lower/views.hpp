@@ -12,11 +12,10 @@ namespace kernelc::lower {
 [[nodiscard]] Tensor as_view(Lowering& lowering, const Tensor& tensor);
 
 /// What `operands` are made into by `what`, with a key if they all have one.
-[[nodiscard]] View derived_view(const ir::Builder& build, std::string_view what,
-                                std::span<const Tensor> operands);
+[[nodiscard]] View derived_view(Lowering& lowering, std::string_view what, std::span<const Tensor> operands);
 
-[[nodiscard]] inline Tensor as_tensor(ir::Type type, Shape shape, View view) {
-  return {.type = type, .shape = std::move(shape), .view = std::make_shared<const View>(std::move(view))};
-}
+/// An element that is read again straight away is not lowered again, or a chain of `let`s would take
+/// exponential time.
+[[nodiscard]] Tensor as_tensor(ir::Type type, Shape shape, View view);
 
 }  // namespace kernelc::lower

@@ -155,7 +155,7 @@ const Expr* Checker::sized(const Expr* value, Span span, std::string_view what) 
   return error(span, "shape",
                fmt::format("{} needs a size that is known when compiling, but this is `{}`", what,
                            to_string(value->type)),
-               "name it with `let`, reduce it, index it, or take a slice of a known length");
+               "reduce it, index it, or take a slice of a known length");
 }
 
 const Expr* Checker::check_node(const ast::Literal& literal, Span span) {

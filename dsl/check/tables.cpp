@@ -41,22 +41,25 @@ const Expr* Checker::call_interpolation(const ast::Call& call, Span span) {
   if (x == nullptr || xs == nullptr || ys == nullptr) return nullptr;
 
   const std::int64_t least = is_linear ? 1 : 2;
-  const std::string reason =
-      fmt::format("the knots of `{}` must be finite and increase, with at least {} and as many as its values",
-                  name.text, least);
+  const std::string order =
+      fmt::format("the knots of `{}` must be finite and increase, in the precision of the run", name.text);
+  const std::string count = fmt::format("`{}` needs at least {} knot{}, and as many values as knots",
+                                        name.text, least, is_linear ? "" : "s");
   const bool are_sized = xs->type.is_sized() && ys->type.is_sized();
-  if ((are_sized && xs->type.shape != ys->type.shape) || xs->type.size() < least ||
-      (xs->constant() != nullptr && !increases(*xs->constant()))) {
-    return error(call.arguments[1]->span, "table", reason, "give one value for each knot, sorted by knot");
-  }
+  if ((are_sized && xs->type.shape != ys->type.shape) || xs->type.size() < least)
+    return error(call.arguments[1]->span, "table", count, "give one value for each knot");
+  if (xs->constant() != nullptr && !increases(*xs->constant()))
+    return error(call.arguments[1]->span, "table", order, "sort the table by its knots, and drop repeats");
   return make_.sharing(xs, [&](const Expr* knots) {
     return make_.sharing(ys, [&](const Expr* values) -> const Expr* {
-      const Expr* is_sound = call_library("_is_sound", span, {knots, values, make_.integer(span, least)});
+      const Expr* is_sorted = call_library("_is_sorted", span, {knots});
+      const Expr* is_whole = call_library("_is_whole", span, {knots, values, make_.integer(span, least)});
       const Expr* value =
           call_library(fmt::format("_{}", name.text), span,
                        {x, call_library("_table", span, {knots}), call_library("_table", span, {values})}, 1);
-      return is_sound != nullptr && value != nullptr ? make_.demand(span, {is_sound, knots, reason, value})
-                                                     : nullptr;
+      if (is_sorted == nullptr || is_whole == nullptr || value == nullptr) return nullptr;
+      return make_.demand(span,
+                          {is_sorted, knots, order, make_.demand(span, {is_whole, knots, count, value})});
     });
   });
 }

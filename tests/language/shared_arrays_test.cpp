@@ -137,6 +137,57 @@ TEST_CASE("large arrays of fixed size are not copied, and each of several can be
   CHECK(at(run, "corner") == 1'099'999);
 }
 
+TEST_CASE("a fault in a table, or in a slice that an arm gives its size to, is not lost") {
+  const Model table = compile("kernel k { array x[n]; output o = interp(0.5, x, 10 // int(x)) }");
+  CHECK_THROWS_WITH_AS((void)table.run(Request().array("x", {2}, {0, 1})), doctest::Contains("divided by 0"),
+                       Error);
+  const Model slice =
+      compile("kernel k { array x[n]; param a: int; output o = all(a > 0 and x[a..] > 100) }");
+  const RunResult run = slice.run(Request().array("x", {2}, {0, 1}).each("a", {1, 9}));
+  CHECK(status_of(run, 0) == "ok");
+  CHECK(status_of(run, 1) == "invalid");
+}
+
+TEST_CASE("a loop that no sample reaches, or whose sample has failed, does not run on") {
+  const Model model = compile(R"(
+    kernel k {
+      array x[n]
+      param p: int
+      param long: int = 100000000000000
+      var s = 0
+      if p == 9 { for i in 0..long { s += sin(i) } }
+      if p == 1 { for i in 0..long { s += x[i] } }
+      for i in 0..p * p { s += sin(i) }
+      output o = s
+    })");
+  const RunResult run = model.run(Request().array("x", {2}, {0, 1}).each("p", {0, 1, 1e10}));
+  CHECK(status_of(run, 0) == "ok");
+  CHECK(status_of(run, 1) == "invalid");
+  CHECK(status_of(run, 2) == "invalid");
+}
+
+TEST_CASE("a chain of arrays that each use the last one twice compiles") {
+  std::string source = "kernel k { array x[n]; let a0 = x\n";
+  for (int i = 0; i < 60; ++i) source += fmt::format("let a{0} = (a{1} + x / a{1}) / 2\n", i + 1, i);
+  CHECK(at(compile(source + "output o = sum(a60) }").run(Request().array("x", {2}, {4, 9})), "o") == 5);
+}
+
+TEST_CASE("in f32, long sums and tables far from unit scale keep their digits") {
+  const Model model = compile(R"(
+    kernel k {
+      array tenths[m]
+      array x[n]
+      output average = mean(tenths)
+      output cubic = [pchip(3e15, 1e15 * x, x^2), pchip(3e-15, 1e-15 * x, x^2), pchip(3e9, 1e9 * x, 1e-20 * x^2) * 1e20]
+    })",
+                              {.precision = Precision::f32});
+  const RunResult run = model.run(
+      Request().array("tenths", {1'000'000}, std::vector(1'000'000, 0.1)).array("x", {4}, {1, 2, 4, 7}));
+  CHECK(std::abs(at(run, "average") - 0.1) < 2e-8);
+  // From SciPy's PchipInterpolator.
+  for (const std::size_t i : {0, 1, 2}) CHECK(std::abs(at(run, "cubic", i) - 9.060440) < 1e-5);
+}
+
 TEST_CASE("a model takes arrays and tables") {
   const Model model = compile(R"(
     model m {
@@ -176,7 +227,7 @@ TEST_CASE("tables of different lengths refuse the run") {
   for (const std::int64_t length : {0, 2, 5000}) {
     Request request;
     request.array("xs", {1000}, counting(1000)).array("ys", {length}, counting(length));
-    CHECK_THROWS_WITH_AS((void)model.run(request), doctest::Contains("`xs`: the knots of `pchip`"), Error);
+    CHECK_THROWS_WITH_AS((void)model.run(request), doctest::Contains("as many values as knots"), Error);
   }
 }
 

@@ -19,7 +19,7 @@ model misuse {
   state y[3]
   param late = x                   # expect error[misplaced]: cannot use a state
   let noise = normal(0, 1)         # expect error[draw]: stands only
-  x = 2                            # expect error[misplaced]: equations, not assignments
+  x = 2                            # expect error[misplaced]: assignments only in a `when`
   n' = 1                           # expect error[not-assignable]: not a state
   x' = y                           # expect error[shape]: pick one element
   for i in 0..n { y[i]' = 0 }      # expect error[not-constant]: range of a model's `for`

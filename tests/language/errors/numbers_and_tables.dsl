@@ -21,7 +21,7 @@ kernel tables {
   param x = 1
   param order: int = 3
   let a = interp(x, [1, 1, 2], [1, 2, 3])   # expect error[table]: increase
-  let b = interp(x, [1, 2], [1, 2, 3])      # expect error[table]: as many
+  let b = interp(x, [1, 2], [1, 2, 3])      # expect error[table]: as many values
   let c = pchip(x, [1], [1])                # expect error[table]: at least 2
   let d = interp(x, box, box[0])            # expect error[shape]: the knots cannot be
   let e = spline(box, x, 3)                 # expect error[shape]: 2 coordinates

@@ -31,6 +31,7 @@ kernel derivatives {
   output flat = all(diff([floor(9 * x), round(x), int(9 * x), sign(zero * x), y, 7], x) == 0) and diff(sign(zero), zero) == 0
   output untaken_arm = near(diff(if x > 0.5 then sqrt(x - 0.5) else x, x), if x > 0.5 then 0.5 / sqrt(x - 0.5) else 1)
   output still_at_a_cusp = diff(sqrt(max(-x, 0)), x) == 0 and all(diff(norm(zero * v) * (zero * v), zero) == 0)
+  output at_a_cone = diff(hypot(zero, 0) * zero, zero) == 0 and diff(abs(complex(3 * zero, 4 * zero)), zero) == 5
   output steep_at_a_cusp = diff(sqrt(zero), zero) == inf
   output powers_of_zero = diff(zero^y, y) == 0 and diff(zero^real(turns), zero) == real(turns == 1)
   output of_nan = isnan(diff(log(-x), x))

@@ -19,6 +19,8 @@ kernel tables {
   output one_knot = interp(x, [2], [gain]) == gain and interp(x, [2], [7]) == 7
   output beside_infinity = interp(1, knots, [0, 2, inf, 0]) == 2 and isnan(interp(nan * x, knots, knots))
 
+  output between_infinities = all(interp([0.5, 2, 3.5], knots, [0, -inf, -inf, 1]) == -inf)
+
   output line = near(pchip(inside, knots, 2 * knots + 1), 2 * inside + 1) and near(pchip(inside, many, gain * many), gain * inside)
   output outside = isnan(pchip(x, knots, knots)) == (x < 0 or x > 4)
   output fitted_or_not = near(pchip(inside, knots, gain * [0, 2, 1, 5]), gain * pchip(inside, knots, [0, 2, 1, 5]))

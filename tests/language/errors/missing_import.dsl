@@ -1,0 +1,1 @@
+import "nowhere.dsl"               # expect error[import]: cannot read
