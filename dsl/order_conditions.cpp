@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace kernelc::dsl {
 namespace {
@@ -25,6 +26,25 @@ struct Ball {
   }
 };
 
+/// A method as the order conditions see it. A Rosenbrock method's Jacobian reaches only the nodes that have
+/// one child (Hairer and Wanner, Solving Ordinary Differential Equations II, section IV.7).
+struct Method {
+  std::vector<Coefficients> to_sibling;
+  std::vector<Coefficients> to_only_child;  ///< empty if it is the same
+  Weights weights;
+};
+
+Method method_of(const Tableau& tableau, const Weights& weights) {
+  if (!tableau.rosenbrock) return {tableau.a, {}, weights};
+  Method method{.weights = {untransformed(weights.b, *tableau.rosenbrock), weights.order}};
+  for (Coefficients row : tableau.a) {
+    method.to_sibling.push_back(untransformed(row, *tableau.rosenbrock));
+    row.emplace_back(1);
+    method.to_only_child.push_back(untransformed(row, *tableau.rosenbrock));
+  }
+  return method;
+}
+
 template <class Value>
 class Prover {
   using Vector = std::vector<Ball<Value>>;
@@ -37,12 +57,14 @@ class Prover {
     mpz_class density;  ///< Butcher's gamma: the condition is b . stages = 1 / density
     Vector stages;      ///< the elementary weight at each stage
     Vector as_subtree;  ///< a . stages
+    Vector as_stock;    ///< `stages` once the root has further children, if that differs
   };
 
  public:
-  Prover(const std::vector<Coefficients>& a, const Weights& weights, Value zero)
-      : zero_(std::move(zero)), b_(balls(weights.b)), order_(weights.order) {
-    for (const Coefficients& row : a) a_.push_back(balls(row));
+  Prover(const Method& method, Value zero)
+      : zero_(std::move(zero)), b_(balls(method.weights.b)), order_(method.weights.order) {
+    for (const Coefficients& row : method.to_sibling) a_.push_back(balls(row));
+    for (const Coefficients& row : method.to_only_child) to_only_child_.push_back(balls(row));
   }
 
   OrderProof run(double slack) {
@@ -88,8 +110,12 @@ class Prover {
         const auto index = static_cast<std::size_t>(graft - trees_.begin());
         if (index < stock.last_graft) continue;
         Tree tree{nodes, index, stock.density / stock.nodes * graft->density * nodes, {}, {}};
-        for (std::size_t i = 0; i < b_.size(); ++i)
-          tree.stages.push_back(stock.stages[i] * graft->as_subtree[i]);
+        const Vector& base = stock.as_stock.empty() ? stock.stages : stock.as_stock;
+        for (std::size_t i = 0; i < b_.size(); ++i) tree.stages.push_back(base[i] * graft->as_subtree[i]);
+        if (stock.nodes == 1 && !to_only_child_.empty()) {
+          tree.as_stock = std::exchange(tree.stages, {});
+          for (const Vector& row : to_only_child_) tree.stages.push_back(dot(row, graft->stages));
+        }
         grown.push_back(std::move(tree));
       }
     }
@@ -98,6 +124,7 @@ class Prover {
 
   Value zero_;
   std::vector<Vector> a_;
+  std::vector<Vector> to_only_child_;
   Vector b_;
   int order_;
   std::vector<Tree> trees_;
@@ -109,9 +136,21 @@ bool is_exact(const Coefficients& row) {
 
 }  // namespace
 
-OrderProof prove_order(const std::vector<Coefficients>& a, const Weights& weights) {
-  if (is_exact(weights.b) && std::ranges::all_of(a, is_exact)) return Prover(a, weights, mpq_class(0)).run(0);
-  return Prover(a, weights, mpf_class(0, working_bits)).run(working_error);
+OrderProof prove_order(const Tableau& tableau, const Weights& weights) {
+  const Method method = method_of(tableau, weights);
+  if (is_exact(method.weights.b) && std::ranges::all_of(method.to_sibling, is_exact) &&
+      std::ranges::all_of(method.to_only_child, is_exact))
+    return Prover(method, mpq_class(0)).run(0);
+  return Prover(method, mpf_class(0, working_bits)).run(working_error);
+}
+
+// The slopes are (1 / gamma - coupling) times the stages, so this is a triangular solve.
+Coefficients untransformed(Coefficients weights, const Rosenbrock& method) {
+  for (std::size_t i = weights.size(); i-- > 0;) {
+    weights[i] = weights[i] * method.gamma;
+    for (std::size_t j = 0; j < i; ++j) weights[j] = weights[j] + weights[i] * method.coupling[i][j];
+  }
+  return weights;
 }
 
 }  // namespace kernelc::dsl

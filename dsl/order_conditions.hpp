@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "dsl/tableau.hpp"
 
 namespace kernelc::dsl {
@@ -13,6 +11,10 @@ struct OrderProof {
 
 /// Tests Butcher's conditions, one for each rooted tree with up to `weights.order` nodes. Fractions must meet
 /// them exactly; rounded coefficients, to within what their radii allow.
-[[nodiscard]] OrderProof prove_order(const std::vector<Coefficients>& a, const Weights& weights);
+[[nodiscard]] OrderProof prove_order(const Tableau& tableau, const Weights& weights);
+
+/// Turns weights on a Rosenbrock method's transformed stages into weights on its slopes, in which the order
+/// conditions are stated.
+[[nodiscard]] Coefficients untransformed(Coefficients weights, const Rosenbrock& method);
 
 }  // namespace kernelc::dsl

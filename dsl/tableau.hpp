@@ -16,7 +16,16 @@ struct Weights {
   int order = 0;
 };
 
-/// An explicit Runge-Kutta method.
+/// What a Rosenbrock method has beyond a Runge-Kutta method. It is in Hairer and Wanner's transformed form:
+///   (1 / (h gamma) - df/dy) u[i] = f(t + c[i] h, y + a[i] . u) + coupling[i] . u / h + drift[i] h df/dt
+/// and the step ends at y + b . u.
+struct Rosenbrock {
+  Number gamma;
+  std::vector<Coefficients> coupling;  ///< shaped like `a`
+  Coefficients drift;
+};
+
+/// An explicit Runge-Kutta method, or a Rosenbrock method.
 struct Tableau {
   std::string name;
   std::vector<Coefficients> a;  ///< row `i` has `i` entries, so the first is empty
@@ -30,6 +39,8 @@ struct Tableau {
   bool first_same_as_last = false;
   /// The error estimate is 0 whenever the right-hand side depends on time alone.
   bool blind_to_quadrature = false;
+
+  std::optional<Rosenbrock> rosenbrock;
 
   /// The error estimate shrinks as the step to the power of one more than this.
   [[nodiscard]] int estimate_order() const {

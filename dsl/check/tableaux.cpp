@@ -15,6 +15,9 @@ void each_coefficient(Tableau& tableau, Visit visit) {
   std::ranges::for_each(tableau.solution.b, visit);
   if (tableau.embedded) std::ranges::for_each(tableau.embedded->b, visit);
   if (tableau.low) std::ranges::for_each(tableau.low->b, visit);
+  if (!tableau.rosenbrock) return;
+  visit(tableau.rosenbrock->gamma);
+  for (Coefficients& row : tableau.rosenbrock->coupling) std::ranges::for_each(row, visit);
 }
 
 /// How a table's decimals were rounded: to so many significant digits, or to so many places.
@@ -50,10 +53,26 @@ Number sum(const Coefficients& row) {
   return total;
 }
 
-// Rounded rows sum to 1 only nearly, and a stage that belongs at the step's end must not fall past it.
-Number node(const Coefficients& row) {
-  Number total = sum(row);
-  return is_zero(total - Number(1)) ? Number(1) : total;
+/// How far into the step a combination of the stages reaches.
+Number reach(const Coefficients& row, const Tableau& tableau) {
+  return sum(tableau.rosenbrock ? untransformed(row, *tableau.rosenbrock) : row);
+}
+
+// Rounded rows sum to 0 or 1 only nearly, and a stage that belongs at an end of the step must not fall past
+// it.
+Number snapped(const Number& number) {
+  if (is_zero(number)) return {};
+  return is_zero(number - Number(1)) ? Number(1) : number;
+}
+
+void derive_times(Tableau& tableau) {
+  for (const Coefficients& row : tableau.a) {
+    tableau.c.push_back(snapped(reach(row, tableau)));
+    if (!tableau.rosenbrock) continue;
+    Coefficients this_stage(row.size());
+    this_stage.emplace_back(1);
+    tableau.rosenbrock->drift.push_back(snapped(reach(this_stage, tableau)));
+  }
 }
 
 bool same(std::span<const Number> a, std::span<const Number> b) {
@@ -87,8 +106,9 @@ const Tableau* Checker::proved_tableau(TableauItem& item) {
 }
 
 const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
-  const Settings settings = gather(syntax.settings, {"order", "embedded_order", "a", "b", "b_hat", "c",
-                                                     "low_order", "b_low", "low_weight"});
+  const Settings settings =
+      gather(syntax.settings, {"order", "embedded_order", "a", "b", "b_hat", "c", "low_order", "b_low",
+                               "low_weight", "gamma", "coupling"});
   if (context_.failed) return nullptr;
   const auto needs = [&](std::string_view present, std::string_view key) {
     if (settings.contains(key) || !(present.empty() || settings.contains(present))) return;
@@ -102,6 +122,8 @@ const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   needs("embedded_order", "b_hat");
   for (const std::string_view key : {"b_hat", "low_order", "low_weight"}) needs("b_low", key);
   for (const std::string_view key : {"low_order", "low_weight"}) needs(key, "b_low");
+  needs("gamma", "coupling");
+  needs("coupling", "gamma");
   if (context_.failed) return nullptr;
 
   Tableau tableau{.name = std::string(syntax.name.text), .a = {{}}};
@@ -110,16 +132,17 @@ const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   tableau.solution = check_weights(settings, "b", "order", stages).value_or(Weights{});
   tableau.embedded = check_weights(settings, "b_hat", "embedded_order", stages);
   tableau.low = check_weights(settings, "b_low", "low_order", stages);
+  if (stages && settings.contains("gamma")) check_rosenbrock(settings, tableau);
   if (context_.failed) return nullptr;
 
   Rounding rounding;
   each_coefficient(tableau, [&](const Number& number) { rounding.observe(number); });
   each_coefficient(tableau, [&](Number& number) { rounding.settle(number); });
-  std::ranges::transform(tableau.a, std::back_inserter(tableau.c), node);
+  derive_times(tableau);
   if (settings.contains("c")) check_nodes(settings.at("c")->value, tableau);
   prove(tableau, tableau.solution, *settings.at("b"));
   if (tableau.embedded) check_estimates(settings, tableau);
-  tableau.first_same_as_last = is_first_same_as_last(tableau);
+  tableau.first_same_as_last = !tableau.rosenbrock && is_first_same_as_last(tableau);
   return context_.failed ? nullptr : &program_.tableaux.emplace_back(std::move(tableau));
 }
 
@@ -133,8 +156,8 @@ std::optional<Coefficients> Checker::check_row(const ast::Expr* syntax, std::str
           fmt::format("{} needs {} number{}, but this is `{}`", what,
                       length ? std::to_string(*length) : "a row of", length == 1U ? "" : "s",
                       to_string(row->type)),
-          "`a` starts at the second stage, with one entry, and grows by one a row; weights have one entry "
-          "for each stage");
+          "a matrix starts at the second stage, with one entry, and grows by one a row; weights have one "
+          "entry for each stage");
     return std::nullopt;
   }
   if (row->constant() != nullptr) return row->constant()->elements;
@@ -180,10 +203,12 @@ std::optional<Weights> Checker::check_weights(const Settings& settings, std::str
 void Checker::check_nodes(const ast::Expr* syntax, const Tableau& tableau) {
   const std::optional<Coefficients> c = check_row(syntax, "`c`", tableau.c.size());
   for (std::size_t i = 0; c && i < c->size(); ++i) {
-    if (is_zero((*c)[i] - sum(tableau.a[i]))) continue;
+    if (is_zero((*c)[i] - reach(tableau.a[i], tableau))) continue;
     error(syntax->span, "order",
-          fmt::format("`c[{}]` is {}, but its row of `a` sums to {}", i, (*c)[i].to_f64(),
-                      tableau.c[i].to_f64()),
+          fmt::format(
+              "`c[{}]` is {}, but {} {}", i, (*c)[i].to_f64(),
+              tableau.rosenbrock ? "`a`, `coupling` and `gamma` put that stage at" : "its row of `a` sums to",
+              tableau.c[i].to_f64()),
           "one of them is mistyped; `c` may be left out");
     return;
   }
@@ -195,7 +220,7 @@ void Checker::check_estimates(const Settings& settings, Tableau& tableau) {
     error(settings.at("b_hat")->key.span, "order", "`b_hat` equals `b`, so the error estimate is always 0",
           "give the weights of the embedded method");
   }
-  tableau.blind_to_quadrature = is_blind_to_quadrature(tableau);
+  tableau.blind_to_quadrature = !tableau.rosenbrock && is_blind_to_quadrature(tableau);
   if (!tableau.low) return;
 
   prove(tableau, *tableau.low, *settings.at("b_low"));
@@ -215,7 +240,7 @@ void Checker::check_estimates(const Settings& settings, Tableau& tableau) {
 void Checker::prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting) {
   // The default `rtol`.
   constexpr double harmless_residual = 1e-6;
-  const OrderProof proof = prove_order(tableau.a, weights);
+  const OrderProof proof = prove_order(tableau, weights);
   if (proof.order_reached == weights.order) {
     if (proof.residual <= harmless_residual) return;
     return warn(setting.key.span, "rounded-tableau",
@@ -223,13 +248,20 @@ void Checker::prove(const Tableau& tableau, const Weights& weights, const ast::S
                             tableau.name, proof.residual),
                 "results may be off by as much, at any step size; write fractions, or more digits");
   }
+  std::string hint = proof.order_reached == 0
+                         ? "the weights must sum to 1"
+                         : fmt::format("look for a mistyped coefficient in `a` or `{}`", setting.key.text);
+  if (tableau.rosenbrock) {
+    hint = fmt::format(
+        "look for a mistyped coefficient in `gamma`, `a`, `coupling` or `{}`; they must be in the "
+        "transformed form of docs/methods.md",
+        setting.key.text);
+  }
   error(setting.key.span, "order",
         fmt::format("`{}` of `{}` reaches order {}, not {}: a condition of order {} is off by {:.2g}",
                     setting.key.text, tableau.name, proof.order_reached, weights.order,
                     proof.order_reached + 1, proof.residual),
-        proof.order_reached == 0
-            ? "the weights must sum to 1"
-            : fmt::format("look for a mistyped coefficient in `a` or `{}`", setting.key.text));
+        hint);
 }
 
 }  // namespace kernelc::dsl

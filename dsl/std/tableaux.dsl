@@ -1,5 +1,5 @@
-# The library's explicit Runge-Kutta methods. Their orders are proved like those of any other tableau.
-# Fractions are exact, and decimals are rounded to 25 significant digits.
+# The library's methods. Their orders are proved like those of any other tableau.
+# Fractions are exact, and the explicit methods' decimals are rounded to 25 significant digits.
 
 # Euler, Institutiones calculi integralis, vol. 1 (1768).
 tableau euler {
@@ -150,4 +150,29 @@ tableau dop853 {
     0.1194421943189146359090691, 0.06706592359165888577653284,
   ]
   b_low = [31/127, 0, 0, 0, 0, 0, 0, 0, 12675/17272, 0, 0, 3/136]
+}
+
+# Hairer and Wanner, Solving Ordinary Differential Equations II (1996); the digits are those of their RODAS
+# code's first method. Both sets of weights are stiffly accurate.
+tableau rodas4 {
+  order = 4
+  embedded_order = 3
+  gamma = 1/4
+  a = [
+    [1.544],
+    [0.9466785280815826, 0.2557011698983284],
+    [3.314825187068521, 2.896124015972201, 0.9986419139977817],
+    [1.221224509226641, 6.019134481288629, 12.53708332932087, -0.6878860361058950],
+    [1.221224509226641, 6.019134481288629, 12.53708332932087, -0.6878860361058950, 1],
+  ]
+  coupling = [
+    [-5.6688],
+    [-2.430093356833875, -0.2063599157091915],
+    [-0.1073529058151375, -9.594562251023355, -20.47028614809616],
+    [7.496443313967647, -10.24680431464352, -33.99990352819905, 11.70890893206160],
+    [8.083246795921522, -7.981132988064893, -31.52159432874371, 16.31930543123136, -6.058818238834054],
+  ]
+  b = [1.221224509226641, 6.019134481288629, 12.53708332932087, -0.6878860361058950, 1, 1]
+  b_hat = [1.221224509226641, 6.019134481288629, 12.53708332932087, -0.6878860361058950, 1, 0]
+  c = [0, 0.386, 0.21, 0.63, 1, 1]
 }
