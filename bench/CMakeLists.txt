@@ -37,5 +37,15 @@ add_executable(kepler_bench kepler_bench.cpp ${peer})
 target_link_libraries(kepler_bench PRIVATE kernelc_kepler_orbit kernelc_runtime CLI11::CLI11)
 target_compile_definitions(kepler_bench PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# SUNDIALS' own CMake package would ask for MPI and more. CVODE's library holds the serial and dense parts too.
+find_path(CVODE_INCLUDE_DIR cvode/cvode.h)
+find_library(CVODE_LIBRARY sundials_cvode)
+if(CVODE_INCLUDE_DIR AND CVODE_LIBRARY)
+  add_executable(robertson_bench robertson_bench.cpp robertson_cvode.cpp)
+  target_include_directories(robertson_bench SYSTEM PRIVATE ${CVODE_INCLUDE_DIR})
+  target_link_libraries(robertson_bench PRIVATE kernelc_runtime CLI11::CLI11 ${CVODE_LIBRARY})
+  target_compile_definitions(robertson_bench PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()
+
 add_subdirectory(gpu_check)
 add_subdirectory(workloads)
