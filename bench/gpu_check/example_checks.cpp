@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -66,7 +67,9 @@ class ExampleChecks {
     model_end_ = run_on_cpu({})["t"].elements<double>()[0];
     const Array ends = scattered_end_times(samples, model_end_);
     Case whole = begin("scattered ends", {.inputs = {{"solve.t1", &ends, origin}}});
-    whole.own_errors = own_errors_of(whole);
+    // At tight tolerances, the stiff example's whole batch would take the CPU ten minutes of one thread.
+    const Array measured_ends = scattered_end_times(std::min<std::int64_t>(samples, 40'000), model_end_);
+    whole.own_errors = own_errors_of(begin(whole.name, {.inputs = {{"solve.t1", &measured_ends, origin}}}));
     in_every_mode(whole);
     for (const auto& [mode, first] : whole.gpu) in_chunks(whole, first);
     failing(whole.own_errors);

@@ -110,6 +110,13 @@ std::vector<Example> examples_in(const fs::path& folder) {
 
 ExampleRequest::ExampleRequest(const Description& description, std::int64_t count) {
   samples = count;
+  if (description.name == "duffing") {
+    // It draws nothing, and its 300 periods would take a stand-in GPU thousands of rounds.
+    const Recipe ends = {20, 60};
+    inputs.push_back({"solve.t1",
+                      &arrays_.emplace_back(make(ends, *description.find_input("solve.t1"), count, 0)),
+                      "the made-up inputs"});
+  }
   if (!description.is_kernel) return;
   for (const InputInfo& info : description.inputs) {
     const auto recipe = recipes().find(info.name);

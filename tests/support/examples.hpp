@@ -18,8 +18,8 @@ struct Example {
 /// In the order of the files' names.
 [[nodiscard]] std::vector<Example> examples_in(const std::filesystem::path& folder);
 
-/// Made-up inputs for a kernel, and a model's own defaults. A sample's values do not depend on how many
-/// samples there are.
+/// Made-up inputs for a kernel, and a model's own defaults, but a short span for a long one. A sample's
+/// values do not depend on how many samples there are.
 class ExampleRequest : public RunRequest {
  public:
   ExampleRequest(const Description& description, std::int64_t count);

@@ -92,7 +92,11 @@ void check_both_ways(const TwoWayCase& subject, Device device) {
 
 void check_with_each_method(const TwoWayCase& subject) {
   check_both_ways(subject);
-  for (const std::string method : {"dop853", "rodas4"}) {
+  interpret_both_ways(subject, {"dop853", "rodas4"});
+}
+
+void interpret_both_ways(const TwoWayCase& subject, const std::vector<std::string>& methods) {
+  for (const std::string& method : methods) {
     INFO(subject.name, " with ", method);
     TwoWayCase with_method = subject;
     with_method.keys += (subject.keys.empty() ? "method = " : "; method = ") + method;

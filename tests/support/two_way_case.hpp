@@ -52,5 +52,7 @@ struct TwoWayCase {
 void check_both_ways(const TwoWayCase& subject, Device device = Device::cpu);
 /// That for the default method, and then dop853 and rodas4 in the interpreter, which saves their compiles.
 void check_with_each_method(const TwoWayCase& subject);
+void interpret_both_ways(const TwoWayCase& subject,
+                         const std::vector<std::string>& methods = {"dopri5", "dop853", "rodas4"});
 
 }  // namespace kernelc::testing
