@@ -89,32 +89,37 @@ INLINE bool on_any_lane(mask where) { return lanes_of(where) != 0; }
 using MaskRegister = Vector<MaskLane, register_bytes / sizeof(MaskLane)>;
 using MaskRegisters = MaskRegister[sizeof(mask) / register_bytes];
 
+template <class Index, Index...>
+struct Parts {};
+
 /// Hides that each lane is all ones or all zeros. Otherwise LLVM keeps one bit of each, and with no registers
 /// for such bits it packs and unpacks them around every branch.
+template <int part = 0>
 INLINE mask held_wide(mask where) {
-#pragma unroll
-  for (MaskRegister& part : reinterpret_cast<MaskRegisters&>(where)) {
 #ifdef __aarch64__
-    asm("" : "+w"(part));
+  asm("" : "+w"(reinterpret_cast<MaskRegisters&>(where)[part]));
 #else
-    asm("" : "+x"(part));
+  asm("" : "+x"(reinterpret_cast<MaskRegisters&>(where)[part]));
 #endif
-  }
+  if constexpr ((part + 1) * register_bytes < sizeof(mask)) return held_wide<part + 1>(where);
   return where;
 }
 
-template <class V>
-INLINE V blend_wide(mask where, V a, V b) {
+// No loop over the registers: unrolling one for each of thousands of calls would take most of a compile.
+template <class V, int... part>
+INLINE V blend_parts(mask where, V a, V b, Parts<int, part...>) {
   using Register = Vector<Lane<V>, register_bytes / sizeof(Lane<V>)>;
   using Signs = decltype(Register{} < Register{});
   const auto signs = AS(decltype(a < a), where);
-#pragma unroll
-  for (int i = 0; i < int(sizeof(V) / register_bytes); ++i) {
-    Register& part = reinterpret_cast<Register*>(&b)[i];
-    part = reinterpret_cast<const Signs*>(&signs)[i] < 0 ? reinterpret_cast<const Register*>(&a)[i] : part;
-  }
+  Register* result = reinterpret_cast<Register*>(&b);
+  ((result[part] = reinterpret_cast<const Signs*>(&signs)[part] < 0 ? reinterpret_cast<Register*>(&a)[part]
+                                                                    : result[part]),
+   ...);
   return b;
 }
+
+#define blend_wide(where, a, b) \
+  blend_parts(where, a, b, __make_integer_seq<Parts, int, sizeof((a)) / register_bytes>{})
 
 INLINE bool on_any_lane(mask where) {
   const auto& parts = reinterpret_cast<const MaskRegisters&>(where);

@@ -22,6 +22,7 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       std::ranges::any_of(operands, [&](Value operand) { return is_complex(build_.type(operand)); })) {
     return apply_to_complex(operation, operands, span);
   }
+  if (operation == Operation::equal) edges_.equality(a, b, span);
   if (operation == Operation::abs) edges_.kink(a, build_.like(a, 0), span);
   if (operation == Operation::min || operation == Operation::max) edges_.kink(a, b, span);
   using Rounding = Edges::Rounding;

@@ -31,6 +31,10 @@ Value Edges::comparison(Value holds, Value a, Value b, dsl::Span span) {
   return marks(a) || marks(b) ? freeze_comparison(holds, a, b, false, span).with(Op::edge_outcome) : holds;
 }
 
+void Edges::equality(Value a, Value b, dsl::Span span) {
+  if (!library_call && (marks(a) || marks(b))) equalities.push_back({a, b, span});
+}
+
 void Edges::kink(Value a, Value b, dsl::Span span) {
   if (marks(a) || marks(b)) freeze_comparison(build_(Op::less, a, b), a, b, true, span);
 }

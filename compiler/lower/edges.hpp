@@ -15,12 +15,19 @@ class Edges {
     dsl::Span span;
   };
 
+  struct Equality {
+    ir::Value a;
+    ir::Value b;
+    dsl::Span span;
+  };
+
   explicit Edges(ir::Builder& build) : build_(build) {}
 
   /// Whether an outcome that follows from `argument` would be marked.
   [[nodiscard]] bool marks(ir::Value argument) const;
   /// `holds` is whether `a` is below `b`, or not above it.
   ir::Value comparison(ir::Value holds, ir::Value a, ir::Value b, dsl::Span span);
+  void equality(ir::Value a, ir::Value b, dsl::Span span);
   /// Where `a` passes `b`, a value only changes its slope.
   void kink(ir::Value a, ir::Value b, dsl::Span span);
   ir::Value whole(ir::Value rounded, ir::Value x, Rounding rounding, dsl::Span span);
@@ -30,6 +37,7 @@ class Edges {
   std::optional<ir::Builder::Position> equations;  ///< their region, while they are being lowered
   std::optional<dsl::Span> library_call;           ///< the user's call that lowering is inside
   std::vector<Margin> margins;
+  std::vector<Equality> equalities;  ///< of reals, in the user's own code
 
  private:
   ir::Term freeze(ir::Value outcome, ir::Value argument, bool is_kink = false);

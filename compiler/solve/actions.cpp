@@ -1,14 +1,22 @@
 #include "compiler/solve/actions.hpp"
 
+#include <cmath>
+
 namespace kernelc::solve {
 
-Actions::Actions(Workspace& work, const Place& state)
-    : work_(work), state_(state), has_stopped_(work.flow, work.truth(false)) {
+Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
+    : work_(work), state_(state), clock_(clock), has_stopped_(work.flow, work.truth(false)) {
   Ode& ode = work.ode;
   for (const Tensor& initial : ode.vars) vars_.push_back(work.carry(initial));
   const Reading start = ode.read(work.t0, work.tensors.freeze(state));
   work.fail_on(start.conditions_fault);
   for (const Value outcome : start.switches.outcomes) frozen_.emplace_back(work.flow, outcome);
+  // A switch that is timed at the very start must still be seen to flip, or its time would have no effect.
+  const Term earlier = work.t0 - work.progress(work.slack(work.t0) * 2);
+  const Values before = ode.read(earlier, work.tensors.freeze(state)).switches.outcomes;
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    if (has_derivatives() && ode.switches().is_timed(i)) frozen_[i].set(before[i]);
+  }
   for (const Value holds : start.conditions) were_true_.emplace_back(work.flow, holds);
 
   for (const dsl::Action& action : ode.model().actions) {
@@ -102,34 +110,116 @@ void Actions::run(const dsl::Action& action, Term t, Value index) {
   });
 }
 
-Term Actions::take_instant(Term t) {
+void Actions::set_clock(Term time, bool thaws_located) {
+  if (!has_derivatives()) return;
+  inform(work_.truth(false));
+  work_.ode.setting.thaws_located = work_.truth(thaws_located);
+  const Term lag = work_.drift(time) - work_.drift(*clock_);
+  const Tensor y = work_.tensors.freeze(state_);
+  work_.assign(state_, work_.drifted(y, work_.ode.read(*clock_, y).slope, lag));
+  clock_.set(*clock_ + lag);
+}
+
+// A switch that is on a margin moves so as to stay there. Any other has no time of its own: it follows
+// another.
+std::vector<Term> Actions::switch_times(const Reading& reading) {
+  Ode& ode = work_.ode;
+  const Term t = *clock_;
+  const Values rates =
+      ode.rates(t, work_.tensors.freeze(state_), reading.slope,
+                [&](Value time, const Tensor& y) { return ode.read(time, y).switches.distances; });
+  std::vector<Term> times(frozen_.size(), work_.never());
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    const Term distance = work_.term(reading.switches.distances[i]);
+    const Term rate = work_.held(work_.term(rates[i]));
+    const Term lag = -work_.drift(distance) / rate;
+    const Term is_on_it = abs(distance / rate) <= work_.slack(t) / std::sqrt(t.epsilon());
+    Term& time = times[ode.switches().switch_of(i)];
+    time = select(is_on_it && is_finite(lag), t + lag, time);
+  }
+  return times;
+}
+
+// Also finds the time at which each condition turns true.
+void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
+  lower::Flow& flow = work_.flow;
+  const auto read = [&] {
+    inform(work_.truth(false));
+    return work_.ode.read(*clock_, work_.tensors.freeze(state_));
+  };
+  const Reading start = read();
+  const std::vector<Term> times = switch_times(start);
+  const Values before = work_.ode.setting.frozen;
+  freeze_switches(*clock_);
+  std::vector<Term> after;
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    after.push_back(*frozen_[i]);
+    frozen_[i].set(before[i]);
+  }
+  std::vector<Cell> held;
+  for (const Value holds : start.conditions) held.emplace_back(flow, holds);
+
+  flow.repeat(work_.build.integer(0), work_.build.integer(std::ssize(frozen_)), false, [&](Value turn) {
+    const auto is_turn_of = [&](std::size_t i) { return work_.term(turn).is(static_cast<double>(i)); };
+    Term time = *clock_;
+    Term flips = work_.truth(false);
+    for (std::size_t i = 0; i < frozen_.size(); ++i) {
+      time = select(is_turn_of(i) && is_finite(times[i]), times[i], time);
+      flips = flips || (is_turn_of(i) && after[i].with(Op::not_equal, before[i]));
+    }
+    flow.branch(flips, [&] {
+      set_clock(time, false);
+      for (std::size_t i = 0; i < frozen_.size(); ++i) frozen_[i].set_if(is_turn_of(i), after[i]);
+      const Values conditions = read().conditions;
+      for (std::size_t i = 0; i < conditions.size(); ++i) {
+        turn_times[i].set_if(work_.term(conditions[i]) && !*held[i], time);
+        held[i].set(conditions[i]);
+      }
+    });
+  });
+}
+
+Term Actions::take_instant() {
+  const Cell last_time(work_.flow, select((*clock_).is(work_.t1), work_.t1, *clock_));
+  std::vector<Cell> turn_times;
+  while (turn_times.size() < were_true_.size()) turn_times.emplace_back(work_.flow, *clock_);
+  if (has_derivatives() && !frozen_.empty()) flip_in_turn(turn_times);
+  const Term any_ran = run_rounds(turn_times, last_time);
+  set_clock(*last_time, true);
+  return any_ran;
+}
+
+Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time) {
   // Actions that go on setting one another off for this long never end.
   constexpr std::int64_t most_rounds = 1000;
   lower::Flow& flow = work_.flow;
   const Cell any_ran(flow, work_.truth(false));
   if (work_.ode.model().actions.empty()) {
-    freeze_switches(t);
+    freeze_switches(*clock_);
     return *any_ran;
   }
   const Cell goes_on(flow, work_.truth(true));
-  const auto round = [&](Value) {
-    const Values conditions = freeze_switches(t);
+  const auto round = [&](Value number) {
+    const Values conditions = freeze_switches(*clock_);
     goes_on.set(false);
     std::size_t when = 0;
     auto schedule = schedules_.begin();
     for (const dsl::Action& action : work_.ode.model().actions) {
-      const auto fire = [&](Value index) {
-        run(action, t, index);
+      const auto fire = [&](Value index, Term time) {
+        set_clock(time, true);
+        const Term had_stopped = *has_stopped_;
+        run(action, *clock_, index);
+        stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
         goes_on.set(true);
       };
       if (action.time != nullptr) {
-        schedule++->take_due(t, [&](Value index, Term) { fire(index); });
+        schedule++->take_due(*clock_, fire);
         continue;
       }
       const Term fires = work_.term(conditions[when]) && !*were_true_[when];
       were_true_[when].set(conditions[when]);
-      ++when;
-      flow.branch(fires, [&] { fire(Value::none); });
+      const Term time = select(work_.term(number).is(0), *turn_times[when++], *clock_);
+      flow.branch(fires, [&] { fire(Value::none, time); });
     }
     any_ran.set(*any_ran || *goes_on);
     goes_on.set(*goes_on && (*work_.failure).is(0));

@@ -9,7 +9,7 @@ namespace kernelc::solve {
 /// A model's `when`s and `at`s, with the vars and the frozen switches, which change only at their instants.
 class Actions {
  public:
-  Actions(Workspace& work, const Place& state);
+  Actions(Workspace& work, const Place& state, const Cell& clock);
 
   /// Tells the equations the vars and the switches as they are now.
   void inform(Term thaws);
@@ -17,17 +17,26 @@ class Actions {
   [[nodiscard]] Term next_time() const;
   /// Whether a condition differs from what it was at the last instant.
   [[nodiscard]] Term has_changed(const Values& conditions) const;
-  /// Runs all that happens at `t`, and freezes the switches as they are just after it. Says whether any
+  /// Runs all that happens now, and freezes the switches as they are just after it. Says whether any
   /// action ran.
-  Term take_instant(Term t);
+  Term take_instant();
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
  private:
   Values freeze_switches(Term t);
   void run(const dsl::Action& action, Term t, Value index);
+  Term run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time);
+
+  // Things that happen at one instant may each move in their own way with the inputs, so for derivatives the
+  // clock is set to the time of each in turn.
+  [[nodiscard]] bool has_derivatives() const { return !work_.lowering.directions.empty(); }
+  void set_clock(Term time, bool thaws_located);
+  std::vector<Term> switch_times(const Reading& reading);
+  void flip_in_turn(const std::vector<Cell>& turn_times);
 
   Workspace& work_;
   const Place& state_;
+  const Cell& clock_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
   std::vector<Cell> were_true_;

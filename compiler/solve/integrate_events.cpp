@@ -2,6 +2,8 @@
 // attempt that passes is not yet kept: side steps first look for a root inside it, and then visit the saved
 // times and the peaks before that. Only then does the sample move, to the root or to the attempt's end.
 
+#include <cmath>
+
 #include "compiler/solve/actions.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/peaks.hpp"
@@ -19,7 +21,7 @@ class EventIntegrator {
         control_(control),
         state_(work.carry(y0)),
         slope_(work.carry(control.first_slope)),
-        actions_(work, state_),
+        actions_(work, state_, control.t),
         saved_(work, interface),
         peaks_(work),
         search_(work, watch_count()) {}
@@ -77,8 +79,8 @@ class EventIntegrator {
     }
     if (watches_conditions()) {
       const Term has_changed = actions_.has_changed(reading.conditions);
-      all.push_back(
-          {select(has_changed, t.like(-1), 1), t.like(0), has_changed && !any_crossed, work_.truth(true)});
+      all.push_back({select(has_changed, t.like(-1), 1), t.like(0),
+                     has_changed && !(*is_thawed_ && any_crossed), work_.truth(true)});
     }
     return all;
   }
@@ -86,8 +88,9 @@ class EventIntegrator {
   void turn() {
     flow_.take_fault();
     flow_.branch(*is_at_instant_ || *must_read_again_, [&] {
-      flow_.branch(*is_at_instant_, [&] { has_acted_.set(actions_.take_instant(*control_.t)); });
-      start_afresh();
+      const Cell has_acted = flag(false);
+      flow_.branch(*is_at_instant_, [&] { has_acted.set(actions_.take_instant()); });
+      start_afresh(*has_acted);
     });
 
     actions_.inform(*is_thawed_);
@@ -109,7 +112,7 @@ class EventIntegrator {
   }
 
   // Reads all that is kept about the point where the sample stands.
-  void start_afresh() {
+  void start_afresh(Term has_acted) {
     const Term t = *control_.t;
     const Tensor y = state();
     work_.fail_if(!work_.poison(y).is(0), Status::non_finite);
@@ -118,6 +121,7 @@ class EventIntegrator {
     work_.assign(slope_, reading.slope);
     start_fault_.set(reading.fault);
     const std::vector<Watch> watched = watches(t, y, reading);
+    search_.note_bounces(*is_at_instant_, has_acted, watched);
     search_.stand_at(watched);
     peaks_.start_from(t, y, reading.slope);
 
@@ -153,7 +157,9 @@ class EventIntegrator {
     };
     const auto judge_attempt = [&] {
       flow_.inherit(fault);
+      const Term size = control_.size();
       is_searching_.set(control_.judge(trial.step, state(), trial.t, is_cut));
+      if (paces_by_margins()) control_.shrink_to(lesser(control_.size(), size * 2));
       end_.set(trial.t);
       search_.begin(work_.progress(*control_.t), work_.progress(trial.t));
     };
@@ -163,9 +169,48 @@ class EventIntegrator {
                     select(fault.is(0), work_.code(Status::non_finite), work_.code(Status::invalid)));
       if (ode_.can_adapt()) control_.shrink_to(abs(*end_ - *control_.t) * 0.2);
     };
-    flow_.branch(must_thaw, thaw, [&] {
+    const auto weigh = [&] {
       flow_.branch(is_attempt(), judge_attempt, [&] { flow_.branch(is_spoiled, retreat); });
-    });
+    };
+    const Term has_no_end = is_spoiled || !work_.poison(trial.reading.slope).is(0);
+    flow_.branch(must_thaw, thaw,
+                 [&] { flow_.branch(is_attempt() && has_no_end && can_leap(), [&] { leap(); }, weigh); });
+  }
+
+  // The equations may end at a root, as those of a tank that drains do, so that no step can cross it.
+  [[nodiscard]] Term can_leap() const {
+    if (ode_.model().actions.empty()) return work_.truth(false);
+    const Term slack = work_.slack(*control_.t);
+    const Term beyond = work_.progress(*control_.t) + search_.way_to_root() + slack;
+    return search_.way_to_root() <= slack * 64 &&
+           beyond < lesser(actions_.next_time(), work_.progress(work_.t1));
+  }
+
+  void leap() {
+    const Term t = *control_.t;
+    const Term time = work_.progress(search_.way_to_root() + work_.held(work_.slack(t)));
+    work_.assign(state_, work_.advanced(state(), slope(), time));
+    control_.t.set(t + time);
+    control_.attempts.set(*control_.attempts + 1);
+    is_at_instant_.set(true);
+    is_thawed_.set(false);
+  }
+
+  // Error control knows nothing of a switch such as sin(t) > 0, and would step over many of its periods.
+  [[nodiscard]] bool paces_by_margins() const {
+    return ode_.can_adapt() && ode_.switches().has_one_curved_in_time();
+  }
+
+  [[nodiscard]] Term is_too_long(Term t, const std::vector<Watch>& watched) const {
+    Term is_wild = work_.truth(false);
+    if (!paces_by_margins()) return is_wild;
+    for (std::size_t i = 0; i < ode_.switches().margin_count(); ++i) {
+      if (ode_.switches().margin_is_curved_in_time(i))
+        is_wild = is_wild || search_.is_wild(i, work_.progress(t), watched[i]);
+    }
+    const Term shortest = greater(abs(work_.t1 - work_.t0) * std::sqrt(t.epsilon()), work_.slack(t) * 8);
+    const Term is_first_look = t.is(*end_) && search_.behind().is(work_.progress(*control_.t));
+    return is_wild && is_first_look && !work_.term(work_.keys.is_fixed) && abs(t - *control_.t) > shortest;
   }
 
   void aim_at(Term progress) {
@@ -175,9 +220,16 @@ class EventIntegrator {
 
   void search(const Trial& trial) {
     const std::vector<Watch> watched = watches(trial.t, trial.step.solution, trial.reading);
+    const auto halve = [&] {
+      is_searching_.set(false);
+      control_.shrink_to(abs(trial.t - *control_.t) * 0.5);
+    };
+    flow_.branch(is_too_long(trial.t, watched), halve, [&] { examine(trial, watched); });
+  }
+
+  void examine(const Trial& trial, const std::vector<Watch>& watched) {
     const RootSearch::Verdict verdict = search_.examine(work_.progress(trial.t), watched);
-    work_.fail_if(*has_acted_ && verdict.is_smothered, Status::too_many_events);
-    has_acted_.set(false);
+    work_.fail_if(verdict.is_smothered, Status::too_many_events);
     aim_at(verdict.next);
     const Term is_settled = verdict.is_root || (verdict.is_clear && trial.t.is(*end_));
     is_searching_.set(!is_settled);
@@ -248,7 +300,7 @@ class EventIntegrator {
   // About the point where the sample stands.
   Cell is_at_instant_ = flag(true);
   Cell must_read_again_ = flag(false);
-  Cell has_acted_ = flag(false);
+
   Cell is_thawed_ = flag(false);
   Cell start_fault_{flow_, work_.build.integer(0)};
   Cell next_switch_{flow_, work_.never()};  ///< as progress

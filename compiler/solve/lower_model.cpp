@@ -32,12 +32,18 @@ void warn_of_blind_estimate(const Ode& ode, dsl::Diagnostics& diagnostics) {
   }
 }
 
-void warn_of_switches_in_loops(const Ode& ode, dsl::Diagnostics& diagnostics) {
+void warn_of_unlocated_changes(const Ode& ode, dsl::Diagnostics& diagnostics) {
+  for (const dsl::Span span : ode.switches().fleeting()) {
+    diagnostics.report({span, "fleeting-condition",
+                        "a value that moves is equal to another only in passing, and the `when` will miss it",
+                        "compare with `>=` or `<=`; for a given time, use `at`", std::nullopt,
+                        dsl::Severity::warning});
+  }
   for (const dsl::Span span : ode.switches().in_loops()) {
     diagnostics.report(
         {span, "switch-in-loop",
          "this switch is in a loop that is not written out, so the solver cannot land on it",
-         "it gets only error control, and a step can pass over a brief change; `dt_max` limits that",
+         "`diff` misses its jump, and a step can pass over a brief change; `dt_max` limits the latter",
          std::nullopt, dsl::Severity::warning});
   }
 }
@@ -77,7 +83,7 @@ class ModelLowering {
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
     if (may_write_more_out_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
     warn_of_blind_estimate(ode, diagnostics);
-    warn_of_switches_in_loops(ode, diagnostics);
+    warn_of_unlocated_changes(ode, diagnostics);
 
     Workspace work(ode, lowering_, flow_, keys);
     StepControl control(work, y0);

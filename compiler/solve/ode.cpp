@@ -5,6 +5,15 @@
 #include "compiler/passes/passes.hpp"
 
 namespace kernelc::solve {
+namespace {
+
+// A value from outside the captured code does not vary in it, and its derivative would be placed out there.
+Value derivative_inside(ir::Builder& build, std::int64_t direction, Value value) {
+  if (build.depth_of({&value, 1}) < build.position().depth) return build.like(value, 0);
+  return build.access(Op::derivative, build.type(value), direction, value);
+}
+
+}  // namespace
 
 Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
          const Tensor& y0, std::vector<Tensor> initial_vars)
@@ -15,7 +24,7 @@ Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment&
       flow_(flow),
       structure_(analyse_structure(model)),
       equations_(capture(y0)),
-      switches_(equations_, lowering.edges.margins) {
+      switches_(equations_, lowering.edges) {
   setting = switches_.all_thawed(lowering.build);
 }
 
@@ -49,6 +58,7 @@ lower::Routine Ode::capture(const Tensor& y0) {
     lowering_.edges.equations = lowering_.build.position();
     evaluator.execute(model_.equations);
     std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
+    lowering_.edges.equalities.clear();
     for (const dsl::Action& action : model_.actions) {
       if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
     }
@@ -100,7 +110,7 @@ Linearisation Ode::linearise(Value t, const Tensor& y) {
       for (std::int64_t row = 0; row < size(); ++row) {
         if (!feels_it[equations_.result(0).elements[row]]) continue;
         entries.push_back({row, column, Value::none});
-        derivatives.push_back(build.access(Op::derivative, y.type, first + column, slope.elements[row]));
+        derivatives.push_back(derivative_inside(build, first + column, slope.elements[row]));
       }
     }
     return derivatives;
@@ -130,7 +140,7 @@ Values Ode::rates(Value t, const Tensor& y, const Tensor& slope, const Observati
       return build.access(Op::vary, y.type, direction, element, tensors.read(slope, i));
     });
     Values values = observe(moving_t, moving_y);
-    for (Value& value : values) value = build.access(Op::derivative, y.type, direction, value);
+    for (Value& value : values) value = derivative_inside(build, direction, value);
     return values;
   };
   return passes::splice_differentiated(build.capture(false, body), build);

@@ -1,5 +1,7 @@
 #include "compiler/solve/peaks.hpp"
 
+#include <cmath>
+
 #include "compiler/solve/saved_values.hpp"
 
 namespace kernelc::solve {
@@ -17,6 +19,7 @@ Peaks::Peaks(Workspace& work) : work_(work), search_(work, 2 * element_count(wor
   while (heights_.size() < element_count(work.ode.model())) {
     heights_.emplace_back(work.flow, -work.never());
     times_.emplace_back(work.flow, work.t0);
+    heights_behind_.emplace_back(work.flow, work.t0.like(0));
   }
 }
 
@@ -80,18 +83,41 @@ void Peaks::consider(std::size_t which, Term condition, Term height, Term t) {
 
 void Peaks::start_from(Term t, const Tensor& y, const Tensor& slope) {
   const std::vector<Shape> shapes = measure(t, y, slope);
-  for (std::size_t i = 0; i < shapes.size(); ++i) consider(i, work_.truth(true), shapes[i].height, t);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    consider(i, work_.truth(true), shapes[i].height, t);
+    heights_behind_[i].set(shapes[i].height);
+  }
   search_.stand_at(watches(shapes, work_.progress(t)));
+  if (work_.ode.switches().count() == 0) return;
+
+  // A step lands on a timed switch, so a pulse such as 1 < t < 2 begins only a moment later.
+  const Values after = heights(t + work_.held(work_.progress(work_.slack(t) * 2)), y);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const Term height = work_.term(after[i]);
+    const Term jumps =
+        height - shapes[i].height > abs(shapes[i].rate) * work_.slack(t) * 4 + abs(height) * t.epsilon() * 4;
+    consider(i, jumps && !t.is(work_.t1), height, t);
+  }
 }
 
 RootSearch::Verdict Peaks::examine(Term t, const Tensor& y, const Tensor& slope, Term is_end, Term lag) {
   const std::vector<Shape> shapes = measure(t, y, slope);
   const std::vector<Watch> watched = watches(shapes, work_.progress(t));
+  const Term width = work_.progress(t) - search_.behind();
+  std::vector<Term> falls;
+  for (std::size_t i = 0; i < shapes.size(); ++i)
+    falls.push_back(work_.held(search_.distance_behind(2 * i) - shapes[i].rate));
   const RootSearch::Verdict verdict = search_.examine(work_.progress(t), watched);
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const Shape& shape = shapes[i];
     const Term is_summit = verdict.is_root && watched[2 * i].is_watched && watched[2 * i].is_crossed;
-    const Term to_summit = -work_.drift(shape.rate) / work_.held(shape.curvature);
+    // A smooth summit moves so that the rate stays 0, and a sharp one so that its two sides still meet.
+    const Term brief = work_.slack(t) / std::sqrt(t.epsilon());
+    const Term is_sharp = width <= brief && falls[i] > abs(shape.curvature) * brief;
+    const Term to_summit =
+        select(is_sharp, (work_.drift(shape.height) - work_.drift(*heights_behind_[i])) / falls[i],
+               -work_.drift(shape.rate) / work_.held(shape.curvature));
+    heights_behind_[i].set_if(verdict.is_clear, shape.height);
     const Term own_lag = select(is_end, lag, select(is_finite(to_summit), work_.progress(to_summit), 0));
     const Term rate = work_.progress(work_.held(shape.rate));
     const Term gain =

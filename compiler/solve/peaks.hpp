@@ -32,6 +32,7 @@ class Peaks {
   Workspace& work_;
   std::vector<Cell> heights_;
   std::vector<Cell> times_;
+  std::vector<Cell> heights_behind_;  ///< at the search's last clear point
   RootSearch search_;
 };
 

@@ -20,7 +20,7 @@ class RootSearch {
     Term is_clear;  ///< nothing is left to find before this point, so the walk has moved up to it
     Term is_root;   ///< it is clear, and just past a root
     Term next;      ///< the point to look at next, unless that was the end or a root
-    /// A watch that was on its root at the start turned back at once: a bounce too small to follow.
+    /// A watch that an action sent back turned again before its root: a bounce too small to follow.
     Term is_smothered;
   };
 
@@ -28,7 +28,13 @@ class RootSearch {
 
   /// The watches at the start of the coming step. Those of a clear point are kept without this.
   void stand_at(const std::vector<Watch>& watches);
+  /// Before `stand_at`, at an instant: notes which watches have just passed a root and are heading back.
+  void note_bounces(Term is_instant, Term has_acted, const std::vector<Watch>& watches);
   void begin(Term start, Term end);
+  /// Whether a watch bends so much on the way to `point` that its ends say little about it.
+  [[nodiscard]] Term is_wild(std::size_t which, Term point, const Watch& watch) const;
+  /// How far off the next root is, at the rates of the last clear point.
+  [[nodiscard]] Term way_to_root() const;
   Verdict examine(Term point, const std::vector<Watch>& watches);
 
   [[nodiscard]] Term is_closing_in() const { return *is_bracketed_; }
@@ -43,6 +49,15 @@ class RootSearch {
     Term depth;
   };
 
+  /// The cubic in the share of the way to a point that has a watch's values and rates at both ends.
+  struct Cubic {
+    Term linear;
+    Term square;
+    Term cube;
+  };
+
+  [[nodiscard]] Cubic cubic(std::size_t which, Term point, const Watch& watch) const;
+  [[nodiscard]] Term has_crossed(std::size_t which, const Watch& watch) const;
   [[nodiscard]] Term tolerance() const { return *resolution_ * *patience_; }
   [[nodiscard]] Term trusts_estimates() const;
   [[nodiscard]] Term root_estimate(std::size_t which, Term point, const Watch& watch) const;
@@ -60,6 +75,7 @@ class RootSearch {
   Cell tries_;
   std::vector<Cell> distances_;
   std::vector<Cell> rates_;
+  std::vector<Cell> are_bouncing_;
 };
 
 }  // namespace kernelc::solve

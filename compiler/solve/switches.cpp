@@ -27,16 +27,21 @@ bool keeps_affine(const Node& node, const ValueMap<bool>& moves) {
 
 }  // namespace
 
-Switches::Switches(const lower::Routine& equations, const std::vector<lower::Edges::Margin>& margins)
-    : equations_(equations) {
-  if (margins.empty()) return;
+Switches::Switches(const lower::Routine& equations, const lower::Edges& edges) : equations_(equations) {
+  if (edges.margins.empty() && edges.equalities.empty()) return;
   const Function& function = equations.function();
   const Dataflow flow(function);
   const ValueMap<bool> moves = flow.smooth_dependents(
       [&](Value value) { return equations.reads_argument(value, 0) || equations.reads_argument(value, 1); });
+  for (const auto& [a, b, span] : edges.equalities) {
+    if ((moves[a] || moves[b]) && std::ranges::count(fleeting_, span) == 0) fleeting_.push_back(span);
+  }
   const ValueMap<bool> is_curved = flow.smooth_dependents([&](Value value) {
     return equations.reads_argument(value, 1) || (moves[value] && !keeps_affine(function[value], moves));
   });
+
+  const ValueMap<bool> feels_state =
+      flow.smooth_dependents([&](Value value) { return equations.reads_argument(value, 1); });
 
   ValueMap<bool> is_in_loop = function.map(false);
   ValueMap<bool> is_in_open_loop = function.map(false);
@@ -50,7 +55,7 @@ Switches::Switches(const lower::Routine& equations, const std::vector<lower::Edg
     });
   });
 
-  for (const auto& [margin, span] : margins) {
+  for (const auto& [margin, span] : edges.margins) {
     const Value edge = function[margin][0];
     const Value argument = function[edge][1];
     const bool is_kink = function[edge].immediate != 0;
@@ -65,11 +70,16 @@ Switches::Switches(const lower::Routine& equations, const std::vector<lower::Edg
       continue;
     }
     const auto [known, is_new] = switches_.try_emplace(edge, count());
-    if (is_new) is_timed_.push_back(!is_curved[argument]);
+    if (is_new) {
+      is_timed_.push_back(!is_curved[argument]);
+      is_curved_in_time_.push_back(is_curved[argument] && !feels_state[argument]);
+    }
     margins_[margin] = margin_count();
     switch_of_margin_.push_back(known->second);
   }
 }
+
+bool Switches::has_one_curved_in_time() const { return std::ranges::count(is_curved_in_time_, true) > 0; }
 
 SwitchSetting Switches::all_thawed(Builder& build) const {
   SwitchSetting setting{Values(count()), build.boolean(true), build.boolean(true)};

@@ -27,7 +27,7 @@ struct SwitchReading {
 class Switches {
  public:
   /// The routine's first arguments are `t` and the state.
-  Switches(const lower::Routine& equations, const std::vector<lower::Edges::Margin>& margins);
+  Switches(const lower::Routine& equations, const lower::Edges& edges);
 
   [[nodiscard]] std::size_t count() const { return is_timed_.size(); }
   [[nodiscard]] bool is_timed(std::size_t which) const { return is_timed_[which]; }
@@ -35,8 +35,16 @@ class Switches {
   [[nodiscard]] bool margin_is_timed(std::size_t margin) const {
     return is_timed_[switch_of_margin_[margin]];
   }
+  [[nodiscard]] std::size_t switch_of(std::size_t margin) const { return switch_of_margin_[margin]; }
+  /// Located, but free of the state.
+  [[nodiscard]] bool margin_is_curved_in_time(std::size_t margin) const {
+    return is_curved_in_time_[switch_of_margin_[margin]];
+  }
+  [[nodiscard]] bool has_one_curved_in_time() const;
   /// The edges in loops, which have no one outcome to freeze.
   [[nodiscard]] const std::vector<dsl::Span>& in_loops() const { return in_loops_; }
+  /// The `==`s in conditions that would hold only in passing.
+  [[nodiscard]] const std::vector<dsl::Span>& fleeting() const { return fleeting_; }
   [[nodiscard]] bool has_one_in_fixed_loop() const { return has_one_in_fixed_loop_; }
 
   [[nodiscard]] SwitchSetting all_thawed(ir::Builder& build) const;
@@ -51,8 +59,10 @@ class Switches {
   std::map<ir::Value, std::size_t> switches_;
   std::map<ir::Value, std::size_t> margins_;
   std::vector<bool> is_timed_;
+  std::vector<bool> is_curved_in_time_;
   std::vector<std::size_t> switch_of_margin_;
   std::vector<dsl::Span> in_loops_;
+  std::vector<dsl::Span> fleeting_;
   bool has_one_in_fixed_loop_ = false;
 };
 

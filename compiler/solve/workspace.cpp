@@ -49,7 +49,10 @@ Place Workspace::carry(const Tensor& initial) {
 }
 
 Tensor Workspace::drifted(const Tensor& y, const Tensor& slope, Term time) {
-  if (lowering.directions.empty()) return y;
+  return lowering.directions.empty() ? y : advanced(y, slope, time);
+}
+
+Tensor Workspace::advanced(const Tensor& y, const Tensor& slope, Term time) {
   return tensors.generate(y.type, y.shape, [&](Value i) -> Value {
     const Term rate = held(term(tensors.read(slope, i)));
     return fma(select(is_finite(rate), rate, 0), time, term(tensors.read(y, i)));

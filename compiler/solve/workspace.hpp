@@ -58,6 +58,8 @@ struct Workspace {
   Term poison(const Tensor& vector);
   Place carry(const Tensor& initial);
   void assign(const Place& place, const Tensor& value) { tensors.assign(place, tensors.elements(value)); }
+  /// `y` after a time so brief that the slope does not change.
+  Tensor advanced(const Tensor& y, const Tensor& slope, Term time);
   /// `y` after a time that is 0, but may have derivatives.
   Tensor drifted(const Tensor& y, const Tensor& slope, Term time);
 

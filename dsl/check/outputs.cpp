@@ -88,6 +88,8 @@ void Checker::check_saved(const ast::Declaration& declaration) {
               "save the states' own expression, and combine the two in a later output");
   }
   if (value == nullptr || times == nullptr) return declare(name, nullptr);
+  // A time that is never reached gives NaN, which only a real can hold.
+  value = make_.promote(value, Kind::real);
   Type type = value->type;
   type.shape.insert(type.shape.begin(), times->type.shape.begin(), times->type.shape.end());
   const Variable* output = make_.variable(name.text, name.span, Variable::Role::observed, type, value);
