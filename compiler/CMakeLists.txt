@@ -15,7 +15,7 @@ add_library(kernelc_compiler STATIC
   solve/actions.cpp solve/integrate_events.cpp solve/peaks.cpp solve/root_search.cpp solve/saved_values.cpp
   solve/schedule.cpp solve/step_control.cpp solve/stiffness.cpp solve/switches.cpp solve/workspace.cpp
   solve/first_step.cpp solve/integrate.cpp solve/lower_model.cpp solve/ode.cpp
-  solve/rosenbrock.cpp solve/sparse_lu.cpp
+  solve/blind_spots.cpp solve/rosenbrock.cpp solve/sparse_lu.cpp
   solve/runge_kutta.cpp solve/structure.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/memory.inc

@@ -1,12 +1,11 @@
 #include "compiler/solve/lower_model.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
+#include "compiler/solve/blind_spots.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/saved_values.hpp"
 #include "compiler/solve/stiffness.hpp"
@@ -17,36 +16,6 @@ namespace {
 constexpr double default_rtol = 1e-6;
 constexpr double default_atol = 1e-9;
 constexpr std::int64_t default_max_steps = lower::Lowering::default_max_steps;
-
-void warn_of_blind_estimate(const Ode& ode, dsl::Diagnostics& diagnostics) {
-  if (!ode.can_adapt() || !ode.method().blind_to_quadrature) return;
-  for (const Component& component : ode.structure()) {
-    if (!component.is_quadrature) continue;
-    diagnostics.report(
-        {component.state->equations[component.element], "blind-estimate",
-         fmt::format("the derivative of `{}` depends on time alone, and `{}` estimates the error of such a "
-                     "state as 0",
-                     element_name(*component.state->value, component.element), ode.method().name),
-         "its result can be wrong at any tolerance; use `method = dop853` or `dopri5`", std::nullopt,
-         dsl::Severity::warning});
-  }
-}
-
-void warn_of_unlocated_changes(const Ode& ode, dsl::Diagnostics& diagnostics) {
-  for (const dsl::Span span : ode.switches().fleeting()) {
-    diagnostics.report({span, "fleeting-condition",
-                        "a value that moves is equal to another only in passing, and the `when` will miss it",
-                        "compare with `>=` or `<=`; for a given time, use `at`", std::nullopt,
-                        dsl::Severity::warning});
-  }
-  for (const dsl::Span span : ode.switches().in_loops()) {
-    diagnostics.report(
-        {span, "switch-in-loop",
-         "this switch is in a loop that is not written out, so the solver cannot land on it",
-         "`diff` misses its jump, and a step can pass over a brief change; `dt_max` limits the latter",
-         std::nullopt, dsl::Severity::warning});
-  }
-}
 
 /// Thrown to start again with more loops written out, so that each turn's switches can be frozen.
 struct NeedsLongerCode {};
@@ -82,8 +51,7 @@ class ModelLowering {
     declare_results();
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
     if (may_write_more_out_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
-    warn_of_blind_estimate(ode, diagnostics);
-    warn_of_unlocated_changes(ode, diagnostics);
+    warn_of_blind_spots(ode, lowering_, y0, diagnostics);
 
     Workspace work(ode, lowering_, flow_, keys);
     StepControl control(work, y0);

@@ -64,6 +64,7 @@ Switches::Switches(const lower::Routine& equations, const lower::Edges& edges) :
     if (!moves[argument] || margins_.contains(margin) ||
         (is_kink && (is_curved[argument] || is_in_loop[edge])))
       continue;
+    if (!is_kink && std::ranges::count(jumps_, span) == 0) jumps_.push_back(span);
     if (is_in_loop[edge]) {
       if (std::ranges::count(in_loops_, span) == 0) in_loops_.push_back(span);
       has_one_in_fixed_loop_ |= !is_in_open_loop[edge];

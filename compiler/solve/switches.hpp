@@ -43,6 +43,8 @@ class Switches {
   [[nodiscard]] bool has_one_curved_in_time() const;
   /// The edges in loops, which have no one outcome to freeze.
   [[nodiscard]] const std::vector<dsl::Span>& in_loops() const { return in_loops_; }
+  /// Every edge that moves and is more than a bend, in a loop or not.
+  [[nodiscard]] const std::vector<dsl::Span>& jumps() const { return jumps_; }
   /// The `==`s in conditions that would hold only in passing.
   [[nodiscard]] const std::vector<dsl::Span>& fleeting() const { return fleeting_; }
   [[nodiscard]] bool has_one_in_fixed_loop() const { return has_one_in_fixed_loop_; }
@@ -62,6 +64,7 @@ class Switches {
   std::vector<bool> is_curved_in_time_;
   std::vector<std::size_t> switch_of_margin_;
   std::vector<dsl::Span> in_loops_;
+  std::vector<dsl::Span> jumps_;
   std::vector<dsl::Span> fleeting_;
   bool has_one_in_fixed_loop_ = false;
 };

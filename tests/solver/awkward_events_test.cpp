@@ -70,6 +70,40 @@ TEST_CASE("events at one instant each move by their own derivative") {
   interpret_both_ways(subject);
 }
 
+TEST_CASE("a dose and an infusion that begin with the run move into it") {
+  const TwoWayCase subject = {
+      .body = R"(
+        param lag = 0; state dosed; state infused
+        dosed' = way * -dosed
+        infused' = way * (if lag <= clock < lag + 1 then 1 else 0)
+        at way * lag { dosed += 1 }
+        output by_lag = [diff(dosed, lag), diff(infused, lag)])",
+      .scenarios = {{{{"end", 2}}, {{"by_lag", {exp(-2), 0}}}}},
+  };
+  interpret_both_ways(subject);
+}
+
+TEST_CASE("a flyby is seen inside a step that is far longer than it") {
+  const TwoWayCase subject = {
+      .body = "state r = [-100, 3]; r' = way * [7, 0]; when norm(r) < 5 { stop }",
+      .scenarios = {{{{"end", 1000}}, {{"ended", 96.0 / 7}}, {"stopped"}}},
+  };
+  interpret_both_ways(subject);
+}
+
+TEST_CASE("a peak sees a pulse that is open at both ends, and a sharp peak has its derivatives") {
+  const TwoWayCase subject = {
+      .body = R"(
+        param p = 3; state y; state given
+        let pulse = if 1 < clock < 1.01 then 100 else 0
+        y' = way; given' = way * pulse
+        output top = peak(pulse)
+        output by_p = [diff(peak(min(y, 2 * p - y)), p), way * diff(peak_time(min(y, 2 * p - y)), p)])",
+      .scenarios = {{{{"end", 10}}, {{"top", 100}, {"by_p", {1, 1}}}}},
+  };
+  interpret_both_ways(subject);
+}
+
 TEST_CASE("a `var` can be saved and have a peak, and an int is NaN at a time never reached") {
   const TwoWayCase subject = {
       .body = R"(
