@@ -35,7 +35,12 @@ Outcome integrate(Workspace& work, StepControl& control, const Tensor& y0) {
     control.pass_grid_point(true);
     go.set(goes_on());
   });
-  return {tensors.freeze(state), work.truth(false), {}};
+  if (work.lowering.directions.empty()) return {tensors.freeze(state), work.truth(false), {}};
+
+  // An empty span takes no step, but its end still moves with the inputs.
+  const Term lag = select(work.t0.is(work.t1), work.drift(work.t1) - work.drift(work.t0), 0);
+  control.t.set(*control.t + lag);
+  return {work.drifted(tensors.freeze(state), control.first_slope, lag), work.truth(false), {}};
 }
 
 }  // namespace kernelc::solve

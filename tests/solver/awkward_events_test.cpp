@@ -83,6 +83,14 @@ TEST_CASE("a dose and an infusion that begin with the run move into it") {
   interpret_both_ways(subject);
 }
 
+TEST_CASE("an empty span has a derivative by its end") {
+  const TwoWayCase subject = {
+      .body = "state y = 2; y' = way * -y; output by_end = diff(y, end)",
+      .scenarios = {{{{"end", 0}}, {{"by_end", -2}}}},
+  };
+  interpret_both_ways(subject);
+}
+
 TEST_CASE("a flyby is seen inside a step that is far longer than it") {
   const TwoWayCase subject = {
       .body = "state r = [-100, 3]; r' = way * [7, 0]; when norm(r) < 5 { stop }",
