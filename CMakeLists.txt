@@ -15,6 +15,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
+include(cmake/AddModel.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
@@ -33,6 +35,8 @@ add_subdirectory(dsl)
 add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(cli)
+add_subdirectory(python)
+include(cmake/Install.cmake)
 
 if(KERNELC_BUILD_TESTS)
   enable_testing()

@@ -16,16 +16,14 @@
 namespace kernelc::bench {
 namespace {
 
-Model compile_kepler(Isa isa) {
-  return Model::compile(KERNELC_SOURCE_DIR "/examples/kepler.dsl", {.isa = isa}, std::nullopt);
-}
+Model compile_kepler(Isa isa) { return Model::load(KERNELC_SOURCE_DIR "/examples/kepler.dsl", {.isa = isa}); }
 
 /// Each orbit's elements and first state, from a run that takes no step.
 RunResult draw_orbits(std::int64_t count) {
   Array zero(DType::f64, {});
   zero.elements<double>()[0] = 0;
   return compile_kepler(best_isa())
-      .run({.inputs = {{"solve.t1", &zero, "the benchmark"}},
+      .run({.inputs = {{"solve.t1", zero, "the benchmark"}},
             .samples = count,
             .keep = std::vector<std::string>{"e", "angle", "r", "v"}});
 }

@@ -35,7 +35,7 @@ struct Arm {
 };
 
 Model compile_robertson(Isa isa) {
-  return Model::compile(KERNELC_SOURCE_DIR "/bench/robertson.dsl", {.isa = isa}, std::nullopt);
+  return Model::load(KERNELC_SOURCE_DIR "/bench/robertson.dsl", {.isa = isa});
 }
 
 Array scalar(double value) {
@@ -56,7 +56,7 @@ Solver kernelc_solver(Isa isa) {
             const Array rtol = scalar(tolerances.rtol);
             const Array atol = scalar(tolerances.atol);
             const RunResult run =
-                model.run({.inputs = {{"rtol", &rtol, "the benchmark"}, {"atol", &atol, "the benchmark"}},
+                model.run({.inputs = {{"rtol", rtol, "the benchmark"}, {"atol", atol, "the benchmark"}},
                            .samples = samples,
                            .threads = threads,
                            .device = Device::cpu});

@@ -28,16 +28,22 @@ target_link_libraries(kernelc_cli_data
   PRIVATE PkgConfig::libzip nlohmann_json::nlohmann_json)
 
 add_library(kernelc_cli_commands STATIC
+  build/header.cpp
+  build/manifest.cpp
   commands/arguments.cpp
+  commands/build.cpp
   commands/cache.cpp
   commands/check_and_emit.cpp
   commands/console.cpp
   commands/info.cpp
   commands/run.cpp)
 target_link_libraries(kernelc_cli_commands PUBLIC kernelc_cli_data PRIVATE CLI11::CLI11)
-set_source_files_properties(commands/info.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
+# From its headers alone, to spare each start another shared library.
+target_include_directories(kernelc_cli_commands SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
 target_link_libraries(kernelc_cli_commands PRIVATE kernelc_runtime kernelc_compiler kernelc_toolchain kernelc_cache
   kernelc_thread_count)
 add_executable(kernelc main.cpp)
+add_executable(kernelc::cli ALIAS kernelc)
+set_target_properties(kernelc PROPERTIES EXPORT_NAME cli)
 target_link_libraries(kernelc PRIVATE kernelc_cli_commands)

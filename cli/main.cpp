@@ -16,6 +16,8 @@ ExitStatus execute_and_report_errors(int argc, const char* const* argv) {
     return ExitStatus::wrong_usage;
   } catch (const CompileError& error) {
     print_diagnostics(error.what());
+  } catch (const Omission& error) {
+    print_error(std::string(error.what()) + "\n  hint: try `" + error.options + '`');
   } catch (const std::bad_alloc&) {
     print_error("out of memory");
   } catch (const std::logic_error& error) {

@@ -2,7 +2,7 @@ add_subdirectory(toolchain)
 
 add_library(kernelc_compiler STATIC
   compilation.cpp pipeline.cpp
-  device/device_source.cpp device/kernel_resources.cpp host/module_source.cpp
+  device/device_source.cpp device/kernel_resources.cpp host/module_source.cpp host/module_wrapper.cpp
   ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
   ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/work.cpp
   ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/slopes.cpp
@@ -31,7 +31,7 @@ file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS
 list(FILTER shaping_sources INCLUDE REGEX "\\.(cpp|hpp|inc|dsl)$")
 list(FILTER shaping_sources EXCLUDE REGEX "/(build_id|embedded_source|embedded_device_source|library_source)\\.cpp$")
 add_custom_command(OUTPUT build_id.cpp
-  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -DOUTPUT=build_id.cpp
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -DOUTPUT=build_id.cpp -DRELEASE=${PROJECT_VERSION}
     "-DBUILD=${PROJECT_VERSION} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} SLEEF ${sleef_VERSION}"
     -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake
   DEPENDS ${shaping_sources} ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake

@@ -27,8 +27,16 @@ namespace {
 
 using AnyUnit = std::variant<dsl::Model, dsl::Kernel>;
 
+std::vector<dsl::FileId> imports_of(const dsl::ast::File& file) {
+  std::vector<dsl::FileId> imports;
+  for (const dsl::ast::Item& item : file.items) {
+    if (const auto* import = std::get_if<dsl::ast::Import>(&item)) imports.push_back(*import->file);
+  }
+  return imports;
+}
+
 const dsl::Unit& common(const AnyUnit& unit) {
-  return std::visit([](const dsl::Unit& part) -> const dsl::Unit& { return part; }, unit);
+  return *std::visit([](const dsl::Unit& part) { return &part; }, unit);
 }
 
 bool has_graph_loops(DeviceTarget target) {
@@ -67,6 +75,12 @@ struct Compilation::State {
     return *checked;
   }
 
+  void take(dsl::Files parsed) {
+    files = std::move(parsed);
+    // Checking adds the errors that do not depend on these, and then throws them all.
+    if (diagnostics.has_errors()) program();
+  }
+
   // An imported file's models and kernels can be named, but the file's own come first.
   const AnyUnit& chosen_unit() {
     std::vector<const AnyUnit*> candidates;
@@ -84,8 +98,9 @@ struct Compilation::State {
     if (names.empty()) throw Error(fmt::format("`{}` has no model or kernel", path));
     const char* kind = std::holds_alternative<dsl::Model>(*candidates[0]) ? "model" : "kernel";
     if (options.name.empty())
-      throw Error(fmt::format("`{}` has several {}s; choose one with --name: {}", path, kind,
-                              fmt::join(names, ", ")));
+      throw Omission(
+          fmt::format("`{}` has several {}s; choose one by name: {}", path, kind, fmt::join(names, ", ")),
+          "--name " + names[0]);
     throw Error(
         fmt::format("`{}` has no {} `{}`; it has {}", path, kind, options.name, fmt::join(names, ", ")));
   }
@@ -121,9 +136,8 @@ struct Compilation::State {
                    [&] { return SampleProgram{lowered.description, optimise(std::move(lowered.function))}; });
   }
 
-  SampleProgram for_cpu() {
-    return optimised(
-        [&](ir::Function function) { return optimise_for_cpu(std::move(function), options.isa); });
+  SampleProgram for_cpu(Isa isa) {
+    return optimised([&](ir::Function function) { return optimise_for_cpu(std::move(function), isa); });
   }
 
   print::DeviceProgram for_gpu() {
@@ -133,17 +147,12 @@ struct Compilation::State {
 
   /// `toolchain` names the compiler and its target.
   [[nodiscard]] std::string fingerprint(std::string_view toolchain) const {
-    std::string text =
-        fmt::format("kernelc {}\n{}\n{}\n{} {}\n", build_id(), toolchain,
-                    options.precision == Precision::f32 ? "f32" : "f64", options.name.size(), options.name);
+    std::string text = fmt::format("kernelc {}\n{}\n{}\n{} {}\n", build_id(), toolchain,
+                                   name_of(options.precision), options.name.size(), options.name);
     for (const dsl::ast::File& file : files) {
       const std::string& source = sources[file.id].text;
-      text += fmt::format("file {} of {} bytes, importing", file.id, source.size());
-      for (const dsl::ast::Item& item : file.items) {
-        if (const auto* import = std::get_if<dsl::ast::Import>(&item))
-          text += fmt::format(" {}", *import->file);
-      }
-      text += '\n' + source;
+      text += fmt::format("file {} of {} bytes, importing {}\n{}", file.id, source.size(), imports_of(file),
+                          source);
     }
     return text;
   }
@@ -151,12 +160,36 @@ struct Compilation::State {
 
 Compilation::Compilation(const std::filesystem::path& file, CompileOptions options)
     : state_(new State{.options = std::move(options)}) {
-  state_->files = load(file, state_->sources, state_->diagnostics);
-  // Checking adds the errors that do not depend on these, and then throws them all.
-  if (state_->diagnostics.has_errors()) state_->program();
+  state_->take(load(file, state_->sources, state_->diagnostics));
+}
+
+Compilation::Compilation(const std::filesystem::path& file, std::string text, CompileOptions options)
+    : state_(new State{.options = std::move(options)}) {
+  state_->take(load(dsl::SourceFile{file.string(), std::move(text)}, state_->sources, state_->diagnostics));
+}
+
+Compilation::Compilation(const std::vector<SavedSource::File>& files, CompileOptions options)
+    : state_(new State{.options = std::move(options)}) {
+  std::vector<std::vector<dsl::FileId>> imports;
+  for (const SavedSource::File& file : files) {
+    state_->sources.add({file.path, file.text});
+    imports.push_back(file.imports);
+  }
+  state_->take(reload(imports, state_->sources, state_->diagnostics));
 }
 
 Compilation::~Compilation() = default;
+
+const CompileOptions& Compilation::options() const { return state_->options; }
+
+SavedSource Compilation::source() const {
+  SavedSource saved{std::vector<SavedSource::File>(state_->files.size()), options().name,
+                    options().precision};
+  for (const dsl::ast::File& file : state_->files)
+    saved.files.at(file.id) = {state_->sources[file.id].path, state_->sources[file.id].text,
+                               imports_of(file)};
+  return saved;
+}
 
 std::string Compilation::fingerprint() const {
   const IsaInfo& target = info(state_->options.isa);
@@ -186,24 +219,37 @@ std::string Compilation::emit(Listing listing, int architecture) {
     const Nvrtc::Output output = Nvrtc({.architecture = architecture}).compile(source);
     return device::as_comments(device::kernel_resources(output.log)) + output.ptx;
   }
-  const SampleProgram program = state_->for_cpu();
+  const SampleProgram program = state_->for_cpu(options().isa);
   if (listing == Listing::ir) return to_listing(program.function, state_->sources);
   std::string source = host::module_source(program, state_->options.isa);
   return listing == Listing::cpp ? source
                                  : compile_host_source(source, state_->options.isa, HostOutput::assembly);
 }
 
-std::string Compilation::build() {
-  return compile_host_source(emit(Listing::cpp), state_->options.isa, HostOutput::shared_object);
+std::string Compilation::build(Isa isa, const Interruption& interruption) {
+  return compile_host_source(host::module_source(state_->for_cpu(isa), isa), isa, HostOutput::shared_object,
+                             {.interruption = interruption});
 }
 
-DeviceCode Compilation::build_device(DeviceTarget target) {
+BuiltModule::Gpu Compilation::build_device(DeviceTarget target) {
   const Nvrtc nvrtc(target);
   const print::DeviceProgram program = state_->for_gpu();
-  return {.cubin = nvrtc.compile(program.source).cubin,
-          .loop_cubin = has_graph_loops(target) ? build_loop_condition(nvrtc) : "",
-          .carried_bytes = program.carried_bytes,
-          .scratch_bytes = program.scratch_bytes};
+  Nvrtc::Output output = nvrtc.compile(program.source);
+  return {.architecture = nvrtc.architecture(),
+          .nvrtc_version = nvrtc.version(),
+          .code = {.cubin = std::move(output.cubin),
+                   .loop_cubin = has_graph_loops(target) ? build_loop_condition(nvrtc) : "",
+                   .carried_bytes = program.carried_bytes,
+                   .scratch_bytes = program.scratch_bytes},
+          .ptx = std::move(output.ptx)};
+}
+
+BuiltModule Compilation::build_module(std::span<const int> architectures) {
+  BuiltModule module;
+  for (const int architecture : architectures)
+    module.gpus.push_back(build_device({.architecture = architecture}));
+  for (const Isa isa : native_isas()) module.hosts.push_back({isa, build(isa)});
+  return module;
 }
 
 std::string Compilation::warnings() const { return state_->diagnostics.render(state_->sources); }

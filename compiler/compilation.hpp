@@ -2,11 +2,13 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "compiler/options.hpp"
-#include "module/device_code.hpp"
+#include "module/stored_model.hpp"
+#include "support/error.hpp"
 
 namespace kernelc {
 
@@ -22,7 +24,13 @@ inline constexpr int default_architecture = 90;
 class Compilation {
  public:
   Compilation(const std::filesystem::path& file, CompileOptions options);
+  /// As if `file` held `text`.
+  Compilation(const std::filesystem::path& file, std::string text, CompileOptions options);
+  Compilation(const std::vector<SavedSource::File>& files, CompileOptions options);
   ~Compilation();
+
+  [[nodiscard]] const CompileOptions& options() const;
+  [[nodiscard]] SavedSource source() const;
 
   /// Everything that the module depends on: sources, options, target, toolchain and kernelc's own build.
   [[nodiscard]] std::string fingerprint() const;
@@ -33,12 +41,15 @@ class Compilation {
   [[nodiscard]] SampleProgram lower();
   /// Only PTX needs NVRTC, and depends on `architecture`.
   [[nodiscard]] std::string emit(Listing listing, int architecture = default_architecture);
-  /// The module: a shared object's bytes.
-  [[nodiscard]] std::string build();
+  /// Host code: a shared object's bytes.
+  [[nodiscard]] std::string build(Isa isa, const Interruption& interruption = {});
 
   /// As `fingerprint` and `build`, for a GPU. They throw `Error` if no NVRTC suits the target.
   [[nodiscard]] std::string device_fingerprint(DeviceTarget target) const;
-  [[nodiscard]] DeviceCode build_device(DeviceTarget target);
+  [[nodiscard]] BuiltModule::Gpu build_device(DeviceTarget target);
+
+  /// Host code for every CPU of this architecture, and device code for the given GPUs.
+  [[nodiscard]] BuiltModule build_module(std::span<const int> architectures);
 
   /// The warnings so far, rendered and ready to print.
   [[nodiscard]] std::string warnings() const;
@@ -51,6 +62,8 @@ class Compilation {
   std::unique_ptr<State> state_;
 };
 
+/// `1.2.3`
+[[nodiscard]] std::string_view release();
 /// A hash of the sources that this kernelc was built from.
 [[nodiscard]] std::string_view build_id();
 

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string read_source(const fs::path& path) {
+SourceFile read_source(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);
   std::string text;
   std::array<char, 1 << 14> chunk{};
@@ -28,13 +28,12 @@ std::string read_source(const fs::path& path) {
     stream.read(chunk.data(), chunk.size());
     text.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
   }
-  if (text.size() > limits::source_bytes) {
-    throw Error(fmt::format("`{}` is larger than {} MiB", path.string(), limits::source_bytes >> 20));
-  }
-  if (!stream.eof()) {
+  if (text.size() <= limits::source_bytes && !stream.eof()) {
     throw Error(fmt::format("cannot read `{}`: {}", path.string(), std::generic_category().message(errno)));
   }
-  return text;
+  if (text.starts_with("\177ELF"))
+    throw Error(fmt::format("`{}` is a built module or a program, and not source", path.string()));
+  return {path.string(), std::move(text)};
 }
 
 fs::path identity(const fs::path& path) {
@@ -47,8 +46,11 @@ class Loader {
  public:
   Loader(Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
 
-  FileId load(const fs::path& path) {
-    const FileId id = sources_.add({path.string(), read_source(path)});
+  FileId load(SourceFile source) {
+    if (source.text.size() > limits::source_bytes)
+      throw Error(fmt::format("`{}` is larger than {} MiB", source.path, limits::source_bytes >> 20));
+    const fs::path path = source.path;
+    const FileId id = sources_.add(std::move(source));
     known_[identity(path)] = id;
     ast::File file = parse(sources_, id, diagnostics_);
     open_.push_back(id);
@@ -81,7 +83,7 @@ class Loader {
                            "import the files side by side"});
     } else {
       try {
-        import.file = load(path);
+        import.file = load(read_source(path));
       } catch (const Error& error) {
         diagnostics_.report(
             {import.span, "import", error.what(), "the path starts from the importing file's folder"});
@@ -98,9 +100,33 @@ class Loader {
 }  // namespace
 
 Files load(const fs::path& root, Sources& sources, Diagnostics& diagnostics) {
+  return load(read_source(root), sources, diagnostics);
+}
+
+Files load(SourceFile root, Sources& sources, Diagnostics& diagnostics) {
   Loader loader(sources, diagnostics);
-  loader.load(root);
+  loader.load(std::move(root));
   return std::move(loader.files);
+}
+
+Files reload(const std::vector<std::vector<FileId>>& imports, const Sources& sources,
+             Diagnostics& diagnostics) {
+  Files files;
+  std::vector<bool> is_known(imports.size());
+  const auto visit = [&](const auto& self, FileId id) -> void {
+    is_known.at(id) = true;
+    ast::File file = parse(sources, id, diagnostics);
+    std::size_t followed = 0;
+    for (ast::Item& item : file.items) {
+      auto* import = std::get_if<ast::Import>(&item);
+      if (import == nullptr) continue;
+      import->file = imports[id].at(followed++);
+      if (!is_known.at(*import->file)) self(self, *import->file);
+    }
+    files.push_back(std::move(file));
+  };
+  visit(visit, 0);
+  return files;
 }
 
 Files load_library(Sources& sources, Diagnostics& diagnostics) {

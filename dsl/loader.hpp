@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <vector>
 
 #include "dsl/ast.hpp"
 #include "dsl/diagnostics.hpp"
@@ -13,6 +14,13 @@ using Files = std::deque<ast::File>;
 
 /// Reads and parses a file and all that it imports, each once. Throws `Error` if `root` cannot be read.
 [[nodiscard]] Files load(const std::filesystem::path& root, Sources& sources, Diagnostics& diagnostics);
+
+/// Likewise, but for a root whose text is at hand.
+[[nodiscard]] Files load(SourceFile root, Sources& sources, Diagnostics& diagnostics);
+
+/// Parses files that `sources` holds already, from the first. Their imports name the files in `imports`.
+[[nodiscard]] Files reload(const std::vector<std::vector<FileId>>& imports, const Sources& sources,
+                           Diagnostics& diagnostics);
 
 /// Parses the files of dsl/std.
 [[nodiscard]] Files load_library(Sources& sources, Diagnostics& diagnostics);

@@ -12,6 +12,10 @@ namespace kernelc {
 
 enum class Precision { f64, f32 };
 
+constexpr std::string_view name_of(Precision precision) {
+  return precision == Precision::f32 ? "f32" : "f64";
+}
+
 /// How an element lies in memory. `boolean` is one byte, 0 or 1; `u8` holds a `Status`.
 enum class DType { boolean, u8, i64, f32, f64, c64, c128 };
 
@@ -60,6 +64,8 @@ struct ResultInfo {
   Kind kind = Kind::always;
   DType type = DType::f64;
   Shape shape;  ///< for one sample; the first extent may be named
+
+  [[nodiscard]] bool is_for_users() const { return kind != Kind::looks_stiff; }
 };
 
 /// Roughly how many operations one sample takes, for the cost model.
@@ -68,7 +74,8 @@ struct Work {
   double start_and_finish = 0;
 };
 
-/// What a module takes and gives. Its code finds inputs and results by their positions here.
+/// What a module takes and gives. Built modules hold it as JSON, with each enum as its number.
+/// Its code finds inputs and results by their positions here.
 struct Description {
   std::string name;
   Precision precision = Precision::f64;

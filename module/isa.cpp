@@ -1,5 +1,10 @@
 #include "module/isa.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
 #include "support/error.hpp"
 
 namespace kernelc {
@@ -41,6 +46,20 @@ Isa best_isa() {
     if (runs_here(isa)) return isa;
   }
   throw Error("kernelc runs on x86-64 and AArch64 CPUs only");
+}
+
+std::vector<Isa> native_isas() {
+  std::vector<Isa> isas;
+  std::ranges::copy_if(all_isas, std::back_inserter(isas),
+                       [](Isa isa) { return info(isa).triple == info(best_isa()).triple; });
+  return isas;
+}
+
+std::optional<Isa> isa_from_environment() {
+  const char* const name = std::getenv("KERNELC_ISA");
+  if (name == nullptr || *name == '\0') return std::nullopt;
+  if (const std::optional<Isa> isa = parse_isa(name)) return isa;
+  throw Error(fmt::format("KERNELC_ISA: expected one of avx512, avx2, sse2, neon, but got `{}`", name));
 }
 
 }  // namespace kernelc

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace kernelc {
 
@@ -25,5 +26,9 @@ struct IsaInfo {
 [[nodiscard]] bool runs_here(Isa isa);
 /// The widest that this CPU runs.
 [[nodiscard]] Isa best_isa();
+/// All that CPUs of this architecture may run, widest first.
+[[nodiscard]] std::vector<Isa> native_isas();
+/// The one that $KERNELC_ISA names. Throws `Error` if that is none of them.
+[[nodiscard]] std::optional<Isa> isa_from_environment();
 
 }  // namespace kernelc

@@ -15,11 +15,11 @@ bool is_named(std::int64_t extent) { return extent < 0; }
 }  // namespace
 
 Shape ArraySizes::bind(const Input& input, const InputInfo& info) {
-  Shape shape = input.values->shape();
+  Shape shape = input.values.shape;
   if (shape.empty()) {
     if (std::ranges::none_of(info.shape, is_named)) return info.shape;
-    throw Error(fmt::format("{}, so its size must come from the data, as with `--set {}=@file.npy`",
-                            mismatch(input, info), info.name));
+    throw Omission(mismatch(input, info) + ", so its size must come from the data",
+                   fmt::format("--set {}=@file.npy", info.name));
   }
   // A file of one column is read as a table.
   if (info.shape.size() == 1 && shape.size() == 2 && shape[1] == 1) shape.pop_back();
@@ -41,20 +41,20 @@ void ArraySizes::bind_size(std::size_t size, std::int64_t extent, const Input& i
   }
   if (values_[size] == extent) return;
   if (earlier == &input) throw Error(mismatch(input, info));
-  throw Error(fmt::format(
-      "{}: `{}` has shape {}, which makes `{}` {}, but `{}` of {} has shape {}, which makes it {}",
-      input.origin, input.name, to_string(input.values->shape()), names_[size], extent, earlier->name,
-      earlier->origin, to_string(earlier->values->shape()), values_[size]));
+  throw Error(input.complaint(
+      fmt::format("`{}` has shape {}, which makes `{}` {}, but {} has shape {}, which makes it {}",
+                  input.name, to_string(input.values.shape), names_[size], extent, earlier->mention(),
+                  to_string(earlier->values.shape), values_[size])));
 }
 
 std::string ArraySizes::mismatch(const Input& input, const InputInfo& info) const {
   std::vector<std::string> extents;
   for (const std::int64_t extent : info.shape)
     extents.push_back(is_named(extent) ? names_.at(size_named_by(extent)) : std::to_string(extent));
-  const Shape& shape = input.values->shape();
-  return fmt::format("{}: `{}` {}, but is declared as `array {}[{}]`", input.origin, input.name,
-                     shape.empty() ? "is given one number" : "has shape " + to_string(shape), info.name,
-                     fmt::join(extents, ", "));
+  const Shape& shape = input.values.shape;
+  return input.complaint(fmt::format("`{}` {}, but is declared as `array {}[{}]`", input.name,
+                                     shape.empty() ? "is given one number" : "has shape " + to_string(shape),
+                                     info.name, fmt::join(extents, ", ")));
 }
 
 Shape bound_shape(const ResultInfo& result, const abi::Shared& shared) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "module/abi.hpp"
-#include "runtime/model.hpp"
+#include "runtime/request.hpp"
 
 namespace kernelc {
 

@@ -61,7 +61,8 @@ class Chooser {
 
 DeviceChoice choose_device(const LoadedModule& module, DeviceLoader& device, const RunRequest& request,
                            const abi::Launch& launch) {
-  if (request.device == Device::cpu || (!request.device && !cuda::Driver::is_installed())) return {};
+  if (request.device == Device::cpu) return {};
+  if (!request.device && !(device.has_code() && cuda::Driver::is_installed())) return {};
   const std::lock_guard one_at_a_time(device.mutex);
   Chooser chooser(module, device, request, launch);
   return request.device ? chooser.gpu() : chooser.fastest();

@@ -13,6 +13,8 @@ class DeviceLoader {
  public:
   explicit DeviceLoader(DeviceCompiler compiler) : compiler_(std::move(compiler)) {}
 
+  /// Needs no lock.
+  [[nodiscard]] bool has_code() const { return static_cast<bool>(compiler_); }
   [[nodiscard]] bool is_loaded() const { return program_.has_value(); }
   /// Throws `Error`, saying what is missing.
   cuda::DeviceProgram& load();

@@ -19,7 +19,9 @@ Fitting::Fitting(const Description& description, Binding& binding, int threads, 
   do_shared_work();
 }
 
-void Fitting::do_shared_work() const { run_or_refuse(abi::shared_work); }
+void Fitting::do_shared_work() const {
+  if (binding_.inputs.host_can_share_work()) run_or_refuse(abi::shared_work);
+}
 
 void Fitting::run_or_refuse(int task) const {
   abi::Count& refusal = binding_.launch().shared->refusal;
@@ -39,8 +41,8 @@ Shape Fitting::ask_extents(std::size_t position) const {
 }
 
 void Fitting::fit_table(std::size_t position) {
-  binding_.bind_fitted(position,
-                       fitted_.emplace_back(description_.inputs[position].type, ask_extents(position)));
+  binding_.inputs.bind_fitted(
+      position, fitted_.emplace_back(description_.inputs[position].type, ask_extents(position)));
   run_or_refuse(static_cast<int>(position));
 }
 
@@ -56,8 +58,8 @@ void Fitting::fit_spline(std::size_t position, int threads) {
   }
   if (source.type != spline.type || element_count(shape) != values.size)
     throw std::logic_error("a spline does not match its source");
-  binding_.bind_fitted(position, fitted_.emplace_back(spline_coefficients(values.data, source.type, shape,
-                                                                          spline.order, threads)));
+  binding_.inputs.bind_fitted(position, fitted_.emplace_back(spline_coefficients(
+                                            values.data, source.type, shape, spline.order, threads)));
 }
 
 }  // namespace kernelc

@@ -16,9 +16,10 @@ const Array& RunResult::operator[](std::string_view name) const {
   return found->values;
 }
 
-Model::Model(std::string_view shared_object, DeviceCompiler device_compiler)
+Model::Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler)
     : module_(std::make_shared<LoadedModule>(shared_object)),
-      device_(std::make_shared<DeviceLoader>(std::move(device_compiler))) {}
+      device_(std::make_shared<DeviceLoader>(std::move(device_compiler))),
+      isa_(isa) {}
 
 const Description& Model::description() const { return module_->description(); }
 

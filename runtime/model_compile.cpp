@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <sstream>
 #include <system_error>
 
 #include "cache/cache.hpp"
 #include "compiler/compilation.hpp"
+#include "runtime/loaded_module.hpp"
 #include "runtime/model.hpp"
-#include "support/error.hpp"
 
 namespace kernelc {
 namespace {
@@ -46,7 +45,7 @@ std::pair<std::string_view, std::string_view> split_entry(std::string_view entry
 std::pair<DeviceCode, CacheUse> device_code(Compilation& compilation, const Folder& folder,
                                             DeviceTarget target) {
   const Entry entry = find_or_make(folder, compilation.device_fingerprint(target), [&] {
-    const DeviceCode code = compilation.build_device(target);
+    const DeviceCode code = compilation.build_device(target).code;
     return join_entry(fmt::format("{} {} {}", code.carried_bytes, code.scratch_bytes, code.cubin.size()),
                       code.cubin + code.loop_cubin);
   });
@@ -61,28 +60,24 @@ std::pair<DeviceCode, CacheUse> device_code(Compilation& compilation, const Fold
 
 }  // namespace
 
-Model Model::compile(const std::filesystem::path& file, const CompileOptions& options,
-                     const Folder& cache_folder) {
-  const auto start = std::chrono::steady_clock::now();
-  if (!runs_here(options.isa)) {
-    throw Error(fmt::format("this CPU does not run {} code; its best is {}", info(options.isa).name,
-                            info(best_isa()).name));
-  }
-  // It lives on, so that device code comes from the text that was read now.
-  const auto compilation = std::make_shared<Compilation>(file, options);
-  const Entry entry = find_or_make(cache_folder, compilation->fingerprint(), [&] {
-    const std::string code = compilation->build();
+// The compilation lives on, so that device code comes from the text that was read now.
+Model Model::from_source(const std::shared_ptr<Compilation>& compilation, const LoadOptions& options) {
+  const Isa isa = compilation->options().isa;
+  const Entry entry = find_or_make(options.cache_folder, compilation->fingerprint(), [&] {
+    const std::string code = compilation->build(isa, options.interruption);
+    // What cannot be loaded must not be stored, or a broken helper would spoil later runs too.
+    const LoadedModule trial(code);
     return join_entry(compilation->save_warnings(), code);
   });
   const auto [saved_warnings, shared_object] = split_entry(entry.bytes);
   if (entry.use == CacheUse::hit) compilation->restore_warnings(saved_warnings);
 
-  Model model(shared_object, [compilation, cache_folder](DeviceTarget target) {
-    return device_code(*compilation, cache_folder, target);
+  Model model(shared_object, isa, [compilation, folder = options.cache_folder](DeviceTarget target) {
+    return device_code(*compilation, folder, target);
   });
+  model.save_ = [source = compilation->source()] { return encode(source); };
   model.warnings_ = compilation->warnings() + entry.warning;
   model.cache_use_ = entry.use;
-  model.compile_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return model;
 }
 

@@ -13,28 +13,12 @@
 namespace kernelc {
 namespace {
 
-// Most blocks hold nothing but `ok`, which vector instructions see at once.
-void count_statuses(std::span<const std::uint8_t> statuses, decltype(RunResult::status_counts)& counts) {
-  static_assert(static_cast<int>(Status::ok) == 0);
-  constexpr std::size_t block_size = 1024;
-  counts = {};
-  for (std::size_t first = 0; first < statuses.size(); first += block_size) {
-    const std::span block = statuses.subspan(first, std::min(block_size, statuses.size() - first));
-    std::uint8_t any = 0;
-    for (const std::uint8_t status : block) any |= status;
-    if (any == 0) {
-      counts[0] += std::ssize(block);
-    } else {
-      for (const std::uint8_t status : block) ++counts.at(status);
-    }
-  }
-}
-
-std::int64_t count_stiff(std::span<const std::uint8_t> statuses, std::span<const std::uint8_t> looks_stiff) {
-  std::int64_t count = 0;
-  for (std::size_t row = 0; row < looks_stiff.size(); ++row)
-    count += Status{statuses[row]} == Status::max_steps && looks_stiff[row] != 0 ? 1 : 0;
-  return count;
+// The survey that would choose a mode runs on the CPU, which cannot read arrays on the GPU.
+RunRequest settled(RunRequest request) {
+  if (!has_arrays_on_device(request)) return request;
+  request.device = request.device.value_or(Device::cuda);
+  request.mode = request.mode.value_or(Mode::persistent);
+  return request;
 }
 
 }  // namespace
@@ -45,26 +29,30 @@ class PreparedRun::State {
         const RunRequest& request)
       : module_(std::move(module)),
         device_(std::move(device)),
-        request_(request),
-        binding_(module_->description(), request),
+        request_(settled(request)),
+        caller_device_(has_arrays_on_device(request) ? std::make_unique<CallerDevice>(*device_, request_)
+                                                     : nullptr),
+        binding_(module_->description(), request_, caller_device_.get()),
         task_memory_(module_->code(), {.mode = static_cast<int>(Mode::persistent)}),
         fitting_(module_->description(), binding_, request.threads,
                  [this](int task) { module_->code().prepare(&binding_.launch(), task, task_memory_.get()); }),
-        choice_(choose_device(*module_, *device_, request, binding_.launch())),
-        result_{.results = binding_.take_results(),
+        choice_(choose_device(*module_, *device_, request_, binding_.launch())),
+        result_{.results = binding_.results.take_kept(),
                 .samples = binding_.launch().samples,
-                .gpu_passed_over = choice_.gpu_passed_over},
-        statuses_(result_["status"].elements<std::uint8_t>()) {
+                .gpu_passed_over = choice_.gpu_passed_over} {
     if (choice_.program == nullptr) settle_on_cpu();
   }
 
   const RunResult& run() {
     const Clock::time_point start = Clock::now();
-    binding_.read_inputs_again();
+    if (caller_device_) caller_device_->wait_for_stream();
+    binding_.inputs.read_again();
     fitting_.do_shared_work();
     result_.seconds = Seconds(run_samples() - start).count();
     return result_;
   }
+
+  [[nodiscard]] const RunResult& result() const { return result_; }
 
   /// The only run, straight after a preparation that began at `start`.
   RunResult run_once(Clock::time_point start) && {
@@ -79,8 +67,7 @@ class PreparedRun::State {
   Clock::time_point run_samples() {
     if (!cpu_) try_gpu();
     const Clock::time_point ended = cpu_ ? run_cpu() : Clock::now();
-    count_statuses(statuses_, result_.status_counts);
-    result_.stiff_samples = count_stiff(statuses_, binding_.looks_stiff());
+    binding_.results.count(result_);
     return ended;
   }
 
@@ -97,8 +84,9 @@ class PreparedRun::State {
 
   void run_gpu() {
     const std::lock_guard one_at_a_time(device_->mutex);
-    const cuda::GpuRun run = run_on_gpu(*choice_.program, module_->description(), binding_.launch(),
-                                        choice_.gpu_mode, request_.device_memory, request_.progress);
+    const cuda::GpuRun run =
+        run_on_gpu(*choice_.program, module_->description(), binding_.launch(), binding_.residence(),
+                   choice_.gpu_mode, request_.device_memory, request_.progress);
     result_.device = Device::cuda;
     result_.mode = choice_.gpu_mode;
     result_.gpu = {choice_.program->gpu.info().name, run.chunks, run.bytes,
@@ -121,7 +109,7 @@ class PreparedRun::State {
   }
 
   void record(const abi::Tally& tally, int lanes, int threads) {
-    result_.steps = module_->description().has_side_steps ? binding_.count_attempts() : tally.steps;
+    result_.steps = tally.steps;
     result_.rounds = tally.rounds;
     result_.lane_use =
         tally.lane_steps > 0 ? static_cast<double>(tally.steps) / static_cast<double>(tally.lane_steps) : 1;
@@ -132,12 +120,12 @@ class PreparedRun::State {
   std::shared_ptr<const LoadedModule> module_;
   std::shared_ptr<DeviceLoader> device_;
   RunRequest request_;
+  std::unique_ptr<CallerDevice> caller_device_;
   Binding binding_;
   WorkerMemory task_memory_;
   Fitting fitting_;
   DeviceChoice choice_;
   RunResult result_;
-  std::span<const std::uint8_t> statuses_;
   std::optional<CpuRunner> cpu_;  ///< empty while runs go to the GPU
 };
 
@@ -147,6 +135,7 @@ PreparedRun& PreparedRun::operator=(PreparedRun&&) noexcept = default;
 PreparedRun::~PreparedRun() = default;
 
 const RunResult& PreparedRun::run() { return state_->run(); }
+const RunResult& PreparedRun::result() const { return state_->result(); }
 
 PreparedRun Model::prepare(const RunRequest& request) const {
   return PreparedRun(std::make_unique<PreparedRun::State>(module_, device_, request));

@@ -10,7 +10,7 @@ namespace kernelc {
 /// at a time. It may outlive the model and the request, but not the request's arrays.
 ///
 /// Every run reads the values that those arrays have then: in place, or by converting them anew where their
-/// type or shape is not the declared one. But what `interp`, `pchip` and `spline` fitted to an `array` is a
+/// type or layout does not suit. But what `interp`, `pchip` and `spline` fitted to an `array` is a
 /// snapshot, as is the check of its knots. Prepare again after changing an array that they read.
 class PreparedRun {
  public:
@@ -21,6 +21,8 @@ class PreparedRun {
   /// The next run overwrites the result. After an `Error` its values mean nothing, but another run may
   /// follow.
   const RunResult& run();
+  /// Its arrays exist before the first run, and stay where they are.
+  [[nodiscard]] const RunResult& result() const;
 
  private:
   friend class Model;

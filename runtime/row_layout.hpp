@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <numeric>
 #include <vector>
 
 #include "module/abi.hpp"
@@ -9,18 +8,29 @@
 
 namespace kernelc {
 
-/// How many bytes each of a launch's arrays has, by its position in the description. An absent one has 0.
+/// Which of a launch's inputs and results are in the GPU's memory already.
+struct Residence {
+  std::vector<bool> inputs;
+  std::vector<bool> results;
+};
+
+/// How a launch's arrays reach a GPU, by their positions in the description. All sizes are in bytes.
 struct RowLayout {
-  RowLayout(const Description& description, const abi::Launch& launch);
+  struct Column {
+    std::size_t shared = 0;     ///< to copy once, for an input that the samples share
+    std::size_t row = 0;        ///< to copy for each sample
+    std::ptrdiff_t stride = 0;  ///< from row to row, in the launch's own array
+    bool is_resident = false;   ///< then nothing is copied
+  };
 
-  [[nodiscard]] std::size_t bytes_per_row() const {
-    return std::reduce(inputs.begin(), inputs.end()) + std::reduce(results.begin(), results.end());
-  }
-  [[nodiscard]] std::size_t shared_bytes() const { return std::reduce(shared.begin(), shared.end()); }
+  /// With no `residence`, all are on the host.
+  RowLayout(const Description& description, const abi::Launch& launch, const Residence* residence = nullptr);
 
-  std::vector<std::size_t> shared;   ///< in all, for an input that the samples share
-  std::vector<std::size_t> inputs;   ///< in each row, for the others
-  std::vector<std::size_t> results;  ///< in each row
+  [[nodiscard]] std::size_t bytes_per_row() const;
+  [[nodiscard]] std::size_t shared_bytes() const;
+
+  std::vector<Column> inputs;
+  std::vector<Column> results;
 };
 
 }  // namespace kernelc

@@ -1,2 +1,2 @@
-add_library(kernelc_support STATIC large_stack.cpp memory_file.cpp nearest_name.cpp shape.cpp)
-target_link_libraries(kernelc_support PUBLIC kernelc_options PRIVATE Threads::Threads)
+add_library(kernelc_support STATIC large_stack.cpp memory_file.cpp nearest_name.cpp own_folder.cpp shape.cpp)
+target_link_libraries(kernelc_support PUBLIC kernelc_options PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

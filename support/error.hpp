@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
+#include <string>
+#include <utility>
 
 namespace kernelc {
 
@@ -16,5 +19,16 @@ class CompileError : public Error {
  public:
   using Error::Error;
 };
+
+/// Something was left out. The message suits any caller, and `options` would give it on the command line.
+class Omission : public Error {
+ public:
+  Omission(const std::string& message, std::string example) : Error(message), options(std::move(example)) {}
+
+  std::string options;
+};
+
+/// Called now and then during a long wait, unless it is empty. What it throws ends the wait and passes on.
+using Interruption = std::function<void()>;
 
 }  // namespace kernelc

@@ -1,5 +1,8 @@
 #include "support/nearest_name.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <numeric>
@@ -50,6 +53,13 @@ std::optional<std::string> nearest_name(std::string_view name, std::span<const s
     }
   }
   return nearest;
+}
+
+std::string suggestion(std::string_view name, std::span<const std::string> known) {
+  if (known.empty()) return "it has none";
+  const std::optional<std::string> nearest = nearest_name(name, known);
+  return nearest ? fmt::format("did you mean `{}`?", *nearest)
+                 : fmt::format("it has {}", fmt::join(known, ", "));
 }
 
 }  // namespace kernelc

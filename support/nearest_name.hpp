@@ -11,4 +11,7 @@ namespace kernelc {
 [[nodiscard]] std::optional<std::string> nearest_name(std::string_view name,
                                                       std::span<const std::string> known);
 
+/// For the end of a message: the nearest name as a question, or else all that are known.
+[[nodiscard]] std::string suggestion(std::string_view name, std::span<const std::string> known);
+
 }  // namespace kernelc

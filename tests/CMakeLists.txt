@@ -31,6 +31,26 @@ function(kernelc_add_test name)
   endforeach()
 endfunction()
 
+# `scripts/setup test` makes build/python. It may come after the first configuration, so nothing is cached.
+find_program(test_python python3 HINTS ${PROJECT_SOURCE_DIR}/build/python/bin NO_CACHE)
+
+# kernelc_add_pytest(name IMPORTS module... [ENVIRONMENT setting...]): one CTest test for each NAME_test.py here.
+# They are listed as disabled if a module is missing.
+function(kernelc_add_pytest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "IMPORTS;ENVIRONMENT")
+  list(JOIN arg_IMPORTS ", " modules)
+  execute_process(COMMAND ${test_python} -c "import pytest, ${modules}" RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
+  file(GLOB files CONFIGURE_DEPENDS *_test.py)
+  foreach(file IN LISTS files)
+    string(REGEX MATCH "([a-z_0-9]+)_test\\.py$" _ ${file})
+    add_test(NAME ${name}.${CMAKE_MATCH_1} COMMAND ${test_python} -B -m pytest -q ${file})
+    set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES TIMEOUT 900 ENVIRONMENT "${arg_ENVIRONMENT}")
+    if(NOT failure EQUAL 0)
+      set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endfunction()
+
 add_subdirectory(cache)
 add_subdirectory(toolchain)
 add_subdirectory(runtime)
@@ -42,3 +62,6 @@ add_subdirectory(workloads)
 add_subdirectory(stand_in)
 add_subdirectory(device)
 add_subdirectory(cuda)
+add_subdirectory(api)
+add_subdirectory(python)
+add_subdirectory(packaging)

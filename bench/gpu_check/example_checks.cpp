@@ -66,10 +66,10 @@ class ExampleChecks {
   void with_scattered_ends(std::int64_t samples, bool with_edge_cases) {
     model_end_ = run_on_cpu({})["t"].elements<double>()[0];
     const Array ends = scattered_end_times(samples, model_end_);
-    Case whole = begin("scattered ends", {.inputs = {{"solve.t1", &ends, origin}}});
+    Case whole = begin("scattered ends", {.inputs = {{"solve.t1", ends, origin}}});
     // At tight tolerances, the stiff example's whole batch would take the CPU ten minutes of one thread.
     const Array measured_ends = scattered_end_times(std::min<std::int64_t>(samples, 40'000), model_end_);
-    whole.own_errors = own_errors_of(begin(whole.name, {.inputs = {{"solve.t1", &measured_ends, origin}}}));
+    whole.own_errors = own_errors_of(begin(whole.name, {.inputs = {{"solve.t1", measured_ends, origin}}}));
     in_every_mode(whole);
     for (const auto& [mode, first] : whole.gpu) in_chunks(whole, first);
     failing(whole.own_errors);
@@ -77,7 +77,7 @@ class ExampleChecks {
 
     for (const int count : {0, 1, 33}) {
       const Array first_ends = scattered_end_times(count, model_end_);
-      first_samples(whole, {.inputs = {{"solve.t1", &first_ends, origin}}, .samples = count});
+      first_samples(whole, {.inputs = {{"solve.t1", first_ends, origin}}, .samples = count});
     }
     // By now other runs have used the same memory and graphs.
     for (const auto& [mode, first] : whole.gpu) repeated(whole, first);
@@ -109,7 +109,7 @@ class ExampleChecks {
     tight.elements<double>()[0] = 1e-13;
     RunRequest request = whole.request;
     for (const char* key : {"solve.rtol", "solve.atol"}) {
-      if (model_.description().find_input(key) != nullptr) request.inputs.push_back({key, &tight, origin});
+      if (model_.description().find_input(key) != nullptr) request.inputs.push_back({key, tight, origin});
     }
     const RunResult accurate = run_on_cpu(request);
     if (accurate.status_counts != whole.cpu.status_counts)
@@ -165,7 +165,7 @@ class ExampleChecks {
       if (i % cycle.size() == 5) ends.elements<double>()[i] = model_end_;
     }
     Case mixed = begin("failing samples",
-                       {.inputs = {{"solve.t1", &ends, origin}, {"solve.max_steps", &limits, origin}}});
+                       {.inputs = {{"solve.t1", ends, origin}, {"solve.max_steps", limits, origin}}});
     mixed.own_errors = own_errors;
     in_every_mode(mixed, [](const RunResult& run) {
       for (const Status status : {Status::max_steps, Status::non_finite, Status::invalid}) {

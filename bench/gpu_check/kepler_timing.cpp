@@ -33,7 +33,7 @@ struct Arm {
 RunResult draw_orbits(const Model& kepler, std::int64_t count) {
   Array zero(DType::f64, {});
   zero.elements<double>()[0] = 0;
-  return kepler.run({.inputs = {{"solve.t1", &zero, "gpu-check"}},
+  return kepler.run({.inputs = {{"solve.t1", zero, "gpu-check"}},
                      .samples = count,
                      .keep = std::vector<std::string>{"e", "angle", "r", "v"},
                      .device = Device::cpu});
@@ -44,11 +44,10 @@ std::vector<Arm> make_arms(const PlainKepler& plain, const Model& kepler, const 
   std::vector<Arm> arms;
   arms.push_back({{orbits.samples, "plain"}, [&] { return plain.run(orbits["r"], orbits["v"]); }});
   const auto add = [&](std::string_view name, std::optional<Device> device, std::optional<Mode> mode) {
-    const RunRequest request = {
-        .inputs = {{"r", &orbits["r"], "gpu-check"}, {"v", &orbits["v"], "gpu-check"}},
-        .keep = std::vector<std::string>{"r", "v", "accepted", "rejected"},
-        .device = device,
-        .mode = mode};
+    const RunRequest request = {.inputs = {{"r", orbits["r"], "gpu-check"}, {"v", orbits["v"], "gpu-check"}},
+                                .keep = std::vector<std::string>{"r", "v", "accepted", "rejected"},
+                                .device = device,
+                                .mode = mode};
     arms.push_back({{orbits.samples, std::string(name)}, [&kepler, request] { return kepler.run(request); }});
   };
   for (const Mode mode : all_modes) add(name_of(mode), Device::cuda, mode);

@@ -54,18 +54,6 @@ std::vector<Isa> prepared_isas() {
   return {Isa::avx2, Isa::sse2};
 }
 
-/// As a driver's version is written: 12090 for 12.9.
-int version_of(const Nvrtc& nvrtc) {
-  std::istringstream words(nvrtc.fingerprint());
-  std::string name;
-  int major = 0;
-  char point = 0;
-  int minor = 0;
-  if (!(words >> name >> major >> point >> minor))
-    throw std::logic_error("NVRTC's fingerprint does not start with its version");
-  return 1000 * major + 10 * minor;
-}
-
 /// A driver loads the cubins of any NVRTC of its own major version, or of an earlier one.
 int oldest_driver_for(int nvrtc_version) { return nvrtc_version / 1000 * 1000; }
 
@@ -78,14 +66,14 @@ std::string driver_name(int version) {
 
 json prepare_target(std::span<const Example> sources, DeviceTarget target, const fs::path& folder) {
   const Nvrtc nvrtc(target);
-  const int version = version_of(nvrtc);
+  const int version = nvrtc.version();
   fmt::print("Compiling for sm_{} with NVRTC {}, which needs {}\n", target.architecture,
              cuda_version_name(version), driver_name(oldest_driver_for(version)));
   write_file(folder / plain_kepler_name, nvrtc.compile(std::string(kernel_source("plain_kepler.cu"))).cubin);
 
   json sizes;
   for (const auto& [file, example] : sources) {
-    const DeviceCode code = Compilation(file, {.name = example}).build_device(target);
+    const DeviceCode code = Compilation(file, {.name = example}).build_device(target).code;
     write_file(folder / (example + ".cubin"), code.cubin);
     write_file(folder / (example + ".loop.cubin"), code.loop_cubin);
     sizes[example] = {{"carried_bytes", code.carried_bytes}, {"scratch_bytes", code.scratch_bytes}};
@@ -120,10 +108,6 @@ Isa widest_prepared_isa() {
 
 }  // namespace
 
-std::string cuda_version_name(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 void prepare_code(const fs::path& examples, std::span<const DeviceTarget> targets, const fs::path& folder) {
   const std::vector<Example> sources = testing::examples_in(examples);
   json manifest = {{"build", build_id()}};
@@ -133,7 +117,7 @@ void prepare_code(const fs::path& examples, std::span<const DeviceTarget> target
   for (const auto& [file, example] : sources) {
     manifest["examples"].push_back(example);
     for (const Isa isa : prepared_isas())
-      write_file(host_module(folder, isa, example), Compilation(file, {.name = example, .isa = isa}).build());
+      write_file(host_module(folder, isa, example), Compilation(file, {.name = example}).build(isa));
   }
   write_file(folder / manifest_name, manifest.dump(2) + '\n');
 }
@@ -166,7 +150,7 @@ Model PreparedCode::load(const std::string& example) const {
       code.loop_cubin = read_file(folder / (example + ".loop.cubin"));
     return std::pair(std::move(code), CacheUse::none);
   };
-  return {read_file(host_module(folder_, isa, example)), read_code};
+  return {read_file(host_module(folder_, isa, example)), isa, read_code};
 }
 
 std::string PreparedCode::plain_kepler_cubin() const {

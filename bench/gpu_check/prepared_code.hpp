@@ -32,7 +32,4 @@ class PreparedCode {
   std::filesystem::path folder_;
 };
 
-/// `12.4` for 12040.
-[[nodiscard]] std::string cuda_version_name(int version);
-
 }  // namespace kernelc::gpu_check

@@ -18,6 +18,8 @@ MODULE_OF_WORKLOAD = {
     "xray": "xray",
     "resonator": "resonator",
     "call_cost": "call_cost",
+    "python_call": "embedding",
+    "built_module": "embedding",
 }
 
 

@@ -45,16 +45,16 @@ void serve(const Options& options, const Call& call) {
 }
 
 void run(const Options& options) {
-  const Model model = Model::compile(
-      options.file, {.name = options.name, .precision = options.f32 ? Precision::f32 : Precision::f64},
-      cache::default_folder());
+  const Model model = Model::load(options.file, {.name = options.name,
+                                                 .precision = options.f32 ? Precision::f32 : Precision::f64,
+                                                 .cache_folder = cache::default_folder()});
   const cli::Batch batch =
       cli::assemble_batch({.files = {options.in}}, model.description(),
                           [](std::string_view text) { fmt::print(stderr, "{}\n", text); });
   RunRequest request{.keep = options.keep, .threads = options.threads, .device = Device::cpu};
   if (options.keep.empty()) request.keep.reset();
   for (const cli::GivenInput& input : batch.given) {
-    request.inputs.push_back({input.info->name, &input.values, input.origin});
+    request.inputs.push_back({input.info->name, input.values, input.origin});
   }
   if (options.unprepared) return serve(options, [&] { return model.run(request); });
   PreparedRun prepared = model.prepare(request);

@@ -6,7 +6,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <charconv>
-#include <cstdlib>
 #include <limits>
 
 #include "cli/files/input_file.hpp"
@@ -63,26 +62,33 @@ Listing parse_listing(std::string_view name) {
   throw UsageError(fmt::format("--as: expected one of ir, cpp, asm, cuda, ptx, but got {}", cite(name)));
 }
 
-int parse_architecture(std::string_view name) {
+int parse_architecture(std::string_view option, std::string_view name) {
   constexpr std::string_view prefix = "sm_";
   const std::optional<std::int64_t> number =
       name.starts_with(prefix) ? parse_integer(name.substr(prefix.size())) : std::nullopt;
   if (number && *number >= 10 && *number < 1000) return static_cast<int>(*number);
-  throw UsageError(fmt::format("--arch: expected a name such as sm_90, but got {}", cite(name)));
+  throw UsageError(fmt::format("{}: expected a name such as sm_90, but got {}", option, cite(name)));
+}
+
+/// In order and each once, so that the module's bytes do not depend on how they were listed.
+void add_architectures(std::vector<int>& architectures, std::string_view list) {
+  for (const std::string_view name : split(list, ','))
+    architectures.push_back(parse_architecture("--cuda", name));
+  std::ranges::sort(architectures);
+  architectures.erase(std::ranges::unique(architectures).begin(), architectures.end());
+}
+
+std::string parse_module_name(const std::string& name) {
+  const auto is_allowed = [](unsigned char c) { return c >= 0x80 || c == '_' || std::isalnum(c) != 0; };
+  if (!name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_allowed)) return name;
+  throw UsageError(
+      fmt::format("--module-name: expected a letter, then letters, digits or `_`, but got {}", cite(name)));
 }
 
 Words isa_names() {
   Words names;
   for (const Isa isa : all_isas) names.emplace_back(info(isa).name);
   return names;
-}
-
-Isa default_isa() {
-  const char* const name = std::getenv("KERNELC_ISA");
-  if (name == nullptr || *name == '\0') return best_isa();
-  if (const std::optional<Isa> isa = parse_isa(name)) return *isa;
-  throw Error(
-      fmt::format("KERNELC_ISA: expected one of {}, but got {}", fmt::join(isa_names(), ", "), cite(name)));
 }
 
 CLI::Option* add_value(CLI::App& app, const std::string& option, const std::string& placeholder,
@@ -108,8 +114,8 @@ void add_choice(CLI::App& app, const std::string& option, const Words& choices, 
   });
 }
 
-void add_model_options(CLI::App& app, ModelChoice& model) {
-  add_value(app, "FILE", "", "A .dsl file", [&](const auto& file) { model.file = file; })->required();
+void add_model_options(CLI::App& app, ModelChoice& model, const std::string& file_help = "A .dsl file") {
+  add_value(app, "FILE", "", file_help, [&](const auto& file) { model.file = file; })->required();
   add_value(app, "--name", "NAME", "The model or kernel to use, where the file has several",
             [&](const auto& name) { model.options.name = name; });
   add_choice(app, "--precision", {"f64", "f32"}, "The width of a real (default: f64)", [&](const auto& name) {
@@ -146,6 +152,21 @@ void add_result_options(CLI::App& app, RunCommand& run) {
   app.add_flag("--json", run.json, "Print the report as JSON");
 }
 
+void add_build_options(CLI::App& app, BuildCommand& build) {
+  add_value(app, "-o,--out", "DIR", "The folder for NAME.so, NAME.h and NAME.toml (required)",
+            [&](const auto& folder) {
+              if (folder.empty()) throw UsageError("-o needs a folder");
+              build.folder = folder;
+            })
+      ->required();
+  add_repeatable(app, "--cuda", "sm_80,sm_90", "Add code for these GPUs; needs NVRTC, but no GPU",
+                 [&](const auto& list) { add_architectures(build.architectures, list); });
+  add_value(app, "--module-name", "NAME", "Names the files and their functions (default: the model's name)",
+            [&](const auto& name) { build.module_name = parse_module_name(name); });
+  add_value(app, "--depfile", "FILE", "Write a Make rule that lists the source and its imports",
+            [&](const auto& file) { build.depfile = file; });
+}
+
 /// Nothing for `auto`.
 template <class Choice, std::size_t count>
 std::optional<Choice> named(const std::array<Choice, count>& choices, std::string_view name) {
@@ -156,7 +177,6 @@ std::optional<Choice> named(const std::array<Choice, count>& choices, std::strin
 }
 
 void add_schedule_options(CLI::App& app, RunCommand& run) {
-  constexpr int most_threads = 4096;
   add_value(app, "--threads", "T", "CPU threads (default: all that this process may use)",
             [&](const auto& text) {
               run.threads = static_cast<int>(parse_count("--threads", text, 1, most_threads));
@@ -209,7 +229,7 @@ constexpr const char* help_footer = R"(Examples:
   kernelc run examples/resonator.dsl --sweep frequency=2e9:8e9:1001 --out s21.csv
 
 Exit status: 0 success; 1 bad model, input or environment; 2 wrong usage; 3 some samples failed.
-Environment: KERNELC_CACHE_DIR, KERNELC_COMPILE_HELPER, KERNELC_ISA, OMP_NUM_THREADS.)";
+Environment: KERNELC_CACHE_DIR, KERNELC_COMPILE_HELPER, KERNELC_COMPILE_TIMEOUT, KERNELC_ISA, OMP_NUM_THREADS.)";
 
 }  // namespace
 
@@ -228,11 +248,16 @@ Command parse_arguments(int argc, const char* const* argv) {
   RunCommand run;
   CLI::App& run_app =
       *program.add_subcommand("run", "Run a model or kernel, and summarise or save its results");
-  add_model_options(run_app, run.model);
+  add_model_options(run_app, run.model, "A .dsl file, or a module that `kernelc build` made");
   add_input_options(run_app, run);
   add_result_options(run_app, run);
   add_schedule_options(run_app, run);
   add_isa_option(run_app, isa);
+
+  BuildCommand build;
+  CLI::App& build_app = *program.add_subcommand("build", "Compile a module that runs without a compiler");
+  add_model_options(build_app, build.model);
+  add_build_options(build_app, build);
 
   EmitCommand emit;
   CLI::App& emit_app = *program.add_subcommand("emit", "Print the code that a model or kernel compiles to");
@@ -242,7 +267,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   })->required();
   add_isa_option(emit_app, isa);
   add_value(emit_app, "--arch", "sm_XY", "The GPU that PTX is for (default: sm_90)",
-            [&](const auto& name) { emit.architecture = parse_architecture(name); });
+            [&](const auto& name) { emit.architecture = parse_architecture("--arch", name); });
 
   CLI::App& cache_app =
       *program.add_subcommand("cache", "Show (`info`) or empty (`clear`) the compiled models");
@@ -268,9 +293,10 @@ Command parse_arguments(int argc, const char* const* argv) {
 
   if (check_app.parsed()) return check;
   if (cache_app.parsed()) return cache_info_app.parsed() ? Command(CacheInfoCommand{}) : CacheClearCommand{};
-  if (!isa) isa = default_isa();
-  if (info_app.parsed()) return InfoCommand{*isa};
-  run.model.options.isa = emit.model.options.isa = *isa;
+  if (build_app.parsed()) return build;
+  if (!isa) isa = isa_from_environment();
+  if (info_app.parsed()) return InfoCommand{isa.value_or(best_isa())};
+  run.model.options.isa = emit.model.options.isa = isa;
   return run_app.parsed() ? Command(std::move(run)) : std::move(emit);
 }
 

@@ -4,14 +4,14 @@
 namespace kernelc::cli {
 
 ExitStatus execute(const CheckCommand& command) {
-  Compilation compilation(command.model.file, command.model.options);
+  Compilation compilation(command.model.file, command.model.options.for_compiler());
   compilation.check();
   print_diagnostics(compilation.warnings());
   return ExitStatus::success;
 }
 
 ExitStatus execute(const EmitCommand& command) {
-  Compilation compilation(command.model.file, command.model.options);
+  Compilation compilation(command.model.file, command.model.options.for_compiler());
   const std::string listing = compilation.emit(command.listing, command.architecture);
   print_diagnostics(compilation.warnings());
   print(listing);

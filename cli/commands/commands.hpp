@@ -9,7 +9,7 @@
 
 #include "cli/inputs/batch.hpp"
 #include "compiler/compilation.hpp"
-#include "module/mode.hpp"
+#include "runtime/model.hpp"
 
 namespace kernelc::cli {
 
@@ -18,7 +18,7 @@ enum class ExitStatus { success = 0, error = 1, wrong_usage = 2, samples_failed 
 /// A model, and what to compile it for.
 struct ModelChoice {
   std::filesystem::path file;
-  CompileOptions options;
+  LoadOptions options;
 };
 
 struct CheckCommand {
@@ -29,6 +29,14 @@ struct EmitCommand {
   ModelChoice model;
   Listing listing = Listing::ir;
   int architecture = default_architecture;
+};
+
+struct BuildCommand {
+  ModelChoice model;
+  std::filesystem::path folder;
+  std::vector<int> architectures;
+  std::string module_name;  ///< empty for the model's own
+  std::optional<std::filesystem::path> depfile;
 };
 
 struct Destination {
@@ -62,12 +70,13 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<CheckCommand, EmitCommand, RunCommand, CacheInfoCommand, CacheClearCommand,
-                             InfoCommand, PrintCommand>;
+using Command = std::variant<CheckCommand, EmitCommand, BuildCommand, RunCommand, CacheInfoCommand,
+                             CacheClearCommand, InfoCommand, PrintCommand>;
 
 /// These print what they have to say, and throw what goes wrong.
 [[nodiscard]] ExitStatus execute(const CheckCommand& command);
 [[nodiscard]] ExitStatus execute(const EmitCommand& command);
+[[nodiscard]] ExitStatus execute(const BuildCommand& command);
 [[nodiscard]] ExitStatus execute(const RunCommand& command);
 [[nodiscard]] ExitStatus execute(const CacheInfoCommand& command);
 [[nodiscard]] ExitStatus execute(const CacheClearCommand& command);

@@ -54,7 +54,7 @@ std::string gpu_lines() {
 
 }  // namespace
 
-std::string version_line() { return fmt::format("kernelc {} (build {})", KERNELC_VERSION, build_id()); }
+std::string version_line() { return fmt::format("kernelc {} (build {})", release(), build_id()); }
 
 ExitStatus execute(const InfoCommand& command) {
   print(fmt::format(

@@ -33,10 +33,10 @@ RunRequest make_request(const RunCommand& command, const Batch& batch) {
                      .mode = command.mode,
                      .counts_stiff_samples = true};
   for (const GivenInput& input : batch.given) {
-    request.inputs.push_back({input.info->name, &input.values, input.origin});
+    request.inputs.push_back({input.info->name, input.values, input.origin});
   }
   for (const GivenInput& input : batch.swept) {
-    request.inputs.push_back({input.info->name, &input.values, input.origin});
+    request.inputs.push_back({input.info->name, input.values, input.origin});
     if (request.keep)
       std::erase_if(*request.keep, [&](const auto& name) { return names_swept(name, input); });
   }
@@ -80,18 +80,21 @@ void write_results(const Destination& destination, std::span<const NamedArray> r
 
 ExitStatus execute(const RunCommand& command) {
   if (command.out) check_writable(command.out->path);
-  const Model model = Model::compile(command.model.file, command.model.options, cache::default_folder());
+  LoadOptions options = command.model.options;
+  options.cache_folder = cache::default_folder();
+  const Model model = Model::load(command.model.file, options);
   print_diagnostics(model.warnings());
 
   Report report{.model = model.description().name,
                 .run = run_batch(model, command),
-                .isa = command.model.options.isa,
+                .isa = model.isa(),
                 .precision = model.description().precision,
                 .seed = command.seed,
                 .first = command.first,
                 .cache = model.cache_use(),
                 .compile_seconds = model.compile_seconds(),
-                .is_kernel = model.description().is_kernel};
+                .is_kernel = model.description().is_kernel,
+                .is_built = model.is_built()};
   if (const std::optional<RunResult::Gpu>& gpu = report.run.gpu) {
     report.compile_seconds += gpu->load_seconds;
     if (gpu->cache_use == CacheUse::miss) report.cache = CacheUse::miss;
@@ -103,7 +106,7 @@ ExitStatus execute(const RunCommand& command) {
   } else if (!command.out) {
     print(render_summary(report));
   }
-  if (report.failed_samples() == 0) return ExitStatus::success;
+  if (report.run.failed_samples() == 0) return ExitStatus::success;
   print_warning(render_failure_notice(report));
   return ExitStatus::samples_failed;
 }

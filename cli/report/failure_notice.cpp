@@ -55,7 +55,7 @@ std::string first_indices(const Report& report, Status status) {
 }  // namespace
 
 std::string render_failure_notice(const Report& report) {
-  std::string notice = fmt::format("{} of {} failed", with_separators(report.failed_samples()),
+  std::string notice = fmt::format("{} of {} failed", with_separators(report.run.failed_samples()),
                                    count_of(report.run.samples, "sample"));
   for (std::size_t code = 0; code < status_names.size(); ++code) {
     const auto status = static_cast<Status>(code);

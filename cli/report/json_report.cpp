@@ -45,15 +45,6 @@ Json counts_by_status(const RunResult& run) {
   return counts;
 }
 
-std::string_view cache_name(CacheUse use) {
-  switch (use) {
-    case CacheUse::hit: return "hit";
-    case CacheUse::miss: return "miss";
-    case CacheUse::none: break;
-  }
-  return "none";
-}
-
 }  // namespace
 
 std::string render_json(const Report& report) {
@@ -68,12 +59,12 @@ std::string render_json(const Report& report) {
       {"device", name_of(run.device)},
       {"mode", name_of(run.mode)},
       {"isa", info(report.isa).name},
-      {"precision", report.precision_name()},
+      {"precision", name_of(report.precision)},
       {"threads", run.threads},
       {"lanes", run.lanes},
       {"rounds", run.rounds},
       {"lane_use", run.lane_use},
-      {"cache", cache_name(report.cache)},
+      {"cache", name_of(report.cache)},
       {"seconds", {{"compile", report.compile_seconds}, {"run", run.seconds}}},
       {"stats", statistics_by_result(report)},
   };

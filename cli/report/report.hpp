@@ -20,23 +20,12 @@ struct Report {
   CacheUse cache = CacheUse::none;
   double compile_seconds = 0;
   bool is_kernel = false;
+  bool is_built = false;  ///< it came from a module
 
   [[nodiscard]] const Array& status() const {
     const auto found = std::ranges::find(run.results, "status", &NamedArray::name);
     if (found == run.results.end()) throw std::logic_error("a run gave no status");
     return found->values;
-  }
-
-  [[nodiscard]] std::int64_t failed_samples() const {
-    std::int64_t failed = 0;
-    for (std::size_t code = 0; code < status_names.size(); ++code) {
-      if (is_failure(static_cast<Status>(code))) failed += run.status_counts[code];
-    }
-    return failed;
-  }
-
-  [[nodiscard]] std::string_view precision_name() const {
-    return precision == Precision::f32 ? "f32" : "f64";
   }
 };
 

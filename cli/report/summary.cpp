@@ -121,15 +121,17 @@ std::string render_cost(const Report& report) {
   const std::string work = report.is_kernel && run.steps == 0 ? "ran" : count_of(run.steps, "step");
   return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", work, duration_text(run.seconds), place,
                      run.gpu ? name_of(run.device) : info(report.isa).name, name_of(run.mode),
-                     report.precision_name(),
-                     report.cache == CacheUse::hit ? "found in the cache" : "compiled",
+                     name_of(report.precision),
+                     report.is_built                 ? "loaded"
+                     : report.cache == CacheUse::hit ? "found in the cache"
+                                                     : "compiled",
                      duration_text(report.compile_seconds));
 }
 
 }  // namespace
 
 std::string render_summary(const Report& report) {
-  const std::int64_t failed = report.failed_samples();
+  const std::int64_t failed = report.run.failed_samples();
   const std::int64_t succeeded = report.run.samples - failed;
   std::string body;
   if (report.run.samples == 1) {

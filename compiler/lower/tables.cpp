@@ -43,7 +43,7 @@ std::int64_t add_task(Lowering& lowering, InputInfo info, const Tensor& source) 
     if (is_filled) source.view->element(flow, Values(extents.size(), build.integer(0)));
     flow.take_fault();
     info.shape.resize(extents.size());
-    input = lowering.add_input(info, source.type);
+    input = lowering.add_input(std::move(info), source.type);
     flow.branch(build.access(Op::task, ir::Type::boolean, input), [&] {
       for (std::int64_t axis = 0; axis < std::ssize(extents); ++axis)
         build.access(Op::publish, ir::Type::none, ir::shared_words::extents + axis, extents[axis]);

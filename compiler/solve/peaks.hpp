@@ -25,7 +25,7 @@ class Peaks {
   };
 
   [[nodiscard]] Values heights(Value t, const Tensor& y, Value* fault = nullptr);
-  std::vector<Shape> measure(Term t, const Tensor& y, const Tensor& slope);
+  std::vector<Shape> measure(Term time, const Tensor& state, const Tensor& state_slope);
   [[nodiscard]] std::vector<Watch> watches(const std::vector<Shape>& shapes, Term point) const;
   void consider(std::size_t which, Term condition, Term height, Term t);
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-/// How the library talks to the helper: `kernelc-compile ISA OUTPUT` reads source on standard input, and
-/// writes its product on standard output and its complaints on standard error.
+/// How the library talks to the helper: `kernelc-compile ISA OUTPUT [SONAME]` reads source on standard input,
+/// and writes its product on standard output and its complaints on standard error.
 namespace kernelc::helper_protocol {
 
 inline constexpr std::string_view program_name = "kernelc-compile";

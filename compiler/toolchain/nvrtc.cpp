@@ -81,8 +81,9 @@ std::string without_terminator(std::string text) {
 // step.
 Nvrtc::Nvrtc(DeviceTarget target)
     : library_(choose_library(target)),
-      options_{fmt::format("--gpu-architecture=sm_{}", *architecture_for(library_, target.architecture)),
-               "--std=c++17", "--fmad=false", "--disable-warnings", "--ptxas-options=-v"} {
+      architecture_(*architecture_for(library_, target.architecture)),
+      options_{fmt::format("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--fmad=false",
+               "--disable-warnings", "--ptxas-options=-v"} {
   // Its own cache, new in 12.9, would start the driver, and leave the kernels' resources out of the log.
   if (std::pair(library_.major, library_.minor) >= std::pair(12, 9)) options_.emplace_back("--no-cache");
 }

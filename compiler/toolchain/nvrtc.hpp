@@ -21,6 +21,10 @@ class Nvrtc {
   /// Takes the first NVRTC that suits both the GPU and the driver. Throws `Error` if there is none.
   explicit Nvrtc(DeviceTarget target);
 
+  /// What it compiles for: the GPU's own architecture, or the nearest below that it knows.
+  [[nodiscard]] int architecture() const { return architecture_; }
+  /// As a driver's is written: 12090 for 12.9.
+  [[nodiscard]] int version() const { return 1000 * library_.major + 10 * library_.minor; }
   /// All that the output depends on, besides the source.
   [[nodiscard]] std::string fingerprint() const;
   /// Compiles source that includes no header. Throws `Error` if NVRTC refuses it.
@@ -28,6 +32,7 @@ class Nvrtc {
 
  private:
   NvrtcLibrary library_;
+  int architecture_;
   std::vector<std::string> options_;
 };
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "support/error.hpp"
+#include "support/own_folder.hpp"
 
 namespace kernelc {
 namespace {
@@ -91,9 +92,14 @@ std::vector<std::string> nvrtc_candidates() {
     if (!toolkit.empty())
       folders.insert(folders.end(), {fs::path(toolkit) / "lib64", fs::path(toolkit) / "lib"});
   }
-  std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  if (!error) folders.push_back(program.parent_path().parent_path() / "nvrtc/lib");
+  if (const fs::path top = own_folder().parent_path(); !top.empty()) {
+    folders.push_back(top / "nvrtc/lib");
+    // Where pip puts NVIDIA's wheels, beside the Python package.
+    for (const char* wheel : {"nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"}) {
+      std::error_code ignored;
+      if (fs::is_directory(top.parent_path() / wheel, ignored)) folders.push_back(top.parent_path() / wheel);
+    }
+  }
 
   std::vector<std::string> names;
   for (const fs::path& folder : folders) {

@@ -70,7 +70,13 @@ class Team {
     std::unique_lock lock(mutex_);
     ++done_;
     one_is_done_.notify_one();
-    while (is_leader && !one_is_done_.wait_for(lock, team_slice, [&] { return done_ == team_size; })) {
+    if (!is_leader) return;
+    lock.unlock();
+    // The others mostly end at once, and to sleep would cost a short run more than its work.
+    for (const auto until = Clock::now() + worth_waking; done_ != team_size && Clock::now() < until;)
+      continue;
+    lock.lock();
+    while (!one_is_done_.wait_for(lock, team_slice, [&] { return done_ == team_size; })) {
       lock.unlock();
       guarded([&] { report(); });
       lock.lock();
@@ -86,7 +92,7 @@ class Team {
   std::exception_ptr failure_;
   std::mutex mutex_;
   std::condition_variable one_is_done_;
-  int done_ = 0;
+  std::atomic<int> done_ = 0;
   int size_ = 1;
 };
 

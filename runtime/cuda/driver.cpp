@@ -67,6 +67,7 @@ Driver::Driver() {
   find(resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
   find(launch_kernel, "cuLaunchKernel");
   find(memory_info, "cuMemGetInfo");
+  find(pointer_attribute, "cuPointerGetAttribute");
   find(allocate, "cuMemAlloc");
   find(free, "cuMemFree");
   find(allocate_pinned, "cuMemHostAlloc");

@@ -38,6 +38,8 @@ enum class Attribute : int {
   f32_per_f64 = 87,
 };
 
+enum class PointerAttribute : int { device_ordinal = 9 };
+
 struct KernelNodeParameters {
   FunctionHandle function = nullptr;
   std::array<unsigned, 3> grid = {1, 1, 1};
@@ -112,6 +114,7 @@ class Driver {
       launch_kernel;
 
   Entry<std::size_t*, std::size_t*> memory_info;
+  Entry<void*, PointerAttribute, Address> pointer_attribute;
   Entry<Address*, std::size_t> allocate;
   Entry<Address> free;
   Entry<void**, std::size_t, unsigned> allocate_pinned;

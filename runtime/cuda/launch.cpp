@@ -18,12 +18,13 @@ double operations_per_turn(const Work& work) {
 
 class Run {
  public:
-  Run(DeviceProgram& program, const Description& description, const abi::Launch& launch, Mode mode)
+  Run(DeviceProgram& program, const Description& description, const abi::Launch& launch,
+      const Residence& residence, Mode mode)
       : program_(program),
         driver_(program.gpu.driver()),
         launch_(launch),
         mode_(mode),
-        layout_(description, launch),
+        layout_(description, launch, &residence),
         steps_per_slice_(program.capacity().operations_per_second(description.precision) *
                          slice_time.count() / operations_per_turn(description.work)) {}
 
@@ -60,7 +61,7 @@ class Run {
                .chunks = (launch_.samples + plan_.chunk_rows - 1) / plan_.chunk_rows,
                .bytes = static_cast<std::int64_t>(plan_.bytes)};
     chunks_.emplace(program_, plan_, memory_->get(), mode_, first_budget());
-    upload_tables();
+    upload_shared();
     upload(0);
     for (std::int64_t chunk = 0; chunk < run.chunks; ++chunk) {
       chunks_->begin(on_device(chunk));
@@ -84,7 +85,8 @@ class Run {
  private:
   // A round cannot be cut short, so it must fit in a slice. Fewer rows than threads would only waste the GPU.
   [[nodiscard]] std::int64_t most_rows() const {
-    std::int64_t rows = most_chunk_bytes / static_cast<std::int64_t>(layout_.bytes_per_row());
+    std::int64_t rows =
+        most_chunk_bytes / std::max<std::int64_t>(1, static_cast<std::int64_t>(layout_.bytes_per_row()));
     if (mode_ != Mode::persistent)
       rows = std::min(rows, static_cast<std::int64_t>(steps_per_slice_ / abi::steps_per_round));
     return std::max(rows, std::int64_t{program_.resident_blocks(mode_)} * abi::block_threads);
@@ -119,40 +121,57 @@ class Run {
             .shared = as_pointer<abi::Shared>(at(plan_.shared))};
   }
 
-  void upload_tables() {
-    for (const MemoryPlan::Buffers& buffers : plan_.buffers) {
-      std::vector<abi::Input> inputs(launch_.inputs, launch_.inputs + layout_.inputs.size());
-      std::vector<void*> results(launch_.results, launch_.results + layout_.results.size());
-      for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (inputs[i].data != nullptr) inputs[i].data = as_pointer<void>(at(buffers.inputs[i]));
-      }
-      for (std::size_t i = 0; i < results.size(); ++i) {
-        if (results[i] != nullptr) results[i] = as_pointer<void>(at(buffers.results[i]));
-      }
-      program_.transfers.upload(at(buffers.input_table), inputs.data(), std::span(inputs).size_bytes());
-      program_.transfers.upload(at(buffers.result_table), static_cast<const void*>(results.data()),
-                                std::span(results).size_bytes());
-    }
+  void upload_shared() {
     program_.transfers.upload(at(plan_.shared), launch_.shared, sizeof(abi::Shared));
-    for (std::size_t i = 0; i < layout_.shared.size(); ++i) {
-      program_.transfers.upload(at(buffers_of(0).inputs[i]), launch_.inputs[i].data, layout_.shared[i]);
+    for (std::size_t i = 0; i < layout_.inputs.size(); ++i)
+      program_.transfers.upload(at(buffers_of(0).inputs[i]), launch_.inputs[i].data,
+                                layout_.inputs[i].shared);
+  }
+
+  [[nodiscard]] const std::byte* input_rows(std::size_t i, std::int64_t chunk) const {
+    return static_cast<const std::byte*>(launch_.inputs[i].data) +
+           first_row(chunk) * layout_.inputs[i].stride;
+  }
+  [[nodiscard]] std::byte* result_rows(std::size_t i, std::int64_t chunk) const {
+    return static_cast<std::byte*>(launch_.results[i]) + first_row(chunk) * layout_.results[i].stride;
+  }
+
+  /// Tells the kernels where the chunk's rows lie: in the caller's own arrays, or packed in its buffers.
+  void upload_tables(std::int64_t chunk) {
+    const MemoryPlan::Buffers& buffers = buffers_of(chunk);
+    std::vector<abi::Input> inputs(launch_.inputs, launch_.inputs + layout_.inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (layout_.inputs[i].is_resident) {
+        inputs[i].data = input_rows(i, chunk);
+      } else if (inputs[i].data != nullptr) {
+        inputs[i].data = as_pointer<void>(at(buffers.inputs[i]));
+        if (inputs[i].stride != 0) inputs[i].stride = inputs[i].size;
+      }
     }
+    std::vector<void*> results(layout_.results.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (launch_.results[i] == nullptr) continue;
+      results[i] =
+          layout_.results[i].is_resident ? result_rows(i, chunk) : as_pointer<void>(at(buffers.results[i]));
+    }
+    program_.transfers.upload(at(buffers.input_table), inputs.data(), std::span(inputs).size_bytes());
+    program_.transfers.upload(at(buffers.result_table), static_cast<const void*>(results.data()),
+                              std::span(results).size_bytes());
   }
 
   void upload(std::int64_t chunk) {
+    upload_tables(chunk);
     for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
-      const auto* rows =
-          static_cast<const std::byte*>(launch_.inputs[i].data) + first_row(chunk) * layout_.inputs[i];
-      program_.transfers.upload(at(buffers_of(chunk).inputs[i]), rows, rows_in(chunk) * layout_.inputs[i]);
+      program_.transfers.upload_rows(at(buffers_of(chunk).inputs[i]), input_rows(i, chunk), rows_in(chunk),
+                                     layout_.inputs[i].row, layout_.inputs[i].stride);
     }
     program_.transfers.wait();
   }
 
   void download(std::int64_t chunk) {
     for (std::size_t i = 0; i < layout_.results.size(); ++i) {
-      auto* rows = static_cast<std::byte*>(launch_.results[i]) + first_row(chunk) * layout_.results[i];
-      program_.transfers.download(rows, at(buffers_of(chunk).results[i]),
-                                  rows_in(chunk) * layout_.results[i]);
+      program_.transfers.download(result_rows(i, chunk), at(buffers_of(chunk).results[i]),
+                                  rows_in(chunk) * layout_.results[i].row);
     }
   }
 
@@ -170,10 +189,11 @@ class Run {
 }  // namespace
 
 GpuRun run_on_gpu(DeviceProgram& program, const Description& description, const abi::Launch& launch,
-                  Mode mode, std::int64_t memory_limit, const Progress& progress) {
+                  const Residence& residence, Mode mode, std::int64_t memory_limit,
+                  const Progress& progress) {
   if (launch.samples == 0) return {};
   const Gpu::Current current(program.gpu);
-  Run run(program, description, launch, mode);
+  Run run(program, description, launch, residence, mode);
   run.allocate(memory_limit);
   return run.execute(progress);
 }

@@ -3,6 +3,7 @@
 #include "module/abi.hpp"
 #include "runtime/cuda/device_program.hpp"
 #include "runtime/progress.hpp"
+#include "runtime/row_layout.hpp"
 
 namespace kernelc::cuda {
 
@@ -13,11 +14,10 @@ struct GpuRun {
   std::int64_t bytes = 0;
 };
 
-/// Runs every sample of a launch whose arrays are in the host's memory, using at most `memory_limit` bytes of
-/// the device's, unless that is 0. Throws `OutOfDeviceMemory`, before any sample runs, if not even one fits.
-/// The tables must be fitted.
+/// Runs every sample of a launch, taking at most `memory_limit` bytes of the device's memory, unless that is
+/// 0. Throws `OutOfDeviceMemory`, before any sample runs, if not even one fits. The tables must be fitted.
 [[nodiscard]] GpuRun run_on_gpu(DeviceProgram& program, const Description& description,
-                                const abi::Launch& launch, Mode mode, std::int64_t memory_limit,
-                                const Progress& progress);
+                                const abi::Launch& launch, const Residence& residence, Mode mode,
+                                std::int64_t memory_limit, const Progress& progress);
 
 }  // namespace kernelc::cuda

@@ -38,11 +38,12 @@ MemoryPlan lay_out(const MemoryNeeds& needs, std::int64_t rows) {
     MemoryPlan::Buffers buffers{reserve(layout.inputs.size() * sizeof(abi::Input)),
                                 reserve(layout.results.size() * sizeof(void*))};
     for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
-      const bool is_placed = set > 0 && layout.shared[i] > 0;
+      const bool is_placed = set > 0 && layout.inputs[i].shared > 0;
       buffers.inputs.push_back(is_placed ? plan.buffers[0].inputs[i]
-                                         : reserve(layout.shared[i] + rows * layout.inputs[i]));
+                                         : reserve(layout.inputs[i].shared + rows * layout.inputs[i].row));
     }
-    for (const std::size_t bytes : layout.results) buffers.results.push_back(reserve(rows * bytes));
+    for (const RowLayout::Column& result : layout.results)
+      buffers.results.push_back(reserve(rows * result.row));
     plan.buffers.push_back(std::move(buffers));
   }
   return plan;

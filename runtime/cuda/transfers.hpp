@@ -13,7 +13,10 @@ class Transfers {
   explicit Transfers(const Gpu& gpu);
 
   /// The data have arrived only after `wait`, but `from` may be reused at once.
-  void upload(Address to, const void* from, std::size_t bytes);
+  void upload(Address to, const void* from, std::size_t bytes) { upload_rows(to, from, 1, bytes, 0); }
+  /// Likewise, packing rows that start `stride` bytes apart.
+  void upload_rows(Address to, const void* from, std::size_t rows, std::size_t row_bytes,
+                   std::ptrdiff_t stride);
   void wait();
   /// Returns when the data have arrived.
   void download(void* to, Address from, std::size_t bytes);

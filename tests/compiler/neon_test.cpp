@@ -68,21 +68,23 @@ TEST_CASE("NEON code gives the interpreter's bits") {
                                   {.precision = precision});
     program.function = optimise_for_cpu(program.function, Isa::neon);
     const RunResult expected = interpret(program, Request().count(samples), Isa::neon);
-    REQUIRE(expected.results.size() == program.description.results.size());
+    const std::vector<ResultInfo>& columns = program.description.results;
+    REQUIRE(std::ssize(expected.results) == std::ranges::count_if(columns, &ResultInfo::is_for_users));
 
     const std::string source =
         host::module_source(program, Isa::neon) +
-        fmt::format(bare_program, fmt::arg("results", expected.results.size()), fmt::arg("samples", samples));
+        fmt::format(bare_program, fmt::arg("results", columns.size()), fmt::arg("samples", samples));
     const ScratchFolder folder;
     const std::filesystem::path file =
         folder.write("neon", compile_host_source(source, Isa::neon, HostOutput::shared_object));
     permissions(file, std::filesystem::perms::owner_all);
     const FinishedProcess run = run_process(KERNELC_QEMU_AARCH64, {file});
     REQUIRE_MESSAGE(run.exit_status == 0, run.errors);
-    for (std::size_t i = 0; i < expected.results.size(); ++i) {
-      const std::span wanted = expected.results[i].values.bytes();
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (!columns[i].is_for_users()) continue;
+      const std::span wanted = expected[columns[i].name].bytes();
       const std::string column = run.output.substr(i * samples * sizeof(double), wanted.size());
-      CHECK_MESSAGE(std::ranges::equal(std::as_bytes(std::span(column)), wanted), expected.results[i].name);
+      CHECK_MESSAGE(std::ranges::equal(std::as_bytes(std::span(column)), wanted), columns[i].name);
     }
   }
 }

@@ -61,7 +61,7 @@ auto within(double tolerance) {
 
 TEST_CASE_FIXTURE(StandIn, "every example agrees with the CPU in every mode") {
   for (const Example& example : examples_in(KERNELC_SOURCE_DIR "/examples")) {
-    const Model model = Model::compile(example.file, {.name = example.name}, std::nullopt);
+    const Model model = Model::load(example.file, {.name = example.name});
     for (const std::int64_t samples : {0, 1, 45}) {
       INFO(example.name, " with ", samples, " samples");
       ExampleRequest request(model.description(), samples);
@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(StandIn, "on a GPU too, a prepared run sees new values and ref
   Array knots(DType::f64, {2});
   std::ranges::copy(std::array{0, 4}, knots.elements<double>().begin());
   Request request;
-  request.array("empty", {0, 1000}, {}).each("i", {0, 1}).shared("x", 3).inputs.push_back({"xs", &knots});
+  request.array("empty", {0, 1000}, {}).each("i", {0, 1}).shared("x", 3).inputs.push_back({"xs", knots});
   request.device = Device::cuda;
   PreparedRun prepared = model.prepare(request);
   CHECK(at(prepared.run(), "y") == 12);

@@ -60,7 +60,9 @@ TEST_CASE_FIXTURE(StandIn, "device code is cached for each architecture") {
   const ScratchFolder folder;
   const std::filesystem::path file = folder.write("m.dsl", seemingly_heavy);
   const auto cache_use = [&] {
-    return Model::compile(file, {}, folder.path() / "cache").run({.device = Device::cuda}).gpu->cache_use;
+    return Model::load(file, {.cache_folder = folder.path() / "cache"})
+        .run({.device = Device::cuda})
+        .gpu->cache_use;
   };
   CHECK(cache_use() == CacheUse::miss);
   CHECK(cache_use() == CacheUse::hit);

@@ -28,7 +28,7 @@ bool is_elf(std::string_view bytes) { return bytes.starts_with("\177ELF"); }
 
 DeviceCode build(const std::string& source, const CompileOptions& options = {}) {
   const ScratchFolder folder;
-  return Compilation(folder.write("model.dsl", source), options).build_device({.architecture = 90});
+  return Compilation(folder.write("model.dsl", source), options).build_device({.architecture = 90}).code;
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ TEST_CASE("every example compiles for sm_75, sm_90 and sm_120") {
     Compilation compilation(example.file, {.name = example.name});
     for (const int architecture : architectures) {
       INFO(example.name, " for sm_", architecture);
-      const DeviceCode code = compilation.build_device({.architecture = architecture});
+      const DeviceCode code = compilation.build_device({.architecture = architecture}).code;
       CHECK(is_elf(code.cubin));
       CHECK(is_elf(code.loop_cubin));
     }

@@ -10,8 +10,7 @@ namespace {
 constexpr std::string_view ending = "\nmodel m { state y = value; y' = 0; solve { t1 = 0 } }";
 
 double value_in(const ScratchFolder& folder, const std::string& lines) {
-  return at(Model::compile(folder.write("main.dsl", lines + std::string(ending)), {}, std::nullopt).run({}),
-            "y");
+  return at(Model::load(folder.write("main.dsl", lines + std::string(ending)), {}).run({}), "y");
 }
 
 }  // namespace

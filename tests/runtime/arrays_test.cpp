@@ -53,7 +53,7 @@ TEST_CASE("every index into an empty array is invalid") {
             Request().array("centres", {0, 3}, {}).each("radii", {}).shared("scales", 1))) == "invalid");
 }
 
-TEST_CASE("an array of the declared type is not copied, and a small one is padded with zeros") {
+TEST_CASE("an array too small for generated code to read in place is padded with zeros") {
   Request request;
   two_spheres(request).array("radii", {2, 1}, {10, 20}).each("scales", {1, 2});
   const Description& description = spheres().description();
@@ -61,17 +61,33 @@ TEST_CASE("an array of the declared type is not copied, and a small one is padde
   for (const Input& input : request.inputs) {
     const abi::Input& bound =
         binding.launch().inputs[description.find_input(input.name) - description.inputs.data()];
-    CHECK(bound.data == input.values->bytes().data());
     CHECK(bound.stride == 0);
-    REQUIRE(bound.size == input.values->size());
+    REQUIRE(bound.size == input.values.size());
     for (std::size_t i = bound.size; i < abi::least_array_bytes / sizeof(double); ++i)
       CHECK(static_cast<const double*>(bound.data)[i] == 0);
   }
 }
 
+TEST_CASE("values of the declared type are read in place if each sample's lie together") {
+  const Model model = compile("kernel k { array a[n]; param r[2]; output y = a[0] + sum(r) }");
+  const std::vector<double> numbers(64);
+  const auto is_in_place = [&](const char* name, const Shape& shape, const Shape& strides) {
+    RunRequest request{.inputs = {{name, View(&numbers[32], Element::f64, shape, strides)}}};
+    request.inputs.push_back({*name == 'a' ? "r" : "a", View(numbers.data(), Element::f64, {2})});
+    const Description& description = model.description();
+    const Binding binding(description, request);
+    return binding.launch().inputs[description.find_input(name) - description.inputs.data()].data ==
+           &numbers[32];
+  };
+  CHECK(is_in_place("a", {8}, {8}));
+  CHECK(!is_in_place("a", {8}, {16}));
+  for (const std::int64_t stride : {16, 40, -16, 0}) CHECK(is_in_place("r", {5, 2}, {stride, 8}));
+  CHECK(!is_in_place("r", {5, 2}, {8, 40}));
+  CHECK(!is_in_place("r", {5, 2}, {20, 8}));
+}
+
 TEST_CASE("an array that does not fit is refused, with its cause") {
-  check_refused(spheres(), Request().shared("scales", 1),
-                "needs the arrays `centres`, `radii`; give a file, as with `--set centres=@file.npy`");
+  check_refused(spheres(), Request().shared("scales", 1), "needs the arrays `centres`, `radii`");
   check_refused(spheres(), Request().each("centres", {1, 2, 3}),
                 "`centres` has shape (3,), but is declared as `array centres[n, 3]`");
   check_refused(spheres(), Request().array("centres", {1, 2}, {1, 2}), "`centres` has shape (1, 2)");

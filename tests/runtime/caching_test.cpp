@@ -18,11 +18,12 @@ constexpr std::string_view two_models = R"(
 TEST_CASE("each model, precision and instruction set has its own entry") {
   const ScratchFolder folder;
   const fs::path file = folder.write("m.dsl", two_models);
-  std::vector<CompileOptions> builds = {{.name = "b"}, {.name = "a", .precision = Precision::f32}};
+  std::vector<LoadOptions> builds = {{.name = "b"}, {.name = "a", .precision = Precision::f32}};
   for (const Isa isa : isas_here()) builds.push_back({.name = "a", .isa = isa});
   for (const CacheUse expected : {CacheUse::miss, CacheUse::hit}) {
-    for (const CompileOptions& options : builds) {
-      const Model model = Model::compile(file, options, folder.path() / "cache");
+    for (LoadOptions options : builds) {
+      options.cache_folder = folder.path() / "cache";
+      const Model model = Model::load(file, options);
       CHECK(model.cache_use() == expected);
       CHECK(at(model.run({}), "y") == (options.name == "a" ? 1 : 2));
     }
@@ -31,10 +32,10 @@ TEST_CASE("each model, precision and instruction set has its own entry") {
 
 TEST_CASE("a copy elsewhere hits, and its warnings name the copy") {
   const ScratchFolder folder;
-  const Model first =
-      Model::compile(folder.write("one.dsl", two_models), {.name = "b"}, folder.path() / "cache");
-  const Model copy =
-      Model::compile(folder.write("two.dsl", two_models), {.name = "b"}, folder.path() / "cache");
+  const Model first = Model::load(folder.write("one.dsl", two_models),
+                                  {.name = "b", .cache_folder = folder.path() / "cache"});
+  const Model copy = Model::load(folder.write("two.dsl", two_models),
+                                 {.name = "b", .cache_folder = folder.path() / "cache"});
   CHECK(copy.cache_use() == CacheUse::hit);
   std::string expected = first.warnings();
   CHECK(copy.warnings() == expected.replace(expected.find("one.dsl:3:"), 3, "two"));
@@ -42,11 +43,12 @@ TEST_CASE("a copy elsewhere hits, and its warnings name the copy") {
 
 TEST_CASE("a failed compile is not cached, and a cache that cannot be written costs only a warning") {
   const ScratchFolder folder;
-  CHECK_THROWS_AS(Model::compile(folder.write("bad.dsl", "model m { }"), {}, folder.path() / "cache"),
-                  CompileError);
+  CHECK_THROWS_AS(
+      Model::load(folder.write("bad.dsl", "model m { }"), {.cache_folder = folder.path() / "cache"}),
+      CompileError);
   CHECK(!fs::exists(folder.path() / "cache"));
-  const Model model =
-      Model::compile(folder.write("m.dsl", two_models), {.name = "a"}, folder.write("a file", "") / "cache");
+  const Model model = Model::load(folder.write("m.dsl", two_models),
+                                  {.name = "a", .cache_folder = folder.write("a file", "") / "cache"});
   CHECK(model.warnings().find("not cached") != std::string::npos);
   CHECK(at(model.run({}), "y") == 1);
 }

@@ -57,7 +57,7 @@ TEST_CASE("a prepared run sees new values, whether or not they are converted, an
     PreparedRun prepared =
         compile("kernel k { array a[n]; param s; param i: int; output y = sqrt(s) * a[i] + sum(a) }",
                 {.precision = precision})
-            .prepare({.inputs = {{"a", &table}, {"s", &scale}, {"i", &index}}});
+            .prepare({.inputs = {{"a", table}, {"s", scale}, {"i", index}}});
     table.elements<double>()[1] = 30;
     const RunResult& run = prepared.run();
     CHECK(at(run, "y", 1) == 100);
@@ -73,16 +73,13 @@ TEST_CASE("a prepared run sees new values, whether or not they are converted, an
     index.elements<double>()[0] = 0;
     CHECK(prepared.run().status_counts[static_cast<int>(Status::ok)] == 2);
     CHECK(at(run, "y", 0) == 70);
-
-    table = reals({2}, {1, 2});
-    CHECK_THROWS_WITH_AS(prepared.run(), doctest::Contains("`a` was replaced"), Error);
   }
 }
 
 TEST_CASE("a spline is a snapshot until the request is prepared again") {
   const Model model = compile("kernel k { array box[n]; param x = 1; output y = spline(box, [x], 3) }");
   Array box = reals({3}, {0, 2, 3});
-  const RunRequest request{.inputs = {{"box", &box}}};
+  const RunRequest request{.inputs = {{"box", box}}};
   PreparedRun prepared = model.prepare(request);
   box.elements<double>()[1] = 1;
   CHECK(std::abs(at(prepared.run(), "y") - 2) < 1e-14);
@@ -92,7 +89,7 @@ TEST_CASE("a spline is a snapshot until the request is prepared again") {
 TEST_CASE("knots that are shared params are checked at every run") {
   const Model model = compile("kernel k { param xs[3]; param x = 1; output y = interp(x, xs, [0, 4, 5]) }");
   Array knots = reals({3}, {0, 2, 3});
-  const RunRequest request{.inputs = {{"xs", &knots}}};
+  const RunRequest request{.inputs = {{"xs", knots}}};
   PreparedRun prepared = model.prepare(request);
   CHECK(at(prepared.run(), "y") == 2);
   knots.elements<double>()[1] = 5;

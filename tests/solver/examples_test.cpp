@@ -11,7 +11,7 @@ namespace kernelc::testing {
 namespace {
 
 Model example(const std::string& name) {
-  return Model::compile(KERNELC_SOURCE_DIR "/examples/" + name + ".dsl", {}, std::nullopt);
+  return Model::load(KERNELC_SOURCE_DIR "/examples/" + name + ".dsl", {});
 }
 
 void check_all_end_as(Status status, const RunResult& run) {

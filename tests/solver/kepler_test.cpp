@@ -9,7 +9,7 @@ namespace kernelc::testing {
 namespace {
 
 Model example(const std::string& name) {
-  return Model::compile(KERNELC_SOURCE_DIR "/examples/" + name + ".dsl", {}, std::nullopt);
+  return Model::load(KERNELC_SOURCE_DIR "/examples/" + name + ".dsl", {});
 }
 
 double quantile(const Array& counts, double share) {

@@ -119,8 +119,8 @@ TEST_CASE("a bad index fails a sample where the solution meets it, not where a t
   for (const char* keys : {"t1 = 5; dt_max = 0.25", "t1 = 5; method = rk4; dt = 0.25"}) {
     const RunResult leaves = model_of("const rate = [1, 1]; state y; y' = rate[int(y)]", keys).run({});
     CHECK(status_of(leaves) == "invalid");
-    CHECK(at(leaves, "t") > 1.7);
-    CHECK(at(leaves, "t") <= 2);
+    // `int` is a switch, so the solver lands on y = 2.
+    CHECK(std::abs(at(leaves, "t") - 2) < 1e-14);
   }
 }
 

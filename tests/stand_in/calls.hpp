@@ -30,6 +30,7 @@ void launch_kernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsign
 
 // Memory.
 void memory_get_info(std::size_t* free, std::size_t* total);
+void pointer_get_attribute(void* value, CUpointer_attribute attribute, CUdeviceptr address);
 void memory_allocate(CUdeviceptr* address, std::size_t bytes);
 void memory_free(CUdeviceptr address);
 void pinned_allocate(void** pointer, std::size_t bytes, unsigned flags);

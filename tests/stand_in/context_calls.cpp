@@ -43,6 +43,15 @@ void require_pinned(const Context& context, const void* pointer, Size bytes) {
           "an asynchronous copy needs pinned memory, all in one block");
 }
 
+/// A call that is given a bad address fails, but leaves the context sound.
+void locate_argument(Device& device, CUdeviceptr address, Size bytes) {
+  try {
+    device.memory.locate(address, bytes);
+  } catch (const Fault& fault) {
+    throw Fault(CUDA_ERROR_INVALID_VALUE, "{}", fault.what());
+  }
+}
+
 /// Queues a copy or a memset. `transfer` is given the device's bytes.
 template <class Transfer>
 void submit_transfer(CUstream stream, CUdeviceptr address, Size bytes, Access access,
@@ -51,11 +60,7 @@ void submit_transfer(CUstream stream, CUdeviceptr address, Size bytes, Access ac
   Stream& queue = stream_of(context, stream);
   if (bytes == 0) return;
   Device& device = context.device;
-  try {
-    device.memory.locate(address, bytes);
-  } catch (const Fault& fault) {
-    throw Fault(CUDA_ERROR_INVALID_VALUE, "{}", fault.what());
-  }
+  locate_argument(device, address, bytes);
   context.work.submit(queue, [=, &device](const Unordered& unordered) {
     device.races.begin_operation(unordered);
     try {
@@ -123,6 +128,12 @@ void calls::memory_get_info(std::size_t* free, std::size_t* total) {
   *free =
       settings::reported_free(std::max(settings::memory() - sound_context().device.memory.live_bytes(), 0LL));
   *total = std::max<std::size_t>(settings::memory(), *free);
+}
+
+void calls::pointer_get_attribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  require(attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, "the stand-in tells only a pointer's device");
+  locate_argument(sound_context().device, address, 1);
+  *static_cast<int*>(value) = settings::owner_of_memory();
 }
 
 void calls::memory_allocate(CUdeviceptr* address, std::size_t bytes) {

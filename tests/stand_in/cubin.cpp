@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 #include "tests/stand_in/fault.hpp"
 
@@ -30,10 +31,21 @@ void read_symbols(const char* symbols, std::size_t count, const char* names, Cub
   }
 }
 
+Cubin read_ptx(std::string_view text) {
+  Cubin ptx{.bytes = text, .is_ptx = true};
+  std::istringstream words{std::string(text)};
+  for (std::string before, word; words >> word; before = word) {
+    if (before == ".target") ptx.architecture = std::stoi(word.substr(word.find('_') + 1));
+    if (before == ".entry" && !word.starts_with("_Z")) ptx.kernels.push_back(word.substr(0, word.find('(')));
+  }
+  return ptx;
+}
+
 }  // namespace
 
 Cubin read_cubin(const void* image) {
   const char* start = static_cast<const char*>(image);
+  if (start != nullptr && std::strstr(start, "\n.target sm_") != nullptr) return read_ptx(start);
   if (start == nullptr || std::strncmp(start, ELFMAG, SELFMAG) != 0) {
     throw Fault(CUDA_ERROR_INVALID_IMAGE, "the image is not a cubin");
   }

@@ -12,6 +12,7 @@ struct Cubin {
   int architecture = 0;
   std::vector<std::string> kernels;  ///< those that are `extern "C"`
   bool sets_conditions = false;
+  bool is_ptx = false;  ///< the driver takes that in place of a cubin
 };
 
 [[nodiscard]] Cubin read_cubin(const void* image);

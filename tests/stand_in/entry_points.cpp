@@ -110,6 +110,7 @@ void get_proc_address(const char* name, void** function, int version, cuuint64_t
       ENTRY(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050, resident_blocks),
       ENTRY(cuLaunchKernel, 4000, launch_kernel),
       ENTRY(cuMemGetInfo, 3020, memory_get_info),
+      ENTRY(cuPointerGetAttribute, 4000, pointer_get_attribute),
       ENTRY(cuMemAlloc, 3020, memory_allocate),
       ENTRY(cuMemFree, 3020, memory_free),
       ENTRY(cuMemHostAlloc, 2020, pinned_allocate),

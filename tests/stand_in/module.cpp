@@ -11,7 +11,7 @@ namespace kernelc::stand_in {
 std::vector<std::shared_ptr<Kernel>> load_kernels(const void* image) {
   const Cubin cubin = read_cubin(image);
   const int device = settings::architecture();
-  if (cubin.architecture / 10 != device / 10 || cubin.architecture > device) {
+  if ((!cubin.is_ptx && cubin.architecture / 10 != device / 10) || cubin.architecture > device) {
     throw Fault(CUDA_ERROR_NO_BINARY_FOR_GPU, "a cubin for sm_{} does not run on sm_{}", cubin.architecture,
                 device);
   }

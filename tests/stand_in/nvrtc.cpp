@@ -50,6 +50,17 @@ std::string as_directive(std::string_view option) {
          "\n";
 }
 
+nvrtcResult record(const Program& program, const char* image) {
+  try {
+    kernelc::stand_in::record_source(kernelc::stand_in::read_cubin(image),
+                                     program.definitions + program.source);
+    return NVRTC_SUCCESS;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "stand-in: cannot record the source of a cubin: %s\n", error.what());
+    return NVRTC_ERROR_INTERNAL_ERROR;
+  }
+}
+
 }  // namespace
 
 #define REAL(name) reinterpret_cast<decltype(&(name))>(real_symbol(#name))
@@ -96,7 +107,8 @@ nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t* size) {
 }
 
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* ptx) {
-  return REAL(nvrtcGetPTX)(unwrap(program).real, ptx);
+  const nvrtcResult result = REAL(nvrtcGetPTX)(unwrap(program).real, ptx);
+  return result == NVRTC_SUCCESS ? record(unwrap(program), ptx) : result;
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
@@ -109,14 +121,7 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
   size_t size = 0;
   if (result != NVRTC_SUCCESS || nvrtcGetCUBINSize(program, &size) != NVRTC_SUCCESS || size == 0)
     return result;
-  try {
-    kernelc::stand_in::record_source(kernelc::stand_in::read_cubin(cubin),
-                                     wrapped.definitions + wrapped.source);
-    return NVRTC_SUCCESS;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "stand-in: cannot record the source of a cubin: %s\n", error.what());
-    return NVRTC_ERROR_INTERNAL_ERROR;
-  }
+  return record(wrapped, cubin);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

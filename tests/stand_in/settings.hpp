@@ -14,6 +14,7 @@ inline long long number(const std::string& name, long long otherwise) {
 
 inline int driver_version() { return int(number("DRIVER_VERSION", 13000)); }
 inline int devices() { return int(number("DEVICES", 1)); }
+inline int owner_of_memory() { return int(number("OWNER", 0)); }
 inline int architecture() { return int(number("ARCH", 90)); }
 inline int multiprocessors() { return int(number("MULTIPROCESSORS", 2)); }
 inline int fp64_ratio() { return int(number("FP64_RATIO", 2)); }

@@ -114,14 +114,14 @@ ExampleRequest::ExampleRequest(const Description& description, std::int64_t coun
     // It draws nothing, and its 300 periods would take a stand-in GPU thousands of rounds.
     const Recipe ends = {20, 60};
     inputs.push_back({"solve.t1",
-                      &arrays_.emplace_back(make(ends, *description.find_input("solve.t1"), count, 0)),
+                      arrays_.emplace_back(make(ends, *description.find_input("solve.t1"), count, 0)),
                       "the made-up inputs"});
   }
   if (!description.is_kernel) return;
   for (const InputInfo& info : description.inputs) {
     const auto recipe = recipes().find(info.name);
     if (recipe == recipes().end()) continue;
-    inputs.push_back({info.name, &arrays_.emplace_back(make(recipe->second, info, count, inputs.size())),
+    inputs.push_back({info.name, arrays_.emplace_back(make(recipe->second, info, count, inputs.size())),
                       "the made-up inputs"});
   }
 }

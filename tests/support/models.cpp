@@ -9,7 +9,6 @@
 #include "compiler/ir/interpreter.hpp"
 #include "runtime/binding.hpp"
 #include "runtime/fitting.hpp"
-#include "tests/support/scratch_folder.hpp"
 
 namespace kernelc::testing {
 namespace {
@@ -36,18 +35,16 @@ Request& Request::complex_array(const std::string& name, const Shape& shape,
 }
 
 Request& Request::give(const std::string& name, Array values) {
-  inputs.push_back({name, &arrays_.emplace_back(std::move(values)), "the test"});
+  inputs.push_back({name, arrays_.emplace_back(std::move(values)), "the test"});
   return *this;
 }
 
 Model compile(const std::string& source, const CompileOptions& options) {
-  const ScratchFolder folder;
-  return Model::compile(folder.write("model.dsl", source), options, std::nullopt);
+  return Model::compile(source, {options.name, options.precision, options.isa});
 }
 
 SampleProgram lower(const std::string& source, const CompileOptions& options) {
-  const ScratchFolder folder;
-  return Compilation(folder.write("model.dsl", source), options).lower();
+  return Compilation("model.dsl", source, options).lower();
 }
 
 RunResult interpret(const SampleProgram& program, const RunRequest& request, Isa isa) {
@@ -57,7 +54,7 @@ RunResult interpret(const SampleProgram& program, const RunRequest& request, Isa
     ir::interpret_task(program.function, program.description, binding.launch(), family, task);
   });
   ir::interpret(program.function, program.description, binding.launch(), family);
-  return {.results = binding.take_results(), .samples = binding.launch().samples};
+  return {.results = binding.results.take_kept(), .samples = binding.launch().samples};
 }
 
 std::vector<Isa> isas_here() {

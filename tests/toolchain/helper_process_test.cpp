@@ -1,6 +1,7 @@
 // How the helper is found and run, and what the caller hears when that goes wrong.
 
 #include <doctest/doctest.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "compiler/toolchain/host_toolchain.hpp"
+#include "compiler/toolchain/subprocess.hpp"
 #include "support/error.hpp"
 #include "tests/support/scoped_variable.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -88,6 +90,23 @@ TEST_CASE("a helper that fails is an error") {
     const FakeHelper helper("exit 0");
     CHECK_THROWS_WITH_AS(compile(small_source), Contains("without a result"), Error);
   }
+}
+
+TEST_CASE("a helper that takes too long is stopped") {
+  const FakeHelper helper("echo partial; while :; do :; done");
+  const testing::ScopedVariable timeout("KERNELC_COMPILE_TIMEOUT", "0.2");
+  CHECK_THROWS_WITH_AS(compile(small_source), Contains("was stopped after 0.2 s"), Error);
+  CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
+  for (const char* bad : {"soon", "0", "-1", "nan", "5s"}) {
+    const testing::ScopedVariable wrong("KERNELC_COMPILE_TIMEOUT", bad);
+    CHECK_THROWS_WITH_AS(compile(small_source), Contains("expected a positive number"), Error);
+  }
+}
+
+TEST_CASE("a process that does nothing is given up on, and one that computes is not") {
+  const Patience patience{.total = std::chrono::seconds(2), .idle = std::chrono::milliseconds(700)};
+  CHECK(run_process("/bin/sleep", {"1000"}, "", patience).given_up_after < patience.total);
+  CHECK(run_process("/bin/sh", {"-c", "while :; do :; done"}, "", patience).given_up_after == patience.total);
 }
 
 TEST_CASE("input and output far larger than a pipe pass through") {

@@ -19,19 +19,22 @@ int write_assembly(Isa isa) {
   return written && std::fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int write_shared_object(Isa isa) {
+int write_shared_object(Isa isa, const char* soname) {
   const std::optional<std::string> object = compile_standard_input(isa, CodeForm::object);
   if (!object) return helper_protocol::source_refused;
-  return link_to_standard_output(*object) ? EXIT_SUCCESS : EXIT_FAILURE;
+  return link_to_standard_output(*object, soname) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int run(std::span<char*> arguments) {
-  if (const std::optional<Isa> isa = arguments.size() == 3 ? parse_isa(arguments[1]) : std::nullopt) {
+  const char* soname = arguments.size() == 4 ? arguments[3] : nullptr;
+  const bool is_complete = arguments.size() == 3 || soname != nullptr;
+  if (const std::optional<Isa> isa = is_complete ? parse_isa(arguments[1]) : std::nullopt) {
     if (arguments[2] == helper_protocol::assembly) return write_assembly(*isa);
-    if (arguments[2] == helper_protocol::shared_object) return write_shared_object(*isa);
+    if (arguments[2] == helper_protocol::shared_object) return write_shared_object(*isa, soname);
   }
-  std::fputs("usage: kernelc-compile avx512|avx2|sse2|neon shared-object|assembly <source >product\n",
-             stderr);
+  std::fputs(
+      "usage: kernelc-compile avx512|avx2|sse2|neon shared-object|assembly [SONAME] <source >product\n",
+      stderr);
   return helper_protocol::wrong_usage;
 }
 

@@ -1,0 +1,41 @@
+"""What the Python package and a built module cost, beside a Numba call and the JIT."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+
+import numpy as np
+
+import kernelc
+from bench.workloads import references
+from bench.workloads.arms import ROOT, Comparison, Reference, Settings, compare, python_arm
+from bench.workloads.overlap import compiled, numba_arm, rotate_points
+from examples import make_inputs
+
+
+def python_call(settings: Settings) -> Iterator[Comparison]:
+    model = kernelc.load(ROOT / "examples/overlap.dsl", name="rotate")
+    rotate_in_parallel = compiled(rotate_points, parallel=True)
+    for size in settings.sizes([1, 32, 256, 1024], 32):
+        inputs = make_inputs.rotate(size)
+        reference = Reference(references.rotate(**inputs))
+        prepared = model.prepare(inputs, threads=settings.threads, device="cpu")
+        peer = numba_arm("Numba, parallel", rotate_in_parallel, inputs, reference, 1)
+        ours = python_arm("kernelc", prepared.run, dict)
+        yield from compare(settings, f"a prepared call from Python, N = {size}", ours, [peer], reference)
+
+
+def built_module(settings: Settings) -> Iterator[Comparison]:
+    source = ROOT / "examples/kepler.dsl"
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([sys.executable, "-m", "kernelc", "build", source, "-o", folder], check=True)
+        built, jit = (
+            kernelc.load(file).prepare(n=5000, threads=settings.threads, device="cpu")
+            for file in (f"{folder}/kepler.so", source)
+        )
+    reference = Reference({"r": np.copy(jit.run()["r"])}, absolute=0)
+    peer = python_arm("the JIT", jit.run, dict, target=0.95)
+    yield from compare(
+        settings, "Kepler, from a module", python_arm("module", built.run, dict), [peer], reference
+    )

@@ -1,0 +1,75 @@
+# kernelc_add_model(target file.dsl [NAME model] [PRECISION f64|f32] [CUDA sm_80...] [MODULE_NAME name])
+#
+# Builds the module whenever the file or one of its imports changes, and links the target to it and to
+# kernelc::kernelc. The target's sources can include "MODULE_NAME.h". By default that is the model's name.
+# The module is also the imported target <target>_<MODULE_NAME>, for install(IMPORTED_RUNTIME_ARTIFACTS).
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.25)
+
+# CMake must know the names of the files before anything is built, kernelc included.
+function(_kernelc_name_in file result)
+  cmake_path(GET file STEM name)
+  string(MAKE_C_IDENTIFIER "${name}" name)
+  if(EXISTS ${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    string(REGEX MATCHALL "\n[ \t]*(model|kernel)[ \t]+[^ \t\r\n{#;]+" declarations "\n${text}")
+    if(declarations MATCHES "^[^;]*[ \t]([^ \t;]+)$")
+      set(name ${CMAKE_MATCH_1})
+    endif()
+  endif()
+  set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
+function(kernelc_add_model target file)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "NAME;PRECISION;MODULE_NAME" "CUDA")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "kernelc_add_model does not take ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  cmake_path(ABSOLUTE_PATH file NORMALIZE)
+
+  if(arg_MODULE_NAME)
+    set(name ${arg_MODULE_NAME})
+  elseif(arg_NAME)
+    set(name ${arg_NAME})
+  else()
+    _kernelc_name_in(${file} name)
+  endif()
+  set(options --module-name ${name})
+  if(arg_NAME)
+    list(APPEND options --name ${arg_NAME})
+  endif()
+  if(arg_PRECISION)
+    list(APPEND options --precision ${arg_PRECISION})
+  endif()
+  foreach(architecture IN LISTS arg_CUDA)
+    list(APPEND options --cuda ${architecture})
+  endforeach()
+
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/kernelc_modules/${target})
+  set(stem ${folder}/${name})
+  add_custom_command(OUTPUT ${stem}.so ${stem}.h ${stem}.toml
+    COMMAND kernelc::cli build ${file} -o ${folder} --depfile ${stem}.d ${options}
+    DEPENDS ${file} kernelc::cli
+    DEPFILE ${stem}.d
+    COMMENT "Building the kernelc module ${name}"
+    VERBATIM)
+
+  string(MAKE_C_IDENTIFIER "${name}" plain_name)
+  set(module ${target}_${plain_name})
+  add_custom_target(${module}_build DEPENDS ${stem}.so)
+  add_library(${module} SHARED IMPORTED GLOBAL)
+  set_target_properties(${module} PROPERTIES IMPORTED_LOCATION ${stem}.so IMPORTED_SONAME ${name}.so)
+  add_dependencies(${target} ${module}_build)
+
+  # Unlike target_link_libraries, this suits a caller that uses either of its two forms.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${module} kernelc::kernelc)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+    "$<BUILD_INTERFACE:$<LINK_ONLY:${module}>>" "$<LINK_ONLY:kernelc::kernelc>")
+  # Only quoted includes, or a model called `signal` would hide the system's header.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-iquote${folder}>")
+  target_include_directories(${target} PRIVATE "$<$<NOT:$<COMPILE_LANGUAGE:C,CXX>>:${folder}>")
+endfunction()
+
+cmake_policy(POP)

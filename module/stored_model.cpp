@@ -1,0 +1,79 @@
+#include "module/stored_model.hpp"
+
+#include <fmt/format.h>
+
+#include "module/archive.hpp"
+#include "support/error.hpp"
+
+namespace kernelc {
+namespace {
+
+using archive::binary;
+using archive::bytes_of;
+using nlohmann::json;
+
+BuiltModule decode_built(const json& content) {
+  BuiltModule module;
+  for (const json& host : content.at("hosts")) {
+    // A later release may add instruction sets within this format.
+    if (const std::optional<Isa> isa = parse_isa(host.at("isa").get<std::string>()))
+      module.hosts.push_back({*isa, bytes_of(host.at("shared_object"))});
+  }
+  for (const json& gpu : content.at("gpus")) {
+    module.gpus.push_back({gpu.at("architecture"),
+                           gpu.at("nvrtc_version"),
+                           {bytes_of(gpu.at("cubin")), bytes_of(gpu.at("loop_cubin")),
+                            gpu.at("carried_bytes"), gpu.at("scratch_bytes")},
+                           bytes_of(gpu.at("ptx"))});
+  }
+  return module;
+}
+
+SavedSource decode_source(const json& content) {
+  SavedSource source{.name = bytes_of(content.at("name")),
+                     .precision = content.at("precision") == "f32" ? Precision::f32 : Precision::f64};
+  for (const json& file : content.at("files"))
+    source.files.push_back({bytes_of(file.at("path")), bytes_of(file.at("text")), file.at("imports")});
+  return source;
+}
+
+}  // namespace
+
+std::string encode(const BuiltModule& module) {
+  json content = {{"hosts", json::array()}, {"gpus", json::array()}};
+  for (const BuiltModule::Host& host : module.hosts)
+    content["hosts"].push_back({{"isa", info(host.isa).name}, {"shared_object", binary(host.shared_object)}});
+  for (const BuiltModule::Gpu& gpu : module.gpus) {
+    content["gpus"].push_back({{"architecture", gpu.architecture},
+                               {"nvrtc_version", gpu.nvrtc_version},
+                               {"cubin", binary(gpu.code.cubin)},
+                               {"loop_cubin", binary(gpu.code.loop_cubin)},
+                               {"carried_bytes", gpu.code.carried_bytes},
+                               {"scratch_bytes", gpu.code.scratch_bytes},
+                               {"ptx", binary(gpu.ptx)}});
+  }
+  return archive::seal(content);
+}
+
+std::string encode(const SavedSource& source) {
+  json content = {{"name", binary(source.name)}, {"precision", name_of(source.precision)}};
+  for (const SavedSource::File& file : source.files) {
+    content["files"].push_back(
+        {{"path", binary(file.path)}, {"text", binary(file.text)}, {"imports", file.imports}});
+  }
+  return archive::seal(content);
+}
+
+StoredModel decode_model(std::string_view bytes, std::string_view subject) {
+  try {
+    const json content = archive::open(bytes, subject);
+    if (content.contains("files")) return decode_source(content);
+    return decode_built(content);
+  } catch (const json::exception& error) {
+    throw Error(fmt::format("{} is damaged: {}", subject, error.what()));
+  }
+}
+
+int stored_format() { return archive::format; }
+
+}  // namespace kernelc

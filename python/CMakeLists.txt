@@ -1,0 +1,35 @@
+# The extension module. pip builds it for a wheel, and the tests with the Python that `scripts/setup test` makes.
+
+if(NOT SKBUILD)
+  if(NOT KERNELC_BUILD_TESTS)
+    return()
+  endif()
+  # That Python may come after the first configuration, so nothing is cached.
+  find_program(Python_EXECUTABLE python3 HINTS ${PROJECT_SOURCE_DIR}/build/python/bin NO_CACHE)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(NOT nanobind_ROOT)
+    return()
+  endif()
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(kernelc_python NB_SUPPRESS_WARNINGS NB_DOMAIN kernelc arrays.cpp native.cpp)
+target_link_libraries(kernelc_python PRIVATE kernelc_options kernelc::kernelc)
+target_link_options(kernelc_python PRIVATE LINKER:--as-needed)
+set(package ${PROJECT_BINARY_DIR}/site/kernelc)
+set_target_properties(kernelc_python PROPERTIES
+  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+
+if(SKBUILD)
+  install(TARGETS kernelc_python LIBRARY DESTINATION . COMPONENT python)
+else()
+  # With links to the rest, build/site holds the package as a wheel lays it out.
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB files CONFIGURE_DEPENDS kernelc/*.py kernelc/*.pyi kernelc/py.typed)
+  foreach(file IN LISTS files CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+    cmake_path(GET file FILENAME name)
+    file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

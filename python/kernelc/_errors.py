@@ -1,0 +1,37 @@
+import re
+from dataclasses import dataclass
+
+_HEADLINE = re.compile(r"^(\S.*?):(\d+):(\d+): (error|warning)\[([\w-]+)\]: (.*)$", re.MULTILINE)
+
+
+class Error(Exception):
+    """A fault in a model, an input or the environment."""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    file: str
+    line: int
+    column: int
+    severity: str
+    code: str
+    message: str
+
+
+class CompileError(Error):
+    """A model that does not compile. Its text is the diagnostics, with their lines and hints."""
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [
+            Diagnostic(file, int(line), int(column), severity, code, message)
+            for file, line, column, severity, code, message in _HEADLINE.findall(str(self))
+        ]
+
+
+class ModelWarning(UserWarning):
+    """The compiler's warnings, a column that is not an input, or a GPU that could not be used."""
+
+
+class FailedSamplesWarning(UserWarning):
+    """Some samples failed. The result `status` says which, and how."""

@@ -1,0 +1,198 @@
+// The module kernelc._native: the C++ API for the package's Python code. Its types are in
+// kernelc/_native.pyi.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <kernelc/kernelc.hpp>
+
+#include "python/arrays.hpp"
+#include "python/lookout.hpp"
+
+namespace kernelc::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+using NamedArrays = std::vector<std::pair<std::string, nb::object>>;
+
+/// A path or a line of source in a message need not be UTF-8.
+nb::object as_text(std::string_view bytes) {
+  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+}
+
+void raise_as(const char* type, std::string_view message) {
+  while (message.ends_with('\n')) message.remove_suffix(1);
+  PyErr_SetObject(nb::module_::import_("kernelc._errors").attr(type).ptr(), as_text(message).ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*unused*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const CompileError& error) {
+    raise_as("CompileError", error.what());
+  } catch (const Error& error) {
+    raise_as("Error", error.what());
+  }
+}
+
+auto without_gil(Lookout& lookout, const auto& work) {
+  lookout.begin();
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+/// A request, with the arrays that it refers to.
+struct HeldRequest {
+  HeldRequest(const NamedArrays& inputs, const NamedArrays& outputs,
+              std::optional<std::vector<std::string>> keep, std::optional<std::int64_t> samples,
+              std::uint64_t seed, std::int64_t first, int threads, int device, int mode,
+              std::int64_t gpu_memory, std::uintptr_t stream, nb::object progress)
+      : lookout(std::move(progress)),
+        request{.keep = std::move(keep),
+                .samples = samples,
+                .seed = seed,
+                .first = first,
+                .threads = threads,
+                .device = Device{device},
+                .mode = Mode{mode},
+                .gpu_memory = gpu_memory,
+                .stream = std::bit_cast<void*>(stream),
+                .progress = std::bind_front(&Lookout::look, &lookout)} {
+    for (const auto& [name, array] : inputs) request.inputs.push_back(as_input(name, array, owners));
+    for (const auto& [name, array] : outputs) request.outputs.push_back(as_output(name, array, owners));
+  }
+
+  Lookout lookout;
+  std::vector<std::shared_ptr<void>> owners;
+  Request request;
+};
+
+struct HeldPreparedRun {
+  /// Says whether there is something to warn of.
+  bool run() {
+    const kernelc_report& report = *without_gil(held->lookout, [&] { return &prepared.run().report(); });
+    held->lookout.tell(report.samples, report.samples);
+    return report.failed > 0 || *report.gpu_passed_over != '\0';
+  }
+
+  std::shared_ptr<HeldRequest> held;
+  PreparedRun prepared;
+};
+
+Results run_once(const Model& model, HeldRequest& held) {
+  const Results results = without_gil(held.lookout, [&] { return model.run(held.request); });
+  held.lookout.tell(results.samples(), results.samples());
+  return results;
+}
+
+HeldPreparedRun prepare(const Model& model, const std::shared_ptr<HeldRequest>& held) {
+  return {held, without_gil(held->lookout, [&] { return model.prepare(held->request); })};
+}
+
+template <class Source>
+Model make_model(Model (*make)(Source, const Options&), std::type_identity_t<Source> source,
+                 Options options) {
+  Lookout lookout;
+  options.progress = std::bind_front(&Lookout::look, &lookout);
+  return without_gil(lookout, [&] { return make(source, options); });
+}
+
+nb::list as_list(std::span<const kernelc_variable> variables) {
+  nb::list listed;
+  for (const kernelc_variable& variable : variables) {
+    listed.append(nb::make_tuple(variable.name, variable.alias, numpy_name(variable.type),
+                                 Shape(variable.shape, variable.shape + variable.rank), variable.is_array,
+                                 variable.is_required));
+  }
+  return listed;
+}
+
+nb::dict arrays_of(nb::pointer_and_handle<Results> results, const nb::dict& but) {
+  nb::dict arrays;
+  for (const kernelc_result& result : results.p->all()) {
+    if (!but.contains(result.name)) arrays[result.name] = as_numpy(result, results.h);
+  }
+  return arrays;
+}
+
+nb::object report_of(const Results& results) {
+  const kernelc_report& report = results.report();
+  const nb::dict counts;
+  for (std::int32_t status = 0; kernelc_status_name(status) != nullptr; ++status) {
+    if (report.status_counts[status] > 0) counts[kernelc_status_name(status)] = report.status_counts[status];
+  }
+  return nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(
+      "samples"_a = report.samples, "failed"_a = report.failed, "status"_a = counts, "steps"_a = report.steps,
+      "rounds"_a = report.rounds, "lane_use"_a = report.lane_use, "threads"_a = report.threads,
+      "device"_a = report.device, "mode"_a = report.mode, "seconds"_a = report.seconds);
+}
+
+void bind_runs(nb::module_& module) {
+  nb::class_<HeldRequest>(module, "Request")
+      .def(nb::init<const NamedArrays&, const NamedArrays&, std::optional<std::vector<std::string>>,
+                    std::optional<std::int64_t>, std::uint64_t, std::int64_t, int, int, int, std::int64_t,
+                    std::uintptr_t, nb::object>(),
+           "inputs"_a, "outputs"_a, "keep"_a.none(), "samples"_a.none(), "seed"_a, "first"_a, "threads"_a,
+           "device"_a, "mode"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none());
+  nb::class_<Results>(module, "Results")
+      .def_prop_ro("gpu_passed_over",
+                   [](const Results& results) { return as_text(results.report().gpu_passed_over); })
+      .def("arrays", arrays_of)
+      .def("report", report_of);
+  nb::class_<HeldPreparedRun>(module, "PreparedRun")
+      .def("run", &HeldPreparedRun::run)
+      .def("results", [](const HeldPreparedRun& run) { return run.prepared.results(); });
+}
+
+void bind_models(nb::module_& module) {
+  nb::class_<Options>(module, "Options")
+      .def(
+          "__init__",
+          [](Options* options, const std::string& name, const std::string& precision, const std::string& isa,
+             const std::optional<std::filesystem::path>& cache) {
+            new (options) Options{.name = name, .isa = isa, .cache_folder = cache};
+            if (!precision.empty()) options->precision = precision == "f32" ? Precision::f32 : Precision::f64;
+          },
+          "name"_a, "precision"_a, "isa"_a, "cache"_a.none());
+  nb::class_<Model>(module, "Model")
+      .def_prop_ro("name", [](const Model& model) { return as_text(model.name()); })
+      .def_prop_ro(
+          "precision",
+          [](const Model& model) { return model.description().precision == KERNELC_F32 ? "f32" : "f64"; })
+      .def_prop_ro("warnings", [](const Model& model) { return as_text(model.warnings()); })
+      .def("inputs", [](const Model& model) { return as_list(model.inputs()); })
+      .def("results", [](const Model& model) { return as_list(model.results()); })
+      .def("run", run_once)
+      .def("prepare", prepare)
+      .def("save", [](const Model& model) {
+        const std::string saved = model.save();
+        return nb::bytes(saved.data(), saved.size());
+      });
+  module.def("load", [](const std::filesystem::path& path, const Options& options) {
+    return make_model(load, path, options);
+  });
+  module.def("compile", [](const std::string& text, const Options& options) {
+    return make_model(compile, text, options);
+  });
+  module.def("restore", [](const nb::bytes& saved, const Options& options) {
+    return make_model(restore, {saved.c_str(), saved.size()}, options);
+  });
+}
+
+}  // namespace
+}  // namespace kernelc::python
+
+NB_MODULE(_native, module) {
+  // Objects that a program's own cycles keep until its end are not ours to print about.
+  nanobind::set_leak_warnings(false);
+  nanobind::register_exception_translator(kernelc::python::translate);
+  module.def("version", kernelc_version);
+  kernelc::python::bind_runs(module);
+  kernelc::python::bind_models(module);
+}

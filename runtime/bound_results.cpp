@@ -1,0 +1,152 @@
+#include "runtime/bound_results.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "runtime/array_sizes.hpp"
+#include "support/error.hpp"
+#include "support/nearest_name.hpp"
+
+namespace kernelc {
+namespace {
+
+bool is_default_result(const Description& description, const ResultInfo& info,
+                       std::span<const abi::Input> inputs) {
+  if (info.kind != ResultInfo::Kind::drawn_param) return info.kind == ResultInfo::Kind::always;
+  return inputs[description.find_input(info.name) - description.inputs.data()].data == nullptr;
+}
+
+void require_apart(std::span<const Output> outputs) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (const Output& earlier : outputs.first(i)) {
+      if (earlier.values.may_overlap(outputs[i].values))
+        throw Error(fmt::format("the arrays for `{}` and `{}` overlap", earlier.name, outputs[i].name));
+    }
+  }
+}
+
+// Most blocks hold nothing but `ok`, which vector instructions see at once.
+void count_statuses(std::span<const std::uint8_t> statuses, decltype(RunResult::status_counts)& counts) {
+  static_assert(static_cast<int>(Status::ok) == 0);
+  constexpr std::size_t block_size = 1024;
+  counts = {};
+  for (std::size_t first = 0; first < statuses.size(); first += block_size) {
+    const std::span block = statuses.subspan(first, std::min(block_size, statuses.size() - first));
+    std::uint8_t any = 0;
+    for (const std::uint8_t status : block) any |= status;
+    if (any == 0) {
+      counts[0] += std::ssize(block);
+    } else {
+      for (const std::uint8_t status : block) ++counts.at(status);
+    }
+  }
+}
+
+std::int64_t count_stiff(std::span<const std::uint8_t> statuses, std::span<const std::uint8_t> looks_stiff) {
+  std::int64_t count = 0;
+  for (std::size_t row = 0; row < looks_stiff.size(); ++row)
+    count += Status{statuses[row]} == Status::max_steps && looks_stiff[row] != 0 ? 1 : 0;
+  return count;
+}
+
+}  // namespace
+
+template <class T>
+std::span<const T> BoundResults::for_counting(std::size_t position) {
+  allocate(position, only_counted_);
+  const std::span values(static_cast<const T*>(table_[position]), samples_);
+  if (!on_device_[position]) return values;
+  mirrors_.push_back({std::as_bytes(values), Array(description_.results[position].type, {samples_})});
+  return mirrors_.back().copy.template elements<T>();
+}
+
+BoundResults::BoundResults(const Description& description, const RunRequest& request,
+                           const CallerDevice* device, std::span<const abi::Input> inputs,
+                           std::int64_t samples, const abi::Shared& shared)
+    : description_(description),
+      device_(device),
+      samples_(samples),
+      shared_(shared),
+      table_(description.results.size()),
+      on_device_(table_.size()),
+      is_placed_(table_.size()) {
+  for (const Output& output : request.outputs) adopt(output);
+  require_apart(request.outputs);
+  if (request.keep) {
+    for (const std::string& name : *request.keep) allocate(position_of(name), kept_);
+  } else if (request.outputs.empty()) {
+    for (std::size_t i = 0; i < table_.size(); ++i) {
+      if (is_default_result(description, description.results[i], inputs)) allocate(i, kept_);
+    }
+  }
+  const std::size_t status = position_of("status");
+  allocate(status, kept_);
+
+  statuses_ = for_counting<std::uint8_t>(status);
+  for (std::size_t i = 0; i < table_.size(); ++i) {
+    const ResultInfo& info = description.results[i];
+    if (description.has_side_steps && (info.name == "accepted" || info.name == "rejected"))
+      attempts_.push_back(for_counting<std::int64_t>(i));
+    if (request.counts_stiff_samples && !info.is_for_users()) looks_stiff_ = for_counting<std::uint8_t>(i);
+  }
+}
+
+std::size_t BoundResults::position_of(std::string_view name) const {
+  const std::vector<ResultInfo>& results = description_.results;
+  const auto found = std::ranges::find(results, name, &ResultInfo::name);
+  if (found != results.end() && found->is_for_users()) return found - results.begin();
+  std::vector<std::string> names;
+  for (const ResultInfo& info : results) {
+    if (info.is_for_users()) names.push_back(info.name);
+  }
+  throw Error(
+      fmt::format("`{}` has no result `{}` to keep; {}", description_.name, name, suggestion(name, names)));
+}
+
+Shape BoundResults::shape_at(std::size_t position) const {
+  Shape shape = bound_shape(description_.results[position], shared_);
+  shape.insert(shape.begin(), samples_);
+  return shape;
+}
+
+void BoundResults::adopt(const Output& output) {
+  const std::size_t position = position_of(output.name);
+  const DType type = description_.results[position].type;
+  const View& room = output.values;
+  const auto refuse = [&](const std::string& fault) {
+    throw Error(fmt::format("the array for the result `{}` {}", output.name, fault));
+  };
+  if (is_placed_[position]) refuse("is given twice");
+  if (room.type != as_element(type))
+    refuse(fmt::format("holds {}, but must hold {}", name_of(room.type), name_of(as_element(type))));
+  if (const Shape shape = shape_at(position); room.shape != shape)
+    refuse(fmt::format("has shape {}, but must have {}", to_string(room.shape), to_string(shape)));
+  if (room.size() > 0 &&
+      (!room.is_dense() || std::bit_cast<std::uintptr_t>(room.data) % size_of(part_type(type)) != 0))
+    refuse("must be contiguous, in C order, and aligned");
+  table_[position] = const_cast<std::byte*>(room.data);
+  on_device_[position] = room.on_device;
+  is_placed_[position] = true;
+}
+
+void BoundResults::allocate(std::size_t position, std::vector<NamedArray>& owner) {
+  if (is_placed_[position]) return;
+  const ResultInfo& info = description_.results[position];
+  owner.push_back({info.name, Array(info.type, shape_at(position))});
+  table_[position] = owner.back().values.bytes().data();
+  is_placed_[position] = true;
+}
+
+void BoundResults::count(RunResult& run) {
+  for (Mirror& mirror : mirrors_) device_->fetch(mirror.on_device, mirror.copy.bytes().data());
+  count_statuses(statuses_, run.status_counts);
+  run.stiff_samples = count_stiff(statuses_, looks_stiff_);
+  if (!attempts_.empty()) run.steps = 0;
+  for (const std::span<const std::int64_t> counts : attempts_)
+    run.steps = std::reduce(counts.begin(), counts.end(), run.steps);
+}
+
+}  // namespace kernelc

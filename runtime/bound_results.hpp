@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "module/abi.hpp"
+#include "runtime/caller_device.hpp"
+#include "runtime/row_layout.hpp"
+
+namespace kernelc {
+
+/// Where a run's results go: into the request's outputs, or into new arrays.
+class BoundResults {
+ public:
+  BoundResults(const Description& description, const RunRequest& request, const CallerDevice* device,
+               std::span<const abi::Input> inputs, std::int64_t samples, const abi::Shared& shared);
+
+  [[nodiscard]] std::span<void* const> table() const { return table_; }
+  [[nodiscard]] const std::vector<bool>& on_device() const { return on_device_; }
+  /// The new arrays that the request keeps. They must outlive this.
+  [[nodiscard]] std::vector<NamedArray> take_kept() { return std::move(kept_); }
+
+  /// After a run: counts the statuses and the stiff samples, and the attempts if a tally cannot.
+  void count(RunResult& run);
+
+ private:
+  /// The host's copy of an output on the GPU that has to be counted.
+  struct Mirror {
+    std::span<const std::byte> on_device;
+    Array copy;
+  };
+
+  [[nodiscard]] std::size_t position_of(std::string_view name) const;
+  [[nodiscard]] Shape shape_at(std::size_t position) const;
+  void adopt(const Output& output);
+  void allocate(std::size_t position, std::vector<NamedArray>& owner);
+  template <class T>
+  [[nodiscard]] std::span<const T> for_counting(std::size_t position);
+
+  const Description& description_;
+  const CallerDevice* device_;
+  std::int64_t samples_;
+  const abi::Shared& shared_;
+  std::vector<void*> table_;
+  std::vector<bool> on_device_;
+  std::vector<bool> is_placed_;
+  std::vector<NamedArray> kept_;
+  std::vector<NamedArray> only_counted_;
+  std::vector<Mirror> mirrors_;
+  std::span<const std::uint8_t> statuses_;
+  std::span<const std::uint8_t> looks_stiff_;
+  std::vector<std::span<const std::int64_t>> attempts_;
+};
+
+}  // namespace kernelc

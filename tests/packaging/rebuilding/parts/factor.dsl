@@ -1,0 +1,1 @@
+const factor = 3

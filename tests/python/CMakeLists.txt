@@ -1,0 +1,5 @@
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/site)
+if(KERNELC_HAS_STAND_IN)
+  list(APPEND environment KERNELC_STAND_IN=$<TARGET_FILE:kernelc_stand_in>)
+endif()
+kernelc_add_pytest(python IMPORTS nanobind numba numpy pandas ENVIRONMENT ${environment})

@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import kernelc
+
+ELEMENTS = {"r[2]": [3, 6], "r[0]": [1, 4], " r[1] ": [2.0, 5.0]}
+
+
+def test_a_row_is_a_sample(weigh, decay):
+    frame = pd.DataFrame({**ELEMENTS, "s": pd.array([1, 2], "Int64")}, index=[9, 4])
+    assert weigh.run(frame)["y"].tolist() == [321, 1308]
+    assert weigh.run(pd.DataFrame({"r": [[1, 2, 3], np.array([4, 5, 6])]}))["y"].tolist() == [321, 654]
+    assert weigh.run({"r": frame[["r[0]", " r[1] ", "r[2]"]], "s": frame["s"]})["y"].tolist() == [321, 1308]
+    assert weigh.run(frame.iloc[:0])["y"].shape == (0,)
+    x = decay.run(pd.DataFrame({"k": [1, 2], "t1": [3, 1]}))["x"]
+    np.testing.assert_allclose(x, np.exp([-3, -2]), rtol=1e-9)
+
+
+def test_matrices_and_arrays_come_from_columns_too():
+    model = kernelc.compile("kernel k { array a[n, 2]; param m[1, 2]; output y = m[0, 1] * a[1, 0] }")
+    frame = pd.DataFrame({"a[0]": [1, 2], "a[1]": [3, 4], "m[0, 0]": [0, 0], "m[0][1]": [5, 6]})
+    assert model.run(frame)["y"].tolist() == [10, 12]
+
+
+def test_other_columns_get_a_warning(decay):
+    with pytest.warns(kernelc.ModelWarning, match="`rtoll` is not an input.*did you mean `rtol`") as caught:
+        assert decay.run(pd.DataFrame({"k": [1, 2], "rtoll": ["a", "b"]})).report.samples == 2
+    assert caught[0].filename == __file__
+
+
+def test_a_missing_value_fails_its_sample(decay):
+    with pytest.warns(kernelc.FailedSamplesWarning):
+        status = decay.run(pd.DataFrame({"k": pd.array([1, None], "Float64")}))["status"]
+    assert status.tolist() == [kernelc.Status.ok, kernelc.Status.non_finite]
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (pd.DataFrame({"r": [1, 2, 3]}), r"needs columns such as `r\[0\]`"),
+        (pd.DataFrame({"r[0]": [1], "r[2]": [1]}), r"no column `r\[1\]`"),
+        (pd.DataFrame({**ELEMENTS, "r[3]": [1, 1]}), r"`r\[3\]` is no element"),
+        (pd.DataFrame({**ELEMENTS, "r[1]": [1, 1]}), "twice"),
+        (pd.DataFrame([[1, 2]], columns=["s", "s"]), "twice"),
+        (pd.DataFrame({**ELEMENTS, "s": ["1", "2"]}), "takes numbers"),
+        (pd.DataFrame({"r": [[1, 2, 3], [1]]}), "differ in shape"),
+        (pd.DataFrame(np.zeros((2, 3))), "no column of the table is an input"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(weigh, frame, message):
+    with pytest.raises(kernelc.Error, match=message):
+        weigh.run(frame)

@@ -1,0 +1,92 @@
+"""kernelc beside signals, threads, child processes and another LLVM."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kernelc
+
+ENDLESS = {"t1": 1e9, "dt_max": 1e-3, "max_steps": 1e15}
+
+
+def interrupt_soon():
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+
+@pytest.fixture
+def ctrl_c():
+    """A test runner in the background may have started with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield interrupt_soon
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_run_and_the_gil_is_free_meanwhile(decay, threads, ctrl_c):
+    # The timer's thread could not send the signal without the GIL.
+    for run in (
+        lambda: decay.run(ENDLESS, n=64, threads=threads),
+        decay.prepare(ENDLESS, n=64, threads=threads).run,
+    ):
+        ctrl_c()
+        with pytest.raises(KeyboardInterrupt):
+            run()
+    assert decay.run({"k": 1})["x"] == pytest.approx(np.exp(-1), rel=1e-9)
+
+
+def test_ctrl_c_ends_a_compile(monkeypatch, ctrl_c):
+    Path("helper").write_text("#!/bin/sh\nexec sleep 1000\n")
+    Path("helper").chmod(0o700)
+    monkeypatch.setenv("KERNELC_COMPILE_HELPER", "./helper")
+    ctrl_c()
+    with pytest.raises(KeyboardInterrupt):
+        kernelc.load("decay.dsl", cache=False)
+
+
+def test_progress_hears_of_the_end_and_can_stop_a_run(decay):
+    heard = []
+    decay.run(n=10, progress=lambda *counts: heard.append(counts))
+    assert heard[-1] == (10, 10)
+    with pytest.raises(ZeroDivisionError):
+        decay.run(ENDLESS, progress=lambda finished, samples: samples / finished)
+
+
+def run_on_two_threads(model):
+    results = model.run(n=200_000, threads=2)
+    return results["x"].tobytes(), results.report.threads
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_pool_gets_the_same_bits_after_a_run_on_several_threads(decay):
+    expected = run_on_two_threads(decay)
+    assert expected[1] == 2
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(run_on_two_threads, [decay] * 2).get(120) == [expected] * 2
+
+
+USE_NUMBA = """
+import numba, numpy as np
+@numba.njit(parallel=True)
+def total(n):
+    s = 0
+    for i in numba.prange(n):
+        s += i
+    return s
+assert total(1000) == 499500
+"""
+USE_KERNELC = """
+import kernelc, numpy as np
+out = kernelc.load("decay.dsl", cache=False).run(n=200_000, threads=2)
+assert out.report.threads == 2 and np.allclose(out["x"], np.exp(-out["k"]), rtol=1e-9, atol=0)
+"""
+
+
+@pytest.mark.parametrize("first", [USE_NUMBA, USE_KERNELC], ids=["numba", "kernelc"])
+def test_numba_works_in_the_same_process(python, first):
+    second = USE_KERNELC if first is USE_NUMBA else USE_NUMBA
+    assert python("-c", first + second + first + "print('both')") == "both\n"
