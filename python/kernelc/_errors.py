@@ -1,7 +1,7 @@
 import re
 from dataclasses import dataclass
 
-_HEADLINE = re.compile(r"^(\S.*?):(\d+):(\d+): (error|warning)\[([\w-]+)\]: (.*)$", re.MULTILINE)
+_HEADLINE = re.compile(r"^(\S.*?):(\d+):(\d+): (error|warning): (.*) \[([\w-]+)\]$", re.MULTILINE)
 
 
 class Error(Exception):
@@ -25,7 +25,7 @@ class CompileError(Error):
     def diagnostics(self) -> list[Diagnostic]:
         return [
             Diagnostic(file, int(line), int(column), severity, code, message)
-            for file, line, column, severity, code, message in _HEADLINE.findall(str(self))
+            for file, line, column, severity, message, code in _HEADLINE.findall(str(self))
         ]
 
 

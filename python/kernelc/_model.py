@@ -33,7 +33,7 @@ class PreparedRun:
         return self._results
 
 
-def _variables(listed: list[_native.Variable]) -> Mapping[str, Variable]:
+def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
     return MappingProxyType(
         {
             name: Variable(name, alias, np.dtype(dtype), tuple(n if n >= 0 else None for n in shape), *flags)

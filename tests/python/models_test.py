@@ -43,6 +43,7 @@ def test_a_compile_error_carries_its_diagnostics():
         ("bad.dsl", 3, 14, "unknown-name"),
         ("bad.dsl", 4, 14, "unknown-name"),
     ]
+    assert "`sped`" in found[0].message
 
 
 def test_a_file_that_is_not_text_is_an_error_too():
@@ -89,14 +90,14 @@ def test_wrong_options_are_refused(decay, options, error, message):
 
 
 def test_a_pickle_needs_none_of_the_files(python):
-    Path("rate.dsl").write_text("const rate = 3")
+    Path("rate.dsl").write_text("const rate = 3.5")
     Path("m.dsl").write_text('import "rate.dsl"\nkernel a { output y = 0 }\nkernel b { output y = rate }')
     model = kernelc.load("m.dsl", name="b", precision="f32")
     Path("m.dsl").unlink()
     Path("rate.dsl").write_text("const rate = 4")
     Path("saved").write_bytes(pickle.dumps((model, model.run())))
     script = "import pickle; m, out = pickle.load(open('saved', 'rb')); print(repr(m.run()['y']), out.report.status)"
-    assert python("-c", script) == "array([3.], dtype=float32) {'ok': 1}\n"
+    assert python("-c", script) == "array([3.5], dtype=float32) {'ok': 1}\n"
 
 
 def test_the_package_exports_nothing_but_the_c_api():

@@ -142,5 +142,5 @@ def test_a_failed_build_leaves_the_last_one(command, monkeypatch):
         "build", "decay.dsl", "-o", "out", "--precision", "f32", "--cuda", "sm_90", status=1
     )
     Path("decay.dsl").write_text("model decay { }")
-    assert "error[" in command("build", "decay.dsl", "-o", "out", status=1)
+    assert "has no state" in command("build", "decay.dsl", "-o", "out", status=1)
     assert files_in("out") == before
