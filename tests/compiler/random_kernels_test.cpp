@@ -64,8 +64,8 @@ void require_outputs(std::string_view stage, const RunResult& run, const std::ve
 /// Shares each subset of one sample's inputs in turn, and leaves that sample's bits as they were.
 void require_sharing_changes_nothing(const Model& model, const KernelInputs& inputs,
                                      const RunResult& unshared) {
-  const std::array columns = {std::pair{"a", inputs.a}, std::pair{"b", inputs.b}, std::pair{"k", inputs.k},
-                              std::pair{"max_steps", inputs.max_steps}};
+  const std::array columns = {std::pair{"a", &inputs.a}, std::pair{"b", &inputs.b}, std::pair{"k", &inputs.k},
+                              std::pair{"max_steps", &inputs.max_steps}};
   for (std::int64_t subset = 1; subset < 1 << columns.size(); ++subset) {
     const std::int64_t row = 7 * subset % std::ssize(inputs.a);
     Request request;

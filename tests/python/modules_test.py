@@ -144,3 +144,18 @@ def test_a_failed_build_leaves_the_last_one(command, monkeypatch):
     Path("decay.dsl").write_text("model decay { }")
     assert "has no state" in command("build", "decay.dsl", "-o", "out", status=1)
     assert files_in("out") == before
+
+
+@pytest.mark.parametrize(
+    ("source", "option"),
+    [
+        ("kernel k { array a[n]; param x; output y = x * a[0] }", "--set a=@file.npy --set x=1"),
+        ("kernel one { output y = 1 }\nkernel two { output y = 2 }", "--name one"),
+    ],
+)
+def test_only_the_command_hints_at_its_options(command, source, option):
+    Path("k.dsl").write_text(source)
+    assert f"hint: try `{option}`" in command("run", "k.dsl", status=1)
+    with pytest.raises(kernelc.Error) as caught:
+        kernelc.load("k.dsl").run()
+    assert "--" not in str(caught.value)
