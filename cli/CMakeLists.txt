@@ -37,7 +37,7 @@ add_library(kernelc_cli_commands STATIC
   commands/console.cpp
   commands/info.cpp
   commands/run.cpp)
-target_link_libraries(kernelc_cli_commands PUBLIC kernelc_cli_data PRIVATE CLI11::CLI11)
+target_link_libraries(kernelc_cli_commands PUBLIC kernelc_cli_data PRIVATE CLI11::CLI11 PkgConfig::xxhash)
 # From its headers alone, to spare each start another shared library.
 target_include_directories(kernelc_cli_commands SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 

@@ -1,8 +1,7 @@
 # kernelc_add_model(target file.dsl [NAME model] [PRECISION f64|f32] [CUDA sm_80...] [MODULE_NAME name])
 #
-# Builds the module whenever the file or one of its imports changes, and links the target to it and to
+# Builds the module whenever the file or one of its imports changes, compiles it into the target, and links
 # kernelc::kernelc. The target's sources can include "MODULE_NAME.h". By default that is the model's name.
-# The module is also the imported target <target>_<MODULE_NAME>, for install(IMPORTED_RUNTIME_ARTIFACTS).
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
@@ -49,24 +48,30 @@ function(kernelc_add_model target file)
 
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/kernelc_modules/${target})
   set(stem ${folder}/${name})
-  add_custom_command(OUTPUT ${stem}.so ${stem}.h ${stem}.toml
-    COMMAND kernelc::cli build ${file} -o ${folder} --depfile ${stem}.d ${options}
+  if(CMAKE_C_COMPILER_LOADED)
+    set(source ${stem}.module.c)
+  elseif(CMAKE_CXX_COMPILER_LOADED)
+    set(source ${stem}.module.cpp)
+  else()
+    message(FATAL_ERROR "kernelc_add_model needs the language C or CXX")
+  endif()
+  add_custom_command(OUTPUT ${stem}.so ${stem}.h ${stem}.toml ${source}
+    COMMAND kernelc::cli build ${file} -o ${folder} --depfile ${stem}.d --as-source ${source} ${options}
     DEPENDS ${file} kernelc::cli
     DEPFILE ${stem}.d
     COMMENT "Building the kernelc module ${name}"
     VERBATIM)
 
+  # The target may belong to another folder, which does not see the command.
   string(MAKE_C_IDENTIFIER "${name}" plain_name)
-  set(module ${target}_${plain_name})
-  add_custom_target(${module}_build DEPENDS ${stem}.so)
-  add_library(${module} SHARED IMPORTED GLOBAL)
-  set_target_properties(${module} PROPERTIES IMPORTED_LOCATION ${stem}.so IMPORTED_SONAME ${name}.so)
-  add_dependencies(${target} ${module}_build)
+  add_custom_target(${target}_${plain_name}_module DEPENDS ${stem}.so)
+  add_dependencies(${target} ${target}_${plain_name}_module)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
 
   # Unlike target_link_libraries, this suits a caller that uses either of its two forms.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${module} kernelc::kernelc)
-  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
-    "$<BUILD_INTERFACE:$<LINK_ONLY:${module}>>" "$<LINK_ONLY:kernelc::kernelc>")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES kernelc::kernelc)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:kernelc::kernelc>")
   # Only quoted includes, or a model called `signal` would hide the system's header.
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-iquote${folder}>")
   target_include_directories(${target} PRIVATE "$<$<NOT:$<COMPILE_LANGUAGE:C,CXX>>:${folder}>")

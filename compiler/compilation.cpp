@@ -21,6 +21,7 @@
 #include "dsl/check.hpp"
 #include "support/error.hpp"
 #include "support/large_stack.hpp"
+#include "support/plain_stream.hpp"
 
 namespace kernelc {
 namespace {
@@ -75,8 +76,8 @@ struct Compilation::State {
     return *checked;
   }
 
-  void take(dsl::Files parsed) {
-    files = std::move(parsed);
+  void take(const std::function<dsl::Files()>& parse) {
+    run_on_large_stack([&] { files = parse(); });
     // Checking adds the errors that do not depend on these, and then throws them all.
     if (diagnostics.has_errors()) program();
   }
@@ -160,12 +161,14 @@ struct Compilation::State {
 
 Compilation::Compilation(const std::filesystem::path& file, CompileOptions options)
     : state_(new State{.options = std::move(options)}) {
-  state_->take(load(file, state_->sources, state_->diagnostics));
+  state_->take([&] { return load(file, state_->sources, state_->diagnostics); });
 }
 
 Compilation::Compilation(const std::filesystem::path& file, std::string text, CompileOptions options)
     : state_(new State{.options = std::move(options)}) {
-  state_->take(load(dsl::SourceFile{file.string(), std::move(text)}, state_->sources, state_->diagnostics));
+  state_->take([&] {
+    return load(dsl::SourceFile{file.string(), std::move(text)}, state_->sources, state_->diagnostics);
+  });
 }
 
 Compilation::Compilation(const std::vector<SavedSource::File>& files, CompileOptions options)
@@ -175,7 +178,7 @@ Compilation::Compilation(const std::vector<SavedSource::File>& files, CompileOpt
     state_->sources.add({file.path, file.text});
     imports.push_back(file.imports);
   }
-  state_->take(reload(imports, state_->sources, state_->diagnostics));
+  state_->take([&] { return reload(imports, state_->sources, state_->diagnostics); });
 }
 
 Compilation::~Compilation() = default;
@@ -255,7 +258,7 @@ BuiltModule Compilation::build_module(std::span<const int> architectures) {
 std::string Compilation::warnings() const { return state_->diagnostics.render(state_->sources); }
 
 std::string Compilation::save_warnings() const {
-  std::ostringstream saved;
+  auto saved = plain(std::ostringstream());
   // Building for a second target finds each warning again.
   std::set<std::pair<dsl::Span, std::string_view>> seen;
   for (const dsl::Diagnostic& warning : state_->diagnostics.all()) {
@@ -267,7 +270,7 @@ std::string Compilation::save_warnings() const {
 }
 
 void Compilation::restore_warnings(std::string_view saved) {
-  std::istringstream stream{std::string(saved)};
+  auto stream = plain(std::istringstream(std::string(saved)));
   dsl::Diagnostic warning{.severity = dsl::Severity::warning};
   while (stream >> warning.span.file >> warning.span.begin >> warning.span.end >> std::quoted(warning.code) >>
          std::quoted(warning.message) >> std::quoted(warning.hint)) {

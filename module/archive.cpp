@@ -23,7 +23,8 @@ static_assert(std::endian::native == std::endian::little);
 
 std::uint64_t hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
-// What surrounds the archive has no checksum, since `strip` and packaging tools rewrite it.
+}  // namespace
+
 bool is_shared_object_cut_short(std::string_view bytes) {
   if (!bytes.starts_with(ELFMAG)) return false;
   Elf64_Ehdr header{};
@@ -31,8 +32,6 @@ bool is_shared_object_cut_short(std::string_view bytes) {
   std::memcpy(&header, bytes.data(), sizeof header);
   return header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr) > bytes.size();
 }
-
-}  // namespace
 
 std::string seal(const nlohmann::json& content) {
   std::string encoded;
@@ -45,6 +44,7 @@ nlohmann::json open(std::string_view bytes, std::string_view subject) {
   const auto damaged = [&](std::string_view how) {
     return Error(fmt::format("{} is damaged: {}; copy or build it again", subject, how));
   };
+  // What surrounds the archive has no checksum, since `strip` and packaging tools rewrite it.
   if (is_shared_object_cut_short(bytes)) throw damaged("it is cut short");
   const std::size_t start = bytes.find(signature);
   if (start == std::string_view::npos)

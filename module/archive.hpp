@@ -16,6 +16,8 @@ inline constexpr int format = 1;
 /// `subject`, if there is none, or it is damaged or of a later format.
 [[nodiscard]] nlohmann::json open(std::string_view bytes, std::string_view subject);
 
+[[nodiscard]] bool is_shared_object_cut_short(std::string_view bytes);
+
 /// For bytes that need not be text.
 [[nodiscard]] nlohmann::json binary(std::string_view bytes);
 [[nodiscard]] std::string bytes_of(const nlohmann::json& binary);

@@ -5,6 +5,7 @@
 #include <sleef.h>
 
 #include "support/error.hpp"
+#include "support/shared_library.hpp"
 
 namespace kernelc {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 void* open_sleef() {
   Dl_info found{};
   if (dladdr(reinterpret_cast<void*>(&Sleef_sin_u10), &found) == 0) return RTLD_DEFAULT;
-  return dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  return open_shared_library(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
 }
 
 }  // namespace

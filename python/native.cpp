@@ -43,7 +43,7 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
 
 auto without_gil(Lookout& lookout, const auto& work) {
   lookout.begin();
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return work();
 }
 

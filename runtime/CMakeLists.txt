@@ -3,7 +3,7 @@ target_link_libraries(kernelc_array PUBLIC kernelc_module)
 add_subdirectory(cpu)
 
 add_library(kernelc_spline_filter STATIC spline_filter.cpp)
-target_link_libraries(kernelc_spline_filter PUBLIC kernelc_array PRIVATE kernelc_thread_count kernelc_openmp)
+target_link_libraries(kernelc_spline_filter PUBLIC kernelc_array PRIVATE kernelc_parallel kernelc_thread_count kernelc_openmp)
 
 add_library(kernelc_runtime STATIC
   array_sizes.cpp binding.cpp bound_inputs.cpp bound_results.cpp caller_device.cpp conversion.cpp cost_model.cpp
@@ -14,6 +14,6 @@ add_library(kernelc_runtime STATIC
   cuda/transfers.cpp cuda/while_graph.cpp)
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc_array kernelc_compiler kernelc_cache kernelc_spline_filter kernelc_thread_count
-  PRIVATE kernelc_openmp ${CMAKE_DL_LIBS})
+  PRIVATE kernelc_parallel ${CMAKE_DL_LIBS})
 
 add_subdirectory(api)

@@ -13,7 +13,6 @@ bool is_on_device(const NamedView& array) { return array.values.on_device; }
 cuda::DeviceProgram& load(DeviceLoader& device, const RunRequest& request) {
   if (request.device == Device::cpu)
     throw Error("arrays on the GPU cannot be run on the CPU; copy them first");
-  const std::lock_guard one_at_a_time(device.mutex);
   return device.load();
 }
 
@@ -57,7 +56,7 @@ void CallerDevice::wait_for_stream() const {
 }
 
 void CallerDevice::fetch(std::span<const std::byte> from, std::byte* to) const {
-  const std::lock_guard one_at_a_time(device_.mutex);
+  const DeviceLoader::SoleUse sole_use(device_);
   const cuda::Gpu::Current current(program_.gpu);
   program_.transfers.download(to, std::bit_cast<cuda::Address>(from.data()), from.size());
 }

@@ -63,7 +63,6 @@ DeviceChoice choose_device(const LoadedModule& module, DeviceLoader& device, con
                            const abi::Launch& launch) {
   if (request.device == Device::cpu) return {};
   if (!request.device && !(device.has_code() && cuda::Driver::is_installed())) return {};
-  const std::lock_guard one_at_a_time(device.mutex);
   Chooser chooser(module, device, request, launch);
   return request.device ? chooser.gpu() : chooser.fastest();
 }

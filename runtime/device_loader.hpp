@@ -1,32 +1,52 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <atomic>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "runtime/cuda/device_program.hpp"
 #include "runtime/model.hpp"
 
 namespace kernelc {
 
-/// Puts a model on the GPU when a run first needs it there, and keeps it there. Hold `mutex` while using it.
+/// Puts a model on the GPU when a run first needs it there, and keeps it there.
 class DeviceLoader {
  public:
   explicit DeviceLoader(DeviceCompiler compiler) : compiler_(std::move(compiler)) {}
 
-  /// Needs no lock.
   [[nodiscard]] bool has_code() const { return static_cast<bool>(compiler_); }
-  [[nodiscard]] bool is_loaded() const { return program_.has_value(); }
+  [[nodiscard]] bool is_loaded() const { return is_loaded_; }
   /// Throws `Error`, saying what is missing.
   cuda::DeviceProgram& load();
   [[nodiscard]] CacheUse cache_use() const { return cache_use_; }
 
-  std::mutex mutex;
+  /// The program's stream and buffers serve one thread at a time. This waits for them.
+  class [[nodiscard]] SoleUse {
+   public:
+    explicit SoleUse(DeviceLoader& device);
+    ~SoleUse();
+    SoleUse(const SoleUse&) = delete;
+    SoleUse& operator=(const SoleUse&) = delete;
+
+   private:
+    DeviceLoader& device_;
+  };
 
  private:
+  void require_same_process();
+
   DeviceCompiler compiler_;
+  std::atomic<pid_t> process_ = 0;
+  std::mutex loading_;
+  std::atomic<bool> is_loaded_ = false;
   std::optional<cuda::Gpu> gpu_;
   std::optional<cuda::DeviceProgram> program_;
   CacheUse cache_use_ = CacheUse::none;
+  std::mutex using_;
+  std::atomic<std::thread::id> user_;
 };
 
 }  // namespace kernelc

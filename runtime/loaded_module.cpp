@@ -5,11 +5,14 @@
 
 #include "module/maths_library.hpp"
 #include "support/error.hpp"
+#include "support/memory_file.hpp"
+#include "support/shared_library.hpp"
 
 namespace kernelc {
 
 LoadedModule::LoadedModule(std::string_view shared_object)
-    : file_(shared_object), library_(dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL), dlclose) {
+    : library_(open_shared_library(MemoryFile(shared_object).unique_path().c_str(), RTLD_NOW | RTLD_LOCAL),
+               close_shared_library) {
   if (!library_) throw Error(fmt::format("cannot load the compiled model: {}", dlerror()));
   code_ = static_cast<const abi::Module*>(dlsym(library_.get(), "kernelc_module"));
   if (code_ == nullptr || code_->version != abi::version)

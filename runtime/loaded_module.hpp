@@ -5,7 +5,6 @@
 
 #include "module/abi.hpp"
 #include "module/description.hpp"
-#include "support/memory_file.hpp"
 
 namespace kernelc {
 
@@ -19,8 +18,6 @@ class LoadedModule {
   [[nodiscard]] const Description& description() const { return description_; }
 
  private:
-  // The loader knows a library by its path, so the descriptor in it must not be reused while we are loaded.
-  MemoryFile file_;
   std::unique_ptr<void, int (*)(void*)> library_;
   const abi::Module* code_ = nullptr;
   Description description_;

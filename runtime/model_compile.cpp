@@ -9,6 +9,7 @@
 #include "compiler/compilation.hpp"
 #include "runtime/loaded_module.hpp"
 #include "runtime/model.hpp"
+#include "support/plain_stream.hpp"
 
 namespace kernelc {
 namespace {
@@ -52,7 +53,7 @@ std::pair<DeviceCode, CacheUse> device_code(Compilation& compilation, const Fold
   const auto [sizes, cubins] = split_entry(entry.bytes);
   DeviceCode code;
   std::size_t cubin_bytes = 0;
-  std::istringstream(std::string(sizes)) >> code.carried_bytes >> code.scratch_bytes >> cubin_bytes;
+  plain(std::istringstream(std::string(sizes))) >> code.carried_bytes >> code.scratch_bytes >> cubin_bytes;
   code.cubin = cubins.substr(0, cubin_bytes);
   code.loop_cubin = cubins.substr(cubin_bytes);
   return {std::move(code), entry.use};

@@ -83,7 +83,7 @@ class PreparedRun::State {
   }
 
   void run_gpu() {
-    const std::lock_guard one_at_a_time(device_->mutex);
+    const DeviceLoader::SoleUse sole_use(*device_);
     const cuda::GpuRun run =
         run_on_gpu(*choice_.program, module_->description(), binding_.launch(), binding_.residence(),
                    choice_.gpu_mode, request_.device_memory, request_.progress);

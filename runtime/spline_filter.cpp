@@ -3,13 +3,12 @@
 
 #include "runtime/spline_filter.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
 
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/cpu/thread_count.hpp"
 
 namespace kernelc {
@@ -135,12 +134,7 @@ class Filter {
                     std::min(most_lines, lines - first_line)});
       }
     };
-    if (threads == 1) {
-      work(0, 1);
-    } else {
-#pragma omp parallel num_threads(threads)
-      work(omp_get_thread_num(), omp_get_num_threads());
-    }
+    in_parallel(static_cast<int>(threads), work);
   }
 
   Real* coefficients_;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -41,6 +42,15 @@ MemoryFile::MemoryFile(std::string_view content) : MemoryFile(create_descriptor(
 MemoryFile::~MemoryFile() { close(descriptor_); }
 
 std::string MemoryFile::path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+// The bits of the inode's number are spelled as steps that lead nowhere.
+std::string MemoryFile::unique_path() const {
+  struct stat file = {};
+  if (fstat(descriptor_, &file) != 0) fail(errno, "cannot examine a file in memory");
+  std::string path = "/proc/self/fd/";
+  for (ino_t bits = file.st_ino; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
+  return path + std::to_string(descriptor_);
+}
 
 std::string MemoryFile::content() const {
   std::string content;

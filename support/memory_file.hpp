@@ -18,6 +18,9 @@ class MemoryFile {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   /// A path by which this process can open the file.
   [[nodiscard]] std::string path() const;
+  /// Such a path that no other file has while this one is open or mapped. The dynamic loader knows a library
+  /// by its path, and would take a new one for an old one whose descriptor had the same number.
+  [[nodiscard]] std::string unique_path() const;
   [[nodiscard]] std::string content() const;
 
  private:

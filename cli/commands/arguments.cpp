@@ -165,6 +165,8 @@ void add_build_options(CLI::App& app, BuildCommand& build) {
             [&](const auto& name) { build.module_name = parse_module_name(name); });
   add_value(app, "--depfile", "FILE", "Write a Make rule that lists the source and its imports",
             [&](const auto& file) { build.depfile = file; });
+  add_value(app, "--as-source", "FILE", "Also write the module as C or C++, to compile into a program",
+            [&](const auto& file) { build.source = file; });
 }
 
 /// Nothing for `auto`.

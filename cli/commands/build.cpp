@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include "cli/build/header.hpp"
 #include "cli/build/manifest.hpp"
@@ -28,6 +29,14 @@ std::string render_dependencies(const fs::path& module, const SavedSource& sourc
   return rule + '\n';
 }
 
+void refuse_if_source(const fs::path& output, const SavedSource& source) {
+  std::error_code absent;
+  for (const SavedSource::File& file : source.files) {
+    if (fs::equivalent(output, file.path, absent))
+      throw Error(fmt::format("cannot write {}: it is the model's source", output.string()));
+  }
+}
+
 void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -45,16 +54,24 @@ ExitStatus execute(const BuildCommand& command) {
 
   const std::string name = command.module_name.empty() ? description.name : command.module_name;
   const fs::path library = command.folder / (name + ".so");
+  // One program may compile in several modules of one name.
+  const std::string symbol =
+      module_symbol(name) +
+      (command.source ? fmt::format("_{:016x}", XXH3_64bits(archive.data(), archive.size())) : "");
   // The library comes last, so that a build system takes a failed build for one that is still to do.
   std::vector<std::pair<fs::path, std::string>> files = {
-      {command.folder / (name + ".h"), render_header(name, description)},
+      {command.folder / (name + ".h"), render_header(name, symbol, description)},
       {command.folder / (name + ".toml"), render_manifest(module, description)},
-      {library, host::wrap_module(archive, module_symbol(name), name + ".so")}};
+      {library, host::wrap_module(archive, symbol, name + ".so")}};
+  if (command.source) files.insert(files.begin(), {*command.source, host::module_as_source(archive, symbol)});
   if (command.depfile)
     files.insert(files.begin(), {*command.depfile, render_dependencies(library, compilation.source())});
 
   make_folder(command.folder);
-  for (const auto& [path, content] : files) check_writable(path);
+  for (const auto& [path, content] : files) {
+    refuse_if_source(path, compilation.source());
+    check_writable(path);
+  }
   for (const auto& [path, content] : files) {
     AtomicFile file(path);
     file.write(content);

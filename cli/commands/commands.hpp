@@ -37,6 +37,7 @@ struct BuildCommand {
   std::vector<int> architectures;
   std::string module_name;  ///< empty for the model's own
   std::optional<std::filesystem::path> depfile;
+  std::optional<std::filesystem::path> source;  ///< for the module as C
 };
 
 struct Destination {

@@ -10,4 +10,8 @@ namespace kernelc::host {
 [[nodiscard]] std::string wrap_module(std::string_view archive, const std::string& symbol,
                                       const std::string& file_name);
 
+/// The same function in C that is C++ too, for a program to compile in. Copies of it can be linked together,
+/// so `symbol` must differ if the archive does.
+[[nodiscard]] std::string module_as_source(std::string_view archive, const std::string& symbol);
+
 }  // namespace kernelc::host

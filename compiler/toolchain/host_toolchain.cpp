@@ -11,6 +11,7 @@
 
 #include "compiler/toolchain/helper_protocol.hpp"
 #include "compiler/toolchain/subprocess.hpp"
+#include "module/archive.hpp"
 #include "support/own_folder.hpp"
 
 namespace kernelc {
@@ -56,6 +57,7 @@ std::string explain_missing_helper() {
 
 bool succeeded(const FinishedProcess& run) {
   if (run.signal || run.given_up_after || run.output.empty()) return false;
+  if (archive::is_shared_object_cut_short(run.output)) return false;
   // Where the status was lost, silence has to do: the helper prints nothing unless it fails.
   return run.exit_status ? *run.exit_status == 0 : run.errors.empty();
 }

@@ -8,6 +8,7 @@
 
 #include "support/error.hpp"
 #include "support/own_folder.hpp"
+#include "support/shared_library.hpp"
 
 namespace kernelc {
 namespace {
@@ -20,7 +21,7 @@ std::string variable(const char* name) {
 }
 
 void* open_library(const std::string& name) {
-  if (void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return handle;
+  if (void* handle = open_shared_library(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return handle;
   const std::string reason = dlerror();
   const std::string prefix = name + ": ";
   if (!reason.starts_with(prefix)) throw Error(reason);
@@ -80,7 +81,7 @@ NvrtcLibrary::NvrtcLibrary(const std::string& name) {
   // NVRTC asks for its builtins by bare name, which finds a copy off the loader's path only if that is loaded
   // already. If there is none beside it, it searches for itself.
   const fs::path builtins = file.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
-  dlopen(builtins.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  static_cast<void>(open_shared_library(builtins.c_str(), RTLD_LAZY | RTLD_LOCAL));
 }
 
 std::vector<std::string> nvrtc_candidates() {

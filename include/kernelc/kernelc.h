@@ -22,7 +22,7 @@ const char* kernelc_version(void);
 typedef struct kernelc_error kernelc_error;
 
 enum {
-  KERNELC_FAILED = 1,     ///< a fault in an input, a file or the environment
+  KERNELC_FAILED = 1,     ///< a fault in an input, a file or the environment; arrays too large
   KERNELC_COMPILE_ERROR,  ///< the message is the model's diagnostics
   KERNELC_CANCELLED,
   KERNELC_OUT_OF_MEMORY,
@@ -65,6 +65,7 @@ typedef struct kernelc_input {
   int64_t shape[KERNELC_MAX_RANK];
   const int64_t* strides;  ///< in bytes; null for a dense array in C order
   bool on_gpu;
+  uint64_t reserved[2];
 } kernelc_input;
 
 /// A dense array in C order, with the sample axis first.
@@ -75,6 +76,7 @@ typedef struct kernelc_result {
   int32_t rank;
   int64_t shape[KERNELC_MAX_RANK];
   bool on_gpu;
+  uint64_t reserved[2];
 } kernelc_result;
 
 // Models.
@@ -158,7 +160,7 @@ const char* kernelc_status_name(int32_t status);
 /// For `samples`, where 0 would be the default.
 #define KERNELC_NO_SAMPLES INT64_MIN
 
-/// Only the arrays' data and `context` have to outlive the call that takes it.
+/// Only the arrays' data, `stream` and `context` have to outlive the call that takes it.
 typedef struct kernelc_request {
   const kernelc_input* inputs;
   size_t input_count;

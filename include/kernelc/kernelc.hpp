@@ -51,6 +51,7 @@ class PreparedRun {
   /// Reads the values that the inputs have now, except that tables and splines stay as they were fitted.
   /// After an exception the results mean nothing, but another run may follow.
   const Results& run() {
+    state_->watcher.check_stop();
     state_->watcher.check(kernelc_run_prepared(state_->prepared.get()));
     return results_;
   }
@@ -111,6 +112,7 @@ class Model {
   /// Returns when the results are complete, on the GPU too.
   [[nodiscard]] Results run(const Request& request = {}) const {
     detail::Watcher watcher(request.progress, request.stop);
+    watcher.check_stop();
     kernelc_report* report = nullptr;
     watcher.check(kernelc_run(model_.get(), detail::CRequest(request, watcher).get(), &report));
     return Results({report, kernelc_report_free});

@@ -56,6 +56,11 @@ class Watcher {
     request_or_options.context = this;
   }
 
+  /// So that work which is not wanted writes nothing.
+  void check_stop() const {
+    if (stop_.stop_requested()) throw Cancelled("cancelled");
+  }
+
   void check(kernelc_error* error) {
     if (error != nullptr && kernelc_error_kind(error) == KERNELC_CANCELLED && thrown_) {
       kernelc_error_free(error);

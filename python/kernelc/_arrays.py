@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelc._errors import Error
+from kernelc._numbers import as_numbers, on_host
 
 _DLPACK_HOST = (1, 3)
 _DLPACK_CUDA = (2, 13)
@@ -16,14 +17,15 @@ _LIBRARY_TYPES = {np.dtype(code) for code in "?bBhHiIlLqQfdFD"}
 
 @dataclass(frozen=True)
 class Staged:
-    """A copy of an array whose type or layout the library does not know."""
+    """A copy of an array whose type, layout or mask the library does not know."""
 
     name: str
     source: NDArray[Any]
+    takes_ints: bool
     copy: NDArray[Any]
 
     def refresh(self) -> None:
-        values = _numbers(self.name, self.source)
+        values = as_numbers(self.name, self.source, self.takes_ints)
         if not np.can_cast(values.dtype, self.copy.dtype, "same_kind"):
             raise Error(f"`{self.name}` held {self.copy.dtype} when it was prepared; prepare again")
         np.copyto(self.copy, values)
@@ -42,49 +44,26 @@ def _on_gpu(name: str, value: Any, stream: int | None) -> object | None:
     return capsule
 
 
-def _on_host(name: str, value: Any) -> NDArray[Any]:
-    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
-        raise Error(f"`{name}` has masked elements; fill them or leave those samples out")
-    try:
-        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-            return np.from_dlpack(value)
-        return np.asarray(value)
-    except ValueError as error:
-        raise Error(f"`{name}` is not an array of numbers: {error}") from None
-
-
-def _numbers(name: str, array: NDArray[Any]) -> NDArray[Any]:
-    if array.dtype == object:
-        array = _on_host(name, array.tolist())
-    if array.dtype == object:
-        # Fractions, decimals and huge integers are left, unless it is something else altogether.
-        for element in array.flat:
-            if not hasattr(element, "__float__"):
-                raise Error(f"`{name}` takes numbers, but holds {element!r}")
-        array = array.astype(np.float64)
-    if array.dtype.kind not in "biufc":
-        raise Error(f"`{name}` takes numbers, but holds {array.dtype}")
-    return array
-
-
 def _is_readable(array: NDArray[Any]) -> bool:
     return array.dtype in _LIBRARY_TYPES and all(stride % array.itemsize == 0 for stride in array.strides)
 
 
-def as_input(name: str, value: Any, stream: int | None, staged: list[Staged]) -> object:
+def as_input(name: str, value: Any, takes_ints: bool, stream: int | None, staged: list[Staged]) -> object:
     if (capsule := _on_gpu(name, value, stream)) is not None:
         return capsule
-    array = _on_host(name, value)
+    if isinstance(value, list | tuple):
+        value = as_numbers(name, value, takes_ints)
+    array = value if isinstance(value, np.ma.MaskedArray) else on_host(name, value)
     if hasattr(value, "to_numpy"):
         # Whether it shares memory with a table is up to pandas, and can change.
         array = array.copy()
-    if _is_readable(array):
+    if _is_readable(array) and not isinstance(array, np.ma.MaskedArray):
         return array
-    values = _numbers(name, array)
+    values = as_numbers(name, array, takes_ints)
     dtype = values.dtype.newbyteorder("=")
     if dtype not in _LIBRARY_TYPES:
         dtype = np.dtype(np.complex128 if dtype.kind == "c" else np.float64)
-    staged.append(Staged(name, array, np.array(values, dtype, order="C")))
+    staged.append(Staged(name, array, takes_ints, np.array(values, dtype, order="C")))
     return staged[-1].copy
 
 
@@ -92,7 +71,7 @@ def as_output(name: str, value: Any, stream: int | None) -> object:
     if (capsule := _on_gpu(name, value, stream)) is not None:
         return capsule
     is_array = isinstance(value, np.ndarray) or hasattr(value, "__dlpack__")
-    array = _on_host(name, value) if is_array else None
+    array = on_host(name, value) if is_array else None
     if array is None or not array.flags.writeable or not _is_readable(array):
         raise Error(f"the room for the result `{name}` must be a writable array of that result's type")
     return array

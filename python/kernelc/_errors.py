@@ -1,7 +1,7 @@
 import re
 from dataclasses import dataclass
 
-_HEADLINE = re.compile(r"^(\S.*?):(\d+):(\d+): (error|warning): (.*) \[([\w-]+)\]$", re.MULTILINE)
+_HEADLINE = re.compile(r"^(?! *\d* \| )(.*?):(\d+):(\d+): (error|warning): (.*) \[([\w-]+)\]$", re.MULTILINE)
 
 
 class Error(Exception):

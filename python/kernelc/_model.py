@@ -18,19 +18,17 @@ class PreparedRun:
 
     def __init__(self, native: _native.PreparedRun, request: Request) -> None:
         self._native = native
-        self._staged = request.staged
+        self._request = request
         self._native_results = native.results()
-        self._results = Results(
-            request.outputs | self._native_results.arrays(request.outputs), self._native_results
-        )
+        self._arrays = request.outputs | self._native_results.arrays(request.outputs)
 
     def run(self) -> Results:
         """Gives the same arrays each time, overwritten."""
-        for staged in self._staged:
+        for staged in self._request.staged:
             staged.refresh()
         if self._native.run():
             warn_of_trouble(self._native_results)
-        return self._results
+        return Results(self._arrays, self._native_results)
 
 
 def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
@@ -45,8 +43,9 @@ def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
 class Model:
     """A model or kernel that is ready to run, from any number of threads. `load` and `compile` make one."""
 
-    def __init__(self, native: _native.Model) -> None:
+    def __init__(self, native: _native.Model, options: "LoadOptions") -> None:
         self._native = native
+        self._options = options
         self.name = native.name
         self.precision = native.precision
         self.inputs = _variables(native.inputs())
@@ -67,7 +66,7 @@ class Model:
         stream: the handle of the CUDA stream that arrays on the GPU are ready on.
         progress: called now and then with the samples finished and their total. What it raises ends the run.
         """
-        request = make_request(inputs, options, self.inputs)
+        request = make_request(inputs, options, self.inputs, self.results)
         run = self._native.run(request.native)
         warn_of_trouble(run)
         return Results(request.outputs | run.arrays(request.outputs), run)
@@ -78,11 +77,11 @@ class Model:
         Each run reads the values that the given arrays have then. Numbers, lists and pandas objects are
         read once, and so is an array that `interp`, `pchip` or `spline` is fitted to.
         """
-        request = make_request(inputs, options, self.inputs)
+        request = make_request(inputs, options, self.inputs, self.results)
         return PreparedRun(self._native.prepare(request.native), request)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore, (self._native.save(),)
+        return restore, (self._native.save(), self._options)
 
     def __repr__(self) -> str:
         return f"<kernelc.Model {self.name} ({self.precision}): {', '.join(self.inputs)}>"
@@ -102,14 +101,14 @@ def _native_options(options: LoadOptions) -> _native.Options:
     if precision not in (None, "f64", "f32"):
         raise Error(f"`precision` must be f64 or f32, not {precision!r}")
     cache = options.get("cache", True)
-    folder = (None if cache else "") if isinstance(cache, bool) else cache
+    folder = (None if cache else "") if isinstance(cache, int) else cache
     return _native.Options(options.get("name") or "", precision or "", options.get("isa") or "", folder)
 
 
-def _with_warnings(native: _native.Model) -> Model:
+def _with_warnings(native: _native.Model, options: LoadOptions) -> Model:
     if native.warnings:
         warnings.warn(native.warnings.rstrip(), ModelWarning, stacklevel=3)
-    return Model(native)
+    return Model(native, options)
 
 
 def load(path: str | os.PathLike[str], **options: Unpack[LoadOptions]) -> Model:
@@ -120,14 +119,16 @@ def load(path: str | os.PathLike[str], **options: Unpack[LoadOptions]) -> Model:
     isa: by default $KERNELC_ISA, or the widest here.
     cache: a folder in place of the usual one, or False for none.
     """
-    return _with_warnings(_native.load(path, _native_options(options)))
+    return _with_warnings(_native.load(path, _native_options(options)), options)
 
 
 def compile(text: str, **options: Unpack[LoadOptions]) -> Model:
     """As `load`, but from source. Its imports start from the current folder."""
-    return _with_warnings(_native.compile(text, _native_options(options)))
+    if not isinstance(text, str) or (text.endswith(".dsl") and os.path.isfile(text)):
+        raise TypeError("`compile` takes the text of a model; for a file, call `load`")
+    return _with_warnings(_native.compile(text, _native_options(options)), options)
 
 
-def restore(saved: bytes) -> Model:
+def restore(saved: bytes, options: LoadOptions | None = None) -> Model:
     """Stored pickles call this by its module and name, so both must stay."""
-    return Model(_native.restore(saved, _native_options({})))
+    return Model(_native.restore(saved, _native_options(options or {})), options or {})

@@ -38,7 +38,7 @@ class Report:
 
 
 class Results(dict[str, NDArray[Any]]):
-    """Each result by its name, with the sample axis first. An array that was given in `out` is itself here."""
+    """Each result by its name, with the sample axis first. The arrays of `out` are themselves here."""
 
     def __init__(self, arrays: Mapping[str, Any], source: _native.Results | Report) -> None:
         super().__init__(arrays)

@@ -7,7 +7,7 @@ target_sources(kernelc_library PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURC
   ${PROJECT_SOURCE_DIR}/include/kernelc/kernelc.hpp
   ${PROJECT_SOURCE_DIR}/include/kernelc/request.hpp)
 target_link_libraries(kernelc_library PRIVATE kernelc_runtime)
-target_compile_features(kernelc_library INTERFACE cxx_std_20)
+target_compile_features(kernelc_library INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>")
 
 # It exports the C API alone. It is never unloaded, since OpenMP's threads outlast a run.
 target_link_options(kernelc_library PRIVATE

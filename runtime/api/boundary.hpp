@@ -8,6 +8,7 @@
 #include <span>
 
 #include "runtime/model.hpp"
+#include "support/float_mode.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the C API's name.
 struct kernelc_model {
@@ -31,6 +32,7 @@ struct Cancellation {};
 
 template <class Work>
 [[nodiscard]] kernelc_error* guarded(const Work& work) noexcept {
+  const DefaultFloatMode float_mode;
   try {
     work();
     return nullptr;
@@ -64,7 +66,7 @@ static_assert(number_of(Element::c128) == KERNELC_C128 && number_of(Element::u64
 template <class CArray>
 void set_layout(CArray& array, Element type, const Shape& shape) {
   if (shape.size() > KERNELC_MAX_RANK)
-    throw std::logic_error("an array has more axes than the C API can tell");
+    throw Error("an input or result has more than 8 axes, counting that of the samples");
   array.type = number_of(type);
   array.rank = static_cast<std::int32_t>(shape.size());
   std::ranges::transform(shape, array.shape,

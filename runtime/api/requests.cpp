@@ -13,6 +13,7 @@ std::span<const T> listed(const T* first, std::size_t count, const char* what) {
 NamedView read_array(const auto& array, const std::int64_t* strides) {
   const std::string name = non_null(array.name, "the name of an array");
   const auto refuse = [&](std::string_view fault) { throw Error(fmt::format("`{}` {}", name, fault)); };
+  require_unused(array.reserved);
   if (array.type < KERNELC_BOOL || array.type > KERNELC_U64) refuse("has no valid type, such as KERNELC_F64");
   if (array.rank < 0 || array.rank > KERNELC_MAX_RANK) refuse(fmt::format("has a rank of {}", array.rank));
   const auto type = static_cast<Element>(array.type - 1);

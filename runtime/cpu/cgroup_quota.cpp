@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "support/plain_stream.hpp"
+
 namespace kernelc {
 namespace {
 
@@ -68,10 +70,10 @@ std::optional<double> quota_in(const fs::path& folder, Version version) {
   double quota = 0;
   double period = 0;
   if (version == Version::v2) {
-    std::ifstream(folder / "cpu.max") >> quota >> period;
+    plain(std::ifstream(folder / "cpu.max")) >> quota >> period;
   } else {
-    std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
-    std::ifstream(folder / "cpu.cfs_period_us") >> period;
+    plain(std::ifstream(folder / "cpu.cfs_quota_us")) >> quota;
+    plain(std::ifstream(folder / "cpu.cfs_period_us")) >> period;
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
   return quota / period;

@@ -1,13 +1,13 @@
 #include "runtime/cpu/team.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+
+#include "runtime/cpu/parallel.hpp"
 
 namespace kernelc {
 namespace {
@@ -117,12 +117,8 @@ void Worker::advance(const abi::Module& module, const abi::Launch& launch, Secon
 int finish_as_team(const abi::Module& module, const abi::Launch& launch, std::span<Worker> workers,
                    std::span<RowRange> ranges, const Progress& progress) {
   Team team(module, launch, ranges, progress, workers[0].tally.finished);
-  if (workers.size() == 1) {
-    team.work(workers[0], 0, 1);
-  } else {
-#pragma omp parallel num_threads(workers.size())
-    team.work(workers[omp_get_thread_num()], omp_get_thread_num(), omp_get_num_threads());
-  }
+  const auto work = [&](int thread, int team_size) { team.work(workers[thread], thread, team_size); };
+  in_parallel(static_cast<int>(workers.size()), std::cref(work));
   return team.outcome();
 }
 

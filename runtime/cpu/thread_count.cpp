@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "runtime/cpu/cgroup_quota.hpp"
+#include "support/plain_stream.hpp"
 
 namespace kernelc {
 namespace {
@@ -27,8 +29,16 @@ int cpus_in_affinity_mask() {
   return static_cast<int>(std::thread::hardware_concurrency());
 }
 
+// Asked to bind threads, OpenMP pins the calling one too, whose mask then no longer tells.
+int usable_cpus() {
+  constexpr std::array binding = {"OMP_PROC_BIND", "OMP_PLACES", "KMP_AFFINITY", "GOMP_CPU_AFFINITY"};
+  if (std::ranges::none_of(binding, std::getenv)) return cpus_in_affinity_mask();
+  static const int before_binding = cpus_in_affinity_mask();
+  return before_binding;
+}
+
 std::optional<int> first_count(std::string_view list) {
-  std::istringstream first(std::string(list.substr(0, list.find(','))));
+  auto first = plain(std::istringstream(std::string(list.substr(0, list.find(',')))));
   int count = 0;
   char junk = 0;
   if (!(first >> count) || first >> junk || count < 1) return std::nullopt;
@@ -45,8 +55,7 @@ int thread_count_within(int cpus, std::optional<double> quota, std::string_view 
 
 int default_thread_count() {
   const char* requested = std::getenv("OMP_NUM_THREADS");
-  return thread_count_within(cpus_in_affinity_mask(), cgroup_cpu_quota(),
-                             requested != nullptr ? requested : "");
+  return thread_count_within(usable_cpus(), cgroup_cpu_quota(), requested != nullptr ? requested : "");
 }
 
 }  // namespace kernelc

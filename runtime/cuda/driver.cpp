@@ -5,21 +5,34 @@
 
 #include <cstdlib>
 
+#include "support/shared_library.hpp"
+
 namespace kernelc::cuda {
 namespace {
 
 constexpr Result stub_library = 34;
 constexpr Result no_device = 100;
 
-// Never closed: the driver has threads of its own.
-void* open_library() {
+const char* library_name() {
   const char* chosen = std::getenv("KERNELC_CUDA_DRIVER");
-  return dlopen(chosen != nullptr && *chosen != '\0' ? chosen : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  return chosen != nullptr && *chosen != '\0' ? chosen : "libcuda.so.1";
 }
+
+// Never closed: the driver has threads of its own.
+void* open_library() { return open_shared_library(library_name(), RTLD_NOW | RTLD_LOCAL); }
 
 }  // namespace
 
-bool Driver::is_installed() { return open_library() != nullptr; }
+// A search that fails opens dozens of paths, which is too much for every run.
+bool Driver::is_installed() {
+  thread_local std::string sought;
+  thread_local bool was_found = false;
+  if (sought != library_name()) {
+    sought = library_name();
+    was_found = open_library() != nullptr;
+  }
+  return was_found;
+}
 
 // A name's signature depends on the version asked for. So we ask for the one that we were written against,
 // and never for the driver's own if that is later.

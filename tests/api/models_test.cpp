@@ -57,14 +57,14 @@ TEST_CASE("a saved model needs none of its files") {
   std::string saved;
   {
     const ScratchFolder folder;
-    folder.write("parts/base.dsl", "const base = 5");
+    folder.write("parts/base.dsl", "const base = 5.5");
     folder.write("parts/twice.dsl", "import \"base.dsl\"\nfn twice(x) = 2 * x + base");
     const fs::path file = folder.write("m.dsl",
                                        "import \"parts/twice.dsl\"\nimport \"parts/base.dsl\"\n"
                                        "kernel a { output y = 0 }\nkernel b { output y = twice(base) }");
     saved = load(file, {.name = "b", .precision = Precision::f32, .cache_folder = ""}).save();
   }
-  CHECK(values_of<float>(restore(saved, {.cache_folder = ""}).run(), "y") == std::vector{15.0F});
+  CHECK(values_of<float>(restore(saved, {.cache_folder = ""}).run(), "y") == std::vector{16.5F});
   saved[saved.size() / 2] ^= 1;
   CHECK_THROWS_WITH_AS((void)restore(saved), Contains("is damaged"), Error);
 }

@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cfenv>
+#include <cmath>
 #include <csignal>
 #include <future>
 #include <thread>
@@ -68,6 +70,67 @@ TEST_CASE("after a run on several threads, a forked child and its own child get 
                  in_a_child([&] { return run(compile_afresh(decay_source)) == expected; }) == 0;
         }) == 0);
   CHECK(run(decay()) == expected);
+}
+
+TEST_CASE("the caller's floating-point mode changes no result, and is left as it was") {
+  const ScratchFolder folder;
+  const auto run = [&] {
+    const Model model = compile(
+        "kernel k { param x = uniform(-1, 1); param tiny = 1e-300; output y = [if x > 0 then log(x) else 0, "
+        "exp(-720) * exp(700), tiny * 1e-10, x / 3] }",
+        {.cache_folder = ""});
+    return values_of(model.run({.samples = 200'000, .threads = 2}), "y");
+  };
+  const std::vector<double> expected = run();
+  REQUIRE(expected[1] == doctest::Approx(std::exp(-20)).scale(0));
+  CHECK(in_a_child([&] {
+          std::fesetround(FE_UPWARD);
+          feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+#ifdef __SSE2__
+          constexpr unsigned flush_subnormals = 0x8040;
+          __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flush_subnormals);
+#endif
+          const std::vector<double> got = run();
+          const bool is_kept = std::fegetround() == FE_UPWARD;
+          std::fesetenv(FE_DFL_ENV);
+          return is_kept && got == expected;
+        }) == 0);
+}
+
+TEST_CASE("the caller's locale loses no warning in the cache") {
+  struct Grouping : std::numpunct<char> {
+    [[nodiscard]] char do_thousands_sep() const override { return ' '; }
+    [[nodiscard]] std::string do_grouping() const override { return "\1"; }
+  };
+  const ScratchFolder folder;
+  const auto warnings = [&] {
+    const char* blind = "model m { state y = 0; y' = cos(t); solve { t1 = 9; method = rkf78 } }";
+    return std::string(compile(blind, {.cache_folder = folder.path()}).warnings());
+  };
+  const std::locale before = std::locale::global(std::locale(std::locale(), new Grouping));
+  const std::string first = warnings();
+  CHECK(warnings() == first);
+  std::locale::global(before);
+  CHECK(warnings() == first);
+  CHECK(!first.empty());
+}
+
+TEST_CASE("models hold no descriptor, so a daemon that closes them all still gets the model it asks for") {
+  CHECK(in_a_child([] {
+          const Model first = compile_afresh("kernel a { output y = 1.5 }");
+          closefrom(3);
+          const Model second = compile_afresh("kernel b { output y = 2.5 }");
+          return values_of(first.run(), "y")[0] == 1.5 && values_of(second.run(), "y")[0] == 2.5 &&
+                 dup(0) == 3;
+        }) == 0);
+}
+
+TEST_CASE("a run that is stopped already writes nothing") {
+  std::stop_source source;
+  source.request_stop();
+  std::vector<double> x = {7};
+  CHECK_THROWS_AS((void)decay().run({.outputs = {{"x", x}}, .stop = source.get_token()}), Cancelled);
+  CHECK(x[0] == 7);
 }
 
 TEST_CASE("many threads compile into one cache, and run one model") {

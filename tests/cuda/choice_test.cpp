@@ -56,6 +56,17 @@ TEST_CASE_FIXTURE(StandIn, "auto keeps a small batch on the CPU, and sends a lar
   CHECK(model.run({.samples = 1, .threads = 1}).device == Device::cpu);
 }
 
+TEST_CASE_FIXTURE(StandIn, "the progress of a run on the GPU may run the model, but not there") {
+  const Model model = compile(seemingly_heavy);
+  std::optional<Device> inner;
+  const RunRequest outer{.samples = 2000,
+                         .progress = [&](auto...) { (void)model.run({.device = inner}); },
+                         .device = Device::cuda};
+  CHECK(at(model.run(outer), "y") == 0.31640625);
+  inner = Device::cuda;
+  CHECK_THROWS_WITH_AS((void)model.run(outer), doctest::Contains("progress of its own run"), Error);
+}
+
 TEST_CASE_FIXTURE(StandIn, "device code is cached for each architecture") {
   const ScratchFolder folder;
   const std::filesystem::path file = folder.write("m.dsl", seemingly_heavy);

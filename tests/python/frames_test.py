@@ -51,3 +51,31 @@ def test_a_missing_value_fails_its_sample(decay):
 def test_a_table_that_could_be_misread_is_refused(weigh, frame, message):
     with pytest.raises(kernelc.Error, match=message):
         weigh.run(frame)
+
+
+def test_an_index_that_names_an_input_gives_it(weigh):
+    frame = pd.DataFrame({"s": [2.0, 3], "r": [[1, 0, 0]] * 2}).set_index("s")
+    assert weigh.run(frame)["y"].tolist() == [2, 3]
+    assert weigh.run(frame[:0])["y"].shape == (0,)
+
+
+def test_complex_columns_are_read_as_the_command_writes_them():
+    model = kernelc.compile("kernel k { param z: complex = 0; output y = z }")
+    assert model.run(pd.DataFrame({"z.im": [2], "z.re": [1]}))["y"].tolist() == [1 + 2j]
+    with pytest.raises(kernelc.Error, match=r"z\.im"):
+        model.run(pd.DataFrame({"z.re": [1]}))
+
+
+def test_labels_in_a_dict_are_followed_or_refused(weigh):
+    frame = pd.DataFrame({"r[2]": [1.0, 0, 0], "r[1]": 0, "r[0]": [0, 1, 2], "s": [1, 2, 3]})
+    r = frame.drop(columns="s")
+    assert weigh.run({"r": r, "s": frame.s})["y"].tolist() == [100, 2, 6]
+    with pytest.raises(kernelc.Error, match="different orders"):
+        weigh.run({"r": r, "s": frame.s[::-1]})
+    with pytest.raises(kernelc.Error, match="one shared value"):
+        weigh.run({"r": frame["r[0]"], "s": frame.s})
+
+
+def test_large_ints_survive_columns_of_other_types():
+    model = kernelc.compile("kernel k { param r[2]: int; output y = r }")
+    assert model.run(pd.DataFrame({"r[0]": [2**53 + 1], "r[1]": [2.0]}))["y"].tolist() == [[2**53 + 1, 2]]

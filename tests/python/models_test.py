@@ -96,7 +96,8 @@ def test_a_pickle_needs_none_of_the_files(python):
     Path("m.dsl").unlink()
     Path("rate.dsl").write_text("const rate = 4")
     Path("saved").write_bytes(pickle.dumps((model, model.run())))
-    script = "import pickle; m, out = pickle.load(open('saved', 'rb')); print(repr(m.run()['y']), out.report.status)"
+    script = "import pickle; m, out = pickle.load(open('saved', 'rb'))\n"
+    script += "print(repr(m.run()['y']), out.report.status)"
     assert python("-c", script) == "array([3.5], dtype=float32) {'ok': 1}\n"
 
 

@@ -159,3 +159,9 @@ def test_only_the_command_hints_at_its_options(command, source, option):
     with pytest.raises(kernelc.Error) as caught:
         kernelc.load("k.dsl").run()
     assert "--" not in str(caught.value)
+
+
+def test_a_build_does_not_overwrite_its_source(command):
+    before = Path("decay.dsl").read_text()
+    assert "source" in command("build", "decay.dsl", "-o", "out", "--depfile", "decay.dsl", status=1)
+    assert Path("decay.dsl").read_text() == before

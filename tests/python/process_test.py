@@ -90,3 +90,50 @@ assert out.report.threads == 2 and np.allclose(out["x"], np.exp(-out["k"]), rtol
 def test_numba_works_in_the_same_process(python, first):
     second = USE_KERNELC if first is USE_NUMBA else USE_NUMBA
     assert python("-c", first + second + first + "print('both')") == "both\n"
+
+
+@pytest.mark.parametrize("options", ["n=2000", "n=3_000_000, progress=lambda *_: time.sleep(0.01)"])
+def test_python_ends_cleanly_while_a_daemon_thread_runs(python, options):
+    script = f"""
+import threading, time, kernelc
+model = kernelc.load("decay.dsl")
+def work():
+    while True:
+        model.run({options})
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.3)
+"""
+    assert python("-c", script) == ""
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("OMP_NUM_THREADS", ""),
+        ("OMP_NUM_THREADS", "many"),
+        ("OMP_THREAD_LIMIT", "1"),
+        ("OMP_PROC_BIND", "true"),
+    ],
+)
+def test_openmp_settings_make_no_noise_and_do_not_slow_later_runs(python, monkeypatch, variable, value):
+    monkeypatch.setenv(variable, value)
+    script = """
+import kernelc
+first, second = (kernelc.load("decay.dsl").run(n=500_000).report.threads for _ in range(2))
+assert second > 1 or first == 1
+"""
+    assert python("-c", script) == ""
+
+
+def test_a_forked_child_leaves_its_parents_gpu_alone(stand_in):
+    model = kernelc.load("decay.dsl", cache="own")
+    model.run(device="cuda")
+    child = os.fork()
+    if child == 0:
+        try:
+            with pytest.warns(kernelc.ModelWarning, match="forked"):
+                device = model.run(n=10).report.device
+            os._exit(device != "cpu")
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0

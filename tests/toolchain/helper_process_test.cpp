@@ -82,6 +82,10 @@ TEST_CASE("a helper that fails is an error") {
     const FakeHelper helper("echo partial; kill -KILL $$");
     CHECK_THROWS_WITH_AS(compile(small_source), Contains("died of signal 9"), Error);
   }
+  SUBCASE("its library is cut short, as by a death whose status was lost") {
+    const FakeHelper helper("head -c 600 /bin/sh");
+    CHECK_THROWS_WITH_AS(compile(small_source), Contains("without a result"), Error);
+  }
   SUBCASE("it exits without reading a large input") {
     const FakeHelper helper("echo no libLLVM >&2; exit 127");
     CHECK_THROWS_WITH_AS(compile(std::string(1 << 22, ' ')), Contains("exit status 127\nno libLLVM"), Error);

@@ -2,7 +2,10 @@
 
 #include "stdio.h"
 
+int precision_of_part(void);
+
 int main(void) {
+  if (precision_of_part() != KERNELC_F64) return 1;
   float y = 0;
   const kernelc_result output = stdio_result_y(&y, 1);
   const kernelc_request request = {.outputs = &output, .output_count = 1};
