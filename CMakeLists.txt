@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(kernelc VERSION 0.1.0 DESCRIPTION "A compiler for per-sample kernels" LANGUAGES C CXX)
 
 option(KERNELC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KERNELC_MPI "Build the MPI component, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELC_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

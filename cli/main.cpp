@@ -1,37 +1,11 @@
-#include <new>
-#include <stdexcept>
-
 #include "cli/commands/arguments.hpp"
-#include "cli/commands/console.hpp"
-#include "cli/usage_error.hpp"
-
-namespace kernelc::cli {
-namespace {
-
-ExitStatus execute_and_report_errors(int argc, const char* const* argv) {
-  try {
-    return std::visit([](const auto& command) { return execute(command); }, parse_arguments(argc, argv));
-  } catch (const UsageError& error) {
-    print_error(error.what());
-    return ExitStatus::wrong_usage;
-  } catch (const CompileError& error) {
-    print_diagnostics(error.what());
-  } catch (const Omission& error) {
-    print_error(std::string(error.what()) + "\n  hint: try `" + error.options + '`');
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory");
-  } catch (const std::logic_error& error) {
-    print_error(std::string("this is a bug in kernelc; please report it with the model and the command: ") +
-                error.what());
-  } catch (const std::exception& error) {
-    print_error(error.what());
-  }
-  return ExitStatus::error;
-}
-
-}  // namespace
-}  // namespace kernelc::cli
 
 int main(int argc, char** argv) {
-  return static_cast<int>(kernelc::cli::execute_and_report_errors(argc, argv));
+  using namespace kernelc::cli;
+  try {
+    return static_cast<int>(
+        std::visit([](const auto& command) { return execute(command); }, parse_arguments(argc, argv)));
+  } catch (...) {
+    return static_cast<int>(report_current_error());
+  }
 }

@@ -16,4 +16,8 @@ namespace kernelc::cli {
   return shape;
 }
 
+[[nodiscard]] inline std::int64_t bytes_of(DType type, const Shape& shape) {
+  return static_cast<std::int64_t>(size_of(type)) * element_count(shape);
+}
+
 }  // namespace kernelc::cli

@@ -1,5 +1,5 @@
-# Three components: `runtime` loads built modules and cached models, `tools` compiles, and `development` is for
-# building programs. No installed file holds the prefix, so the tree can be moved.
+# The components: `runtime` loads built modules and cached models, `tools` compiles, `development` is for
+# building programs, and `mpi` is optional. No installed file holds the prefix, so the tree can be moved.
 
 include(CMakePackageConfigHelpers)
 
@@ -9,6 +9,10 @@ install(TARGETS kernelc_library EXPORT kernelc
   FILE_SET HEADERS COMPONENT development)
 install(TARGETS kernelc EXPORT kernelc RUNTIME COMPONENT tools)
 install(TARGETS kernelc-compile RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kernelc COMPONENT tools)
+if(TARGET kernelc-mpi)
+  set_target_properties(kernelc-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS kernelc-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kernelc COMPONENT mpi)
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kernelc)
 install(EXPORT kernelc NAMESPACE kernelc:: FILE kernelcTargets.cmake DESTINATION ${package_folder} COMPONENT development)
@@ -35,5 +39,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  # The MPI component is a package of its own, so that kernelc does not depend on MPI.
+  set(CPACK_DEB_COMPONENT_INSTALL ON)
+  foreach(component RUNTIME TOOLS DEVELOPMENT)
+    set(CPACK_COMPONENT_${component}_GROUP main)
+  endforeach()
+  set(CPACK_DEBIAN_MAIN_PACKAGE_NAME kernelc)
+  set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "kernelc (= ${PROJECT_VERSION}), openmpi-bin")
+  set(CPACK_DEBIAN_MPI_DESCRIPTION "Lets kernelc share one run among the processes of mpirun.")
   include(CPack)
 endif()

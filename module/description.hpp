@@ -58,6 +58,7 @@ struct ResultInfo {
     other_param,  ///< a result only when asked for by name
     looks_stiff,  ///< for the runtime alone: whether a sample spent `max_steps` at an explicit method's limit
                   ///< of stability
+    times,        ///< those of an output that is saved at several; only when asked for by name
   };
 
   std::string name;
@@ -67,6 +68,9 @@ struct ResultInfo {
 
   [[nodiscard]] bool is_for_users() const { return kind != Kind::looks_stiff; }
 };
+
+/// The name of the result that holds the times of a saved output.
+inline std::string times_of(const std::string& output) { return output + ".times"; }
 
 /// Roughly how many operations one sample takes, for the cost model.
 struct Work {

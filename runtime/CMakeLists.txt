@@ -1,4 +1,4 @@
-add_library(kernelc_array STATIC array.cpp view.cpp)
+add_library(kernelc_array STATIC array.cpp conversion.cpp view.cpp)
 target_link_libraries(kernelc_array PUBLIC kernelc_module)
 add_subdirectory(cpu)
 
@@ -6,7 +6,7 @@ add_library(kernelc_spline_filter STATIC spline_filter.cpp)
 target_link_libraries(kernelc_spline_filter PUBLIC kernelc_array PRIVATE kernelc_parallel kernelc_thread_count kernelc_openmp)
 
 add_library(kernelc_runtime STATIC
-  array_sizes.cpp binding.cpp bound_inputs.cpp bound_results.cpp caller_device.cpp conversion.cpp cost_model.cpp
+  array_sizes.cpp binding.cpp bound_inputs.cpp bound_results.cpp caller_device.cpp cost_model.cpp
   device_choice.cpp device_loader.cpp fitting.cpp loaded_module.cpp model.cpp model_built.cpp model_compile.cpp
   model_load.cpp prepared_run.cpp row_layout.cpp survey.cpp
   cpu/runner.cpp cpu/team.cpp

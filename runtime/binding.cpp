@@ -31,4 +31,10 @@ Binding::Binding(const Description& description, const RunRequest& request, cons
               .seed = static_cast<abi::Count>(request.seed),
               .shared = &shared_} {}
 
+void Binding::select(std::int64_t first, std::int64_t samples) {
+  if (samples < 0 || samples > samples_.count.value_or(1)) throw std::logic_error("a part exceeds its run");
+  launch_.first = first;
+  launch_.samples = samples;
+}
+
 }  // namespace kernelc

@@ -20,6 +20,8 @@ class Binding {
   /// All but the fields that share out the rows.
   [[nodiscard]] const abi::Launch& launch() const { return launch_; }
   [[nodiscard]] Residence residence() const { return {inputs.on_device(), results.on_device()}; }
+  /// Uses only the first `samples` rows of every array, of which row 0 draws as sample `first`.
+  void select(std::int64_t first, std::int64_t samples);
 
   BoundInputs inputs;
   BoundResults results;

@@ -47,7 +47,7 @@ void count_statuses(std::span<const std::uint8_t> statuses, decltype(RunResult::
 
 std::int64_t count_stiff(std::span<const std::uint8_t> statuses, std::span<const std::uint8_t> looks_stiff) {
   std::int64_t count = 0;
-  for (std::size_t row = 0; row < looks_stiff.size(); ++row)
+  for (std::size_t row = 0; row < statuses.size(); ++row)
     count += Status{statuses[row]} == Status::max_steps && looks_stiff[row] != 0 ? 1 : 0;
   return count;
 }
@@ -141,12 +141,13 @@ void BoundResults::allocate(std::size_t position, std::vector<NamedArray>& owner
 }
 
 void BoundResults::count(RunResult& run) {
+  const std::span statuses = statuses_.first(run.samples);
   for (Mirror& mirror : mirrors_) device_->fetch(mirror.on_device, mirror.copy.bytes().data());
-  count_statuses(statuses_, run.status_counts);
-  run.stiff_samples = count_stiff(statuses_, looks_stiff_);
+  count_statuses(statuses, run.status_counts);
+  run.stiff_samples = looks_stiff_.empty() ? 0 : count_stiff(statuses, looks_stiff_);
   if (!attempts_.empty()) run.steps = 0;
   for (const std::span<const std::int64_t> counts : attempts_)
-    run.steps = std::reduce(counts.begin(), counts.end(), run.steps);
+    run.steps = std::reduce(counts.begin(), counts.begin() + run.samples, run.steps);
 }
 
 }  // namespace kernelc

@@ -74,24 +74,32 @@ void for_each_element(const View& view, const std::byte* first, std::size_t axis
   }
 }
 
+/// For the message about a value that does not fit.
+struct Wanted {
+  std::string_view values;
+  std::int64_t first_element;
+};
+
 [[noreturn]] void refuse(const Input& input, std::string_view wanted, std::ptrdiff_t element,
                          const std::string& value) {
-  const std::string place = input.values.size() == 1 ? "its value" : fmt::format("element {}", element);
+  const std::string place =
+      input.values.size() == 1 && element == 0 ? "its value" : fmt::format("element {}", element);
   throw Error(input.complaint(fmt::format("`{}` takes {}, but {} is {}", input.name, wanted, place, value)));
 }
 
 template <class To, class From>
-void convert_from(const Input& input, std::span<To> converted, std::string_view wanted) {
+void convert_from(const Input& input, std::span<To> converted, Wanted wanted) {
   To* next = converted.data();
   for_each_element<From>(input.values, input.values.data, 0, [&](From value) {
-    if (!fits<To>(value)) refuse(input, wanted, next - converted.data(), text_of(value));
+    if (!fits<To>(value))
+      refuse(input, wanted.values, wanted.first_element + (next - converted.data()), text_of(value));
     *next++ = cast<To>(value);
   });
   if (input.values.shape.empty()) std::ranges::fill(converted, To(converted[0]));
 }
 
 template <class To>
-void convert_to(const Input& input, Array& array, std::string_view wanted) {
+void convert_to(const Input& input, Array& array, Wanted wanted) {
   const std::span converted = array.elements<To>();
   if (converted.empty()) return;
   switch (input.values.type) {
@@ -113,7 +121,7 @@ void convert_to(const Input& input, Array& array, std::string_view wanted) {
 
 }  // namespace
 
-void convert(const Input& input, Array& converted) {
+void convert(const Input& input, Array& converted, std::int64_t first_element) {
   const View& values = input.values;
   if (values.type == as_element(converted.type()) && values.is_dense() &&
       std::cmp_equal(values.size(), converted.size())) {
@@ -121,15 +129,22 @@ void convert(const Input& input, Array& converted) {
     return;
   }
   switch (converted.type()) {
-    case DType::f64: convert_to<double>(input, converted, "reals"); break;
-    case DType::f32: convert_to<float>(input, converted, "reals within the range of f32"); break;
-    case DType::c128: convert_to<std::complex<double>>(input, converted, "complex numbers"); break;
-    case DType::c64:
-      convert_to<std::complex<float>>(input, converted, "complex numbers within the range of f32");
+    case DType::f64: convert_to<double>(input, converted, {"reals", first_element}); break;
+    case DType::f32:
+      convert_to<float>(input, converted, {"reals within the range of f32", first_element});
       break;
-    case DType::i64: convert_to<std::int64_t>(input, converted, "whole numbers"); break;
+    case DType::c128:
+      convert_to<std::complex<double>>(input, converted, {"complex numbers", first_element});
+      break;
+    case DType::c64:
+      convert_to<std::complex<float>>(input, converted,
+                                      {"complex numbers within the range of f32", first_element});
+      break;
+    case DType::i64: convert_to<std::int64_t>(input, converted, {"whole numbers", first_element}); break;
     case DType::boolean:
-    case DType::u8: convert_to<std::uint8_t>(input, converted, "true or false, or 1 or 0"); break;
+    case DType::u8:
+      convert_to<std::uint8_t>(input, converted, {"true or false, or 1 or 0", first_element});
+      break;
   }
 }
 

@@ -25,7 +25,7 @@ class Chooser {
   DeviceChoice fastest() {
     const int threads = request_.threads > 0 ? request_.threads : default_thread_count();
     const double on_cpu = cpu_seconds(workload(), module_.code().lanes, threads);
-    if (!device_.is_loaded() && on_cpu < gpu_start_seconds) return {};
+    if (!device_.is_loaded() && on_cpu * request_.parts < gpu_start_seconds) return {};
     try {
       DeviceChoice choice = gpu();
       if (on_cpu < gpu_seconds(workload(), choice.program->capacity(), choice.gpu_mode))

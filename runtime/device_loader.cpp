@@ -15,7 +15,7 @@ cuda::DeviceProgram& DeviceLoader::load() {
   require_same_process();
   const std::lock_guard one_at_a_time(loading_);
   if (program_) return *program_;
-  if (!gpu_) gpu_.emplace();
+  if (!gpu_) gpu_.emplace(gpu_turn);
   auto [code, cache_use] = compiler_(gpu_->info().target);
   cache_use_ = cache_use;
   const cuda::Gpu::Current current(*gpu_);

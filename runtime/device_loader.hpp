@@ -35,6 +35,8 @@ class DeviceLoader {
     DeviceLoader& device_;
   };
 
+  int gpu_turn = 0;
+
  private:
   void require_same_process();
 

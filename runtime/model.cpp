@@ -21,6 +21,8 @@ Model::Model(std::string_view shared_object, Isa isa, DeviceCompiler device_comp
       device_(std::make_shared<DeviceLoader>(std::move(device_compiler))),
       isa_(isa) {}
 
+void Model::take_gpu_in_turn(int turn) { device_->gpu_turn = turn; }
+
 const Description& Model::description() const { return module_->description(); }
 
 }  // namespace kernelc

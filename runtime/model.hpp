@@ -60,6 +60,9 @@ class Model {
   [[nodiscard]] CacheUse cache_use() const { return cache_use_; }
   [[nodiscard]] double compile_seconds() const { return compile_seconds_; }
 
+  /// Before any run: processes on one machine that give different turns get different GPUs, while they last.
+  void take_gpu_in_turn(int turn);
+
   /// Does once what runs of the same request have in common. See runtime/prepared_run.hpp.
   [[nodiscard]] PreparedRun prepare(const RunRequest& request) const;
   [[nodiscard]] RunResult run(const RunRequest& request) const;

@@ -40,7 +40,16 @@ class PreparedRun::State {
         result_{.results = binding_.results.take_kept(),
                 .samples = binding_.launch().samples,
                 .gpu_passed_over = choice_.gpu_passed_over} {
-    if (choice_.program == nullptr) settle_on_cpu();
+    if (choice_.program == nullptr) {
+      settle_on_cpu();
+    } else {
+      result_.device = Device::cuda;
+      const cuda::GpuInfo& gpu = choice_.program->gpu.info();
+      result_.gpu = {.name = gpu.name,
+                     .load_seconds = choice_.load_seconds,
+                     .cache_use = device_->cache_use(),
+                     .ordinal = gpu.ordinal};
+    }
   }
 
   const RunResult& run() {
@@ -52,6 +61,19 @@ class PreparedRun::State {
     return result_;
   }
 
+  const RunResult& run_part(std::int64_t first, std::int64_t samples) {
+    const Clock::time_point start = Clock::now();
+    if (first != binding_.launch().first || samples != result_.samples) {
+      binding_.select(first, samples);
+      result_.samples = samples;
+      if (cpu_) settle_on_cpu();
+    }
+    result_.seconds = Seconds(run_samples() - start).count();
+    stay_on_device();
+    return result_;
+  }
+
+  void stay_on_device() { request_.device = result_.device; }
   [[nodiscard]] const RunResult& result() const { return result_; }
 
   /// The only run, straight after a preparation that began at `start`.
@@ -87,10 +109,10 @@ class PreparedRun::State {
     const cuda::GpuRun run =
         run_on_gpu(*choice_.program, module_->description(), binding_.launch(), binding_.residence(),
                    choice_.gpu_mode, request_.device_memory, request_.progress);
-    result_.device = Device::cuda;
     result_.mode = choice_.gpu_mode;
-    result_.gpu = {choice_.program->gpu.info().name, run.chunks, run.bytes,
-                   std::exchange(choice_.load_seconds, 0), device_->cache_use()};
+    result_.gpu->chunks = run.chunks;
+    result_.gpu->bytes = run.bytes;
+    result_.gpu->load_seconds = std::exchange(choice_.load_seconds, 0);
     record(run.tally, abi::warp_threads, static_cast<int>(run.threads));
   }
 
@@ -135,6 +157,10 @@ PreparedRun& PreparedRun::operator=(PreparedRun&&) noexcept = default;
 PreparedRun::~PreparedRun() = default;
 
 const RunResult& PreparedRun::run() { return state_->run(); }
+const RunResult& PreparedRun::run_part(std::int64_t first, std::int64_t samples) {
+  return state_->run_part(first, samples);
+}
+void PreparedRun::stay_on_device() { state_->stay_on_device(); }
 const RunResult& PreparedRun::result() const { return state_->result(); }
 
 PreparedRun Model::prepare(const RunRequest& request) const {

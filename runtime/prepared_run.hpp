@@ -21,7 +21,12 @@ class PreparedRun {
   /// The next run overwrites the result. After an `Error` its values mean nothing, but another run may
   /// follow.
   const RunResult& run();
-  /// Its arrays exist before the first run, and stay where they are.
+  /// One part of a larger run: the first `samples` rows, drawing as from sample `first`. Only per-sample
+  /// inputs that are read in place may have changed. All parts run on one device.
+  const RunResult& run_part(std::int64_t first, std::int64_t samples);
+  /// Makes it an error if the GPU that was chosen proves too small, where the CPU would have taken over.
+  void stay_on_device();
+  /// Its arrays and its device are known before the first run, and the arrays stay where they are.
   [[nodiscard]] const RunResult& result() const;
 
  private:

@@ -54,6 +54,8 @@ struct RunRequest {
   /// Unset: whichever the cost model expects to be fastest, or the GPU if an array lies there.
   std::optional<Device> device;
   std::optional<Mode> mode;
+  /// How many parts of this size the whole run has. Starting a GPU is weighed against all of them.
+  double parts = 1;
   /// The most device memory to use, in bytes; 0 for what is free. A larger batch runs in chunks.
   std::int64_t device_memory = 0;
   /// The CUDA stream whose work so far must end before arrays on the GPU are touched.
@@ -84,6 +86,7 @@ struct RunResult {
     /// Starting the driver, and compiling or finding device code: only a model's first run there has them.
     double load_seconds = 0;
     CacheUse cache_use = CacheUse::none;
+    int ordinal = 0;
   };
   std::optional<Gpu> gpu;
   /// Why the CPU ran a batch that the cost model would have tried on the GPU; else empty.

@@ -12,7 +12,7 @@
 #include "bench/timings.hpp"
 #include "cache/cache.hpp"
 #include "cli/files/npz_writer.hpp"
-#include "cli/inputs/batch.hpp"
+#include "cli/inputs/assembly.hpp"
 #include "runtime/model.hpp"
 #include "runtime/prepared_run.hpp"
 
@@ -53,9 +53,12 @@ void run(const Options& options) {
                           [](std::string_view text) { fmt::print(stderr, "{}\n", text); });
   RunRequest request{.keep = options.keep, .threads = options.threads, .device = Device::cpu};
   if (options.keep.empty()) request.keep.reset();
-  for (const cli::GivenInput& input : batch.given) {
+  for (const cli::SharedInput& input : batch.shared)
     request.inputs.push_back({input.info->name, input.values, input.origin});
-  }
+  std::vector<Array> rows;
+  for (const cli::VaryingInput& input : batch.varying)
+    request.inputs.push_back(
+        {input.info->name, rows.emplace_back(input.rows(0, batch.samples)), input.origin});
   if (options.unprepared) return serve(options, [&] { return model.run(request); });
   PreparedRun prepared = model.prepare(request);
   serve(options, [&]() -> const RunResult& { return prepared.run(); });

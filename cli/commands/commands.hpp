@@ -7,7 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "cli/inputs/batch.hpp"
+#include "cli/inputs/assembly.hpp"
+#include "cli/results/result_file.hpp"
 #include "compiler/compilation.hpp"
 #include "runtime/model.hpp"
 
@@ -40,13 +41,6 @@ struct BuildCommand {
   std::optional<std::filesystem::path> source;  ///< for the module as C
 };
 
-struct Destination {
-  enum class Format { npz, csv };
-
-  std::filesystem::path path;
-  Format format = Format::npz;
-};
-
 struct RunCommand {
   ModelChoice model;
   InputOptions inputs;
@@ -54,6 +48,8 @@ struct RunCommand {
   std::int64_t first = 0;
   std::optional<std::vector<std::string>> keep;
   std::optional<Destination> out;
+  bool resumes = false;
+  std::optional<std::filesystem::path> plot;
   std::optional<Device> device;  ///< unset for `auto`
   std::optional<Mode> mode;
   int threads = 0;  ///< 0: the runtime's default
@@ -83,6 +79,9 @@ using Command = std::variant<CheckCommand, EmitCommand, BuildCommand, RunCommand
 [[nodiscard]] ExitStatus execute(const CacheClearCommand& command);
 [[nodiscard]] ExitStatus execute(const InfoCommand& command);
 [[nodiscard]] ExitStatus execute(const PrintCommand& command);
+
+/// Prints the exception that is being handled.
+[[nodiscard]] ExitStatus report_current_error();
 
 /// `kernelc 1.2.3 (build ...)`
 [[nodiscard]] std::string version_line();

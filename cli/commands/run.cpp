@@ -1,114 +1,212 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <iterator>
+#include <chrono>
 
-#include "cache/cache.hpp"
-#include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/files/csv_writer.hpp"
-#include "cli/files/npz_writer.hpp"
-#include "cli/inputs/input_names.hpp"
+#include "cli/commands/job.hpp"
+#include "cli/mpi/join.hpp"
+#include "cli/mpi/sharing.hpp"
+#include "cli/plot/plot.hpp"
 #include "cli/report/failure_notice.hpp"
 #include "cli/report/json_report.hpp"
 #include "cli/report/progress_line.hpp"
 #include "cli/report/summary.hpp"
-#include "runtime/model.hpp"
+#include "cli/results/result_folder.hpp"
+#include "cli/running/pace.hpp"
+#include "cli/running/replay.hpp"
+#include "cli/text/wording.hpp"
 
 namespace kernelc::cli {
 namespace {
 
-bool names_swept(std::string_view name, const GivenInput& swept) {
-  return name == result_name(*swept.info) || name == swept.info->alias;
-}
-
-RunRequest make_request(const RunCommand& command, const Batch& batch) {
-  RunRequest request{.samples = batch.samples,
-                     .seed = command.seed,
-                     .first = command.first,
-                     .keep = command.keep,
-                     .threads = command.threads,
-                     .device = command.device,
-                     .mode = command.mode,
-                     .counts_stiff_samples = true};
-  for (const GivenInput& input : batch.given) {
-    request.inputs.push_back({input.info->name, input.values, input.origin});
+/// Also tries the other places to write to, so that a long run is not spent for nothing.
+std::unique_ptr<ResultFolder> open_folder(const RunCommand& command) {
+  std::unique_ptr<ResultFolder> folder;
+  if (command.out && command.out->format == Destination::Format::folder) {
+    folder = std::make_unique<ResultFolder>(command.out->path, command.resumes);
+  } else if (command.out) {
+    check_writable(command.out->path);
   }
-  for (const GivenInput& input : batch.swept) {
-    request.inputs.push_back({input.info->name, input.values, input.origin});
-    if (request.keep)
-      std::erase_if(*request.keep, [&](const auto& name) { return names_swept(name, input); });
+  if (command.plot) check_writable(*command.plot);
+  return folder;
+}
+
+std::optional<Plot> plan_plot(const Job& job) {
+  if (!job.command.plot) return std::nullopt;
+  const Description& model = job.model.description();
+  std::vector<std::string> names;
+  for (const Column& column : job.runner.columns()) {
+    if (std::ranges::count(model.results, times_of(column.name), &ResultInfo::name) > 0)
+      names.push_back(times_of(column.name));
   }
-  return request;
-}
-
-RunResult run_with_progress(const Model& model, RunRequest request) {
-  ProgressLine progress;
-  if (isatty(STDERR_FILENO) != 0) request.progress = std::bind_front(&ProgressLine::update, &progress);
-  return model.run(request);
-}
-
-/// The swept values lead the results. They move there from the inputs, so they take no more memory.
-void add_swept_results(RunResult& run, std::vector<GivenInput> swept, const RunCommand& command) {
-  auto place = run.results.begin();
-  for (GivenInput& input : swept) {
-    const auto names_input = [&](const std::string& name) { return names_swept(name, input); };
-    if (command.keep && std::ranges::none_of(*command.keep, names_input)) continue;
-    place = std::next(run.results.insert(place, {result_name(*input.info), std::move(input.values)}));
+  std::map<std::string, Times> times;
+  if (!names.empty()) {
+    const RunResult few = run_a_few(job.model, job.batch, job.request, names);
+    for (const std::string& name : names) times[name.substr(0, name.rfind('.'))] = common_times(few[name]);
   }
+  return Plot(model, job.batch, job.runner.columns(), times, job.command.keep.has_value());
 }
 
-/// The inputs are freed on return, which leaves their room to the statistics.
-RunResult run_batch(const Model& model, const RunCommand& command) {
-  Batch batch = assemble_batch(command.inputs, model.description(), print_warning);
-  RunResult run = run_with_progress(model, make_request(command, batch));
-  add_swept_results(run, std::move(batch.swept), command);
-  return run;
+Digest plan_digest(const Job& job, const std::optional<Plot>& plot) {
+  const std::vector<Column>& columns = job.runner.columns();
+  std::vector<ElementPlace> places;
+  if (job.command.json || !job.command.out)
+    places = job.command.json ? places_in_json(columns) : places_in_summary(columns);
+  if (plot) std::ranges::copy(plot->described(), std::back_inserter(places));
+  return {columns, job.batch.samples, places};
 }
 
-void write_results(const Destination& destination, std::span<const NamedArray> results) {
-  AtomicFile file(destination.path);
-  switch (destination.format) {
-    case Destination::Format::npz: write_npz(file, results); break;
-    case Destination::Format::csv: write_csv(file, results); break;
+/// The run of the process that has its results: the only one, or rank 0.
+class Run {
+ public:
+  Run(const RunCommand& command, Ranks* ranks)
+      : ranks_(ranks),
+        folder_(open_folder(command)),
+        job_(command, folder_ ? folder_->record() : std::nullopt, ranks, progress_for(ranks)),
+        plot_(plan_plot(job_)),
+        digest_(plan_digest(job_, plot_)) {}
+
+  ExitStatus complete() {
+    const RunCommand& command = job_.command;
+    const RunRecord record = folder_ || ranks_ != nullptr ? job_.record() : RunRecord();
+    if (folder_) {
+      go_on_in_folder(record);
+    } else if (command.out) {
+      file_.emplace(*command.out, job_.runner.columns(), job_.batch.samples);
+    }
+    ranks_ != nullptr ? run_on_ranks(record) : run_alone();
+    progress_.reset();
+    if (folder_) folder_->finish();
+    if (file_) file_->commit();
+    digest_.finish();
+
+    const Report report = make_report();
+    const std::string& passed_over = job_.runner.last_run().gpu_passed_over;
+    if (!passed_over.empty()) print_warning("ran on the CPU: " + passed_over);
+    if (command.json || !command.out) print(command.json ? render_json(report) : render_summary(report));
+    if (digest_.failed() > 0) print_warning(render_failure_notice(report));
+    if (plot_) save_plot();
+    return digest_.failed() > 0 ? ExitStatus::samples_failed : ExitStatus::success;
   }
-  file.commit();
+
+ private:
+  Progress progress_for(const Ranks* ranks) {
+    if (ranks != nullptr || isatty(STDERR_FILENO) == 0) return {};
+    return [this](std::int64_t finished, std::int64_t samples) { progress_->update(finished, samples); };
+  }
+
+  void observe(const Piece& piece) {
+    digest_.take(piece);
+    if (plot_) plot_->take(piece);
+  }
+
+  void take(const Piece& piece) {
+    if (folder_) folder_->take(piece);
+    if (file_) file_->take(piece);
+    observe(piece);
+  }
+
+  void go_on_in_folder(const RunRecord& record) {
+    job_.runner.stay_on_device();
+    resumed_ = folder_->open(record, job_.runner.columns(), std::bind_front(&Run::observe, this));
+    if (const std::int64_t lacking = folder_->room_lacking(); lacking > 0) {
+      print_warning(fmt::format(
+          "the disk seems to lack {} MiB for these results; if it fills, --resume goes on from there",
+          with_separators(1 + (lacking >> 20))));
+    }
+  }
+
+  // Even with no rows left it runs one piece, which settles the report's mode and lanes.
+  void run_alone() {
+    progress_.emplace(resumed_);
+    Pace pace(job_.runner);
+    std::int64_t next = resumed_;
+    do {
+      const std::int64_t wanted = folder_ ? pace.rows() : job_.runner.most_rows();
+      const Piece piece = job_.runner.run(next, std::min(wanted, job_.batch.samples - next));
+      pace.learn(piece);
+      take(piece);
+      next += piece.rows;
+    } while (next < job_.batch.samples);
+  }
+
+  void run_on_ranks(const RunRecord& record) {
+    const auto start = std::chrono::steady_clock::now();
+    take(job_.runner.run(resumed_, 0));
+    shares_ = lead(*ranks_, record, job_.runner, resumed_, std::bind_front(&Run::take, this));
+    digest_.effort.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  [[nodiscard]] Report make_report() const {
+    const Model& model = job_.model;
+    const RunResult& run = job_.runner.last_run();
+    const ModelChoice& choice = job_.command.model;
+    const RunOrigin origin{choice.file, choice.options.name, model, job_.batch, job_.request, run.device};
+    return {.model = model.description().name,
+            .digest = digest_,
+            .device = run.device,
+            .mode = run.mode,
+            .lanes = run.lanes,
+            .gpu = run.gpu ? run.gpu->name : "",
+            .isa = model.isa(),
+            .precision = model.description().precision,
+            .seed = job_.command.seed,
+            .first = job_.command.first,
+            .cache = run.gpu && run.gpu->cache_use == CacheUse::miss ? CacheUse::miss : model.cache_use(),
+            .compile_seconds = model.compile_seconds() + job_.runner.gpu_load_seconds(),
+            .is_kernel = model.description().is_kernel,
+            .is_built = model.is_built(),
+            .resumed = resumed_,
+            .ranks = shares_,
+            .replay = std::bind_front(replay_command, origin)};
+  }
+
+  void save_plot() const {
+    AtomicFile picture(*job_.command.plot);
+    picture.write(plot_->svg(digest_));
+    picture.commit();
+  }
+
+  Ranks* ranks_;
+  std::optional<ProgressLine> progress_;
+  std::unique_ptr<ResultFolder> folder_;
+  Job job_;
+  std::optional<Plot> plot_;
+  Digest digest_;
+  std::optional<ResultFile> file_;
+  std::int64_t resumed_ = 0;
+  std::vector<RankShare> shares_;
+};
+
+ExitStatus help_leader(const RunCommand& command, Ranks& ranks) {
+  const RunRecord leaders = hear_of_run(ranks);
+  try {
+    Job job(command, leaders, &ranks);
+    if (const std::optional<std::string> change = difference(leaders, job.record()))
+      throw Error(fmt::format("its run is not that of rank 0: {}", *change));
+    follow(ranks, job.runner);
+  } catch (const Error& error) {
+    throw Error(fmt::format("rank {}: {}", ranks.in_world().rank, error.what()));
+  }
+  return ExitStatus::success;
 }
 
 }  // namespace
 
 ExitStatus execute(const RunCommand& command) {
-  if (command.out) check_writable(command.out->path);
-  LoadOptions options = command.model.options;
-  options.cache_folder = cache::default_folder();
-  const Model model = Model::load(command.model.file, options);
-  print_diagnostics(model.warnings());
-
-  Report report{.model = model.description().name,
-                .run = run_batch(model, command),
-                .isa = model.isa(),
-                .precision = model.description().precision,
-                .seed = command.seed,
-                .first = command.first,
-                .cache = model.cache_use(),
-                .compile_seconds = model.compile_seconds(),
-                .is_kernel = model.description().is_kernel,
-                .is_built = model.is_built()};
-  if (const std::optional<RunResult::Gpu>& gpu = report.run.gpu) {
-    report.compile_seconds += gpu->load_seconds;
-    if (gpu->cache_use == CacheUse::miss) report.cache = CacheUse::miss;
+  const std::unique_ptr<Ranks> ranks = join_ranks();
+  if (!ranks) return Run(command, nullptr).complete();
+  try {
+    const ExitStatus status =
+        ranks->in_world().rank == 0 ? Run(command, ranks.get()).complete() : help_leader(command, *ranks);
+    ranks->leave();
+    return status;
+  } catch (...) {
+    const ExitStatus status = report_current_error();
+    ranks->abort(static_cast<int>(status));
+    return status;
   }
-  if (!report.run.gpu_passed_over.empty()) print_warning("ran on the CPU: " + report.run.gpu_passed_over);
-  if (command.out) write_results(*command.out, report.run.results);
-  if (command.json) {
-    print(render_json(report));
-  } else if (!command.out) {
-    print(render_summary(report));
-  }
-  if (report.run.failed_samples() == 0) return ExitStatus::success;
-  print_warning(render_failure_notice(report));
-  return ExitStatus::samples_failed;
 }
 
 }  // namespace kernelc::cli

@@ -4,40 +4,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstring>
 #include <utility>
 
+#include "cli/files/signals.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::cli {
 namespace {
 
-// A signal handler can reach only what is global.
-std::atomic<const char*> unfinished_file = nullptr;
+bool is_one_open = false;
 
-void remove_unfinished_file_and_end(int signal) {
-  if (const char* path = unfinished_file.load()) unlink(path);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void watch_for_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // What `nohup` or a shell set to be ignored stays ignored.
-    if (std::signal(signal, SIG_IGN) != SIG_IGN) std::signal(signal, remove_unfinished_file_and_end);
-  }
-  // A limit on file size then fails the write, and does not end the process.
-  std::signal(SIGXFSZ, SIG_IGN);
+void guard(const char* temporary) {
+  remove_on_signal(temporary);
+  is_one_open = temporary != nullptr;
 }
 
 }  // namespace
 
 AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::move(destination)) {
-  if (unfinished_file.load() != nullptr) throw std::logic_error("two output files are open at once");
+  if (is_one_open) throw std::logic_error("two output files are open at once");
   std::error_code error;
   target_ = std::filesystem::weakly_canonical(destination_, error);
   if (error) fail(error.message());
@@ -50,11 +38,10 @@ AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::mo
 
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   temporary_ = target_.parent_path() / fmt::format(".kernelc-{}-{:x}.partial", getpid(), now);
-  watch_for_signals();
-  unfinished_file = temporary_.c_str();
+  guard(temporary_.c_str());
   file_ = std::fopen(temporary_.c_str(), "wbxe");
   if (file_ == nullptr) {
-    unfinished_file = nullptr;
+    guard(nullptr);
     if (errno == ENOENT) fail("its folder does not exist");
     fail_with_errno();
   }
@@ -65,7 +52,7 @@ AtomicFile::~AtomicFile() {
   if (file_ != nullptr) std::fclose(file_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
-  unfinished_file = nullptr;
+  guard(nullptr);
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -81,7 +68,7 @@ std::int64_t AtomicFile::position() const { return ftello(file_); }
 void AtomicFile::commit() {
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_with_errno();
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno();
-  unfinished_file = nullptr;
+  guard(nullptr);
   temporary_.clear();
 }
 

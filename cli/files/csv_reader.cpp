@@ -24,6 +24,14 @@ bool starts_with_spreadsheet_error(std::string_view line) {
   return std::ranges::any_of(errors, [&](const char* error) { return line.starts_with(error); });
 }
 
+bool are_commas_in_numbers(std::string_view line) {
+  const auto is_digit = [&](std::size_t i) { return i < line.size() && line[i] >= '0' && line[i] <= '9'; };
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == ',' && !(is_digit(i - 1) && is_digit(i + 1))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool CsvReader::next_row() {
@@ -44,6 +52,11 @@ bool CsvReader::next_row() {
 
 void CsvReader::pass_header() {
   if (separators_ == blanks) width_ = 0;
+  if (width_ == 1) separators_ = {};
+}
+
+void CsvReader::skip_lines(std::size_t count) {
+  while (count-- > 0) lines_.next(line_);
 }
 
 // Taking a row for a comment would silently drop a sample.
@@ -62,6 +75,8 @@ std::string_view CsvReader::detect_separators() const {
   const std::string_view line = trim(line_);
   std::string_view found;
   bool has_space = false;
+  const bool has_decimal_commas =
+      line.find_first_of(";\t") != std::string_view::npos && are_commas_in_numbers(line);
   char closer = 0;  // of the quotes or brackets that we are in
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char c = line[i];
@@ -75,7 +90,7 @@ std::string_view CsvReader::detect_separators() const {
       const auto is_punctuation = [](char neighbour) { return neighbour == ',' || neighbour == ';'; };
       const bool padding = c == '\t' && (is_punctuation(trim(line.substr(0, i)).back()) ||
                                          is_punctuation(trim(line.substr(i)).front()));
-      if (padding) continue;
+      if (padding || (has_decimal_commas && c == ',')) continue;
       if (!found.empty() && found.front() != c) {
         fail(
             "the first row has more than one of comma, semicolon and tab, so the separator is unclear; "
@@ -149,7 +164,7 @@ void CsvReader::check_width() {
        fmt::format("this row has {} but the first has {}{}",
                    count_of(static_cast<std::int64_t>(cells_.size()), "cell"), width_,
                    commas_separate && cells_.size() > width_
-                       ? "; look for a decimal comma, or a title above the header that needs a `#`"
+                       ? "; a decimal comma needs quotes, or semicolons between the cells"
                        : ""));
 }
 
@@ -158,8 +173,11 @@ void CsvReader::fail(std::string_view cause) const {
 }
 
 void CsvReader::fail(std::size_t column, std::string_view cause) const {
-  throw Error(
-      fmt::format("{}, line {}, column {}: {}", lines_.path().string(), row_line_, column + 1, cause));
+  throw Error(fmt::format("{}, {}: {}", path().string(), place(column), cause));
+}
+
+std::string CsvReader::place(std::size_t column) const {
+  return fmt::format("line {}, column {}", row_line_, column + 1);
 }
 
 }  // namespace kernelc::cli

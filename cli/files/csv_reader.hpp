@@ -27,10 +27,21 @@ class CsvReader {
   [[nodiscard]] const std::vector<std::string>& cells() const { return cells_; }
 
   /// Says that the first row was a header. Where spaces split it, they may be within its names, so the next
-  /// row decides the separator and the width.
+  /// row decides the separator and the width. Under a single name, a comma can only be a decimal one.
   void pass_header();
+  /// Says that the first row was a title, and decides nothing.
+  void pass_title() { width_ = 0; }
 
-  /// These throw `Error`, placed at the current row. Columns count from 0 here and from 1 in messages.
+  [[nodiscard]] const std::deque<std::string>& look_ahead(std::size_t lines) {
+    return lines_.look_ahead(lines);
+  }
+  void skip_lines(std::size_t count);
+
+  [[nodiscard]] bool is_separator(char c) const;
+  [[nodiscard]] const std::filesystem::path& path() const { return lines_.path(); }
+  /// `line 3, column 2`, in the current row. Columns count from 0 here and from 1 in messages.
+  [[nodiscard]] std::string place(std::size_t column) const;
+  /// These throw `Error`, placed at the current row.
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void fail(std::size_t column, std::string_view cause) const;
 
@@ -41,7 +52,6 @@ class CsvReader {
   void split_row();
   [[nodiscard]] std::size_t read_plain_cell(std::size_t start, std::string& cell) const;
   [[nodiscard]] std::size_t read_quoted_cell(std::size_t start, std::string& cell);
-  [[nodiscard]] bool is_separator(char c) const;
   void check_width();
 
   LineReader lines_;

@@ -4,7 +4,6 @@
 #include <zip.h>
 
 #include "cli/files/input_file.hpp"
-#include "cli/files/npy.hpp"
 #include "cli/text/wording.hpp"
 #include "support/error.hpp"
 
@@ -40,13 +39,14 @@ NpzReader::NpzReader(std::filesystem::path path)
   }
 }
 
-Array NpzReader::read(std::size_t member) const {
+NpyReader NpzReader::open(std::size_t member) const {
   const std::string origin = fmt::format("{}: array {}", path_.string(), cite(names_[member]));
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), member, 0),
-                                                               zip_fclose);
-  if (!file) throw Error(fmt::format("{} cannot be read ({})", origin, zip_strerror(archive_.get())));
+  zip_file_t* const opened = zip_fopen_index(archive_.get(), member, 0);
+  if (opened == nullptr)
+    throw Error(fmt::format("{} cannot be read ({})", origin, zip_strerror(archive_.get())));
 
-  const auto source = [&](std::span<std::byte> buffer) {
+  const auto source = [origin,
+                       file = std::shared_ptr<zip_file_t>(opened, zip_fclose)](std::span<std::byte> buffer) {
     std::size_t filled = 0;
     while (filled < buffer.size()) {
       const zip_int64_t count = zip_fread(file.get(), buffer.data() + filled, buffer.size() - filled);
@@ -56,7 +56,7 @@ Array NpzReader::read(std::size_t member) const {
     }
     return filled;
   };
-  return read_npy(source, origin);
+  return {source, origin};
 }
 
 }  // namespace kernelc::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/array.hpp"
+#include "cli/files/npy.hpp"
 
 struct zip;
 
@@ -18,7 +18,8 @@ class NpzReader {
 
   /// The arrays' names, without `.npy`.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  [[nodiscard]] Array read(std::size_t member) const;
+  /// The archive must outlive it.
+  [[nodiscard]] NpyReader open(std::size_t member) const;
 
  private:
   std::filesystem::path path_;

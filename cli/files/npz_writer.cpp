@@ -7,7 +7,7 @@
 #include <exception>
 #include <memory>
 
-#include "cli/files/npy.hpp"
+#include "cli/files/npy_header.hpp"
 
 namespace kernelc::cli {
 namespace {
@@ -90,7 +90,7 @@ void write_npz(AtomicFile& file, std::span<const NamedArray> arrays) {
   std::deque<std::string> headers;  // libzip reads them when the archive closes
   Archive archive = create_archive(sink);
   for (const NamedArray& array : arrays) {
-    headers.push_back(npy_header(array.values));
+    headers.push_back(npy_header(array.values.type(), array.values.shape()));
     if (!add_member(archive.get(), array, headers.back())) file.fail(zip_strerror(archive.get()));
   }
 

@@ -1,33 +1,48 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "cli/inputs/given_input.hpp"
-#include "cli/inputs/setting.hpp"
 #include "cli/inputs/sweep.hpp"
 
 namespace kernelc::cli {
 
-/// What the user said of the inputs, each kind in the order given.
-struct InputOptions {
-  std::vector<std::filesystem::path> files;
-  std::vector<Setting> settings;
-  std::vector<Sweep> sweeps;
-  std::optional<std::int64_t> samples;
+struct SharedInput {
+  const InputInfo* info;
+  Array values;
+  std::string origin;
+  std::vector<std::string> option;  ///< as in `GivenInput`
 };
 
-/// The inputs of a run, each input of the model at most once.
+/// An input with a value for each row of the run, which it gives a few at a time.
+struct VaryingInput {
+  /// Each point fills `repeats` rows.
+  struct Swept {
+    Sweep sweep;
+    std::int64_t repeats = 1;
+
+    [[nodiscard]] std::int64_t point_of(std::int64_t row) const { return row / repeats % sweep.count; }
+  };
+
+  [[nodiscard]] const Swept* swept() const { return std::get_if<Swept>(&source); }
+  [[nodiscard]] std::int64_t row_bytes() const;
+  /// Fills `rows`, in the input's type and shape.
+  void fill(std::int64_t first, std::span<std::byte> rows) const;
+  [[nodiscard]] Array rows(std::int64_t first, std::int64_t count) const;
+
+  const InputInfo* info;
+  /// Either starts again when it runs out.
+  std::variant<StoredArray, Swept> source;
+  std::string origin;
+};
+
+/// The inputs of a run, each input of the model at most once. Sweeps come first, the outermost leading.
 struct Batch {
-  std::vector<GivenInput> given;
-  std::vector<GivenInput> swept;        ///< each with a sample axis and its full shape
-  std::optional<std::int64_t> samples;  ///< unset: the per-sample inputs decide
+  std::vector<SharedInput> shared;
+  std::vector<VaryingInput> varying;
+  std::int64_t samples = 1;
 };
-
-/// Reads the files, settles which source wins for each input, and lays the sweeps out as a grid.
-/// The batch points into `model`.
-[[nodiscard]] Batch assemble_batch(const InputOptions& options, const Description& model, const Warn& warn);
 
 }  // namespace kernelc::cli

@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "cli/files/csv_reader.hpp"
+#include "cli/files/csv_header.hpp"
+#include "cli/files/csv_numbers.hpp"
 #include "cli/inputs/input_names.hpp"
 #include "cli/inputs/row_collector.hpp"
-#include "cli/text/characters.hpp"
 #include "cli/text/element_name.hpp"
-#include "cli/text/numbers.hpp"
 #include "cli/text/wording.hpp"
 #include "support/error.hpp"
 
@@ -35,18 +33,6 @@ struct InputColumns {
 
 void read_first_row(CsvReader& csv, const std::filesystem::path& path) {
   if (!csv.next_row()) throw Error(fmt::format("{}: the file has no rows", path.string()));
-}
-
-/// Stricter than "not a number": a mistyped or missing first value must not pass for a header.
-bool looks_like_name(std::string_view cell) {
-  constexpr std::array missing_values = {"na", "n/a", "null", "none"};
-  constexpr std::string_view unicode_minus = "\u2212";
-  constexpr std::string_view no_break_space = "\u00A0";
-  if (cell.empty() || is_value(cell)) return false;
-  if (cell.starts_with(unicode_minus) || cell.starts_with(no_break_space)) return false;
-  const auto first = static_cast<unsigned char>(cell.front());
-  return (std::isalpha(first) != 0 || first == '_' || first >= 0x80) &&
-         std::ranges::none_of(missing_values, [&](auto word) { return equal_ignoring_case(cell, word); });
 }
 
 /// The positions that a column gives, from the first to one past the last. With no indices it fills the
@@ -101,12 +87,26 @@ void require_every_element(const InputColumns& columns, const CsvReader& csv) {
                        fmt::join(missing, ", ")));
 }
 
+/// Null if it is none. A column under an input's exact name beats one in another case.
+const InputInfo* input_headed(const std::string& heading, std::size_t column, const CsvReader& csv,
+                              const Description& model) {
+  if (const InputInfo* input = model.find_input(heading)) return input;
+  std::vector<const InputInfo*> alike = inputs_headed(model, heading);
+  for (const std::string& cell : alike.empty() ? std::span<const std::string>() : csv.cells())
+    std::erase(alike, model.find_input(parse_element_name(cell).array));
+  if (alike.size() > 1) {
+    csv.fail(column, fmt::format("{} may mean `{}` or `{}`; write it as the model does", cite(heading),
+                                 alike[0]->name, alike[1]->name));
+  }
+  return alike.empty() ? nullptr : alike[0];
+}
+
 std::vector<InputColumns> match_header(const CsvReader& csv, const Description& model,
                                        std::vector<std::string>& ignored) {
   std::vector<InputColumns> matched;
   for (std::size_t column = 0; column < csv.cells().size(); ++column) {
     const ElementName element = parse_element_name(csv.cells()[column]);
-    const InputInfo* input = model.find_input(element.array);
+    const InputInfo* input = input_headed(element.array, column, csv, model);
     if (input == nullptr) {
       ignored.push_back(element.array);
       continue;
@@ -126,20 +126,21 @@ std::vector<InputColumns> match_header(const CsvReader& csv, const Description& 
   return matched;
 }
 
-void collect_row(InputColumns& columns, const CsvReader& csv) {
-  columns.rows.add_row();
+void collect_row(InputColumns& columns, const CsvReader& csv, CsvNumbers& numbers) {
   for (const Source& source : columns.sources) {
+    const std::string_view number = numbers.at(source.column);
     try {
-      columns.rows.set(source.position, source.part, csv.cells()[source.column]);
+      columns.rows.set(source.position, source.part, number);
     } catch (const Error& error) {
       csv.fail(source.column, fmt::format("for `{}`, {}", columns.input->name, error.what()));
     }
   }
+  columns.rows.end_row();
 }
 
 /// A first row that names no input may be no header at all, and to go on would ignore the whole file.
 void refuse_misplaced_header(CsvReader& csv, const Description& model) {
-  if (std::ranges::any_of(csv.cells(), is_value)) {
+  if (std::ranges::any_of(csv.cells(), is_number_cell)) {
     csv.fail("expected a header that names the columns (with no `#` before it), but found numbers");
   }
   const auto names_input = [&](const std::string& cell) {
@@ -147,13 +148,11 @@ void refuse_misplaced_header(CsvReader& csv, const Description& model) {
   };
   while (csv.next_row()) {
     if (std::ranges::any_of(csv.cells(), names_input)) {
-      csv.fail("this looks like the header, which must come first; start the lines above it with `#`");
+      csv.fail(
+          "this looks like the header, but rows of numbers or too many lines stand above it; start those "
+          "with `#`");
     }
   }
-}
-
-bool is_table_header(const std::vector<std::string>& cells) {
-  return looks_like_name(cells.front()) && std::ranges::none_of(cells, is_value);
 }
 
 /// Whether a table's columns are headed `z.re`, `z.im` and so on, two for each complex number.
@@ -178,15 +177,21 @@ Shape table_shape(std::int64_t rows, std::int64_t columns, const InputInfo& inpu
 std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const Description& model,
                                         const Warn& warn) {
   CsvReader csv(path);
+  skip_to_header(csv, [&](std::string_view cell) {
+    return !inputs_headed(model, parse_element_name(cell).array).empty();
+  });
   read_first_row(csv, path);
   std::vector<std::string> ignored;
   std::vector<InputColumns> matched = match_header(csv, model, ignored);
   if (matched.empty()) refuse_misplaced_header(csv, model);
   warn_of_ignored_names(model, ignored, path.string(), warn);
 
+  csv.pass_header();
+  CsvNumbers numbers(csv);
   while (csv.next_row()) {
-    for (InputColumns& columns : matched) collect_row(columns, csv);
+    for (InputColumns& columns : matched) collect_row(columns, csv, numbers);
   }
+  numbers.finish();
   std::vector<GivenInput> inputs;
   inputs.reserve(matched.size());
   for (InputColumns& columns : matched) {
@@ -195,18 +200,17 @@ std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const
   return inputs;
 }
 
-Array read_csv_table(const std::filesystem::path& path, const InputInfo& input) {
+StoredArray read_csv_table(const std::filesystem::path& path, const InputInfo& input) {
   CsvReader csv(path, CsvReader::Layout::table);
+  skip_to_table_header(csv);
   read_first_row(csv, path);
   bool has_row = true;
   bool in_pairs = false;
   if (is_table_header(csv.cells())) {
     in_pairs = is_complex(input.type) && is_headed_in_pairs(csv.cells());
-    csv.pass_header();
+    const bool takes_one_column = input.shape.size() <= (input.kind == InputInfo::Kind::array ? 1 : 0);
+    csv.cells().size() == 1 && !takes_one_column ? csv.pass_title() : csv.pass_header();
     has_row = csv.next_row();
-    if (has_row && is_table_header(csv.cells())) {
-      csv.fail("expected numbers, since a table has at most one header row; start the others with `#`");
-    }
   }
   const std::size_t cells = csv.cells().size();
   const auto width = static_cast<std::int64_t>(in_pairs ? cells / 2 : cells);
@@ -217,9 +221,11 @@ Array read_csv_table(const std::filesystem::path& path, const InputInfo& input) 
   }
   if (columns.sources.size() != cells) csv.fail("the last complex number of this row has no imaginary part");
 
-  for (; has_row; has_row = csv.next_row()) collect_row(columns, csv);
-  Array table = std::move(columns.rows).finish();
-  table.reshape(table_shape(table.shape().front(), width, input));
+  CsvNumbers numbers(csv);
+  for (; has_row; has_row = csv.next_row()) collect_row(columns, csv, numbers);
+  numbers.finish();
+  StoredArray table = std::move(columns.rows).finish();
+  table.shape = table_shape(table.shape.front(), width, input);
   return table;
 }
 

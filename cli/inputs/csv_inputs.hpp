@@ -14,6 +14,6 @@ namespace kernelc::cli {
 
 /// Reads a whole file as the value of one input, passing over a header if there is one. A single row or
 /// column loses its axis of length 1 where the input's shape calls for that.
-[[nodiscard]] Array read_csv_table(const std::filesystem::path& path, const InputInfo& input);
+[[nodiscard]] StoredArray read_csv_table(const std::filesystem::path& path, const InputInfo& input);
 
 }  // namespace kernelc::cli

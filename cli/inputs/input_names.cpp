@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "cli/text/characters.hpp"
 #include "cli/text/wording.hpp"
 #include "support/error.hpp"
 #include "support/nearest_name.hpp"
@@ -46,6 +47,17 @@ const InputInfo& require_input(const Description& model, std::string_view name, 
     }
   }
   throw Error(fmt::format("{}: `{}` has no input {}{}", option, model.name, cite(name), way_out));
+}
+
+std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading) {
+  if (const InputInfo* input = model.find_input(heading)) return {input};
+  std::vector<const InputInfo*> alike;
+  if (heading.empty() || is_result(model, heading)) return alike;
+  for (const InputInfo& input : model.inputs) {
+    if (equal_ignoring_case(heading, input.name) || equal_ignoring_case(heading, input.alias))
+      alike.push_back(&input);
+  }
+  return alike;
 }
 
 void warn_of_ignored_names(const Description& model, std::span<const std::string> names,

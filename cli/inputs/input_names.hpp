@@ -12,6 +12,10 @@ namespace kernelc::cli {
 [[nodiscard]] const InputInfo& require_input(const Description& model, std::string_view name,
                                              std::string_view option);
 
+/// The inputs that a column's heading may mean: the one of that name, or else, unless it is a result's name,
+/// those that differ from it only in the case of their letters.
+[[nodiscard]] std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading);
+
 /// Warns of the names in a file that are no inputs. The model's own results share one warning, since a
 /// results file is a fair input.
 void warn_of_ignored_names(const Description& model, std::span<const std::string> names,

@@ -89,22 +89,26 @@ Setting parse_setting(std::string_view text) {
   return {name, LiteralParser(name, value).parse()};
 }
 
-Array setting_values(const Setting& setting, const InputInfo& input) {
+GivenInput read_setting(const Setting& setting, const InputInfo& input) {
   if (const auto* file = std::get_if<std::filesystem::path>(&setting.value)) {
     if (has_extension(*file, ".npz")) {
       throw Error(
-          fmt::format("--set {}: {} holds arrays by name; pass it with --in", setting.name, file->string()));
+          fmt::format("{}: {} holds arrays by name; pass it with --in", setting.origin(), file->string()));
     }
-    return has_extension(*file, ".npy") ? read_npy_file(*file) : read_csv_table(*file, input);
+    return {&input,
+            has_extension(*file, ".npy") ? values_for(input, NpyReader(*file))
+                                         : values_for(input, read_csv_table(*file, input)),
+            setting.origin(),
+            {"--set", setting.name + "=@" + file->string()}};
   }
   const auto& literal = std::get<Literal>(setting.value);
   Array values(input.type, literal.shape);
   try {
     for (std::size_t i = 0; i < values.size(); ++i) parse_element(literal.elements[i], values, i);
   } catch (const Error& error) {
-    throw Error(fmt::format("--set {}: {}", setting.name, error.what()));
+    throw Error(fmt::format("{}: {}", setting.origin(), error.what()));
   }
-  return values;
+  return {&input, values_for(input, StoredArray::copy_of(values)), setting.origin()};
 }
 
 }  // namespace kernelc::cli

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "runtime/array.hpp"
+#include "cli/inputs/given_input.hpp"
 
 namespace kernelc::cli {
 
@@ -20,12 +20,16 @@ struct Literal {
 struct Setting {
   std::string name;
   std::variant<Literal, std::filesystem::path> value;
+  std::string place;  ///< in a study file; empty on the command line
+
+  [[nodiscard]] std::string source() const { return place.empty() ? "--set" : place; }
+  [[nodiscard]] std::string origin() const { return place.empty() ? "--set " + name : place; }
 };
 
 /// `NAME=VALUE` or `NAME=@FILE`. Throws `UsageError`.
 [[nodiscard]] Setting parse_setting(std::string_view text);
 
 /// Throws `Error` if a file cannot be read or a number does not fit the input's type.
-[[nodiscard]] Array setting_values(const Setting& setting, const InputInfo& input);
+[[nodiscard]] GivenInput read_setting(const Setting& setting, const InputInfo& input);
 
 }  // namespace kernelc::cli

@@ -48,24 +48,21 @@ class Spacing {
   bool logarithmic_;
 };
 
-void fill_between_ends(const Sweep& sweep, Array& points) {
-  const Spacing spacing(sweep);
-  for (std::int64_t i = 1; i < sweep.count - 1; ++i) {
-    switch (points.type()) {
-      case DType::f64: points.elements<double>()[i] = static_cast<double>(spacing.real_point(i)); break;
-      case DType::f32: points.elements<float>()[i] = static_cast<float>(spacing.real_point(i)); break;
-      case DType::c128:
-        points.elements<std::complex<double>>()[i] = static_cast<double>(spacing.real_point(i));
-        break;
-      case DType::c64:
-        points.elements<std::complex<float>>()[i] = static_cast<float>(spacing.real_point(i));
-        break;
-      case DType::i64: points.elements<std::int64_t>()[i] = spacing.whole_point(i); break;
-      case DType::boolean:
-      case DType::u8:
-        points.elements<std::uint8_t>()[i] = static_cast<std::uint8_t>(spacing.whole_point(i));
-        break;
-    }
+void store_inner_point(const Spacing& spacing, std::int64_t point, Array& points, std::int64_t i) {
+  switch (points.type()) {
+    case DType::f64: points.elements<double>()[i] = static_cast<double>(spacing.real_point(point)); break;
+    case DType::f32: points.elements<float>()[i] = static_cast<float>(spacing.real_point(point)); break;
+    case DType::c128:
+      points.elements<std::complex<double>>()[i] = static_cast<double>(spacing.real_point(point));
+      break;
+    case DType::c64:
+      points.elements<std::complex<float>>()[i] = static_cast<float>(spacing.real_point(point));
+      break;
+    case DType::i64: points.elements<std::int64_t>()[i] = spacing.whole_point(point); break;
+    case DType::boolean:
+    case DType::u8:
+      points.elements<std::uint8_t>()[i] = static_cast<std::uint8_t>(spacing.whole_point(point));
+      break;
   }
 }
 
@@ -96,16 +93,26 @@ Sweep parse_sweep(std::string_view text) {
   return {std::string(sides.front()), std::string(fields[0]), std::string(fields[1]), count, logarithmic};
 }
 
-Array sweep_points(const Sweep& sweep, DType type) {
+Array sweep_points(const Sweep& sweep, DType type, std::int64_t first, std::int64_t count) {
   try {
-    Array points(type, {sweep.count});
-    parse_element(sweep.high, points, sweep.count - 1);
-    parse_element(sweep.low, points, 0);
-    fill_between_ends(sweep, points);
+    const Spacing spacing(sweep);
+    Array points(type, {count});
+    for (std::int64_t i = 0, point = first; i < count; ++i, point = point + 1 < sweep.count ? point + 1 : 0) {
+      if (point == 0 || point == sweep.count - 1) {
+        parse_element(point == 0 ? sweep.low : sweep.high, points, i);
+      } else {
+        store_inner_point(spacing, point, points, i);
+      }
+    }
     return points;
   } catch (const Error& error) {
-    throw Error(fmt::format("--sweep {}: {}", sweep.name, error.what()));
+    throw Error(fmt::format("{}: {}", sweep.origin(), error.what()));
   }
+}
+
+// Reals fit if the ends do, and ints if the first steps are whole: no int can be doubled 64 times.
+void check_sweep(const Sweep& sweep, DType type) {
+  static_cast<void>(sweep_points(sweep, type, sweep.count - 1, 65));
 }
 
 }  // namespace kernelc::cli

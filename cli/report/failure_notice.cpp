@@ -13,15 +13,16 @@ std::string kernel_remedy(Status status) {
              : "look for an index out of range, an integer that overflows or is divided by 0, or int(nan)";
 }
 
-std::string max_steps_remedy(const RunResult& run) {
-  if (run.stiff_samples == 0) return "raise the budget with --set max_steps=N, or take larger steps";
-  const bool is_all = run.stiff_samples == run.status_counts[static_cast<std::size_t>(Status::max_steps)];
+std::string max_steps_remedy(const Digest& run) {
+  if (run.effort.stiff_samples == 0) return "raise the budget with --set max_steps=N, or take larger steps";
+  const bool is_all =
+      run.effort.stiff_samples == run.status_counts[static_cast<std::size_t>(Status::max_steps)];
   return fmt::format(
       "the model looks stiff{}, which keeps this method's steps tiny; put `method = rodas4` in its `solve`",
-      is_all ? "" : fmt::format(" in {} of them", with_separators(run.stiff_samples)));
+      is_all ? "" : fmt::format(" in {} of them", with_separators(run.effort.stiff_samples)));
 }
 
-std::string model_remedy(Status status, const RunResult& run) {
+std::string model_remedy(Status status, const Digest& run) {
   switch (status) {
     case Status::max_steps: return max_steps_remedy(run);
     case Status::step_too_small:
@@ -40,30 +41,26 @@ std::string model_remedy(Status status, const RunResult& run) {
   throw std::logic_error("a remedy was asked for a sample that did not fail");
 }
 
-/// These are the indices that draws use, so that `--first` can replay them.
-std::string first_indices(const Report& report, Status status) {
-  constexpr std::size_t most_listed = 5;
-  const std::span<const std::uint8_t> codes = report.status().elements<std::uint8_t>();
-  std::vector<std::string> indices;
-  for (std::size_t row = 0; row < codes.size() && indices.size() <= most_listed; ++row) {
-    if (Status{codes[row]} != status) continue;
-    indices.push_back(indices.size() < most_listed ? std::to_string(report.first + row) : "...");
-  }
-  return fmt::format("sample{} {}", indices.size() == 1 ? "" : "s", fmt::join(indices, ", "));
-}
-
 }  // namespace
 
 std::string render_failure_notice(const Report& report) {
-  std::string notice = fmt::format("{} of {} failed", with_separators(report.run.failed_samples()),
-                                   count_of(report.run.samples, "sample"));
+  const Digest& run = report.digest;
+  std::string notice =
+      fmt::format("{} of {} failed", with_separators(run.failed()), count_of(run.samples, "sample"));
   for (std::size_t code = 0; code < status_names.size(); ++code) {
+    if (run.failed_rows[code].empty()) continue;
     const auto status = static_cast<Status>(code);
-    const std::int64_t count = report.run.status_counts[code];
-    if (count == 0 || !is_failure(status)) continue;
-    notice += fmt::format("\n  {} {}: {}\n    hint: {}", with_separators(count), status_names[code],
-                          first_indices(report, status),
-                          report.is_kernel ? kernel_remedy(status) : model_remedy(status, report.run));
+    const std::int64_t count = run.status_counts[code];
+    // These are the indices that draws use.
+    std::vector<std::string> indices;
+    for (const std::int64_t row : run.failed_rows[code])
+      indices.push_back(std::to_string(report.first + row));
+    if (std::ssize(indices) < count) indices.emplace_back("...");
+    notice += fmt::format("\n  {} {}: sample{} {}\n    hint: {}", with_separators(count), status_names[code],
+                          count == 1 ? "" : "s", fmt::join(indices, ", "),
+                          report.is_kernel ? kernel_remedy(status) : model_remedy(status, run));
+    if (run.samples == 1) break;
+    for (const std::int64_t row : run.failed_rows[code]) notice += "\n    replay: " + report.replay(row);
   }
   return notice;
 }

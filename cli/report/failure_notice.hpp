@@ -6,7 +6,8 @@
 
 namespace kernelc::cli {
 
-/// How many samples failed in each way, the first few of them, and what to try. Has no final line break.
+/// How many samples failed in each way, what to try, and the commands that replay the first few. Has no final
+/// line break.
 [[nodiscard]] std::string render_failure_notice(const Report& report);
 
 }  // namespace kernelc::cli

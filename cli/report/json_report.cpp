@@ -2,9 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/report/statistics.hpp"
-#include "cli/sample_axis.hpp"
-
 namespace kernelc::cli {
 namespace {
 
@@ -22,22 +19,33 @@ Json nest(std::span<const Statistics> elements, std::span<const std::int64_t> sh
   return list;
 }
 
-Json statistics_by_result(const Report& report) {
+Json statistics_by_result(const Digest& digest) {
   Json by_result = Json::object();
-  ColumnDescriber describer(report.status());
-  for (const auto& [name, values] : report.run.results) {
-    if (&values == &report.status()) continue;
-    const Shape shape = without_sample_axis(values.shape());
-    std::vector<Statistics> elements(element_count(shape));
-    for (std::int64_t i = 0; i < std::ssize(elements); ++i) elements[i] = describer.describe(values, i);
-    for (const NamedStatistic& statistic : named_statistics) {
+  for (std::size_t i = 0; i < digest.columns.size(); ++i) {
+    const auto& [name, type, shape] = digest.columns[i];
+    if (type == DType::u8) continue;
+    std::vector<Statistics> elements;
+    for (std::int64_t position = 0; position < element_count(shape); ++position)
+      elements.push_back(digest.at({i, position}).statistics());
+    for (const NamedStatistic& statistic : named_statistics)
       by_result[name][std::string(statistic.name)] = nest(elements, shape, statistic.value);
-    }
+    by_result[name]["quantile_error"] = nest(elements, shape, &Statistics::quantile_error);
   }
   return by_result;
 }
 
-Json counts_by_status(const RunResult& run) {
+Json first_failures(const Report& report) {
+  Json failures = Json::array();
+  for (std::size_t code = 0; code < status_names.size(); ++code) {
+    for (const std::int64_t row : report.digest.failed_rows[code]) {
+      failures.push_back(
+          {{"sample", report.first + row}, {"status", status_names[code]}, {"replay", report.replay(row)}});
+    }
+  }
+  return failures;
+}
+
+Json counts_by_status(const Digest& run) {
   Json counts = Json::object();
   for (std::size_t code = 0; code < status_names.size(); ++code) {
     if (run.status_counts[code] > 0) counts[std::string(status_names[code])] = run.status_counts[code];
@@ -47,29 +55,44 @@ Json counts_by_status(const RunResult& run) {
 
 }  // namespace
 
+std::vector<ElementPlace> places_in_json(std::span<const Column> columns) {
+  std::vector<ElementPlace> places;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].type == DType::u8) continue;
+    for (std::int64_t position = 0; position < element_count(columns[i].shape); ++position)
+      places.push_back({i, position});
+  }
+  return places;
+}
+
 std::string render_json(const Report& report) {
-  const RunResult& run = report.run;
+  const Digest& run = report.digest;
+  const Effort& effort = run.effort;
   Json json = {
       {"model", report.model},
       {"samples", run.samples},
       {"seed", report.seed},
       {"first", report.first},
       {"status", counts_by_status(run)},
-      {"steps", run.steps},
-      {"device", name_of(run.device)},
-      {"mode", name_of(run.mode)},
+      {"steps", effort.steps},
+      {"device", name_of(report.device)},
+      {"mode", name_of(report.mode)},
       {"isa", info(report.isa).name},
       {"precision", name_of(report.precision)},
-      {"threads", run.threads},
-      {"lanes", run.lanes},
-      {"rounds", run.rounds},
-      {"lane_use", run.lane_use},
+      {"threads", effort.threads},
+      {"lanes", report.lanes},
+      {"rounds", effort.rounds},
+      {"lane_use", effort.lane_use()},
       {"cache", name_of(report.cache)},
-      {"seconds", {{"compile", report.compile_seconds}, {"run", run.seconds}}},
-      {"stats", statistics_by_result(report)},
+      {"seconds", {{"compile", report.compile_seconds}, {"run", effort.seconds}}},
+      {"resumed", report.resumed},
+      {"failures", first_failures(report)},
+      {"stats", statistics_by_result(run)},
   };
-  if (run.gpu)
-    json["gpu"] = {{"name", run.gpu->name}, {"chunks", run.gpu->chunks}, {"bytes", run.gpu->bytes}};
+  if (report.device == Device::cuda)
+    json["gpu"] = {{"name", report.gpu}, {"chunks", effort.gpu_chunks}, {"bytes", effort.gpu_bytes}};
+  for (const RankShare& rank : report.ranks)
+    json["ranks"].push_back({{"samples", rank.samples}, {"gpu", rank.gpu >= 0 ? Json(rank.gpu) : Json()}});
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

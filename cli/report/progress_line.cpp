@@ -27,9 +27,10 @@ void ProgressLine::update(std::int64_t finished, std::int64_t samples) {
   const double done = static_cast<double>(finished) / static_cast<double>(samples);
   std::string line = fmt::format("{}{:3.0f}%  {} of {}", wipe_line, std::floor(100 * done),
                                  with_separators(finished), count_of(samples, "sample"));
-  if (finished > 0) {
+  if (finished > resumed_) {
+    const double left = static_cast<double>(samples - finished) / static_cast<double>(finished - resumed_);
     const double elapsed = std::chrono::duration<double>(now - start_).count();
-    line += fmt::format(", about {} left", duration_text(std::floor(elapsed * (1 - done) / done) + 1));
+    line += fmt::format(", about {} left", duration_text(std::floor(elapsed * left) + 1));
   }
   std::fputs(line.c_str(), stderr);
 }

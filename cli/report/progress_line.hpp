@@ -9,7 +9,8 @@ namespace kernelc::cli {
 /// and is wiped when this goes.
 class ProgressLine {
  public:
-  ProgressLine() = default;
+  /// `resumed` samples were done before, and say nothing of the pace.
+  explicit ProgressLine(std::int64_t resumed) : resumed_(resumed) {}
   ~ProgressLine();
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
@@ -19,6 +20,7 @@ class ProgressLine {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::int64_t resumed_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_ = start_ + std::chrono::milliseconds(500);
   bool drawn_ = false;

@@ -1,18 +1,27 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <stdexcept>
+#include <functional>
 #include <string>
 
+#include "cli/statistics/digest.hpp"
 #include "runtime/model.hpp"
 
 namespace kernelc::cli {
 
+/// What one process of an MPI run did.
+struct RankShare {
+  std::int64_t samples = 0;
+  std::int64_t gpu = -1;  ///< its number on that machine; -1 for the CPU
+};
+
 /// A finished run, and how it was made.
 struct Report {
   std::string model;
-  RunResult run;
+  const Digest& digest;
+  Device device = Device::cpu;
+  Mode mode = Mode::persistent;
+  int lanes = 0;
+  std::string gpu;  ///< its name
   Isa isa = Isa::sse2;
   Precision precision = Precision::f64;
   std::uint64_t seed = 0;
@@ -20,13 +29,11 @@ struct Report {
   CacheUse cache = CacheUse::none;
   double compile_seconds = 0;
   bool is_kernel = false;
-  bool is_built = false;  ///< it came from a module
-
-  [[nodiscard]] const Array& status() const {
-    const auto found = std::ranges::find(run.results, "status", &NamedArray::name);
-    if (found == run.results.end()) throw std::logic_error("a run gave no status");
-    return found->values;
-  }
+  bool is_built = false;     ///< it came from a module
+  std::int64_t resumed = 0;  ///< samples that an earlier command had run
+  std::vector<RankShare> ranks;
+  /// The command that runs a row alone.
+  std::function<std::string(std::int64_t row)> replay;
 };
 
 }  // namespace kernelc::cli

@@ -7,9 +7,6 @@
 #include <optional>
 #include <vector>
 
-#include "cli/report/statistics.hpp"
-#include "cli/sample_axis.hpp"
-#include "cli/text/element_name.hpp"
 #include "cli/text/numbers.hpp"
 #include "cli/text/wording.hpp"
 
@@ -67,44 +64,51 @@ void append_nested(std::string& text, const Array& values, std::span<const std::
   text += ']';
 }
 
-std::string render_values(const Report& report) {
+std::string render_values(const Digest& digest) {
   std::vector<Row> rows;
-  for (const auto& [name, values] : report.run.results) {
-    if (&values == &report.status()) continue;
+  for (std::size_t i = 0; i < digest.columns.size(); ++i) {
+    if (digest.columns[i].type == DType::u8) continue;
     std::string text;
-    append_nested(text, values, without_sample_axis(values.shape()), 0);
-    rows.push_back({name, text});
+    append_nested(text, digest.only_sample->arrays[i], digest.columns[i].shape, 0);
+    rows.push_back({digest.columns[i].name, text});
   }
   return render_rows(rows, Alignment::left);
 }
 
 std::string rounded(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.6g}", value); }
 
-std::string described_name(std::string_view name, const Array& values, std::int64_t position) {
-  const std::string element = element_name(name, without_sample_axis(values.shape()), position);
-  return is_complex(values.type()) ? fmt::format("abs({})", element) : element;
+/// A bound stays one if it is rounded up.
+std::string rounded_up(double bound) {
+  if (!(bound > 0) || std::isinf(bound)) return rounded(bound);
+  return fmt::format("{:.2g}", bound + std::pow(10, std::floor(std::log10(bound)) - 1) / 2);
 }
 
-std::string render_statistics(const Report& report) {
+std::string render_statistics(const Digest& digest) {
+  const bool has_errors = std::ranges::any_of(places_in_summary(digest.columns), [&](ElementPlace place) {
+    return digest.at(place).statistics().quantile_error > 0;
+  });
   std::vector<Row> rows = {{""}};
   for (const NamedStatistic& statistic : named_statistics) rows.front().emplace_back(statistic.name);
-  ColumnDescriber describer(report.status());
-  for (const auto& [name, values] : report.run.results) {
-    if (&values == &report.status()) continue;
-    const Shape shape = without_sample_axis(values.shape());
-    for (const std::optional<std::int64_t> position : abbreviate(element_count(shape))) {
-      Row& row = rows.emplace_back(1, position ? described_name(name, values, *position) : "...");
+  if (has_errors) rows.front().emplace_back("p error");
+  for (std::size_t i = 0; i < digest.columns.size(); ++i) {
+    const Column& column = digest.columns[i];
+    if (column.type == DType::u8) continue;
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(column.shape))) {
+      Row& row = rows.emplace_back(1, position ? described_name(column, *position) : "...");
       if (!position) continue;
-      const Statistics statistics = describer.describe(values, *position);
+      const Statistics statistics = digest.at({i, *position}).statistics();
       for (const NamedStatistic& statistic : named_statistics)
         row.push_back(rounded(statistics.*statistic.value));
+      if (has_errors) row.push_back(rounded_up(statistics.quantile_error));
     }
   }
-  return rows.size() > 1 ? render_rows(rows, Alignment::right) : "";
+  if (rows.size() == 1) return "";
+  return render_rows(rows, Alignment::right) +
+         (has_errors ? "  (p05, p50 and p95 lie within the p error of the exact quantiles)\n" : "");
 }
 
 std::string render_headline(const Report& report) {
-  const RunResult& run = report.run;
+  const Digest& run = report.digest;
   std::string line = fmt::format("{}: {}", report.model, count_of(run.samples, "sample"));
   for (std::size_t code = 0; code < status_names.size(); ++code) {
     const std::int64_t count = run.status_counts[code];
@@ -116,11 +120,13 @@ std::string render_headline(const Report& report) {
 }
 
 std::string render_cost(const Report& report) {
-  const RunResult& run = report.run;
-  const std::string place = run.gpu ? run.gpu->name : count_of(run.threads, "thread");
+  const Effort& run = report.digest.effort;
+  const bool is_on_gpu = report.device == Device::cuda;
+  std::string place = is_on_gpu ? report.gpu : count_of(run.threads, "thread");
+  if (!report.ranks.empty()) place = fmt::format("{} ranks, each with {}", report.ranks.size(), place);
   const std::string work = report.is_kernel && run.steps == 0 ? "ran" : count_of(run.steps, "step");
   return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", work, duration_text(run.seconds), place,
-                     run.gpu ? name_of(run.device) : info(report.isa).name, name_of(run.mode),
+                     is_on_gpu ? name_of(report.device) : info(report.isa).name, name_of(report.mode),
                      name_of(report.precision),
                      report.is_built                 ? "loaded"
                      : report.cache == CacheUse::hit ? "found in the cache"
@@ -130,14 +136,24 @@ std::string render_cost(const Report& report) {
 
 }  // namespace
 
+std::vector<ElementPlace> places_in_summary(std::span<const Column> columns) {
+  std::vector<ElementPlace> places;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(columns[i].shape))) {
+      if (position && columns[i].type != DType::u8) places.push_back({i, *position});
+    }
+  }
+  return places;
+}
+
 std::string render_summary(const Report& report) {
-  const std::int64_t failed = report.run.failed_samples();
-  const std::int64_t succeeded = report.run.samples - failed;
+  const std::int64_t failed = report.digest.failed();
+  const std::int64_t succeeded = report.digest.samples - failed;
   std::string body;
-  if (report.run.samples == 1) {
-    body = render_values(report);
+  if (report.digest.samples == 1) {
+    body = render_values(report.digest);
   } else if (succeeded > 0) {
-    body = render_statistics(report);
+    body = render_statistics(report.digest);
     if (failed > 0 && !body.empty()) {
       body += fmt::format("  (over the {} that did not fail)\n", count_of(succeeded, "sample"));
     }

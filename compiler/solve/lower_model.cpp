@@ -137,8 +137,11 @@ class ModelLowering {
     for (const dsl::Variable* variable : model_.states_and_vars) declare(*variable, variable->type.shape);
     for (const dsl::Variable* output : model_.outputs) {
       const auto saved = std::ranges::find(model_.saved, output, &dsl::Saved::output);
-      declare(*output,
-              saved != model_.saved.end() ? result_shape(*saved, lowering_, params_) : output->type.shape);
+      const bool is_saved = saved != model_.saved.end();
+      const Shape shape = is_saved ? result_shape(*saved, lowering_, params_) : output->type.shape;
+      declare(*output, shape);
+      if (is_saved && has_several_times(*saved))
+        interface_.declare(times_of(output->name), lowering_.real, {shape[0]}, ResultInfo::Kind::times);
     }
   }
 

@@ -16,6 +16,8 @@ Shape result_shape(const dsl::Saved& saved, lower::Lowering& lowering, lower::En
   return shape;
 }
 
+bool has_several_times(const dsl::Saved& saved) { return !saved.times->type.shape.empty(); }
+
 std::pair<Term, Tensor> set_apart(Workspace& work, Term t, const Tensor& y) {
   const auto same = [](Term value) { return fma(value, 1, -0.0); };
   if (y.stored) return {same(t), y};
@@ -36,6 +38,11 @@ SavedValues::SavedValues(Workspace& work, lower::Interface& interface) : work_(w
     const Value size = count * static_cast<double>(variable.definition->type.size());
     work.flow.repeat(count.like(0), size, false,
                      [&](Value position) { interface.write_element(variable.name, position, missing); });
+    if (has_several_times(saved)) {
+      work.flow.repeat(count.like(0), count, false, [&](Value index) {
+        interface.write_element(times_of(variable.name), index, work.tensors.read(times, index));
+      });
+    }
     std::optional<Place> copy;
     if (saved.is_read) {
       copy = work.tensors.allocate(work.build.type(missing), variable.type.shape);

@@ -7,6 +7,9 @@
 
 namespace kernelc::solve {
 
+/// If so, the times are a result too, which a plot needs.
+[[nodiscard]] bool has_several_times(const dsl::Saved& saved);
+
 /// The outputs that are taken `at` given times. They go straight to the results; a sample keeps a copy only
 /// of those that later outputs read.
 class SavedValues {

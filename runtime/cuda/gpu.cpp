@@ -20,12 +20,13 @@ GpuInfo describe_gpu(const Driver& driver, int ordinal) {
           .has_watchdog = attribute(Attribute::has_watchdog) != 0};
 }
 
-Gpu::Gpu() {
+Gpu::Gpu(int turn) {
   int count = 0;
   driver_.device_count(&count);
   if (count == 0) throw Error("no GPU: the NVIDIA driver sees none");
-  info_ = describe_gpu(driver_, 0);
-  driver_.get_device(&device_, 0);
+  info_ = describe_gpu(driver_, turn % count);
+  info_.ordinal = turn % count;
+  driver_.get_device(&device_, info_.ordinal);
   driver_.retain_primary_context(&context_, device_);
 }
 

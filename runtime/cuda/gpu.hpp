@@ -15,14 +15,16 @@ struct GpuInfo {
   int f32_per_f64 = 0;
   /// The driver ends any launch that runs for seconds, as it does on a GPU with a display.
   bool has_watchdog = false;
+  int ordinal = 0;
 };
 
 [[nodiscard]] GpuInfo describe_gpu(const Driver& driver, int ordinal);
 
-/// The first GPU that CUDA_VISIBLE_DEVICES leaves, in its primary context, which other libraries share.
+/// A GPU that CUDA_VISIBLE_DEVICES leaves, in its primary context, which other libraries share.
 class Gpu {
  public:
-  Gpu();
+  /// Takes the GPUs in turn, and starts again after the last.
+  explicit Gpu(int turn = 0);
   ~Gpu();
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;

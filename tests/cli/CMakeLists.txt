@@ -1,6 +1,6 @@
 kernelc_add_test(cli
-  SOURCES atomic_file_test.cpp batch_test.cpp csv_test.cpp kernel_inputs_test.cpp numbers_test.cpp
-          numpy_files_test.cpp report_test.cpp
+  SOURCES atomic_file_test.cpp batch_test.cpp csv_test.cpp distribution_test.cpp kernel_inputs_test.cpp
+          numbers_test.cpp numpy_files_test.cpp report_test.cpp
   LIBRARIES kernelc_cli_data PkgConfig::libzip nlohmann_json::nlohmann_json)
 
 kernelc_add_test(program

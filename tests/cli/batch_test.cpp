@@ -13,7 +13,6 @@ TEST_CASE_FIXTURE(InputFixture, "--set takes numbers and nested lists") {
   set("m=[[1, 2], [3, 4,],]");
   set("count=[9007199254740993,2e3]");
   set("on=true");
-  set("mass=[]");
   assemble();
   CHECK(values("k").shape().empty());
   CHECK(reals(values("k")) == Reals{-INFINITY});
@@ -21,7 +20,6 @@ TEST_CASE_FIXTURE(InputFixture, "--set takes numbers and nested lists") {
   CHECK(reals(values("m")) == Reals{1, 2, 3, 4});
   CHECK(ints(values("count")) == Ints{9007199254740993, 2000});
   CHECK(reals(values("on")) == Reals{1});
-  CHECK(values("mass").shape() == Shape{0});
 }
 
 TEST_CASE("a malformed value is wrong usage") {
@@ -44,7 +42,7 @@ TEST_CASE_FIXTURE(InputFixture, "later and more specific sources win, under eith
   set("t1=4");
   sweep("mass=5:6:2");
   assemble();
-  CHECK(batch.given.size() == 3);
+  CHECK(batch.shared.size() + batch.varying.size() == 4);
   CHECK(reals(values("k")) == Reals{2, 2});
   CHECK(reals(values("solve.t1")) == Reals{4});
   CHECK(reals(values("mass")) == Reals{5, 6});
@@ -89,7 +87,9 @@ TEST_CASE_FIXTURE(InputFixture, "options that cannot be met are refused") {
 
 TEST_CASE("a sweep's points are the numbers that one would write") {
   const auto points = [](std::string_view text, DType type = DType::f64) {
-    return sweep_points(parse_sweep(text), type);
+    const Sweep sweep = parse_sweep(text);
+    check_sweep(sweep, type);
+    return sweep_points(sweep, type, 0, sweep.count);
   };
   CHECK(reals(points("k=0.1:0.7:7")) == Reals{0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7});
   CHECK(reals(points("k=1e308:-1e308:3")) == Reals{1e308, 0, -1e308});
@@ -115,6 +115,22 @@ TEST_CASE_FIXTURE(InputFixture, "in a grid the samples vary fastest, then the la
   CHECK(ints(values("count")) == Ints{10, 10, 20, 20, 30, 30, 10, 10, 20, 20, 30, 30});
   CHECK(reals(values("mass")) == Reals{7, 8, 7, 8, 7, 8, 7, 8, 7, 8, 7, 8});
   CHECK(values("r").shape() == Shape{3});
+}
+
+TEST_CASE_FIXTURE(InputFixture, "any stretch of a grid is that stretch of the whole") {
+  sweep("k=1:2:3");
+  sweep("r=1:1000:4:log");
+  set("m=[[[1,2],[3,4]],[[5,6],[7,8]],[[9,0],[1,2]]]");
+  assemble();
+  for (const VaryingInput& input : batch.varying) {
+    const Reals whole = reals(input.rows(0, batch.samples));
+    const std::int64_t width = element_count(input.info->shape);
+    for (std::int64_t first = 0; first < batch.samples; ++first) {
+      for (std::int64_t end = first; end <= batch.samples; ++end)
+        REQUIRE(reals(input.rows(first, end - first)) ==
+                Reals(whole.begin() + first * width, whole.begin() + end * width));
+    }
+  }
 }
 
 TEST_CASE_FIXTURE(InputFixture, "a sweep fills an array input") {

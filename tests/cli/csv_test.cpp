@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "cli/files/csv_writer.hpp"
 #include "tests/cli/input_fixture.hpp"
 
 namespace kernelc::cli {
@@ -26,6 +25,14 @@ TEST_CASE("files as people save them give the same values") {
       "id,k,mass\n\"a, \"\"b\"\"\n# c\",1.5,2\n5\" nail,3,4\n",
       ",mass,k,\n0,2,1.5,\n1,4,3,\n",
       "\tk\tmass\n\t1.5\t2\n\t3\t4\n",
+      "k;mass\n1,5;2\n3,000;4\n",
+      "k\tmass\n1,500\t2\n3\t4,0\n",
+      "k,mass\n\"1,5\",2\n3,4\n",
+      "K,Mass\n0.15D+01,2d0\n\u00A03,40e\u22121\n",
+      "k,K,MASS,T\n1.5,9,2,x\n3,9,4,y\n",
+      "My runs,\nk,mass\n1.5,2\n3,4\n",
+      "sep=;\n\"Mass, k; and 5\" more\nDate;2026\nmass;7\n\nk;mass\n1.5;2\n3;4\n",
+      "k,0,mass\n1.5,9,2\n3,9,4\n",
   };
   for (const std::string& file : files) {
     CAPTURE(file);
@@ -44,15 +51,21 @@ TEST_CASE("what is wrong or ambiguous is refused with its place") {
       {"k,mass\n1,two\n", "line 2, column 2: for `mass`, `two` is not a number"},
       {"count\n2.5\n", "line 2, column 1: for `count`, `2.5` is not a whole number"},
       {"k,mass\n1\n", "line 2, column 2: this row has 1 cell but the first has 2"},
-      {"k\n1,5\n", "decimal comma"},
-      {"k;mass\n1,5;2\n", "decimal point"},
+      {"k,mass\n1,5,2\n", "decimal comma"},
+      {"k\n7\n1,500\n", "line 3, column 1: the comma in `1,500` may be a decimal one or mark thousands"},
+      {"k,mass\n\"1,500\",2.5\n", "column 2: `2.5` and `1,500` at line 2, column 1 differ"},
+      {"k;mass\n1.500;2\n1;2,5\n", "line 3, column 2: `2,5` and `1.500` at line 2, column 1 differ"},
+      {"k;mass\n1.234,5;2\n", "no thousands separators"},
+      {"k,mass\n1,2\nk,mass\n3,4\n", "line 3, column 1: for `k`, `k` is not a number"},
+      {"k,mass\nN/m,kg\n3,4\n", "line 2, column 1: for `k`, `N/m` is not a number"},
+      {"K,Mass,MASS\n", "column 3: `MASS` repeats what column 2 gives"},
       {"k;mass,on\n", "the separator is unclear"},
       {"k,mass\n#N/A,2\n", "line 2, column 1: for `k`, `#N/A` is not a number"},
       {"id,k\n#1,2\n", "may be a comment or a row"},
       {"k,mass\n\"1,2\n3,4\n", "line 2, column 1: the quote is never closed"},
       {"k,mass\n\"1\"2,3\n", "follows the closing quote"},
       {"1,2\n3,4\n", "line 1: expected a header"},
-      {"My runs,\nk,mass\n1,2\n", "line 2: this looks like the header"},
+      {"a,b\n7,8\nk,mass\n1,2\n", "line 3: this looks like the header"},
       {"k,mass,k\n", "column 3: `k` repeats what column 1 gives"},
       {"t1,solve.t1\n", "repeats"},
       {"r[1],r\n", "repeats"},
@@ -60,7 +73,8 @@ TEST_CASE("what is wrong or ambiguous is refused with its place") {
       {"r[1],r[2],r[3]\n", "no element `r[3]`"},
       {"k[0]\n", "no element `k[0]`"},
       {"\n# nothing\n", "no rows"},
-      {"\xFF\xFEk\0\n\0"s, "UTF-16"},
+      {"k\0\n\0"s, "not plain text"},
+      {"\xFF\xFEk\0\n\0\x31"s, "not plain text"},
   };
   for (const auto& [file, message] : cases) {
     InputFixture inputs;
@@ -96,10 +110,33 @@ TEST_CASE_FIXTURE(InputFixture, "columns become arrays with a sample axis") {
   }
 }
 
+TEST_CASE("UTF-16 is read in either byte order, wherever its blocks are cut") {
+  std::u16string text = u"\uFEFFid\tk\r\n";
+  for (int row = 0; row < 20000; ++row) text += u"\U0001F600\U0001F600\t\u22122,5\r\n";
+  for (const int first_shift : {0, 8}) {
+    std::string bytes;
+    for (const char16_t unit : text)
+      bytes += {static_cast<char>(unit >> first_shift), static_cast<char>(unit >> (8 - first_shift))};
+    InputFixture inputs;
+    inputs.in("in.txt", bytes);
+    inputs.assemble();
+    CHECK((reals(inputs.values("k")) == Reals(20000, -2.5)));
+  }
+}
+
+TEST_CASE_FIXTURE(InputFixture, "a heading in another case is taken only where it has one meaning") {
+  model.inputs.insert(model.inputs.end(), {{.name = "T"}, {.name = "Mass"}});
+  in("in.csv", "t,k\n1,2\n");
+  assemble();
+  CHECK(batch.varying.size() == 1);
+  in("other.csv", "MASS\n1\n");
+  check_mentions(refused(), "line 1, column 1: `MASS` may mean `mass` or `Mass`");
+}
+
 TEST_CASE_FIXTURE(InputFixture, "an unknown column is ignored, with the nearest name") {
   in("in.csv", "id,k,mas\nfirst,1,2\n");
   assemble();
-  CHECK(batch.given.size() == 1);
+  CHECK(batch.varying.size() == 1);
   REQUIRE(warnings.size() == 2);
   check_mentions(warnings[1], "ignoring `mas`, which is not an input of `demo`; did you mean `mass`?");
 }
@@ -130,10 +167,7 @@ TEST_CASE_FIXTURE(InputFixture, "results are written as text that serves as inpu
       {"m", make_array<double>(DType::f64, {2, 2, 2}, {1, 2, 3, 4, 0.1 + 0.2, -0.0, 1e300, 8})});
   results.push_back({"on", make_array<std::uint8_t>(DType::boolean, {2}, {1, 0})});
   results.push_back({"status", make_array<std::uint8_t>(DType::u8, {2}, {0, 2})});
-  options.files = {folder.path() / "out.csv"};
-  AtomicFile file(options.files[0]);
-  write_csv(file, results);
-  file.commit();
+  in_from_results(results);
   CHECK(read_whole(options.files[0]) ==
         "k,\"m[0,0]\",\"m[0,1]\",\"m[1,0]\",\"m[1,1]\",on,status\n"
         "0.1,1,2,3,4,true,ok\n"

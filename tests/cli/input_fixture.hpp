@@ -1,6 +1,9 @@
 #pragma once
 
-#include "cli/inputs/batch.hpp"
+#include <deque>
+
+#include "cli/files/csv_writer.hpp"
+#include "cli/inputs/assembly.hpp"
 #include "tests/cli/expectations.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -21,6 +24,7 @@ struct InputFixture {
   cli::InputOptions options;
   cli::Batch batch;
   Names warnings;
+  std::deque<Array> all_rows;
 
   void in(const std::string& name, std::string_view content) {
     options.files.push_back(folder.write(name, content));
@@ -36,11 +40,27 @@ struct InputFixture {
     return refusal([this] { assemble(); });
   }
 
-  [[nodiscard]] const Array& values(std::string_view name) const {
-    for (const auto* inputs : {&batch.given, &batch.swept}) {
-      for (const cli::GivenInput& input : *inputs) {
-        if (input.info->name == name) return input.values;
-      }
+  /// As a file of results, which is then the only input.
+  void in_from_results(const std::vector<NamedArray>& results) {
+    std::vector<cli::Column> columns;
+    cli::Piece piece{.rows = results[0].values.shape()[0]};
+    for (const auto& [name, values] : results) {
+      columns.push_back({name, values.type(), cli::without_sample_axis(values.shape())});
+      piece.arrays.push_back(&values);
+    }
+    options.files = {folder.path() / "out.csv"};
+    cli::AtomicFile file(options.files[0]);
+    write_csv_header(file, columns);
+    write_csv_rows(file, piece);
+    file.commit();
+  }
+
+  [[nodiscard]] const Array& values(std::string_view name) {
+    for (const cli::SharedInput& input : batch.shared) {
+      if (input.info->name == name) return input.values;
+    }
+    for (const cli::VaryingInput& input : batch.varying) {
+      if (input.info->name == name) return all_rows.emplace_back(input.rows(0, batch.samples));
     }
     throw std::runtime_error("the batch lacks " + std::string(name));
   }

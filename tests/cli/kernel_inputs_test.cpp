@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "cli/files/csv_writer.hpp"
 #include "cli/usage_error.hpp"
 #include "tests/cli/input_fixture.hpp"
 
@@ -69,10 +68,7 @@ TEST_CASE_FIXTURE(KernelInputs, "complex results are written in two columns that
   std::vector<NamedArray> results;
   results.push_back({"z", make_array(DType::c128, {1}, Complexes{{0.1 + 0.2, -1e300}})});
   results.push_back({"w", make_array<std::complex<float>>(DType::c64, {1, 2}, {{0.1F, 2}, {3, 4}})});
-  options.files = {folder.path() / "out.csv"};
-  AtomicFile file(options.files[0]);
-  write_csv(file, results);
-  file.commit();
+  in_from_results(results);
   CHECK(read_whole(options.files[0]) ==
         "z.re,z.im,w[0].re,w[0].im,w[1].re,w[1].im\n0.30000000000000004,-1e+300,0.1,2,3,4\n");
   assemble();
@@ -109,6 +105,9 @@ TEST_CASE("tables as people save them give the same array") {
                        "Energy (eV)\tf1\tf2\n10\t-9999\t0.25\n20\t1\t2\n",
                        "  Energy (eV)   f1   f2\n  10  -9999.  0.25  \n  20 \t 1     2\n",
                        "E(eV) f1 f2\n10\t-9999\t0.25\n20\t1\t2\n",
+                       "My table\n\nE,f1,f2\n10,-9999,0.25\n20,1,2\n",
+                       "Silicon\n10,-9999,0.25\n20,1,2\n",
+                       "10,0;\u22129999;0,25\n20;1;2\n",
                        "# E f1 f2\n1.0e+01 -9.999e+03 2.5e-01\n20 1 2\n"};
   for (const std::string& file : files) {
     CAPTURE(file);
@@ -117,7 +116,7 @@ TEST_CASE("tables as people save them give the same array") {
     CHECK(table.shape() == Shape{2, 3});
     CHECK(reals(table) == Reals{10, -9999, 0.25, 20, 1, 2});
   }
-  for (const char* file : {"1 2 3\n4 5\n", "1\t2\t3\n4\t\t6\n", "1 2 3\n4,5 6 7\n", "My table\nE,f1,f2\n"}) {
+  for (const char* file : {"1 2 3\n4 5\n", "1\t2\t3\n4\t\t6\n", "1 2 3\n4,5 6 7\n"}) {
     check_mentions(refusal([&] { return KernelInputs().table_from("table", file).size(); }), "line 2");
   }
 }

@@ -25,7 +25,7 @@ std::string npy(std::string_view type, std::string_view shape, const std::string
 
 Array read(const std::string& bytes) {
   const ScratchFolder folder;
-  return read_npy_file(folder.write("x.npy", bytes));
+  return NpyReader(folder.write("x.npy", bytes)).read();
 }
 
 void write_deflated(const std::filesystem::path& path, const std::map<std::string, std::string>& members) {
@@ -81,17 +81,18 @@ TEST_CASE("complex numbers are read in either byte order and either layout") {
 
   const Array written = make_array(DType::c128, {2}, Complexes{{0.1, -3}, {1e300, 5}});
   const std::string data(reinterpret_cast<const char*>(written.bytes().data()), written.bytes().size());
-  CHECK(complexes(read(npy_header(written) + data)) == complexes(written));
+  CHECK(complexes(read(npy_header(written.type(), written.shape()) + data)) == complexes(written));
 }
 
 TEST_CASE("a .npy that cannot be read rightly is refused, by name") {
   const auto refusal_of = [](const std::string& bytes) { return refusal([&] { return read(bytes); }); };
   check_mentions(refusal_of("k\n1\n2\n3\n"), "x.npy: this is not in NumPy's");
-  check_mentions(refusal_of(npy("<c32", "()", "")), "`<c32` cannot be read");
+  check_mentions(refusal_of(npy("<M8[s]", "()", "")), "`<M8[s]` cannot be read");
   check_mentions(refusal_of(npy("|O", "()", "")), "`|O` cannot be read");
-  check_mentions(refusal_of(npy("<u8", "()", std::string(8, '\xFF'))), "does not fit");
+  check_mentions(refusal_of(npy("<u8", "()", std::string(8, '\xFF'))), "its value is 18446744073709551615");
   check_mentions(refusal_of(npy("<f8", "(-1,)", "")), "header");
-  check_mentions(refusal_of(npy("<f8", "(4294967296, 4294967296)", "")), "x.npy: not enough memory");
+  check_mentions(refusal_of(npy("<f8", "(4294967296, 4294967296)", "")), "header");
+  check_mentions(refusal_of(npy("<f8", "(4294967296, 16777216)", "")), "x.npy: not enough memory");
   const std::string whole = npy("<i2", "(2,)", "abcd");
   check_mentions(refusal_of(whole + "e"), "more data");
   for (std::size_t length = 0; length < whole.size(); ++length) {
@@ -103,7 +104,7 @@ TEST_CASE("the header is the one that NumPy writes") {
   std::string expected =
       "\x93NUMPY\x01\x00\x76\x00{'descr': '|u1', 'fortran_order': False, 'shape': (5,), }"s;
   expected.resize(127, ' ');
-  CHECK(npy_header(Array(DType::u8, {5})) == expected + '\n');
+  CHECK(npy_header(DType::u8, {5}) == expected + '\n');
 }
 
 TEST_CASE("a compressed archive is read, whatever its other members hold") {
@@ -112,8 +113,8 @@ TEST_CASE("a compressed archive is read, whatever its other members hold") {
                                            {"notes.npy", npy("<U1", "()", "")}});
   const NpzReader archive(folder.path() / "x.npz");
   REQUIRE(archive.names() == Names{"k", "notes"});
-  CHECK(ints(archive.read(0)) == Ints(20000, 7));
-  check_mentions(refusal([&] { return archive.read(1); }), "x.npz: array `notes`");
+  CHECK(ints(archive.open(0).read()) == Ints(20000, 7));
+  check_mentions(refusal([&] { return archive.open(1).read(); }), "x.npz: array `notes`");
 }
 
 TEST_CASE("a written archive") {
@@ -130,7 +131,7 @@ TEST_CASE("a written archive") {
     const NpzReader archive(path);
     REQUIRE(archive.names() == Names{"μ", "solve.t1", "none"});
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-      const Array array = archive.read(i);
+      const Array array = archive.open(i).read();
       CHECK(array.type() == arrays[i].values.type());
       CHECK(array.shape() == arrays[i].values.shape());
       CHECK(reals(array) == reals(arrays[i].values));
@@ -138,7 +139,8 @@ TEST_CASE("a written archive") {
   }
   SUBCASE("is refused once a bit of its data flips") {
     bytes.at(bytes.find("NUMPY") + 130) ^= 1;
-    check_mentions(refusal([&] { return NpzReader(folder.write("y.npz", bytes)).read(0); }), "is damaged");
+    check_mentions(refusal([&] { return NpzReader(folder.write("y.npz", bytes)).open(0).read(); }),
+                   "is damaged");
   }
   SUBCASE("is refused when cut short") {
     bytes.resize(bytes.size() - 30);

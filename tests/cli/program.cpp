@@ -76,7 +76,7 @@ Array Program::array_in(const std::string& npz, std::string_view name) const {
   const cli::NpzReader archive(folder.path() / npz);
   const auto found = std::ranges::find(archive.names(), name);
   REQUIRE(found != archive.names().end());
-  return archive.read(found - archive.names().begin());
+  return archive.open(found - archive.names().begin()).read();
 }
 
 }  // namespace kernelc::testing

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/commands/commands.hpp"
+#include "cli/mpi/ranks.hpp"
+#include "cli/running/run_record.hpp"
+
+namespace kernelc::cli {
+
+/// A run's model and inputs, ready to run any of its rows.
+struct Job {
+  /// `like` is a run whose hardware this one must use. Only the process that leads prints warnings.
+  Job(RunCommand given, const std::optional<RunRecord>& like, const Ranks* ranks, Progress progress = {});
+
+  [[nodiscard]] RunRecord record() const { return record_run(model, batch, request, runner); }
+
+  RunCommand command;
+  Model model;
+  Batch batch;
+  RunRequest request;  ///< without the inputs or progress
+  PieceRunner runner;
+};
+
+}  // namespace kernelc::cli

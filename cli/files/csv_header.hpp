@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "cli/files/csv_reader.hpp"
+
+namespace kernelc::cli {
+
+// Each of these passes over a title, or whatever else stands above a file's header. Call one before any row
+// is read.
+
+/// The header is the last row before the data that has a cell for which `is_known` holds.
+void skip_to_header(CsvReader& csv, const std::function<bool(std::string_view)>& is_known);
+/// A table's header, which it may lack, is the last row of names before the first of numbers.
+void skip_to_table_header(CsvReader& csv);
+
+/// Stricter than "not numbers": a mistyped or missing first value must not pass for a header.
+[[nodiscard]] bool is_table_header(const std::vector<std::string>& cells);
+
+}  // namespace kernelc::cli

@@ -1,0 +1,39 @@
+#include "cli/results/result_file.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/files/csv_writer.hpp"
+#include "cli/files/npz_writer.hpp"
+#include "support/error.hpp"
+
+namespace kernelc::cli {
+
+ResultFile::ResultFile(const Destination& destination, std::span<const Column> columns, std::int64_t samples)
+    : file_(destination.path), is_csv_(destination.format == Destination::Format::csv) {
+  if (is_csv_) {
+    write_csv_header(file_, columns);
+    return;
+  }
+  try {
+    for (const Column& column : columns)
+      whole_.push_back({column.name, Array(column.type, with_sample_axis(samples, column.shape))});
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}\n  hint: `--out DIR/` writes results as they come", error.what()));
+  }
+}
+
+void ResultFile::take(const Piece& piece) {
+  if (is_csv_) return write_csv_rows(file_, piece);
+  for (std::size_t i = 0; i < whole_.size(); ++i) {
+    Array& values = whole_[i].values;
+    const std::int64_t start = piece.first * bytes_of(values.type(), without_sample_axis(values.shape()));
+    std::ranges::copy(piece.bytes(i), values.bytes().begin() + start);
+  }
+}
+
+void ResultFile::commit() {
+  if (!is_csv_) write_npz(file_, whole_);
+  file_.commit();
+}
+
+}  // namespace kernelc::cli

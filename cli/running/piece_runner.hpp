@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/inputs/batch.hpp"
+#include "cli/piece.hpp"
+#include "runtime/prepared_run.hpp"
+
+namespace kernelc::cli {
+
+/// Runs any rows of a batch, in memory that does not grow with their number.
+class PieceRunner {
+ public:
+  /// `request` has all but the inputs and their count. The batch must outlive this.
+  PieceRunner(const Model& model, const Batch& batch, RunRequest request);
+  PieceRunner(const PieceRunner&) = delete;
+  PieceRunner& operator=(const PieceRunner&) = delete;
+
+  /// The swept inputs lead.
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  /// Fewer rows would leave lanes idle, and more have no room.
+  [[nodiscard]] std::int64_t least_rows() const { return least_rows_; }
+  [[nodiscard]] std::int64_t most_rows() const { return most_rows_; }
+
+  /// The next piece overwrites it.
+  [[nodiscard]] Piece run(std::int64_t first, std::int64_t rows);
+  void stay_on_device() { prepared_->stay_on_device(); }
+  /// The device, and after a piece the mode and the lanes.
+  [[nodiscard]] const RunResult& last_run() const { return prepared_->result(); }
+  /// Starting a GPU and finding its code, which is no part of any piece's effort.
+  [[nodiscard]] double gpu_load_seconds() const { return gpu_load_seconds_; }
+
+ private:
+  void add_inputs(RunRequest& request, std::int64_t capacity);
+
+  const Batch& batch_;
+  std::int64_t first_sample_;
+  std::vector<Array> inputs_;  ///< for `Batch::varying`
+  std::vector<Column> columns_;
+  std::vector<const Array*> arrays_;
+  std::optional<PreparedRun> prepared_;
+  std::int64_t least_rows_ = 1;
+  std::int64_t most_rows_ = 1;
+  std::int64_t first_of_piece_ = 0;
+  double unclaimed_seconds_ = 0;
+  double gpu_load_seconds_ = 0;
+};
+
+/// Runs a few rows from all along the batch, and keeps only `names`.
+[[nodiscard]] RunResult run_a_few(const Model& model, const Batch& batch, RunRequest request,
+                                  std::vector<std::string> names);
+
+}  // namespace kernelc::cli

@@ -1,0 +1,42 @@
+#include "cli/running/replay.hpp"
+
+#include <algorithm>
+
+#include "cli/text/literal.hpp"
+
+namespace kernelc::cli {
+
+std::string replay_command(const RunOrigin& run, std::int64_t row) {
+  std::string command = "kernelc run " + for_shell(run.file.string());
+  const auto add = [&](std::string_view option, std::string_view value) {
+    command += ' ' + std::string(option) + ' ' + for_shell(value);
+  };
+  if (!run.name.empty()) add("--name", run.name);
+  add("--first", std::to_string(run.request.first + row));
+  if (run.request.seed != 0) add("--seed", std::to_string(run.request.seed));
+
+  std::vector<std::string> previous;
+  for (const SharedInput& input : run.batch.shared) {
+    if (input.option.empty()) {
+      add("--set", input.info->name + '=' + literal_of(input.values));
+    } else if (input.option != previous) {
+      add(input.option[0], input.option[1]);
+    }
+    previous = input.option;
+  }
+  // These beat whatever a file above has for each sample.
+  for (const VaryingInput& input : run.batch.varying) {
+    Array value = input.swept() != nullptr
+                      ? sweep_points(input.swept()->sweep, input.info->type, input.swept()->point_of(row), 1)
+                      : input.rows(row, 1);
+    value.reshape(input.swept() != nullptr ? Shape{} : input.info->shape);
+    add("--set", input.info->name + '=' + literal_of(value));
+  }
+
+  if (run.model.description().precision == Precision::f32) add("--precision", "f32");
+  add("--device", name_of(run.device));
+  add("--isa", info(run.model.isa()).name);
+  return command;
+}
+
+}  // namespace kernelc::cli

@@ -1,0 +1,5 @@
+set(environment KERNELC=$<TARGET_FILE:kernelc>)
+if(KERNELC_HAS_STAND_IN)
+  list(APPEND environment KERNELC_STAND_IN=$<TARGET_FILE:kernelc_stand_in>)
+endif()
+kernelc_add_pytest(studies IMPORTS numpy ENVIRONMENT ${environment})

@@ -1,0 +1,83 @@
+import shutil
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+STUDY = "decay.dsl --in k.csv --sweep t1=20:40:40 --set max_steps=330"
+needs_mpi = pytest.mark.usefixtures("_mpi")
+
+
+@pytest.fixture(autouse=True)
+def _rates(kernelc):
+    np.savetxt("k.csv", np.linspace(0.5, 2, 20_001), header="k", comments="")
+
+
+@needs_mpi
+def test_three_ranks_write_and_report_what_one_does(kernelc, files_in):
+    one = kernelc.report(f"{STUDY} --out one/ --plot one/x.svg", ranks=1, status=3)
+    three = kernelc.report(f"{STUDY} --out three/ --plot three/x.svg", ranks=3, status=3)
+    assert files_in("one") == files_in("three")
+    for key in ("samples", "stats", "status", "steps", "failures"):
+        assert one[key] == three[key]
+    shares = [rank["samples"] for rank in three["ranks"]]
+    assert (len(shares), sum(shares)) == (3, one["samples"])
+    assert min(shares) > 0
+
+
+@needs_mpi
+@pytest.mark.parametrize(("samples", "out"), [(0, "out.npz"), (1, "out.csv"), (5000, "out.npz")])
+def test_a_single_file_is_the_same_too(kernelc, samples, out):
+    kernelc.run(f"decay.dsl -n {samples} --out {out}")
+    alone = Path(out).read_bytes()
+    Path(out).unlink()
+    kernelc.run(f"decay.dsl -n {samples} --out {out}", ranks=3)
+    assert Path(out).read_bytes() == alone
+
+
+@needs_mpi
+def test_ranks_that_were_ended_are_resumed_by_another_number(kernelc, files_in):
+    kernelc.run(f"{STUDY} --out unbroken/", status=3)
+    with kernelc.start(f"{STUDY} --out out/", ranks=3) as process:
+        part = Path("out/x.npy.partial")
+        while process.poll() is None and not (part.exists() and part.stat().st_size > 100_000):
+            time.sleep(0.002)
+        process.terminate()
+        process.communicate()
+    kernelc.run(f"{STUDY} --out out/ --resume", ranks=2, status=3)
+    assert files_in("out") == files_in("unbroken")
+
+
+@needs_mpi
+def test_a_summary_and_an_error_are_each_printed_once(kernelc):
+    assert kernelc.run("decay.dsl -n 1000", ranks=3).stdout.count("1,000 samples, all ok") == 1
+    assert kernelc.refusal("decay.dsl --set kk=1", ranks=3).count("did you mean") == 1
+
+
+@needs_mpi
+def test_a_rank_that_sees_other_inputs_stops_the_run(kernelc):
+    second = [":", "-n", "1", kernelc.path, "run", "decay.dsl", "--set", "k=2"]
+    message = kernelc.refusal(["decay.dsl", "--set", "k=1", *second], ranks=1)
+    assert "rank 1: its run is not that of rank 0: the input `k` has changed" in message
+
+
+@needs_mpi
+@pytest.mark.usefixtures("_stand_in")
+def test_ranks_take_the_gpus_in_turn(kernelc, files_in, monkeypatch):
+    monkeypatch.setenv("KERNELC_STAND_IN_DEVICES", "2")
+    command = "sum.dsl -n 60000 --device cuda --out"
+    kernelc.run(f"{command} one/")
+    assert [rank["gpu"] for rank in kernelc.report(f"{command} three/", ranks=3)["ranks"]] == [0, 1, 0]
+    assert files_in("one") == files_in("three")
+
+
+@pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"])
+def test_without_the_component_several_processes_are_refused(kernelc, monkeypatch, variable):
+    kernelc.run("decay.dsl")
+    kernelc.path = Path(shutil.copy(kernelc.path, ".")).resolve()
+    monkeypatch.setenv(variable, "4")
+    assert "has no MPI component" in kernelc.refusal("decay.dsl --out out/")
+    assert not Path("out").exists()
+    monkeypatch.setenv("KERNELC_MPI", "0")
+    assert kernelc.report("decay.dsl")["samples"] == 1
