@@ -45,7 +45,7 @@ add_library(kernelc_cli_data STATIC
   text/wording.cpp)
 target_link_libraries(kernelc_cli_data
   PUBLIC kernelc_array
-  PRIVATE PkgConfig::libzip nlohmann_json::nlohmann_json)
+  PRIVATE kernelc_parallel PkgConfig::libzip nlohmann_json::nlohmann_json)
 
 add_library(kernelc_cli_commands STATIC
   build/header.cpp

@@ -16,6 +16,7 @@
 #include "cli/running/pace.hpp"
 #include "cli/running/replay.hpp"
 #include "cli/text/wording.hpp"
+#include "runtime/cpu/thread_count.hpp"
 
 namespace kernelc::cli {
 namespace {
@@ -54,7 +55,8 @@ Digest plan_digest(const Job& job, const std::optional<Plot>& plot) {
   if (job.command.json || !job.command.out)
     places = job.command.json ? places_in_json(columns) : places_in_summary(columns);
   if (plot) std::ranges::copy(plot->described(), std::back_inserter(places));
-  return {columns, job.batch.samples, places};
+  return {columns, job.batch.samples, places,
+          job.command.threads > 0 ? job.command.threads : default_thread_count()};
 }
 
 /// The run of the process that has its results: the only one, or rank 0.
@@ -80,10 +82,13 @@ class Run {
     if (folder_) folder_->finish();
     if (file_) file_->commit();
     digest_.finish();
+    // On the CPU, the persistent mode has one round however the rows are cut.
+    const RunResult& last = job_.runner.last_run();
+    if (!last.gpu && last.mode == Mode::persistent)
+      digest_.effort.rounds = std::min<std::int64_t>(digest_.effort.rounds, 1);
 
     const Report report = make_report();
-    const std::string& passed_over = job_.runner.last_run().gpu_passed_over;
-    if (!passed_over.empty()) print_warning("ran on the CPU: " + passed_over);
+    if (!last.gpu_passed_over.empty()) print_warning("ran on the CPU: " + last.gpu_passed_over);
     if (command.json || !command.out) print(command.json ? render_json(report) : render_summary(report));
     if (digest_.failed() > 0) print_warning(render_failure_notice(report));
     if (plot_) save_plot();

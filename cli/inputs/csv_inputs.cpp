@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "cli/files/csv_header.hpp"
 #include "cli/files/csv_numbers.hpp"
 #include "cli/inputs/input_names.hpp"
 #include "cli/inputs/row_collector.hpp"
+#include "cli/text/characters.hpp"
 #include "cli/text/element_name.hpp"
 #include "cli/text/wording.hpp"
 #include "support/error.hpp"
@@ -155,6 +157,14 @@ void refuse_misplaced_header(CsvReader& csv, const Description& model) {
   }
 }
 
+bool is_labelled_as_summary(const std::vector<std::string>& cells) {
+  const auto is_label = [](const std::string& cell) {
+    constexpr std::array labels = {"total", "totals", "sum", "mean", "average"};
+    return std::ranges::any_of(labels, [&](const char* label) { return equal_ignoring_case(cell, label); });
+  };
+  return std::ranges::any_of(cells, is_label);
+}
+
 /// Whether a table's columns are headed `z.re`, `z.im` and so on, two for each complex number.
 bool is_headed_in_pairs(const std::vector<std::string>& header) {
   for (std::size_t column = 0; column < header.size(); ++column) {
@@ -188,10 +198,14 @@ std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const
 
   csv.pass_header();
   CsvNumbers numbers(csv);
+  bool ends_in_summary = false;
   while (csv.next_row()) {
     for (InputColumns& columns : matched) collect_row(columns, csv, numbers);
+    ends_in_summary = !ignored.empty() && is_labelled_as_summary(csv.cells());
   }
   numbers.finish();
+  if (ends_in_summary)
+    warn(fmt::format("{}: its last row looks like a total or a mean, and is run as a sample", path.string()));
   std::vector<GivenInput> inputs;
   inputs.reserve(matched.size());
   for (InputColumns& columns : matched) {

@@ -68,19 +68,23 @@ std::string Axis::title() const {
 
 std::vector<Tick> Axis::decade_ticks() const {
   const auto [least, greatest] = std::minmax({std::log10(std::abs(start_)), std::log10(std::abs(end_))});
+  const auto first = static_cast<int>(std::floor(least));
+  const auto last = static_cast<int>(std::ceil(greatest));
+  const std::vector<int> factors = greatest - least < 2.5 ? std::vector{1, 2, 5} : std::vector{1};
   constexpr long double slack = 1e-9L;
-  const auto first = static_cast<int>(std::ceil(least - slack));
-  const auto last = static_cast<int>(std::floor(greatest + slack));
   std::vector<Tick> ticks;
-  for (int power = first; power <= last; power += 1 + (last - first) / 6) {
-    const long double value = std::copysign(std::pow(10.0L, power), start_);
-    ticks.push_back({static_cast<double>(place(value)), tick_label(value)});
+  for (int power = first; power <= last; power += 1 + (last - first) / 7) {
+    for (const int factor : factors) {
+      const long double value = std::copysign(factor * std::pow(10.0L, power), start_);
+      if (std::abs(place(value) - 0.5L) < 0.5L + slack)
+        ticks.push_back({static_cast<double>(place(value)), tick_label(value)});
+    }
   }
   return ticks;
 }
 
 std::vector<Tick> Axis::ticks() const {
-  if (is_logarithmic_ && decade_ticks().size() >= 2) return decade_ticks();
+  if (is_logarithmic_ && decade_ticks().size() >= 3) return decade_ticks();
   const auto [least, greatest] = std::minmax({start_ - offset(), end_ - offset()});
   const long double step = round_step(greatest - least);
   constexpr long double slack = 1e-6L;

@@ -63,7 +63,7 @@ void Canvas::axes(const Frame& frame, const Axis& across, const Axis& up) {
 }
 
 void Canvas::note(const Frame& frame, std::string_view words) {
-  if (!words.empty()) text(frame.x(1), frame.top - 6, Anchor::end, words, R"(font-size="11" fill="#a33")");
+  if (!words.empty()) text(frame.left, frame.top - 6, Anchor::start, words, R"(font-size="11" fill="#a33")");
 }
 
 std::string Canvas::finish() && { return std::move(svg_) + "</svg>\n"; }

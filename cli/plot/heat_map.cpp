@@ -30,7 +30,7 @@ void draw_legend(Canvas& canvas, const Frame& bar, const Axis& scale) {
   }
   for (const Tick& tick : scale.ticks())
     canvas.text(bar.x(1) + 4, bar.y(tick.share) + 4, Canvas::Anchor::start, tick.label, R"(font-size="11")");
-  canvas.upright_text(bar.x(1) + 66, bar.y(0.5), scale.title());
+  canvas.text(bar.x(1) + 40, bar.top - 10, Canvas::Anchor::end, scale.title());
 }
 
 class HeatMap final : public Panel {
@@ -49,7 +49,7 @@ class HeatMap final : public Panel {
   }
 
   void draw(Canvas& canvas, const Frame& whole, const Digest& digest) const override {
-    constexpr double legend_width = 80;
+    constexpr double legend_width = 64;
     const Frame frame{whole.left, whole.top, whole.width - legend_width, whole.height};
     const Axis scale = colour_scale();
     const std::string placing =

@@ -28,7 +28,7 @@ class Line final : public Panel {
   }
 
  private:
-  static constexpr std::int64_t most_points = 1024;
+  static constexpr std::int64_t most_points = 512;
 
   Subject subject_;
   SweepCells across_;

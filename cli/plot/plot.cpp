@@ -94,7 +94,7 @@ std::string Plot::subtitle(const Digest& digest) const {
   std::string text = count_of(digest.samples, "sample");
   if (digest.failed() > 0) text += fmt::format(", less {} that failed", with_separators(digest.failed()));
   if (panels_left_out_ > 0)
-    text += fmt::format("; --keep chooses among {} more", count_of(panels_left_out_, "graph"));
+    text += fmt::format("; {} left out, which --keep can choose", count_of(panels_left_out_, "graph"));
   return text;
 }
 

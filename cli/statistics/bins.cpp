@@ -9,10 +9,15 @@ std::uint64_t Bins::name_of(double value) const {
   return std::bit_cast<std::uint64_t>(value) >> bits_dropped_;
 }
 
-Bins::Bin& Bins::slot_for(double value) {
+std::size_t Bins::first_slot_for(double value) const {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   const std::uint64_t name = name_of(value);
-  std::size_t slot = (name ^ (name >> 32)) * golden_ratio >> (64 - std::countr_zero(slots_.size()));
+  return (name ^ (name >> 32)) * golden_ratio >> (64 - std::countr_zero(slots_.size()));
+}
+
+Bins::Bin& Bins::slot_for(double value) {
+  const std::uint64_t name = name_of(value);
+  std::size_t slot = first_slot_for(value);
   while (slots_[slot].count != 0 && name_of(slots_[slot].low) != name)
     slot = (slot + 1) & (slots_.size() - 1);
   return slots_[slot];
@@ -20,8 +25,10 @@ Bins::Bin& Bins::slot_for(double value) {
 
 void Bins::add(std::span<const double> values) {
   slots_.resize(2 * most_);
-  for (const double given : values) {
-    const double value = given + 0.0;  // -0 is 0
+  constexpr std::size_t lead = 12;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i + lead < values.size()) __builtin_prefetch(&slots_[first_slot_for(values[i + lead])]);
+    const double value = values[i] + 0.0;  // -0 is 0
     Bin& bin = slot_for(value);
     if (bin.count != 0) {
       bin = {std::min(bin.low, value), std::max(bin.high, value), bin.count + 1};

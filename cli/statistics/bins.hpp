@@ -28,6 +28,7 @@ class Bins {
 
  private:
   [[nodiscard]] std::uint64_t name_of(double value) const;
+  [[nodiscard]] std::size_t first_slot_for(double value) const;
   [[nodiscard]] Bin& slot_for(double value);
   void coarsen();
 

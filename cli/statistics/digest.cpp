@@ -1,6 +1,9 @@
 #include "cli/statistics/digest.hpp"
 
+#include <atomic>
+
 #include "cli/text/element_name.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace kernelc::cli {
 
@@ -13,8 +16,9 @@ std::size_t status_column(std::span<const Column> columns) {
   return std::ranges::find(columns, DType::u8, &Column::type) - columns.begin();
 }
 
-Digest::Digest(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places)
-    : columns(std::move(results)), samples(count), status_(status_column(columns)) {
+Digest::Digest(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
+               int threads)
+    : columns(std::move(results)), samples(count), status_(status_column(columns)), threads_(threads) {
   // Each result has its share, whichever of its elements are described, so all reports of a run agree.
   constexpr std::int64_t bytes_for_all = 32 << 20;
   const std::int64_t bytes_for_a_result = bytes_for_all / std::max<std::int64_t>(1, std::ssize(columns) - 1);
@@ -36,12 +40,34 @@ void Digest::take(const Piece& piece) {
         failed_rows[code].push_back(piece.first + row);
     }
   }
-  for (auto& [place, values] : distributions_)
-    for_each_value(piece, status_, place, [&into = values](std::int64_t, double value) { into.add(value); });
+  describe(piece);
   if (samples != 1 || piece.rows != 1) return;
   only_sample.emplace(columns, 1);
   for (std::size_t i = 0; i < columns.size(); ++i)
     std::ranges::copy(piece.bytes(i), only_sample->arrays[i].bytes().begin());
+}
+
+// Each element is one thread's, so its values still come in order.
+void Digest::describe(const Piece& piece) {
+  constexpr std::int64_t values_worth_a_thread = 20'000;
+  const std::int64_t elements = std::ssize(distributions_);
+  if (elements == 0) return;
+  const auto threads = static_cast<int>(
+      std::min({std::int64_t{threads_}, elements, 1 + piece.rows * elements / values_worth_a_thread}));
+  std::atomic<bool> is_out_of_memory = false;
+  in_parallel(threads, [&](int thread, int team_size) {
+    auto next = std::next(distributions_.begin(), elements * thread / team_size);
+    const auto end = std::next(distributions_.begin(), elements * (thread + 1) / team_size);
+    try {
+      for (; next != end; ++next) {
+        Distribution& values = next->second;
+        for_each_value(piece, status_, next->first, [&](std::int64_t, double value) { values.add(value); });
+      }
+    } catch (const std::bad_alloc&) {
+      is_out_of_memory = true;
+    }
+  });
+  if (is_out_of_memory) throw std::bad_alloc();
 }
 
 void Digest::finish() {

@@ -48,7 +48,8 @@ class Digest {
   static constexpr std::size_t most_failures_named = 5;
 
   /// Only the elements at `places` are described.
-  Digest(std::vector<Column> columns, std::int64_t samples, std::span<const ElementPlace> places);
+  Digest(std::vector<Column> columns, std::int64_t samples, std::span<const ElementPlace> places,
+         int threads = 1);
 
   void take(const Piece& piece);
   void finish();
@@ -66,7 +67,10 @@ class Digest {
   std::optional<PieceMemory> only_sample;
 
  private:
+  void describe(const Piece& piece);
+
   std::size_t status_;
+  int threads_;
   std::map<ElementPlace, Distribution> distributions_;
 };
 

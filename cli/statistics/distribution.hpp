@@ -37,7 +37,8 @@ inline constexpr std::array<NamedStatistic, 7> named_statistics = {{{"mean", &St
                                                                     {"max", &Statistics::max}}};
 
 /// The values of one element of a result. It keeps them all if they are few, and otherwise only bins.
-class Distribution {
+/// Neighbours are filled by different threads, so they share no cache line.
+class alignas(64) Distribution {
  public:
   /// For at most `samples` values, in about `bytes` of memory.
   Distribution(std::int64_t samples, std::size_t bytes);

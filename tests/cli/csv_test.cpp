@@ -31,7 +31,7 @@ TEST_CASE("files as people save them give the same values") {
       "K,Mass\n0.15D+01,2d0\n\u00A03,40e\u22121\n",
       "k,K,MASS,T\n1.5,9,2,x\n3,9,4,y\n",
       "My runs,\nk,mass\n1.5,2\n3,4\n",
-      "sep=;\n\"Mass, k; and 5\" more\nDate;2026\nmass;7\n\nk;mass\n1.5;2\n3;4\n",
+      "sep=;\nDate;2026\nmass;7\n\"Mass, k; and 5\" more\n\nk;mass\n1.5;2\n3;4\n",
       "k,0,mass\n1.5,9,2\n3,9,4\n",
   };
   for (const std::string& file : files) {
@@ -139,6 +139,12 @@ TEST_CASE_FIXTURE(InputFixture, "an unknown column is ignored, with the nearest 
   CHECK(batch.varying.size() == 1);
   REQUIRE(warnings.size() == 2);
   check_mentions(warnings[1], "ignoring `mas`, which is not an input of `demo`; did you mean `mass`?");
+}
+
+TEST_CASE_FIXTURE(InputFixture, "a spreadsheet's row of totals is not run without a word") {
+  in("in.csv", "id,k\na,1\nb,2\nTotal,3\n\n");
+  assemble();
+  check_mentions(warnings.back(), "last row looks like a total");
 }
 
 TEST_CASE("a table takes the shape that its input calls for") {

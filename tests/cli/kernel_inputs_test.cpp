@@ -116,7 +116,7 @@ TEST_CASE("tables as people save them give the same array") {
     CHECK(table.shape() == Shape{2, 3});
     CHECK(reals(table) == Reals{10, -9999, 0.25, 20, 1, 2});
   }
-  for (const char* file : {"1 2 3\n4 5\n", "1\t2\t3\n4\t\t6\n", "1 2 3\n4,5 6 7\n"}) {
+  for (const char* file : {"1 2 3\n4 5\n", "1\t2\t3\n4\t\t6\n", "1 2 3\n4,5,6\n"}) {
     check_mentions(refusal([&] { return KernelInputs().table_from("table", file).size(); }), "line 2");
   }
 }

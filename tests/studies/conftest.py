@@ -38,7 +38,9 @@ class Program:
         if ranks is not None:
             local = "--oversubscribe --bind-to none --mca btl self,tcp --mca btl_tcp_if_include lo"
             words = ["mpirun", *local.split(), "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *words]
-        return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+        return subprocess.Popen(
+            words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="replace", **options
+        )
 
     def run(self, command, status=0, **options):
         with self.start(command, **options) as process:

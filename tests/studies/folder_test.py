@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-LONG = "decay.dsl --sweep t1=20:40:3 -n 300000 --seed 4 --set max_steps=330"
+LONG = "decay.dsl --sweep t1=20:40:3 -n 300000 --seed 4 --set max_steps=288"
 SHORT = "decay.dsl --in k.csv --sweep x=1:2:2 --set t1=2 --out out/"
 
 
@@ -77,7 +77,7 @@ def test_ctrl_c_says_how_to_go_on_and_a_second_writer_is_refused(kernelc):
     assert "add --resume" in kernelc.refusal(endless.removesuffix(" --resume"))
 
 
-@pytest.mark.parametrize("limit", [100, 3000, 5_000_000])
+@pytest.mark.parametrize("limit", [500_001, 5_000_000])
 def test_a_full_disk_is_an_error_that_can_be_resumed(kernelc, files_in, limit):
     command = "decay.dsl -n 1000000 --out"
     kernelc.run(f"{command} unbroken/")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-STUDY = "decay.dsl --in k.csv --sweep t1=20:40:40 --set max_steps=330"
+STUDY = "decay.dsl --in k.csv --sweep t1=20:40:40 --set max_steps=288"
 needs_mpi = pytest.mark.usefixtures("_mpi")
 
 

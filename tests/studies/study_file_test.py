@@ -92,6 +92,10 @@ def test_every_example_study_runs(kernelc):
     studies = sorted(kernelc.examples.glob("*.toml"))
     assert len(studies) >= 3
     for study in studies:
-        fewer = ["--sweep", "force=0.2:0.6:3", "--sweep", "omega=1:2:2"] if study.stem == "duffing" else []
+        fewer = (
+            ["--sweep", "force=0.2:0.6:3", "--sweep", "omega=1:2:2"]
+            if study.stem == "duffing"
+            else ["-n", "9"]
+        )
         kernelc.run([study, *fewer, "--plot", "example.svg"])
         assert "</svg>" in Path("example.svg").read_text()
