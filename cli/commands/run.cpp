@@ -25,6 +25,10 @@ namespace {
 std::unique_ptr<ResultFolder> open_folder(const RunCommand& command) {
   std::unique_ptr<ResultFolder> folder;
   if (command.out && command.out->format == Destination::Format::folder) {
+    for (const std::filesystem::path& input : command.inputs.files) {
+      if (std::error_code absent; std::filesystem::equivalent(input, command.out->path, absent))
+        throw Error(fmt::format("--in {}: results cannot go into the folder that is read", input.string()));
+    }
     folder = std::make_unique<ResultFolder>(command.out->path, command.resumes);
   } else if (command.out) {
     check_writable(command.out->path);

@@ -10,9 +10,10 @@ namespace kernelc::cli {
 // Each of these passes over a title, or whatever else stands above a file's header. Call one before any row
 // is read.
 
-/// The header is the last row before the data that has a cell for which `is_known` holds.
+/// The header is the first row with a cell for which `is_known` holds, unless a later one above the data has
+/// all of those names too.
 void skip_to_header(CsvReader& csv, const std::function<bool(std::string_view)>& is_known);
-/// A table's header, which it may lack, is the last row of names before the first of numbers.
+/// A table's header, which it may lack, is a row of names that is wider than any title above it.
 void skip_to_table_header(CsvReader& csv);
 
 /// Stricter than "not numbers": a mistyped or missing first value must not pass for a header.

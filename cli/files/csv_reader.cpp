@@ -52,7 +52,6 @@ bool CsvReader::next_row() {
 
 void CsvReader::pass_header() {
   if (separators_ == blanks) width_ = 0;
-  if (width_ == 1) separators_ = {};
 }
 
 void CsvReader::skip_lines(std::size_t count) {

@@ -27,8 +27,12 @@ class CsvReader {
   [[nodiscard]] const std::vector<std::string>& cells() const { return cells_; }
 
   /// Says that the first row was a header. Where spaces split it, they may be within its names, so the next
-  /// row decides the separator and the width. Under a single name, a comma can only be a decimal one.
+  /// row decides the separator and the width.
   void pass_header();
+  /// Says that each row is one sample, so under a single name a comma can only be a decimal one.
+  void expect_samples() {
+    if (width_ == 1) separators_ = {};
+  }
   /// Says that the first row was a title, and decides nothing.
   void pass_title() { width_ = 0; }
 

@@ -104,7 +104,7 @@ const InputInfo* input_headed(const std::string& heading, std::size_t column, co
 }
 
 std::vector<InputColumns> match_header(const CsvReader& csv, const Description& model,
-                                       std::vector<std::string>& ignored) {
+                                       std::vector<std::string>& ignored, const Warn& warn) {
   std::vector<InputColumns> matched;
   for (std::size_t column = 0; column < csv.cells().size(); ++column) {
     const ElementName element = parse_element_name(csv.cells()[column]);
@@ -120,6 +120,9 @@ std::vector<InputColumns> match_header(const CsvReader& csv, const Description& 
     }
     auto columns = std::ranges::find(matched, input, &InputColumns::input);
     if (columns == matched.end()) {
+      // `E` and `e` may well be different things.
+      if (model.find_input(element.array) == nullptr)
+        warn(fmt::format("{}: taking {} for `{}`", csv.path().string(), cite(element.array), input->name));
       columns = matched.insert(columns, {input, RowCollector(input->type, input->shape)});
     }
     assign_column(*columns, element, column, csv);
@@ -192,11 +195,11 @@ std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const
   });
   read_first_row(csv, path);
   std::vector<std::string> ignored;
-  std::vector<InputColumns> matched = match_header(csv, model, ignored);
+  std::vector<InputColumns> matched = match_header(csv, model, ignored, warn);
   if (matched.empty()) refuse_misplaced_header(csv, model);
   warn_of_ignored_names(model, ignored, path.string(), warn);
 
-  csv.pass_header();
+  csv.expect_samples();
   CsvNumbers numbers(csv);
   bool ends_in_summary = false;
   while (csv.next_row()) {
@@ -224,6 +227,7 @@ StoredArray read_csv_table(const std::filesystem::path& path, const InputInfo& i
     in_pairs = is_complex(input.type) && is_headed_in_pairs(csv.cells());
     const bool takes_one_column = input.shape.size() <= (input.kind == InputInfo::Kind::array ? 1 : 0);
     csv.cells().size() == 1 && !takes_one_column ? csv.pass_title() : csv.pass_header();
+    if (input.shape.empty()) csv.expect_samples();
     has_row = csv.next_row();
   }
   const std::size_t cells = csv.cells().size();

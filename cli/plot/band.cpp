@@ -29,15 +29,18 @@ class Band final : public Panel {
   void draw(Canvas& canvas, const Frame& frame, const Digest& digest) const override {
     std::vector<CurvePoint> points;
     bool has_missing = false;
+    bool has_infinite = false;
     for (const Moment& moment : moments_) {
       const Statistics& values = digest.at(moment.place).of_numbers();
       points.push_back({moment.time, values.p05, values.p50, values.p95});
       has_missing |= digest.at(moment.place).missing() > 0;
+      has_infinite |= std::isinf(values.min) || std::isinf(values.max);
     }
     const Axis across =
         points.empty() ? Axis(axis_name_, 0, 1) : Axis(axis_name_, points.front().x, points.back().x);
     draw_curve(canvas, frame, across, subject_.name, points);
-    canvas.note(frame, has_missing ? "over the samples that have a value at each time" : "");
+    const std::string infinite = has_infinite ? "some values are infinite" : "";
+    canvas.note(frame, has_missing ? "NaN is left out" + (has_infinite ? "; " + infinite : "") : infinite);
   }
 
   [[nodiscard]] std::string caption(const Digest& digest) const override {

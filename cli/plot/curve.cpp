@@ -8,17 +8,15 @@
 namespace kernelc::cli {
 namespace {
 
-bool is_finite(const CurvePoint& point) {
-  return std::isfinite(point.low) && std::isfinite(point.middle) && std::isfinite(point.high);
-}
+bool is_finite(const CurvePoint& point) { return std::isfinite(point.middle); }
 
 Axis axis_for(const std::string& name, std::span<const CurvePoint> points) {
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   for (const CurvePoint& point : points) {
     if (!is_finite(point)) continue;
-    least = std::min(least, point.low);
-    greatest = std::max(greatest, point.high);
+    least = std::min(least, std::isfinite(point.low) ? point.low : point.middle);
+    greatest = std::max(greatest, std::isfinite(point.high) ? point.high : point.middle);
   }
   return least <= greatest ? Axis::around(name, least, greatest) : Axis(name, 0, 1);
 }
@@ -30,7 +28,8 @@ void draw_curve(Canvas& canvas, const Frame& frame, const Axis& across, const st
   constexpr std::size_t most_dotted = 25;
   const Axis up = axis_for(name, points);
   const auto at = [&](double x, double y) {
-    return fmt::format("{:.1f} {:.1f} ", frame.x(across.share(x)), frame.y(up.share(y)));
+    return fmt::format("{:.1f} {:.1f} ", frame.x(across.share(x)),
+                       frame.y(up.share(std::isnan(y) ? HUGE_VAL : y)));
   };
   std::string band;
   std::string line;

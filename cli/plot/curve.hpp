@@ -4,7 +4,7 @@
 
 namespace kernelc::cli {
 
-/// A point of a line, and of the band around it. One that is not finite leaves a gap.
+/// A point of a line, and of the band around it. A middle that is not finite leaves a gap.
 struct CurvePoint {
   double x;
   double low;

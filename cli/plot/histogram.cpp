@@ -29,7 +29,12 @@ std::span<const Bin> without_outliers(std::span<const Bin> all) {
 
 struct Bars {
   explicit Bars(std::span<const Bin> bins) : start(bins.front().low) {
-    const auto count = static_cast<int>(std::clamp(2 * std::cbrt(count_in(bins)), 5.0, 60.0));
+    auto count = static_cast<int>(std::clamp(2 * std::cbrt(count_in(bins)), 5.0, 60.0));
+    // Nothing is known of the shape within a bin.
+    long double widest = 0;
+    for (const Bin& bin : bins) widest = std::max(widest, range_of({&bin, 1}));
+    is_coarse = widest * count > range_of(bins);
+    if (is_coarse) count = static_cast<int>(range_of(bins) / widest);
     const bool is_whole = std::ranges::all_of(bins, [](const Bin& bin) {
       return bin.low == std::floor(bin.low) && bin.high == std::floor(bin.high) && std::abs(bin.low) < 0x1p52;
     });
@@ -66,6 +71,7 @@ struct Bars {
     return static_cast<double>(std::clamp(start + bar * width, -largest, largest));
   }
 
+  bool is_coarse = false;
   long double start;
   long double width = 1;
   std::vector<double> heights;
@@ -86,6 +92,7 @@ class Histogram final : public Panel {
     std::vector<std::string> remarks;
     if (outside > 0) remarks.push_back(with_separators(outside) + " off the axis");
     if (not_finite > 0) remarks.push_back(with_separators(not_finite) + " not finite");
+    if (!shown.empty() && Bars(shown).is_coarse) remarks.emplace_back("finer detail is not resolved");
     canvas.note(frame, fmt::to_string(fmt::join(remarks, ", ")));
     if (shown.empty()) return canvas.axes(frame, {subject_.name, 0, 1}, {"samples", 0, 1});
 

@@ -99,7 +99,13 @@ void ResultFolder::open_file(const Column& column, bool is_empty) {
       files_.emplace_back(File{column.name, column.row_bytes(),
                                npy_header(column.type, with_sample_axis((*record_)["samples"], column.shape)),
                                PlacedFile(is_renamed ? whole(column.name) : partial(column.name), flags)});
-  if (is_finished_) return;
+  if (is_finished_) {
+    std::string header(file.header.size(), '\0');
+    file.data.read(0, std::as_writable_bytes(std::span(header)));
+    if (header != file.header || fs::file_size(whole(file.name)) != header.size() + rows_ * file.row_bytes)
+      refuse_to_resume(fmt::format("the file of `{}` has been changed", file.name));
+    return;
+  }
   if (!file.data.try_lock())
     throw Error(fmt::format("this file system takes {} for another result's file, whose name differs in case",
                             partial(column.name).string()));

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cmath>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 #include "cli/inputs/input_names.hpp"
@@ -54,7 +56,11 @@ Array spread_rows(const VaryingInput& input, std::int64_t samples, std::int64_t 
   for (std::int64_t i = 0; i < stretches; ++i) {
     const std::int64_t start = rows * i / stretches;
     const std::int64_t count = rows * (i + 1) / stretches - start;
-    const std::int64_t skipped = (samples - rows) / std::max<std::int64_t>(stretches - 1, 1) * i;
+    // Even strides could all land on one point of a sweep.
+    const double jitter = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+    const long double share =
+        std::min((static_cast<long double>(i) + jitter) / std::max<long double>(stretches - 1, 1), 1.0L);
+    const auto skipped = static_cast<std::int64_t>(share * (samples - rows));
     input.fill(start + skipped, values.bytes().subspan(start * input.row_bytes(), count * input.row_bytes()));
   }
   return values;
@@ -142,7 +148,7 @@ Piece PieceRunner::run(std::int64_t first, std::int64_t rows) {
 
 RunResult run_a_few(const Model& model, const Batch& batch, RunRequest request,
                     std::vector<std::string> names) {
-  request.samples = std::min<std::int64_t>(batch.samples, 8);
+  request.samples = std::min<std::int64_t>(batch.samples, 32);
   request.keep = std::move(names);
   request.device = Device::cpu;
   add_shared_inputs(request, batch);

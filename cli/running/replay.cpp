@@ -1,6 +1,6 @@
 #include "cli/running/replay.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "cli/text/literal.hpp"
 
@@ -17,12 +17,13 @@ std::string replay_command(const RunOrigin& run, std::int64_t row) {
 
   std::vector<std::string> previous;
   for (const SharedInput& input : run.batch.shared) {
-    if (input.option.empty()) {
+    // A few numbers outlast their file, which may have been a pipe.
+    constexpr std::size_t most_spelled = 16;
+    if (input.option.empty() || (input.values.size() > 0 && input.values.size() <= most_spelled)) {
       add("--set", input.info->name + '=' + literal_of(input.values));
-    } else if (input.option != previous) {
+    } else if (std::exchange(previous, input.option) != input.option) {
       add(input.option[0], input.option[1]);
     }
-    previous = input.option;
   }
   // These beat whatever a file above has for each sample.
   for (const VaryingInput& input : run.batch.varying) {

@@ -58,6 +58,9 @@ TEST_CASE("what is wrong or ambiguous is refused with its place") {
       {"k;mass\n1.234,5;2\n", "no thousands separators"},
       {"k,mass\n1,2\nk,mass\n3,4\n", "line 3, column 1: for `k`, `k` is not a number"},
       {"k,mass\nN/m,kg\n3,4\n", "line 2, column 1: for `k`, `N/m` is not a number"},
+      {"mass\nk\n3\n", "line 2, column 1: for `mass`, `k` is not a number"},
+      {"mass,T,on_\n,K,on\n5,300,1\n", "line 2, column 1: for `mass`, the value is missing"},
+      {"id,k,2020\na,1,5\n\nid,k,note\nc,3,u\n", "line 4, column 2: for `k`, `k` is not a number"},
       {"K,Mass,MASS\n", "column 3: `MASS` repeats what column 2 gives"},
       {"k;mass,on\n", "the separator is unclear"},
       {"k,mass\n#N/A,2\n", "line 2, column 1: for `k`, `#N/A` is not a number"},
@@ -129,6 +132,10 @@ TEST_CASE_FIXTURE(InputFixture, "a heading in another case is taken only where i
   in("in.csv", "t,k\n1,2\n");
   assemble();
   CHECK(batch.varying.size() == 1);
+  in("upper.csv", "K\n1\n");
+  assemble();
+  CHECK(std::ranges::count_if(warnings,
+                              [](const auto& text) { return text.ends_with("taking `K` for `k`"); }) == 1);
   in("other.csv", "MASS\n1\n");
   check_mentions(refused(), "line 1, column 1: `MASS` may mean `mass` or `Mass`");
 }
@@ -161,7 +168,9 @@ TEST_CASE("a table takes the shape that its input calls for") {
   CHECK(shape_of("r", "x,y,z\n1,2,3\n") == Shape{3});
   CHECK(shape_of("r", "1,2,3\n4,5,6\n") == Shape{2, 3});
   CHECK(shape_of("m", "1;2\n3;4\n") == Shape{2, 2});
-  for (const char* file : {"1.O\n2\n", "NA\n2\n", "1,x,3\n4,5,6\n"}) {
+  CHECK(shape_of("k", "stiffness\n1,5\n2,5\n") == Shape{2});
+  check_mentions(refusal([&] { return shape_of("k", "k\nmissing\n2\n"); }), "line 2");
+  for (const char* file : {"\u20131.5\n2\n", "1.O\n2\n", "NA\n2\n", "1,x,3\n4,5,6\n"}) {
     check_mentions(refusal([&] { return shape_of("k", file); }), "line 1");
   }
 }

@@ -125,6 +125,7 @@ TEST_CASE("a table has the rank of its array") {
   CHECK(KernelInputs().table_from("radii", "1\n2\n").shape() == Shape{2});
   CHECK(KernelInputs().table_from("radii", "1,2\n").shape() == Shape{2});
   CHECK(KernelInputs().table_from("radii", "sphere radius\n1\n").shape() == Shape{1});
+  check_mentions(refusal([] { return KernelInputs().table_from("radii", "r\n10,20\n").size(); }), "line 2");
   CHECK(KernelInputs().table_from("table", "1,2,3\n").shape() == Shape{1, 3});
   CHECK(KernelInputs().table_from("table", "E,f1,f2\n").shape() == Shape{0, 3});
   for (const char* file : {"1+2i\n3\n", "p.re,p.im\n1,2\n3,0\n"}) {

@@ -153,3 +153,10 @@ def test_an_odd_path_stays_text_in_the_record(kernelc):
     assert json.loads(Path("out/run.json").read_text())["inputs"]["k"]["from"] == name.replace(
         "\udcff", "\ufffd"
     )
+
+
+def test_a_finished_folder_is_checked_before_it_is_reported(kernelc):
+    kernelc.run("decay.dsl --out out/")
+    assert "the folder that is read" in kernelc.refusal("decay.dsl --in out --out out/ --resume")
+    np.save("out/x.npy", np.load("out/x.npy").view("i8"))
+    assert "`x` has been changed" in kernelc.refusal("decay.dsl --out out/ --resume")

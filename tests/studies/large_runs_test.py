@@ -70,7 +70,7 @@ def test_each_replay_command_gives_its_samples_bits(kernelc):
         "model m { array w[n]; param p; param q[2]; param s; param u = uniform(1, 2); state y = 1\n"
         "y' = (p * q[1] * w[1] + s) * u * y^2; solve { t1 = 1 } }"
     )
-    np.savez("in.npz", w=[0, 0.1], q=np.outer([0.1, 1 / 3, 7], [1, 1]))
+    np.savez("in.npz", w=np.arange(20) / 10, q=np.outer([0.1, 1 / 3, 7], [1, 1]))
     options = "--name m --in in.npz --set s=0.25 --sweep p=-1:30:4 --seed 5 --first 40 --precision f32"
     done = kernelc.run(["it's here.dsl", *options.split(), "--out", "all.npz"], status=3)
     whole = np.load("all.npz")

@@ -110,3 +110,32 @@ def test_what_is_left_out_is_said(kernelc):
     assert "3 samples, less 1 that failed" in words
     assert "no result that could be drawn" in kernelc.refusal("decay.dsl --keep status --plot x.svg")
     assert ".svg" in kernelc.refusal("decay.dsl --plot x.png", status=2)
+
+
+def test_a_sweep_of_the_times_is_noticed_on_any_grid(kernelc):
+    source = (
+        Path("decay.dsl").read_text().replace("solve", "param end = 1; output c = x at [0.1, end]; solve")
+    )
+    Path("m.dsl").write_text(source)
+    for points in (50, 31, 63):
+        picture = Picture(kernelc, f"m.dsl --sweep k=1:2:{points} --sweep end=0.5:1:5 --keep c")
+        assert any("differs between samples" in word for word in picture.words)
+
+
+def test_a_median_is_drawn_beside_infinite_values(kernelc):
+    source = Path("decay.dsl").read_text()
+    Path("m.dsl").write_text(
+        source.replace("solve", "output c = (if k > 1.8 then inf else x) at [0, 1]; solve")
+    )
+    picture = Picture(kernelc, "m.dsl -n 9999 --keep c")
+    assert "some values are infinite" in picture.words
+    assert len(picture.points(fill="none", stroke="#1f5fa8")[0]) == 2
+
+
+def test_a_histogram_draws_no_detail_that_its_bins_lack(kernelc):
+    Path("k.dsl").write_text(
+        "kernel k { param u = uniform(0, 1); param g = normal(0, 1)\n"
+        "output f = if u < 0.004 then 250000 * u else 1000.3 + 0.01 * g }"
+    )
+    picture = Picture(kernelc, "k.dsl -n 20000000 --keep f")
+    assert any("not resolved" in word for word in picture.words)
