@@ -21,6 +21,7 @@ class PreparedRun:
         self._request = request
         self._native_results = native.results()
         self._arrays = request.outputs | self._native_results.arrays(request.outputs)
+        self._results = Results(self._arrays, self._native_results)
 
     def run(self) -> Results:
         """Gives the same arrays each time, overwritten."""
@@ -28,7 +29,9 @@ class PreparedRun:
             staged.refresh()
         if self._native.run():
             warn_of_trouble(self._native_results)
-        return Results(self._arrays, self._native_results)
+        # The caller may have replaced some.
+        self._results.update(self._arrays)
+        return self._results
 
 
 def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
