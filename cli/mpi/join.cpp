@@ -49,7 +49,7 @@ std::unique_ptr<Ranks> join_ranks() {
   if (component == nullptr)
     refuse(processes, fmt::format("the MPI component cannot be loaded ({})", dlerror()));
   const auto join = reinterpret_cast<JoinRanks>(dlsym(component, join_ranks_symbol));
-  std::unique_ptr<Ranks> ranks(join != nullptr ? join(release().data()) : nullptr);
+  std::unique_ptr<Ranks> ranks(join != nullptr ? join(std::string(release()).c_str()) : nullptr);
   if (!ranks) refuse(processes, "the MPI component belongs to another release");
   if (ranks->in_world().count != processes) refuse(processes, "the MPI component was built for another MPI");
   return ranks;

@@ -44,7 +44,7 @@ class Band final : public Panel {
   }
 
   [[nodiscard]] std::string caption(const Digest& digest) const override {
-    const std::string thinning = is_thinned_ ? "at 1,000 of the times" : "";
+    std::string thinning = is_thinned_ ? "at 1,000 of the times" : "";
     if (digest.samples == 1) return thinning;
     return "median, and 5 to 95%" + (is_thinned_ ? ", " + thinning : "");
   }

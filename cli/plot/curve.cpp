@@ -47,7 +47,7 @@ void draw_curve(Canvas& canvas, const Frame& frame, const Axis& across, const st
       continue;
     band += 'M';
     for (const CurvePoint& point : stretch) band += at(point.x, point.low);
-    for (auto point = stretch.rbegin(); point != stretch.rend(); ++point) band += at(point->x, point->high);
+    for (std::size_t i = stretch.size(); i-- > 0;) band += at(stretch[i].x, stretch[i].high);
     band += 'z';
   }
   canvas.path(band, R"(fill="#c5d8ee" stroke="#c5d8ee" stroke-linejoin="round")");

@@ -48,7 +48,7 @@ class Digest {
   static constexpr std::size_t most_failures_named = 5;
 
   /// Only the elements at `places` are described.
-  Digest(std::vector<Column> columns, std::int64_t samples, std::span<const ElementPlace> places,
+  Digest(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
          int threads = 1);
 
   void take(const Piece& piece);

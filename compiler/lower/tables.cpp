@@ -35,6 +35,7 @@ void fill_table(Lowering& lowering, Flow& flow, std::int64_t input, const Tensor
 std::int64_t add_task(Lowering& lowering, InputInfo info, const Tensor& source) {
   ir::Builder& build = lowering.build;
   const Values& extents = source.view->extents;
+  info.shape.resize(extents.size());
   const bool is_filled = info.kind == InputInfo::Kind::table;
   std::int64_t input = 0;
   build.at_depth(0, [&] {
@@ -42,8 +43,7 @@ std::int64_t add_task(Lowering& lowering, InputInfo info, const Tensor& source) 
     // Any tables that this one reads must come before it.
     if (is_filled) source.view->element(flow, Values(extents.size(), build.integer(0)));
     flow.take_fault();
-    info.shape.resize(extents.size());
-    input = lowering.add_input(std::move(info), source.type);
+    input = lowering.add_input(info, source.type);
     flow.branch(build.access(Op::task, ir::Type::boolean, input), [&] {
       for (std::int64_t axis = 0; axis < std::ssize(extents); ++axis)
         build.access(Op::publish, ir::Type::none, ir::shared_words::extents + axis, extents[axis]);
