@@ -23,7 +23,8 @@ using NamedArrays = std::vector<std::pair<std::string, nb::object>>;
 
 /// A path or a line of source in a message need not be UTF-8.
 nb::object as_text(std::string_view bytes) {
-  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  return nb::steal(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "backslashreplace"));
 }
 
 void raise_as(const char* type, std::string_view message) {

@@ -46,10 +46,11 @@ void recur(double* first, Index step, const Tile& tile, double pole) {
   // The first cell sums all that lies behind it, as far as that can matter. Earlier periods repeat the sum.
   constexpr double negligible = 0x1p-70;
   double weight = pole;
-  for (Index behind = 1; behind < tile.length && std::abs(weight) > negligible; ++behind, weight *= pole) {
+  for (Index behind = 1; behind < tile.length && std::abs(weight) > negligible; ++behind) {
     const double* earlier = first + (tile.length - behind) * step;
 #pragma omp simd
     for (Index line = 0; line < tile.lines; ++line) first[line] += weight * earlier[line];
+    weight *= pole;
   }
   const double all_periods = 1 / (1 - weight);
   for (Index line = 0; line < tile.lines; ++line) first[line] *= all_periods;

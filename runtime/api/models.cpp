@@ -43,6 +43,9 @@ kernelc_error* make_model(const kernelc_options* options, kernelc_model** model,
   });
 }
 
+/// For a view of a string literal, which ends in a zero.
+const char* as_c_string(std::string_view literal) { return literal.data(); }
+
 kernelc_variable variable_for(const auto& info) {
   kernelc_variable variable{.name = info.name.c_str(), .alias = ""};
   set_layout(variable, as_element(info.type), info.shape);
@@ -69,9 +72,9 @@ kernelc_model::kernelc_model(Model made) : model(std::move(made)) {
   }
   description = {.name = own.name.c_str(),
                  .precision = own.precision == Precision::f32 ? KERNELC_F32 : KERNELC_F64,
-                 .isa = info(model.isa()).name.data(),
+                 .isa = as_c_string(info(model.isa()).name),
                  .warnings = model.warnings().c_str(),
-                 .cache = name_of(model.cache_use()).data(),
+                 .cache = as_c_string(name_of(model.cache_use())),
                  .compile_seconds = model.compile_seconds(),
                  .inputs = inputs.data(),
                  .input_count = inputs.size(),

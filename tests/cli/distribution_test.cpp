@@ -52,7 +52,8 @@ TEST_CASE("in little memory, each quantile is within its stated error and near i
   std::normal_distribution<double> normal;
   const std::vector<std::function<double()>> draws = {
       [&] { return normal(random); }, [&] { return 1e9 + 1e-3 * normal(random); },
-      [&] { return std::exp(20 * normal(random)); }, [&] { return normal(random) / normal(random); },
+      [&] { return std::exp(20 * normal(random)); },
+      [&] { return std::cauchy_distribution<double>()(random); },
       [&] { return random() % 5000 == 0 ? -1e300 : 1 + 1e-6 * normal(random); }};
   for (const auto& draw : draws) {
     Reals values(100'001);

@@ -77,7 +77,7 @@ TEST_CASE_FIXTURE(
     OnGpu y = put(Reals(samples));
     const OnGpu status = put(Reals(samples / 8));
     std::vector<std::int64_t> i(2 * samples, 2);
-    i[2 * 77] = -1;
+    i[std::size_t{2} * 77] = -1;
     const RunResult run =
         model.run({.inputs = {{"a", table.view({100'000})},
                               {"x", x.view({samples}, {16})},

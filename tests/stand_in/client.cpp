@@ -83,6 +83,7 @@ Client::Client(const std::string& source) {
   stream = new_stream();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has found the library already.
 Client::~Client() {
   reinterpret_cast<PFN_cuCtxPopCurrent_v4000>(driver_function("cuCtxPopCurrent"))(nullptr);
   reinterpret_cast<PFN_cuDevicePrimaryCtxRelease_v11000>(driver_function("cuDevicePrimaryCtxRelease"))(0);
