@@ -1,5 +1,6 @@
 // Times bench/robertson.dsl beside SUNDIALS CVODE at equal error and threads. For each error, a search on a
 // few samples finds each solver's fastest settings. Then the arms take turns on the whole ensemble.
+// It prints JSON for bench/card.
 
 #include <fmt/format.h>
 
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <cstdio>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "bench/robertson_cvode.hpp"
@@ -28,15 +30,12 @@ struct Solver {
 struct Arm {
   Solver solver;
   Tolerances tolerances;
-  int threads = 1;
-  Timings timings;
+  std::vector<double> seconds;
   double error = 0;
   double steps = 0;
 };
 
-Model compile_robertson(Isa isa) {
-  return Model::load(KERNELC_SOURCE_DIR "/bench/robertson.dsl", {.isa = isa});
-}
+Model compile_robertson() { return Model::load(KERNELC_SOURCE_DIR "/bench/robertson.dsl", {}); }
 
 Array scalar(double value) {
   Array array(DType::f64, {});
@@ -50,9 +49,8 @@ std::vector<double> copy_of(const Array& array) {
 }
 
 // The model runs as written, so its time also covers drawing the rates, which the peer is given.
-Solver kernelc_solver(Isa isa) {
-  return {fmt::format("kernelc {}", info(isa).name),
-          [model = compile_robertson(isa)](std::int64_t samples, Tolerances tolerances, int threads) {
+Solver kernelc_solver() {
+  return {"kernelc", [model = compile_robertson()](std::int64_t samples, Tolerances tolerances, int threads) {
             const Array rtol = scalar(tolerances.rtol);
             const Array atol = scalar(tolerances.atol);
             const RunResult run =
@@ -114,10 +112,11 @@ Arm fastest_arm(std::span<const Solver> solvers, double error, const Solutions& 
     for (Arm& arm : arms) {
       const Stopwatch stopwatch;
       arm.solver.solve(search_samples, arm.tolerances, 1);
-      arm.timings.add(stopwatch.seconds());
+      arm.seconds.push_back(stopwatch.seconds());
     }
   }
-  const Arm& best = *std::ranges::min_element(arms, {}, [](const Arm& arm) { return arm.timings.least(); });
+  const Arm& best =
+      *std::ranges::min_element(arms, {}, [](const Arm& arm) { return std::ranges::min(arm.seconds); });
   // The search saw only the first samples.
   Tolerances tolerances = best.tolerances;
   for (int turn = 0; turn < 40; ++turn) {
@@ -128,12 +127,12 @@ Arm fastest_arm(std::span<const Solver> solvers, double error, const Solutions& 
 }
 
 /// Round 0 only warms up and checks.
-void take_turns(std::vector<Arm>& arms, int rounds, double error, const Solutions& reference) {
+void take_turns(std::vector<Arm>& arms, int rounds, int threads, double error, const Solutions& reference) {
   for (int round = 0; round <= rounds; ++round) {
     for (Arm& arm : arms) {
       const Stopwatch stopwatch;
-      const Solutions found = arm.solver.solve(std::ssize(reference.y) / 3, arm.tolerances, arm.threads);
-      if (round > 0) arm.timings.add(stopwatch.seconds());
+      const Solutions found = arm.solver.solve(std::ssize(reference.y) / 3, arm.tolerances, threads);
+      if (round > 0) arm.seconds.push_back(stopwatch.seconds());
       arm.error = error_of(found, reference);
       arm.steps = found.steps;
       // Instruction sets round differently.
@@ -143,48 +142,30 @@ void take_turns(std::vector<Arm>& arms, int rounds, double error, const Solution
   }
 }
 
-/// The first arm of each thread count is the peer.
-void print_table(const std::vector<Arm>& arms, double samples) {
-  fmt::print("\n{:<28}{:>8}{:>9}{:>9}{:>9}{:>9}{:>12}{:>20}{:>9}\n", "", "threads", "rtol", "atol", "error",
-             "attempts", "us a sample", "range", "x CVODE");
-  const double scale = 1e6 / samples;
-  for (const Arm& arm : arms) {
-    const Timings& time = arm.timings;
-    const Arm& peer = *std::ranges::find(arms, arm.threads, &Arm::threads);
-    fmt::print("{:<28}{:>8}{:>9.1e}{:>9.1e}{:>9.1e}{:>9.0f}{:>12.2f}{:>20}{:>9.1f}\n", arm.solver.name,
-               arm.threads, arm.tolerances.rtol, arm.tolerances.atol, arm.error, arm.steps / samples,
-               scale * time.median(),
-               fmt::format("{:.2f} to {:.2f}", scale * time.least(), scale * time.most()),
-               peer.timings.median() / time.median());
-  }
+nlohmann::json record_of(const Arm& arm) {
+  return {{"name", arm.solver.name}, {"rtol", arm.tolerances.rtol}, {"atol", arm.tolerances.atol},
+          {"error", arm.error},      {"attempts", arm.steps},       {"seconds", arm.seconds}};
 }
 
-void compare(std::int64_t samples, int rounds, const std::vector<double>& errors) {
-  const std::vector<double> rates = copy_of(
-      compile_robertson(best_isa()).run({.samples = samples, .keep = std::vector<std::string>{"k"}})["k"]);
+void compare(std::int64_t samples, int rounds, int threads, const std::vector<double>& errors) {
+  const std::vector<double> rates =
+      copy_of(compile_robertson().run({.samples = samples, .keep = std::vector<std::string>{"k"}})["k"]);
   const std::vector<Solver> peers = cvode_solvers(rates);
-  std::vector<Solver> ours;
-  for (const Isa isa : all_isas) {
-    if (runs_here(isa)) ours.push_back(kernelc_solver(isa));
-  }
+  const Solver ours = kernelc_solver();
 
   const Solutions reference = peers[0].solve(samples, {1e-13, 1e-20}, 2);
-  const double doubt = error_of(ours.front().solve(search_samples, {1e-11, 1e-15}, 2), reference);
+  const double doubt = error_of(ours.solve(search_samples, {1e-11, 1e-15}, 2), reference);
   if (!(doubt < 1e-10)) throw std::runtime_error(fmt::format("the solvers' references differ by {}", doubt));
-  fmt::print("{} samples, medians of {} rounds, SUNDIALS {}. The two solvers' references agree to {:.0e}.\n",
-             samples, rounds, cvode_version(), doubt);
 
+  nlohmann::json contests;
   for (const double error : errors) {
-    const Arm peer = fastest_arm(peers, error, reference);
-    const Tolerances tolerances = fastest_arm(std::span(ours).first(1), error, reference).tolerances;
-    std::vector<Arm> arms;
-    for (const int threads : {1, 2}) {
-      arms.push_back({peer.solver, peer.tolerances, threads});
-      for (const Solver& solver : ours) arms.push_back({solver, tolerances, threads});
-    }
-    take_turns(arms, rounds, error, reference);
-    print_table(arms, static_cast<double>(samples));
+    std::vector arms = {fastest_arm(peers, error, reference), fastest_arm({&ours, 1}, error, reference)};
+    take_turns(arms, rounds, threads, error, reference);
+    contests.push_back({{"error", error}, {"peer", record_of(arms[0])}, {"kernelc", record_of(arms[1])}});
   }
+  const nlohmann::json record = {
+      {"samples", samples}, {"versions", {{"SUNDIALS", cvode_version()}}}, {"contests", contests}};
+  fmt::print("{}\n", record.dump());
 }
 
 }  // namespace
@@ -193,16 +174,18 @@ void compare(std::int64_t samples, int rounds, const std::vector<double>& errors
 int main(int argc, char** argv) try {
   namespace robertson = kernelc::bench::robertson;
   std::int64_t samples = 1000;
-  int rounds = 7;
+  int rounds = 5;
+  int threads = 1;
   std::vector errors = {1e-4, 1e-6, 1e-8};
   CLI::App app("Times a Robertson ensemble beside SUNDIALS CVODE.");
   app.add_option("-n,--samples", samples)
       ->check(CLI::Range(robertson::search_samples, std::int64_t{100'000'000}))
       ->capture_default_str();
   app.add_option("--rounds", rounds)->check(CLI::PositiveNumber)->capture_default_str();
+  app.add_option("--threads", threads)->check(CLI::PositiveNumber)->capture_default_str();
   app.add_option("--errors", errors)->check(CLI::Range(1e-8, 1e-3))->capture_default_str();
   CLI11_PARSE(app, argc, argv);
-  robertson::compare(samples, rounds, errors);
+  robertson::compare(samples, rounds, threads, errors);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "robertson_bench: %s\n", error.what());
   return 1;

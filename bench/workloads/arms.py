@@ -1,36 +1,22 @@
 """Checks ways of doing the same work against a reference, and times them in turns."""
 
 import math
-import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bench.card.settings import BUILD, ROOT, Settings
+from bench.card.turns import PAUSE_SECONDS
 from bench.workloads.references import Results
 from examples.make_inputs import Inputs
 
-ROOT = Path(__file__).resolve().parents[2]
 TURN_SECONDS = 0.05
-# OpenMP's threads spin for 0.2 s after their work, and would take cores from the next arm.
-PAUSE_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class Settings:
-    threads: int
-    rounds: int
-    quick: bool
-    xray_tables: list[Path] | None
-
-    def sizes(self, sizes: Sequence[int], quick: int) -> Sequence[int]:
-        return [quick] if self.quick else sizes
 
 
 @dataclass(frozen=True)
@@ -62,8 +48,8 @@ class Reference:
 class Comparison:
     work: str
     peer: str
-    peer_seconds: float
-    kernelc_seconds: float
+    peer_seconds: list[float]
+    kernelc_seconds: list[float]
     target: float | None
 
 
@@ -86,7 +72,7 @@ def kernelc_arm(settings: Settings, example: str, inputs: Inputs, *options: str)
     """Calls from C++, in a process of its own, where it shares no OpenMP library with a peer."""
     with tempfile.TemporaryDirectory() as folder:
         np.savez(f"{folder}/in.npz", **inputs)
-        command = [f"{ROOT}/build/bench/timed_kernel", f"{ROOT}/examples/{example}", *options]
+        command = [f"{BUILD}/bench/timed_kernel", f"{ROOT}/examples/{example}", *options]
         command += ["--in", f"{folder}/in.npz", "--out", f"{folder}/out.npz", f"--threads={settings.threads}"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
@@ -110,8 +96,8 @@ def calls_for_a_turn(arm: Arm) -> int:
     return math.ceil(calls * TURN_SECONDS / seconds)
 
 
-def median_seconds(settings: Settings, arms: Sequence[Arm], reference: Reference) -> list[float]:
-    """For one call of each arm. They take turns, so that a change in the machine's load falls on all."""
+def time_in_turns(settings: Settings, arms: Sequence[Arm], reference: Reference) -> list[list[float]]:
+    """Each arm's seconds a call, in each round. A change in the machine's load then falls on all."""
     turns = []
     for arm in arms:
         reference.check(arm)
@@ -123,12 +109,12 @@ def median_seconds(settings: Settings, arms: Sequence[Arm], reference: Reference
             time.sleep(PAUSE_SECONDS)
             arm.time_calls(calls // 2)  # Wakes the threads and fills the caches.
             seconds.append(arm.time_calls(calls) / calls)
-    return [statistics.median(seconds) for seconds in timings]
+    return timings
 
 
 def compare(
     settings: Settings, work: str, kernelc: Arm, peers: Sequence[Arm], reference: Reference
 ) -> Iterator[Comparison]:
-    ours, *theirs = median_seconds(settings, [kernelc, *peers], reference)
+    ours, *theirs = time_in_turns(settings, [kernelc, *peers], reference)
     for peer, seconds in zip(peers, theirs, strict=True):
         yield Comparison(work, peer.name, seconds, ours, peer.target)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 
+from bench.card.settings import Settings
 from bench.workloads import references
-from bench.workloads.arms import Arm, Comparison, Reference, Settings, kernelc_arm, median_seconds
+from bench.workloads.arms import Arm, Comparison, Reference, kernelc_arm, time_in_turns
 from bench.workloads.overlap import compiled, numba_arm, rotate_points
 from examples import make_inputs
 from examples.make_inputs import Inputs, Reals
@@ -33,8 +34,14 @@ def arm_without_python(inputs: Inputs) -> Arm:
     return Arm("Numba, parallel, called from Numba", {"turned": out}, time_calls)
 
 
+def fit_lines(sizes: list[int], rounds: Reals) -> list[list[float]]:
+    """The slope in each round, then the intercept in each."""
+    # The weights make the errors relative, so that the longest calls do not decide the fixed cost.
+    return list(np.transpose([np.polyfit(sizes, seconds, 1, w=1 / seconds) for seconds in rounds]).tolist())
+
+
 def call_cost(settings: Settings) -> Iterator[Comparison]:
-    sizes = [1, 32, 256] if settings.quick else [1, 4, 16, 32, 64, 128, 256, 512]
+    sizes = [1, 32, 256] if settings.quick else [1, 16, 64, 256, 512]
     timings = []
     for size in sizes:
         inputs = make_inputs.rotate(size)
@@ -44,11 +51,12 @@ def call_cost(settings: Settings) -> Iterator[Comparison]:
             arm_without_python(inputs),
         ]
         with kernelc_arm(settings, "overlap.dsl", inputs, "--name", "rotate") as kernelc:
-            timings.append(median_seconds(settings, [kernelc, *peers], reference))
+            timings.append(time_in_turns(settings, [kernelc, *peers], reference))
 
-    # The weights make the errors relative, so that the longest calls do not decide the fixed cost.
-    ours, *theirs = (np.polyfit(sizes, seconds, 1, w=1 / seconds) for seconds in np.array(timings).T)
+    ours, *theirs = (fit_lines(sizes, rounds) for rounds in np.transpose(timings, (1, 2, 0)))
     for peer, (_, fixed) in zip(peers, theirs, strict=True):
-        yield Comparison("a call's fixed cost", peer.name, fixed, ours[1], peer.target)
+        yield Comparison("a call from C++: its fixed cost", peer.name, fixed, ours[1], peer.target)
     for peer, (per_sample, _) in zip(peers, theirs, strict=True):
-        yield Comparison(f"each sample, N = 1 to {sizes[-1]}", peer.name, per_sample, ours[0], None)
+        yield Comparison(
+            f"a call from C++: each sample, N = 1 to {sizes[-1]}", peer.name, per_sample, ours[0], None
+        )

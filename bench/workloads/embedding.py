@@ -8,8 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import kernelc
+from bench.card.settings import ROOT, Settings
 from bench.workloads import references
-from bench.workloads.arms import ROOT, Comparison, Reference, Settings, compare, python_arm
+from bench.workloads.arms import Comparison, Reference, compare, python_arm
 from bench.workloads.overlap import compiled, numba_arm, rotate_points
 from examples import make_inputs
 
@@ -17,7 +18,7 @@ from examples import make_inputs
 def python_call(settings: Settings) -> Iterator[Comparison]:
     model = kernelc.load(ROOT / "examples/overlap.dsl", name="rotate")
     rotate_in_parallel = compiled(rotate_points, parallel=True)
-    for size in settings.sizes([1, 32, 256, 1024], 32):
+    for size in settings.sizes([1, 256, 1024], 32):
         inputs = make_inputs.rotate(size)
         reference = Reference(references.rotate(**inputs))
         prepared = model.prepare(inputs, threads=settings.threads, device="cpu")

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numba import njit, prange
 
+from bench.card.settings import Settings
 from bench.workloads import references
-from bench.workloads.arms import Arm, Comparison, Reference, Settings, compare, kernelc_arm, python_arm
+from bench.workloads.arms import Arm, Comparison, Reference, compare, kernelc_arm, python_arm
 from bench.workloads.references import OVERLAP_TOLERANCE
 from examples import make_inputs
 from examples.make_inputs import Reals
@@ -85,17 +86,17 @@ def compare_kernel(
 
 def candidates(settings: Settings) -> Iterator[Comparison]:
     functions = serial_and_parallel(overlap_candidates)
-    for size in settings.sizes([64, 512, 2048], quick=512):
+    for size in settings.sizes([64, 2048], quick=512):
         yield from compare_kernel(settings, "candidates", size, functions, target=2)
 
 
 def rotate(settings: Settings) -> Iterator[Comparison]:
     functions = serial_and_parallel(rotate_points)
-    for size in settings.sizes([16, 1024, 8192], quick=1024):
+    for size in settings.sizes([16, 8192], quick=1024):
         yield from compare_kernel(settings, "rotate", size, functions)
 
 
 def clusters(settings: Settings) -> Iterator[Comparison]:
     functions = {"Numba, serial": compiled(overlap_clusters, False)}
-    for size in settings.sizes([16, 256, 4096], quick=256):
+    for size in settings.sizes([16, 4096], quick=256):
         yield from compare_kernel(settings, "clusters", size, functions)

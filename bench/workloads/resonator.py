@@ -7,8 +7,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bench.card.settings import Settings
 from bench.workloads import references
-from bench.workloads.arms import Comparison, Reference, Settings, compare, kernelc_arm, python_arm
+from bench.workloads.arms import Comparison, Reference, compare, kernelc_arm, python_arm
 from bench.workloads.references import COUPLING, FEED, STUB
 
 jax.config.update("jax_enable_x64", True)
@@ -17,7 +18,7 @@ jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 PER_HERTZ = references.propagation_per_hertz()
-SIZES = [round(size) for size in np.geomspace(100, 30_000_000, 19)]
+SIZES = [100, 10_000, 100_000, 1_000_000, 30_000_000]
 MOST_CHECKED = 100_000
 
 
@@ -50,7 +51,7 @@ def compare_sweep(settings: Settings, size: int, f32: bool = False) -> Iterator[
 
 
 def resonator(settings: Settings) -> Iterator[Comparison]:
-    middle = SIZES[10]
+    middle = SIZES[2]
     for size in settings.sizes(SIZES, quick=middle):
         yield from compare_sweep(settings, size)
     yield from compare_sweep(settings, middle, f32=True)

@@ -12,8 +12,9 @@ import numpy as np
 from numba import njit, prange, uint64
 from scipy.ndimage import map_coordinates, spline_filter, spline_filter1d
 
+from bench.card.settings import Settings
 from bench.workloads import references
-from bench.workloads.arms import Comparison, Reference, Settings, compare, kernelc_arm, python_arm
+from bench.workloads.arms import Comparison, Reference, compare, kernelc_arm, python_arm
 from bench.workloads.references import Results
 from examples import make_inputs
 from examples.make_inputs import Reals

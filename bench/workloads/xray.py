@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
+from bench.card.settings import Settings
 from bench.workloads import references
-from bench.workloads.arms import Comparison, Reference, Settings, compare, kernelc_arm, python_arm
+from bench.workloads.arms import Comparison, Reference, compare, kernelc_arm, python_arm
 from bench.workloads.references import ELECTRON_RADIUS, HC, SILICA_UNITS_PER_CUBIC_METRE, Results
 from bench.workloads.xray_tables import made_up_tables, read_table
 from examples.make_inputs import Reals

@@ -1,19 +1,20 @@
-#include "bench/scalar_kepler.hpp"
+// examples/kepler.dsl as one would write it by hand: the same tableau, norm, controller and first step.
 
 #include <algorithm>
 #include <cmath>
 
-#include "bench/kepler_orbit.hpp"
+#include "bench/card/arms/stages.hpp"
 
-namespace kernelc::kepler {
+namespace kernelc::card {
 namespace {
 
 constexpr double tolerance = 1e-10;
 constexpr double first_step = 1;
+constexpr double end_time = 64;
 
 // Fehlberg, NASA TR R-287 (1968).
 constexpr int stages = 13;
-using Weights = std::array<double, stages>;
+using Weights = Vector<stages>;
 constexpr std::array<Weights, stages> a = {{
     {},
     {2. / 27},
@@ -34,26 +35,12 @@ constexpr Weights b = {0,       0,        0,        0, 0,         34. / 105, 9. 
                        9. / 35, 9. / 280, 9. / 280, 0, 41. / 840, 41. / 840};
 constexpr Weights b_minus_b_hat = {-41. / 840, 0, 0, 0, 0, 0, 0, 0, 0, 0, -41. / 840, 41. / 840, 41. / 840};
 
-using Slopes = std::array<State, stages>;
+using State = Vector<6>;
 
 [[gnu::always_inline]] inline State slope(const State& y) {
   const double r2 = y[0] * y[0] + y[1] * y[1] + y[2] * y[2];
   const double pull = -1 / (r2 * std::sqrt(r2));
   return {y[3], y[4], y[5], pull * y[0], pull * y[1], pull * y[2]};
-}
-
-/// y + h * (weights . k). Once inlined and unrolled, the weights are constants and the zeros are gone.
-[[gnu::always_inline]] inline State advance(State y, double h, const Weights& weights, const Slopes& k) {
-#pragma GCC unroll 6
-  for (std::size_t i = 0; i < y.size(); ++i) {
-    double sum = -0.0;  // unlike 0.0, adding to it folds away
-#pragma GCC unroll 13
-    for (int j = 0; j < stages; ++j) {
-      if (weights[j] != 0) sum += weights[j] * k[j][i];
-    }
-    y[i] += h * sum;
-  }
-  return y;
 }
 
 double mixed_max(const State& error, const State& y0, const State& y1) {
@@ -71,17 +58,15 @@ double plain_control(double error, bool accepted) {
   return std::clamp(0.9 * power, 0.2, 5.0);
 }
 
-}  // namespace
-
-Solution solve_scalar(const State& start) {
-  Solution solution = {start};
-  State& y = solution.state;
+Steps solve_orbit(const State& start, State& end) {
+  Steps steps;
+  State y = start;
   double h = first_step;
   for (double t = 0; t < end_time;) {
     const bool is_last = h >= end_time - t;
     if (is_last) h = end_time - t;
 
-    Slopes k;
+    std::array<State, stages> k;
     k[0] = slope(y);
 #pragma GCC unroll 12
     for (int stage = 1; stage < stages; ++stage) k[stage] = slope(advance(y, h, a[stage], k));
@@ -93,18 +78,17 @@ Solution solve_scalar(const State& start) {
       y = next;
       t = is_last ? end_time : t + h;
     }
-    ++(accepted ? solution.accepted : solution.rejected);
+    ++(accepted ? steps.accepted : steps.rejected);
     h *= plain_control(error, accepted);
   }
-  return solution;
+  end = y;
+  return steps;
 }
 
-const char* scalar_compiler() {
-#ifdef __clang__
-  return __VERSION__;
-#else
-  return "g++ " __VERSION__;
-#endif
+}  // namespace
+
+void solve(std::int64_t count, const void* start, void* end, Steps* steps, double, int threads) {
+  solve_each<6, 6>(count, start, end, steps, threads, solve_orbit);
 }
 
-}  // namespace kernelc::kepler
+}  // namespace kernelc::card

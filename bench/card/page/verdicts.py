@@ -1,0 +1,124 @@
+"""Which targets the results meet, and where a peer wins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bench.card.page import tables
+from bench.card.page.figures import number, power, table, times_as_fast
+from bench.card.page.kepler_tables import Kepler
+from bench.card.settings import Record
+
+LEAST_SAMPLES = 100_000
+MOST_FP64_INSTRUCTIONS = 520
+LEAST_SHARE_OF_PEAK = 0.55
+
+
+@dataclass(frozen=True)
+class Verdict:
+    against: str
+    target: str
+    measured: str = ""
+    outcome: str = "not measured"
+
+
+def outcome(is_met: bool, samples: int = LEAST_SAMPLES) -> str:
+    return "too few samples" if samples < LEAST_SAMPLES else "met" if is_met else "**missed**"
+
+
+def by_lead(against: str, target: float, lead: float | None, samples: int = LEAST_SAMPLES) -> Verdict:
+    wanted = "ahead" if target == 1 else f"{target} times"
+    if lead is None:
+        return Verdict(against, wanted)
+    return Verdict(against, wanted, f"{number(lead)} times", outcome(lead >= target, samples))
+
+
+def kepler_verdicts(record: Record) -> Iterator[Verdict]:
+    kepler = Kepler({"arms": {}, "sizes": {}} | record)
+    for arm, target in (
+        ("scalar C++", 6),
+        ("Numba", 6),
+        ("eagle, AVX2", 4),
+        ("eagle, AVX-512", 2),
+        ("heyoka", 3),
+    ):
+        size = max(kepler.sizes_of(arm), default=0)
+        yield by_lead(f"Kepler: {arm}", target, kepler.lead_over(arm, size) if size else None, size)
+    eagles = [
+        arm for arm in kepler.record["sizes"].get("1000", {}) if arm.startswith("eagle") and "GPU" not in arm
+    ]
+    yield by_lead(
+        "Kepler: eagle at N = 1,000", 1, min((kepler.lead_over(arm, 1000) for arm in eagles), default=None)
+    )
+    peak = "Kepler: the FP64 peak", f"{LEAST_SHARE_OF_PEAK:.0%}"
+    if ours := next(iter(kepler.record["arms"]), None):
+        share = kepler.share_of_peak(ours)
+        yield Verdict(*peak, f"{share:.1%}", outcome(share >= LEAST_SHARE_OF_PEAK, kepler.sizes_of(ours)[-1]))
+    else:
+        yield Verdict(*peak)
+
+
+def verdicts(results: Record) -> Iterator[Verdict]:
+    yield from kepler_verdicts(results.get("kepler", {}))
+    for name in "lorenz", "oscillator", "pleiades":
+        model = results.get("ensembles", {}).get("models", {}).get(name, {"arms": {}, "samples": 0})
+        lead = tables.lead_over_scalar(model) if tables.SCALAR in model["arms"] else None
+        yield by_lead(f"{name.capitalize()}: scalar C++", 3, lead, model["samples"])
+    start_up = results.get("start_up", {"arms": {}})
+    for cache, tool, target in (("cold", "eagle", 5), ("cold", "Numba", 10), ("warm", "eagle", 50)):
+        lead = tables.start_up_lead(start_up, tool, cache) if tool in start_up["arms"] else None
+        yield by_lead(f"{cache.capitalize()} start: {tool}", target, lead)
+    device = "Device code for sm_90", f"at most {MOST_FP64_INSTRUCTIONS} FP64 instructions, no spills"
+    if count := results.get("device_code", {}).get("fp64_instructions"):
+        spills = tables.local_bytes(results["device_code"]) > 0
+        is_met = count <= MOST_FP64_INSTRUCTIONS and not spills
+        yield Verdict(*device, f"{count}, {'spills' if spills else 'no spills'}", outcome(is_met))
+    else:
+        yield Verdict(*device)
+
+
+def targets_table(results: Record) -> str:
+    rows = ([row.against, row.target, row.measured, row.outcome] for row in verdicts(results))
+    return table(["Against", "Target", "Measured", ""], rows)
+
+
+def leads(results: Record) -> Iterator[tuple[str, str, float]]:
+    """Every comparison of times: the work, the peer, and kernelc's speed over the peer's."""
+    if record := results.get("kepler"):
+        kepler = Kepler(record)
+        for arm in record["arms"]:
+            yield from (
+                (f"Kepler, N = {size:,}", arm, kepler.lead_over(arm, size)) for size in kepler.sizes_of(arm)
+            )
+    for name, model in results.get("ensembles", {}).get("models", {}).items():
+        if tables.SCALAR in model["arms"]:
+            yield f"`{name}`", tables.SCALAR, tables.lead_over_scalar(model)
+    for tool in results.get("start_up", {}).get("arms", {}):
+        for cache in "cold", "warm":
+            yield f"a {cache} start", tool, tables.start_up_lead(results["start_up"], tool, cache)
+    for contest in results.get("stiff", {}).get("contests", []):
+        lead = times_as_fast(contest["kernelc"]["seconds"], contest["peer"]["seconds"])
+        yield f"Robertson at {power(contest['error'])}", "CVODE", lead
+    for section in "kernels", "calls":
+        for row in results.get(section, {}).get("comparisons", []):
+            if row["peer"] != "the JIT":  # That is kernelc too.
+                yield row["work"], row["peer"], tables.lead_in(row)
+
+
+def other_wins(kepler: Kepler) -> Iterator[str]:
+    ours, *others = arms = kepler.record["arms"]
+    peers = [arm for arm in others if not arm.startswith("kernelc")]
+    if shorter := [arm for arm in peers if arms[arm]["lines"] < arms[ours]["lines"]]:
+        yield f"- Kepler takes fewer lines with {'; '.join(shorter)}."
+    # Pages and allocators blur anything finer than a tenth.
+    memory = {arm: kepler.share_of_least_memory(arm) for arm in arms}
+    if leaner := [arm for arm in peers if (share := memory[arm]) and share < 0.9 * (memory[ours] or 0)]:
+        yield f"- An orbit takes less memory with {'; '.join(leaner)}."
+
+
+def peer_wins(results: Record) -> str:
+    lines = [
+        f"- On {work}, kernelc has {lead:.2f} of the speed of {peer}."
+        for work, peer, lead in leads(results)
+        if lead < 1
+    ] or ["- No peer is faster in any comparison below."]
+    return "\n".join([*lines, *(other_wins(Kepler(results["kepler"])) if "kepler" in results else [])])

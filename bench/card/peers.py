@@ -1,0 +1,93 @@
+"""Installs each peer on its own, so that one which cannot be had does not stop the rest."""
+
+import importlib.metadata
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from bench.card.machine import compiler_version
+from bench.card.settings import ROOT, SCRATCH
+
+FROM_PYPI = {
+    "eagle": ["raptor-eagle==0.7.*", "raptor-hawk==0.7.*"],
+    "Numba": ["numba==0.68.*"],
+    "JAX": ["jax==0.10.*"],
+    "Warp": ["warp-lang==1.20.*"],
+    "heyoka": ["heyoka==7.*"],
+    "NumPy": ["numpy==2.4.*"],
+    "SciPy": ["scipy==1.17.*"],
+}
+# Their builds depend on the GPU's driver, so the user installs them.
+MODULE_OF_GPU_PEER = {"CuPy": "cupy", "PyTorch": "torch"}
+
+
+class NotRunError(Exception):
+    """Its text goes on the page as the reason."""
+
+
+def succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, stdout=sys.stderr).returncode == 0
+
+
+@cache
+def version_of(peer: str) -> str:
+    """Installs the peer if it is missing."""
+    if peer == "kernelc":
+        return subprocess.check_output(
+            [sys.executable, "-c", "import kernelc; print(kernelc.__version__)"], text=True
+        ).strip()
+    if peer == "g++":
+        if not shutil.which("g++"):
+            raise NotRunError("g++ is not installed")
+        return compiler_version("g++")
+    if peer == "hawk's g++":
+        return compiler_version(hawk_compiler())
+    if peer == "Boost":
+        return boost_version()
+    if peer in MODULE_OF_GPU_PEER:
+        if not (packages := importlib.metadata.packages_distributions().get(MODULE_OF_GPU_PEER[peer])):
+            raise NotRunError(f"{peer} is not installed")
+        return importlib.metadata.version(packages[0])
+    if not succeeds(ROOT / "scripts/install-python-packages", sys.prefix, *FROM_PYPI[peer]):
+        raise NotRunError(f"pip could not install {' and '.join(FROM_PYPI[peer])}")
+    importlib.invalidate_caches()
+    return importlib.metadata.version(FROM_PYPI[peer][0].partition("=")[0])
+
+
+def boost_version() -> str:
+    header = Path("/usr/include/boost/version.hpp")
+    if not header.exists() and not succeeds(ROOT / "scripts/install-packages", "libboost-dev"):
+        raise NotRunError("libboost-dev could not be installed")
+    return str(re.findall(r'define BOOST_LIB_VERSION "(\w+)"', header.read_text())[0]).replace("_", ".")
+
+
+@cache
+def hawk_compiler() -> str:
+    """Only GCC 14.3 and later vectorise a long hawk kernel, which makes it three times as fast."""
+    if tuple(map(int, version_of("g++").split("."))) >= (14, 3):
+        return "g++"
+    folder = from_conda_forge("gxx=15")
+    return str(folder / "bin/g++") if folder else "g++"
+
+
+def from_conda_forge(package: str) -> Path | None:
+    """The folder that it is installed in. It needs micromamba, which the card does not install."""
+    folder = ROOT / "build/bench-conda" / package.replace("=", "-")
+    if not folder.exists() and shutil.which("micromamba"):
+        create = "micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge"
+        if not succeeds(*create, "--prefix", folder, package):
+            shutil.rmtree(folder, ignore_errors=True)
+    return folder if folder.exists() else None
+
+
+def hawk_environment(isa: str | None) -> dict[str, str]:
+    """hawk has no option for the instruction set, so a script adds flags after its own."""
+    if isa != "avx2":
+        return {"HAWK_CXX": hawk_compiler()}
+    script = SCRATCH / "g++-avx2"
+    script.write_text(f'#!/bin/sh\nexec "{hawk_compiler()}" "$@" -mno-avx512f -mprefer-vector-width=256\n')
+    script.chmod(0o755)
+    return {"HAWK_CXX": str(script)}

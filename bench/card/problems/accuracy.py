@@ -1,0 +1,35 @@
+"""No time counts unless its results are right, and solvers of different methods meet at equal error."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class WrongResultsError(Exception):
+    pass
+
+
+def require(errors: ArrayLike, bounds: ArrayLike) -> float:
+    """Gives the largest error, if none is NaN or above its bound."""
+    errors, bounds = np.broadcast_arrays(np.atleast_1d(errors), bounds)
+    if (outside := ~(errors <= bounds)).any():
+        error, bound = errors[outside][0], bounds[outside][0]
+        raise WrongResultsError(f"an error of {error:.2g} is above its bound of {bound:.2g}")
+    return float(errors.max())
+
+
+def loosest_tolerance(error_at: Callable[[float], float], error: float) -> float:
+    """The loosest tolerance that reaches `error`, to within 8%."""
+    # The error of a Taylor method is flat between its orders, so the search starts a decade at a time.
+    for exponent in range(6, 16):
+        if error_at(tight := 10.0**-exponent) <= error:
+            break
+    else:
+        raise WrongResultsError(f"no tolerance reaches an error of {error:.2g}")
+    loose = 10 * tight
+    for _ in range(5):
+        middle = math.sqrt(tight * loose)
+        tight, loose = (middle, loose) if error_at(middle) <= error else (tight, middle)
+    return tight

@@ -1,0 +1,126 @@
+"""Inputs for four more of the examples, and their solutions by a closed form or by SciPy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.integrate import solve_ivp
+
+from bench.card.arms.interface import Arrays
+from bench.card.problems.accuracy import require
+from examples.make_inputs import Reals
+
+CHECKED_SAMPLES = 16
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    samples: int
+    draw: Callable[[int], Arrays]
+    solve_one: Callable[..., dict[str, Any]]
+    shapes: dict[str, list[int]]
+    bound: float
+    """On the error over 1 + |value|: ten to a hundred times what the model's tolerance leaves."""
+
+    def checker(self, start: Arrays) -> Callable[[Arrays], float]:
+        rows = np.linspace(0, len(next(iter(start.values()))) - 1, CHECKED_SAMPLES).astype(int)
+        solved = [self.solve_one(**{name: values[row] for name, values in start.items()}) for row in rows]
+        expected = {name: np.array([one[name] for one in solved]) for name in self.shapes}
+
+        def check(results: Arrays) -> float:
+            return max(
+                require(abs(results[name][rows] - values) / (1 + abs(values)), self.bound)
+                for name, values in expected.items()
+            )
+
+        return check
+
+
+def integrate(slope: Callable[..., Any], span: tuple[float, float], start: Any, **options: Any) -> Any:
+    return solve_ivp(slope, span, start, "DOP853", rtol=1e-13, atol=1e-13, **options)
+
+
+def draw_lorenz(count: int) -> Arrays:
+    return {"rho": np.linspace(0, 21, count)}
+
+
+def solve_lorenz(rho: float) -> dict[str, Any]:
+    def slope(_: float, state: Reals) -> list[float]:
+        x, y, z = state
+        return [10 * (y - x), x * (rho - z) - y, x * y - 8 / 3 * z]
+
+    return dict(zip("xyz", integrate(slope, (0, 1), [1, 0, 0]).y[:, -1], strict=True))
+
+
+def draw_oscillator(count: int) -> Arrays:
+    random = np.random.default_rng(0)
+    return {"omega": random.uniform(1, 3, count), "duration": random.uniform(0.1, 1, count)}
+
+
+def solve_oscillator(omega: float, duration: float) -> dict[str, Any]:
+    return {"x": np.cos(omega * duration), "v": -omega * np.sin(omega * duration)}
+
+
+def draw_pleiades(count: int) -> Arrays:
+    r = [[3, 3], [3, -3], [-1, 2], [-3, 0], [2, 0], [-2, -4], [2, 4]]
+    v = np.array([[0, 0], [0, 0], [0, 0], [0, -1.25], [0, 1], [1.75, 0], [-1.5, 0]])
+    return {"r": np.random.default_rng(0).normal(r, 1e-4, (count, 7, 2)), "v": np.tile(v, (count, 1, 1))}
+
+
+def solve_pleiades(r: Reals, v: Reals) -> dict[str, Any]:
+    def slope(_: float, state: Reals) -> Reals:
+        position, velocity = state.reshape(2, 7, 2)
+        apart = position - position[:, None]
+        pull = np.arange(1, 8) / ((apart**2).sum(axis=2) + np.eye(7)) ** 1.5
+        return np.append(velocity, (pull[..., None] * apart).sum(axis=1))
+
+    return dict(zip("rv", integrate(slope, (0, 3), np.append(r, v)).y[:, -1].reshape(2, 7, 2), strict=True))
+
+
+def draw_dosing(count: int) -> Arrays:
+    random = np.random.default_rng(0)
+    return {
+        "weight": 70 * np.exp(random.normal(0, 0.2, count)),
+        "eta": random.normal(0, [0.3, 0.2, 0.5], (count, 3)),
+        "lag": 0.5 * np.exp(random.normal(0, 0.3, count)),
+    }
+
+
+def solve_dosing(weight: float, eta: Reals, lag: float) -> dict[str, Any]:
+    clearance, volume, absorption = np.exp(eta) * [5 * (weight / 70) ** 0.75, 50 * weight / 70, 1.2]
+
+    def slope(_: float, state: Reals, infusion: float) -> list[float]:
+        absorbed, conc = absorption * state[0], state[1] / volume
+        exchange = 8 * (conc - state[2] / 100)
+        return [-absorbed, absorbed + infusion - clearance * conc - exchange, exchange, conc]
+
+    def rise(t: float, state: Reals, infusion: float) -> float:
+        return slope(t, state, infusion)[1]
+
+    dose_times, dose = 12 * np.arange(14) + lag, 100
+    hours, profile, state, peaks = np.arange(169), np.zeros(169), np.zeros(4), []
+    for begin, end in pairwise(sorted([*dose_times, 72, 100, 100.1, 168])):
+        state[0] += 0.8 * dose * (begin in dose_times)
+        if begin == 72 and state[1] / volume > 0.8:
+            dose = 50
+        piece = integrate(
+            slope, (begin, end), state, args=[1000 * (begin == 100)], events=rise, dense_output=True
+        )
+        if (inside := (begin < hours) & (hours <= end)).any():
+            profile[inside] = piece.sol(hours[inside])[1] / volume
+        peaks += [(piece.sol(t)[1] / volume, t) for t in [*piece.t_events[0], end]]
+        state = piece.y[:, -1].copy()
+    cmax, tmax = max(peaks)
+    return {"profile": profile, "auc": state[3], "cmax": cmax, "tmax": tmax}
+
+
+ENSEMBLES = {
+    "lorenz": Ensemble(100_000, draw_lorenz, solve_lorenz, {"x": [], "y": [], "z": []}, 1e-7),
+    "oscillator": Ensemble(100_000, draw_oscillator, solve_oscillator, {"x": [], "v": []}, 1e-11),
+    "pleiades": Ensemble(100_000, draw_pleiades, solve_pleiades, {"r": [7, 2], "v": [7, 2]}, 3e-5),
+    "dosing": Ensemble(
+        20_000, draw_dosing, solve_dosing, {"profile": [169], "auc": [], "cmax": [], "tmax": []}, 1e-7
+    ),
+}

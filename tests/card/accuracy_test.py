@@ -1,0 +1,73 @@
+import math
+import shutil
+
+import numpy as np
+import pytest
+
+from bench.card import peers, turns
+from bench.card.arm_process import Arm
+from bench.card.entries import KEPLER_SHAPES, scalar_arm
+from bench.card.problems.accuracy import WrongResultsError, loosest_tolerance, require
+from bench.card.problems.ensembles import ENSEMBLES
+from bench.card.problems.kepler import draw_orbits
+from bench.card.sections.kepler import check
+from bench.card.settings import Settings
+from bench.card.user_code import ARMS
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="the scalar arm needs g++")
+def test_only_arms_that_are_installed_and_right_get_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(turns, "SCRATCH", tmp_path)
+    monkeypatch.setattr(turns, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(peers, "succeeds", lambda *_: False)
+    late = tmp_path / "late.cpp"
+    late.write_text((ARMS / "kepler_scalar.cpp").read_text().replace("end_time = 64", "end_time = 64.0001"))
+    arms = [
+        Arm("late", "native", ["g++"], {"source": str(late), "shapes": KEPLER_SHAPES}),
+        Arm("missing", "kepler_heyoka", ["heyoka"]),
+        Arm("broken", "kepler_masked", [], {"library": "no_such_library"}),
+        scalar_arm("kepler", KEPLER_SHAPES),
+        Arm("NumPy", "kepler_masked", []),
+    ]
+    orbits = draw_orbits(20)
+    with turns.Contest(Settings(threads=2, rounds=2), arms) as contest:
+        records = contest.time(arms, orbits.start, lambda _, results: orbits.check_bound(results))
+
+    assert "above its bound" in contest.not_run["late"]
+    assert "could not install" in contest.not_run["missing"]
+    assert "ended with status 1" in contest.not_run["broken"]
+    assert list(records) == ["scalar C++", "NumPy"]
+    assert all(len(record["seconds"]) == 2 for record in records.values())
+    assert records["NumPy"]["attempts"] == pytest.approx(records["scalar C++"]["attempts"], rel=0.01)
+
+
+def test_a_nan_is_wrong():
+    assert require([1e-9, 3e-9], 1e-8) == 3e-9
+    with pytest.raises(WrongResultsError):
+        require([1e-9, math.nan], 1e-8)
+
+
+def test_each_result_of_an_ensemble_is_checked():
+    start = ENSEMBLES["oscillator"].draw(100)
+    check_oscillator = ENSEMBLES["oscillator"].checker(start)
+    phase = start["omega"] * start["duration"]
+    right = {"x": np.cos(phase), "v": -start["omega"] * np.sin(phase)}
+    assert check_oscillator(right) < 1e-15
+    with pytest.raises(WrongResultsError):
+        check_oscillator(right | {"v": right["v"] + 1e-9})
+
+
+def test_another_method_is_held_to_kernelcs_error():
+    orbits, heyoka = draw_orbits(3), Arm("heyoka", "kepler_heyoka", [])
+    results = {"r": orbits.last_position + np.array([2e-7, 0, 0])}
+    assert check(orbits, [2e-7], heyoka, results) == pytest.approx(2e-7)
+    with pytest.raises(WrongResultsError):
+        check(orbits, [1e-7], heyoka, results)
+
+
+def test_the_search_finds_the_loosest_tolerance_that_reaches_an_error():
+    assert 2e-10 / 1.08 < loosest_tolerance(lambda tolerance: 1000 * tolerance, 2e-7) <= 2e-10
+    in_jumps = loosest_tolerance(lambda tolerance: math.nan if tolerance > 3e-9 else 1e-8, 2e-7)
+    assert 3e-9 / 1.08 < in_jumps <= 3e-9
+    with pytest.raises(WrongResultsError):
+        loosest_tolerance(lambda _: 1, 2e-7)
