@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -24,7 +25,7 @@ from bench.card.sections import (
     stiff,
     workloads,
 )
-from bench.card.settings import SCRATCH, Record, Settings
+from bench.card.settings import CACHES, SCRATCH, Record, Settings
 
 SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "kepler": kepler.measure,
@@ -124,8 +125,10 @@ def main() -> None:
     settings = Settings(given.threads, rounds, given.quick, given.most_samples, given.only, given.xray_tables)
     os.sched_setaffinity(0, cpus[: settings.threads])
     os.environ["NUMBA_NUM_THREADS"] = str(settings.threads)
-    SCRATCH.mkdir(parents=True, exist_ok=True)
     file = TRIAL_RESULTS if given.quick or given.most_samples or given.only else RESULTS
+    if file == RESULTS:
+        shutil.rmtree(CACHES, ignore_errors=True)  # Another CPU or compiler may have filled them.
+    CACHES.mkdir(parents=True, exist_ok=True)
     for section in given.sections or SECTIONS:
         print(f"Measuring {section}", file=sys.stderr)
         record = measure(section, settings)

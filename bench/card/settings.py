@@ -9,6 +9,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("KERNELC_BUILD", ROOT / "build"))
 SCRATCH = ROOT / "build/card"
+CACHES = SCRATCH / "caches"
 
 Record = dict[str, Any]
 """Part of the JSON."""

@@ -11,7 +11,7 @@ from bench.card.arm_process import Arm, ArmProcess
 from bench.card.arms.interface import Arrays
 from bench.card.peers import NotRunError
 from bench.card.problems.accuracy import WrongResultsError
-from bench.card.settings import SCRATCH, Record, Settings
+from bench.card.settings import CACHES, Record, Settings
 
 LEAST_TURN_SECONDS = 0.1
 # OpenMP's threads spin for 0.2 s after their work, and would take cores from the next arm.
@@ -53,7 +53,7 @@ class Contest(Roster, ExitStack):
         Roster.__init__(self, arms)
         self.rounds = settings.rounds
         self.processes = {
-            arm.name: self.enter_context(ArmProcess(arm, settings.threads, SCRATCH / "caches" / arm.name))
+            arm.name: self.enter_context(ArmProcess(arm, settings.threads, CACHES / arm.name))
             for arm in self.arms
         }
 

@@ -24,7 +24,7 @@ def python_call(settings: Settings) -> Iterator[Comparison]:
         prepared = model.prepare(inputs, threads=settings.threads, device="cpu")
         peer = numba_arm("Numba, parallel", rotate_in_parallel, inputs, reference, 1)
         ours = python_arm("kernelc", prepared.run, dict)
-        yield from compare(settings, f"a prepared call from Python, N = {size}", ours, [peer], reference)
+        yield from compare(settings, f"a prepared call from Python, N = {size:,}", ours, [peer], reference)
 
 
 def built_module(settings: Settings) -> Iterator[Comparison]:

@@ -17,7 +17,7 @@ from bench.card.user_code import ARMS
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="the scalar arm needs g++")
 def test_only_arms_that_are_installed_and_right_get_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(turns, "SCRATCH", tmp_path)
+    monkeypatch.setattr(turns, "CACHES", tmp_path)
     monkeypatch.setattr(turns, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(peers, "succeeds", lambda *_: False)
     late = tmp_path / "late.cpp"

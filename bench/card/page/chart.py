@@ -1,6 +1,6 @@
 """A bar for each arm on the CPU: its orbits a second."""
 
-from bench.card.page.figures import number
+from bench.card.page.figures import number, threads_text
 from bench.card.page.kepler_tables import Kepler
 from bench.card.settings import Record
 
@@ -16,7 +16,7 @@ def chart(record: Record) -> str:
         if not record["arms"][arm]["on_gpu"]
     }
     height = TOP + ROW * len(rates) + 10
-    threads = f"{record['threads']} thread{'s' * (record['threads'] > 1)}"
+    threads = threads_text(record["threads"])
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
         f' viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13" fill="#222">',

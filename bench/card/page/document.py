@@ -7,7 +7,7 @@ from string import Template
 
 from bench.card.page import kepler_tables, tables, verdicts
 from bench.card.page.chart import chart
-from bench.card.page.figures import table
+from bench.card.page.figures import table, threads_text
 from bench.card.settings import ROOT, Record
 
 RESULTS = ROOT / "bench/card/results.json"
@@ -65,7 +65,7 @@ def runs_table(results: Record) -> str:
 def generated_files(results: Record) -> dict[Path, str]:
     head = Template(templates()["head"]).substitute(
         machines="; ".join(dict.fromkeys(map(machine_of, results.values()))),
-        threads=" or ".join(sorted({str(record["threads"]) for record in results.values()})),
+        threads=" or ".join(map(threads_text, sorted({record["threads"] for record in results.values()}))),
         targets=verdicts.targets_table(results),
         peer_wins=verdicts.peer_wins(results),
     )

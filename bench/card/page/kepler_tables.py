@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bench.card.entries import AT_EQUAL_ERROR
-from bench.card.page.figures import duration, mebibytes, median, number, power, spread, table, times_as_fast
+from bench.card.page.figures import duration, mebibytes, median, number, power, table, times_as_fast
 from bench.card.problems.kepler import FLOP_IN_AN_ATTEMPT, LEAST_BYTES_A_SAMPLE
 from bench.card.settings import Record
 
@@ -37,8 +37,12 @@ class Kepler:
         turns = self.at(arm, self.sizes_of(arm)[-1])
         return float(turns["attempts"] / median(turns["seconds"]))
 
+    def peak_flops(self) -> float:
+        """The best round, since a disturbed one would flatter every share."""
+        return float(max(self.record["peak_flops"]))
+
     def share_of_peak(self, arm: str) -> float:
-        return self.attempts_a_second(arm) * FLOP_IN_AN_ATTEMPT / median(self.record["peak_flops"])
+        return self.attempts_a_second(arm) * FLOP_IN_AN_ATTEMPT / self.peak_flops()
 
     def share_of_least_memory(self, arm: str) -> float | None:
         size = self.sizes_of(arm)[-1]
@@ -84,7 +88,7 @@ def fields(record: Record) -> dict[str, str]:
     return {
         "times": times_table(kepler),
         "costs": table(heads, (costs_row(kepler, arm) for arm in kepler.fastest_first())),
-        "peak": f"{number(median(record['peak_flops']) / 1e9)} GFLOP/s{spread(record['peak_flops'])}",
+        "peak": f"{number(kepler.peak_flops() / 1e9)} GFLOP/s",
         "flop": f"{FLOP_IN_AN_ATTEMPT:,}",
         "least_bytes": str(LEAST_BYTES_A_SAMPLE),
         "gpu": ""

@@ -94,7 +94,7 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
             yield f"`{name}`", tables.SCALAR, tables.lead_over_scalar(model)
     for tool in results.get("start_up", {}).get("arms", {}):
         for cache in "cold", "warm":
-            yield f"a {cache} start", tool, tables.start_up_lead(results["start_up"], tool, cache)
+            yield f"{cache.capitalize()} start", tool, tables.start_up_lead(results["start_up"], tool, cache)
     for contest in results.get("stiff", {}).get("contests", []):
         lead = times_as_fast(contest["kernelc"]["seconds"], contest["peer"]["seconds"])
         yield f"Robertson at {power(contest['error'])}", "CVODE", lead
@@ -108,17 +108,17 @@ def other_wins(kepler: Kepler) -> Iterator[str]:
     ours, *others = arms = kepler.record["arms"]
     peers = [arm for arm in others if not arm.startswith("kernelc")]
     if shorter := [arm for arm in peers if arms[arm]["lines"] < arms[ours]["lines"]]:
-        yield f"- Kepler takes fewer lines with {'; '.join(shorter)}."
+        yield f"Kepler takes fewer lines with {' or '.join(shorter)}."
     # Pages and allocators blur anything finer than a tenth.
     memory = {arm: kepler.share_of_least_memory(arm) for arm in arms}
     if leaner := [arm for arm in peers if (share := memory[arm]) and share < 0.9 * (memory[ours] or 0)]:
-        yield f"- An orbit takes less memory with {'; '.join(leaner)}."
+        yield f"An orbit takes less memory with {' or '.join(leaner)}."
 
 
 def peer_wins(results: Record) -> str:
-    lines = [
-        f"- On {work}, kernelc has {lead:.2f} of the speed of {peer}."
-        for work, peer, lead in leads(results)
-        if lead < 1
-    ] or ["- No peer is faster in any comparison below."]
-    return "\n".join([*lines, *(other_wins(Kepler(results["kepler"])) if "kepler" in results else [])])
+    rows = [[work, peer, number(lead)] for work, peer, lead in leads(results) if lead < 1]
+    times = (
+        table(["Work", "Peer", "kernelc's share of its speed"], rows) if rows else "No peer is faster below."
+    )
+    others = " ".join(other_wins(Kepler(results["kepler"]))) if "kepler" in results else ""
+    return f"{times}\n\n{others}".strip()

@@ -12,7 +12,7 @@ from bench.card.arms.interface import Arrays
 from bench.card.entries import AT_EQUAL_ERROR, kepler_cpu_arms, kepler_gpu_arms
 from bench.card.problems.accuracy import loosest_tolerance, require
 from bench.card.problems.kepler import Orbits, draw_orbits
-from bench.card.settings import ROOT, SCRATCH, Record, Settings
+from bench.card.settings import CACHES, ROOT, Record, Settings
 from bench.card.turns import Contest
 from bench.card.user_code import lines_of
 
@@ -33,7 +33,7 @@ LEAST_REACH = {
 
 def fp64_peak(threads: int) -> float:
     """FLOP a second."""
-    multiply_and_add = native.build(ROOT / "bench/card/fp64_peak.cpp", SCRATCH).multiply_and_add
+    multiply_and_add = native.build(ROOT / "bench/card/fp64_peak.cpp", CACHES).multiply_and_add
     real = ctypes.c_double
     multiply_and_add.restype = real
     began = time.perf_counter()
