@@ -18,6 +18,19 @@ bool follows_from_sizes(const Expr* value) {
   return value->constant() != nullptr || std::holds_alternative<Extent>(value->node);
 }
 
+Extremes extremes_of(const Expr* value) {
+  if (const auto known = value->constant_int())
+    return {static_cast<double>(*known), static_cast<double>(*known)};
+  if (const auto* reference = std::get_if<Reference>(&value->node)) return reference->variable->extremes;
+  const auto* apply = std::get_if<Apply>(&value->node);
+  if (apply == nullptr || (apply->operation != Operation::add && apply->operation != Operation::subtract))
+    return {};
+  const Extremes a = extremes_of(apply->operands[0]);
+  const Extremes b = extremes_of(apply->operands[1]);
+  return apply->operation == Operation::add ? Extremes{a.least + b.least, a.most + b.most}
+                                            : Extremes{a.least - b.most, a.most - b.least};
+}
+
 }  // namespace
 
 bool Type::is_sized() const { return std::ranges::count(shape, unknown_extent) == 0; }
@@ -59,10 +72,13 @@ std::optional<std::int64_t> Expr::constant_int() const {
 
 bool Iteration::is_open() const { return !follows_from_sizes(first) || !follows_from_sizes(end); }
 
+Extremes Iteration::extremes_of_index() const {
+  return {extremes_of(first).least, extremes_of(end).most - 1};
+}
+
 std::int64_t Iteration::turns(std::int64_t body_turns) const {
-  if (!first->constant_int() || !end->constant_int()) return Uses::countless;
-  const double count =
-      static_cast<double>(*end->constant_int()) - static_cast<double>(*first->constant_int());
+  const Extremes extremes = extremes_of_index();
+  const double count = extremes.most - extremes.least + 1;
   return static_cast<std::int64_t>(
       std::clamp(count * static_cast<double>(body_turns), 1.0, double{Uses::countless}));
 }

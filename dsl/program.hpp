@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <limits>
 #include <set>
 #include <string>
 #include <variant>
@@ -55,6 +56,12 @@ struct Uses {
 struct Expr;
 struct Function;
 
+/// What an int is known to lie within.
+struct Extremes {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+};
+
 struct Variable {
   enum class Role {
     named,     ///< a `const`, or a model's `let` or `output`: stands for `definition` wherever it is used
@@ -74,6 +81,7 @@ struct Variable {
   Role role = Role::bound;
   Type type;
   const Expr* definition = nullptr;  ///< for a param its default, and for a state its initial value
+  Extremes extremes;                 ///< of a loop's index
 };
 
 /// `x`, `r[2]` or `m[0, 1]`, from a row-major position.
@@ -125,6 +133,8 @@ struct Iteration {
 
   /// Whether something other than constants and the sizes of arrays decides its length.
   [[nodiscard]] bool is_open() const;
+  /// They are finite if the ends follow from constants and the indices of loops whose extremes are.
+  [[nodiscard]] Extremes extremes_of_index() const;
   /// `Uses::turns` of a loop whose body has `body_turns`.
   [[nodiscard]] std::int64_t turns(std::int64_t body_turns) const;
 };

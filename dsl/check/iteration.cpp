@@ -34,10 +34,11 @@ void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, b
     {
       const Scope scope(*this);
       const Override lazily(lazy_, lazy_ || turns < 1);
-      const Variable* index =
-          make_.variable(variable.text, variable.span, Variable::Role::bound, {Kind::integer});
+      Variable* index = make_.variable(variable.text, variable.span, Variable::Role::bound, {Kind::integer});
+      const Iteration iteration = bounds ? Iteration{index, bounds->first, bounds->end} : Iteration{};
+      if (bounds) index->extremes = iteration.extremes_of_index();
       declare(variable, bounds ? make_.reference(index) : nullptr);
-      const bool may_unroll = rolled(bounds ? Iteration{index, bounds->first, bounds->end} : Iteration{});
+      const bool may_unroll = rolled(iteration);
       constexpr double most_tables = 16;
       const bool picks_tables = tables_picked_ != picked && turns >= 1 && turns <= most_tables;
       if (!is_fixed || !may_unroll || (constants_missed_ == missed && !picks_tables)) return;
