@@ -25,6 +25,23 @@ bool is_negligible(const dsl::Number& weight) {
          (weight.radius > 0 && std::abs(weight.to_f64()) < std::min(weight.radius, 1e-20));
 }
 
+/// `factor` times `sum`. With a weight taken out as the factor, its term needs no product: the factor joins
+/// the step instead, once for all elements.
+struct Factored {
+  dsl::Number factor;
+  Term sum;
+};
+
+// The largest, so that the sum stays about as small as its terms. But a sum starts from this term, and should
+// not have to wait for the newest.
+std::size_t choose_factor(const dsl::Coefficients& weights, std::span<const std::size_t> stages) {
+  constexpr int largest_ratio = 64;
+  const auto size = [&](std::size_t stage) { return mpq_class(abs(weights[stage].value)); };
+  if (stages.size() == 1) return stages[0];
+  const std::size_t older = std::ranges::max(stages.first(stages.size() - 1), {}, size);
+  return size(stages.back()) > size(older) * largest_ratio ? stages.back() : older;
+}
+
 /// The stages are lowered on construction.
 class RungeKuttaStep {
  public:
@@ -37,10 +54,13 @@ class RungeKuttaStep {
 
  private:
   /// The sum of the slopes' elements at `position`, by weight. Nothing if every weight is 0.
-  std::optional<Term> weighted_slopes(const dsl::Coefficients& weights, Value position);
+  std::optional<Factored> weighted_slopes(const dsl::Coefficients& weights, Value position);
   /// The same, by the cheapest way.
-  std::optional<Term> mean_slope(const dsl::Coefficients& weights, const dsl::Coefficients& squared,
-                                 Value position);
+  std::optional<Factored> mean_slope(const dsl::Coefficients& weights, const dsl::Coefficients& squared,
+                                     Value position);
+  Term step_times(const dsl::Number& factor) {
+    return factor.value == 1 ? step_ : step_ * coefficient(factor);
+  }
   Tensor advance(const dsl::Coefficients& weights);
   Term coefficient(const dsl::Number& number) {
     return {lowering_.build, lowering_.constant(dsl::Kind::real, number)};
@@ -77,40 +97,47 @@ RungeKuttaStep::RungeKuttaStep(Ode& ode, lower::Lowering& lowering, lower::Flow&
 }
 
 // The newest slope comes last, so that the rest of the sum need not wait for it.
-std::optional<Term> RungeKuttaStep::weighted_slopes(const dsl::Coefficients& weights, Value position) {
-  std::optional<Term> sum;
+std::optional<Factored> RungeKuttaStep::weighted_slopes(const dsl::Coefficients& weights, Value position) {
+  std::vector<std::size_t> stages;
   for (std::size_t stage = 0; stage < weights.size(); ++stage) {
-    if (is_negligible(weights[stage])) continue;
-    const Term slope(lowering_.build, tensors_.read(slopes_[stage], position));
-    const Term weight = coefficient(weights[stage]);
-    sum = sum ? fma(slope, weight, *sum) : slope * weight;
+    if (!is_negligible(weights[stage])) stages.push_back(stage);
   }
-  return sum;
+  if (stages.empty()) return std::nullopt;
+  const auto slope = [&](std::size_t stage) {
+    return Term(lowering_.build, tensors_.read(slopes_[stage], position));
+  };
+  const std::size_t first = choose_factor(weights, stages);
+  Term sum = slope(first);
+  for (const std::size_t stage : stages) {
+    if (stage != first) sum = fma(slope(stage), coefficient(weights[stage] / weights[first]), sum);
+  }
+  return Factored{weights[first], sum};
 }
 
 // Where r' = v, a stage's slope of r is v + step * (a . slopes of v). Putting that in gives the same method
 // in Nystrom's form: the stages of v are never needed, and a stage of r need not wait for the one before it.
-std::optional<Term> RungeKuttaStep::mean_slope(const dsl::Coefficients& weights,
-                                               const dsl::Coefficients& squared, Value position) {
+std::optional<Factored> RungeKuttaStep::mean_slope(const dsl::Coefficients& weights,
+                                                   const dsl::Coefficients& squared, Value position) {
   ir::Builder& build = lowering_.build;
   const std::optional<std::size_t> velocity = y_.stored || std::ssize(ode_.structure()) != y_.size()
                                                   ? std::nullopt
                                                   : ode_.structure()[build.known(position)->bits].velocity;
   if (!velocity) return weighted_slopes(weights, position);
   const Value at = build.integer(static_cast<std::int64_t>(*velocity));
-  const std::optional<Term> gained = weighted_slopes(squared, at);
+  const std::optional<Factored> gained = weighted_slopes(squared, at);
   const dsl::Number total = std::accumulate(weights.begin(), weights.end(), dsl::Number());
-  if (is_negligible(total)) return gained ? std::optional(step_ * *gained) : std::nullopt;
-  const Term coasting = Term(build, tensors_.read(y_, at)) * coefficient(total);
-  return gained ? fma(step_, *gained, coasting) : coasting;
+  if (is_negligible(total))
+    return gained ? std::optional(Factored{gained->factor, step_ * gained->sum}) : std::nullopt;
+  const Term coasting(build, tensors_.read(y_, at));
+  return Factored{total, gained ? fma(step_times(gained->factor / total), gained->sum, coasting) : coasting};
 }
 
 Tensor RungeKuttaStep::advance(const dsl::Coefficients& weights) {
   const dsl::Coefficients squared = through_tableau(weights, ode_.method());
   return tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
-    const std::optional<Term> slope = mean_slope(weights, squared, position);
+    const std::optional<Factored> slope = mean_slope(weights, squared, position);
     const Term start(lowering_.build, tensors_.read(y_, position));
-    return slope ? fma(step_, *slope, start) : start;
+    return slope ? fma(step_times(slope->factor), slope->sum, start) : start;
   });
 }
 
@@ -120,7 +147,8 @@ Tensor RungeKuttaStep::error_against(const dsl::Weights& other) {
     differences.push_back(ode_.method().solution.b[stage] - other.b[stage]);
   const dsl::Coefficients squared = through_tableau(differences, ode_.method());
   return tensors_.generate(y_.type, y_.shape, [&](Value position) -> Value {
-    return step_ * mean_slope(differences, squared, position).value_or(step_.like(0));
+    const std::optional<Factored> slope = mean_slope(differences, squared, position);
+    return slope ? step_times(slope->factor) * slope->sum : step_ * 0;
   });
 }
 
