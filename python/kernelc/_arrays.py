@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelc._errors import Error
-from kernelc._numbers import as_numbers, on_host
+from kernelc._numbers import as_numbers, can_be_masked, on_host
 
 _DLPACK_HOST = (1, 3)
 _DLPACK_CUDA = (2, 13)
@@ -53,11 +53,11 @@ def as_input(name: str, value: Any, takes_ints: bool, stream: int | None, staged
         return capsule
     if isinstance(value, list | tuple):
         value = as_numbers(name, value, takes_ints)
-    array = value if isinstance(value, np.ma.MaskedArray) else on_host(name, value)
+    array = value if can_be_masked(value) else on_host(name, value)
     if hasattr(value, "to_numpy"):
         # Whether it shares memory with a table is up to pandas, and can change.
         array = array.copy()
-    if _is_readable(array) and not isinstance(array, np.ma.MaskedArray):
+    if _is_readable(array) and not can_be_masked(array):
         return array
     values = as_numbers(name, array, takes_ints)
     dtype = values.dtype.newbyteorder("=")

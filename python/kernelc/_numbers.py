@@ -1,6 +1,7 @@
 """Turns lists and arrays of any objects into arrays of numbers, and loses nothing on the way."""
 
 import cmath
+import sys
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,16 @@ from numpy.typing import NDArray
 from kernelc._errors import Error
 
 
+def can_be_masked(value: Any) -> bool:
+    # Naming `np.ma` would import it, which takes longer than all the rest of a warm start.
+    masked_arrays = sys.modules.get("numpy.ma")
+    return masked_arrays is not None and isinstance(value, masked_arrays.MaskedArray)
+
+
 def _has_masked(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return any(_has_masked(part) for part in value if not isinstance(part, float | int))
-    return isinstance(value, np.ma.MaskedArray) and bool(np.ma.is_masked(value))
+    return can_be_masked(value) and bool(np.ma.is_masked(value))
 
 
 def on_host(name: str, value: Any, dtype: type | None = None) -> NDArray[Any]:
