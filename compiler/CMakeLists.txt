@@ -2,15 +2,16 @@ add_subdirectory(toolchain)
 
 add_library(kernelc_compiler STATIC
   compilation.cpp pipeline.cpp
-  device/device_source.cpp device/kernel_resources.cpp host/module_source.cpp host/module_wrapper.cpp
+  device/device_source.cpp device/kernel_resources.cpp host/lane_layout.cpp host/module_source.cpp host/module_wrapper.cpp
   ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
   ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/work.cpp
-  ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/slopes.cpp
+  ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/root_power.cpp ir/slopes.cpp ir/timing.cpp
   lower/interface.cpp lower/lower_kernel.cpp lower/lowering.cpp lower/tables.cpp lower/views.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
   passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
+  passes/guess_root_powers.cpp
   passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
-  print/device_printer.cpp print/host_printer.cpp print/printer.cpp
+  print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
   lower/edges.cpp lower/routine.cpp
   solve/actions.cpp solve/integrate_events.cpp solve/peaks.cpp solve/root_search.cpp solve/saved_values.cpp
   solve/schedule.cpp solve/step_control.cpp solve/stiffness.cpp solve/switches.cpp solve/workspace.cpp
@@ -19,7 +20,7 @@ add_library(kernelc_compiler STATIC
   solve/runge_kutta.cpp solve/structure.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 kernelc_embed(kernelc_compiler kernelc::host::embedded_source ../module/abi.hpp host/lanes.inc host/memory.inc
-  host/persistent.inc host/rounds.inc host/sample_vectors.inc host/stepless.inc host/entry.inc)
+  host/flight.inc host/persistent.inc host/rounds.inc host/sample_vectors.inc host/stepless.inc host/entry.inc)
 kernelc_embed(kernelc_compiler kernelc::device::embedded_device_source ../module/abi.hpp ../module/device_abi.hpp
   device/threads.inc device/trigonometry.inc device/schedules.inc device/loop_condition.inc)
 target_include_directories(kernelc_compiler SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

@@ -20,9 +20,10 @@ ir::Function optimise_for_cpu(ir::Function function, Isa isa, const PassObserver
   // Pruning first lets `simplify` judge a branch by the nodes that matter.
   run("prune", passes::prune);
   run("simplify", passes::simplify);
+  run("invert_roots", passes::invert_roots, isa == Isa::avx512);
   run("relax_rounding", passes::relax_rounding, has_fma);
-  run("expand_extremes", passes::expand_extremes);
-  run("expand_for_cpu", passes::expand_for_cpu, has_fma);
+  run("expand_extremes", passes::expand_extremes, isa == Isa::avx512);
+  run("expand_for_cpu", passes::expand_for_cpu, isa);
   run("share_work", passes::share_work, Device::cpu);
   run("mask_lanes", passes::mask_lanes);
   run("prune", passes::prune);
@@ -34,11 +35,12 @@ ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe
   constexpr bool has_fma = true;
   run("prune", passes::prune);
   run("simplify", passes::simplify);
+  run("guess_root_powers", passes::guess_root_powers);
   // Its products can be fused too.
-  run("invert_roots", passes::invert_roots);
+  run("invert_roots", passes::invert_roots, true);
   run("relax_rounding", passes::relax_rounding, has_fma);
   run("divide_once", passes::divide_once);
-  run("expand_extremes", passes::expand_extremes);
+  run("expand_extremes", passes::expand_extremes, true);
   run("share_work", passes::share_work, Device::cuda);
   run("prune", passes::prune);
   return function;

@@ -19,6 +19,9 @@ constexpr i64 least_int = -0x7FFFFFFFFFFFFFFFLL - 1;
 /// For what seldom runs, so that it does not lengthen the step.
 #define OUT_OF_LINE static __device__ __noinline__
 
+// Calling such a function is hint enough.
+#define RARELY
+
 #define AS(Type, x) Type(x)
 #define BITS(Type, x) with_same_bits(x)
 
@@ -28,6 +31,8 @@ INLINE f64 FMA(f64 a, f64 b, f64 c) { return fma(a, b, c); }
 INLINE f32 FMA(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
 INLINE f64 ABS(f64 x) { return fabs(x); }
 INLINE f32 ABS(f32 x) { return fabsf(x); }
+/// `ABS` without the FP64 units.
+INLINE f64 clear_sign(f64 x) { return with_same_bits(with_same_bits(x) & ~least_int); }
 INLINE f64 COPYSIGN(f64 x, f64 y) { return copysign(x, y); }
 INLINE f32 COPYSIGN(f32 x, f32 y) { return copysignf(x, y); }
 INLINE f64 SQRT(f64 x) { return sqrt(x); }
@@ -38,6 +43,16 @@ INLINE f64 round_up(f64 x) { return ceil(x); }
 INLINE f32 round_up(f32 x) { return ceilf(x); }
 INLINE f64 round_even(f64 x) { return rint(x); }
 INLINE f32 round_even(f32 x) { return rintf(x); }
+
+/// The guess that CUDA's own `rsqrt` starts from: the upper word of a double.
+INLINE f64 guess_rsqrt(f64 x) {
+#ifdef __CUDA_ARCH__
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+#else
+  return with_same_bits(with_same_bits(1 / sqrt(x)) & ~0xFFFFFFFFLL);
+#endif
+}
 
 INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }
 INLINE i64 quotient(i64 a, i64 b) { return b == -1 ? i64(0 - u64(a)) : a / (b == 0 ? 1 : b); }

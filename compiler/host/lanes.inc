@@ -1,5 +1,5 @@
 // The words that a printed program is written in: vectors with one lane for each sample.
-// Before this stand `lanes`, `register_bytes`, `has_steps`, `MaskLane` and `maths_table`.
+// Before this stand `lanes`, `vectors`, `register_bytes`, `has_steps`, `MaskLane` and `maths_table`.
 
 using kernelc::abi::Count;
 using kernelc::abi::Launch;
@@ -25,7 +25,8 @@ using LaneSet = u64;
 constexpr i64 least_int = -__LONG_LONG_MAX__ - 1;
 constexpr f32 infinity = __builtin_inff();
 constexpr f32 not_a_number = __builtin_nanf("");
-constexpr LaneSet every_lane = ~LaneSet{0} >> (64 - lanes);
+constexpr LaneSet first_lanes(int count) { return ~LaneSet{0} >> (64 - count); }
+constexpr LaneSet every_lane = first_lanes(lanes);
 
 // Macros, because thousands of calls to inline would double the time to compile.
 #define AS(Type, x) __builtin_convertvector(x, Type)
@@ -37,6 +38,20 @@ constexpr LaneSet every_lane = ~LaneSet{0} >> (64 - lanes);
 #define BLEND(where, a, b) (AS(decltype((a) < (a)), where) < 0 ? (a) : (b))
 
 #define INLINE [[gnu::always_inline]] inline
+#define RARELY [[unlikely]]
+
+/// The compile helper looks for this section.
+#define IN_STRIPS [[gnu::noinline, gnu::section(".text.strips")]]
+/// Between these, `c` is each of the vectors in turn.
+#define STRIP                  \
+  {                            \
+    Stepping* vector = &first; \
+    do {                       \
+      Stepping& c = *vector;
+#define END_OF_STRIP       \
+  }                        \
+  while (++vector != end); \
+  }
 
 template <class V>
 using Lane = __remove_cvref(decltype(V{}[0]));
@@ -85,6 +100,19 @@ INLINE LaneSet lanes_of(mask where) {
 #define held_wide
 #define blend_wide BLEND
 INLINE bool on_any_lane(mask where) { return lanes_of(where) != 0; }
+
+template <int part = 0, class V>
+INLINE V guess_rsqrt(V x) {
+  using Register = Vector<Lane<V>, register_bytes / sizeof(Lane<V>)>;
+  Register& some = reinterpret_cast<Register*>(&x)[part];
+  if constexpr (sizeof(Lane<V>) == 8) {
+    some = __builtin_ia32_rsqrt14pd512_mask(some, some, -1);
+  } else {
+    some = __builtin_ia32_rsqrt14ps512_mask(some, some, -1);
+  }
+  if constexpr ((part + 1) * register_bytes < sizeof(V)) return guess_rsqrt<part + 1>(x);
+  return x;
+}
 #else
 using MaskRegister = Vector<MaskLane, register_bytes / sizeof(MaskLane)>;
 using MaskRegisters = MaskRegister[sizeof(mask) / register_bytes];

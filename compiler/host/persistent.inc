@@ -12,18 +12,30 @@ class PersistentWorker {
         flush_ended(launch, tally);
         return rows_.end_run();
       }
-      budget -= step_until_one_ends(launch, running_, busy_, scratch, budget, tally);
+      budget -= running_.step_until_one_ends(launch, busy_, scratch, budget, tally);
     }
     return true;
   }
 
  private:
   void exchange_ended(const Launch& launch, Tally& tally) {
-    for (LaneSet free = every_lane & ~(busy_ & lanes_of(running_.live)); free != 0; free &= free - 1) {
+    for (LaneSet free = first_lanes(Flight::width) & ~(busy_ & running_.live()); free != 0;
+         free &= free - 1) {
       const int i = __builtin_ctzll(free);
       const LaneSet bit = LaneSet{1} << i;
-      if ((busy_ & bit) != 0) retire(launch, running_, i, tally);
+      if ((busy_ & bit) != 0) retire(launch, running_.vector_of(i), i % lanes, tally);
       busy_ = take_next(launch, i, tally) ? busy_ | bit : busy_ & ~bit;
+    }
+    if constexpr (vectors > 1) close_gaps();
+  }
+
+  // So that the last samples of a run need ever fewer vectors.
+  void close_gaps() {
+    while ((busy_ & (busy_ + 1)) != 0) {
+      const int gap = __builtin_ctzll(~busy_);
+      const int last = 63 - __builtin_clzll(busy_);
+      running_.move(gap, last);
+      busy_ ^= LaneSet{1} << gap | LaneSet{1} << last;
     }
   }
 
@@ -31,7 +43,7 @@ class PersistentWorker {
     while (next_waiting_ < waiting_count_ || start_more(launch)) {
       const int from = next_waiting_++;
       if (lane(waiting_.live, from) != 0) {
-        move_sample(running_, into, waiting_, from);
+        running_.take(into, waiting_, from);
         return true;
       }
       retire(launch, waiting_, from, tally);
@@ -58,7 +70,7 @@ class PersistentWorker {
   }
 
   Carried waiting_;
-  Carried running_;
+  Flight running_;
   Carried ended_;
   Scratch* scratch_;
   LaneSet busy_;

@@ -1,12 +1,12 @@
 // The graph, compacted and reordered modes. A thread starts a whole claim of samples, each in a slot of its
-// own, and goes over them in rounds. In the graph mode a vector is a run of slots, whether or not they are
+// own, and goes over them in rounds. In the graph mode a flight is a run of slots, whether or not they are
 // all live. In the other two it is the next live slots in a list, and the reordered mode also moves those to
 // the front.
 
 class RoundWorker {
  public:
   /// The vectors of slots, and after them the list, follow the worker in memory.
-  static constexpr Count batch_bytes = sizeof(Carried) + lanes * sizeof(int);
+  static constexpr Count batch_bytes = vectors * (sizeof(Carried) + lanes * sizeof(int));
 
   bool advance(const Launch& launch, Scratch& scratch, Carried* batch, Count budget, Tally& tally) {
     scratch_ = &scratch;
@@ -14,7 +14,7 @@ class RoundWorker {
     list_ = reinterpret_cast<int*>(batch + launch.claim / lanes);
     while (budget > 0) {
       if (position_ < listed_) {
-        budget -= visit_next_vector(launch, tally);
+        budget -= visit_next_flight(launch, tally);
       } else if (listed_ > 0) {
         end_round(launch, tally);
       } else {
@@ -27,17 +27,19 @@ class RoundWorker {
   }
 
  private:
-  static int lanes_below(int end, int first) { return end - first < lanes ? end - first : lanes; }
+  static int at_most(int limit, int count) { return count < limit ? count : limit; }
   [[nodiscard]] bool is_live(int slot) const { return lane(batch_[slot / lanes].live, slot % lanes) != 0; }
-  void fetch(int into, int slot) { move_sample(running_, into, batch_[slot / lanes], slot % lanes); }
-  void put_back(int from, int slot) { move_sample(batch_[slot / lanes], slot % lanes, running_, from); }
+  void fetch(int into, int slot) { running_.take(into, batch_[slot / lanes], slot % lanes); }
+  void put_back(int from, int slot) {
+    move_sample(batch_[slot / lanes], slot % lanes, running_.vector_of(from), from % lanes);
+  }
 
   bool start_batch(const Launch& launch) {
     const Count first = __atomic_fetch_add(launch.next_row, launch.claim, __ATOMIC_RELAXED);
     if (first >= launch.samples) return false;
     count_ = int(launch.samples - first < launch.claim ? launch.samples - first : launch.claim);
     for (int slot = 0; slot < count_; slot += lanes) {
-      start_rows(launch, batch_[slot / lanes], first + slot, lanes_below(count_, slot), *scratch_);
+      start_rows(launch, batch_[slot / lanes], first + slot, at_most(lanes, count_ - slot), *scratch_);
     }
     for (int slot = 0; slot < count_; ++slot) list_[slot] = slot;
     listed_ = span_ = count_;
@@ -47,22 +49,22 @@ class RoundWorker {
   // A sample carries its row, so its results land in order whichever slot it ended in.
   void finish_batch(const Launch& launch, Tally& tally) {
     for (int slot = 0; slot < count_; slot += lanes)
-      finish_first(launch, batch_[slot / lanes], lanes_below(count_, slot), *scratch_);
+      finish_first(launch, batch_[slot / lanes], at_most(lanes, count_ - slot), *scratch_);
     tally.finished += count_;
     count_ = 0;
   }
 
-  Count visit_next_vector(const Launch& launch, Tally& tally) {
+  Count visit_next_flight(const Launch& launch, Tally& tally) {
     const int* slots = list_ + position_;
-    const int count = lanes_below(listed_, position_);
+    const int count = at_most(Flight::width, listed_ - position_);
     position_ += count;
     LaneSet busy = 0;
     for (int i = 0; i < count; ++i) busy |= LaneSet{is_live(slots[i])} << i;
 
-    // The list ascends, so its ends tell whether it names one whole vector, which moves faster as one.
-    const bool is_whole =
-        busy == every_lane && slots[0] % lanes == 0 && slots[lanes - 1] == slots[0] + lanes - 1;
-    if (is_whole) running_ = batch_[slots[0] / lanes];
+    // The list ascends, so its ends tell whether it names whole vectors, which move faster than their lanes.
+    constexpr LaneSet all = first_lanes(Flight::width);
+    const bool is_whole = busy == all && slots[0] % lanes == 0 && slots[count - 1] == slots[0] + count - 1;
+    for (int i = 0; is_whole && i < count; i += lanes) running_.vector_of(i) = batch_[slots[i] / lanes];
     for (LaneSet rest = is_whole ? 0 : busy; rest != 0; rest &= rest - 1)
       fetch(__builtin_ctzll(rest), slots[__builtin_ctzll(rest)]);
     const auto put_all_back = [&](LaneSet some) {
@@ -71,13 +73,14 @@ class RoundWorker {
 
     Count turns = 0;
     while (busy != 0 && turns < kernelc::abi::steps_per_round) {
-      turns += step_until_one_ends(launch, running_, busy, *scratch_, kernelc::abi::steps_per_round - turns,
-                                   tally);
-      put_all_back(busy & ~lanes_of(running_.live));
-      busy &= lanes_of(running_.live);
+      turns +=
+          running_.step_until_one_ends(launch, busy, *scratch_, kernelc::abi::steps_per_round - turns, tally);
+      const LaneSet live = running_.live();
+      put_all_back(busy & ~live);
+      busy &= live;
     }
-    if (is_whole && busy == every_lane) {
-      batch_[slots[0] / lanes] = running_;
+    if (is_whole && busy == all) {
+      for (int i = 0; i < count; i += lanes) batch_[slots[i] / lanes] = running_.vector_of(i);
     } else {
       put_all_back(busy);
     }
@@ -106,7 +109,7 @@ class RoundWorker {
     span_ = listed_;
   }
 
-  Carried running_;
+  Flight running_;
   Scratch* scratch_;
   Carried* batch_;
   int* list_;

@@ -49,24 +49,3 @@ class ClaimedRows {
   for (int i = count; i < lanes; ++i) move_sample(samples, i, samples, 0);
   finish(launch, samples, scratch);
 }
-
-[[gnu::noinline]] Count step_all(const Launch& launch, Carried& __restrict samples,
-                                 Scratch& __restrict scratch, Count budget) {
-  Count turns = 0;
-  do {
-    [[clang::always_inline]] step(launch, samples, scratch);
-  } while (++turns < budget && lanes_of(samples.live) == every_lane);
-  return turns;
-}
-
-/// Steps the `busy` lanes, at most `budget` times, and says how often.
-Count step_until_one_ends(const Launch& launch, Carried& samples, LaneSet busy, Scratch& scratch,
-                          Count budget, Tally& tally) {
-  for (LaneSet idle = every_lane & ~busy; idle != 0; idle &= idle - 1) {
-    move_sample(samples, __builtin_ctzll(idle), samples, __builtin_ctzll(busy));
-  }
-  const Count turns = step_all(launch, samples, scratch, budget);
-  tally.steps += turns * __builtin_popcountll(busy);
-  tally.lane_steps += turns * lanes;
-  return turns;
-}

@@ -48,6 +48,27 @@ Real call_sleef(Maths function, MathsFamily family, Real a, Real b) {
   return reinterpret_cast<Real (*)(Real, Real)>(address)(a, b);
 }
 
+#ifdef __x86_64__
+[[gnu::target("avx512f")]] double avx512_guess(double x) {
+  asm("vrsqrt14sd %0, %0, %0" : "+x"(x));
+  return x;
+}
+
+[[gnu::target("avx512f")]] float avx512_guess(float x) {
+  asm("vrsqrt14ss %0, %0, %0" : "+x"(x));
+  return x;
+}
+#endif
+
+/// The hardware's own where it is here, and otherwise a guess that is no better.
+template <class Real>
+Real guess_rsqrt(Real x, std::int64_t bits) {
+#ifdef __x86_64__
+  if (bits == avx512_guess_bits && __builtin_cpu_supports("avx512f")) return avx512_guess(x);
+#endif
+  return (1 - std::ldexp(Real{1}, static_cast<int>(-bits))) / std::sqrt(x);
+}
+
 Scalar truth(bool value) { return {std::int64_t{value}}; }
 
 template <class Real>
@@ -68,6 +89,8 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::copysign: return real(std::copysign(a, b));
     case Op::sqrt: return real(std::sqrt(a));
     case Op::rsqrt: return real(1 / std::sqrt(a));
+    case Op::rsqrt_guess: return real(guess_rsqrt(a, node.immediate));
+    case Op::estimate: return real(a);
     case Op::floor: return real(std::floor(a));
     case Op::ceil: return real(std::ceil(a));
     case Op::round: return real(std::nearbyint(a));
@@ -76,6 +99,7 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::maths: return real(call_sleef(static_cast<Maths>(node.immediate), family, a, b));
     case Op::paired_sin:
     case Op::paired_cos: return real(call_sincos(node.op, family, a));
+    case Op::rare_pow:
     case Op::rough_pow: return real(call_sleef(Maths::pow, family, a, b));
     case Op::less: return truth(a < b);
     case Op::less_equal: return truth(a <= b);

@@ -140,6 +140,15 @@ struct Function {
     }
   }
 
+  /// Likewise, and what all the nodes inside it read.
+  template <class Visit>
+  void each_read_within(Value value, const Visit& visit) const {
+    each_read(value, visit);
+    if (!is_control(nodes[value].op)) return;
+    for (const Region* region : {&control(value).body, &control(value).otherwise})
+      walk(*region, [&](Value inner) { each_read(inner, visit); });
+  }
+
   /// A control's results, or the value of any other node.
   [[nodiscard]] Values defined_by(Value value) const {
     return is_control(nodes[value].op) ? control(value).results : Values{value};

@@ -55,6 +55,7 @@ Leeway Leeways::through(const Edge& edge, Value user) const {
   const Node& node = function_[user];
   switch (node.op) {
     case Op::fma: return Leeway::any;
+    case Op::estimate: return Leeway::relative;
     case Op::add:
     case Op::subtract: return of_terms(user);
     case Op::negate:
@@ -62,6 +63,7 @@ Leeway Leeways::through(const Edge& edge, Value user) const {
     case Op::multiply:
     case Op::select:
     case Op::store: return own;
+    case Op::rare_divide:
     case Op::divide: return edge.position == 0 ? own : std::max(own, Leeway::relative);
     case Op::min:
     case Op::max:

@@ -43,6 +43,7 @@ OpInfo info(Op op) {
     case Op::copysign: return {.name = "copysign"};
     case Op::sqrt: return {.name = "sqrt"};
     case Op::rsqrt: return {.name = "rsqrt"};
+    case Op::rsqrt_guess: return {.name = "rsqrt_guess"};
     case Op::floor: return {.name = "floor"};
     case Op::ceil: return {.name = "ceil"};
     case Op::round: return {.name = "round"};
@@ -52,6 +53,8 @@ OpInfo info(Op op) {
     case Op::paired_sin: return {.name = "paired_sin"};
     case Op::paired_cos: return {.name = "paired_cos"};
     case Op::rough_pow: return {.name = "rough_pow"};
+    case Op::rare_pow: return {.name = "rare_pow"};
+    case Op::estimate: return {.name = "estimate"};
     case Op::less: return {.name = "less"};
     case Op::less_equal: return {.name = "less_equal"};
     case Op::equal: return {.name = "equal", .commutes = true};

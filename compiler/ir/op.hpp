@@ -50,7 +50,8 @@ enum class Op : std::uint8_t {
   abs,
   copysign,
   sqrt,
-  rsqrt,  ///< 1 / sqrt, to an ulp or two
+  rsqrt,        ///< 1 / sqrt, to an ulp or two
+  rsqrt_guess,  ///< the hardware's, right to `immediate` bits
   floor,
   ceil,
   round,  ///< halves to even
@@ -60,6 +61,8 @@ enum class Op : std::uint8_t {
   paired_sin,  ///< a sine that is worked out together with the cosine
   paired_cos,  ///< (x, its `paired_sin`)
   rough_pow,   ///< a power that need only be right to 1e-6, or 4e-6 on a GPU
+  rare_pow,    ///< a power that seldom runs
+  estimate,    ///< (value), whose last bits do not matter. `relax_rounding` removes it
 
   less,
   less_equal,
@@ -91,6 +94,10 @@ enum class Op : std::uint8_t {
   parameter,  ///< a loop's index, or a value that it carries
   result,     ///< of a branch or a loop
 };
+
+/// The `immediate`s of `rsqrt_guess`.
+inline constexpr int avx512_guess_bits = 14;
+inline constexpr int gpu_guess_bits = 20;
 
 struct OpInfo {
   std::string_view name;

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/extreme_trees.hpp"
 #include "compiler/ir/rewriter.hpp"
+#include "compiler/ir/signs.hpp"
 #include "compiler/ir/term.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -12,11 +13,28 @@ using namespace ir;
 
 class ExtremeExpander : public Rewriter {
  public:
-  explicit ExtremeExpander(const Function& function) : Rewriter(function), trees_(function, uses) {}
+  ExtremeExpander(const Function& function, bool compares_bits)
+      : Rewriter(function),
+        trees_(function, uses),
+        never_negative_(find_never_negative(function)),
+        compares_bits_(compares_bits) {}
 
  private:
   Value rewrite(Value old, const Node& node) override {
-    return trees_.is_root(old) ? extreme(old) : build.add(node);
+    if (!trees_.is_root(old)) return build.add(node);
+    const bool is_size = node.op == Op::max && node.type == Type::f64 && never_negative_[old];
+    return compares_bits_ && is_size ? largest_by_bits(old) : extreme(old);
+  }
+
+  // Without their signs, reals are ordered as their bits are, and NaN lies above them all.
+  Value largest_by_bits(Value root) {
+    std::vector<Term> leaves;
+    for (const Value old : trees_.leaves(root)) {
+      const Term bits(build,
+                      build.bitcast(translate(source[old].op == Op::abs ? source[old][0] : old), Type::i64));
+      leaves.push_back(bits.with(Op::bit_and, build.integer(std::numeric_limits<std::int64_t>::max())));
+    }
+    return build.bitcast(plain_extreme(Op::max, leaves), Type::f64);
   }
 
   // A comparison and a select, like a CPU's `max`, pass on a NaN only from the second operand. So a whole
@@ -43,10 +61,14 @@ class ExtremeExpander : public Rewriter {
   }
 
   ExtremeTrees trees_;
+  ValueMap<bool> never_negative_;
+  bool compares_bits_;
 };
 
 }  // namespace
 
-Function expand_extremes(const Function& function) { return ExtremeExpander(function).run(); }
+Function expand_extremes(const Function& function, bool compares_bits) {
+  return ExtremeExpander(function, compares_bits).run();
+}
 
 }  // namespace kernelc::passes

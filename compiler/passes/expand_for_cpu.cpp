@@ -2,6 +2,7 @@
 #include <set>
 
 #include "compiler/ir/rewriter.hpp"
+#include "compiler/ir/root_power.hpp"
 #include "compiler/ir/term.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -19,7 +20,7 @@ constexpr std::array exp2_coefficients = {1.0,           0.6931472149,   0.24022
 
 class CpuExpander : public Rewriter {
  public:
-  CpuExpander(const Function& function, bool has_fma) : Rewriter(function), has_fma_(has_fma) {
+  CpuExpander(const Function& function, Isa isa) : Rewriter(function), isa_(isa) {
     source.walk(source.body, [&](Value value) {
       if (source[value].op == Op::maths && uses[value] > 0)
         calls_.emplace(static_cast<dsl::Maths>(source[value].immediate), source[value][0]);
@@ -30,6 +31,7 @@ class CpuExpander : public Rewriter {
   Value rewrite(Value old, const Node& node) override {
     switch (node.op) {
       case Op::fma: return multiply_add({build, node[0]}, {build, node[1]}, {build, node[2]});
+      case Op::rsqrt: return inverse_root({build, node[0]});
       case Op::rough_pow: return rough_power({build, node[0]}, {build, node[1]});
       case Op::maths: return call(node, source[old][0]);
       default: return build.add(node);
@@ -46,7 +48,15 @@ class CpuExpander : public Rewriter {
     return function == sin ? sine : cosine;
   }
 
-  Term multiply_add(Term a, Term b, Term c) const { return has_fma_ ? fma(a, b, c) : a * b + c; }
+  Term multiply_add(Term a, Term b, Term c) const { return info(isa_).has_fma ? fma(a, b, c) : a * b + c; }
+
+  // Only AVX-512 has a guess that is worth refining, and is the same on every maker's CPUs.
+  Term inverse_root(Term x) {
+    const Term guess(build, build.access(Op::rsqrt_guess, x.type(), avx512_guess_bits, x));
+    // At 0 and infinity the guess is exact and the miss NaN, which any positive number may replace.
+    const Term miss = lesser(fma(-(x * guess), guess, 1), 1);
+    return fma(guess * miss, correction_over(miss, 1, avx512_guess_bits), guess);
+  }
 
   // Estrin's scheme: the next step waits on this, so depth matters more than count.
   Term polynomial(Term x, std::span<const double> coefficients) const {
@@ -88,18 +98,16 @@ class CpuExpander : public Rewriter {
 
     const Term is_ordinary = x > 0x1p-1000 && x < 0x1p1000 && abs(y) <= 1;
     return build.branch(
-        !is_ordinary, [&] { return Values{build.maths(dsl::Maths::pow, base, exponent)}; },
+        !is_ordinary, [&] { return Values{base.with(Op::rare_pow, exponent)}; },
         [&] { return Values{quick}; })[0];
   }
 
-  bool has_fma_;
+  Isa isa_;
   std::set<std::pair<dsl::Maths, Value>> calls_;
 };
 
 }  // namespace
 
-Function expand_for_cpu(const Function& function, bool has_fma) {
-  return CpuExpander(function, has_fma).run();
-}
+Function expand_for_cpu(const Function& function, Isa isa) { return CpuExpander(function, isa).run(); }
 
 }  // namespace kernelc::passes

@@ -1,6 +1,11 @@
+#include <functional>
+#include <map>
+#include <numeric>
+
 #include "compiler/ir/leeway.hpp"
 #include "compiler/ir/rewriter.hpp"
-#include "compiler/ir/term.hpp"
+#include "compiler/ir/root_power.hpp"
+#include "compiler/ir/signs.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace kernelc::passes {
@@ -8,68 +13,67 @@ namespace {
 
 using namespace ir;
 
-/// A product in which every factor is `radicand` or its square root.
-struct RootPower {
-  Value radicand = Value::none;
-  int exponent = 0;  ///< of the root
-  int factors = 0;
-};
-
 class RootInverter : public Rewriter {
  public:
-  explicit RootInverter(const Function& function) : Rewriter(function), leeway_(function, flow, uses) {}
-
- private:
-  // Past this, the products would cost more than the division.
-  static constexpr int largest_exponent = 16;
-
-  // A radicand may be a product itself, so each root among the factors is tried.
-  [[nodiscard]] std::optional<RootPower> as_root_power(Value product) const {
-    Values factors = {product};
-    for (std::size_t i = 0; i < factors.size() && i < std::size_t{2} * largest_exponent; ++i) {
-      const Node node = build[factors[i]];
-      if (node.op == Op::multiply) factors.insert(factors.end(), {node[0], node[1]});
-      if (node.op != Op::sqrt) continue;
-      RootPower power{node[0]};
-      if (count_factors(product, power, largest_exponent)) return power;
-    }
-    return std::nullopt;
+  RootInverter(const Function& function, bool has_rsqrt)
+      : Rewriter(function),
+        has_rsqrt_(has_rsqrt),
+        leeway_(function, flow, uses),
+        never_negative_(find_never_negative(function)) {
+    source.walk(source.body, [&](Value value) {
+      if (const std::optional<RootPower> power = divisor_of(value)) ++quotients_[power->radicand];
+    });
   }
 
-  bool count_factors(Value value, RootPower& power, int depth_left) const {
-    const Node node = build[value];
-    if (value == power.radicand || (node.op == Op::sqrt && node[0] == power.radicand)) {
-      power.exponent += value == power.radicand ? 2 : 1;
-      ++power.factors;
-      return power.exponent <= largest_exponent;
-    }
-    return node.op == Op::multiply && depth_left > 0 && count_factors(node[0], power, depth_left - 1) &&
-           count_factors(node[1], power, depth_left - 1);
+ private:
+  [[nodiscard]] std::optional<RootPower> divisor_of(Value old) const {
+    const Node& node = source[old];
+    if (node.op != Op::divide || !is_real(node.type) || uses[old] == 0 || leeway_.of(old) == Leeway::none)
+      return std::nullopt;
+    return as_root_power(source, node[1]);
   }
 
   // The dividend is scaled step by step, so nothing overflows unless the quotient does.
   Term divide(Term dividend, const RootPower& power) {
-    const Term inverse = Term(build, power.radicand).with(Op::rsqrt);
+    const Term radicand(build, translate(power.radicand));
+    const bool is_never_negative = never_negative_[power.radicand];
+    Term inverse = has_rsqrt_ ? radicand.with(Op::rsqrt) : radicand.like(1) / sqrt(radicand);
+    Term square = inverse * inverse;
+    // A product less. The reciprocal leaves the normal range only where such a divisor is 0 or infinite.
+    if (!has_rsqrt_ && is_never_negative && power.exponent > 2) {
+      square = radicand.like(1) / radicand;
+      inverse = sqrt(square);
+    }
+
+    std::vector<Term> factors((power.exponent - 1) / 2, square);
+    if (power.exponent % 2 == 0) factors.push_back(inverse);
     // Each factor of a radicand of -0 is -0, and their number decides the sign of the infinity.
-    const bool keeps_sign = power.factors % 2 == power.exponent % 2;
-    Term result = dividend * (keeps_sign ? inverse : abs(inverse));
-    if (power.exponent % 2 == 0) result = result * inverse;
-    for (int left = power.exponent; left > 2; left -= 2) result = result * (inverse * inverse);
-    return result;
+    factors.push_back(is_never_negative || power.factors % 2 == power.exponent % 2 ? inverse : abs(inverse));
+    // This way the elements of a vector share one negation.
+    if (const Node negation = build[dividend]; negation.op == Op::negate) {
+      dividend = {build, negation[0]};
+      factors[0] = -factors[0];
+    }
+    return std::accumulate(factors.begin(), factors.end(), dividend, std::multiplies());
   }
 
   Value rewrite(Value old, const Node& node) override {
-    if (node.op != Op::divide || !is_real(node.type) || leeway_.of(old) == Leeway::none)
-      return build.add(node);
-    const std::optional<RootPower> power = as_root_power(node[1]);
-    return power ? divide({build, node[0]}, *power) : build.add(node);
+    const std::optional<RootPower> power = divisor_of(old);
+    return power && (has_rsqrt_ || quotients_[power->radicand] > 1) ? divide({build, node[0]}, *power)
+                                                                    : build.add(node);
   }
 
+  bool has_rsqrt_;
   Leeways leeway_;
+  ValueMap<bool> never_negative_;
+  /// How many divisions there are by powers of each radicand's root.
+  std::map<Value, int> quotients_;
 };
 
 }  // namespace
 
-Function invert_roots(const Function& function) { return RootInverter(function).run(); }
+Function invert_roots(const Function& function, bool has_rsqrt) {
+  return RootInverter(function, has_rsqrt).run();
+}
 
 }  // namespace kernelc::passes

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "compiler/ir/rewriter.hpp"
@@ -20,33 +21,25 @@ class Masker : public Rewriter {
  private:
   Value both(Value a, Value b) { return build(Op::bit_and, a, b); }
 
+  [[nodiscard]] Value next_value() const { return static_cast<Value>(build.function().nodes.size()); }
+
   template <class Build>
   Values under(Value mask, Build body) {
     const Value outer = std::exchange(mask_, mask);
+    const Value outer_first = std::exchange(first_under_mask_, next_value());
     Values values = body();
     mask_ = outer;
+    first_under_mask_ = outer_first;
     return values;
   }
 
-  Values blend(Value mask, Values chosen, const Values& otherwise) {
-    for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = build.select(mask, chosen[i], otherwise[i]);
-    return chosen;
-  }
-
-  void note_unchanged_outside_mask(const Values& values, const Values& earlier) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (build[values[i]].op == Op::result && values[i] != earlier[i]) outside_mask_[values[i]] = earlier[i];
-    }
-  }
-
-  /// What a loop's lanes carry on. A value that only masked code has changed needs no blend.
-  Values blend_carried(Value lanes, Values next, const Values& carried) {
-    for (std::size_t i = 0; i < next.size(); ++i) {
-      Value idle = next[i];
-      while (outside_mask_.contains(idle)) idle = outside_mask_.at(idle);
-      if (idle != carried[i]) next[i] = build.select(lanes, next[i], carried[i]);
-    }
-    return next;
+  /// Lanes outside the mask keep `earlier`. They have it already if only narrower masks have changed it
+  /// since.
+  Value blend(Value fresh, Value earlier) {
+    Value idle = fresh;
+    while (idle != earlier && idle >= first_under_mask_ && outside_mask_.contains(idle))
+      idle = outside_mask_.at(idle);
+    return idle == earlier ? fresh : build.select(mask_, fresh, earlier);
   }
 
   Value rewrite(Value old, const Node& node) override {
@@ -66,30 +59,65 @@ class Masker : public Rewriter {
     return build.add(masked);
   }
 
+  /// A result of a branch, as its arms are added one after the other.
+  struct Merged {
+    std::size_t position;
+    Value value = Value::none;
+    const Region* owner = nullptr;  ///< the arm whose yield, from outside the branch, it starts as
+  };
+
   Values rewrite_branch(Value old) override {
     if (!varying_[old]) return Rewriter::rewrite_branch(old);
     const Control& parts = source.control(old);
+    std::vector<Merged> merged;
+    for (const std::size_t position : live_positions(old)) merged.push_back({position});
+    for (const Region* arm : {&parts.body, &parts.otherwise}) {
+      std::set<Value> made;
+      for (const Value node : arm->nodes)
+        std::ranges::copy(source.defined_by(node), std::inserter(made, made.end()));
+      for (Merged& result : merged) {
+        const Value yield = arm->yields[result.position];
+        if (!made.contains(yield) && (result.owner == nullptr || !source.constant(yield)))
+          result = {result.position, translate(yield), arm};
+      }
+    }
     const Value condition = translate(source[old][0]);
-    // Runs an arm if a lane takes it. `merge` joins its yields with `rest`, which stands alone otherwise.
-    const auto guarded = [&](const Region& arm, Value taken, const Values& rest, bool merge) {
-      if (arm.nodes.empty()) return merge ? blend(taken, copy_region(arm, old), rest) : copy_region(arm, old);
-      const Value lanes = both(mask_, taken);
-      const auto run = [&] {
-        const Values yields = copy_region(arm, old);
-        return merge ? blend(lanes, yields, rest) : yields;
-      };
-      Values results =
-          build.branch(build(Op::any, lanes), [&] { return under(lanes, run); }, [&] { return rest; });
-      if (merge) note_unchanged_outside_mask(results, rest);
-      return results;
+    add_arm(parts.otherwise, build(Op::logical_not, condition), merged);
+    add_arm(parts.body, condition, merged);
+    Values results;
+    for (const Merged& result : merged) results.push_back(result.value);
+    return results;
+  }
+
+  /// Runs it if a lane takes it.
+  void add_arm(const Region& arm, Value taken, std::vector<Merged>& merged) {
+    const Value lanes = both(mask_, taken);
+    const Value first = next_value();
+    const auto run = [&] {
+      copy_nodes(arm);
+      Values values;
+      for (const Merged& result : merged) {
+        const Value yield = result.owner == &arm ? result.value : translate(arm.yields[result.position]);
+        values.push_back(result.value == Value::none ? yield : blend(yield, result.value));
+      }
+      return values;
     };
-    Values unset;
-    for (const std::size_t i : live_positions(old))
-      unset.push_back(build.constant(source[parts.results[i]].type, {}));
-    const Value opposite = build(Op::logical_not, condition);
-    if (parts.body.nodes.empty())
-      return guarded(parts.otherwise, opposite, guarded(parts.body, condition, unset, false), true);
-    return guarded(parts.body, condition, guarded(parts.otherwise, opposite, unset, false), true);
+    const auto skip = [&] {
+      Values values;
+      for (const Merged& result : merged) {
+        values.push_back(result.value != Value::none
+                             ? result.value
+                             : build.constant(source[arm.yields[result.position]].type, {}));
+      }
+      return values;
+    };
+    const Values values = arm.nodes.empty()
+                              ? under(lanes, run)
+                              : build.branch(build(Op::any, lanes), [&] { return under(lanes, run); }, skip);
+    for (std::size_t i = 0; i < merged.size(); ++i) {
+      const Value earlier = std::exchange(merged[i].value, values[i]);
+      if (earlier != Value::none && values[i] >= first) outside_mask_[values[i]] = earlier;
+    }
   }
 
   // Carries, before the loop's own values: whether any lane goes on, which do, and their indices.
@@ -108,9 +136,14 @@ class Masker : public Rewriter {
       const Value lanes = all[1];
       const Value index = shares_index ? shared_index : all[2];
       const Values carried(all.begin() + 3, all.end());
-      const Values next = under(lanes, [&] { return copy_turn(old, index, carried); });
-      return with_masks(both(lanes, next[0]), build(Op::add, index, build.integer(1)),
-                        blend_carried(lanes, next, carried));
+      Value goes_on = Value::none;
+      const Values next = under(lanes, [&] {
+        Values values = copy_turn(old, index, carried);
+        goes_on = both(lanes, values[0]);
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = blend(values[i], carried[i]);
+        return values;
+      });
+      return with_masks(goes_on, build(Op::add, index, build.integer(1)), next);
     };
     const Values own = initial_values(old);
     const Values initial = with_masks(both(mask_, own[0]), first, own);
@@ -123,6 +156,8 @@ class Masker : public Rewriter {
 
   ValueMap<bool> varying_;
   Value mask_;
+  /// This value and all later ones were made under `mask_`, or a narrower one.
+  Value first_under_mask_{};
   /// What the result of a masked branch equals, on the lanes that were not running when it was reached.
   std::unordered_map<Value, Value> outside_mask_;
   /// Inside a loop where each lane has its own index, which passes its end while other lanes go on.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/ir/builder.hpp"
+#include "module/isa.hpp"
 #include "module/mode.hpp"
 
 /// Each pass copies a function and drops what is dead. `pipeline.cpp` puts them in order, and
@@ -22,20 +23,26 @@ namespace kernelc::passes {
 /// can reach nothing but a solver's sums: never a comparison, the edge of a function's domain, or a result.
 [[nodiscard]] ir::Function relax_rounding(const ir::Function& function, bool has_fma);
 
-/// Writes a division by a square root, or by a power of one, as products of `rsqrt`, in the places where
-/// `relax_rounding` may change rounding.
-[[nodiscard]] ir::Function invert_roots(const ir::Function& function);
+/// Writes a division by a square root, or by a power of one, as products, in the places where
+/// `relax_rounding` may change rounding, and with no division at all if the target `has_rsqrt`. Otherwise it
+/// takes one, and pays only where several quotients share it.
+[[nodiscard]] ir::Function invert_roots(const ir::Function& function, bool has_rsqrt);
+
+/// In those places too, refines a GPU's guess at an inverse root straight to its cube or fifth power, so that
+/// each quotient is one product. A radicand for which that power might overflow takes a branch that divides.
+[[nodiscard]] ir::Function guess_root_powers(const ir::Function& function);
 
 /// Finds the largest of several f64 quotients by comparing cross products, and divides only that one. Where a
 /// product might not be a normal number, or a denominator is not positive, it divides them all.
 [[nodiscard]] ir::Function divide_once(const ir::Function& function);
 
 /// Writes each tree of `min` or `max` as comparisons and selects, with one test for NaN.
-[[nodiscard]] ir::Function expand_extremes(const ir::Function& function);
+/// With `compares_bits`, the largest of some f64s that are never negative is found by their bits, as ints.
+[[nodiscard]] ir::Function expand_extremes(const ir::Function& function, bool compares_bits);
 
-/// Writes `rough_pow` and, without hardware for it, `fma` in what a CPU's vector unit does well, and pairs
-/// the sine and the cosine of one angle.
-[[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, bool has_fma);
+/// Writes `rough_pow`, `rsqrt` and, without hardware for it, `fma` in what a CPU's vector unit does well, and
+/// pairs the sine and the cosine of one angle.
+[[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, Isa isa);
 
 /// Adds the task `abi::shared_work`, which does what depends on inputs alone if all samples share those
 /// inputs; a sample does it otherwise, with the same operations. The task also tests each `demand` that it

@@ -17,6 +17,7 @@ class Relaxer : public Rewriter {
  private:
   Value rewrite(Value old, const Node& node) override {
     if (!is_real(node.type)) return build.add(node);
+    if (node.op == Op::estimate) return node[0];
     if (node.op == Op::multiply_add)
       return has_fma_ ? build(Op::fma, node[0], node[1], node[2])
                       : build(Op::add, build(Op::multiply, node[0], node[1]), node[2]);

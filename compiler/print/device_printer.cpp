@@ -50,9 +50,21 @@ bool has_non_finite(const Buffer& table) {
          std::ranges::any_of(table.contents, [](Scalar value) { return !std::isfinite(value.real()); });
 }
 
+/// The values that something other than arithmetic reads. Only arithmetic can take an `abs` for free.
+ValueMap<bool> find_moved(const Function& function) {
+  ValueMap<bool> is_moved = function.map(false);
+  function.walk(function.body, [&](Value user) {
+    const Op op = function[user].op;
+    if (op == Op::select || op == Op::bitcast || op == Op::rare_divide || is_control(op))
+      function.each_read(user, [&](Value read) { is_moved[read] = true; });
+  });
+  return is_moved;
+}
+
 class DevicePrinter : public Printer {
  public:
-  explicit DevicePrinter(const SampleProgram& program) : Printer(program), arrays_(function.buffers.size()) {
+  explicit DevicePrinter(const SampleProgram& program)
+      : Printer(program), is_moved_(find_moved(function)), arrays_(function.buffers.size()) {
     std::ranges::transform(function.buffers, std::back_inserter(holds_bits_), has_non_finite);
     members_.push_back({"row", "i64", carried_.add(Type::i64, 1)});
     for (const Value value : fields())
@@ -162,11 +174,14 @@ class DevicePrinter : public Printer {
       case Op::maths: return call(maths_name(static_cast<dsl::Maths>(node.immediate), node.type), value);
       case Op::rsqrt: return call(node.type == Type::f32 ? "rsqrtf" : "rsqrt", value);
       case Op::rare_divide: return call("rare_divide", value);
+      case Op::rare_pow: return call("rare_pow", value);
+      case Op::abs: return call(node.type == Type::f64 && is_moved_[value] ? "clear_sign" : "ABS", value);
       case Op::rough_pow: return call("rough_pow", value);
       default: return Printer::expression(value);
     }
   }
 
+  const ValueMap<bool> is_moved_;
   Layout carried_;
   Layout scratch_;
   std::vector<Member> members_;

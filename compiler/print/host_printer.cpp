@@ -7,6 +7,7 @@
 
 #include "compiler/ir/uniformity.hpp"
 #include "compiler/print/printer.hpp"
+#include "compiler/print/strip_plan.hpp"
 #include "dsl/operation.hpp"
 
 namespace kernelc::print {
@@ -41,7 +42,7 @@ ValueMap<bool> find_select_conditions(const Function& function) {
 /// A value on which samples may differ is a vector, and so is each element of an array.
 class HostPrinter : public Printer {
  public:
-  explicit HostPrinter(const SampleProgram& program)
+  HostPrinter(const SampleProgram& program, bool in_strips)
       : Printer(program),
         varying_(find_varying(function, Dataflow(function))),
         only_selects_(find_select_conditions(function)) {
@@ -49,11 +50,11 @@ class HostPrinter : public Printer {
       if (is_control(function[value].op) && value != phases.steps && varying_[value])
         throw std::logic_error("control that differs between lanes was not masked");
     });
+    if (in_strips) plan_ = plan_strips(function, phases, varying_);
   }
 
   HostProgram run() {
     pair_gathers(phases.start);
-    pair_gathers(steps.body);
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("constexpr", id, function.buffers[id].type);
     print_storage();
@@ -108,7 +109,11 @@ class HostPrinter : public Printer {
       }
       for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
     };
+    const auto slots = [&] {
+      for (std::size_t i = 0; i < plan_.slots.size(); ++i) line("{} slot{};", type_of(plan_.slots[i]), i);
+    };
     block("struct Carried", members, "};\n");
+    block("struct Stepping : Carried", slots, "};\n");
     const auto scratch = [&] {
       line("Count first_row;  // where the lanes hold consecutive rows; else -1");
       for (std::size_t i = 0; i < description.inputs.size(); ++i) {
@@ -118,6 +123,59 @@ class HostPrinter : public Printer {
     };
     block("struct Scratch", scratch, "};\n");
     block("void copy_sample(Carried& to, int i, const Carried& from, int j)", copies, "}\n");
+  }
+
+  void print_step(std::string_view /*prefix*/, std::string_view /*parameters*/) override {
+    if (plan_.pieces.empty()) {
+      pair_gathers(steps.body);
+      return block(
+          "INLINE void step(const Launch& launch, Stepping& __restrict c, Scratch& __restrict s, Stepping*)",
+          [&] { print_whole_step(); }, "}\n");
+    }
+    const auto body = [&] {
+      print(phases.repeated);
+      print_pieces(plan_.pieces);
+    };
+    line("IN_STRIPS");
+    block("void step(const Launch& launch, Stepping& first, Scratch& __restrict s, Stepping* end)", body,
+          "}\n");
+  }
+
+  [[nodiscard]] std::string member(const StripPlan::Home& home) const {
+    const auto* carried = std::get_if<Value>(&home);
+    return carried != nullptr ? field(*carried) : fmt::format("slot{}", std::get<std::size_t>(home));
+  }
+
+  void print_pieces(const std::vector<StripPlan::Piece>& pieces) {
+    for (const StripPlan::Piece& piece : pieces) {
+      if (const auto* fork = std::get_if<StripPlan::Fork>(&piece)) {
+        block(
+            fmt::format("if ({}{})", plan_.homes.contains(fork->condition) ? "first." : "",
+                        use(fork->condition)),
+            [&] { print_pieces(fork->body); }, "");
+        block("} else", [&] { print_pieces(fork->otherwise); });
+      } else {
+        block("STRIP", [&] { print_strip(std::get<StripPlan::Strip>(piece)); }, "} END_OF_STRIP");
+      }
+    }
+  }
+
+  void print_strip(const StripPlan::Strip& strip) {
+    pair_gathers({strip.nodes});
+    for (const Value value : strip.recalled)
+      line("{}& {} = c.{};", type_of(value), use(value), member(plan_.homes.at(value)));
+    for (const Value node : strip.nodes) {
+      print_node(node);
+      for (const Value value : function.defined_by(node)) {
+        if (plan_.homes.contains(value)) line("c.{} = {};", member(plan_.homes.at(value)), use(value));
+      }
+    }
+    for (const auto& [home, value] : strip.copies) {
+      const auto* carried = std::get_if<Value>(&home);
+      line("auto next_{} = {};", member(home),
+           use_for(value, carried != nullptr ? *carried : plan_.slots[std::get<std::size_t>(home)]));
+    }
+    for (const StripPlan::Copy& copy : strip.copies) line("c.{0} = next_{0};", member(copy.to));
   }
 
   std::size_t maths_slot(std::string_view name, Type type) {
@@ -213,8 +271,10 @@ class HostPrinter : public Printer {
         return first_varies ? fmt::format("gather_own({}, {})", buffer(node.immediate), use(node[0]))
                             : fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
       case Op::store: return store(node);
+      case Op::rare_pow:
       case Op::maths: {
-        const std::string_view name = name_of(static_cast<dsl::Maths>(node.immediate));
+        const std::string_view name =
+            name_of(node.op == Op::rare_pow ? dsl::Maths::pow : static_cast<dsl::Maths>(node.immediate));
         return call(fmt::format("call_maths</* {} */ {}>", name, maths_slot(name, node.type)), value);
       }
       case Op::paired_sin:
@@ -246,6 +306,7 @@ class HostPrinter : public Printer {
 
   const ValueMap<bool> varying_;
   const ValueMap<bool> only_selects_;
+  StripPlan plan_;
   std::vector<MathsImport> maths_;
   std::map<Value, Value> gathered_with_;
   std::set<Value> gathers_next_;
@@ -253,6 +314,8 @@ class HostPrinter : public Printer {
 
 }  // namespace
 
-HostProgram for_host(const SampleProgram& program) { return HostPrinter(program).run(); }
+HostProgram for_host(const SampleProgram& program, bool in_strips) {
+  return HostPrinter(program, in_strips).run();
+}
 
 }  // namespace kernelc::print

@@ -24,6 +24,6 @@ struct HostProgram {
 };
 
 /// Needs: only control that all lanes share.
-[[nodiscard]] HostProgram for_host(const SampleProgram& program);
+[[nodiscard]] HostProgram for_host(const SampleProgram& program, bool in_strips);
 
 }  // namespace kernelc::print

@@ -6,6 +6,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "compiler/ir/timing.hpp"
+
 namespace kernelc::print {
 
 using namespace ir;
@@ -124,19 +126,25 @@ void Printer::print_phases(std::string_view prefix, std::string_view parameters)
     for (const Value value : phases.kept) line("c.{0} = {0};", name(value));
     carry_on(steps.initial);
   });
-  print_phase("step", [&] {
-    recall(phases.kept, phases.kept);
-    recall(steps.parameters, steps.parameters);
-    print(phases.repeated);
-    print(steps.body);
-    carry_on(steps.body.yields);
-  });
+  print_step(prefix, parameters);
   print_phase("finish", [&] {
     recall(phases.kept, phases.kept);
     recall(steps.results, steps.parameters);
     print(phases.repeated);
     print(phases.finish);
   });
+}
+
+void Printer::print_step(std::string_view prefix, std::string_view parameters) {
+  block(fmt::format("{} step({})", prefix, parameters), [&] { print_whole_step(); }, "}\n");
+}
+
+void Printer::print_whole_step() {
+  recall(phases.kept, phases.kept);
+  recall(steps.parameters, steps.parameters);
+  print(phases.repeated);
+  print(steps.body);
+  carry_on(steps.body.yields);
 }
 
 void Printer::recall(const Values& values, const Values& fields) {
@@ -155,14 +163,16 @@ void Printer::assign(const Values& targets, const Values& values) {
 }
 
 void Printer::print(const Region& region) {
-  for (const Value value : region.nodes) {
-    if (is_control(function[value].op)) {
-      print_control(value);
-    } else if (function[value].type == Type::none) {
-      line("{};", expression(value));
-    } else {
-      line("{} = {};", declaration(value), expression(value));
-    }
+  for (const Value value : region.nodes) print_node(value);
+}
+
+void Printer::print_node(Value value) {
+  if (is_control(function[value].op)) {
+    print_control(value);
+  } else if (function[value].type == Type::none) {
+    line("{};", expression(value));
+  } else {
+    line("{} = {};", declaration(value), expression(value));
   }
 }
 
@@ -176,8 +186,9 @@ void Printer::print_control(Value value) {
   };
   for (const Value result : control.results) line("{};", declaration(result));
   if (node.op == Op::branch) {
-    block(fmt::format("if ({})", use(node[0])), [&] { run(control.body); }, "");
-    return block("} else", [&] { run(control.otherwise); });
+    const auto hint = [&](const Region& arm) { return is_rare(function, arm) ? " RARELY" : ""; };
+    block(fmt::format("if ({}){}", use(node[0]), hint(control.body)), [&] { run(control.body); }, "");
+    return block(fmt::format("}} else{}", hint(control.otherwise)), [&] { run(control.otherwise); });
   }
   assign(control.results, control.initial);
   print_loop_hint();
@@ -215,6 +226,7 @@ std::string Printer::expression(Value value) {
     case Op::fma: return call("FMA", value);
     case Op::abs: return call("ABS", value);
     case Op::sqrt: return call("SQRT", value);
+    case Op::rsqrt_guess: return call("guess_rsqrt", value);
     case Op::floor: return call("round_down", value);
     case Op::ceil: return call("round_up", value);
     case Op::round: return call("round_even", value);

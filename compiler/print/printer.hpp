@@ -36,6 +36,13 @@ class Printer {
   /// What stands before each counted loop.
   virtual void print_loop_hint() {}
 
+  /// The whole function, which `print_phases` would otherwise print like the others.
+  virtual void print_step(std::string_view prefix, std::string_view parameters);
+
+  void print(const ir::Region& region);
+  void print_node(ir::Value value);
+  /// The statements of a step.
+  void print_whole_step();
   /// Prints nothing for a buffer that is no table.
   void print_table(std::string_view qualifiers, ir::BufferId id, ir::Type type);
   /// Each is `prefix phase(parameters)`, and finds the `Carried` in `c`. `prepare` also takes the `task`.
@@ -84,7 +91,6 @@ class Printer {
   void recall(const ir::Values& values, const ir::Values& fields);
   void carry_on(const ir::Values& values);
   void assign(const ir::Values& targets, const ir::Values& values);
-  void print(const ir::Region& region);
   void print_control(ir::Value value);
 
   std::string text_;

@@ -155,7 +155,10 @@ Value Ode::call(const dsl::Function& function, const std::vector<Tensor>& argume
 }
 
 Value Ode::norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Keys& keys) {
-  return call(*model_.solve.norm, {error, y0, y1, keys.atol, scalar(keys.rtol)}, false);
+  // A sample with a negative tolerance has failed already. This tells the passes that there is none.
+  Tensor atol = keys.atol;
+  for (Value& element : atol.elements) element = lowering_.build(Op::abs, element);
+  return call(*model_.solve.norm, {error, y0, y1, atol, scalar(lowering_.build(Op::abs, keys.rtol))}, false);
 }
 
 Value Ode::step_factor(Value error, Value previous_error, Value accepted) {

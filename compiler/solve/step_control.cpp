@@ -126,7 +126,7 @@ Term StepControl::largest_error(const Step& step, const Tensor& y) {
     const Tensor before = column(y);
     largest = largest.with(Op::max, error_norm(column_errors, before, column(step.solution)));
   }
-  return work_.term(work_.build.label(work_.held(largest), {"error"}));
+  return work_.term(work_.build.label(work_.build(Op::estimate, work_.held(largest)), {"error"}));
 }
 
 Term StepControl::judge(const Step& step, const Tensor& y, Term t_next, Term is_cut) {

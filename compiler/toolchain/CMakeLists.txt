@@ -3,8 +3,14 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/LLVMLibraries.cmake)
 add_library(kernelc_subprocess STATIC subprocess.cpp)
 target_link_libraries(kernelc_subprocess PUBLIC kernelc_support)
 
-add_executable(kernelc-compile helper/clang_arguments.cpp helper/compile.cpp helper/link.cpp helper/main.cpp)
-target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_module kernelc_subprocess)
+add_executable(kernelc-compile
+  helper/back_end.cpp helper/clang_arguments.cpp helper/compile.cpp helper/link.cpp helper/main.cpp
+  ../../module/isa.cpp ../../support/memory_file.cpp)
+target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_options)
+# LLVM's headers change under a sanitizer, and would not fit its libraries.
+if(KERNELC_SANITIZE)
+  set_target_properties(kernelc-compile PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+endif()
 # Each library that it loads is paid for by every cold start.
 target_link_options(kernelc-compile PRIVATE LINKER:--as-needed)
 

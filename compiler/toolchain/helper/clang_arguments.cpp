@@ -32,6 +32,9 @@ std::vector<std::string> clang_arguments(Isa isa) {
   // fast-math, errno, exceptions, unwind tables and the stack protector are off unless asked for.
   add({"-O2", "-fno-unroll-loops", "-ffp-contract=off", "-fwrapv"});
 
+  // The back end chooses the passes.
+  add({"-disable-llvm-passes"});
+
   // A user is waiting, and nobody reads warnings about generated code.
   add({"-disable-free", "-disable-llvm-verifier", "-discard-value-names", "-w", "-ferror-limit", "5"});
 

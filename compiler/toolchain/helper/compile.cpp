@@ -4,13 +4,13 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/TargetSelect.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <memory>
 #include <vector>
 
+#include "compiler/toolchain/helper/back_end.hpp"
 #include "compiler/toolchain/helper/clang_arguments.hpp"
 
 namespace kernelc::helper {
@@ -42,33 +42,23 @@ bool configure(clang::CompilerInstance& compiler, Isa isa) {
   return true;
 }
 
-std::unique_ptr<clang::FrontendAction> action_for(CodeForm form) {
-  if (form == CodeForm::assembly) return std::make_unique<clang::EmitAssemblyAction>();
-  return std::make_unique<clang::EmitObjAction>();
-}
-
 }  // namespace
 
 std::optional<std::string> compile_standard_input(Isa isa, CodeForm form) {
   clang::noteBottomOfStack();
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
-  llvm::InitializeAllAsmPrinters();
-  llvm::InitializeAllAsmParsers();
-
   auto compiler = std::make_unique<clang::CompilerInstance>();
   if (!configure(*compiler, isa)) return std::nullopt;
 
-  llvm::SmallString<0> code;
-  compiler->setOutputStream(std::make_unique<llvm::raw_svector_ostream>(code));
-  std::unique_ptr<clang::FrontendAction> action = action_for(form);
-  const bool compiled = compiler->ExecuteAction(*action);
+  auto action = std::make_unique<clang::EmitLLVMOnlyAction>();
+  if (!compiler->ExecuteAction(*action)) return std::nullopt;
+  std::unique_ptr<llvm::Module> module = action->takeModule();
+  std::string code = machine_code(*module, isa, form);
 
   // The process is about to end, which frees these faster than their destructors would.
+  llvm::BuryPointer(std::move(module));
   llvm::BuryPointer(std::move(action));
   llvm::BuryPointer(std::move(compiler));
-  if (!compiled) return std::nullopt;
-  return std::string(code);
+  return code;
 }
 
 }  // namespace kernelc::helper

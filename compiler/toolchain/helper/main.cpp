@@ -1,5 +1,8 @@
 // kernelc-compile holds Clang, LLVM and LLD, so that no process which runs models has to.
 
+#include <sys/prctl.h>
+
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -42,6 +45,8 @@ int run(std::span<char*> arguments) {
 }  // namespace kernelc::helper
 
 int main(int argc, char** argv) {
+  // Nobody would read the product of an orphan.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   try {
     // `_Exit` skips LLVM's thousands of static destructors.
     std::_Exit(kernelc::helper::run({argv, argv + argc}));

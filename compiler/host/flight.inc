@@ -1,0 +1,45 @@
+// The samples that a thread is stepping: `vectors` vectors, which take turns at each strip of a step.
+
+class Flight {
+ public:
+  static constexpr int width = vectors * lanes;
+
+  void take(int into, const Carried& from, int j) {
+    move_sample(vectors_[into / lanes], into % lanes, from, j);
+  }
+  void move(int into, int from) { take(into, vector_of(from), from % lanes); }
+  Carried& vector_of(int place) { return vectors_[place / lanes]; }
+
+  [[nodiscard]] LaneSet live() const {
+    LaneSet set = 0;
+    for (int i = 0; i < vectors; ++i) set |= lanes_of(vectors_[i].live) << i * lanes;
+    return set;
+  }
+
+  /// Steps the `busy` lanes, at most `budget` times, and says how often. Vectors past the last of them rest.
+  Count step_until_one_ends(const Launch& launch, LaneSet busy, Scratch& scratch, Count budget,
+                            Tally& tally) {
+    const int in_use = (63 - __builtin_clzll(busy)) / lanes + 1;
+    for (LaneSet idle = first_lanes(in_use * lanes) & ~busy; idle != 0; idle &= idle - 1)
+      move(__builtin_ctzll(idle), __builtin_ctzll(busy));
+    const Count turns = step_all(launch, vectors_, in_use, scratch, budget);
+    tally.steps += turns * __builtin_popcountll(busy);
+    tally.lane_steps += turns * in_use * lanes;
+    return turns;
+  }
+
+ private:
+  [[gnu::noinline]] static Count step_all(const Launch& launch, Stepping* __restrict first, int count,
+                                          Scratch& __restrict scratch, Count budget) {
+    Count turns = 0;
+    mask all_live;
+    do {
+      step(launch, *first, scratch, first + count);
+      all_live = first->live;
+      for (int i = 1; i < vectors && i < count; ++i) all_live &= first[i].live;
+    } while (++turns < budget && lanes_of(all_live) == every_lane);
+    return turns;
+  }
+
+  Stepping vectors_[vectors];
+};

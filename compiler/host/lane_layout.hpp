@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compiler/ir/function.hpp"
+
+namespace kernelc::host {
+
+/// How many samples a thread works on at once. One register of them would leave the core waiting for each
+/// result.
+struct LaneLayout {
+  int registers = 1;  ///< that one value spans
+  int vectors = 1;    ///< that take turns at each strip of a step
+};
+
+[[nodiscard]] LaneLayout choose_lane_layout(const ir::Function& function);
+
+}  // namespace kernelc::host

@@ -1,0 +1,85 @@
+#include "compiler/toolchain/helper/back_end.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <array>
+#include <memory>
+
+namespace kernelc::helper {
+namespace {
+
+// Strips are in the order that they should run in, and hold little for LLVM to find. Its full pipeline would
+// take twice as long over them, and its scheduler slows them by a sixth.
+constexpr const char* passes_for_strips =
+    "function(sroa,simplifycfg),"
+    "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
+    "),"
+    "globaldce";
+constexpr std::array options_for_strips = {"kernelc-compile", "-enable-misched=false", "-disable-lsr"};
+
+std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module, Isa isa) {
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), error);
+  if (target == nullptr) throw std::runtime_error(error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  options.MCOptions.AsmVerbose = true;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(module.getTargetTriple(), info(isa).cpu, "", options, llvm::Reloc::PIC_));
+}
+
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = tuning.LoopVectorization = tuning.LoopInterleaving = false;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(call_graph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graph, modules);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+    throw std::runtime_error(llvm::toString(std::move(error)));
+  passes.run(module, modules);
+}
+
+}  // namespace
+
+std::string machine_code(llvm::Module& module, Isa isa, CodeForm form) {
+  const bool is_in_strips = llvm::any_of(
+      module, [](const llvm::Function& function) { return function.getSection() == ".text.strips"; });
+  if (is_in_strips) llvm::cl::ParseCommandLineOptions(options_for_strips.size(), options_for_strips.data());
+  const std::unique_ptr<llvm::TargetMachine> machine = machine_for(module, isa);
+  optimise(module, *machine, is_in_strips ? passes_for_strips : "default<O2>");
+
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  llvm::TargetLibraryInfoImpl library{llvm::Triple(module.getTargetTriple())};
+  library.disableAllFunctions();
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(library));
+  const auto type =
+      form == CodeForm::assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
+    throw std::runtime_error("this LLVM cannot write code for the target");
+  passes.run(module);
+  return std::string(code);
+}
+
+}  // namespace kernelc::helper
