@@ -41,6 +41,7 @@ ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe
   run("relax_rounding", passes::relax_rounding, has_fma);
   run("divide_once", passes::divide_once);
   run("expand_extremes", passes::expand_extremes, true);
+  run("probe_by_bits", passes::probe_by_bits);
   run("share_work", passes::share_work, Device::cuda);
   run("prune", passes::prune);
   return function;

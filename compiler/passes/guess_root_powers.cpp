@@ -80,10 +80,16 @@ class RootPowerGuesser : public Rewriter {
 
   void divide(const Values& divisions) {
     const RootPower power = *as_root_power(source, source[divisions[0]][1]);
-    const Term radicand(build, translate(power.radicand));
+    // Reading its bits would otherwise forbid fusing its products.
+    const Term radicand(build, build(Op::estimate, translate(power.radicand)));
+    // A negation is free in what reads the quotient, but not before a call.
+    const auto is_negated = [&](Value old) { return source[source[old][0]].op == Op::negate; };
     const auto each = [&](Op op, Term other) {
       Values quotients;
-      for (const Value old : divisions) quotients.push_back(build(op, translate(source[old][0]), other));
+      for (const Value old : divisions) {
+        const Value dividend = source[old][0];
+        quotients.push_back(build(op, translate(is_negated(old) ? source[dividend][0] : dividend), other));
+      }
       return quotients;
     };
     // Formed ahead of the test, where they can overlap with other work.
@@ -93,7 +99,8 @@ class RootPowerGuesser : public Rewriter {
         [&] {
           return each(Op::rare_divide, radicand.with(Op::rare_pow, radicand.like(power.exponent / 2.0)));
         });
-    for (std::size_t i = 0; i < divisions.size(); ++i) define(divisions[i], quotients[i]);
+    for (std::size_t i = 0; i < divisions.size(); ++i)
+      define(divisions[i], is_negated(divisions[i]) ? build(Op::negate, quotients[i]) : quotients[i]);
   }
 
   Leeways leeway_;

@@ -40,6 +40,10 @@ namespace kernelc::passes {
 /// With `compares_bits`, the largest of some f64s that are never negative is found by their bits, as ints.
 [[nodiscard]] ir::Function expand_extremes(const ir::Function& function, bool compares_bits);
 
+/// A solver probes for values that are not finite by whether a sum of `x * 0` is 0. This reads the exponents
+/// of f64s instead, as ints.
+[[nodiscard]] ir::Function probe_by_bits(const ir::Function& function);
+
 /// Writes `rough_pow`, `rsqrt` and, without hardware for it, `fma` in what a CPU's vector unit does well, and
 /// pairs the sine and the cosine of one angle.
 [[nodiscard]] ir::Function expand_for_cpu(const ir::Function& function, Isa isa);
