@@ -5,13 +5,13 @@ add_library(kernelc_compiler STATIC
   device/device_source.cpp device/kernel_resources.cpp host/lane_layout.cpp host/module_source.cpp host/module_wrapper.cpp
   ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
   ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/work.cpp
-  ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/root_power.cpp ir/slopes.cpp ir/timing.cpp
+  ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/numbering.cpp ir/root_power.cpp ir/slopes.cpp ir/timing.cpp
   lower/interface.cpp lower/lower_kernel.cpp lower/lowering.cpp lower/tables.cpp lower/views.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
   passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
   passes/guess_root_powers.cpp passes/probe_by_bits.cpp
   passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
-  print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
+  print/chapters.cpp print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
   lower/edges.cpp lower/routine.cpp
   solve/actions.cpp solve/integrate_events.cpp solve/peaks.cpp solve/root_search.cpp solve/saved_values.cpp
   solve/schedule.cpp solve/step_control.cpp solve/stiffness.cpp solve/switches.cpp solve/workspace.cpp

@@ -110,7 +110,9 @@ struct Compilation::State {
   SampleProgram guarded(const dsl::Unit& unit, const std::function<SampleProgram()>& work) {
     SampleProgram result;
     try {
-      run_on_large_stack([&] { result = work(); });
+      int depth = 0;
+      for (const dsl::Expr& expr : program().expressions) depth = std::max(depth, expr.uses.depth);
+      run_on_large_stack([&] { result = work(); }, depth);
     } catch (const ir::TooLarge& overflow) {
       diagnostics.report({unit.span, "limit",
                           fmt::format("with its functions inlined, `{}` has more than {} operations",

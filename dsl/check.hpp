@@ -7,7 +7,7 @@
 namespace kernelc::dsl {
 
 /// Checks the user's files against the library and reports every error that it can tell apart.
-/// The program is whole only if there was none. Recurses as deep as `limits::expression_depth`.
+/// The program is whole only if there was none. Needs a large stack (`run_on_large_stack`).
 [[nodiscard]] Program check(const Files& library, const Files& files, const Sources& sources,
                             Diagnostics& diagnostics);
 

@@ -12,7 +12,7 @@ inline constexpr std::size_t import_depth = 100;
 /// Brackets and blocks inside one another.
 inline constexpr int nesting = 200;
 /// Operations that depend on one another in one expression, counting through `let`s and calls.
-inline constexpr int expression_depth = 20'000;
+inline constexpr int expression_depth = 250'000;
 /// Nodes of the checked program, with every instance of every function.
 inline constexpr std::size_t expressions = 4'000'000;
 inline constexpr std::int64_t array_elements = 1'000'000;

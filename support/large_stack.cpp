@@ -2,14 +2,16 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <future>
 #include <system_error>
 
 namespace kernelc {
 
-void run_on_large_stack(const std::function<void()>& work) {
+void run_on_large_stack(const std::function<void()>& work, int levels) {
   // Address space only: pages are touched as they are needed.
-  constexpr std::size_t stack_bytes = std::size_t{256} << 20;
+  constexpr std::size_t bytes_for_a_level = 12 << 10;
+  const std::size_t stack_bytes = std::max(levels, levels_on_large_stack) * bytes_for_a_level;
   using Task = std::packaged_task<void()>;
   Task task(work);
   std::future<void> outcome = task.get_future();

@@ -19,6 +19,8 @@ constexpr i64 least_int = -0x7FFFFFFFFFFFFFFFLL - 1;
 /// For what seldom runs, so that it does not lengthen the step.
 #define OUT_OF_LINE static __device__ __noinline__
 
+#define CHAPTER __attribute__((noinline))
+
 // Calling such a function is hint enough.
 #define RARELY
 

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/timing.hpp"
+#include "compiler/print/chapters.hpp"
 
 namespace kernelc::host {
 
@@ -10,7 +11,7 @@ LaneLayout choose_lane_layout(const ir::Function& function) {
   constexpr std::int64_t large = 1000;
   std::int64_t elements = 0;
   for (const ir::Buffer& buffer : function.buffers) elements += buffer.contents.empty() ? buffer.size : 0;
-  if (elements > large) return {};
+  if (elements > large || print::Chapters::are_needed(function)) return {};
 
   const ir::Timing step = ir::timing_of(function, function.control(ir::Phases(function).steps).body);
   constexpr double fits_in_registers = 20;

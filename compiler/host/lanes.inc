@@ -40,8 +40,10 @@ constexpr LaneSet every_lane = first_lanes(lanes);
 #define INLINE [[gnu::always_inline]] inline
 #define RARELY [[unlikely]]
 
-/// The compile helper looks for this section.
-#define IN_STRIPS [[gnu::noinline, gnu::section(".text.strips")]]
+// The compile helper looks for this section, and then keeps to the order of the source.
+#define CHAPTER __attribute__((noinline, section(".text.ordered")))
+#define IN_STRIPS CHAPTER
+
 /// Between these, `c` is each of the vectors in turn.
 #define STRIP                  \
   {                            \

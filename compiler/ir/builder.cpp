@@ -25,16 +25,6 @@ bool is_greater(const Function& function, const Node& select) {
 
 }  // namespace
 
-std::size_t Builder::NodeHash::operator()(const Node& node) const {
-  auto hash = static_cast<std::size_t>(node.immediate);
-  const auto mix = [&](auto part) {
-    hash = (hash ^ (hash >> 29) ^ static_cast<std::size_t>(part)) * 0x9E3779B97F4A7C15;
-  };
-  mix(node.op);
-  for (const Value operand : node.slots) mix(operand);
-  return hash;
-}
-
 Function Builder::finish() {
   function_.body = std::move(open_.front().region);
   return std::move(function_);
@@ -136,18 +126,19 @@ Value Builder::create(const Node& node, std::size_t depth) {
 Value Builder::add(Node node) {
   const OpInfo op = info(node.op);
   std::size_t depth = open_.size() - 1;
+  Value* same = nullptr;
   if (op.is_pure) {
     const auto rank = [&](Value operand) { return std::pair(known(operand).has_value(), operand); };
     if (op.commutes && rank(node[1]) < rank(node[0])) std::swap(node.slots[0], node.slots[1]);
     if (const std::optional<Value> folded = fold(node)) return *folded;
-    const auto same = numbered_.find(node);
-    if (same != numbered_.end() && is_open(facts_[same->second].position)) return same->second;
+    same = &numbering_.latest(node, function_.nodes);
+    if (*same != Value::none && is_open(facts_[*same].position)) return *same;
     depth = depth_of(node.operands());
     const bool stays_near = node.op != Op::pair && !is_fixed(node);
     while (stays_near && depth + 1 < open_.size() && !open_[depth + 1].is_loop) ++depth;
   }
   const Value value = create(node, depth);
-  if (op.is_pure) numbered_[node] = value;
+  if (same != nullptr) *same = value;
   if (node.op != Op::constant && node.op != Op::pair) open_[depth].region.nodes.push_back(value);
   return value;
 }

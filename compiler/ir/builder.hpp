@@ -5,6 +5,7 @@
 
 #include "compiler/ir/function.hpp"
 #include "compiler/ir/int_range.hpp"
+#include "compiler/ir/numbering.hpp"
 #include "dsl/operation.hpp"
 
 namespace kernelc::ir {
@@ -111,9 +112,6 @@ class Builder {
     Offset ceiling;  ///< an int is at most this, if it has a base
     bool is_fixed = false;
   };
-  struct NodeHash {
-    std::size_t operator()(const Node& node) const;
-  };
 
   Value create(const Node& node, std::size_t depth);
   std::optional<Value> fold(const Node& node);
@@ -130,7 +128,7 @@ class Builder {
   Function function_;
   ValueMap<Facts> facts_;
   std::vector<OpenRegion> open_;
-  std::unordered_map<Node, Value, NodeHash> numbered_;
+  Numbering numbering_;
   int regions_opened_ = 0;
 };
 

@@ -75,6 +75,11 @@ class DevicePrinter : public Printer {
         arrays_[id] =
             (carried ? carried_ : scratch_).add(function.buffers[id].type, function.buffers[id].size);
     }
+    place_passed_values([&](Value value) {
+      Place place = scratch_.add(function[value].type, 1);
+      place.type = name_of(function[value].type);
+      return cell("memory.scratch", place);
+    });
   }
 
   DeviceProgram run() {
@@ -94,7 +99,8 @@ class DevicePrinter : public Printer {
 
   void print_save(std::string_view name, std::span<const Member> members) {
     const auto stores = [&] {
-      for (const Member& member : members) line("{} = c.{};", cell("to", member.place), member.name);
+      print_each(members.size(),
+                 [&](std::size_t i) { line("{} = c.{};", cell("to", members[i].place), members[i].name); });
     };
     block(fmt::format("INLINE void {}(const Carried& c, Column to)", name), stores, "}\n");
   }
@@ -104,13 +110,15 @@ class DevicePrinter : public Printer {
       for (const Member& member : members_) line("{} {};", member.type, member.name);
     };
     const auto loads = [&] {
-      for (const Member& member : members_) line("c.{} = {};", member.name, cell("from", member.place));
+      print_each(members_.size(), [&](std::size_t i) {
+        line("c.{} = {};", members_[i].name, cell("from", members_[i].place));
+      });
     };
     const auto swaps = [&] {
       const auto swap = [&](const Place& place) {
         line("swap_cells<{}>(a, b, {}, {});", place.type, place.offset, place.elements);
       };
-      for (const Member& member : members_) swap(member.place);
+      print_each(members_.size(), [&](std::size_t i) { swap(members_[i].place); });
       for (const BufferId id : arrays(true)) swap(arrays_[id]);
     };
     // The loop's own values come last, and the first of them is `live`.

@@ -51,6 +51,9 @@ class HostPrinter : public Printer {
         throw std::logic_error("control that differs between lanes was not masked");
     });
     if (in_strips) plan_ = plan_strips(function, phases, varying_);
+    place_passed_values([&](Value value) {
+      return fmt::format("s.passed_{}[{}]", type_of(value), passed_[type_of(value)]++);
+    });
   }
 
   HostProgram run() {
@@ -100,13 +103,11 @@ class HostPrinter : public Printer {
     };
     const auto copies = [&] {
       line("copy_lane(to.row, i, from.row, j);");
-      for (const Value value : fields()) {
-        if (varying_[value]) {
-          line("copy_lane(to.{0}, i, from.{0}, j);", field(value));
-        } else {
-          line("to.{0} = from.{0};", field(value));
-        }
-      }
+      const Values all = fields();
+      print_each(all.size(), [&](std::size_t i) {
+        if (varying_[all[i]]) return line("copy_lane(to.{0}, i, from.{0}, j);", field(all[i]));
+        line("to.{0} = from.{0};", field(all[i]));
+      });
       for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
     };
     const auto slots = [&] {
@@ -120,6 +121,7 @@ class HostPrinter : public Printer {
         if (description.inputs[i].kind == InputInfo::Kind::table) line("i64 last_interval{};", i);
       }
       declare_arrays(false);
+      for (const auto& [type, count] : passed_) line("{0} passed_{0}[{1}];", type, count);
     };
     block("struct Scratch", scratch, "};\n");
     block("void copy_sample(Carried& to, int i, const Carried& from, int j)", copies, "}\n");
@@ -197,6 +199,7 @@ class HostPrinter : public Printer {
 
   /// Finds the reals that lie just after one that is gathered earlier in their region.
   void pair_gathers(const Region& region) {
+    if (has_chapters) return;
     std::map<std::tuple<std::int64_t, Value, Value, std::int64_t>, Value> unpaired;
     for (const Value value : region.nodes) {
       const Node& node = function[value];
@@ -278,10 +281,10 @@ class HostPrinter : public Printer {
         return call(fmt::format("call_maths</* {} */ {}>", name, maths_slot(name, node.type)), value);
       }
       case Op::paired_sin:
-        line("{} {}_cosine;", type_of(value), use(value));
+        line("{} {}_cosine;", type_of(value), name(value));
         return fmt::format("call_sincos<{}>({}, {}_cosine)", maths_slot("sincos", node.type),
-                           operand(value, 0), use(value));
-      case Op::paired_cos: return use(node[1]) + "_cosine";
+                           operand(value, 0), name(value));
+      case Op::paired_cos: return name(node[1]) + "_cosine";
       case Op::less:
       case Op::less_equal:
       case Op::equal:
@@ -307,6 +310,8 @@ class HostPrinter : public Printer {
   const ValueMap<bool> varying_;
   const ValueMap<bool> only_selects_;
   StripPlan plan_;
+  /// How many values of each type go from one chapter to another.
+  std::map<std::string, int> passed_;
   std::vector<MathsImport> maths_;
   std::map<Value, Value> gathered_with_;
   std::set<Value> gathers_next_;

@@ -33,7 +33,18 @@ Printer::Printer(const SampleProgram& program)
     : function(program.function),
       description(program.description),
       phases(function),
-      steps(function.control(phases.steps)) {}
+      steps(function.control(phases.steps)),
+      has_chapters(Chapters::are_needed(function)),
+      chapters_(function, phases) {}
+
+void Printer::place_passed_values(const std::function<std::string(Value)>& place) {
+  if (!has_chapters) return;
+  for (const Value value : phases.kept) places_[value] = "c." + name(value);
+  for (std::size_t i = 0; i < function.nodes.size(); ++i) {
+    const auto value = static_cast<Value>(i);
+    if (chapters_.is_passed_on(value) && !places_.contains(value)) places_[value] = place(value);
+  }
+}
 
 void Printer::block(std::string_view opening, const Body& body, std::string_view closing) {
   line("{} {{", opening);
@@ -58,9 +69,12 @@ std::string Printer::name(Value value) const {
 std::string Printer::type_of(Value value) const { return std::string(name_of(function[value].type)); }
 
 // Never `const`: Clang would try to evaluate each through all that it depends on, in exponential time.
-std::string Printer::declaration(Value value) const { return type_of(value) + ' ' + name(value); }
+std::string Printer::declaration(Value value) const {
+  return places_.contains(value) ? use(value) : type_of(value) + ' ' + name(value);
+}
 
 std::string Printer::use(Value value) const {
+  if (const auto place = places_.find(value); place != places_.end()) return place->second;
   const std::optional<Scalar> known = function.constant(value);
   return known ? literal(function[value].type, *known) : name(value);
 }
@@ -123,12 +137,14 @@ void Printer::print_phases(std::string_view prefix, std::string_view parameters)
       "}\n");
   print_phase("start", [&] {
     print(phases.start);
-    for (const Value value : phases.kept) line("c.{0} = {0};", name(value));
+    for (const Value value : phases.kept) {
+      if (!has_chapters) line("c.{0} = {0};", name(value));
+    }
     carry_on(steps.initial);
   });
   print_step(prefix, parameters);
   print_phase("finish", [&] {
-    recall(phases.kept, phases.kept);
+    recall_kept();
     recall(steps.results, steps.parameters);
     print(phases.repeated);
     print(phases.finish);
@@ -140,7 +156,7 @@ void Printer::print_step(std::string_view prefix, std::string_view parameters) {
 }
 
 void Printer::print_whole_step() {
-  recall(phases.kept, phases.kept);
+  recall_kept();
   recall(steps.parameters, steps.parameters);
   print(phases.repeated);
   print(steps.body);
@@ -152,6 +168,11 @@ void Printer::recall(const Values& values, const Values& fields) {
     line("{} = c.{};", declaration(values[i]), field(fields[i]));
 }
 
+// Chapters use them where they lie.
+void Printer::recall_kept() {
+  if (!has_chapters) recall(phases.kept, phases.kept);
+}
+
 void Printer::carry_on(const Values& values) {
   for (std::size_t i = 0; i < values.size(); ++i)
     line("c.{} = {};", field(steps.parameters[i]), use_for(values[i], steps.parameters[i]));
@@ -159,11 +180,26 @@ void Printer::carry_on(const Values& values) {
 
 void Printer::assign(const Values& targets, const Values& values) {
   for (std::size_t i = 0; i < targets.size(); ++i)
-    line("{} = {};", name(targets[i]), use_for(values[i], targets[i]));
+    line("{} = {};", use(targets[i]), use_for(values[i], targets[i]));
 }
 
 void Printer::print(const Region& region) {
-  for (const Value value : region.nodes) print_node(value);
+  const auto print_nodes = [&](const Region& part) {
+    for (const Value value : part.nodes) print_node(value);
+  };
+  const std::vector<Region> parts = chapters_.of(region);
+  if (parts.empty()) print_nodes(region);
+  for (const Region& part : parts) print_chapter([&] { print_nodes(part); });
+}
+
+void Printer::print_each(std::size_t count, const std::function<void(std::size_t)>& statement) {
+  constexpr std::size_t most_together = 200;
+  for (std::size_t first = 0; first < count; first += most_together) {
+    const auto some = [&] {
+      for (std::size_t i = first; i < std::min(count, first + most_together); ++i) statement(i);
+    };
+    has_chapters&& count > most_together ? print_chapter(some) : some();
+  }
 }
 
 void Printer::print_node(Value value) {
@@ -184,7 +220,9 @@ void Printer::print_control(Value value) {
     print(region);
     assign(control.results, region.yields);
   };
-  for (const Value result : control.results) line("{};", declaration(result));
+  for (const Value result : control.results) {
+    if (!places_.contains(result)) line("{};", declaration(result));
+  }
   if (node.op == Op::branch) {
     const auto hint = [&](const Region& arm) { return is_rare(function, arm) ? " RARELY" : ""; };
     block(fmt::format("if ({}){}", use(node[0]), hint(control.body)), [&] { run(control.body); }, "");
@@ -192,11 +230,11 @@ void Printer::print_control(Value value) {
   }
   assign(control.results, control.initial);
   print_loop_hint();
-  block(fmt::format("for (i64 {0} = {1}; {3} && {0} < {2}; ++{0})", name(control.index), use(node[0]),
-                    use(node[1]), name(control.results[0])),
+  block(fmt::format("for ({0} = {1}; {2} && {3} < {4}; ++{3})", declaration(control.index), use(node[0]),
+                    use(control.results[0]), use(control.index), use(node[1])),
         [&] {
           for (std::size_t i = 0; i < control.results.size(); ++i)
-            line("{} = {};", declaration(control.parameters[i]), name(control.results[i]));
+            line("{} = {};", declaration(control.parameters[i]), use(control.results[i]));
           run(control.body);
         });
 }

@@ -4,9 +4,11 @@
 
 #include <functional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/ir/phases.hpp"
+#include "compiler/print/chapters.hpp"
 #include "compiler/sample_program.hpp"
 
 namespace kernelc::print {
@@ -41,6 +43,10 @@ class Printer {
 
   void print(const ir::Region& region);
   void print_node(ir::Value value);
+  /// Prints `count` statements that share no variable, in chapters if they are many.
+  void print_each(std::size_t count, const std::function<void(std::size_t)>& statement);
+  /// Has `place` name memory for each value that one chapter passes on to another.
+  void place_passed_values(const std::function<std::string(ir::Value)>& place);
   /// The statements of a step.
   void print_whole_step();
   /// Prints nothing for a buffer that is no table.
@@ -57,7 +63,8 @@ class Printer {
   }
   void block(std::string_view opening, const Body& body, std::string_view closing = "}");
 
-  /// A value's name, or a constant's literal.
+  [[nodiscard]] std::string name(ir::Value value) const;
+  /// A value's name or its place in memory, or a constant's literal.
   [[nodiscard]] std::string use(ir::Value value) const;
   [[nodiscard]] std::string operand(ir::Value user, std::size_t position) const;
   /// `callee` applied to the operands of `value`.
@@ -84,15 +91,19 @@ class Printer {
   const Description& description;
   const ir::Phases phases;
   const ir::Control& steps;
+  const bool has_chapters;
 
  private:
-  [[nodiscard]] std::string name(ir::Value value) const;
   [[nodiscard]] std::string declaration(ir::Value value) const;
+  void print_chapter(const Body& body) { block("[&]() CHAPTER", body, "}();"); }
   void recall(const ir::Values& values, const ir::Values& fields);
+  void recall_kept();
   void carry_on(const ir::Values& values);
   void assign(const ir::Values& targets, const ir::Values& values);
   void print_control(ir::Value value);
 
+  Chapters chapters_;
+  std::unordered_map<ir::Value, std::string> places_;
   std::string text_;
   std::size_t depth_ = 0;
 };

@@ -3,6 +3,7 @@
 
 #include "dsl/check/checker.hpp"
 #include "dsl/limits.hpp"
+#include "support/large_stack.hpp"
 
 namespace kernelc::dsl {
 namespace {
@@ -81,8 +82,12 @@ const Expr* Checker::check(const ast::Expr* syntax) {
     throw LimitExceeded{syntax->span,
                         fmt::format("this chains more than {} operations", limits::expression_depth)};
   }
-  return noted(
-      std::visit([&](const auto& node) { return this->check_node(node, syntax->span); }, syntax->node));
+  const Expr* value = nullptr;
+  const auto visit = [&] {
+    value = std::visit([&](const auto& node) { return this->check_node(node, syntax->span); }, syntax->node);
+  };
+  depth_ % levels_on_large_stack == 0 ? run_on_large_stack(visit) : visit();
+  return noted(value);
 }
 
 const Expr* Checker::check_lazy(const ast::Expr* syntax) {

@@ -15,13 +15,16 @@ namespace kernelc::helper {
 namespace {
 
 // Strips are in the order that they should run in, and hold little for LLVM to find. Its full pipeline would
-// take twice as long over them, and its scheduler slows them by a sixth.
-constexpr const char* passes_for_strips =
+// take twice as long over them, and its scheduler slows them by a sixth. Chapters are too long for it.
+constexpr const char* few_passes =
     "function(sroa,simplifycfg),"
     "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
     "),"
     "globaldce";
-constexpr std::array options_for_strips = {"kernelc-compile", "-enable-misched=false", "-disable-lsr"};
+// The last two stop searches among loads and stores, whose time grows with the square of their number.
+constexpr std::array options_that_keep_order = {"kernelc-compile", "-enable-misched=false", "-disable-lsr",
+                                                "-combiner-store-merging=false",
+                                                "-combiner-tokenfactor-inline-limit=4"};
 
 std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module, Isa isa) {
   llvm::InitializeAllTargets();
@@ -62,11 +65,12 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const char* pi
 }  // namespace
 
 std::string machine_code(llvm::Module& module, Isa isa, CodeForm form) {
-  const bool is_in_strips = llvm::any_of(
-      module, [](const llvm::Function& function) { return function.getSection() == ".text.strips"; });
-  if (is_in_strips) llvm::cl::ParseCommandLineOptions(options_for_strips.size(), options_for_strips.data());
+  const bool is_ordered = llvm::any_of(
+      module, [](const llvm::Function& function) { return function.getSection() == ".text.ordered"; });
+  if (is_ordered)
+    llvm::cl::ParseCommandLineOptions(options_that_keep_order.size(), options_that_keep_order.data());
   const std::unique_ptr<llvm::TargetMachine> machine = machine_for(module, isa);
-  optimise(module, *machine, is_in_strips ? passes_for_strips : "default<O2>");
+  optimise(module, *machine, is_ordered ? few_passes : "default<O2>");
 
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);

@@ -1,0 +1,91 @@
+#include "compiler/print/chapters.hpp"
+
+namespace kernelc::print {
+namespace {
+
+using namespace ir;
+
+// In nodes. Values that go through memory cost time, so a program that compiles in seconds stays whole.
+constexpr std::size_t longest_whole_program = 16'000;
+constexpr int longest_chapter = 300;
+
+int measure(const Function& function, const Region& region, ValueMap<int>& length) {
+  int total = 0;
+  for (const Value value : region.nodes) {
+    length[value] = 1;
+    if (is_control(function[value].op))
+      length[value] += measure(function, function.control(value).body, length) +
+                       measure(function, function.control(value).otherwise, length);
+    total += length[value];
+  }
+  return total;
+}
+
+}  // namespace
+
+bool Chapters::are_needed(const Function& function) { return function.nodes.size() > longest_whole_program; }
+
+Chapters::Chapters(const Function& function, const Phases& phases)
+    : function_(function),
+      length_(function.map(0)),
+      made_in_(function.map(0)),
+      is_passed_on_(function.map(false)) {
+  if (!are_needed(function)) return;
+  measure(function, function.body, length_);
+  const Control& steps = function.control(phases.steps);
+  for (const Phases::Task& task : phases.tasks) follow(task.region, 0);
+  follow(phases.start, 0);
+  note_reads(steps.initial, 0);
+  for (const Region* phase : {&steps.body, &phases.finish}) {
+    follow(phases.repeated, 0);
+    follow(*phase, 0);
+  }
+}
+
+std::vector<Region> Chapters::of(const Region& region) const {
+  std::vector<Region> chapters(1);
+  int length = 0;
+  for (const Value value : region.nodes) {
+    // One call gives a sine and the cosine after it.
+    if (length > 0 && length + length_[value] > longest_chapter && function_[value].op != Op::paired_cos) {
+      chapters.emplace_back();
+      length = 0;
+    }
+    chapters.back().nodes.push_back(value);
+    length += length_[value];
+  }
+  if (chapters.size() == 1) chapters.clear();
+  return chapters;
+}
+
+void Chapters::follow(const Region& region, Number chapter) {
+  const std::vector<Region> parts = of(region);
+  for (const Region& part : parts) {
+    const Number own = ++count_;
+    for (const Value value : part.nodes) follow(value, own);
+  }
+  if (parts.empty()) {
+    for (const Value value : region.nodes) follow(value, chapter);
+  }
+  note_reads(region.yields, chapter);
+}
+
+void Chapters::follow(Value value, Number chapter) {
+  note_reads(function_[value].operands(), chapter);
+  for (const Value made : function_.defined_by(value)) made_in_[made] = chapter;
+  if (!is_control(function_[value].op)) return;
+  const Control& control = function_.control(value);
+  note_reads(control.initial, chapter);
+  for (const Value parameter : control.parameters) made_in_[parameter] = chapter;
+  if (control.index != Value::none) made_in_[control.index] = chapter;
+  follow(control.body, chapter);
+  follow(control.otherwise, chapter);
+}
+
+void Chapters::note_reads(std::span<const Value> values, Number chapter) {
+  for (const Value value : values) {
+    if (made_in_[value] != chapter && !function_.constant(value)) is_passed_on_[value] = true;
+  }
+}
+
+}  // namespace kernelc::print
