@@ -40,9 +40,8 @@ constexpr LaneSet every_lane = first_lanes(lanes);
 #define INLINE [[gnu::always_inline]] inline
 #define RARELY [[unlikely]]
 
-// The compile helper looks for this section, and then keeps to the order of the source.
-#define CHAPTER __attribute__((noinline, section(".text.ordered")))
-#define IN_STRIPS CHAPTER
+/// Other parts can call such a function, though it stands in a namespace with no name.
+#define APART extern "C" __attribute__((noinline, visibility("hidden")))
 
 /// Between these, `c` is each of the vectors in turn.
 #define STRIP                  \

@@ -102,7 +102,11 @@ class DevicePrinter : public Printer {
       print_each(members.size(),
                  [&](std::size_t i) { line("{} = c.{};", cell("to", members[i].place), members[i].name); });
     };
-    block(fmt::format("INLINE void {}(const Carried& c, Column to)", name), stores, "}\n");
+    print_function("INLINE void", name, "const Carried& c, Column to", stores);
+  }
+
+  void print_apart(std::string_view head, const Body& body) override {
+    block(fmt::format("OUT_OF_LINE {}", head), body, "}\n");
   }
 
   void print_storage() {
@@ -128,8 +132,8 @@ class DevicePrinter : public Printer {
     line("INLINE bool is_live(Column slot) {{ return {} != 0; }}\n", cell("slot", changing.front().place));
     print_save("save", members_);
     print_save("save_changes", changing);
-    block("INLINE void restore(Carried& c, Column from)", loads, "}\n");
-    block("INLINE void swap_samples(Column a, Column b)", swaps, "}\n");
+    print_function("INLINE void", "restore", "Carried& c, Column from", loads);
+    print_function("INLINE void", "swap_samples", "Column a, Column b", swaps);
   }
 
   [[nodiscard]] std::string element(const Node& access) const {

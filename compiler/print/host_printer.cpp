@@ -62,7 +62,7 @@ class HostPrinter : public Printer {
       print_table("constexpr", id, function.buffers[id].type);
     print_storage();
     print_phases("void", "const Launch& launch, Carried& __restrict c, Scratch& __restrict s");
-    return {take_text(), std::move(maths_), phases.has_steps};
+    return {take_text(), std::move(maths_), phases.has_steps, parts_};
   }
 
  private:
@@ -124,23 +124,37 @@ class HostPrinter : public Printer {
       for (const auto& [type, count] : passed_) line("{0} passed_{0}[{1}];", type, count);
     };
     block("struct Scratch", scratch, "};\n");
-    block("void copy_sample(Carried& to, int i, const Carried& from, int j)", copies, "}\n");
+    print_function("void", "copy_sample", "Carried& to, int i, const Carried& from, int j", copies);
+  }
+
+  // The first part has all the rest.
+  void print_apart(std::string_view head, const Body& body) override {
+    constexpr std::size_t bytes_in_a_part = 400'000;
+    constexpr std::size_t most_parts = 64;
+    const std::size_t part = 1 + bytes_apart_ / bytes_in_a_part % (most_parts - 1);
+    parts_ = std::max(parts_, part + 1);
+    line("APART {};\n#if IN_PART({})", head, part);
+    const std::size_t before = bytes_printed();
+    block(head, body, "}\n#endif\n");
+    bytes_apart_ += bytes_printed() - before;
   }
 
   void print_step(std::string_view /*prefix*/, std::string_view /*parameters*/) override {
     if (plan_.pieces.empty()) {
       pair_gathers(steps.body);
-      return block(
-          "INLINE void step(const Launch& launch, Stepping& __restrict c, Scratch& __restrict s, Stepping*)",
-          [&] { print_whole_step(); }, "}\n");
+      return print_function(
+          "INLINE void", "step",
+          "const Launch& launch, Stepping& __restrict c, Scratch& __restrict s, Stepping* end",
+          [&] { print_whole_step(); });
     }
     const auto body = [&] {
       print(phases.repeated);
       print_pieces(plan_.pieces);
     };
-    line("IN_STRIPS");
-    block("void step(const Launch& launch, Stepping& first, Scratch& __restrict s, Stepping* end)", body,
-          "}\n");
+    print_apart(
+        "void step_in_strips(const Launch& launch, Stepping& first, Scratch& __restrict s, Stepping* end)",
+        body);
+    line("constexpr auto step = step_in_strips;\n");
   }
 
   [[nodiscard]] std::string member(const StripPlan::Home& home) const {
@@ -310,6 +324,8 @@ class HostPrinter : public Printer {
   const ValueMap<bool> varying_;
   const ValueMap<bool> only_selects_;
   StripPlan plan_;
+  std::size_t parts_ = 1;
+  std::size_t bytes_apart_ = 0;
   /// How many values of each type go from one chapter to another.
   std::map<std::string, int> passed_;
   std::vector<MathsImport> maths_;

@@ -5,12 +5,25 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "compiler/ir/timing.hpp"
 
 namespace kernelc::print {
 
 using namespace ir;
+
+namespace {
+
+/// `a, b` for `int a, const T& b`.
+std::string names_in(std::string_view parameters) {
+  const std::size_t comma = parameters.find(',');
+  const std::string_view first = parameters.substr(0, comma);
+  const std::string name(first.substr(first.rfind(' ') + 1));
+  return comma == std::string_view::npos ? name : name + ", " + names_in(parameters.substr(comma + 1));
+}
+
+}  // namespace
 
 std::string literal(Type type, Scalar value) {
   if (type == Type::boolean) return value.bits != 0 ? "true" : "false";
@@ -126,15 +139,12 @@ void Printer::print_table(std::string_view qualifiers, BufferId id, Type type) {
 
 void Printer::print_phases(std::string_view prefix, std::string_view parameters) {
   const auto print_phase = [&](std::string_view phase, const Body& body) {
-    block(fmt::format("{} {}({})", prefix, phase, parameters), body, "}\n");
+    print_function(prefix, phase, parameters, body);
   };
-  block(
-      fmt::format("{} prepare({}, int task)", prefix, parameters),
-      [&] {
-        for (const Phases::Task& task : phases.tasks)
-          block(fmt::format("if (task == {})", task.number), [&] { print(task.region); });
-      },
-      "}\n");
+  print_function(prefix, "prepare", fmt::format("{}, int task", parameters), [&] {
+    for (const Phases::Task& task : phases.tasks)
+      block(fmt::format("if (task == {})", task.number), [&] { print(task.region); });
+  });
   print_phase("start", [&] {
     print(phases.start);
     for (const Value value : phases.kept) {
@@ -152,7 +162,26 @@ void Printer::print_phases(std::string_view prefix, std::string_view parameters)
 }
 
 void Printer::print_step(std::string_view prefix, std::string_view parameters) {
-  block(fmt::format("{} step({})", prefix, parameters), [&] { print_whole_step(); }, "}\n");
+  print_function(prefix, "step", parameters, [&] { print_whole_step(); });
+}
+
+void Printer::print_function(std::string_view prefix, std::string_view function_name,
+                             std::string_view parameters, const Body& body) {
+  parameters_ = parameters;
+  preceding_ = take_text();
+  text_.clear();
+  block(fmt::format("{} {}({})", prefix, function_name, parameters), body, "}\n");
+  text_ = std::move(preceding_) + text_;
+}
+
+void Printer::print_chapter(const Body& body) {
+  const std::string chapter = fmt::format("chapter{}", chapters_printed_++);
+  line("{}({});", chapter, names_in(parameters_));
+  std::string caller = std::exchange(text_, {});
+  const std::size_t depth = std::exchange(depth_, 0);
+  print_apart(fmt::format("void {}({})", chapter, parameters_), body);
+  preceding_ += std::exchange(text_, std::move(caller));
+  depth_ = depth;
 }
 
 void Printer::print_whole_step() {

@@ -41,6 +41,12 @@ class Printer {
   /// The whole function, which `print_phases` would otherwise print like the others.
   virtual void print_step(std::string_view prefix, std::string_view parameters);
 
+  /// Defines a function that is never inlined. `head` runs from its type to its parameters.
+  virtual void print_apart(std::string_view head, const Body& body) = 0;
+
+  /// Any chapters of its body come before it, with the same parameters.
+  void print_function(std::string_view prefix, std::string_view function_name, std::string_view parameters,
+                      const Body& body);
   void print(const ir::Region& region);
   void print_node(ir::Value value);
   /// Prints `count` statements that share no variable, in chapters if they are many.
@@ -54,6 +60,7 @@ class Printer {
   /// Each is `prefix phase(parameters)`, and finds the `Carried` in `c`. `prepare` also takes the `task`.
   void print_phases(std::string_view prefix, std::string_view parameters);
   [[nodiscard]] std::string take_text() { return std::move(text_); }
+  [[nodiscard]] std::size_t bytes_printed() const { return text_.size(); }
 
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -95,7 +102,7 @@ class Printer {
 
  private:
   [[nodiscard]] std::string declaration(ir::Value value) const;
-  void print_chapter(const Body& body) { block("[&]() CHAPTER", body, "}();"); }
+  void print_chapter(const Body& body);
   void recall(const ir::Values& values, const ir::Values& fields);
   void recall_kept();
   void carry_on(const ir::Values& values);
@@ -104,6 +111,10 @@ class Printer {
 
   Chapters chapters_;
   std::unordered_map<ir::Value, std::string> places_;
+  int chapters_printed_ = 0;
+  /// Of the function that is being printed: its parameters, and the text that comes before it.
+  std::string parameters_;
+  std::string preceding_;
   std::string text_;
   std::size_t depth_ = 0;
 };

@@ -6,7 +6,7 @@ target_link_libraries(kernelc_subprocess PUBLIC kernelc_support)
 add_executable(kernelc-compile
   helper/back_end.cpp helper/clang_arguments.cpp helper/compile.cpp helper/link.cpp helper/main.cpp
   ../../module/isa.cpp ../../support/memory_file.cpp)
-target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_options)
+target_link_libraries(kernelc-compile PRIVATE kernelc_llvm kernelc_options Threads::Threads)
 # LLVM's headers change under a sanitizer, and would not fit its libraries.
 if(KERNELC_SANITIZE)
   set_target_properties(kernelc-compile PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")

@@ -11,6 +11,11 @@ inline constexpr std::string_view program_name = "kernelc-compile";
 inline constexpr std::string_view shared_object = "shared-object";
 inline constexpr std::string_view assembly = "assembly";
 
+/// A source may start with this and a number. For a shared object it is then compiled that many times, side
+/// by side, with the macro `PART` counting from 0. A source in several parts keeps the order of its
+/// statements.
+inline constexpr std::string_view parts_line = "#define PARTS ";
+
 // Exit statuses. LLVM's own fatal errors take 1.
 inline constexpr int wrong_usage = 2;
 inline constexpr int source_refused = 3;

@@ -24,6 +24,7 @@ namespace {
 constexpr std::int64_t samples = 21;
 
 constexpr std::string_view bare_program = R"bare(
+#if IN_PART(0)
 extern "C" void* memcpy(void* to, const void* from, unsigned long size) {{
   for (unsigned long i = 0; i < size; ++i) static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
   return to;
@@ -50,6 +51,7 @@ extern "C" void _start() {{
   system_call(64, 1, reinterpret_cast<long>(columns), sizeof columns);
   system_call(93, 0, 0, 0);
 }}
+#endif
 )bare";
 
 }  // namespace

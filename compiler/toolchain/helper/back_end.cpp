@@ -18,8 +18,8 @@ namespace {
 // take twice as long over them, and its scheduler slows them by a sixth. Chapters are too long for it.
 constexpr const char* few_passes =
     "function(sroa,simplifycfg),"
-    "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
-    "),"
+    "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,"
+    "instcombine<no-verify-fixpoint>,simplifycfg)),"
     "globaldce";
 // The last two stop searches among loads and stores, whose time grows with the square of their number.
 constexpr std::array options_that_keep_order = {"kernelc-compile", "-enable-misched=false", "-disable-lsr",
@@ -27,11 +27,6 @@ constexpr std::array options_that_keep_order = {"kernelc-compile", "-enable-misc
                                                 "-combiner-tokenfactor-inline-limit=4"};
 
 std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module, Isa isa) {
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
-  llvm::InitializeAllAsmPrinters();
-  llvm::InitializeAllAsmParsers();
-
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), error);
   if (target == nullptr) throw std::runtime_error(error);
@@ -64,13 +59,19 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const char* pi
 
 }  // namespace
 
-std::string machine_code(llvm::Module& module, Isa isa, CodeForm form) {
-  const bool is_ordered = llvm::any_of(
-      module, [](const llvm::Function& function) { return function.getSection() == ".text.ordered"; });
-  if (is_ordered)
+BackEnd::BackEnd(Isa isa, CodeForm form, bool keeps_order)
+    : isa_(isa), form_(form), keeps_order_(keeps_order) {
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+  if (keeps_order)
     llvm::cl::ParseCommandLineOptions(options_that_keep_order.size(), options_that_keep_order.data());
-  const std::unique_ptr<llvm::TargetMachine> machine = machine_for(module, isa);
-  optimise(module, *machine, is_ordered ? few_passes : "default<O2>");
+}
+
+std::string BackEnd::machine_code(llvm::Module& module) const {
+  const std::unique_ptr<llvm::TargetMachine> machine = machine_for(module, isa_);
+  optimise(module, *machine, keeps_order_ ? few_passes : "default<O2>");
 
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
@@ -79,7 +80,7 @@ std::string machine_code(llvm::Module& module, Isa isa, CodeForm form) {
   library.disableAllFunctions();
   passes.add(new llvm::TargetLibraryInfoWrapperPass(library));
   const auto type =
-      form == CodeForm::assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
+      form_ == CodeForm::assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
   if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
     throw std::runtime_error("this LLVM cannot write code for the target");
   passes.run(module);

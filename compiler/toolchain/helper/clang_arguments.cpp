@@ -35,8 +35,11 @@ std::vector<std::string> clang_arguments(Isa isa) {
   // The back end chooses the passes.
   add({"-disable-llvm-passes"});
 
+  // Nearly all variables become SSA values, and marking their lives would only take time.
+  add({"-disable-lifetime-markers"});
+
   // A user is waiting, and nobody reads warnings about generated code.
-  add({"-disable-free", "-disable-llvm-verifier", "-discard-value-names", "-w", "-ferror-limit", "5"});
+  add({"-disable-llvm-verifier", "-discard-value-names", "-w", "-ferror-limit", "5"});
 
   add({"-main-file-name", "module.cpp", "-x", "c++", "-"});
   return arguments;

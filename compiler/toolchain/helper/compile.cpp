@@ -5,13 +5,18 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Threading.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <algorithm>
+#include <atomic>
+#include <future>
 #include <memory>
-#include <vector>
 
 #include "compiler/toolchain/helper/back_end.hpp"
 #include "compiler/toolchain/helper/clang_arguments.hpp"
+#include "compiler/toolchain/helper_protocol.hpp"
 
 namespace kernelc::helper {
 namespace {
@@ -24,8 +29,7 @@ void create_diagnostics(clang::CompilerInstance& compiler) {
 #endif
 }
 
-bool configure(clang::CompilerInstance& compiler, Isa isa) {
-  const std::vector<std::string> arguments = clang_arguments(isa);
+bool configure(clang::CompilerInstance& compiler, const std::vector<std::string>& arguments) {
   std::vector<const char*> argv;
   argv.reserve(arguments.size());
   for (const std::string& argument : arguments) argv.push_back(argument.c_str());
@@ -42,23 +46,64 @@ bool configure(clang::CompilerInstance& compiler, Isa isa) {
   return true;
 }
 
-}  // namespace
-
-std::optional<std::string> compile_standard_input(Isa isa, CodeForm form) {
+/// Empty on failure.
+std::string compile(const llvm::MemoryBuffer& source, const std::vector<std::string>& arguments,
+                    const BackEnd& back_end, bool is_last) {
   clang::noteBottomOfStack();
   auto compiler = std::make_unique<clang::CompilerInstance>();
-  if (!configure(*compiler, isa)) return std::nullopt;
+  if (!configure(*compiler, arguments)) return {};
+  clang::FrontendOptions& options = compiler->getFrontendOpts();
+  options.Inputs = {{source.getMemBufferRef(), options.Inputs[0].getKind()}};
+  // The end of the process frees these faster than their destructors would.
+  options.DisableFree = is_last;
 
   auto action = std::make_unique<clang::EmitLLVMOnlyAction>();
-  if (!compiler->ExecuteAction(*action)) return std::nullopt;
+  if (!compiler->ExecuteAction(*action)) return {};
   std::unique_ptr<llvm::Module> module = action->takeModule();
-  std::string code = machine_code(*module, isa, form);
-
-  // The process is about to end, which frees these faster than their destructors would.
-  llvm::BuryPointer(std::move(module));
-  llvm::BuryPointer(std::move(action));
-  llvm::BuryPointer(std::move(compiler));
+  std::string code = back_end.machine_code(*module);
+  if (is_last) {
+    llvm::BuryPointer(std::move(module));
+    llvm::BuryPointer(std::move(action));
+    llvm::BuryPointer(std::move(compiler));
+  }
   return code;
+}
+
+unsigned parts_of(llvm::StringRef source) {
+  unsigned parts = 1;
+  if (source.consume_front(helper_protocol::parts_line)) source.consumeInteger(10, parts);
+  return parts;
+}
+
+}  // namespace
+
+std::vector<std::string> compile_standard_input(Isa isa, CodeForm form) {
+  const auto input = llvm::MemoryBuffer::getSTDIN();
+  if (!input) throw std::system_error(input.getError(), "cannot read the source");
+  const unsigned parts = parts_of((*input)->getBuffer());
+  const BackEnd back_end(isa, form, parts > 1);
+  std::vector<std::string> codes(form == CodeForm::object ? parts : 1);
+
+  // Each takes a few hundred MiB.
+  constexpr unsigned most_threads = 8;
+  const unsigned threads = std::min<unsigned>({llvm::hardware_concurrency().compute_thread_count(),
+                                               most_threads, static_cast<unsigned>(codes.size())});
+  std::atomic<unsigned> next = 0;
+  const auto work = [&] {
+    for (unsigned part = 0; (part = next++) < codes.size();) {
+      std::vector<std::string> arguments = clang_arguments(isa);
+      if (codes.size() > 1) arguments.push_back("-DPART=" + std::to_string(part));
+      codes[part] = compile(**input, arguments, back_end, part + std::max(threads, 2U) >= codes.size());
+    }
+  };
+  std::vector<std::future<void>> others;
+  // Where the system refuses a thread, its share is left to the rest.
+  while (others.size() + 1 < threads)
+    others.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+  if (std::ranges::count(codes, "") > 0) codes.clear();
+  return codes;
 }
 
 }  // namespace kernelc::helper

@@ -2,7 +2,7 @@
 
 #include <lld/Common/Driver.h>
 
-#include <string>
+#include <deque>
 #include <vector>
 
 #include "support/memory_file.hpp"
@@ -11,10 +11,12 @@ LLD_HAS_DRIVER(elf)
 
 namespace kernelc::helper {
 
-bool link_to_standard_output(std::string_view object, const char* soname) {
-  const MemoryFile file(object);
-  const std::string path = file.path();
-  std::vector arguments = {"ld.lld", "-shared", "-znoexecstack", "--threads=1", path.c_str(), "-o", "-"};
+bool link_to_standard_output(std::span<const std::string> objects, const char* soname) {
+  std::vector arguments = {"ld.lld", "-shared", "-znoexecstack", "--threads=1", "-o", "-"};
+  std::deque<MemoryFile> files;
+  std::deque<std::string> paths;
+  for (const std::string& object : objects)
+    arguments.push_back(paths.emplace_back(files.emplace_back(object).path()).c_str());
   if (soname != nullptr) arguments.insert(arguments.end(), {"-soname", soname});
   // The ELF driver itself, unlike `lldMain`, leaves its state for the end of the process to free.
   const bool linked =

@@ -1,5 +1,6 @@
 // kernelc-compile holds Clang, LLVM and LLD, so that no process which runs models has to.
 
+#include <malloc.h>
 #include <sys/prctl.h>
 
 #include <csignal>
@@ -16,16 +17,16 @@ namespace kernelc::helper {
 namespace {
 
 int write_assembly(Isa isa) {
-  const std::optional<std::string> text = compile_standard_input(isa, CodeForm::assembly);
-  if (!text) return helper_protocol::source_refused;
-  const bool written = std::fwrite(text->data(), 1, text->size(), stdout) == text->size();
+  const std::vector<std::string> texts = compile_standard_input(isa, CodeForm::assembly);
+  if (texts.empty()) return helper_protocol::source_refused;
+  const bool written = std::fwrite(texts[0].data(), 1, texts[0].size(), stdout) == texts[0].size();
   return written && std::fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int write_shared_object(Isa isa, const char* soname) {
-  const std::optional<std::string> object = compile_standard_input(isa, CodeForm::object);
-  if (!object) return helper_protocol::source_refused;
-  return link_to_standard_output(*object, soname) ? EXIT_SUCCESS : EXIT_FAILURE;
+  const std::vector<std::string> objects = compile_standard_input(isa, CodeForm::object);
+  if (objects.empty()) return helper_protocol::source_refused;
+  return link_to_standard_output(objects, soname) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int run(std::span<char*> arguments) {
@@ -47,6 +48,8 @@ int run(std::span<char*> arguments) {
 int main(int argc, char** argv) {
   // Nobody would read the product of an orphan.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Growing the heap in small steps would take a twentieth of a compile.
+  mallopt(M_TOP_PAD, 32 << 20);
   try {
     // `_Exit` skips LLVM's thousands of static destructors.
     std::_Exit(kernelc::helper::run({argv, argv + argc}));
