@@ -8,7 +8,8 @@
 namespace kernelc {
 namespace {
 
-// One operation on all the lanes of a thread, as measured on Zen 4 (docs/performance.md).
+// One operation on all the lanes of a thread, as measured on Zen 4, up to the bytes that keep a core busy.
+constexpr double cpu_operation_bytes = 128;
 constexpr double cpu_operation_seconds = 0.5e-9;
 
 // The GPU's constants are estimates from vendors' specifications, and have not been fitted to measurements.
@@ -67,7 +68,8 @@ double cpu_seconds(const Workload& workload, int lanes, int threads) {
   const double vector_steps =
       std::max(workload.most_steps, workload.samples * workload.mean_steps / (lanes * threads));
   const double vectors = std::ceil(workload.samples / (lanes * threads));
-  return cpu_operation_seconds *
+  const double bytes = lanes * (workload.precision == Precision::f64 ? 8 : 4);
+  return cpu_operation_seconds * std::max(1.0, bytes / cpu_operation_bytes) *
          (vector_steps * workload.work.per_step + vectors * workload.work.start_and_finish);
 }
 

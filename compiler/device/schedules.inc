@@ -42,7 +42,7 @@ struct Tally {
 /// Runs on one thread, before all others.
 KERNEL kernelc_prepare(const Job* __restrict__ job) {
   Carried nobody = {};
-  prepare(job->launch, nobody, memory_for(*job, 0), kernelc::abi::shared_work);
+  prepare(job->launch, nobody, {{}, {job->scratch, warp_threads, 0}}, kernelc::abi::shared_work);
 }
 
 /// Each thread owns the slot of its number, where its sample rests between slices. The slots start as zeros.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "compiler/ir/phases.hpp"
 #include "compiler/pipeline.hpp"
@@ -13,9 +14,10 @@ namespace {
 
 using ir::Op;
 
-ir::Function optimised(std::string_view body, std::string_view keys = "method = euler; dt = 1") {
+ir::Function optimised(std::string_view body, std::string_view keys = "method = euler; dt = 1",
+                       Isa isa = Isa::avx2) {
   return optimise_for_cpu(lower(fmt::format("model m {{ {}\nsolve {{ t1 = 1; {} }} }}", body, keys)).function,
-                          Isa::avx2);
+                          isa);
 }
 
 int count_in_step(const ir::Function& function, Op op) {
@@ -59,6 +61,75 @@ TEST_CASE("the stages of a velocity are formed only if a force needs them") {
     return count_in_step(function, Op::fma) + count_in_step(function, Op::multiply);
   };
   CHECK(work("sin(x)") < 0.9 * work("sin(x + v)"));
+}
+
+TEST_CASE("a stage's sum takes one operation for each weight, and none for the step") {
+  const auto work = [](int states) {
+    const ir::Function function =
+        optimised(fmt::format("state y[{}]; y' = sin(y)", states), "method = rk4; dt = 1");
+    return count_in_step(function, Op::fma) + count_in_step(function, Op::multiply);
+  };
+  constexpr int weights = 3 + 4;
+  constexpr int probe_for_overflow = 1;
+  CHECK(work(5) - work(4) == weights + probe_for_overflow);
+}
+
+TEST_CASE("a short loop whose ends follow from an outer index is written out") {
+  const auto loops = [](int n) {
+    return count_in_step(optimised(fmt::format(
+                             "state x[{0}]; for i in 0..{0} {{ x[i]' = sum(x[j] for j in i + 1..{0}) }}", n)),
+                         Op::loop);
+  };
+  CHECK(loops(7) == 0);
+  CHECK(loops(30) > 0);
+  const Model pairs = compile(
+      "kernel k { param x = 1; var n = 0; for i in 0..7 { for j in i + 1..7 { n += x * (j - i) } }; output y "
+      "= n }");
+  CHECK(at(pairs.run({}), "y") == 6 * 7 * 8 / 6);
+}
+
+TEST_CASE("quotients by a power of one root share a division, which AVX-512 does without") {
+  const std::string body = "state r[3]; r' = -r / norm(r)^3";
+  CHECK(count_in_step(optimised(body), Op::divide) == 1);
+  const ir::Function wide = optimised(body, "method = euler; dt = 1", Isa::avx512);
+  CHECK(count_in_step(wide, Op::divide) + count_in_step(wide, Op::sqrt) == 0);
+  CHECK(count_in_step(optimised("state r[3]; r' = floor(r / norm(r)^3)"), Op::divide) >= 3);
+}
+
+TEST_CASE("such quotients are right to a few ulps at every scale, and fail where a division would") {
+  std::vector<double> scales = {0, std::numeric_limits<double>::infinity()};
+  for (int i = -300; i <= 300; ++i)
+    scales.push_back(std::ldexp(1 + std::fmod(std::abs(i) * std::numbers::phi, 1), i));
+  for (const Isa isa : isas_here()) {
+    // One step of 1 from 0 gives the slope.
+    const RunResult run =
+        compile(R"(model m { state s; state y[2]; s' = 0; y' = [3, -4] * s / norm([3, -4] * s)^3
+                                     solve { method = euler; dt = 1; t1 = 1 } })",
+                {.isa = isa})
+            .run(Request().each("s", scales));
+    CHECK(status_of(run, 0) == "non_finite");
+    CHECK(status_of(run, 1) == "non_finite");
+    for (std::size_t i = 2; i < scales.size(); ++i) {
+      const long double exact = -4 / (125.0L * scales[i] * scales[i]);
+      REQUIRE(std::abs(at(run, "y", 2 * i + 1) / exact - 1) < 8 * std::numeric_limits<double>::epsilon());
+    }
+  }
+}
+
+TEST_CASE("a value that nested branches change is blended once") {
+  const auto blends = [](int depth) {
+    std::string change = "x = exp(x)";
+    for (int i = 0; i < depth; ++i) change = fmt::format("if sin(x + {}) > 0 {{ {} }}", i, change);
+    const std::string kernel = fmt::format(
+        "kernel k {{ var x = uniform(0, 1); while x < 9 {{ {}; x += 1 }}; output y = x }}", change);
+    const ir::Function function = optimise_for_cpu(lower(kernel).function, Isa::avx2);
+    int count = 0;
+    function.walk(function.body, [&](ir::Value value) {
+      count += function[value].op == Op::select && is_real(function[value].type) ? 1 : 0;
+    });
+    return count;
+  };
+  CHECK(blends(4) == blends(1));
 }
 
 TEST_CASE("the code for a large state does not grow with it, and needs no index checks") {

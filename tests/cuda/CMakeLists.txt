@@ -1,5 +1,5 @@
 kernelc_add_test(cuda
-  SOURCES agreement_test.cpp caller_memory_test.cpp choice_test.cpp events_test.cpp scheduling_test.cpp stiff_test.cpp
+  SOURCES agreement_test.cpp caller_memory_test.cpp choice_test.cpp events_test.cpp large_models_test.cpp scheduling_test.cpp
   LIBRARIES kernelc_test_events kernelc_test_examples kernelc_test_models kernelc_test_programs ${CMAKE_DL_LIBS})
 if(KERNELC_HAS_STAND_IN)
   target_compile_definitions(cuda_tests PRIVATE KERNELC_STAND_IN="$<TARGET_FILE:kernelc_stand_in>")
@@ -7,5 +7,5 @@ if(KERNELC_HAS_STAND_IN)
 else()
   target_compile_definitions(cuda_tests PRIVATE KERNELC_STAND_IN="")
 endif()
-set_tests_properties(cuda.agreement cuda.caller_memory cuda.choice cuda.events cuda.scheduling cuda.stiff
+set_tests_properties(cuda.agreement cuda.caller_memory cuda.choice cuda.events cuda.scheduling cuda.large_models
   PROPERTIES SKIP_REGULAR_EXPRESSION "the stand-in driver was not built")

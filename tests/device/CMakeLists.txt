@@ -6,7 +6,7 @@ target_include_directories(device_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 set_tests_properties(device.compiling PROPERTIES SKIP_REGULAR_EXPRESSION "NVRTC is not installed")
 
 add_test(NAME device.kepler_instructions
-  COMMAND ${PROJECT_SOURCE_DIR}/bench/device_instructions ${PROJECT_SOURCE_DIR}/examples/kepler.dsl --at-most 700)
+  COMMAND ${PROJECT_SOURCE_DIR}/bench/device_instructions ${PROJECT_SOURCE_DIR}/examples/kepler.dsl --at-most 520)
 set_tests_properties(device.kepler_instructions PROPERTIES
   ENVIRONMENT KERNELC=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kernelc
   SKIP_REGULAR_EXPRESSION "is not installed;cannot find an NVRTC")

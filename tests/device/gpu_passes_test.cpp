@@ -56,13 +56,53 @@ SampleProgram with_slope(std::string_view slope) {
 }  // namespace
 
 TEST_CASE("a division by a power of a root becomes products of one rsqrt") {
-  for (const char* slope : {"x / sqrt(s)", "x / sqrt(s)^3", "x / (s * sqrt(s))", "x * norm([x, s])^-5",
-                            "x / (s^2)^1.5", "x / (sqrt(s) * sqrt(s) * sqrt(s))"}) {
+  for (const char* slope : {"x / sqrt(s)", "x / sqrt(s)^3", "x / (s * sqrt(s))", "x * norm([x, s])^-7",
+                            "x / (sqrt(s) * sqrt(s) * sqrt(s))"}) {
     INFO(std::string(slope));
     const SampleProgram program = for_gpu(with_slope(slope));
     CHECK(count_in_step(program, Op::rsqrt) == 1);
     CHECK(count_in_step(program, Op::sqrt) == 0);
     CHECK(count_in_step(program, Op::divide) == 0);
+  }
+}
+
+TEST_CASE("the cube or fifth power of an inverse norm comes straight from a guess, at any scale") {
+  std::vector<double> scales(awkward.begin(), awkward.end());
+  for (int i = -200; i <= 200; ++i) scales.push_back(std::ldexp(1 + std::abs(i) / 211.0, i));
+  Request request;
+  request.each("s", scales).shared("x", 0.75);
+  for (const int power : {3, 5}) {
+    const SampleProgram lowered = with_slope(fmt::format("-x / norm([s, s / 2])^{}", power));
+    const SampleProgram program = for_gpu(lowered);
+    CHECK(count_in_step(program, Op::rsqrt_guess) == 1);
+    CHECK(count_in_step(program, Op::rsqrt) + count_in_step(program, Op::sqrt) +
+              count_in_step(program, Op::divide) ==
+          0);
+    const RunResult before = run(lowered, request);
+    const RunResult after = run(program, request);
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      INFO(scales[i], " to the power ", power);
+      CHECK(status_of(after, i) == status_of(before, i));
+      CHECK(is_near(at(after, "y", i), at(before, "y", i), 4));
+    }
+  }
+}
+
+TEST_CASE("ints find the largest size, and what is not finite, as reals do") {
+  const SampleProgram lowered = with_slope("max(abs(x), abs(s), 1)");
+  const SampleProgram program = for_gpu(lowered);
+  CHECK(count_in_step(program, Op::fma) < count_in_step(lowered, Op::fma));
+  const std::vector<double> all(awkward.begin(), awkward.end());
+  const SampleProgram sizes = for_gpu(lower("kernel k { param x; param s; output y = max(abs(x), abs(s)) }"));
+  const SampleProgram doubling = for_gpu(with_slope("2 * x"));
+  for (const double x : all) {
+    Request request;
+    request.shared("x", x).each("s", all);
+    const RunResult largest = run(sizes, request);
+    for (std::size_t i = 0; i < all.size(); ++i)
+      CHECK(is_near(at(largest, "y", i),
+                    std::isunordered(x, all[i]) ? nan : std::max(std::abs(x), std::abs(all[i])), 0));
+    CHECK(status_of(run(doubling, request)) == (std::isfinite(2 * x) ? "ok" : "non_finite"));
   }
 }
 
@@ -108,7 +148,8 @@ TEST_CASE("rsqrt keeps values, and overflows only where the division does") {
 TEST_CASE("a max-norm divides once, outside a slow path") {
   const SampleProgram kepler = for_gpu(lower(read_whole(KERNELC_SOURCE_DIR "/examples/kepler.dsl")));
   CHECK(count_in_step(kepler, Op::divide) == 1);
-  CHECK(count_in_step(kepler, Op::rare_divide) == 6);
+  constexpr int for_the_forces = 13 * 3;
+  CHECK(count_in_step(kepler, Op::rare_divide) == 6 + for_the_forces);
   CHECK(count_in_step(kepler, Op::sqrt) == 0);
   CHECK(count_in_step(kepler, Op::maths) == 0);
 

@@ -37,7 +37,7 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module, Isa
       target->createTargetMachine(module.getTargetTriple(), info(isa).cpu, "", options, llvm::Reloc::PIC_));
 }
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline) {
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, bool keeps_order) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graph;
@@ -52,8 +52,11 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const char* pi
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
 
   llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+  if (!keeps_order) {
+    passes = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
+  } else if (llvm::Error error = builder.parsePassPipeline(passes, few_passes)) {
     throw std::runtime_error(llvm::toString(std::move(error)));
+  }
   passes.run(module, modules);
 }
 
@@ -71,7 +74,7 @@ BackEnd::BackEnd(Isa isa, CodeForm form, bool keeps_order)
 
 std::string BackEnd::machine_code(llvm::Module& module) const {
   const std::unique_ptr<llvm::TargetMachine> machine = machine_for(module, isa_);
-  optimise(module, *machine, keeps_order_ ? few_passes : "default<O2>");
+  optimise(module, *machine, keeps_order_);
 
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);

@@ -1,5 +1,6 @@
 #include "tests/cuda/stand_in.hpp"
 #include "tests/solver/solving.hpp"
+#include "tests/support/long_model.hpp"
 #include "tests/support/stiff_models.hpp"
 
 namespace kernelc::testing {
@@ -18,6 +19,16 @@ TEST_CASE_FIXTURE(StandIn, "50 stiff states solve on the GPU, banded or dense") 
       CHECK(at(run, "error", sample) < 1e-6);
       CHECK(at(run, "accepted", sample) < 30);
     }
+  }
+}
+
+TEST_CASE_FIXTURE(StandIn, "a program in chapters runs on the GPU in every mode") {
+  const Model model = compile(long_model());
+  for (const Mode mode : all_modes) {
+    Request request;
+    request.shared("scale", 0.5).count(2).device = Device::cuda;
+    request.mode = mode;
+    check_long_model(model.run(request), 0.5);
   }
 }
 

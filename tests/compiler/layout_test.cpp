@@ -1,0 +1,96 @@
+// How host code is laid out: the lanes of a thread, strips and chapters. None of it may change a bit.
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "compiler/host/lane_layout.hpp"
+#include "compiler/pipeline.hpp"
+#include "compiler/print/chapters.hpp"
+#include "tests/support/long_model.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace kernelc::testing {
+namespace {
+
+SampleProgram optimised(const std::string& source, Isa isa = Isa::avx2,
+                        Precision precision = Precision::f64) {
+  SampleProgram program = lower(source, {.precision = precision});
+  program.function = optimise_for_cpu(program.function, isa);
+  return program;
+}
+
+host::LaneLayout layout_of(const std::string& source) {
+  return host::choose_lane_layout(optimised(source).function);
+}
+
+std::string example(const char* name) {
+  return read_whole(fmt::format("{}/examples/{}.dsl", KERNELC_SOURCE_DIR, name));
+}
+
+// Its strips hold paired calls and gathers, a branch that all samples share, and values that swap places.
+constexpr const char* tangled_model = R"(model tangled {
+  array table[n]
+  param mirrors = false
+  param k: int = int(uniform(0, 2))
+  state x = uniform(0, 1); state y; state z = 1
+  x' = if mirrors then cos(y) * exp(-z) else sin(y) + cos(y) * table[k] - table[k + 1] * x
+  y' = z
+  z' = -y / norm([x, z, 1])^3
+  solve { t1 = 1 + 3 * k; method = bs3; rtol = 1e-4 }
+})";
+
+}  // namespace
+
+TEST_CASE("a step that waits on itself runs in strips, and other work spans two registers or one") {
+  CHECK(layout_of(example("kepler")).vectors == 4);
+  CHECK(layout_of(example("resonator")).registers == 2);
+  for (const std::string& source :
+       {example("pleiades"), std::string("model m { state u[2000]; u' = -u; solve { t1 = 1 } }")}) {
+    const host::LaneLayout layout = layout_of(source);
+    CHECK(layout.registers * layout.vectors == 1);
+  }
+}
+
+TEST_CASE("strips give the interpreter's bits, whichever way their branches go") {
+  REQUIRE(layout_of(tangled_model).vectors > 1);
+  for (const Isa isa : isas_here()) {
+    for (const Precision precision : {Precision::f64, Precision::f32}) {
+      const Model model = compile(tangled_model, {.precision = precision, .isa = isa});
+      const SampleProgram program = optimised(tangled_model, isa, precision);
+      for (const int variant : {0, 1, 2}) {
+        Request request;
+        request.array("table", {3}, {0.5, 2, 1}).shared("mirrors", variant % 2).count(71);
+        if (variant == 2) request.shared("dt", 0.25);
+        CHECK(difference(model.run(request), interpret(program, request, isa)) == "");
+      }
+    }
+  }
+}
+
+TEST_CASE("the last samples of a run gather in one vector") {
+  const Model model = compile("model m { state y; y' = sin(y + 1); solve { method = rk4; dt = 1; t1 = 1 } }");
+  const int lanes = model.run({}).lanes;
+  std::vector<double> ends(lanes, 1);
+  for (int i = 0; i < lanes; i += 4) ends[i] = 1000;
+  CHECK(model.run(Request().each("t1", ends)).lane_use > 0.99);
+}
+
+TEST_CASE("a long program runs in chapters, with the interpreter's bits in every mode") {
+  const SampleProgram program = optimised(long_model(), best_isa());
+  REQUIRE(print::Chapters::are_needed(program.function));
+  const Model model = compile(long_model());
+  Request shared;
+  Request each;
+  shared.shared("scale", 0.5).count(19);
+  each.each("scale", std::vector(19, 0.5));
+  const RunResult expected = interpret(program, shared, best_isa());
+  check_long_model(expected, 0.5);
+  for (const Mode mode : all_modes) {
+    for (Request* request : {&shared, &each}) {
+      request->mode = mode;
+      CHECK(difference(model.run(*request), expected) == "");
+    }
+  }
+}
+
+}  // namespace kernelc::testing
