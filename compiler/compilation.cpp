@@ -113,11 +113,12 @@ struct Compilation::State {
       int depth = 0;
       for (const dsl::Expr& expr : program().expressions) depth = std::max(depth, expr.uses.depth);
       run_on_large_stack([&] { result = work(); }, depth);
-    } catch (const ir::TooLarge& overflow) {
-      diagnostics.report({unit.span, "limit",
-                          fmt::format("with its functions inlined, `{}` has more than {} operations",
-                                      unit.name, overflow.limit),
-                          "write what repeats with `for`"});
+    } catch (const ir::TooLarge&) {
+      diagnostics.report(
+          {unit.span, "limit",
+           fmt::format("with its functions and stages inlined, `{}` has more than {} operations", unit.name,
+                       ir::most_nodes),
+           "write what repeats with `for`"});
     }
     stop_at_errors();
     return result;

@@ -20,7 +20,8 @@ ir::Function optimise_for_cpu(ir::Function function, Isa isa, const PassObserver
   // Pruning first lets `simplify` judge a branch by the nodes that matter.
   run("prune", passes::prune);
   run("simplify", passes::simplify);
-  run("invert_roots", passes::invert_roots, isa == Isa::avx512);
+  run("invert_roots", passes::invert_roots,
+      isa == Isa::avx512 ? std::optional(ir::avx512_guess_bits) : std::nullopt);
   run("relax_rounding", passes::relax_rounding, has_fma);
   run("expand_extremes", passes::expand_extremes, isa == Isa::avx512);
   run("expand_for_cpu", passes::expand_for_cpu, isa);
@@ -35,9 +36,8 @@ ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe
   constexpr bool has_fma = true;
   run("prune", passes::prune);
   run("simplify", passes::simplify);
-  run("guess_root_powers", passes::guess_root_powers);
   // Its products can be fused too.
-  run("invert_roots", passes::invert_roots, true);
+  run("invert_roots", passes::invert_roots, ir::gpu_guess_bits);
   run("relax_rounding", passes::relax_rounding, has_fma);
   run("divide_once", passes::divide_once);
   run("expand_extremes", passes::expand_extremes, true);

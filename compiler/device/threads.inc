@@ -121,14 +121,6 @@ OUT_OF_LINE f64 rare_divide(f64 a, f64 b) { return a / b; }
 OUT_OF_LINE f64 rare_pow(f64 x, f64 y) { return pow(x, y); }
 OUT_OF_LINE f32 rare_pow(f32 x, f32 y) { return powf(x, y); }
 
-/// For an odd `exponent`. `pow` would take more of its caller's registers.
-template <int exponent>
-OUT_OF_LINE f64 rare_root_power(f64 x) {
-  f64 power = sqrt(x);
-  for (int left = exponent; left > 1; left -= 2) power *= x;
-  return power;
-}
-
 /// The logarithm is right to 2 ulps or 2^-22, and `exp2f` to 2 ulps. With the roundings, that is a relative
 /// error of at most 2.5e-7 (|z| + |y| + 1), which the limits keep below 4e-6.
 template <class Real>

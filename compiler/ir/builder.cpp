@@ -8,7 +8,8 @@
 namespace kernelc::ir {
 namespace {
 
-constexpr std::size_t most_nodes = 4'000'000;
+// A request for a node that folds away, or is there already, takes time too.
+constexpr std::size_t most_requests = 25 * most_nodes;
 // No memory holds a longer array.
 constexpr std::int64_t largest_extent = std::int64_t{1} << 48;
 
@@ -117,13 +118,14 @@ void Builder::at_depth(std::size_t depth, const std::function<void()>& build) {
 }
 
 Value Builder::create(const Node& node, std::size_t depth) {
-  if (function_.nodes.size() == most_nodes) throw TooLarge{most_nodes};
+  if (function_.nodes.size() == most_nodes) throw TooLarge();
   facts_.push_back({{depth, open_[depth].serial}, range_of(node), ceiling_of(node), is_fixed(node)});
   function_.labels.push_back({});
   return function_.nodes.push_back(node);
 }
 
 Value Builder::add(Node node) {
+  if (++requests_ > most_requests) throw TooLarge();
   const OpInfo op = info(node.op);
   std::size_t depth = open_.size() - 1;
   Value* same = nullptr;

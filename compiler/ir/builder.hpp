@@ -11,9 +11,8 @@
 namespace kernelc::ir {
 
 /// Thrown when a function outgrows what a compiler can be asked to take.
-struct TooLarge {
-  std::size_t limit;
-};
+struct TooLarge {};
+inline constexpr std::size_t most_nodes = 4'000'000;
 
 /// Appends to a function. On the way it folds constants, gives equal pure nodes one number, and puts each
 /// pure node outside the loops that it does not depend on, and outside everything if it is fixed. None of
@@ -129,6 +128,7 @@ class Builder {
   ValueMap<Facts> facts_;
   std::vector<OpenRegion> open_;
   Numbering numbering_;
+  std::size_t requests_ = 0;
   int regions_opened_ = 0;
 };
 

@@ -67,6 +67,7 @@ Leeway Leeways::through(const Edge& edge, Value user) const {
     case Op::divide: return edge.position == 0 ? own : std::max(own, Leeway::relative);
     case Op::min:
     case Op::max:
+    case Op::rsqrt_guess:
     case Op::rsqrt:
     case Op::sqrt: return std::max(own, Leeway::relative);
     case Op::maths: return leeway_of_argument(static_cast<Maths>(node.immediate), edge.position, own);

@@ -24,13 +24,9 @@ namespace kernelc::passes {
 [[nodiscard]] ir::Function relax_rounding(const ir::Function& function, bool has_fma);
 
 /// Writes a division by a square root, or by a power of one, as products, in the places where
-/// `relax_rounding` may change rounding, and with no division at all if the target `has_rsqrt`. Otherwise it
-/// takes one, and pays only where several quotients share it.
-[[nodiscard]] ir::Function invert_roots(const ir::Function& function, bool has_rsqrt);
-
-/// In those places too, refines a GPU's guess at an inverse root straight to its cube or fifth power, so that
-/// each quotient is one product. A radicand for which that power might overflow takes a branch that divides.
-[[nodiscard]] ir::Function guess_root_powers(const ir::Function& function);
+/// `relax_rounding` may change rounding. A target whose `rsqrt_guess` has `guessed_bits` needs no division at
+/// all. Another takes one, which pays only where several quotients share it.
+[[nodiscard]] ir::Function invert_roots(const ir::Function& function, std::optional<int> guessed_bits);
 
 /// Finds the largest of several f64 quotients by comparing cross products, and divides only that one. Where a
 /// product might not be a normal number, or a denominator is not positive, it divides them all.

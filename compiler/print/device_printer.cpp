@@ -149,12 +149,6 @@ class DevicePrinter : public Printer {
     return fmt::format("i64(u64({}) {} u64({}))", use(node[0]), symbol, use(node[1]));
   }
 
-  [[nodiscard]] std::string rare_power(Value value) const {
-    const std::optional<Scalar> exponent = function.constant(function[value][1]);
-    if (!exponent || std::fmod(exponent->real(), 1) != 0.5) return call("rare_pow", value);
-    return fmt::format("rare_root_power<{:g}>({})", 2 * exponent->real(), operand(value, 0));
-  }
-
   std::string expression(Value value) override {
     const Node& node = function[value];
     if (node.type == Type::i64) {
@@ -192,7 +186,6 @@ class DevicePrinter : public Printer {
       case Op::maths: return call(maths_name(static_cast<dsl::Maths>(node.immediate), node.type), value);
       case Op::rsqrt: return call(node.type == Type::f32 ? "rsqrtf" : "rsqrt", value);
       case Op::rare_divide: return call("rare_divide", value);
-      case Op::rare_pow: return rare_power(value);
       case Op::abs: return call(node.type == Type::f64 && is_moved_[value] ? "clear_sign" : "ABS", value);
       case Op::rough_pow: return call("rough_pow", value);
       default: return Printer::expression(value);

@@ -25,6 +25,9 @@ Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment&
       structure_(analyse_structure(model)),
       equations_(capture(y0)),
       switches_(equations_, lowering.edges) {
+  std::size_t nodes = 0;
+  equations_.function().walk(equations_.function().body, [&](Value) { ++nodes; });
+  if (nodes * method().a.size() > ir::most_nodes) throw ir::TooLarge();
   setting = switches_.all_thawed(lowering.build);
 }
 
@@ -109,6 +112,8 @@ Linearisation Ode::linearise(Value t, const Tensor& y) {
           flow.smooth_dependents([&](Value value) { return value == unknown; });
       for (std::int64_t row = 0; row < size(); ++row) {
         if (!feels_it[equations_.result(0).elements[row]]) continue;
+        // None takes fewer nodes than this.
+        if (4 * entries.size() > ir::most_nodes) throw ir::TooLarge();
         entries.push_back({row, column, Value::none});
         derivatives.push_back(derivative_inside(build, first + column, slope.elements[row]));
       }

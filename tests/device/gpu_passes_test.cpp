@@ -148,8 +148,7 @@ TEST_CASE("rsqrt keeps values, and overflows only where the division does") {
 TEST_CASE("a max-norm divides once, outside a slow path") {
   const SampleProgram kepler = for_gpu(lower(read_whole(KERNELC_SOURCE_DIR "/examples/kepler.dsl")));
   CHECK(count_in_step(kepler, Op::divide) == 1);
-  constexpr int for_the_forces = 13 * 3;
-  CHECK(count_in_step(kepler, Op::rare_divide) == 6 + for_the_forces);
+  CHECK(count_in_step(kepler, Op::rare_divide) == 6);
   CHECK(count_in_step(kepler, Op::sqrt) == 0);
   CHECK(count_in_step(kepler, Op::maths) == 0);
 
