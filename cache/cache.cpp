@@ -4,15 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 #include <system_error>
 #include <vector>
 
 #include "cache/entry_format.hpp"
+#include "cache/private_folder.hpp"
+#include "support/error.hpp"
 
 namespace kernelc::cache {
 namespace {
@@ -26,25 +27,9 @@ constexpr std::string_view draft_suffix = ".draft";
 // Writing takes milliseconds, so a draft this old has lost its writer, even by another machine's clock.
 constexpr auto draft_lifetime = std::chrono::hours(1);
 
-std::optional<fs::path> path_from_environment(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
 [[noreturn]] void fail(const char* action, const fs::path& path) {
   const int error = errno;
   throw std::system_error(error, std::generic_category(), std::string(action) + " " + path.string());
-}
-
-/// Entries hold code that will be run, so every folder made for them is the user's alone from the start.
-void create_private_folder(const fs::path& folder) {
-  fs::path so_far;
-  for (const fs::path& part : folder) {
-    so_far /= part;
-    if (access(so_far.c_str(), F_OK) == 0) continue;
-    if (mkdir(so_far.c_str(), S_IRWXU) != 0 && errno != EEXIST) fail("cannot create", so_far);
-  }
 }
 
 /// A file that no reader looks at, and that goes again unless it is published.
@@ -108,35 +93,51 @@ fs::path entry_path(const fs::path& folder, std::string_view key) {
   return folder / hash_key(key).append(entry_suffix);
 }
 
-}  // namespace
-
-std::optional<fs::path> default_folder() {
-  if (auto chosen = path_from_environment("KERNELC_CACHE_DIR")) return chosen;
-  // The XDG specification says to ignore a relative path.
-  if (const auto base = path_from_environment("XDG_CACHE_HOME"); base && base->is_absolute()) {
-    return *base / "kernelc";
+void remove_abandoned_drafts(const fs::path& folder) {
+  std::error_code ignored;
+  for (const StoredFile& draft : list_files(folder, draft_suffix, ignored)) {
+    if (fs::file_time_type::clock::now() - draft.written > draft_lifetime) fs::remove(draft.path, ignored);
   }
-  if (const auto home = path_from_environment("HOME")) return *home / ".cache/kernelc";
-  return std::nullopt;
 }
 
-Store::Store(fs::path folder) : folder_(std::move(folder)) {}
+// This takes no lock. A reader has the whole entry in memory before it uses any, and one that comes too late
+// has a miss.
+void evict(const fs::path& folder, std::int64_t limit, const fs::path& newest) {
+  std::error_code ignored;
+  std::vector<StoredFile> entries = list_files(folder, entry_suffix, ignored);
+  // Another machine's clock may be ahead.
+  std::ranges::sort(entries, std::greater(),
+                    [&](const StoredFile& entry) { return std::pair(entry.path == newest, entry.written); });
+  std::int64_t bytes = 0;
+  for (const StoredFile& entry : entries) {
+    bytes += entry.bytes;
+    if (bytes > limit) fs::remove(entry.path, ignored);
+  }
+}
+
+}  // namespace
+
+Store::Store(fs::path folder, std::int64_t limit) : folder_(std::move(folder)), limit_(limit) {}
 
 std::optional<std::string> Store::find(std::string_view key) const {
   const fs::path path = entry_path(folder_, key);
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  // A read that fails leaves too little to decode.
-  std::ostringstream entry;
-  entry << std::ifstream(path, std::ios::binary).rdbuf();
-  return decode_entry(key, entry.view());
+  const std::optional<std::string> entry = read_trusted(path);
+  if (!entry) return std::nullopt;
+  // Many file systems keep no time of reading, so a use counts as a write. A read-only one refuses.
+  utimensat(AT_FDCWD, path.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
+  return decode_entry(key, *entry);
 }
 
 void Store::insert(std::string_view key, std::string_view payload) const {
   create_private_folder(folder_);
+  if (const std::optional<std::string> cause = distrust_of(folder_)) throw Error(*cause);
+  const std::string entry = encode_entry(key, payload);
+  if (std::ssize(entry) > limit_) throw Error("it is larger than KERNELC_CACHE_LIMIT");
   Draft draft(folder_ / hash_key(key));
-  draft.append(encode_entry(key, payload));
+  draft.append(entry);
   draft.publish_as(entry_path(folder_, key));
+  evict(folder_, limit_, entry_path(folder_, key));
+  remove_abandoned_drafts(folder_);
 }
 
 Usage Store::usage() const {
@@ -160,9 +161,7 @@ Usage Store::clear() const {
   if (error && error != std::errc::no_such_file_or_directory) {
     throw std::system_error(error, "cannot read " + folder_.string());
   }
-  for (const StoredFile& draft : list_files(folder_, draft_suffix, error)) {
-    if (fs::file_time_type::clock::now() - draft.written > draft_lifetime) fs::remove(draft.path);
-  }
+  remove_abandoned_drafts(folder_);
   return removed;
 }
 

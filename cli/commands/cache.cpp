@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cache/private_folder.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/text/wording.hpp"
@@ -20,8 +21,11 @@ std::filesystem::path require_cache_folder() {
 ExitStatus execute(const CacheInfoCommand& /*command*/) {
   const std::filesystem::path folder = require_cache_folder();
   const cache::Usage usage = cache::Store(folder).usage();
-  print(fmt::format("folder: {}\nmodules: {}\nsize: {}\n", folder.string(), with_separators(usage.entries),
-                    count_of(usage.bytes, "byte")));
+  print(fmt::format("folder: {}\nmodules: {}\nsize: {}\nlimit: {}\n", folder.string(),
+                    with_separators(usage.entries), count_of(usage.bytes, "byte"),
+                    count_of(cache::default_limit(), "byte")));
+  if (const std::optional<std::string> cause = cache::distrust_of(folder))
+    print_warning("the cache is not used: " + *cause);
   return ExitStatus::success;
 }
 

@@ -1,1 +1,1 @@
-kernelc_add_test(cache SOURCES default_folder_test.cpp store_test.cpp LIBRARIES kernelc_cache)
+kernelc_add_test(cache SOURCES settings_test.cpp store_test.cpp LIBRARIES kernelc_cache)

@@ -29,5 +29,19 @@ TEST_CASE("with no home there is no folder") {
   CHECK(folder_with(nullptr, nullptr, "") == "none");
 }
 
+TEST_CASE("the limit is a size, with or without a unit") {
+  const auto limit_with = [](const char* text) {
+    const testing::ScopedVariable limit("KERNELC_CACHE_LIMIT", text);
+    return default_limit();
+  };
+  CHECK(limit_with(nullptr) == 512 << 20);
+  CHECK(limit_with("1000") == 1000);
+  CHECK(limit_with("2k") == 2048);
+  CHECK(limit_with("1.5 GiB") == 3 << 29);
+  CHECK(limit_with("1e30T") > 0);
+  for (const char* junk : {"M", "-1", "nan", "2 Mice", "1,5G"})
+    CHECK_THROWS_WITH(std::ignore = limit_with(junk), doctest::Contains("KERNELC_CACHE_LIMIT"));
+}
+
 }  // namespace
 }  // namespace kernelc::cache

@@ -198,6 +198,68 @@ TEST_CASE_FIXTURE(EmptyStore, "a folder that was deleted is made again") {
   CHECK((store.find("key") == "second"));
 }
 
+TEST_CASE_FIXTURE(EmptyStore, "past the limit, the entries that were used longest ago go") {
+  const Store small(folder, 3 * std::ssize(large) + 1000);
+  const auto grow_older = [&] {
+    for (const fs::path& file : files_in(folder)) fs::last_write_time(file, fs::last_write_time(file) - 1min);
+  };
+  for (const char* key : {"a", "b", "c"}) {
+    small.insert(key, large);
+    grow_older();
+  }
+  CHECK(small.find("a"));
+  grow_older();
+  const fs::path other = scratch.write(folder / "notes.txt", large);
+  small.insert("d", large);
+  CHECK_FALSE(small.find("b"));
+  for (const char* key : {"a", "c", "d"}) CHECK(small.find(key));
+
+  CHECK_THROWS_WITH(small.insert("e", large + large + large + large),
+                    doctest::Contains("KERNELC_CACHE_LIMIT"));
+  CHECK(small.usage().entries == 3);
+  CHECK(fs::exists(other));
+}
+
+TEST_CASE_FIXTURE(EmptyStore, "processes that evict one another's entries see each whole or not at all") {
+  const Store small(folder, 2 * std::ssize(large) + 1000);
+  const auto churn = [&] {
+    for (int round = 0; round < 100; ++round) {
+      const std::string key = std::to_string((round + getpid()) % 7);
+      if (small.find(key).value_or(key + large) != key + large) return false;
+      small.insert(key, key + large);
+    }
+    return true;
+  };
+  std::vector<pid_t> children(8);
+  for (pid_t& child : children) child = start_child(churn);
+  for (const pid_t child : children) CHECK(wait_for(child) == 0);
+  CHECK(small.usage().entries <= 2);
+}
+
+TEST_CASE_FIXTURE(EmptyStore, "nothing is read that others could have written") {
+  store.insert("key", "payload");
+  for (const fs::perms open : {fs::perms::group_write, fs::perms::others_write}) {
+    for (const fs::path& path : {only_file(), folder}) {
+      fs::permissions(path, open, fs::perm_options::add);
+      CHECK_FALSE(store.find("key"));
+      if (path == folder) CHECK_THROWS_WITH(store.insert("other", ""), doctest::Contains("chmod go-w"));
+      fs::permissions(path, open, fs::perm_options::remove);
+      CHECK(store.find("key"));
+    }
+  }
+}
+
+// Only root can give a file away.
+TEST_CASE_FIXTURE(EmptyStore, "nothing is read that is another user's" * doctest::skip(geteuid() != 0)) {
+  store.insert("key", "payload");
+  for (const fs::path& path : {only_file(), folder}) {
+    REQUIRE(chown(path.c_str(), 12345, 0) == 0);
+    CHECK_FALSE(store.find("key"));
+    REQUIRE(chown(path.c_str(), 0, 0) == 0);
+    CHECK(store.find("key"));
+  }
+}
+
 TEST_CASE_FIXTURE(EmptyStore, "usage and clear see the entries and nothing else") {
   store.insert("key", "payload");
   const auto bytes = static_cast<std::int64_t>(fs::file_size(only_file()));

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <limits>
 #include <random>
 #include <regex>
 
@@ -23,7 +24,9 @@ constexpr std::string_view shim =
 #include "shim_text.inc"
     ;
 
-cache::Store sources() { return cache::Store(settings::folder() / "sources"); }
+cache::Store sources() {
+  return cache::Store(settings::folder() / "sources", std::numeric_limits<std::int64_t>::max());
+}
 
 /// ThreadSanitizer's instrumentation reports each load and store, but to the shim: its runtime is not linked.
 std::vector<std::string> compile_command() {
