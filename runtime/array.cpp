@@ -1,6 +1,5 @@
 #include "runtime/array.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -8,7 +7,7 @@
 #include <utility>
 
 #include "module/abi.hpp"
-#include "support/error.hpp"
+#include "support/free_memory.hpp"
 
 namespace kernelc {
 namespace {
@@ -37,8 +36,17 @@ Array::Array(DType type, Shape shape) : type_(type), shape_(std::move(shape)) {
   for (const std::int64_t extent : shape_) overflow |= __builtin_mul_overflow(size_, extent, &size_);
   std::ptrdiff_t byte_count = 0;
   overflow |= __builtin_mul_overflow(size_, size_of(type), &byte_count);
+  const auto purpose = [&] { return "an array of shape " + to_string(shape_); };
+  if (const double bytes = bytes_needed(type, shape_); bytes >= least_bytes_weighed)
+    require_memory(bytes, purpose());
   if (!overflow) data_.reset(allocate(byte_count));
-  if (!data_) throw Error(fmt::format("not enough memory for an array of shape {}", to_string(shape_)));
+  if (!data_) throw NotEnoughMemory("not enough memory for " + purpose());
+}
+
+double bytes_needed(DType type, const Shape& shape) {
+  auto bytes = static_cast<double>(size_of(type));
+  for (const std::int64_t extent : shape) bytes *= static_cast<double>(extent);
+  return bytes;
 }
 
 void Array::reshape(Shape shape) {

@@ -16,7 +16,7 @@ namespace kernelc {
 /// A dense row-major array that owns its elements.
 class Array {
  public:
-  /// The elements start with no particular value. Throws `Error` if they cannot be allocated. Zeros pad a
+  /// The elements start with no particular value. Throws `NotEnoughMemory` if they do not fit. Zeros pad a
   /// small array to `abi::least_array_bytes`, so generated code can read any array in place.
   Array(DType type, Shape shape);
 
@@ -72,6 +72,9 @@ class Array {
   std::size_t size_ = 1;
   std::unique_ptr<std::byte, Free> data_;
 };
+
+/// A double, so that it cannot overflow.
+[[nodiscard]] double bytes_needed(DType type, const Shape& shape);
 
 struct NamedArray {
   std::string name;

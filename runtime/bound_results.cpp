@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "runtime/array_sizes.hpp"
-#include "support/error.hpp"
+#include "support/free_memory.hpp"
 #include "support/nearest_name.hpp"
 
 namespace kernelc {
@@ -75,15 +75,18 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
       is_placed_(table_.size()) {
   for (const Output& output : request.outputs) adopt(output);
   require_apart(request.outputs);
+  std::vector<std::size_t> wanted;
   if (request.keep) {
-    for (const std::string& name : *request.keep) allocate(position_of(name), kept_);
+    for (const std::string& name : *request.keep) wanted.push_back(position_of(name));
   } else if (request.outputs.empty()) {
     for (std::size_t i = 0; i < table_.size(); ++i) {
-      if (is_default_result(description, description.results[i], inputs)) allocate(i, kept_);
+      if (is_default_result(description, description.results[i], inputs)) wanted.push_back(i);
     }
   }
   const std::size_t status = position_of("status");
-  allocate(status, kept_);
+  wanted.push_back(status);
+  require_room_for({wanted.begin(), wanted.end()});
+  for (const std::size_t position : wanted) allocate(position, kept_);
 
   statuses_ = for_counting<std::uint8_t>(status);
   for (std::size_t i = 0; i < table_.size(); ++i) {
@@ -130,6 +133,17 @@ void BoundResults::adopt(const Output& output) {
   table_[position] = const_cast<std::byte*>(room.data);
   on_device_[position] = room.on_device;
   is_placed_[position] = true;
+}
+
+void BoundResults::require_room_for(const std::set<std::size_t>& positions) const {
+  double bytes = 0;
+  for (const std::size_t position : positions)
+    bytes += is_placed_[position] ? 0 : bytes_needed(description_.results[position].type, shape_at(position));
+  if (samples_ == 1)
+    return require_memory(bytes, "the results of one sample", "keep fewer results, or save fewer times");
+  require_memory(bytes, "the results",
+                 "keep fewer results, or run the samples in parts; `kernelc run --out DIR/` writes results "
+                 "as they come");
 }
 
 void BoundResults::allocate(std::size_t position, std::vector<NamedArray>& owner) {

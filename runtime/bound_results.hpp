@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,7 @@ class BoundResults {
   [[nodiscard]] std::size_t position_of(std::string_view name) const;
   [[nodiscard]] Shape shape_at(std::size_t position) const;
   void adopt(const Output& output);
+  void require_room_for(const std::set<std::size_t>& positions) const;
   void allocate(std::size_t position, std::vector<NamedArray>& owner);
   template <class T>
   [[nodiscard]] std::span<const T> for_counting(std::size_t position);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <sstream>
-#include <system_error>
+#include <stdexcept>
 
 #include "cache/cache.hpp"
 #include "compiler/compilation.hpp"
@@ -29,7 +29,7 @@ Entry find_or_make(const Folder& folder, const std::string& key, const std::func
   Entry entry{make(), CacheUse::miss};
   try {
     store.insert(key, entry.bytes);
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     entry.warning = fmt::format("kernelc: warning: the compiled model was not cached: {}\n", error.what());
   }
   return entry;

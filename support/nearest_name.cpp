@@ -45,8 +45,10 @@ std::optional<std::string> nearest_name(std::string_view name, std::span<const s
   std::size_t least = longest_worth_comparing;
   for (const std::string& candidate : known) {
     if (candidate.size() > longest_worth_comparing) continue;
+    const std::size_t longer = std::max(name.size(), candidate.size());
+    const std::size_t allowed = (longer + 1) / 3;
+    if (longer - std::min(name.size(), candidate.size()) > allowed) continue;
     const std::size_t distance = edit_distance(name, candidate);
-    const std::size_t allowed = (std::max(name.size(), candidate.size()) + 1) / 3;
     if (distance <= allowed && distance < least) {
       least = distance;
       nearest = candidate;
@@ -58,8 +60,10 @@ std::optional<std::string> nearest_name(std::string_view name, std::span<const s
 std::string suggestion(std::string_view name, std::span<const std::string> known) {
   if (known.empty()) return "it has none";
   const std::optional<std::string> nearest = nearest_name(name, known);
-  return nearest ? fmt::format("did you mean `{}`?", *nearest)
-                 : fmt::format("it has {}", fmt::join(known, ", "));
+  if (nearest) return fmt::format("did you mean `{}`?", *nearest);
+  constexpr std::size_t most_listed = 40;
+  return fmt::format("it has {}{}", fmt::join(known.first(std::min(known.size(), most_listed)), ", "),
+                     known.size() > most_listed ? ", ..." : "");
 }
 
 }  // namespace kernelc

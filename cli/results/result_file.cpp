@@ -1,10 +1,8 @@
 #include "cli/results/result_file.hpp"
 
-#include <fmt/format.h>
-
 #include "cli/files/csv_writer.hpp"
 #include "cli/files/npz_writer.hpp"
-#include "support/error.hpp"
+#include "support/free_memory.hpp"
 
 namespace kernelc::cli {
 
@@ -14,12 +12,12 @@ ResultFile::ResultFile(const Destination& destination, std::span<const Column> c
     write_csv_header(file_, columns);
     return;
   }
-  try {
-    for (const Column& column : columns)
-      whole_.push_back({column.name, Array(column.type, with_sample_axis(samples, column.shape))});
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}\n  hint: `--out DIR/` writes results as they come", error.what()));
-  }
+  double bytes = 0;
+  for (const Column& column : columns)
+    bytes += bytes_needed(column.type, with_sample_axis(samples, column.shape));
+  require_memory(bytes, "a .npz file of all the results", "`--out DIR/` writes results as they come");
+  for (const Column& column : columns)
+    whole_.push_back({column.name, Array(column.type, with_sample_axis(samples, column.shape))});
 }
 
 void ResultFile::take(const Piece& piece) {

@@ -4,6 +4,7 @@
 
 #include "cli/text/element_name.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "support/free_memory.hpp"
 
 namespace kernelc::cli {
 
@@ -22,6 +23,9 @@ Digest::Digest(std::vector<Column> results, std::int64_t count, std::span<const 
   // Each result has its share, whichever of its elements are described, so all reports of a run agree.
   constexpr std::int64_t bytes_for_all = 32 << 20;
   const std::int64_t bytes_for_a_result = bytes_for_all / std::max<std::int64_t>(1, std::ssize(columns) - 1);
+  require_memory(static_cast<double>(places.size()) * Distribution::bytes_needed(samples),
+                 "the statistics of every element",
+                 "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
   for (const ElementPlace place : places)
     distributions_.try_emplace(place, samples,
                                bytes_for_a_result / element_count(columns[place.column].shape));

@@ -72,6 +72,11 @@ void set_quantiles(Statistics& statistics, std::int64_t count,
 
 }  // namespace
 
+double Distribution::bytes_needed(std::int64_t samples) {
+  return sizeof(Distribution) + std::min(static_cast<double>(samples) * sizeof(double),
+                                         static_cast<double>(bins_within(0) * bytes_for_a_bin));
+}
+
 Distribution::Distribution(std::int64_t samples, std::size_t bytes) : bins_(bins_within(bytes)) {
   const std::size_t room = std::max(bytes, bins_within(bytes) * bytes_for_a_bin) / sizeof(double);
   most_values_ = static_cast<std::size_t>(samples) <= room ? samples : values_in_a_block;

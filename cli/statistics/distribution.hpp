@@ -43,6 +43,9 @@ class alignas(64) Distribution {
   /// For at most `samples` values, in about `bytes` of memory.
   Distribution(std::int64_t samples, std::size_t bytes);
 
+  /// However small its share is.
+  [[nodiscard]] static double bytes_needed(std::int64_t samples);
+
   void add(double value) {
     if (value != value) {
       ++missing_;

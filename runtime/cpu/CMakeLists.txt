@@ -1,5 +1,5 @@
 add_library(kernelc_thread_count STATIC cgroup_quota.cpp thread_count.cpp)
-target_link_libraries(kernelc_thread_count PUBLIC kernelc_options)
+target_link_libraries(kernelc_thread_count PUBLIC kernelc_support)
 
 add_library(kernelc_parallel STATIC parallel.cpp)
 target_link_libraries(kernelc_parallel PUBLIC kernelc_options PRIVATE kernelc_openmp kernelc_thread_count)

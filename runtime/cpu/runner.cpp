@@ -7,6 +7,7 @@
 
 #include "runtime/cost_model.hpp"
 #include "runtime/cpu/thread_count.hpp"
+#include "support/free_memory.hpp"
 
 namespace kernelc {
 namespace {
@@ -112,7 +113,13 @@ int CpuRunner::thread_limit() {
 
 int CpuRunner::team_size(Seconds work) {
   const abi::Count with_rows = std::min(vectors_, unclaimed_vectors() + 1);
-  return static_cast<int>(std::min<abi::Count>({thread_limit(), with_rows, threads_worth_having(work)}));
+  const auto wanted = std::min<abi::Count>({thread_limit(), with_rows, threads_worth_having(work)});
+  const auto bytes_each = static_cast<double>(WorkerMemory::bytes_for(module_, launch_));
+  if (static_cast<double>(wanted - std::ssize(workers_)) * bytes_each < least_bytes_weighed)
+    return static_cast<int>(wanted);
+  // Half is left for the results, which are not yet written.
+  const double affordable = static_cast<double>(workers_.size()) + free_memory() / 2 / bytes_each;
+  return static_cast<int>(std::min(static_cast<double>(wanted), affordable));
 }
 
 void CpuRunner::divide_unclaimed_rows(int parts) {

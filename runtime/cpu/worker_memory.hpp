@@ -13,14 +13,16 @@ namespace kernelc {
 class WorkerMemory {
  public:
   WorkerMemory(const abi::Module& module, const abi::Launch& launch)
-      : bytes_(DType::u8, {abi::worker_alignment + module.worker_bytes +
-                           (static_cast<Mode>(launch.mode) == Mode::persistent
-                                ? 0
-                                : launch.claim / module.lanes * module.batch_bytes)}),
-        start_(bytes_.bytes().data()) {
+      : bytes_(DType::u8, {bytes_for(module, launch)}), start_(bytes_.bytes().data()) {
     std::ranges::fill(bytes_.bytes(), std::byte{0});
     std::size_t space = bytes_.size();
     std::align(abi::worker_alignment, 1, start_, space);
+  }
+
+  [[nodiscard]] static std::int64_t bytes_for(const abi::Module& module, const abi::Launch& launch) {
+    const bool has_batch = static_cast<Mode>(launch.mode) != Mode::persistent;
+    return abi::worker_alignment + module.worker_bytes +
+           (has_batch ? launch.claim / module.lanes * module.batch_bytes : 0);
   }
 
   [[nodiscard]] void* get() const { return start_; }
