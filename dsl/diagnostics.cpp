@@ -19,6 +19,17 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+// A message may quote a name or a type of any length.
+std::string abridged(const std::string& text) {
+  constexpr std::size_t kept_at_each_end = 400;
+  if (text.size() <= 2 * kept_at_each_end) return printable(text);
+  std::size_t head = kept_at_each_end;
+  std::size_t tail = text.size() - kept_at_each_end;
+  while (head > 0 && is_continuation_byte(text[head])) --head;
+  while (tail < text.size() && is_continuation_byte(text[tail])) ++tail;
+  return printable(text.substr(0, head) + "..." + text.substr(tail));
+}
+
 // fmt pads by display width, which is what a caret under wide characters needs.
 std::size_t display_width(const std::string& text) {
   const std::size_t field = 2 * text.size() + 1;
@@ -46,12 +57,12 @@ std::string excerpt(const Sources& sources, Span span) {
 std::string render_one(const Sources& sources, const Diagnostic& diagnostic) {
   std::string text = fmt::format("{}: {}: {} [{}]\n", sources.place(diagnostic.span),
                                  diagnostic.severity == Severity::error ? "error" : "warning",
-                                 diagnostic.message, diagnostic.code);
+                                 abridged(diagnostic.message), diagnostic.code);
   text += excerpt(sources, diagnostic.span);
   if (diagnostic.note) {
     text += fmt::format("  note: {} at {}\n", diagnostic.note->text, sources.place(diagnostic.note->span));
   }
-  if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", diagnostic.hint);
+  if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", abridged(diagnostic.hint));
   return text;
 }
 

@@ -6,6 +6,8 @@
 #include <array>
 #include <bit>
 
+#include "dsl/limits.hpp"
+
 namespace kernelc::dsl {
 namespace {
 
@@ -83,15 +85,13 @@ class Lexer {
   Lexer(const Sources& sources, FileId file, Diagnostics& diagnostics)
       : text_(sources[file].text), file_(file), diagnostics_(diagnostics) {}
 
-  std::vector<Token> run() {
-    std::vector<Token> tokens;
-    do {
-      const bool starts_line = skip_blanks() || tokens.empty();
-      start_ = position_;
-      const Token::Kind kind = scan();
-      tokens.push_back({kind, spelling(), span(), starts_line});
-    } while (tokens.back().kind != Token::Kind::end);
-    return tokens;
+  Token next() {
+    const bool is_first = position_ == 0;
+    const bool starts_line = skip_blanks() || is_first;
+    if (refusals_ == limits::errors) position_ = text_.size();
+    start_ = position_;
+    const Token::Kind kind = scan();
+    return {kind, spelling(), span(), starts_line};
   }
 
  private:
@@ -105,6 +105,7 @@ class Lexer {
   }
 
   Token::Kind refuse(std::string code, std::string message, std::string hint) {
+    ++refusals_;
     diagnostics_.report({span(), std::move(code), std::move(message), std::move(hint)});
     return Token::Kind::invalid;
   }
@@ -144,7 +145,7 @@ class Lexer {
     }
     if (first.code == '"') return scan_string();
     for (const std::string_view symbol : symbols) {
-      if (!rest().starts_with(symbol)) continue;
+      if (symbol[0] != rest()[0] || !rest().starts_with(symbol)) continue;
       position_ += symbol.size();
       return Token::Kind::symbol;
     }
@@ -213,12 +214,34 @@ class Lexer {
   Diagnostics& diagnostics_;
   std::size_t start_ = 0;
   std::size_t position_ = 0;
+  std::size_t refusals_ = 0;
 };
+
+/// The first token past the limit, found without keeping any.
+std::optional<Span> find_excess(const Sources& sources, FileId file) {
+  if (sources[file].text.size() <= limits::tokens) return std::nullopt;
+  Diagnostics ignored;
+  Lexer lexer(sources, file, ignored);
+  for (std::size_t count = 0;; ++count) {
+    const Token token = lexer.next();
+    if (token.kind == Token::Kind::end) return std::nullopt;
+    if (count == limits::tokens) return token.span;
+  }
+}
 
 }  // namespace
 
 std::vector<Token> tokenize(const Sources& sources, FileId file, Diagnostics& diagnostics) {
-  return Lexer(sources, file, diagnostics).run();
+  if (const std::optional<Span> excess = find_excess(sources, file)) {
+    diagnostics.report({*excess, "limit",
+                        fmt::format("this file has more than {} names, numbers and symbols", limits::tokens),
+                        "pass large tables in as `array` inputs"});
+    return {{Token::Kind::end, "", *excess, true}};
+  }
+  Lexer lexer(sources, file, diagnostics);
+  std::vector<Token> tokens = {lexer.next()};
+  while (tokens.back().kind != Token::Kind::end) tokens.push_back(lexer.next());
+  return tokens;
 }
 
 }  // namespace kernelc::dsl

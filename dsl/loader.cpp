@@ -20,9 +20,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+[[noreturn]] void refuse_as_too_large(const std::string& path) {
+  throw Error(fmt::format("`{}` is larger than {} MiB", path, limits::source_bytes >> 20));
+}
+
 SourceFile read_source(const fs::path& path) {
+  std::error_code has_no_size;
+  const std::uintmax_t size = fs::file_size(path, has_no_size);
+  if (!has_no_size && size > limits::source_bytes) refuse_as_too_large(path);
   std::ifstream stream(path, std::ios::binary);
   std::string text;
+  text.reserve(has_no_size ? 0 : size);
   std::array<char, 1 << 14> chunk{};
   while (stream && text.size() <= limits::source_bytes) {
     stream.read(chunk.data(), chunk.size());
@@ -47,8 +55,7 @@ class Loader {
   Loader(Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
 
   FileId load(SourceFile source) {
-    if (source.text.size() > limits::source_bytes)
-      throw Error(fmt::format("`{}` is larger than {} MiB", source.path, limits::source_bytes >> 20));
+    if (source.text.size() > limits::source_bytes) refuse_as_too_large(source.path);
     const fs::path path = source.path;
     const FileId id = sources_.add(std::move(source));
     known_[identity(path)] = id;
@@ -83,6 +90,9 @@ class Loader {
                            "import the files side by side"});
     } else {
       try {
+        // A pipe or a terminal would wait for ever.
+        if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
+          throw Error(fmt::format("cannot read `{}`: it is not a regular file", path.string()));
         import.file = load(read_source(path));
       } catch (const Error& error) {
         diagnostics_.report(

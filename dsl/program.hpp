@@ -266,6 +266,7 @@ struct Function {
   Block body;
   Type result;
   Uses uses;
+  std::size_t inlined_size = 0;  ///< operations, with those of the functions that it calls
   bool is_library = false;
   bool is_smooth = false;  ///< its branches choose a way to work its value out, and are no switches
 };

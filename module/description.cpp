@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "module/abi.hpp"
 #include "support/error.hpp"
 
 namespace kernelc {
@@ -15,6 +16,48 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, per_step, start_and_finish)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, name, precision, inputs, results, work, maths_imports,
                                    is_kernel, has_side_steps, sizes, refusals)
 // NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+[[noreturn]] void refuse(std::string_view cause) {
+  throw Error(fmt::format("the module's description is damaged: {}", cause));
+}
+
+template <class Enum>
+bool is_up_to(Enum value, Enum last) {
+  return value >= Enum{} && value <= last;
+}
+
+bool is_sound(const Shape& shape, const Description& description) {
+  constexpr double most_elements = 0x1p48;
+  double elements = 1;
+  for (const std::int64_t extent : shape) {
+    if (extent < 0 && size_named_by(extent) >= description.sizes.size()) return false;
+    elements *= std::max(1.0, static_cast<double>(extent));
+  }
+  return elements <= most_elements;
+}
+
+/// The runtime uses these numbers as indices and sizes.
+void verify(const Description& description) {
+  if (!is_up_to(description.precision, Precision::f32) || description.sizes.size() > abi::most_sizes)
+    refuse("a number is out of range");
+  const auto verify_variable = [&](const auto& variable, auto last_kind) {
+    if (!is_up_to(variable.kind, last_kind) || !is_up_to(variable.type, DType::c128) ||
+        !is_sound(variable.shape, description))
+      refuse(fmt::format("`{}` has no proper kind, type or shape", variable.name));
+  };
+  for (const ResultInfo& result : description.results) verify_variable(result, ResultInfo::Kind::times);
+  for (const InputInfo& input : description.inputs) {
+    verify_variable(input, InputInfo::Kind::spline);
+    constexpr int highest_order = 5;
+    const bool has_source = input.source >= 0 && input.source < &input - description.inputs.data();
+    if (input.kind == InputInfo::Kind::spline && (!has_source || !is_up_to(input.order, highest_order)))
+      refuse("a spline has no source or order");
+  }
+}
+
+}  // namespace
 
 std::size_t size_of(DType type) {
   switch (type) {
@@ -43,9 +86,11 @@ std::string to_json(const Description& description) {
 
 Description parse_description(std::string_view json) {
   try {
-    return nlohmann::json::parse(json).get<Description>();
+    auto description = nlohmann::json::parse(json).get<Description>();
+    verify(description);
+    return description;
   } catch (const nlohmann::json::exception& error) {
-    throw Error(fmt::format("the module's description is damaged: {}", error.what()));
+    refuse(error.what());
   }
 }
 

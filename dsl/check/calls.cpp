@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dsl/check/checker.hpp"
+#include "dsl/limits.hpp"
 
 namespace kernelc::dsl {
 namespace {
@@ -97,6 +98,11 @@ const Expr* Checker::call_library(std::string_view name, Span span, Exprs argume
 const Function* Checker::instantiate(const FunctionItem& item, const Exprs& arguments, Span span) {
   const std::pair key(item.syntax, fmt::format("{}{}{}", lazy_, eager_turns_, instance_key(arguments)));
   if (const auto known = instances_.find(key); known != instances_.end()) return known->second;
+  if (instances_.size() >= limits::instances) {
+    throw LimitExceeded{
+        span, fmt::format("functions are called in more than {} ways", limits::instances),
+        "each set of constant arguments makes a copy of a function; pass them from a table, in a `for`"};
+  }
   std::vector<std::string> types;
   for (const Expr* argument : arguments) types.push_back(to_string(argument->type));
   calls_.push_back({span, fmt::format("{}({})", item.syntax->name.text, fmt::join(types, ", "))});
@@ -113,6 +119,7 @@ const Function* Checker::check_instance(const FunctionItem& item, const Exprs& a
   function.is_smooth = file.is_library && (file.path == "std/complex.dsl" || file.path == "std/algebra.dsl");
   const Override inside(context_, {.horizon = item.horizon, .body = &syntax.body, .function = &function});
   const Override as_at_call(lazy_, lazy_);
+  const Override own_size(make_.inlined_size, std::size_t{0});
   const Scope parameters(*this);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ast::Binding& binding = syntax.parameters[i];
@@ -130,6 +137,7 @@ const Function* Checker::check_instance(const FunctionItem& item, const Exprs& a
   }
   function.body = check_block(syntax.body);
   function.uses.turns = context_.turns;
+  function.inlined_size = make_.inlined_size;
   const bool is_judged = std::ranges::count(arguments, nullptr) == 0 && !context_.failed;
   if (!always_returns(syntax.body) || (is_judged && !context_.has_result)) {
     error(syntax.name.span, "missing-return", fmt::format("`{}` can end without a value", syntax.name.text),

@@ -130,6 +130,8 @@ class Checker {
   void declare(ast::Name name, const Expr* value);
   [[nodiscard]] const Local* find_local(std::string_view name) const;
   const Expr* check_node(const ast::Name& name, Span span);
+  /// Whether an earlier error may be why it is not declared.
+  [[nodiscard]] bool is_accounted_for(ast::Name unknown_name) const;
   std::nullptr_t unknown_value(ast::Name name);
   std::nullptr_t unknown(ast::Name name, std::string_view what, const std::vector<std::string>& known,
                          std::string hint);
@@ -311,6 +313,7 @@ class Checker {
   std::int64_t eager_turns_ = 0;
   /// Counts the places that wanted a constant and got none; writing a loop out may cure them.
   int constants_missed_ = 0;
+  std::size_t unknown_names_ = 0;
   /// Counts the tables picked from an `array` by a variable; only those picked by a constant can be fitted.
   int tables_picked_ = 0;
 };

@@ -22,11 +22,15 @@ bool all_constant(const std::vector<const Expr*>& values) {
 }
 
 void check_size(Span span, const Shape& shape) {
+  if (shape.size() > limits::array_axes)
+    throw LimitExceeded{span, fmt::format("this array has more than {} axes", limits::array_axes),
+                        "give it fewer"};
   std::int64_t size = 1;
   for (const std::int64_t extent : shape) {
     if (__builtin_mul_overflow(size, std::max<std::int64_t>(extent, 1), &size) ||
         size > limits::array_elements) {
-      throw LimitExceeded{span, fmt::format("this array has more than {} elements", limits::array_elements)};
+      throw LimitExceeded{span, fmt::format("this array has more than {} elements", limits::array_elements),
+                          "only an `array` input may be larger, and so may an output that is saved `at` one"};
     }
   }
 }
@@ -87,6 +91,14 @@ const Expr* ExprFactory::make(Span span, Type type, Expr::Node node, const std::
   const bool only_names = std::holds_alternative<Reference>(node) || std::holds_alternative<Constant>(node);
   if (!only_names && type.is_sized() && type.size() > longest_vector)
     uses.turns = std::max(uses.turns, type.size());
+  if (const auto* call = std::get_if<Call>(&node)) inlined_size += call->function->inlined_size;
+  inlined_size += only_names ? 0 : 1;
+  if (inlined_size > limits::expressions) {
+    throw LimitExceeded{
+        span,
+        fmt::format("with its functions inlined, this has more than {} operations", limits::expressions),
+        "each call makes a copy of its function; write what repeats with `for`"};
+  }
   if (uses.depth > limits::expression_depth) {
     throw LimitExceeded{span, fmt::format("this chains more than {} operations", limits::expression_depth)};
   }

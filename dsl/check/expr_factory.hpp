@@ -11,12 +11,16 @@ namespace kernelc::dsl {
 struct LimitExceeded {
   Span span;
   std::string what;
+  std::string hint = "use smaller arrays, and `for` where terms repeat";
 };
 
 /// Makes the nodes of a checked program from operands that are known to fit, folding constants as it goes.
 class ExprFactory {
  public:
   explicit ExprFactory(Program& program) : program_(program) {}
+
+  /// Operations made since it was last set, with all those of each function that they call.
+  std::size_t inlined_size = 0;
 
   const Expr* constant(Span span, Type type, std::vector<Number> elements);
   const Expr* integer(Span span, std::int64_t value);

@@ -18,7 +18,7 @@ Program check(const Files& library, const Files& files, const Sources& sources, 
   } catch (const LimitExceeded& limit) {
     const Span span =
         sources[limit.span.file].is_library ? checker.users_call().value_or(limit.span) : limit.span;
-    diagnostics.report({span, "limit", limit.what, "use smaller arrays, and `for` where terms repeat"});
+    diagnostics.report({span, "limit", limit.what, limit.hint});
   }
   return program;
 }
@@ -33,6 +33,7 @@ void Checker::check_file(const ast::File& file) {
   if (is_library) library_horizon_ = {&visible, std::numeric_limits<int>::max(), true};
   for (const ast::Item& item : file.items) {
     context_ = {.horizon = {&visible, next_order_++, is_library}};
+    make_.inlined_size = 0;
     std::visit([this](const auto& node) { this->check_item(node); }, item);
   }
 }

@@ -1,4 +1,5 @@
 #include "dsl/check/checker.hpp"
+#include "dsl/limits.hpp"
 
 namespace kernelc::dsl {
 
@@ -55,8 +56,20 @@ void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, b
   const std::size_t reported = diagnostics_.all().size();
   for (std::int64_t i = first; i < end && !diagnostics_.has_errors(reported); ++i) {
     const Scope scope(*this);
+    const std::size_t before = program_.expressions.size();
+    const std::size_t instances_before = instances_.size();
     declare(variable, make_.integer(variable.span, i));
     turn();
+    // Turns differ in size, so a forecast needs a margin. Some also make what later ones share.
+    constexpr double margin = 4;
+    const double forecast = static_cast<double>(program_.expressions.size() - before) * turns;
+    if (i > first && i < first + 16 && instances_.size() == instances_before &&
+        forecast > margin * limits::expressions) {
+      throw LimitExceeded{
+          variable.span,
+          fmt::format("written out, this loop has more than {} operations", limits::expressions),
+          "it stays a loop if no size, and no filter of an array, depends on its index"};
+    }
   }
 }
 

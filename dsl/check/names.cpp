@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "dsl/check/checker.hpp"
+#include "dsl/limits.hpp"
 #include "support/nearest_name.hpp"
 
 namespace kernelc::dsl {
@@ -75,7 +76,12 @@ const Expr* Checker::check_node(const ast::Name& name, Span span) {
   return unknown_value(name);
 }
 
+bool Checker::is_accounted_for(ast::Name unknown_name) const {
+  return broken_names_.contains(unknown_name.text) || incomplete_files_.contains(unknown_name.span.file);
+}
+
 std::nullptr_t Checker::unknown_value(ast::Name name) {
+  if (is_accounted_for(name)) return unknown(name, "", {}, "");
   std::vector<std::string> known = constants_.names(context_.horizon);
   known.insert(known.end(), {"inf", "nan", "true", "false"});
   for (const auto& scope : context_.scopes) {
@@ -102,7 +108,10 @@ std::nullptr_t Checker::unknown_value(ast::Name name) {
 std::nullptr_t Checker::unknown(ast::Name name, std::string_view what, const std::vector<std::string>& known,
                                 std::string hint) {
   context_.failed = true;
-  if (broken_names_.contains(name.text) || incomplete_files_.contains(name.span.file)) return nullptr;
+  if (is_accounted_for(name)) return nullptr;
+  // Each costs a search of all the names.
+  if (++unknown_names_ > limits::errors)
+    throw LimitExceeded{name.span, "there are too many errors to go on", "mend those above first"};
   if (const std::optional<Span> later = declared_later(name.text); later && *later > name.span) {
     return error(name.span, "unknown-name", fmt::format("`{}` is used before it is declared", name.text),
                  "move its declaration above this line", Note{*later, "it is declared"});

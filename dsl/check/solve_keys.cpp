@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "dsl/check/checker.hpp"
+#include "dsl/limits.hpp"
 
 namespace kernelc::dsl {
 namespace {
@@ -71,6 +72,12 @@ Checker::Settings Checker::check_solve(const ast::Solve& solve, Span span) {
     unknown(*method, "tableau", known, fmt::format("the methods are {}", fmt::join(known, ", ")));
   }
   context_.failed |= keys.method == nullptr;
+  if (keys.method != nullptr && keys.method->rosenbrock &&
+      context_.model->state_size() > limits::stiff_states) {
+    error(method->span, "limit",
+          fmt::format("`{}` takes at most {} elements of states", method->text, limits::stiff_states),
+          "use fewer, or an explicit method such as `dopri5`");
+  }
   if (keys.method != nullptr && !keys.method->embedded && !settings.contains("dt") && every_key_read) {
     error(method->span, "missing-key",
           fmt::format("`{}` has no error estimate, so it needs a fixed step", method->text),

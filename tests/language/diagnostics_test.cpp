@@ -107,7 +107,7 @@ TEST_CASE("what would exhaust the stack or memory is refused") {
   for (const std::string& line : {
            "output o = " + repeated("(", 5000) + "y" + repeated(")", 5000),
            "output o = " + repeated("-", 5000) + "y",
-           "output o = y" + repeated(" + y", 50'000),
+           "output o = y" + repeated(" + y", 300'000),
            std::string("output o = zeros(1000000000000)"),
            std::string("param p[100000, 100000, 100000, 100000]"),
        }) {
@@ -118,7 +118,7 @@ TEST_CASE("what would exhaust the stack or memory is refused") {
 }
 
 TEST_CASE("long expressions, and lets that each use the last twice, are within the limits") {
-  CHECK(diagnose(model_with("output o = y" + repeated(" + y", 15'000))) == "");
+  CHECK(diagnose(model_with("output o = y" + repeated(" + y", 100'000))) == "");
   std::string chain = "let a0 = y\n";
   for (int i = 1; i <= 60; ++i)
     chain += fmt::format("let a{0} = if y > {0} then a{1} else a{1} * a{1}\n", i, i - 1);
