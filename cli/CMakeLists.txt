@@ -48,6 +48,7 @@ target_link_libraries(kernelc_cli_data
   PRIVATE kernelc_parallel PkgConfig::libzip nlohmann_json::nlohmann_json)
 
 add_library(kernelc_cli_commands STATIC
+  build/depfile.cpp
   build/header.cpp
   build/manifest.cpp
   commands/arguments.cpp
@@ -56,6 +57,7 @@ add_library(kernelc_cli_commands STATIC
   commands/check_and_emit.cpp
   commands/console.cpp
   commands/errors.cpp
+  commands/help.cpp
   commands/info.cpp
   commands/job.cpp
   commands/run.cpp

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <set>
 
+#include "cli/commands/help.hpp"
 #include "cli/commands/run_options.hpp"
 #include "cli/commands/study_file.hpp"
 #include "cli/files/input_file.hpp"
@@ -152,17 +153,6 @@ UsageError explain(const CLI::App& program, const CLI::ParseError& error) {
       nearest ? fmt::format("did you mean `{}`?", *nearest) : fmt::format("see `{} --help`", spelling))};
 }
 
-constexpr const char* help_footer = R"(Examples:
-  kernelc run examples/kepler.dsl -n 1000000 --out orbits.npz
-  kernelc run examples/lorenz.dsl --sweep rho=0:21:100 --set t1=5
-  kernelc run examples/resonator.dsl --sweep frequency=2e9:8e9:1001 --out s21.csv
-  kernelc run examples/dosing.toml --plot dosing.svg
-  mpirun -n 4 kernelc run examples/kepler.dsl -n 1e8 --out orbits/ --resume
-
-Exit status: 0 success; 1 bad model, input or environment; 2 wrong usage; 3 some samples failed.
-Environment: KERNELC_CACHE_DIR, KERNELC_COMPILE_HELPER, KERNELC_COMPILE_TIMEOUT, KERNELC_ISA, KERNELC_MPI,
-  OMP_NUM_THREADS, TMPDIR.)";
-
 }  // namespace
 
 Command parse_arguments(int argc, const char* const* argv) {
@@ -208,8 +198,9 @@ Command parse_arguments(int argc, const char* const* argv) {
 
   const CLI::App& info_app = *program.add_subcommand("info", "Describe this machine and this kernelc");
   // Set last, or every command would inherit it.
-  program.footer(std::string("`kernelc COMMAND --help` lists a command's options.\n\n") + help_footer);
-  run_app.footer(help_footer);
+  program.footer(help_footer("kernelc"));
+  for (CLI::App* command : program.get_subcommands({})) command->footer(help_footer(command->get_name()));
+  for (CLI::App* action : cache_app.get_subcommands({})) action->footer(help_footer("cache"));
 
   try {
     program.parse(argc, argv);

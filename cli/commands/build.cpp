@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <deque>
+
+#include "cli/build/depfile.hpp"
 #include "cli/build/header.hpp"
 #include "cli/build/manifest.hpp"
 #include "cli/commands/commands.hpp"
@@ -12,22 +15,6 @@ namespace kernelc::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string for_make(const fs::path& path) {
-  std::string escaped;
-  for (const char c : fs::absolute(path).string()) {
-    if (c == ' ' || c == '#') escaped += '\\';
-    if (c == '$') escaped += '$';
-    escaped += c;
-  }
-  return escaped;
-}
-
-std::string render_dependencies(const fs::path& module, const SavedSource& source) {
-  std::string rule = for_make(module) + ':';
-  for (const SavedSource::File& file : source.files) rule += ' ' + for_make(file.path);
-  return rule + '\n';
-}
 
 void refuse_if_source(const fs::path& output, const SavedSource& source) {
   std::error_code absent;
@@ -65,18 +52,17 @@ ExitStatus execute(const BuildCommand& command) {
       {library, host::wrap_module(archive, symbol, name + ".so")}};
   if (command.source) files.insert(files.begin(), {*command.source, host::module_as_source(archive, symbol)});
   if (command.depfile)
-    files.insert(files.begin(), {*command.depfile, render_dependencies(library, compilation.source())});
+    files.insert(files.begin(),
+                 {*command.depfile, render_depfile(library, compilation.source(), print_warning)});
 
   make_folder(command.folder);
+  std::deque<AtomicFile> drafts;
   for (const auto& [path, content] : files) {
     refuse_if_source(path, compilation.source());
-    check_writable(path);
+    drafts.emplace_back(path).write(content);
+    drafts.back().close();
   }
-  for (const auto& [path, content] : files) {
-    AtomicFile file(path);
-    file.write(content);
-    file.commit();
-  }
+  for (AtomicFile& draft : drafts) draft.commit();
   return ExitStatus::success;
 }
 

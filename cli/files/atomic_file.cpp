@@ -13,19 +13,8 @@
 #include "support/error.hpp"
 
 namespace kernelc::cli {
-namespace {
-
-bool is_one_open = false;
-
-void guard(const char* temporary) {
-  remove_on_signal(temporary);
-  is_one_open = temporary != nullptr;
-}
-
-}  // namespace
 
 AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::move(destination)) {
-  if (is_one_open) throw std::logic_error("two output files are open at once");
   std::error_code error;
   target_ = std::filesystem::weakly_canonical(destination_, error);
   if (error) fail(error.message());
@@ -38,10 +27,10 @@ AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::mo
 
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   temporary_ = target_.parent_path() / fmt::format(".kernelc-{}-{:x}.partial", getpid(), now);
-  guard(temporary_.c_str());
+  remove_on_signal(temporary_.c_str());
   file_ = std::fopen(temporary_.c_str(), "wbxe");
   if (file_ == nullptr) {
-    guard(nullptr);
+    keep_on_signal(temporary_.c_str());
     if (errno == ENOENT) fail("its folder does not exist");
     fail_with_errno();
   }
@@ -52,7 +41,7 @@ AtomicFile::~AtomicFile() {
   if (file_ != nullptr) std::fclose(file_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
-  guard(nullptr);
+  keep_on_signal(temporary_.c_str());
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -65,10 +54,16 @@ void AtomicFile::seek(std::int64_t offset, int whence) {
 
 std::int64_t AtomicFile::position() const { return ftello(file_); }
 
-void AtomicFile::commit() {
+// Without the sync, a loss of power could leave the new name on an empty file. Some file systems have none.
+void AtomicFile::close() {
+  if (std::fflush(file_) != 0 || (fdatasync(fileno(file_)) != 0 && errno != EINVAL)) fail_with_errno();
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_with_errno();
+}
+
+void AtomicFile::commit() {
+  if (file_ != nullptr) close();
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno();
-  guard(nullptr);
+  keep_on_signal(temporary_.c_str());
   temporary_.clear();
 }
 

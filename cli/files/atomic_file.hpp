@@ -9,8 +9,8 @@
 namespace kernelc::cli {
 
 /// A file that is written beside its destination and takes its place on `commit`. Until then the
-/// destination is untouched, and an exception, SIGINT, SIGTERM or SIGHUP leaves nothing behind.
-/// Only one may exist at a time. Throws `Error` with the destination and the cause.
+/// destination is untouched, and an exception or a signal that is watched for leaves nothing behind.
+/// Throws `Error` with the destination and the cause.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path destination);
@@ -22,6 +22,8 @@ class AtomicFile {
   /// As `fseek`.
   void seek(std::int64_t offset, int whence);
   [[nodiscard]] std::int64_t position() const;
+  /// Does all of `commit` that needs room on the disk, so that several files can appear together.
+  void close();
   void commit();
 
   [[noreturn]] void fail(std::string_view cause) const;

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "cli/files/npz_writer.hpp"
+#include "cli/files/signals.hpp"
 #include "tests/cli/expectations.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -49,6 +50,7 @@ TEST_CASE("an unfinished file leaves no trace") {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
       const int status = status_of_child([&] {
         std::signal(signal, SIG_DFL);
+        watch_for_signals();
         AtomicFile file(path);
         file.write("new");
         return std::raise(signal);
@@ -62,6 +64,7 @@ TEST_CASE("an unfinished file leaves no trace") {
     const int status = status_of_child([&] {
       const rlimit limit = {50000, 50000};
       setrlimit(RLIMIT_FSIZE, &limit);
+      watch_for_signals();
       AtomicFile file(path);
       return refusal([&] { write_npz(file, arrays); }).ends_with("x.npz: File too large") ? 0 : 1;
     });
