@@ -21,6 +21,7 @@ from bench.card.sections import (
     kepler,
     large_models,
     large_runs,
+    limits,
     start_up,
     stiff,
     workloads,
@@ -37,6 +38,7 @@ SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "calls": workloads.measure_calls,
     "device_code": device_code.measure,
     "large_runs": large_runs.measure,
+    "limits": limits.measure,
 }
 TRIAL_RESULTS = SCRATCH / "trial.json"
 

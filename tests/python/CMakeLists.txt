@@ -1,4 +1,4 @@
-set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/site)
+set(environment ${package_environment})
 if(KERNELC_HAS_STAND_IN)
   list(APPEND environment KERNELC_STAND_IN=$<TARGET_FILE:kernelc_stand_in>)
 endif()

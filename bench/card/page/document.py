@@ -21,6 +21,7 @@ FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "calls": tables.calls,
     "device_code": tables.device_code,
     "large_runs": tables.large_runs,
+    "limits": tables.limits,
 }
 
 

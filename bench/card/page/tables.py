@@ -122,3 +122,22 @@ def large_runs(record: Record) -> dict[str, str]:
         "peak": mebibytes(record["kepler"]["peak_bytes"]),
         "file": mebibytes(record["kepler"]["file_bytes"]),
     }
+
+
+def limits(record: Record) -> dict[str, str]:
+    def cost(run: Record) -> list[str]:
+        return [duration([run["seconds"]]), mebibytes(run["peak_bytes"])]
+
+    jobs = (
+        [name if run is runs[0] else "", f"{run['size']:,}", *cost(run)]
+        for name, runs in record["jobs"].items()
+        for run in runs
+    )
+    refusals = record["refusals"].values()
+    slowest, largest = cost({key: max(run[key] for run in refusals) for key in ("seconds", "peak_bytes")})
+    return {
+        "table": table(["Job", "Size", "Time", "Peak memory"], jobs),
+        "count": str(len(refusals)),
+        "slowest": slowest,
+        "largest": largest,
+    }

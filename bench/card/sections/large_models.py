@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.card.problems.extremes import equations_written_out, model
 from bench.card.settings import BUILD, ROOT, Record, Settings
 
 MOST_ROUNDS = 3
@@ -21,23 +22,13 @@ def equations_in_a_loop(size: int) -> str:
         u[n - 1]' = u[n - 2] - u[n - 1]"""
 
 
-def equations_written_out(size: int) -> str:
-    """A network of reactions, as a program would export it: each species has its own partners and rates."""
-    lines = [f"state x{i} = {1 + i % 7}" for i in range(size)]
-    for i in range(size):
-        source, partner = (7 * i + 3) % size, (11 * i + 5) % size
-        lines.append(f"x{i}' = 0.{i + 1} * x{source} - k * x{i} * x{partner} / ({i + 1} + x{i})")
-    return "\n".join(lines)
-
-
 def sources(settings: Settings) -> dict[str, str]:
-    equations = {"1,000 states in a `for` loop": equations_in_a_loop(1000)}
-    for size in settings.sizes([100, 200, 400], quick=20):
-        equations[f"{size} equations written out"] = equations_written_out(size)
     models = {
-        name: f"model m {{\nparam k = 1\n{text}\nsolve {{ t1 = 1 }}\n}}\n" for name, text in equations.items()
+        "Kepler": (ROOT / "examples/kepler.dsl").read_text(),
+        "1,000 states in a `for` loop": model(equations_in_a_loop(1000)),
     }
-    return {"Kepler": (ROOT / "examples/kepler.dsl").read_text()} | models
+    sizes = settings.sizes([100, 200, 400], quick=20)
+    return models | {f"{size} equations written out": equations_written_out(size) for size in sizes}
 
 
 def run_once(folder: str, cache_use: str, record: Record) -> None:

@@ -1,31 +1,22 @@
 """Time and peak memory of runs too large to hold. It writes 1.7 GB under build/, and removes them."""
 
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from bench.card.peers import NotRunError, succeeds
-from bench.card.settings import BUILD, ROOT, SCRATCH, Record, Settings
+from bench.card.peak_memory import measured
+from bench.card.settings import ROOT, SCRATCH, Record, Settings
 
 SOURCE = "kernel cheap { param a = uniform(0, 1); output y = 3 * a - 1 }"
 MOST_ROUNDS = 3
 
 
 def run_once(settings: Settings, model: Path, samples: int, *options: str) -> tuple[float, int]:
-    """Seconds and peak bytes. A child of this process would inherit its peak, so GNU time stands between."""
-    with tempfile.NamedTemporaryFile("r") as peak:
-        command = ["time", "--format=%M", f"--output={peak.name}", f"{BUILD}/bin/kernelc", "run", str(model)]
-        command += ["--device", "cpu", f"--threads={settings.threads}", "-n", str(samples), *options]
-        began = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - began, 1024 * int(peak.read())
+    device = ["--device", "cpu", f"--threads={settings.threads}"]
+    return measured(["run", str(model), *device, "-n", str(samples), *options])
 
 
 def measure(settings: Settings) -> Record:
-    if not shutil.which("time") and not succeeds(ROOT / "scripts/install-packages", "time"):
-        raise NotRunError("GNU time could not be installed")
     rounds, sizes = min(settings.rounds, MOST_ROUNDS), settings.sizes([10**7, 10**8], quick=10**6)
     ends: Record = {}
     with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:

@@ -1,0 +1,24 @@
+# With KERNELC_SANITIZE, what follows is built under AddressSanitizer and UBSan, with libFuzzer's coverage.
+
+# For a target whose own sources should stay as they are in a plain build.
+function(kernelc_leave_uninstrumented target)
+  if(KERNELC_SANITIZE)
+    set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS "")
+  endif()
+endfunction()
+
+if(NOT KERNELC_SANITIZE)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "KERNELC_SANITIZE needs Clang")
+endif()
+
+# The shared runtime, so that Python can preload it.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+  OUTPUT_VARIABLE KERNELC_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET KERNELC_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
+
+add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+  -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})

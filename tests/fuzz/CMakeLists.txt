@@ -1,0 +1,15 @@
+add_library(kernelc_fuzz_targets STATIC targets.cpp)
+target_link_libraries(kernelc_fuzz_targets PUBLIC kernelc_options
+  PRIVATE kernelc_cli_commands kernelc_compiler nlohmann_json::nlohmann_json)
+
+kernelc_add_test(fuzz SOURCES parsers_test.cpp LIBRARIES kernelc_fuzz_targets)
+
+if(KERNELC_SANITIZE)
+  foreach(name dsl csv npy description)
+    add_executable(${name}_fuzzer fuzzer.cpp)
+    target_compile_definitions(${name}_fuzzer PRIVATE KERNELC_FUZZ_TARGET=try_${name})
+    target_link_libraries(${name}_fuzzer PRIVATE kernelc_fuzz_targets)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  endforeach()
+endif()

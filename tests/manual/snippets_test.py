@@ -1,0 +1,121 @@
+"""Each page's snippets run in order in one folder, as a reader would run them. So do the examples of --help."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from tests.manual.pages import PAGES, PROGRAM, ROOT, blocks_in, prose_of
+
+# These build, install, test or time kernelc itself, so no test can run them. CI runs the scripts.
+ABOUT_THE_BUILD = re.compile(r"(scripts/\S+|\.ci/run|bench/card/run|cmake -B build)(\s|$)")
+HAS_MPI = shutil.which("mpirun") and PROGRAM.with_name("kernelc-mpi.so").exists()
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def top_folder(tmp_path, cache, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    for folder in ("docs", "build"):
+        Path(folder).mkdir()
+    Path("build/bin").symlink_to(PROGRAM.parent)
+    settings = {
+        "PATH": os.pathsep.join([str(PROGRAM.parent), str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "KERNELC_CACHE_DIR": str(cache),
+        "KERNELC_CUDA_DRIVER": "no GPU",
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "OMPI_MCA_btl": "self,tcp",
+        "OMPI_MCA_btl_tcp_if_include": "lo",
+        "OMPI_MCA_oob_tcp_if_include": "lo",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+
+
+def run_line(line, status=0):
+    """Gives all that it prints. Runs of a million samples or more are cut to a thousand."""
+    line = re.sub(r"-n (1e[6-9]|10{6,})\b", "-n 1000", line)
+    if not HAS_MPI:
+        line = re.sub(r"^mpirun -n \d+", "", line)
+    done = subprocess.run(["bash", "-ec", line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if "cannot find an NVRTC" in done.stdout:
+        pytest.skip("NVRTC is not installed")
+    assert done.returncode == status, f"{line}\n{done.stdout}"
+    return done.stdout
+
+
+def run_shell(text):
+    for line in text.splitlines():
+        if ABOUT_THE_BUILD.match(line):
+            assert line.startswith("cmake") or os.access(ROOT / line.split()[0], os.X_OK), line
+        else:
+            run_line(line)
+
+
+def run_source(text):
+    """A model is saved under its own name, where later snippets find it."""
+    unit = re.search(r"^(?:model|kernel) (\w+)", text, re.MULTILINE)
+    file = Path(f"{unit[1] if unit else 'library'}.dsl")
+    file.write_text(text)
+    assert run_line(f"kernelc check {file}") == ""
+    if unit:
+        run_line(f"kernelc run {file}")
+
+
+def run_transcript(text):
+    """`$ cat FILE` shows a file that is to be made. Other commands must print what follows them."""
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        if command.startswith("cat "):
+            Path(command.split()[1]).write_text(shown)
+        else:
+            assert run_line(command, status=int(": error: " in shown)) == shown
+
+
+def run_python(text):
+    subprocess.run([sys.executable, "-W", "error", "-c", text], check=True)
+
+
+RUNNERS = {"sh": run_shell, "dsl": run_source, "console": run_transcript, "python": run_python}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_snippets_of(page):
+    for language, text, source in blocks_in(page):
+        if source:
+            # The files themselves are built and run by other tests.
+            assert any(
+                textwrap.indent(text, margin) in source.read_text() for margin in ("", "  ", "    ")
+            ), text
+        elif language != "text":
+            assert language in RUNNERS, f"nothing runs this, and it names no file:\n{text}"
+            RUNNERS[language](text)
+    for command in re.findall(r"`(kernelc (?:info|cache \w+|--\w+|\w+ examples/[^`]*))`", prose_of(page)):
+        run_line(command)
+
+
+@pytest.mark.parametrize("command", ["", "check", "run", "build", "emit", "cache", "cache clear", "info"])
+def test_the_examples_in_the_help_of(command):
+    text = run_line(f"kernelc {command} --help")
+    assert "Exit status" in text
+    run_shell(textwrap.dedent(re.search(r"^Examples:\n((?:  .*\n)+)", text, re.MULTILINE)[1]))
+
+
+@pytest.mark.parametrize(("kind", "folder"), [("dsl", "examples"), ("toml", ".")])
+def test_the_commands_at_the_top_of_the_examples(kind, folder):
+    text = "".join(file.read_text() for file in sorted(Path("examples").glob(f"*.{kind}")))
+    commands = re.findall(r"^#.*? ((?:kernelc run|python3) .*)", text, re.MULTILINE)
+    assert len(commands) >= 3
+    for command in dict.fromkeys(commands):
+        run_line(f"cd {folder}; {command}")

@@ -1,0 +1,3 @@
+kernelc_add_pytest(trust IMPORTS numpy
+  ENVIRONMENT KERNELC=$<TARGET_FILE:kernelc> KERNELC_LIBRARY=$<TARGET_FILE:kernelc_library>
+    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER})
