@@ -25,7 +25,8 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_IN
 configure_file(cmake/kernelc.pc.in kernelc.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kernelc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 
-install(DIRECTORY docs examples TYPE DOC COMPONENT development PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+install(FILES CONTRIBUTING.md TYPE DOC COMPONENT development)
+install(DIRECTORY docs editors examples TYPE DOC COMPONENT development PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
 install(FILES README.md TYPE DOC COMPONENT development)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
