@@ -86,7 +86,8 @@ class DevicePrinter : public Printer {
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("__device__ const", id, holds_bits_[id] ? Type::i64 : function.buffers[id].type);
     print_storage();
-    print_phases("INLINE void", "const Launch& launch, Carried& c, const Memory& memory");
+    // Through a reference, a chapter would load `memory` again after each store.
+    print_phases("INLINE void", "const Launch& launch, Carried& c, Memory memory");
     return {take_text(), carried_.bytes(), scratch_.bytes()};
   }
 
