@@ -16,7 +16,7 @@ LaneLayout choose_lane_layout(const ir::Function& function) {
   const ir::Timing step = ir::timing_of(function, function.control(ir::Phases(function).steps).body);
   constexpr double fits_in_registers = 20;
   if (elements > 0 || step.to_issue < fits_in_registers) return {.registers = 2};
-  const bool fills_its_own_waits = step.to_issue > 3 * step.latency;
+  const bool fills_its_own_waits = step.to_issue > 2.5 * step.latency;
   return {.vectors = fills_its_own_waits ? 1 : 4};
 }
 
