@@ -43,6 +43,7 @@ include(cmake/Install.cmake)
 
 if(KERNELC_BUILD_TESTS)
   enable_testing()
+  kernelc_stop_instrumenting()
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

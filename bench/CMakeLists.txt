@@ -3,6 +3,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(kernelc_kepler_orbit STATIC ensemble_accuracy.cpp kepler_orbit.cpp)
 target_link_libraries(kernelc_kepler_orbit PUBLIC kernelc_options)
 
+# The tests need no more than that, and times under a sanitizer would mean nothing.
+if(KERNELC_SANITIZE)
+  return()
+endif()
+
 add_executable(kepler_report kepler_report.cpp)
 target_link_libraries(kepler_report PRIVATE kernelc_kepler_orbit nlohmann_json::nlohmann_json PkgConfig::libzip)
 

@@ -1,9 +1,9 @@
 # With KERNELC_SANITIZE, what follows is built under AddressSanitizer and UBSan, with libFuzzer's coverage.
 
-# For a target whose own sources should stay as they are in a plain build.
-function(kernelc_leave_uninstrumented target)
+# Later targets of this folder are compiled as in a plain build, so ccache has them already.
+function(kernelc_stop_instrumenting)
   if(KERNELC_SANITIZE)
-    set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS "")
+    set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "")
   endif()
 endfunction()
 
@@ -19,6 +19,7 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-
   OUTPUT_VARIABLE KERNELC_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET KERNELC_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
 
-add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+set(KERNELC_INSTRUMENTATION -O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
   -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+add_compile_options(${KERNELC_INSTRUMENTATION})
 add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})

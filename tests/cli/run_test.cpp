@@ -115,7 +115,8 @@ TEST_CASE_FIXTURE(Program, "a million orbits take little more memory than their 
   const Outcome outcome = succeed("run kepler.dsl -n 1000000 --set t1=0.1 --out x.npz --json");
   const auto results = static_cast<std::int64_t>(std::filesystem::file_size(folder.path() / "x.npz"));
   CHECK(results > 100'000'000);
-  CHECK(outcome.peak_bytes <= results + results / 4 + (30 << 20));
+  const bool has_sanitizers_memory = std::getenv("ASAN_OPTIONS") != nullptr;
+  if (!has_sanitizers_memory) CHECK(outcome.peak_bytes <= results + results / 4 + (30 << 20));
 }
 
 TEST_CASE_FIXTURE(Program, "a long run shows progress on a terminal, and Ctrl-C leaves no file") {

@@ -42,9 +42,7 @@ def test_the_options_are_those_of_the_help(command, page):
 
 def test_every_variable_that_is_read_is_in_the_help_and_the_manual():
     sources = "".join(file.read_text() for folder in PRODUCT for file in (ROOT / folder).rglob("*.cpp"))
-    read = set(re.findall(r'"(KERNELC_[A-Z_]+)"', sources)) - set(
-        re.findall(r"KERNELC_\w+", (ROOT / "include/kernelc/kernelc.h").read_text())
-    )
+    read = set(re.findall(r'"(KERNELC_[A-Z_]+)"', sources)) - {"KERNELC_BOOL"}  # a type, in headers
     assert read == set(re.findall(r"KERNELC_\w+", help_of("run")))
     assert read == set(re.findall(r"KERNELC_\w+", (ROOT / "docs/command-line.md").read_text()))
 

@@ -1,5 +1,6 @@
 """Runs of several pieces: their inputs, statistics and memory."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -93,6 +94,7 @@ def test_each_replay_command_gives_its_samples_bits(kernelc):
         "--set a=@a.npy --sweep b=0:1:2 --keep a --precision f32 --out out/",
     ],
 )
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizers have memory of their own")
 def test_memory_does_not_grow_with_the_samples(kernelc, options):
     np.lib.format.open_memmap("a.npy", "w+", "i1", (50_000_000,))
     # A child's peak starts from its parent's size, so a small process starts it.
