@@ -63,6 +63,7 @@ add_library(kernelc_cli_commands STATIC
   commands/run.cpp
   commands/run_options.cpp
   commands/study_file.cpp
+  commands/usage_advice.cpp
   mpi/join.cpp
   mpi/sharing.cpp
   results/result_file.cpp

@@ -160,6 +160,8 @@ const Expr* ExpressionParser::primary() {
   if (tokens_.peek().is("(")) return parenthesised();
   if (tokens_.peek().is("[")) return list();
   if (tokens_.peek().is("if")) return conditional();
+  if (tokens_.peek().kind == Token::Kind::string)
+    tokens_.fail_expected("a value", "only a path takes quotes, so leave them out");
   if (tokens_.peek().kind != Token::Kind::name) {
     tokens_.fail_expected("a value", tokens_.previous().is("//") || tokens_.peek().is("//")
                                          ? "comments start with `#`"

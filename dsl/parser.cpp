@@ -96,7 +96,7 @@ class Parser {
   ast::Declaration declaration() {
     const bool needs_value = tokens_.at_any({"const", "let", "output"});
     ast::Declaration result{tokens_.take(), binding(declared_name("a name")), nullptr};
-    if (needs_value || tokens_.peek().is("=")) {
+    if (needs_value || tokens_.peek().is("=") || tokens_.continues_with("(")) {
       tokens_.expect("=", fmt::format("as in `{} name = value`", result.keyword.text));
       result.value = values_.expression();
     }
@@ -231,6 +231,11 @@ class Parser {
       result.value = values_.binary(operation, symbol, old, values_.expression());
       return {target, ended(std::move(result))};
     }
+    if (!result.is_equation && tokens_.peek().kind == Token::Kind::name && !tokens_.peek().starts_line) {
+      declaring_ = tokens_.take();
+      tokens_.fail({target, "syntax", fmt::format("`{}` does not declare anything", result.target.text),
+                    "start with `param`, `state`, `let`, `var`, `output` or `const`"});
+    }
     tokens_.expect("=", missing_equals_hint(result));
     result.value = values_.expression();
     return {target, ended(std::move(result))};
@@ -245,6 +250,10 @@ class Parser {
   }
 
   [[nodiscard]] std::string missing_equals_hint(const ast::Assignment& so_far) const {
+    const std::string_view name = so_far.target.text;
+    if (name == "print" || name == "disp") return "a result is written `output name = value`";
+    if (name.starts_with('d') && tokens_.peek().is(name == "d" ? "(" : "/"))
+      return "a derivative is written `x' = value`";
     if (!so_far.is_equation)
       return "a function gives its value with `return`; an equation is written `x' = value`, and a new name "
              "`let x = value`";

@@ -10,12 +10,12 @@
 #include "cli/commands/help.hpp"
 #include "cli/commands/run_options.hpp"
 #include "cli/commands/study_file.hpp"
+#include "cli/commands/usage_advice.hpp"
 #include "cli/files/input_file.hpp"
 #include "cli/text/characters.hpp"
 #include "cli/text/numbers.hpp"
 #include "cli/text/wording.hpp"
 #include "cli/usage_error.hpp"
-#include "support/nearest_name.hpp"
 
 namespace kernelc::cli {
 namespace {
@@ -146,11 +146,8 @@ UsageError explain(const CLI::App& program, const CLI::ParseError& error) {
   Words known;
   for (const CLI::App* subcommand : command->get_subcommands({})) known.push_back(subcommand->get_name());
   for (const CLI::Option* option : command->get_options()) known.push_back(option->get_name());
-  const std::string word = unknown.front().substr(0, unknown.front().find('='));
-  const std::optional<std::string> nearest = nearest_name(word, known);
-  return UsageError{fmt::format(
-      "`{}` does not take {}; {}", spelling, cite(unknown.front()),
-      nearest ? fmt::format("did you mean `{}`?", *nearest) : fmt::format("see `{} --help`", spelling))};
+  return UsageError{fmt::format("`{}` does not take {}; {}", spelling, cite(unknown.front()),
+                                advice_on(unknown.front(), spelling, known))};
 }
 
 }  // namespace

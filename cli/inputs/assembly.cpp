@@ -7,6 +7,7 @@
 
 #include "cli/inputs/input_files.hpp"
 #include "cli/inputs/input_names.hpp"
+#include "cli/text/numbers.hpp"
 #include "cli/text/wording.hpp"
 #include "cli/usage_error.hpp"
 
@@ -146,6 +147,11 @@ Batch assemble_batch(InputOptions options, const Description& model, const Warn&
   std::vector<GivenInput> given = read_inputs(options, model, warn);
   Batch batch{.samples = samples_per_point(given, options.samples)};
   lay_out_grid(batch, options.sweeps, model);
+  for (const Sweep& sweep : options.sweeps) {
+    // MATLAB's 0:0.1:1 reads as such a sweep.
+    if (sweep.count == 1 && parse_number(sweep.low) != parse_number(sweep.high))
+      warn(fmt::format("{}: a COUNT of 1 gives only {}; a range is LO:HI:COUNT", sweep.origin(), sweep.low));
+  }
   for (GivenInput& input : given) {
     warn_of_ambiguous_atol(input, model, warn);
     if (auto* rows = std::get_if<StoredArray>(&input.values)) {

@@ -20,7 +20,9 @@ class LiteralParser {
   Literal parse() && {
     Shape shape = parse_value(0);
     if (!trim(rest_).empty()) {
-      fail(fmt::format("unexpected {} after the value; a list is written [1,2,3]", cite(trim(rest_))));
+      const bool sets_another = rest_.find('=') != std::string_view::npos;
+      fail(fmt::format("unexpected {} after the value; {}", cite(trim(rest_)),
+                       sets_another ? "each input takes a --set of its own" : "a list is written [1,2,3]"));
     }
     return {std::move(shape), std::move(elements_)};
   }
@@ -45,6 +47,7 @@ class LiteralParser {
     const std::string_view number = trim(token);
     if (number.empty()) fail("a value is missing");
     if (!is_value(number)) {
+      if (name_ == "method") fail("the method is compiled in; choose it in the model's `solve`");
       fail(fmt::format(
           "{} is not a number; a value is a number such as 2.5 or 1+2i, true, false, a [list] or @FILE",
           cite(number)));

@@ -115,6 +115,10 @@ const Expr* Checker::call_reduction(Operation operation, const ast::Call& call, 
     return error(span, "shape", fmt::format("an empty array has no `{}`", call.function.text),
                  "give it at least one element");
   }
+  if (is_extreme && array->type.shape.empty() && context_.model != nullptr && context_.in_output) {
+    warn(span, "extreme-of-one", fmt::format("the `{}` of one value is that value", call.function.text),
+         "over the whole run, the largest is `peak(x)`, and the least `-peak(-x)`");
+  }
   return make_.reduce(span, operation, array);
 }
 
@@ -187,7 +191,8 @@ std::nullptr_t Checker::unknown_function(ast::Name name) {
   if (find_local(name.text) != nullptr && !broken_names_.contains(name.text)) {
     return error(
         name.span, "unknown-name", fmt::format("there is no function `{}`", name.text),
-        fmt::format("`{0}` is a value: index it as `{0}[i]`, or multiply as `{0} * (...)`", name.text));
+        fmt::format("`{0}` is a value: write it alone, index it as `{0}[i]`, or multiply as `{0} * (...)`",
+                    name.text));
   }
   if (const auto* other = std::ranges::find(other_spellings, name.text, &OtherSpelling::name);
       other != other_spellings.end()) {

@@ -5,6 +5,16 @@
 #include "support/nearest_name.hpp"
 
 namespace kernelc::dsl {
+namespace {
+
+/// `//` and `%` are operators here, and start comments in C and MATLAB.
+bool follows_foreign_comment_mark(const Sources& sources, Span span) {
+  std::string_view before = sources.text({span.file, 0, span.begin});
+  before = before.substr(0, before.find_last_not_of(" \t") + 1);
+  return before.ends_with("//") || before.ends_with('%');
+}
+
+}  // namespace
 
 std::optional<Span> Checker::users_call() const {
   for (std::size_t i = calls_.size(); i-- > 0;) {
@@ -96,6 +106,7 @@ std::nullptr_t Checker::unknown_value(ast::Name name) {
   if (!functions_.visible(name.text, context_.horizon).empty()) {
     hint = fmt::format("`{0}` is a function; call it, as in `{0}(x)`", name.text);
   }
+  if (follows_foreign_comment_mark(sources_, name.span)) hint += "; comments start with `#`";
   if (context_.kernel == nullptr && (name.text == "t0" || name.text == "t1")) {
     return unknown(
         name, "", {},
@@ -116,9 +127,12 @@ std::nullptr_t Checker::unknown(ast::Name name, std::string_view what, const std
     return error(name.span, "unknown-name", fmt::format("`{}` is used before it is declared", name.text),
                  "move its declaration above this line", Note{*later, "it is declared"});
   }
-  if (what.empty() && (name.text == "i" || name.text == "j") && context_.unit != nullptr) {
+  const std::optional<std::string> nearest = nearest_name(name.text, known);
+  const bool may_be_imaginary =
+      what.empty() && (name.text == "i" || name.text == "j") && context_.unit != nullptr;
+  if (may_be_imaginary && !(nearest && nearest->size() == 1)) {
     hint += "; the imaginary unit is `1i`";
-  } else if (const std::optional<std::string> nearest = nearest_name(name.text, known)) {
+  } else if (nearest) {
     hint = fmt::format("did you mean `{}`?", *nearest);
   }
   return error(name.span, "unknown-name",

@@ -123,10 +123,17 @@ const Variable* Checker::assignment_target(const ast::Assignment& assignment) {
                    context_.kernel != nullptr ? "to solve it, write `model` in place of `kernel`"
                                               : "return the derivative instead");
     broken_names_.insert(name.text);
-    return error(
-        name.span, "misplaced", "a model has equations, and assignments only in a `when` or an `at`",
-        fmt::format("write `{0}' = ...` for a state's derivative, or `let {0} = ...` to name a value",
-                    name.text));
+    std::string hint = fmt::format("declare it, as in `param {0} = ...` or `let {0} = ...`", name.text);
+    if (find_local(name.text) != nullptr) {
+      hint = fmt::format(
+          "write `{}' = ...` for a state's derivative; a state or a `var` can be set in "
+          "`when condition {{ ... }}`",
+          name.text);
+    } else if (name.text.starts_with('d') && find_local(name.text.substr(1)) != nullptr) {
+      hint = fmt::format("the derivative of `{0}` is written `{0}' = ...`", name.text.substr(1));
+    }
+    return error(name.span, "misplaced", "a model has equations, and assignments only in a `when` or an `at`",
+                 std::move(hint));
   }
   const Expr* target = noted(check_node(name, name.span));
   if (target == nullptr) return nullptr;

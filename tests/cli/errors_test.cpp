@@ -40,6 +40,14 @@ TEST_CASE_FIXTURE(Program, "wrong usage has status 2") {
            {run + "--first -1", "--first"},
            {run + "--threads 0", "--threads"},
            {run + "--thread 2", "did you mean `--threads`?"},
+           {"decay.dsl", "did you mean `kernelc run decay.dsl`?"},
+           {"run decay.dsl -o x.csv", "did you mean `--out`?"},
+           {run + "--samples 2", "did you mean `-n`?"},
+           {run + "k=2", "did you mean `--set k=2`?"},
+           {run + "1000", "`-n N`"},
+           {run + "--decay_rate 2", "`--set NAME=VALUE`"},
+           {run + "--set k=1,x=2", "a --set of its own"},
+           {run + "--set method=rk4", "in the model's `solve`"},
            {run + "--precision f16", "f64, f32"},
            {run + "--isa mmx", "--isa"},
            {run + "--keep x,,t", "--keep"},
@@ -77,6 +85,11 @@ TEST_CASE_FIXTURE(Program, "a bad model, input or environment has status 1, and 
   environment["KERNELC_ISA"] = "mmx";
   check_refused(*this, {run, "KERNELC_ISA"}, 1);
   CHECK(text_of("x.npz") == "earlier");
+}
+
+TEST_CASE_FIXTURE(Program, "a sweep that never reaches its high end gets a warning") {
+  check_mentions(succeed("run decay.dsl --sweep k=0:0.1:1").err, "a COUNT of 1 gives only 0");
+  CHECK(succeed("run decay.dsl --sweep k=2:2.0:1").err.empty());
 }
 
 TEST_CASE_FIXTURE(Program, "failed samples have status 3, with every result written") {

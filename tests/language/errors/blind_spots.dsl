@@ -7,5 +7,6 @@ model m {
   when mode == 1 or floor(t) == 3 { mode = 2 }
   output shared = peak(pulse + abs(y - t))
   output own = peak(t % 1.5)   # expect warning[switch-in-peak]: does not land on it
+  output last = max(y)         # expect warning[extreme-of-one]: `peak(x)`
   solve { t1 = 5 }
 }
