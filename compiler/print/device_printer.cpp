@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "compiler/print/printer.hpp"
@@ -85,6 +86,7 @@ class DevicePrinter : public Printer {
   DeviceProgram run() {
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("__device__ const", id, holds_bits_[id] ? Type::i64 : function.buffers[id].type);
+    if (has_chapters) print_maths_apart();
     print_storage();
     // Through a reference, a chapter would load `memory` again after each store.
     print_phases("INLINE void", "const Launch& launch, Carried& c, Memory memory");
@@ -108,6 +110,21 @@ class DevicePrinter : public Printer {
 
   void print_apart(std::string_view head, const Body& body) override {
     block(fmt::format("OUT_OF_LINE {}", head), body, "}\n");
+  }
+
+  /// NVRTC would inline each call, and take minutes over the hundreds in a long program.
+  void print_maths_apart() {
+    std::set<std::pair<dsl::Maths, Type>> used;
+    function.walk(function.body, [&](Value value) {
+      const Node& node = function[value];
+      if (node.op == Op::maths) used.emplace(static_cast<dsl::Maths>(node.immediate), node.type);
+    });
+    for (const auto& [maths, type] : used) {
+      line(fmt::runtime(arity(maths) == 1
+                            ? "OUT_OF_LINE {0} called_{1}({0} a) {{ return {1}(a); }}"
+                            : "OUT_OF_LINE {0} called_{1}({0} a, {0} b) {{ return {1}(a, b); }}"),
+           name_of(type), maths_name(maths, type));
+    }
   }
 
   void print_storage() {
@@ -184,7 +201,10 @@ class DevicePrinter : public Printer {
         const std::string condition = use(node[2]) == "true" ? "" : fmt::format("if ({}) ", use(node[2]));
         return fmt::format("{}{} = {}", condition, element(node), use(node[1]));
       }
-      case Op::maths: return call(maths_name(static_cast<dsl::Maths>(node.immediate), node.type), value);
+      case Op::maths:
+        return call(
+            (has_chapters ? "called_" : "") + maths_name(static_cast<dsl::Maths>(node.immediate), node.type),
+            value);
       case Op::rsqrt: return call(node.type == Type::f32 ? "rsqrtf" : "rsqrt", value);
       case Op::rare_divide: return call("rare_divide", value);
       case Op::abs: return call(node.type == Type::f64 && is_moved_[value] ? "clear_sign" : "ABS", value);

@@ -227,7 +227,11 @@ void Printer::print_each(std::size_t count, const std::function<void(std::size_t
     const auto some = [&] {
       for (std::size_t i = first; i < std::min(count, first + most_together); ++i) statement(i);
     };
-    has_chapters&& count > most_together ? print_chapter(some) : some();
+    if (has_chapters && count > most_together) {
+      print_chapter(some);
+    } else {
+      some();
+    }
   }
 }
 
