@@ -4,6 +4,10 @@ add_subdirectory(cpu)
 
 add_library(kernelc_spline_filter STATIC spline_filter.cpp)
 target_link_libraries(kernelc_spline_filter PUBLIC kernelc_array PRIVATE kernelc_parallel kernelc_thread_count kernelc_openmp)
+if(KERNELC_SANITIZE)
+  # A loop with checks in it cannot be vectorised.
+  target_compile_options(kernelc_spline_filter PRIVATE -Wno-pass-failed)
+endif()
 
 add_library(kernelc_runtime STATIC
   array_sizes.cpp binding.cpp bound_inputs.cpp bound_results.cpp caller_device.cpp cost_model.cpp

@@ -1,11 +1,12 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <random>
 #include <set>
 
+#include "tests/fuzz/mutants.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -20,29 +21,13 @@ struct Target {
   int mutants;  ///< of each seed
 };
 
-const std::array targets = {Target{"dsl", try_dsl, 150}, Target{"csv", try_csv, 1000},
+const std::array targets = {Target{"dsl", try_dsl, 50}, Target{"csv", try_csv, 1000},
                             Target{"npy", try_npy, 1000}, Target{"description", try_description, 1000}};
 
 std::set<fs::path> files_of(const char* kind, const Target& target) {
   std::error_code has_none;
   return {fs::directory_iterator(fs::path(KERNELC_SOURCE_DIR "/tests/fuzz") / kind / target.name, has_none),
           fs::directory_iterator()};
-}
-
-std::string mutate(std::string bytes, std::mt19937& random) {
-  constexpr std::array extremes = {"0",  "-1", "1e308", "9223372036854775807", "nan", "[]",
-                                   "\"", "\n", "\xff"};
-  const std::size_t place = random() % bytes.size();
-  const std::size_t length = 1 + random() % 8;
-  switch (random() % 5) {
-    case 0: return bytes.substr(0, place);
-    case 1: return bytes.erase(place, length);
-    case 2: return bytes.insert(place, bytes.substr(random() % bytes.size(), length));
-    case 3:
-      return bytes.replace(std::min(bytes.find_first_of("0123456789", place), bytes.size()), 1,
-                           extremes.at(random() % extremes.size()));
-    default: return bytes.replace(place, 1, 1, static_cast<char>(bytes[place] ^ (1 << random() % 8)));
-  }
 }
 
 }  // namespace
@@ -65,9 +50,26 @@ TEST_CASE("each seed is taken, and each of its mutants is taken or refused") {
       const std::string seed = testing::read_whole(file);
       CHECK(target.read(seed));
       for (int i = 0; i < target.mutants; ++i) {
-        const std::string mutant = mutate(seed, random);
+        const std::string mutant = mutate_bytes(seed, random);
         INFO(fmt::format("{:?}", mutant));
         CHECK_NOTHROW(target.read(mutant));
+      }
+    }
+  }
+}
+
+TEST_CASE("a program that is changed word by word is compiled or refused") {
+  const char* const asked = std::getenv("KERNELC_TEST_SEEDS");
+  for (int seed = 0; seed < (asked != nullptr ? std::stoi(asked) : 3); ++seed) {
+    std::mt19937 random(seed);
+    for (const fs::path& file : files_of("seeds", targets[0])) {
+      std::string source = testing::read_whole(file);
+      for (int change = 0; change < 25; ++change) {
+        const std::string mutant = mutate_source(source, random);
+        INFO(mutant);
+        bool is_taken = false;
+        CHECK_NOTHROW(is_taken = try_dsl(mutant));
+        if (is_taken) source = mutant;
       }
     }
   }

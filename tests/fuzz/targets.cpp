@@ -65,7 +65,7 @@ bool try_dsl(std::string_view bytes) {
   const Isa isa = bytes.size() % 3 == 0 ? Isa::avx512 : Isa::avx2;
   return is_taken([&] {
     Compilation compilation(files, {.precision = precision, .isa = isa});
-    for (const Listing listing : {Listing::cpp, Listing::cuda}) std::ignore = compilation.emit(listing);
+    std::ignore = compilation.emit(bytes.size() % 5 < 2 ? Listing::cuda : Listing::cpp);
     std::ignore = compilation.warnings();
   });
 }

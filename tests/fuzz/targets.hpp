@@ -6,7 +6,7 @@
 /// taken, and throws only if they met a bug.
 namespace kernelc::fuzz {
 
-/// Source, through to printed code for both kinds of device.
+/// Source, through to printed code for a device that its length chooses.
 bool try_dsl(std::string_view bytes);
 /// As a file of samples, and as a table.
 bool try_csv(std::string_view bytes);
