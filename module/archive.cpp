@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "support/error.hpp"
+#include "support/whole_numbers.hpp"
 
 namespace kernelc::archive {
 namespace {
@@ -63,7 +64,9 @@ nlohmann::json open(std::string_view bytes, std::string_view subject) {
   if (header.size > bytes.size()) throw damaged("it is cut short");
   bytes = bytes.substr(0, header.size);
   if (header.format == 0 || hash(bytes) != header.hash) throw damaged("its checksum is wrong");
-  return nlohmann::json::from_cbor(bytes);
+  nlohmann::json content = nlohmann::json::from_cbor(bytes);
+  if (!has_only_whole_numbers(content)) throw damaged("a number is not whole");
+  return content;
 }
 
 nlohmann::json binary(std::string_view bytes) { return nlohmann::json::binary({bytes.begin(), bytes.end()}); }

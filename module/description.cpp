@@ -6,6 +6,7 @@
 
 #include "module/abi.hpp"
 #include "support/error.hpp"
+#include "support/whole_numbers.hpp"
 
 namespace kernelc {
 
@@ -86,7 +87,11 @@ std::string to_json(const Description& description) {
 
 Description parse_description(std::string_view json) {
   try {
-    auto description = nlohmann::json::parse(json).get<Description>();
+    const nlohmann::json content = nlohmann::json::parse(json);
+    for (const auto& entry : content.items()) {
+      if (entry.key() != "work" && !has_only_whole_numbers(entry.value())) refuse("a number is not whole");
+    }
+    auto description = content.get<Description>();
     verify(description);
     return description;
   } catch (const nlohmann::json::exception& error) {

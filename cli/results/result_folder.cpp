@@ -8,6 +8,7 @@
 #include "cli/files/npy_header.hpp"
 #include "cli/files/signals.hpp"
 #include "cli/results/folder_names.hpp"
+#include "support/whole_numbers.hpp"
 
 namespace kernelc::cli {
 namespace {
@@ -29,7 +30,7 @@ RunRecord read_record(const fs::path& file) {
   if (record.is_object() && record["format"].is_number() && record["format"] > folder_format)
     throw Error(fmt::format("{} is in a newer format; upgrade kernelc", file.string()));
   if (!record.is_object() || !record["done"].is_object() || !record["device"].is_string() ||
-      !record["isa"].is_string())
+      !record["isa"].is_string() || !has_only_whole_numbers(record["done"]))
     throw Error(fmt::format("{} is damaged, or is not kernelc's", file.string()));
   return record;
 }
