@@ -9,10 +9,13 @@ using namespace ir;
 constexpr std::size_t longest_whole_program = 16'000;
 constexpr int longest_chapter = 300;
 
+// Each loop adds to the work of every pass over its function's loops.
+int weight_of(const Node& node) { return node.op == Op::loop ? 50 : 1; }
+
 int measure(const Function& function, const Region& region, ValueMap<int>& length) {
   int total = 0;
   for (const Value value : region.nodes) {
-    length[value] = 1;
+    length[value] = weight_of(function[value]);
     if (is_control(function[value].op))
       length[value] += measure(function, function.control(value).body, length) +
                        measure(function, function.control(value).otherwise, length);
@@ -23,7 +26,11 @@ int measure(const Function& function, const Region& region, ValueMap<int>& lengt
 
 }  // namespace
 
-bool Chapters::are_needed(const Function& function) { return function.nodes.size() > longest_whole_program; }
+bool Chapters::are_needed(const Function& function) {
+  std::size_t length = function.nodes.size();
+  function.walk(function.body, [&](Value value) { length += weight_of(function[value]) - 1; });
+  return length > longest_whole_program;
+}
 
 Chapters::Chapters(const Function& function, const Phases& phases)
     : function_(function),

@@ -75,6 +75,14 @@ TEST_CASE("the last samples of a run gather in one vector") {
   CHECK(model.run(Request().each("t1", ends)).lane_use > 0.99);
 }
 
+TEST_CASE("a short program of many loops runs in chapters too") {
+  std::string source = "kernel k { param x = 2; var total = 0\n";
+  for (int i = 0; i < 200; ++i) source += fmt::format("var a{0}[100] = x * {0}; total += sum(a{0})\n", i);
+  source += "output y = total }";
+  REQUIRE(print::Chapters::are_needed(optimised(source).function));
+  CHECK(at(compile(source).run(Request().count(3)), "y", 2) == 2 * 100 * (199 * 200 / 2));
+}
+
 TEST_CASE("a long program runs in chapters, with the interpreter's bits in every mode") {
   const SampleProgram program = optimised(long_model(), best_isa());
   REQUIRE(print::Chapters::are_needed(program.function));
