@@ -6,6 +6,7 @@
 #include "module/abi.hpp"
 #include "module/mode.hpp"
 #include "runtime/array.hpp"
+#include "support/free_memory.hpp"
 
 namespace kernelc {
 
@@ -13,7 +14,7 @@ namespace kernelc {
 class WorkerMemory {
  public:
   WorkerMemory(const abi::Module& module, const abi::Launch& launch)
-      : bytes_(DType::u8, {bytes_for(module, launch)}), start_(bytes_.bytes().data()) {
+      : bytes_(allocate(bytes_for(module, launch))), start_(bytes_.bytes().data()) {
     std::ranges::fill(bytes_.bytes(), std::byte{0});
     std::size_t space = bytes_.size();
     std::align(abi::worker_alignment, 1, start_, space);
@@ -28,6 +29,12 @@ class WorkerMemory {
   [[nodiscard]] void* get() const { return start_; }
 
  private:
+  static Array allocate(std::int64_t bytes) {
+    require_memory(static_cast<double>(bytes), "the working arrays of one thread",
+                   "each lane has its own copy of a `var` or a state, while all share an `array`");
+    return {DType::u8, {bytes}};
+  }
+
   Array bytes_;
   void* start_;
 };

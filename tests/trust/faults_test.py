@@ -99,6 +99,17 @@ def test_results_that_cannot_fit_are_refused_before_the_run(kernelc):
     assert "`--out DIR/`" in message
 
 
+def test_working_arrays_that_cannot_fit_are_refused(kernelc):
+    if kernelc.is_sanitized:
+        pytest.skip("the sanitizers need terabytes of addresses")
+    Path("wide.dsl").write_text(
+        "model m { state x[1000000] = 1; x' = -x * t; solve { t1 = 0; method = dop853 } }"
+    )
+    kernelc("build wide.dsl -o .")
+    message = kernelc("run m.so --keep t", 1, before="ulimit -v 150000").stderr
+    assert "the working arrays of one thread" in message
+
+
 def test_samples_times_saved_values_must_fit_unless_they_go_to_a_folder(kernelc):
     if kernelc.is_sanitized:
         pytest.skip("the sanitizers need terabytes of addresses")
