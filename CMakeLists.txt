@@ -4,7 +4,8 @@ project(kernelc VERSION 0.1.0 DESCRIPTION "A compiler for per-sample kernels" LA
 option(KERNELC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELC_MPI "Build the MPI component, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELC_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
-option(KERNELC_SANITIZE "Build under AddressSanitizer and UBSan, with the fuzzers" OFF)
+option(KERNELC_SANITIZE "Build under AddressSanitizer and UBSan" OFF)
+option(KERNELC_FUZZ "With KERNELC_SANITIZE, add libFuzzer's coverage and build the fuzzers" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,4 +1,4 @@
-# With KERNELC_SANITIZE, what follows is built under AddressSanitizer and UBSan, with libFuzzer's coverage.
+# With KERNELC_SANITIZE, what follows is built under AddressSanitizer and UBSan.
 
 # Later targets of this folder are compiled as in a plain build, so ccache has them already.
 function(kernelc_stop_instrumenting)
@@ -20,6 +20,6 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-
 cmake_path(GET KERNELC_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
 
 set(KERNELC_INSTRUMENTATION -O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
-  -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  -fsanitize=address,undefined -fno-sanitize-recover=all $<$<BOOL:${KERNELC_FUZZ}>:-fsanitize=fuzzer-no-link>)
 add_compile_options(${KERNELC_INSTRUMENTATION})
 add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})

@@ -4,7 +4,7 @@ target_link_libraries(kernelc_fuzz_targets PUBLIC kernelc_options
 
 kernelc_add_test(fuzz SOURCES parsers_test.cpp LIBRARIES kernelc_fuzz_targets)
 
-if(KERNELC_SANITIZE)
+if(KERNELC_SANITIZE AND KERNELC_FUZZ)
   target_compile_options(kernelc_fuzz_targets PRIVATE ${KERNELC_INSTRUMENTATION})
   foreach(name dsl csv npy description)
     add_executable(${name}_fuzzer fuzzer.cpp)
