@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "compiler/ir/rewriter.hpp"
 #include "compiler/ir/term.hpp"
 #include "compiler/passes/passes.hpp"
@@ -32,9 +34,9 @@ class BitTester : public Rewriter {
     // Adding 1 to an exponent carries into the sign only from that of the infinities and NaN.
     constexpr std::int64_t exponent_one = std::int64_t{1} << 52;
     Term carries(build, build.integer(0));
-    for (auto real = probed.rbegin(); real != probed.rend(); ++real) {
+    for (const Value real : std::views::reverse(probed)) {
       const Term exponent =
-          Term(build, build.bitcast(*real, Type::i64)).with(Op::bit_and, build.integer(0x7FF * exponent_one));
+          Term(build, build.bitcast(real, Type::i64)).with(Op::bit_and, build.integer(0x7FF * exponent_one));
       carries = carries.with(Op::bit_or, exponent.with(Op::add, build.integer(exponent_one)));
     }
     return carries.with(Op::shift_right, build.integer(63)).is(0);

@@ -29,7 +29,7 @@ def test_every_reserved_word_is_marked_but_no_name_that_holds_one(scopes):
     assert len(keywords) >= 30
     for keyword in keywords:
         assert list(scopes(keyword)) == [keyword]
-        assert not scopes(f"{keyword}_2 σ{keyword}")
+        assert not scopes(f"{keyword}_2 ω{keyword}")
 
 
 def test_numbers_end_where_the_lexer_ends_them(scopes):

@@ -1,4 +1,4 @@
-"""Each page's snippets run in order in one folder, as a reader would run them. So do the examples of --help."""
+"""Each page's snippets run in order in one folder, as a reader would run them. So do --help's examples."""
 
 import os
 import re

@@ -15,7 +15,7 @@ def test_a_program_past_a_limit_is_refused_in_little_memory(kernelc, words):
     Path("m.dsl").write_text(PAST_A_LIMIT[words]())
     # Most of that is the addresses of stacks.
     message = kernelc("check m.dsl", 1, before="" if kernelc.is_sanitized else "ulimit -v 5000000").stderr
-    assert words in message or words == "too many errors" and "... and 21 more" in message
+    assert words in message or (words == "too many errors" and "... and 21 more" in message)
     assert len(message) < 10_000
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-NAMES = """double int main __global__ __device__ NULL EOF linux errno FMA INLINE PART lanes launch c s row live
-    step start slot0 chapter0 vf64 f64 v_1 v _ __ _1 a_ a__ σ xcfx83 values samples defined asm json""".split()
+WORDS = """double int main __global__ __device__ NULL EOF linux errno FMA INLINE PART lanes launch c s row
+    live step start slot0 chapter0 vf64 f64 v_1 v _ __ _1 a_ a__ ω xcfx89 values samples defined asm json"""
+NAMES = WORDS.split()
 COMMENT = '# */ )json" \\\n# ??/\n#include <absent>\n# ${PATH} ]] ; model other\n'
 ODD_FOLDER = "a b#$x'(c)"
 
@@ -16,7 +17,8 @@ def model(name="class"):
     """Each param adds its own position to a state, so that a mix-up shows."""
     params = "".join(f"param {word} = {i}\n" for i, word in enumerate(NAMES[1::2], 1))
     states = "".join(
-        f"state {state}; {state}' = {param} * one\n" for state, param in zip(NAMES[::2], NAMES[1::2])
+        f"state {state}; {state}' = {param} * one\n"
+        for state, param in zip(NAMES[::2], NAMES[1::2], strict=True)
     )
     Path(ODD_FOLDER).mkdir()
     Path(ODD_FOLDER, "*%s.dsl").write_text("const one = 1\n")
