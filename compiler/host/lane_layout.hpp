@@ -1,6 +1,8 @@
 #pragma once
 
 #include "compiler/ir/function.hpp"
+#include "compiler/print/host_printer.hpp"
+#include "module/isa.hpp"
 
 namespace kernelc::host {
 
@@ -9,8 +11,9 @@ namespace kernelc::host {
 struct LaneLayout {
   int registers = 1;  ///< that one value spans
   int vectors = 1;    ///< that take turns at each strip of a step
+  print::StepForm step_form = print::StepForm::inlined;
 };
 
-[[nodiscard]] LaneLayout choose_lane_layout(const ir::Function& function);
+[[nodiscard]] LaneLayout choose_lane_layout(const ir::Function& function, Isa isa);
 
 }  // namespace kernelc::host

@@ -151,6 +151,7 @@ INLINE V blend_parts(mask where, V a, V b, Parts<int, part...>) {
   blend_parts(where, a, b, __make_integer_seq<Parts, int, sizeof((a)) / register_bytes>{})
 
 INLINE bool on_any_lane(mask where) {
+  static_assert(sizeof(mask) <= 2 * register_bytes);
   const auto& parts = reinterpret_cast<const MaskRegisters&>(where);
   return __builtin_reduce_or((parts[0] | parts[sizeof(mask) / register_bytes - 1]) < 0) != 0;
 }

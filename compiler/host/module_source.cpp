@@ -65,8 +65,8 @@ int bytes_of(ir::Type real) { return real == ir::Type::f32 ? 4 : 8; }
 std::string module_source(const SampleProgram& program, Isa isa) {
   const IsaInfo& target = info(isa);
   const ir::Type real = program.description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
-  const LaneLayout lane_layout = choose_lane_layout(program.function);
-  const print::HostProgram printed = print::for_host(program, lane_layout.vectors > 1);
+  const LaneLayout lane_layout = choose_lane_layout(program.function, isa);
+  const print::HostProgram printed = print::for_host(program, lane_layout.step_form);
 
   Description description = program.description;
   description.work = ir::estimate_work(program.function);

@@ -42,15 +42,16 @@ ValueMap<bool> find_select_conditions(const Function& function) {
 /// A value on which samples may differ is a vector, and so is each element of an array.
 class HostPrinter : public Printer {
  public:
-  HostPrinter(const SampleProgram& program, bool in_strips)
+  HostPrinter(const SampleProgram& program, StepForm step_form)
       : Printer(program),
+        step_form_(step_form),
         varying_(find_varying(function, Dataflow(function))),
         only_selects_(find_select_conditions(function)) {
     function.walk(function.body, [&](Value value) {
       if (is_control(function[value].op) && value != phases.steps && varying_[value])
         throw std::logic_error("control that differs between lanes was not masked");
     });
-    if (in_strips) plan_ = plan_strips(function, phases, varying_);
+    if (step_form == StepForm::in_strips) plan_ = plan_strips(function, phases, varying_);
     place_passed_values([&](Value value) {
       return fmt::format("s.passed_{}[{}]", type_of(value), passed_[type_of(value)]++);
     });
@@ -140,21 +141,21 @@ class HostPrinter : public Printer {
   }
 
   void print_step(std::string_view /*prefix*/, std::string_view /*parameters*/) override {
-    if (plan_.pieces.empty()) {
-      pair_gathers(steps.body);
-      return print_function(
-          "INLINE void", "step",
-          "const Launch& launch, Stepping& __restrict c, Scratch& __restrict s, Stepping* end",
-          [&] { print_whole_step(); });
-    }
+    const bool is_whole = plan_.pieces.empty();
+    const std::string parameters =
+        fmt::format("const Launch& launch, Stepping& {}, Scratch& __restrict s, Stepping* end",
+                    is_whole ? "__restrict c" : "first");
     const auto body = [&] {
+      if (is_whole) {
+        pair_gathers(steps.body);
+        return print_whole_step();
+      }
       print(phases.repeated);
       print_pieces(plan_.pieces);
     };
-    print_apart(
-        "void step_in_strips(const Launch& launch, Stepping& first, Scratch& __restrict s, Stepping* end)",
-        body);
-    line("constexpr auto step = step_in_strips;\n");
+    if (step_form_ == StepForm::inlined) return print_function("INLINE void", "step", parameters, body);
+    print_apart(fmt::format("void step_apart({})", parameters), body);
+    line("constexpr auto step = step_apart;\n");
   }
 
   [[nodiscard]] std::string member(const StripPlan::Home& home) const {
@@ -321,6 +322,7 @@ class HostPrinter : public Printer {
     return Printer::expression(value);
   }
 
+  const StepForm step_form_;
   const ValueMap<bool> varying_;
   const ValueMap<bool> only_selects_;
   StripPlan plan_;
@@ -335,8 +337,8 @@ class HostPrinter : public Printer {
 
 }  // namespace
 
-HostProgram for_host(const SampleProgram& program, bool in_strips) {
-  return HostPrinter(program, in_strips).run();
+HostProgram for_host(const SampleProgram& program, StepForm step_form) {
+  return HostPrinter(program, step_form).run();
 }
 
 }  // namespace kernelc::print

@@ -25,7 +25,13 @@ struct HostProgram {
   std::size_t parts = 1;
 };
 
-/// Needs: only control that all lanes share. A step `in_strips` takes several vectors (`strip_plan.hpp`).
-[[nodiscard]] HostProgram for_host(const SampleProgram& program, bool in_strips);
+enum class StepForm {
+  inlined,
+  apart,      ///< in a part of its own, which compiles sooner
+  in_strips,  ///< apart too, and takes several vectors (`strip_plan.hpp`)
+};
+
+/// Needs: only control that all lanes share.
+[[nodiscard]] HostProgram for_host(const SampleProgram& program, StepForm step_form);
 
 }  // namespace kernelc::print

@@ -19,8 +19,8 @@ SampleProgram optimised(const std::string& source, Isa isa = Isa::avx2,
   return program;
 }
 
-host::LaneLayout layout_of(const std::string& source) {
-  return host::choose_lane_layout(optimised(source).function);
+host::LaneLayout layout_of(const std::string& source, Isa isa = Isa::avx2) {
+  return host::choose_lane_layout(optimised(source, isa).function, isa);
 }
 
 std::string example(const char* name) {
@@ -51,6 +51,12 @@ TEST_CASE("a step that waits on itself runs in strips, and other work spans two 
   }
 }
 
+TEST_CASE("with AVX-512 such a step spans two registers instead") {
+  const host::LaneLayout layout = layout_of(example("kepler"), Isa::avx512);
+  CHECK(layout.registers == 2);
+  CHECK(layout.vectors == 1);
+}
+
 TEST_CASE("strips give the interpreter's bits, whichever way their branches go") {
   REQUIRE(layout_of(tangled_model).vectors > 1);
   for (const Isa isa : isas_here()) {
@@ -68,7 +74,8 @@ TEST_CASE("strips give the interpreter's bits, whichever way their branches go")
 }
 
 TEST_CASE("the last samples of a run gather in one vector") {
-  const Model model = compile("model m { state y; y' = sin(y + 1); solve { method = rk4; dt = 1; t1 = 1 } }");
+  const Model model = compile("model m { state y; y' = sin(y + 1); solve { method = rk4; dt = 1; t1 = 1 } }",
+                              {.isa = native_isas().back()});
   const int lanes = model.run({}).lanes;
   std::vector<double> ends(lanes, 1);
   for (int i = 0; i < lanes; i += 4) ends[i] = 1000;
