@@ -43,6 +43,9 @@ using MaskLane = {mask_lane};
 {program}}}  // namespace
 
 #if IN_PART(0)
+// A caller built with UBSan reads the bytes before a function, so none may begin the mapped code.
+asm(".text\n.zero 16");
+
 namespace {{
 
 {sample_vectors}

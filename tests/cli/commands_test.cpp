@@ -42,6 +42,11 @@ TEST_CASE_FIXTURE(Program, "emit prints each stage") {
   CHECK(succeed("emit decay.dsl --as ir --precision f32").out != ir);
 }
 
+TEST_CASE_FIXTURE(Program, "the bytes before a module's first function can be read, as UBSan does") {
+  const std::string assembly = succeed("emit decay.dsl --as asm").out;
+  check_mentions(assembly.substr(0, assembly.find("Begin function")), ".zero\t16");
+}
+
 TEST_CASE_FIXTURE(Program, "--isa wins over KERNELC_ISA, and one that this CPU lacks is refused") {
   const std::string foreign = runs_here(Isa::neon) ? "sse2" : "neon";
   const std::string native(info(best_isa()).name);
