@@ -3,6 +3,7 @@ project(kernelc VERSION 0.1.0 DESCRIPTION "A compiler for per-sample kernels" LA
 
 option(KERNELC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELC_MPI "Build the MPI component, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
+option(KERNELC_UNITY "Compile the files of each folder as one unit" ON)
 option(KERNELC_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(KERNELC_SANITIZE "Build under AddressSanitizer and UBSan" OFF)
 option(KERNELC_FUZZ "With KERNELC_SANITIZE, add libFuzzer's coverage and build the fuzzers" OFF)
@@ -23,6 +24,7 @@ include(cmake/AddModel.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Sanitizers.cmake)
+include(cmake/Unity.cmake)
 
 # What every target of the project is built with.
 add_library(kernelc_options INTERFACE)
@@ -47,4 +49,12 @@ if(KERNELC_BUILD_TESTS)
   kernelc_stop_instrumenting()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(KERNELC_UNITY)
+  # g++ takes each file of a unit for a header.
+  target_compile_options(kernelc_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  # Each of the card's arms is a program of its own.
+  kernelc_unite(${PROJECT_SOURCE_DIR} EXCEPT bench/card bench/card/arms
+    compiler/solve)
 endif()

@@ -4,11 +4,8 @@
 
 namespace kernelc::dsl {
 
-using ast::Expr;
-using enum Operation;
-
-const Expr* ExpressionParser::binary(Operation operation, ast::Name symbol, const Expr* left,
-                                     const Expr* right) {
+const ast::Expr* ExpressionParser::binary(Operation operation, ast::Name symbol, const ast::Expr* left,
+                                          const ast::Expr* right) {
   return make(left->span.to(right->span), ast::Operator{operation, symbol, {left, right}});
 }
 
@@ -19,11 +16,11 @@ const ExpressionParser::Infix* ExpressionParser::find_infix(std::span<const Infi
   return nullptr;
 }
 
-const Expr* ExpressionParser::left_to_right(std::span<const Infix> operators, Rule operand) {
-  const Expr* left = (this->*operand)();
+const ast::Expr* ExpressionParser::left_to_right(std::span<const Infix> operators, Rule operand) {
+  const ast::Expr* left = (this->*operand)();
   while (const Infix* infix = find_infix(operators)) {
     const ast::Name symbol = tokens_.take();
-    const Expr* right = (this->*operand)();
+    const ast::Expr* right = (this->*operand)();
     left = symbol.text == "@" ? make(left->span.to(right->span), ast::MatrixProduct{left, right})
                               : binary(infix->operation, symbol, left, right);
   }
@@ -31,97 +28,102 @@ const Expr* ExpressionParser::left_to_right(std::span<const Infix> operators, Ru
 }
 
 // expression = disjunction
-const Expr* ExpressionParser::expression() {
+const ast::Expr* ExpressionParser::expression() {
   const TokenCursor::Nested nested(tokens_);
   return disjunction();
 }
 
 // conditional = 'if' expression 'then' expression 'else' expression
-const Expr* ExpressionParser::conditional() {
+const ast::Expr* ExpressionParser::conditional() {
   constexpr const char* form = "a conditional value is written `if c then a else b`";
   const ast::Name keyword = tokens_.take();
-  const Expr* condition = expression();
+  const ast::Expr* condition = expression();
   tokens_.expect("then", tokens_.peek().is("=") ? "equality is written `==`" : form);
-  const Expr* chosen = expression();
+  const ast::Expr* chosen = expression();
   tokens_.expect("else", form);
-  const Expr* otherwise = expression();
-  return make(tokens_.since(keyword.span), ast::Operator{choose, keyword, {condition, chosen, otherwise}});
+  const ast::Expr* otherwise = expression();
+  return make(tokens_.since(keyword.span),
+              ast::Operator{Operation::choose, keyword, {condition, chosen, otherwise}});
 }
 
 // disjunction = conjunction {'or' conjunction}
-const Expr* ExpressionParser::disjunction() {
-  static constexpr auto operators = std::to_array<Infix>({{"or", logical_or}});
+const ast::Expr* ExpressionParser::disjunction() {
+  static constexpr auto operators = std::to_array<Infix>({{"or", Operation::logical_or}});
   return left_to_right(operators, &ExpressionParser::conjunction);
 }
 
 // conjunction = negation {'and' negation}
-const Expr* ExpressionParser::conjunction() {
-  static constexpr auto operators = std::to_array<Infix>({{"and", logical_and}});
+const ast::Expr* ExpressionParser::conjunction() {
+  static constexpr auto operators = std::to_array<Infix>({{"and", Operation::logical_and}});
   return left_to_right(operators, &ExpressionParser::negation);
 }
 
 // negation = 'not' negation | comparison
-const Expr* ExpressionParser::negation() {
+const ast::Expr* ExpressionParser::negation() {
   if (!tokens_.peek().is("not")) return comparison();
   const TokenCursor::Nested nested(tokens_);
   const ast::Name keyword = tokens_.take();
-  const Expr* operand = negation();
-  return make(tokens_.since(keyword.span), ast::Operator{logical_not, keyword, {operand}});
+  const ast::Expr* operand = negation();
+  return make(tokens_.since(keyword.span), ast::Operator{Operation::logical_not, keyword, {operand}});
 }
 
 // comparison = range {('<' | '<=' | '>' | '>=' | '==' | '!=') range}
-const Expr* ExpressionParser::comparison() {
-  static constexpr auto operators = std::to_array<Infix>({{"<", less},
-                                                          {"<=", less_equal},
-                                                          {">", greater},
-                                                          {">=", greater_equal},
-                                                          {"==", equal},
-                                                          {"!=", not_equal}});
-  const Expr* first = range();
+const ast::Expr* ExpressionParser::comparison() {
+  static constexpr auto operators = std::to_array<Infix>({{"<", Operation::less},
+                                                          {"<=", Operation::less_equal},
+                                                          {">", Operation::greater},
+                                                          {">=", Operation::greater_equal},
+                                                          {"==", Operation::equal},
+                                                          {"!=", Operation::not_equal}});
+  const ast::Expr* first = range();
   ast::Comparisons chain;
   while (const Infix* infix = find_infix(operators)) {
-    const Expr* left = chain.links.empty() ? first : chain.links.back().operands[1];
+    const ast::Expr* left = chain.links.empty() ? first : chain.links.back().operands[1];
     chain.links.push_back({infix->operation, tokens_.take(), {left, range()}});
   }
   return chain.links.empty() ? first : make(tokens_.since(first->span), std::move(chain));
 }
 
 // range = sum | [sum] ('..' | '..=') [sum]
-const Expr* ExpressionParser::range() {
+const ast::Expr* ExpressionParser::range() {
   const Span start = tokens_.peek().span;
-  const Expr* first = tokens_.at_any({"..", "..="}) ? nullptr : sum();
+  const ast::Expr* first = tokens_.at_any({"..", "..="}) ? nullptr : sum();
   if (first != nullptr && !tokens_.continues_with("..") && !tokens_.continues_with("..=")) return first;
   const bool includes_last = tokens_.take().text == "..=";
-  const Expr* last = !includes_last && tokens_.at_any({",", "]"}) ? nullptr : sum();
+  const ast::Expr* last = !includes_last && tokens_.at_any({",", "]"}) ? nullptr : sum();
   return make(tokens_.since(start), ast::Range{first, last, includes_last});
 }
 
 // sum = product {('+' | '-') product}
-const Expr* ExpressionParser::sum() {
-  static constexpr auto operators = std::to_array<Infix>({{"+", add}, {"-", subtract}});
+const ast::Expr* ExpressionParser::sum() {
+  static constexpr auto operators = std::to_array<Infix>({{"+", Operation::add}, {"-", Operation::subtract}});
   return left_to_right(operators, &ExpressionParser::product);
 }
 
 // product = unary {('*' | '/' | '//' | '%' | '@') unary}
-const Expr* ExpressionParser::product() {
-  static constexpr auto operators = std::to_array<Infix>(
-      {{"*", multiply}, {"/", divide}, {"//", floor_divide}, {"%", modulo}, {"@", multiply}});
+const ast::Expr* ExpressionParser::product() {
+  static constexpr auto operators = std::to_array<Infix>({{"*", Operation::multiply},
+                                                          {"/", Operation::divide},
+                                                          {"//", Operation::floor_divide},
+                                                          {"%", Operation::modulo},
+                                                          {"@", Operation::multiply}});
   return left_to_right(operators, &ExpressionParser::unary);
 }
 
 // unary = ('-' | '+') unary | power
-const Expr* ExpressionParser::unary() {
+const ast::Expr* ExpressionParser::unary() {
   if (!tokens_.at_any({"-", "+"})) return power();
   const TokenCursor::Nested nested(tokens_);
   const ast::Name symbol = tokens_.take();
-  const Expr* operand = unary();
-  return symbol.text == "+" ? operand
-                            : make(tokens_.since(symbol.span), ast::Operator{negate, symbol, {operand}});
+  const ast::Expr* operand = unary();
+  return symbol.text == "+"
+             ? operand
+             : make(tokens_.since(symbol.span), ast::Operator{Operation::negate, symbol, {operand}});
 }
 
 // power = indexed [('^' | '**') unary]
-const Expr* ExpressionParser::power() {
-  const Expr* base = indexed();
+const ast::Expr* ExpressionParser::power() {
+  const ast::Expr* base = indexed();
   if (!tokens_.continues_with("^") && !tokens_.continues_with("**")) return base;
   const TokenCursor::Nested nested(tokens_);
   const ast::Name symbol = tokens_.take();
@@ -129,8 +131,8 @@ const Expr* ExpressionParser::power() {
 }
 
 // indexed = primary {subscripts}
-const Expr* ExpressionParser::indexed() {
-  const Expr* value = primary();
+const ast::Expr* ExpressionParser::indexed() {
+  const ast::Expr* value = primary();
   while (tokens_.continues_with("[")) {
     ast::Index index{value, subscripts()};
     value = make(tokens_.since(value->span), std::move(index));
@@ -139,9 +141,9 @@ const Expr* ExpressionParser::indexed() {
 }
 
 // subscripts = '[' expression {',' expression} ']'
-std::vector<const Expr*> ExpressionParser::subscripts() {
+std::vector<const ast::Expr*> ExpressionParser::subscripts() {
   const Span start = tokens_.peek().span;
-  std::vector<const Expr*> items;
+  std::vector<const ast::Expr*> items;
   tokens_.bracketed([&] {
     if (tokens_.peek().is(":")) tokens_.fail_expected("an index", "a whole axis is written `..`");
     items.push_back(expression());
@@ -152,7 +154,7 @@ std::vector<const Expr*> ExpressionParser::subscripts() {
 }
 
 // primary = number | 'true' | 'false' | name | name '(' arguments ')' | parenthesised | list | conditional
-const Expr* ExpressionParser::primary() {
+const ast::Expr* ExpressionParser::primary() {
   if (tokens_.peek().kind == Token::Kind::number || tokens_.at_any({"true", "false"})) {
     const ast::Name token = tokens_.take();
     return make(token.span, ast::Literal{token.text});
@@ -175,9 +177,9 @@ const Expr* ExpressionParser::primary() {
 }
 
 // parenthesised = '(' expression ')'
-const Expr* ExpressionParser::parenthesised() {
+const ast::Expr* ExpressionParser::parenthesised() {
   const Span start = tokens_.peek().span;
-  std::vector<const Expr*> items;
+  std::vector<const ast::Expr*> items;
   tokens_.bracketed([&] { items.push_back(expression()); });
   if (items.size() != 1) {
     tokens_.fail(
@@ -187,13 +189,13 @@ const Expr* ExpressionParser::parenthesised() {
 }
 
 // list = '[' {expression ','} ']' | '[' generator ']'
-const Expr* ExpressionParser::list() {
+const ast::Expr* ExpressionParser::list() {
   const Span start = tokens_.peek().span;
   ast::List items;
   bool generated = false;
   tokens_.bracketed([&] {
     if (generated) tokens_.fail_expected("`]`", "a `for` makes the whole array");
-    const Expr* item = expression();
+    const ast::Expr* item = expression();
     generated = items.items.empty() && tokens_.peek().is("for");
     items.items.push_back(generated ? generator(item, true) : item);
   });
@@ -202,12 +204,12 @@ const Expr* ExpressionParser::list() {
 }
 
 // generator = expression {'for' name 'in' range ['if' disjunction]}
-const Expr* ExpressionParser::generator(const Expr* term, bool bracketed) {
+const ast::Expr* ExpressionParser::generator(const ast::Expr* term, bool bracketed) {
   ast::Generator result{term, {}, bracketed};
   while (tokens_.accept("for")) {
     const ast::Name variable = tokens_.expect_name("the loop's variable");
     tokens_.expect("in", "as in `for i in 0..n`");
-    const Expr* bounds = range();
+    const ast::Expr* bounds = range();
     result.clauses.push_back({variable, bounds, tokens_.accept("if") ? disjunction() : nullptr});
   }
   return result.clauses.empty() ? term : make(tokens_.since(term->span), std::move(result));

@@ -7,8 +7,6 @@
 namespace kernelc::dsl {
 namespace {
 
-using enum Operation;
-
 Number truth(bool value) { return Number(std::int64_t{value}); }
 
 std::optional<Number> raise(const Number& base, const Number& exponent) {
@@ -23,6 +21,7 @@ std::optional<Number> raise(const Number& base, const Number& exponent) {
 
 // Operations whose results move little when their operands do.
 bool is_continuous(Operation operation) {
+  using enum Operation;
   constexpr std::array continuous = {to_real,        negate,        add,    subtract,       multiply,
                                      divide,         power,         choose, Operation::abs, Operation::sqrt,
                                      Operation::min, Operation::max};
@@ -31,6 +30,7 @@ bool is_continuous(Operation operation) {
 
 std::optional<Number> evaluate(Operation operation, Kind result, const Number& a, const Number& b,
                                const Number& c) {
+  using enum Operation;
   switch (operation) {
     case to_real: return a;
     case to_int: return a.value < 0 ? -dsl::floor(-a) : dsl::floor(a);

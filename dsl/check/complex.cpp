@@ -10,14 +10,12 @@
 namespace kernelc::dsl {
 namespace {
 
-using enum Operation;
-
 std::optional<std::string_view> library_name(Operation operation, Maths function) {
-  if (operation == divide) return "divide";
+  if (operation == Operation::divide) return "divide";
   if (operation == Operation::abs) return "abs";
   if (operation == Operation::sqrt) return "sqrt";
   const bool is_trigonometric = function >= Maths::sin && function <= Maths::atanh;
-  if (operation == maths && (function == Maths::exp || function == Maths::log || is_trigonometric))
+  if (operation == Operation::maths && (function == Maths::exp || function == Maths::log || is_trigonometric))
     return name_of(function);
   return std::nullopt;
 }
@@ -35,7 +33,7 @@ std::optional<Exact> exact_value(const Expr* value) {
     return exact_value(named->variable->definition);
   }
   const auto* parts = std::get_if<Apply>(&value->node);
-  if (parts == nullptr || parts->operation != compose) return std::nullopt;
+  if (parts == nullptr || parts->operation != Operation::compose) return std::nullopt;
   const Constant* re = parts->operands[0]->constant();
   const Constant* im = parts->operands[1]->constant();
   if (re == nullptr || im == nullptr) return std::nullopt;
@@ -43,12 +41,12 @@ std::optional<Exact> exact_value(const Expr* value) {
 }
 
 std::optional<Exact> combine(Operation operation, const Exact& a, const Exact& b) {
-  if (operation == add) return Exact{a.re + b.re, a.im + b.im};
-  if (operation == subtract) return Exact{a.re - b.re, a.im - b.im};
-  if (operation == multiply) return Exact{a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  if (operation == Operation::add) return Exact{a.re + b.re, a.im + b.im};
+  if (operation == Operation::subtract) return Exact{a.re - b.re, a.im - b.im};
+  if (operation == Operation::multiply) return Exact{a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   const Number squared = b.re * b.re + b.im * b.im;
-  if (operation != divide || squared.value == 0) return std::nullopt;
-  return combine(multiply, a, {b.re / squared, -b.im / squared});
+  if (operation != Operation::divide || squared.value == 0) return std::nullopt;
+  return combine(Operation::multiply, a, {b.re / squared, -b.im / squared});
 }
 
 }  // namespace
@@ -69,10 +67,11 @@ const Expr* Checker::call_on_parts(const ast::Call& call, Span span) {
     return error(span, "type", fmt::format("`{}` cannot take `{}`", name.text, to_string(argument->type)),
                  composes ? "it takes the real and the imaginary part" : "it takes a number");
   }
-  if (composes) return make_.apply(span, compose, Kind::complex, arguments);
+  if (composes) return make_.apply(span, Operation::compose, Kind::complex, arguments);
   if (const std::optional<Exact> known = exact_value(arguments[0]))
     return make_.constant(span, {}, {name.text == "re" ? known->re : known->im});
-  return make_.apply(span, name.text == "re" ? real_part : imaginary_part, Kind::real, arguments);
+  return make_.apply(span, name.text == "re" ? Operation::real_part : Operation::imaginary_part, Kind::real,
+                     arguments);
 }
 
 const Expr* Checker::fold_complex(Operation operation, Span span, const Exprs& operands) {
@@ -81,12 +80,13 @@ const Expr* Checker::fold_complex(Operation operation, Span span, const Exprs& o
   const std::optional<Exact> b = exact_value(operands[1]);
   const std::optional<Exact> result = a && b ? combine(operation, *a, *b) : std::nullopt;
   if (!result || std::max(result->re.bits(), result->im.bits()) > limits::exact_bits) return nullptr;
-  return make_.apply(span, compose, Kind::complex,
+  return make_.apply(span, Operation::compose, Kind::complex,
                      {make_.constant(span, {}, {result->re}), make_.constant(span, {}, {result->im})});
 }
 
 const Expr* Checker::operate_on_complex(Operation operation, ast::Name symbol, Span span, Exprs operands,
                                         Maths function) {
+  using enum Operation;
   if (operation == power)
     return call_library("_complex_power", span, {make_.promote(operands[0], Kind::real), operands[1]}, 2);
   for (const Expr*& operand : operands) operand = make_.promote(operand, Kind::real);

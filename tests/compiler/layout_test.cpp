@@ -12,15 +12,14 @@
 namespace kernelc::testing {
 namespace {
 
-SampleProgram optimised(const std::string& source, Isa isa = Isa::avx2,
-                        Precision precision = Precision::f64) {
+SampleProgram for_cpu(const std::string& source, Isa isa = Isa::avx2, Precision precision = Precision::f64) {
   SampleProgram program = lower(source, {.precision = precision});
   program.function = optimise_for_cpu(program.function, isa);
   return program;
 }
 
 host::LaneLayout layout_of(const std::string& source, Isa isa = Isa::avx2) {
-  return host::choose_lane_layout(optimised(source, isa).function, isa);
+  return host::choose_lane_layout(for_cpu(source, isa).function, isa);
 }
 
 std::string example(const char* name) {
@@ -62,7 +61,7 @@ TEST_CASE("strips give the interpreter's bits, whichever way their branches go")
   for (const Isa isa : isas_here()) {
     for (const Precision precision : {Precision::f64, Precision::f32}) {
       const Model model = compile(tangled_model, {.precision = precision, .isa = isa});
-      const SampleProgram program = optimised(tangled_model, isa, precision);
+      const SampleProgram program = for_cpu(tangled_model, isa, precision);
       for (const int variant : {0, 1, 2}) {
         Request request;
         request.array("table", {3}, {0.5, 2, 1}).shared("mirrors", variant % 2).count(71);
@@ -86,12 +85,12 @@ TEST_CASE("a short program of many loops runs in chapters too") {
   std::string source = "kernel k { param x = 2; var total = 0\n";
   for (int i = 0; i < 200; ++i) source += fmt::format("var a{0}[100] = x * {0}; total += sum(a{0})\n", i);
   source += "output y = total }";
-  REQUIRE(print::Chapters::are_needed(optimised(source).function));
+  REQUIRE(print::Chapters::are_needed(for_cpu(source).function));
   CHECK(at(compile(source).run(Request().count(3)), "y", 2) == 2 * 100 * (199 * 200 / 2));
 }
 
 TEST_CASE("a long program runs in chapters, with the interpreter's bits in every mode") {
-  const SampleProgram program = optimised(long_model(), best_isa());
+  const SampleProgram program = for_cpu(long_model(), best_isa());
   REQUIRE(print::Chapters::are_needed(program.function));
   const Model model = compile(long_model());
   Request shared;

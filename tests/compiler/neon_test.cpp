@@ -21,7 +21,7 @@
 namespace kernelc::testing {
 namespace {
 
-constexpr std::int64_t samples = 21;
+constexpr std::int64_t neon_samples = 21;
 
 constexpr std::string_view bare_program = R"bare(
 #if IN_PART(0)
@@ -69,13 +69,13 @@ TEST_CASE("NEON code gives the interpreter's bits") {
       })",
                                   {.precision = precision});
     program.function = optimise_for_cpu(program.function, Isa::neon);
-    const RunResult expected = interpret(program, Request().count(samples), Isa::neon);
+    const RunResult expected = interpret(program, Request().count(neon_samples), Isa::neon);
     const std::vector<ResultInfo>& columns = program.description.results;
     REQUIRE(std::ssize(expected.results) == std::ranges::count_if(columns, &ResultInfo::is_for_users));
 
     const std::string source =
         host::module_source(program, Isa::neon) +
-        fmt::format(bare_program, fmt::arg("results", columns.size()), fmt::arg("samples", samples));
+        fmt::format(bare_program, fmt::arg("results", columns.size()), fmt::arg("samples", neon_samples));
     const ScratchFolder folder;
     const std::filesystem::path file =
         folder.write("neon", compile_host_source(source, Isa::neon, HostOutput::shared_object));
@@ -85,7 +85,7 @@ TEST_CASE("NEON code gives the interpreter's bits") {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (!columns[i].is_for_users()) continue;
       const std::span wanted = expected[columns[i].name].bytes();
-      const std::string column = run.output.substr(i * samples * sizeof(double), wanted.size());
+      const std::string column = run.output.substr(i * neon_samples * sizeof(double), wanted.size());
       CHECK_MESSAGE(std::ranges::equal(std::as_bytes(std::span(column)), wanted), columns[i].name);
     }
   }

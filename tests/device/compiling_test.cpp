@@ -15,7 +15,7 @@
 namespace kernelc::testing {
 namespace {
 
-constexpr const char* kepler = KERNELC_SOURCE_DIR "/examples/kepler.dsl";
+constexpr const char* kepler_file = KERNELC_SOURCE_DIR "/examples/kepler.dsl";
 
 /// CTest shows this file as skipped when it sees the message.
 bool has_nvrtc() {
@@ -52,7 +52,7 @@ TEST_CASE("every example compiles for sm_75, sm_90 and sm_120") {
 TEST_CASE("no kernel of Kepler's uses local memory") {
   if (!has_nvrtc()) return;
   const Nvrtc::Output output =
-      Nvrtc({.architecture = 90}).compile(Compilation(kepler, {}).emit(Listing::cuda));
+      Nvrtc({.architecture = 90}).compile(Compilation(kepler_file, {}).emit(Listing::cuda));
   const std::vector<device::KernelResources> kernels = device::kernel_resources(output.log);
   CHECK(std::ranges::count(kernels, "kernelc_persistent", &device::KernelResources::name) == 1);
   for (const device::KernelResources& kernel : kernels) {
@@ -109,7 +109,7 @@ TEST_CASE("maths, draws, ints, tables and large arrays compile in both precision
 
 TEST_CASE("NVRTC is chosen by the driver and the GPU") {
   if (!has_nvrtc()) return;
-  const Compilation compilation(kepler, {});
+  const Compilation compilation(kepler_file, {});
   CHECK(compilation.device_fingerprint({75, 0}) != compilation.device_fingerprint({90, 0}));
   CHECK(compilation.device_fingerprint({90, 0}) == compilation.device_fingerprint({90, 13000}));
   // There is no sm_91, but it would run a cubin for sm_90.

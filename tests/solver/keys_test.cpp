@@ -7,7 +7,7 @@
 namespace kernelc::testing {
 namespace {
 
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr const char* decay = "state y = 1; y' = -y";
 
 }  // namespace
@@ -41,9 +41,9 @@ TEST_CASE("a key that makes no sense fails its sample") {
   const Model model = model_of(decay, "t1 = 1");
   for (const auto& [key, bad] : {std::pair("rtol", -1e-6),
                                  {"atol", -1e-6},
-                                 {"rtol", nan},
+                                 {"rtol", not_a_number},
                                  {"dt", 0},
-                                 {"dt", nan},
+                                 {"dt", not_a_number},
                                  {"dt0", 0},
                                  {"dt_max", 0},
                                  {"max_steps", -1}}) {
@@ -51,7 +51,7 @@ TEST_CASE("a key that makes no sense fails its sample") {
     CHECK(status_of(run, 0) == "invalid");
     CHECK(status_of(run, 1) == "ok");
   }
-  CHECK(status_of(model.run(Request().shared("t1", nan))) == "non_finite");
+  CHECK(status_of(model.run(Request().shared("t1", not_a_number))) == "non_finite");
 }
 
 TEST_CASE("atol may differ by element") {

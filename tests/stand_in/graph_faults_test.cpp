@@ -8,7 +8,7 @@
 namespace kernelc::testing {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* graph_source = R"(
 extern "C" __device__ void cudaGraphSetConditional(unsigned long long handle, unsigned value);
 KERNEL advance(unsigned* turns) { ++*turns; }
 KERNEL decide(unsigned long long handle, const unsigned* turns, unsigned long long period) {
@@ -17,7 +17,7 @@ KERNEL decide(unsigned long long handle, const unsigned* turns, unsigned long lo
 )";
 
 struct Loop : Client {
-  Loop() : Client(source) {}
+  Loop() : Client(graph_source) {}
 
   void build() {
     CU(cuGraphCreate, 10000, &graph, 0);
@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(Loop, "instantiation is once at a time, and with every handle 
 TEST_CASE_FIXTURE(Loop, "a module that sets conditions does not load before CUDA 12.4") {
   const ScopedVariable version("KERNELC_STAND_IN_DRIVER_VERSION", "12030");
   CUmodule module = nullptr;
-  CHECK_CAUGHT(CU(cuModuleLoadData, 2000, &module, compile_to_cubin(source).data()), "CUDA 12.4");
+  CHECK_CAUGHT(CU(cuModuleLoadData, 2000, &module, compile_to_cubin(graph_source).data()), "CUDA 12.4");
   CHECK_NOTHROW(CU(cuModuleLoadData, 2000, &module, compile_to_cubin("KERNEL idle() {}").data()));
 }
 

@@ -16,10 +16,10 @@
 namespace kernelc::testing {
 namespace {
 
-constexpr const char* source = "KERNEL increment(unsigned* value) { ++*value; }";
+constexpr const char* host_source = "KERNEL increment(unsigned* value) { ++*value; }";
 
 struct Host : Client {
-  Host() : Client(source) {}
+  Host() : Client(host_source) {}
 };
 
 /// Whether a process that reads the address is killed for it.
@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(Host, "memory runs out at its limit, whatever is reported, and
 TEST_CASE_FIXTURE(Host, "a cubin loads only on its architecture, and with its source at hand") {
   const auto load = [] {
     CUmodule module = nullptr;
-    CU(cuModuleLoadData, 2000, &module, compile_to_cubin(source).data());
+    CU(cuModuleLoadData, 2000, &module, compile_to_cubin(host_source).data());
   };
   CHECK_NOTHROW(load());
   const ScratchFolder empty;

@@ -12,7 +12,7 @@
 namespace kernelc::testing {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* kernel_source = R"(
 using u64 = unsigned long long;
 __constant__ unsigned table[] = {3, 5, 7, 11};
 __device__ __forceinline__ unsigned number() { return blockIdx.x * blockDim.x + threadIdx.x; }
@@ -58,7 +58,7 @@ KERNEL maths(double* out) {
 )";
 
 struct Kernels : Client {
-  Kernels() : Client(source) {}
+  Kernels() : Client(kernel_source) {}
 };
 
 TEST_CASE_FIXTURE(Kernels, "a plain increment in place of an atomic one is a race") {

@@ -1,0 +1,52 @@
+# Most of the time to compile a file goes to system headers and their templates, so the files that a target has
+# in one folder are compiled as one unit. CMake's own UNITY_BUILD keeps its units in the build folder, where
+# ccache cannot serve one build from another.
+
+set(KERNELC_UNITS_DIR ${PROJECT_BINARY_DIR}/units CACHE PATH "Where the units go. Builds of one checkout may share it")
+
+function(kernelc_unite_target target)
+  get_target_property(base ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  set(folders "")
+  foreach(source IN LISTS sources)
+    # Generated files and those of other projects are named in full.
+    if(IS_ABSOLUTE ${source} OR NOT source MATCHES "\\.cpp$")
+      continue()
+    endif()
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base} NORMALIZE OUTPUT_VARIABLE file)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    get_source_file_property(options ${file} DIRECTORY ${base} COMPILE_OPTIONS)
+    get_source_file_property(definitions ${file} DIRECTORY ${base} COMPILE_DEFINITIONS)
+    if(NOT options AND NOT definitions AND NOT folder IN_LIST ARGN)
+      list(APPEND folders ${folder})
+      list(APPEND sources_in_${folder} ${source})
+      string(APPEND unit_of_${folder} "#include \"${file}\"\n")
+    endif()
+  endforeach()
+
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    list(LENGTH sources_in_${folder} count)
+    if(count GREATER 1)
+      set(unit ${KERNELC_UNITS_DIR}/${folder}/${target}.cpp)
+      file(CONFIGURE OUTPUT ${unit} CONTENT "@unit_of_${folder}@" @ONLY)
+      list(REMOVE_ITEM sources ${sources_in_${folder}})
+      list(PREPEND sources ${unit})
+      set_property(TARGET ${target} PROPERTY SOURCES ${sources})
+    endif()
+  endforeach()
+endfunction()
+
+# kernelc_unite(folder [EXCEPT source_folder...]) makes the units of the targets in and below the folder.
+function(kernelc_unite folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" EXCEPT)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    kernelc_unite_target(${target} ${arg_EXCEPT})
+  endforeach()
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(subfolder IN LISTS subfolders)
+    kernelc_unite(${subfolder} ${ARGN})
+  endforeach()
+endfunction()
