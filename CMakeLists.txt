@@ -7,6 +7,7 @@ option(KERNELC_UNITY "Compile the files of each folder as one unit" ON)
 option(KERNELC_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(KERNELC_SANITIZE "Build under AddressSanitizer and UBSan" OFF)
 option(KERNELC_FUZZ "With KERNELC_SANITIZE, add libFuzzer's coverage and build the fuzzers" OFF)
+set(KERNELC_COMMON_DIR ${PROJECT_BINARY_DIR} CACHE PATH "For units and the tests' compiled models. Builds may share it")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

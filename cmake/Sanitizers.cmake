@@ -19,7 +19,9 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-
   OUTPUT_VARIABLE KERNELC_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET KERNELC_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
 
-set(KERNELC_INSTRUMENTATION -O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
-  -fsanitize=address,undefined -fno-sanitize-recover=all $<$<BOOL:${KERNELC_FUZZ}>:-fsanitize=fuzzer-no-link>)
+# Optimising instrumented code takes longer than it saves the tests. A fuzzer runs for long enough.
+set(KERNELC_INSTRUMENTATION $<IF:$<BOOL:${KERNELC_FUZZ}>,-O1,-O0> -gline-tables-only -fno-omit-frame-pointer
+  -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
+  $<$<BOOL:${KERNELC_FUZZ}>:-fsanitize=fuzzer-no-link>)
 add_compile_options(${KERNELC_INSTRUMENTATION})
 add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})

@@ -2,8 +2,6 @@
 # in one folder are compiled as one unit. CMake's own UNITY_BUILD keeps its units in the build folder, where
 # ccache cannot serve one build from another.
 
-set(KERNELC_UNITS_DIR ${PROJECT_BINARY_DIR}/units CACHE PATH "Where the units go. Builds of one checkout may share it")
-
 function(kernelc_unite_target target)
   get_target_property(base ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
@@ -29,7 +27,7 @@ function(kernelc_unite_target target)
   foreach(folder IN LISTS folders)
     list(LENGTH sources_in_${folder} count)
     if(count GREATER 1)
-      set(unit ${KERNELC_UNITS_DIR}/${folder}/${target}.cpp)
+      set(unit ${KERNELC_COMMON_DIR}/units/${folder}/${target}.cpp)
       file(CONFIGURE OUTPUT ${unit} CONTENT "@unit_of_${folder}@" @ONLY)
       list(REMOVE_ITEM sources ${sources_in_${folder}})
       list(PREPEND sources ${unit})

@@ -15,9 +15,16 @@ target_compile_options(kernelc_test_events PRIVATE -O0)
 add_library(kernelc_test_examples STATIC support/examples.cpp)
 target_link_libraries(kernelc_test_examples PUBLIC kernelc_runtime)
 
-# kernelc_add_test(name SOURCES file... LIBRARIES target...): one program, and one CTest test for each file.
+# The environment of a test that only wants the compile helper's products. A script seems idle while the real
+# helper works, so the limit is on the whole time.
+set(remembering_helper KERNELC_COMPILE_HELPER=${CMAKE_CURRENT_SOURCE_DIR}/support/remembering-helper
+  KERNELC_REAL_HELPER=$<TARGET_FILE:kernelc-compile> KERNELC_TEST_PRODUCTS=${KERNELC_COMMON_DIR}/host_code
+  KERNELC_COMPILE_TIMEOUT=600)
+
+# kernelc_add_test(name [REAL_HELPER] SOURCES file... LIBRARIES target...): one program, and one CTest test for
+# each file. REAL_HELPER is for tests of how the compile helper is found and run.
 function(kernelc_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg REAL_HELPER "" "SOURCES;LIBRARIES")
   add_executable(${name}_tests ${arg_SOURCES})
   target_link_libraries(${name}_tests PRIVATE kernelc_test_support ${arg_LIBRARIES})
   # Tests spend their time in the product, so they are built for quick compiles.
@@ -27,6 +34,9 @@ function(kernelc_add_test name)
     if(source MATCHES "([a-z_0-9]+)_test\\.cpp$")
       add_test(NAME ${name}.${CMAKE_MATCH_1} COMMAND ${name}_tests --source-file=*/${CMAKE_MATCH_0})
       set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+      if(NOT arg_REAL_HELPER)
+        set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES ENVIRONMENT "${remembering_helper}")
+      endif()
     endif()
   endforeach()
 endfunction()

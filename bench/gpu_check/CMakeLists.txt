@@ -15,7 +15,8 @@ target_link_options(gpu_check PRIVATE LINKER:--disable-new-dtags)
 if(KERNELC_HAS_STAND_IN)
   add_test(NAME gpu_check.bundle
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test $<TARGET_FILE:gpu_check> $<TARGET_FILE:kernelc_stand_in>)
-  set_tests_properties(gpu_check.bundle PROPERTIES TIMEOUT 900)
+  # It starts after cuda.agreement, whose device code it uses again.
+  set_tests_properties(gpu_check.bundle PROPERTIES TIMEOUT 900 COST 10)
 else()
   add_test(NAME gpu_check.bundle COMMAND ${CMAKE_COMMAND} -E echo "skipped: no stand-in")
   set_tests_properties(gpu_check.bundle PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")

@@ -3,7 +3,7 @@ kernelc_add_test(cli
           numbers_test.cpp numpy_files_test.cpp report_test.cpp
   LIBRARIES kernelc_cli_data PkgConfig::libzip nlohmann_json::nlohmann_json)
 
-kernelc_add_test(program
+kernelc_add_test(program REAL_HELPER
   SOURCES commands_test.cpp errors_test.cpp events_test.cpp program.cpp run_test.cpp
   LIBRARIES kernelc_cli_data)
 target_compile_definitions(program_tests PRIVATE KERNELC_PROGRAM="$<TARGET_FILE:kernelc>")

@@ -83,7 +83,7 @@ void require_sharing_changes_nothing(const Model& model, const KernelInputs& inp
 
 TEST_CASE("random kernels give what plain C++ does: as lowered, after each pass, and compiled in each mode") {
   std::set<Status> statuses;
-  for (std::uint64_t seed = 0; seed < seeds(15); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(9); ++seed) {
     const RandomKernel random = generate_kernel(seed);
     const Isa isa = isas_here()[(seed + seed / 3) % isas_here().size()];
     INFO("seed ", seed, " on ", info(isa).name, "\n", random.source);

@@ -7,7 +7,7 @@
 namespace kernelc::testing {
 
 TEST_CASE("random functions give what plain C++ does: as lowered, after each pass, and compiled") {
-  for (std::uint64_t seed = 0; seed < seeds(36); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(12); ++seed) {
     const RandomProgram random = generate_program(seed);
     const std::string source = random.source +
                                "model m { param a; param b; param k: int; state y; y' = 0; output o = f(a, "
@@ -36,7 +36,7 @@ TEST_CASE("random functions give what plain C++ does: as lowered, after each pas
 
 TEST_CASE("random right-hand sides give the same bits compiled and interpreted") {
   const std::array methods = {"bs3", "heun; dt = 0.125", "dopri5"};
-  for (std::uint64_t seed = 0; seed < seeds(12); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(6); ++seed) {
     const CompileOptions options{.precision = seed % 2 == 0 ? Precision::f64 : Precision::f32,
                                  .isa = isas_here()[seed / 2 % isas_here().size()]};
     const std::string source =

@@ -9,3 +9,4 @@ else()
 endif()
 set_tests_properties(cuda.agreement cuda.caller_memory cuda.choice cuda.events cuda.scheduling cuda.large_models
   PROPERTIES SKIP_REGULAR_EXPRESSION "the stand-in driver was not built")
+set_tests_properties(cuda.agreement cuda.events PROPERTIES COST 100)

@@ -3,7 +3,7 @@ kernelc_add_test(device
   LIBRARIES kernelc_test_examples kernelc_test_models kernelc_test_programs)
 set_source_files_properties(vocabulary_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 target_include_directories(device_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-set_tests_properties(device.compiling PROPERTIES SKIP_REGULAR_EXPRESSION "NVRTC is not installed")
+set_tests_properties(device.compiling PROPERTIES COST 50 SKIP_REGULAR_EXPRESSION "NVRTC is not installed")
 
 add_test(NAME device.kepler_instructions
   COMMAND ${PROJECT_SOURCE_DIR}/bench/device_instructions ${PROJECT_SOURCE_DIR}/examples/kepler.dsl --at-most 520)

@@ -10,6 +10,7 @@
 #include "support/error.hpp"
 #include "tests/compiler/program_generator.hpp"
 #include "tests/support/examples.hpp"
+#include "tests/support/long_check.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace kernelc::testing {
@@ -33,14 +34,18 @@ DeviceCode build(const std::string& source, const CompileOptions& options = {}) 
 
 }  // namespace
 
-TEST_CASE("every example compiles for sm_75, sm_90 and sm_120") {
+// The tests in tests/cuda compile each of them for sm_90.
+TEST_CASE("the examples compile for sm_75 and sm_120, in turn or, in a long check, for both") {
   if (!has_nvrtc()) return;
-  std::vector architectures = {75, 90};
+  std::vector architectures = {75};
   // Blackwell came with 12.8.
   if (*describe_nvrtc() >= "12.8") architectures.push_back(120);
+  const std::size_t count = is_long_check() ? architectures.size() : 1;
+  std::size_t turn = 0;
   for (const Example& example : examples_in(KERNELC_SOURCE_DIR "/examples")) {
     Compilation compilation(example.file, {.name = example.name});
-    for (const int architecture : architectures) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const int architecture = architectures[turn++ % architectures.size()];
       INFO(example.name, " for sm_", architecture);
       const DeviceCode code = compilation.build_device({.architecture = architecture}).code;
       CHECK(is_elf(code.cubin));

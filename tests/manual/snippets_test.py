@@ -17,6 +17,14 @@ ABOUT_THE_BUILD = re.compile(r"(scripts/\S+|\.ci/run|bench/card/run|cmake -B bui
 HAS_MPI = shutil.which("mpirun") and PROGRAM.with_name("kernelc-mpi.so").exists()
 
 
+def shortened(text):
+    """A command or a study with far fewer samples. Only a long check runs sweeps and studies as they are."""
+    text = re.sub(r"-n (1e[6-9]|10{6,})\b", "-n 1000", text)
+    if "KERNELC_TEST_LONG" in os.environ:
+        return text
+    return re.sub(r"(--sweep \S+:|\bcount = |^n = )[\d_]{3,}\b", r"\g<1>16", text, flags=re.MULTILINE)
+
+
 @pytest.fixture(scope="session")
 def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
@@ -26,6 +34,8 @@ def cache(tmp_path_factory):
 def top_folder(tmp_path, cache, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
+    for study in Path("examples").glob("*.toml"):
+        study.write_text(shortened(study.read_text()))
     for folder in ("docs", "build"):
         Path(folder).mkdir()
     Path("build/bin").symlink_to(PROGRAM.parent)
@@ -45,8 +55,8 @@ def top_folder(tmp_path, cache, monkeypatch):
 
 
 def run_line(line, status=0):
-    """Gives all that it prints. Runs of a million samples or more are cut to a thousand."""
-    line = re.sub(r"-n (1e[6-9]|10{6,})\b", "-n 1000", line)
+    """Gives all that it prints."""
+    line = shortened(line)
     if not HAS_MPI:
         line = re.sub(r"^mpirun -n \d+", "", line)
     done = subprocess.run(["bash", "-ec", line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)

@@ -1,6 +1,6 @@
 # A stand-in for the CUDA driver and NVRTC, which runs device source on the CPU and checks what it does.
 
-set(cuda_roots ${PROJECT_BINARY_DIR}/nvrtc $ENV{CUDA_HOME} /usr/local/cuda)
+set(cuda_roots ${KERNELC_COMMON_DIR}/nvrtc $ENV{CUDA_HOME} /usr/local/cuda)
 find_library(KERNELC_REAL_NVRTC NAMES libnvrtc.so.13 libnvrtc.so.12 HINTS ${cuda_roots} PATH_SUFFIXES lib64 lib)
 find_path(KERNELC_CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ${cuda_roots} PATH_SUFFIXES include)
 find_path(KERNELC_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include)
@@ -30,7 +30,8 @@ foreach(file IN LISTS shim_files)
   file(READ ${file} text)
   string(APPEND shim "${text}")
 endforeach()
-file(CONFIGURE OUTPUT shim_text.inc CONTENT "R\"shim(@shim@)shim\"\n" @ONLY)
+set(shim_folder ${KERNELC_COMMON_DIR}/tests/stand_in)
+file(CONFIGURE OUTPUT ${shim_folder}/shim_text.inc CONTENT "R\"shim(@shim@)shim\"\n" @ONLY)
 
 add_library(kernelc_cuda_headers INTERFACE)
 target_include_directories(kernelc_cuda_headers SYSTEM INTERFACE
@@ -39,12 +40,12 @@ target_include_directories(kernelc_cuda_headers SYSTEM INTERFACE
 add_library(kernelc_stand_in SHARED
   context_calls.cpp cpu_build.cpp cubin.cpp device_calls.cpp entry_points.cpp fiber.cpp graph.cpp grid.cpp
   memory.cpp module.cpp nvrtc.cpp races.cpp streams.cpp)
-target_include_directories(kernelc_stand_in PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(kernelc_stand_in PRIVATE ${shim_folder})
 target_link_libraries(kernelc_stand_in PRIVATE kernelc_cuda_headers kernelc_cache kernelc_support ${CMAKE_DL_LIBS})
 target_compile_definitions(kernelc_stand_in PRIVATE
   KERNELC_REAL_NVRTC="${KERNELC_REAL_NVRTC}"
   KERNELC_STAND_IN_COMPILER="${CMAKE_CXX_COMPILER}"
-  KERNELC_STAND_IN_DEFAULT_DIR="${CMAKE_CURRENT_BINARY_DIR}/modules")
+  KERNELC_STAND_IN_DEFAULT_DIR="${KERNELC_COMMON_DIR}/device_code")
 # It stays loaded once opened, as a driver does, so that its counts last.
 target_link_options(kernelc_stand_in PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)

@@ -1,22 +1,35 @@
-// The stand-in as NVRTC: the real one does the work, and the source of each cubin is recorded on its way out.
+// The stand-in as NVRTC: the real one does the work, once for all tests that compile the same source with the
+// same options. The source of each cubin is recorded on its way out.
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nvrtc.h>
 
+#include <array>
 #include <cstdio>
 #include <exception>
+#include <limits>
+#include <span>
+#include <sstream>
 #include <string>
 #include <string_view>
 
+#include "cache/cache.hpp"
+#include "support/plain_stream.hpp"
 #include "tests/stand_in/cpu_build.hpp"
+#include "tests/stand_in/settings.hpp"
 
+namespace kernelc::stand_in {
 namespace {
 
 struct Program {
-  nvrtcProgram real = nullptr;
   std::string source;
+  std::string name;
   std::string definitions;  ///< what the `-D` options say, as directives
+  std::string log;
+  std::string ptx;
+  std::string cubin;
 };
 
 Program& unwrap(nvrtcProgram program) { return *reinterpret_cast<Program*>(program); }
@@ -42,6 +55,8 @@ void* real_symbol(const char* name) {
   std::terminate();
 }
 
+#define REAL(name) reinterpret_cast<decltype(&(name))>(real_symbol(#name))
+
 std::string as_directive(std::string_view option) {
   if (!option.starts_with("-D")) return "";
   std::string definition(option.substr(2));
@@ -50,20 +65,79 @@ std::string as_directive(std::string_view option) {
          "\n";
 }
 
-nvrtcResult record(const Program& program, const char* image) {
-  try {
-    kernelc::stand_in::record_source(kernelc::stand_in::read_cubin(image),
-                                     program.definitions + program.source);
+std::string product_of(nvrtcProgram real, nvrtcResult (*get_size)(nvrtcProgram, size_t*),
+                       nvrtcResult (*get)(nvrtcProgram, char*)) {
+  size_t size = 0;
+  get_size(real, &size);
+  std::string bytes(size, '\0');
+  if (size > 0) get(real, bytes.data());
+  return bytes;
+}
+
+nvrtcResult compile_anew(Program& program, std::span<const char* const> options) {
+  nvrtcProgram real = nullptr;
+  nvrtcResult result =
+      REAL(nvrtcCreateProgram)(&real, program.source.c_str(), program.name.c_str(), 0, nullptr, nullptr);
+  if (result != NVRTC_SUCCESS) return result;
+  result = REAL(nvrtcCompileProgram)(real, int(options.size()), options.data());
+  program.log = product_of(real, REAL(nvrtcGetProgramLogSize), REAL(nvrtcGetProgramLog));
+  program.ptx = product_of(real, REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX));
+  program.cubin = product_of(real, REAL(nvrtcGetCUBINSize), REAL(nvrtcGetCUBIN));
+  REAL(nvrtcDestroyProgram)(&real);
+  return result;
+}
+
+nvrtcResult compile_once(Program& program, std::span<const char* const> options) {
+  const cache::Store store(settings::folder() / "compiled", std::numeric_limits<std::int64_t>::max());
+  const std::filesystem::path library = std::filesystem::canonical(KERNELC_REAL_NVRTC);
+  const std::string key = fmt::format("{} of {} bytes\n{}\n{}\n{}", library.string(), file_size(library),
+                                      fmt::join(options, "\n"), program.name, program.source);
+  const std::array products = {&program.log, &program.ptx, &program.cubin};
+  // An entry holds each product after its size.
+  if (const std::optional<std::string> entry = store.find(key)) {
+    auto stream = plain(std::istringstream(*entry));
+    for (std::string* product : products) {
+      std::size_t size = 0;
+      (stream >> size).ignore();
+      product->resize(size);
+      stream.read(product->data(), std::streamsize(size));
+    }
     return NVRTC_SUCCESS;
+  }
+  const nvrtcResult result = compile_anew(program, options);
+  std::string entry;
+  for (const std::string* product : products) entry += fmt::format("{}\n{}", product->size(), *product);
+  if (result == NVRTC_SUCCESS) store.insert(key, entry);
+  return result;
+}
+
+template <class Work>
+nvrtcResult without_exceptions(Work work) {
+  try {
+    return work();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "stand-in: cannot record the source of a cubin: %s\n", error.what());
+    std::fprintf(stderr, "stand-in: cannot keep device code: %s\n", error.what());
     return NVRTC_ERROR_INTERNAL_ERROR;
   }
 }
 
-}  // namespace
+nvrtcResult give_size(const std::string& product, size_t* size) {
+  *size = product.size();
+  return NVRTC_SUCCESS;
+}
 
-#define REAL(name) reinterpret_cast<decltype(&(name))>(real_symbol(#name))
+nvrtcResult give_code(const Program& program, const std::string& code, char* destination) {
+  return without_exceptions([&] {
+    code.copy(destination, code.size());
+    if (!code.empty()) record_source(read_cubin(code.c_str()), program.definitions + program.source);
+    return NVRTC_SUCCESS;
+  });
+}
+
+}  // namespace
+}  // namespace kernelc::stand_in
+
+using namespace kernelc::stand_in;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header's names are NVIDIA's.
 
@@ -73,55 +147,48 @@ nvrtcResult nvrtcGetNumSupportedArchs(int* count) { return REAL(nvrtcGetNumSuppo
 nvrtcResult nvrtcGetSupportedArchs(int* list) { return REAL(nvrtcGetSupportedArchs)(list); }
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int header_count,
-                               const char* const* headers, const char* const* header_names) {
-  nvrtcProgram real = nullptr;
-  const nvrtcResult result =
-      REAL(nvrtcCreateProgram)(&real, source, name, header_count, headers, header_names);
-  if (result == NVRTC_SUCCESS) *program = reinterpret_cast<nvrtcProgram>(new Program{real, source});
-  return result;
+                               const char* const*, const char* const*) {
+  // Headers would be missing from the build for the CPU.
+  if (header_count != 0) return NVRTC_ERROR_INVALID_INPUT;
+  *program = reinterpret_cast<nvrtcProgram>(new Program{source, name});
+  return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   if (program == nullptr || *program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
-  const nvrtcResult result = REAL(nvrtcDestroyProgram)(&unwrap(*program).real);
   delete &unwrap(*program);
   *program = nullptr;
-  return result;
+  return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char* const* options) {
   for (int i = 0; i < option_count; ++i) unwrap(program).definitions += as_directive(options[i]);
-  return REAL(nvrtcCompileProgram)(unwrap(program).real, option_count, options);
+  return without_exceptions([&] { return compile_once(unwrap(program), std::span(options, option_count)); });
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
-  return REAL(nvrtcGetProgramLogSize)(unwrap(program).real, size);
+  return give_size(unwrap(program).log, size);
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) {
-  return REAL(nvrtcGetProgramLog)(unwrap(program).real, log);
+  unwrap(program).log.copy(log, std::string::npos);
+  return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t* size) {
-  return REAL(nvrtcGetPTXSize)(unwrap(program).real, size);
+  return give_size(unwrap(program).ptx, size);
 }
 
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* ptx) {
-  const nvrtcResult result = REAL(nvrtcGetPTX)(unwrap(program).real, ptx);
-  return result == NVRTC_SUCCESS ? record(unwrap(program), ptx) : result;
+  return give_code(unwrap(program), unwrap(program).ptx, ptx);
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
-  return REAL(nvrtcGetCUBINSize)(unwrap(program).real, size);
+  return give_size(unwrap(program).cubin, size);
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
-  const Program& wrapped = unwrap(program);
-  const nvrtcResult result = REAL(nvrtcGetCUBIN)(wrapped.real, cubin);
-  size_t size = 0;
-  if (result != NVRTC_SUCCESS || nvrtcGetCUBINSize(program, &size) != NVRTC_SUCCESS || size == 0)
-    return result;
-  return record(wrapped, cubin);
+  return give_code(unwrap(program), unwrap(program).cubin, cubin);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

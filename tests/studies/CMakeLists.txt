@@ -1,4 +1,4 @@
-set(environment KERNELC=$<TARGET_FILE:kernelc>)
+set(environment KERNELC=$<TARGET_FILE:kernelc> ${remembering_helper})
 if(KERNELC_HAS_STAND_IN)
   list(APPEND environment KERNELC_STAND_IN=$<TARGET_FILE:kernelc_stand_in>)
 endif()

@@ -1,1 +1,1 @@
-kernelc_add_pytest(workloads IMPORTS numpy scipy ENVIRONMENT KERNELC=$<TARGET_FILE:kernelc>)
+kernelc_add_pytest(workloads IMPORTS numpy scipy ENVIRONMENT KERNELC=$<TARGET_FILE:kernelc> ${remembering_helper})
