@@ -19,8 +19,8 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-
   OUTPUT_VARIABLE KERNELC_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET KERNELC_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
 
-# Optimising instrumented code takes longer than it saves the tests. A fuzzer runs for long enough.
-set(KERNELC_INSTRUMENTATION $<IF:$<BOOL:${KERNELC_FUZZ}>,-O1,-O0> -gline-tables-only -fno-omit-frame-pointer
+set(KERNELC_SANITIZE_LEVEL -O1 CACHE STRING "How far instrumented code is optimised")
+set(KERNELC_INSTRUMENTATION ${KERNELC_SANITIZE_LEVEL} -gline-tables-only -fno-omit-frame-pointer
   -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
   $<$<BOOL:${KERNELC_FUZZ}>:-fsanitize=fuzzer-no-link>)
 add_compile_options(${KERNELC_INSTRUMENTATION})
