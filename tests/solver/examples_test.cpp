@@ -49,6 +49,22 @@ TEST_CASE("binding") {
   check_all_end_as(Status::ok, model.run({.samples = 500}));
 }
 
+TEST_CASE("izhikevich") {
+  const Model model = example("izhikevich");
+  const RunResult run = model.run(Request().shared("current", 10));
+  check_results(run, {{"spikes", 6}, {"last_spike", 205.4943, 1e-4}, {"u", -7.5442, 1e-4}});
+  check_all_end_as(Status::ok, model.run({.samples = 200}));
+}
+
+TEST_CASE("lotka_volterra") {
+  const Model model = example("lotka_volterra");
+  const RunResult run =
+      model.run(Request().shared("birth", 1.5).shared("predation", 1).shared("death", 3).shared("growth", 1));
+  check_results(run, {{"prey", 1.02634, 1e-5}, {"predators", 0.90969, 1e-5}});
+  CHECK(std::abs(at(run, "course", 100) - 6.22958) < 1e-5);
+  check_all_end_as(Status::ok, model.run({.samples = 200}));
+}
+
 TEST_CASE("duffing") {
   const Model model = example("duffing");
   check_results(model.run({}), {{"x", 0.568389, 1e-6}, {"v", 0.412727, 1e-6}, {"lyapunov", -0.149096, 1e-6}});

@@ -22,10 +22,11 @@ class Adaptive {
   Adaptive(Slope slope, const State& start, double span, Tolerances tolerances)
       : y(start), slope_(slope), tolerances_(tolerances), h_(first_step(span)) {}
 
-  /// Calls `on_step(h, next, k)` for each accepted step, before `t` and `y` move. The caller may change the
-  /// state and the equations between calls.
-  template <class OnStep>
-  [[gnu::always_inline]] void run_to(double end, OnStep on_step) {
+  /// Calls `fires(h, next, k)` for each accepted step, before `t` and `y` move. If that gives true, it has
+  /// moved them to an event itself, and the call ends. The caller may change the state and the equations
+  /// between calls.
+  template <class Fires>
+  [[gnu::always_inline]] void run_until(double end, Fires fires) {
     Slopes k;
     k[0] = slope_(y);
     while (t < end) {
@@ -44,11 +45,19 @@ class Adaptive {
         if (accepted) previous_error_ = error;
       }
       if (!accepted) continue;
-      on_step(h, next, k);
+      if (fires(h, next, k)) return;
       t = is_cut ? end : t + h;
       y = next;
       k[0] = Method::ends_on_next_slope ? k.back() : slope_(y);
     }
+  }
+
+  template <class OnStep>
+  [[gnu::always_inline]] void run_to(double end, OnStep on_step) {
+    run_until(end, [&](double h, const State& next, const Slopes& k) {
+      on_step(h, next, k);
+      return false;
+    });
   }
 
   void run_to(double end) {

@@ -1,9 +1,8 @@
 // examples/dosing.dsl by hand. A sample's inputs are weight, eta and lag; its results are profile, auc, cmax
-// and tmax. Where kernelc takes side steps for saved values and peaks, this reads Dormand and Prince's
-// cheaper interpolant of the fourth order, as one would by hand.
+// and tmax.
 
 #include "bench/card/arms/adaptive.hpp"
-#include "bench/card/arms/tableaux.hpp"
+#include "bench/card/arms/interpolant.hpp"
 
 namespace kernelc::card {
 namespace {
@@ -13,41 +12,6 @@ using State = Vector<4>;
 using Slopes = std::array<State, Dopri5::stages>;
 constexpr int hours = 168;
 constexpr int doses = 14;
-
-/// The amount in the central compartment within a step, as a polynomial in the step's fraction.
-class Interpolant {
- public:
-  // Hairer, Nørsett and Wanner, Solving Ordinary Differential Equations I, section II.6.
-  Interpolant(double h, const State& y, const State& next, const Slopes& k) {
-    constexpr Vector<Dopri5::stages> weights = {-12715105075. / 11282082432,  0,
-                                                87487479700. / 32700410799,   -10690763975. / 1880347072,
-                                                701980252875. / 199316789632, -1453857185. / 822651844,
-                                                69997945. / 29380423};
-    const double rise = next[central] - y[central];
-    const double first = h * k.front()[central];
-    const double last = h * k.back()[central];
-    const double bulge = advance({}, h, weights, k)[central];
-    c_ = {y[central], first, 3 * rise - 2 * first - last + bulge, first + last - 2 * rise - 2 * bulge, bulge};
-  }
-
-  [[nodiscard]] double at(double s) const {
-    return c_[0] + s * (c_[1] + s * (c_[2] + s * (c_[3] + s * c_[4])));
-  }
-
-  /// By Newton's method, for a step that starts rising and ends falling.
-  [[nodiscard]] double summit() const {
-    double s = c_[1] / (c_[1] - rate(1));
-    for (int turn = 0; turn < 3; ++turn) s -= rate(s) / (2 * c_[2] + s * (6 * c_[3] + s * 12 * c_[4]));
-    return s;
-  }
-
- private:
-  [[nodiscard]] double rate(double s) const {
-    return c_[1] + s * (2 * c_[2] + s * (3 * c_[3] + s * 4 * c_[4]));
-  }
-
-  Vector<5> c_;
-};
 
 Steps solve_one(const Vector<5>& input, Vector<hours + 4>& results) {
   const double size = input[0] / 70;
@@ -75,7 +39,7 @@ Steps solve_one(const Vector<5>& input, Vector<hours + 4>& results) {
   const auto observe = [&](double h, const State& next, const Slopes& k) {
     const bool has_summit = k.front()[central] > 0 && k.back()[central] < 0;
     if (has_summit || hour < solver.t + h) {
-      const Interpolant amount(h, solver.y, next, k);
+      const Interpolant amount(central, h, solver.y, next, k);
       for (; hour < solver.t + h && hour < hours; ++hour)
         results[hour] = amount.at((hour - solver.t) / h) * per_volume;
       if (has_summit) {

@@ -1,8 +1,7 @@
-"""Inputs for four more of the examples, and their solutions by a closed form or by SciPy."""
+"""Inputs for three more of the examples, and their solutions by a closed form or by SciPy."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -79,48 +78,8 @@ def solve_pleiades(r: Reals, v: Reals) -> dict[str, Any]:
     return dict(zip("rv", integrate(slope, (0, 3), np.append(r, v)).y[:, -1].reshape(2, 7, 2), strict=True))
 
 
-def draw_dosing(count: int) -> Arrays:
-    random = np.random.default_rng(0)
-    return {
-        "weight": 70 * np.exp(random.normal(0, 0.2, count)),
-        "eta": random.normal(0, [0.3, 0.2, 0.5], (count, 3)),
-        "lag": 0.5 * np.exp(random.normal(0, 0.3, count)),
-    }
-
-
-def solve_dosing(weight: float, eta: Reals, lag: float) -> dict[str, Any]:
-    clearance, volume, absorption = np.exp(eta) * [5 * (weight / 70) ** 0.75, 50 * weight / 70, 1.2]
-
-    def slope(_: float, state: Reals, infusion: float) -> list[float]:
-        absorbed, conc = absorption * state[0], state[1] / volume
-        exchange = 8 * (conc - state[2] / 100)
-        return [-absorbed, absorbed + infusion - clearance * conc - exchange, exchange, conc]
-
-    def rise(t: float, state: Reals, infusion: float) -> float:
-        return slope(t, state, infusion)[1]
-
-    dose_times, dose = 12 * np.arange(14) + lag, 100
-    hours, profile, state, peaks = np.arange(169), np.zeros(169), np.zeros(4), []
-    for begin, end in pairwise(sorted([*dose_times, 72, 100, 100.1, 168])):
-        state[0] += 0.8 * dose * (begin in dose_times)
-        if begin == 72 and state[1] / volume > 0.8:
-            dose = 50
-        piece = integrate(
-            slope, (begin, end), state, args=[1000 * (begin == 100)], events=rise, dense_output=True
-        )
-        if (inside := (begin < hours) & (hours <= end)).any():
-            profile[inside] = piece.sol(hours[inside])[1] / volume
-        peaks += [(piece.sol(t)[1] / volume, t) for t in [*piece.t_events[0], end]]
-        state = piece.y[:, -1].copy()
-    cmax, tmax = max(peaks)
-    return {"profile": profile, "auc": state[3], "cmax": cmax, "tmax": tmax}
-
-
 ENSEMBLES = {
     "lorenz": Ensemble(100_000, draw_lorenz, solve_lorenz, {"x": [], "y": [], "z": []}, 1e-7),
     "oscillator": Ensemble(100_000, draw_oscillator, solve_oscillator, {"x": [], "v": []}, 1e-11),
     "pleiades": Ensemble(100_000, draw_pleiades, solve_pleiades, {"r": [7, 2], "v": [7, 2]}, 3e-5),
-    "dosing": Ensemble(
-        20_000, draw_dosing, solve_dosing, {"profile": [169], "auc": [], "cmax": [], "tmax": []}, 1e-7
-    ),
 }

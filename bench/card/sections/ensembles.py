@@ -1,4 +1,4 @@
-"""Four more models beside scalar C++ of the same scheme, so that nothing is tuned to Kepler alone."""
+"""Three more models beside scalar C++ of the same scheme, so that nothing is tuned to Kepler alone."""
 
 from bench.card.entries import kernelc_arms, scalar_arm
 from bench.card.problems.ensembles import ENSEMBLES
