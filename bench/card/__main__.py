@@ -18,6 +18,7 @@ from bench.card.peers import NotRunError, version_of
 from bench.card.sections import (
     device_code,
     ensembles,
+    events,
     kepler,
     large_models,
     large_runs,
@@ -31,6 +32,7 @@ from bench.card.settings import CACHES, SCRATCH, Record, Settings
 SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "kepler": kepler.measure,
     "ensembles": ensembles.measure,
+    "events": events.measure,
     "start_up": start_up.measure,
     "large_models": large_models.measure,
     "stiff": stiff.measure,

@@ -36,6 +36,8 @@ class Arm:
     options: dict[str, Any] = field(default_factory=dict)
     variant: str = ""
     environment: Callable[[], dict[str, str]] = dict
+    lacks: Sequence[str] = ()
+    """Results that the tool cannot give."""
 
     @property
     def name(self) -> str:

@@ -1,14 +1,20 @@
 """The arms of each contest."""
 
+from dataclasses import replace
 from functools import partial
 
 from bench.card.arm_process import Arm
 from bench.card.machine import ISA_NAMES, instruction_sets
-from bench.card.peers import hawk_environment
+from bench.card.peers import hawk_environment, rxode2_environment
 
 KEPLER_SHAPES = {"r": [3], "v": [3]}
 # They have a method or a controller of their own, and so a tolerance to search for.
 AT_EQUAL_ERROR = {"heyoka", "Boost.odeint"}
+EVENT_PEERS = {
+    "lotka_volterra": ["heyoka", "Diffrax", "rxode2"],
+    "izhikevich": ["heyoka", "Diffrax"],
+    "dosing": ["heyoka", "Diffrax", "rxode2"],
+}
 
 
 def variants() -> list[tuple[str | None, str]]:
@@ -26,6 +32,17 @@ def kernelc_arms(example: str, shapes: dict[str, list[int]]) -> list[Arm]:
 
 def scalar_arm(example: str, shapes: dict[str, list[int]]) -> Arm:
     return Arm("scalar C++", "native", ["g++"], {"source": f"{example}_scalar.cpp", "shapes": shapes})
+
+
+def event_peer_arms(model: str) -> list[Arm]:
+    options = {"model": model}
+    rxode2 = Arm("rxode2", "events_rxode2", ["rxode2"], options, environment=rxode2_environment)
+    arms = [
+        Arm("heyoka", "events_heyoka", ["heyoka"], options),
+        Arm("Diffrax", "events_diffrax", ["JAX", "Diffrax"], options),
+        replace(rxode2, variant="without the peak", lacks=["cmax", "tmax"]) if model == "dosing" else rxode2,
+    ]
+    return [arm for arm in arms if arm.tool in EVENT_PEERS.get(model, [])]
 
 
 def kepler_cpu_arms() -> list[Arm]:

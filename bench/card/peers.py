@@ -1,6 +1,7 @@
 """Installs each peer on its own, so that one which cannot be had does not stop the rest."""
 
 import importlib.metadata
+import os
 import re
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ FROM_PYPI = {
     "eagle": ["raptor-eagle==0.7.*", "raptor-hawk==0.7.*"],
     "Numba": ["numba==0.68.*"],
     "JAX": ["jax==0.10.*"],
+    "Diffrax": ["diffrax==0.7.*", "jax==0.10.*"],
     "Warp": ["warp-lang==1.20.*"],
     "heyoka": ["heyoka==7.*"],
     "NumPy": ["numpy==2.4.*"],
@@ -22,6 +24,7 @@ FROM_PYPI = {
 }
 # Their builds depend on the GPU's driver, so the user installs them.
 MODULE_OF_GPU_PEER = {"CuPy": "cupy", "PyTorch": "torch"}
+RXODE2_VERSION = "5.0.1"
 
 
 class NotRunError(Exception):
@@ -47,6 +50,9 @@ def version_of(peer: str) -> str:
         return compiler_version(hawk_compiler())
     if peer == "Boost":
         return boost_version()
+    if peer == "rxode2":
+        rxode2_environment()
+        return RXODE2_VERSION
     if peer in MODULE_OF_GPU_PEER:
         if not (packages := importlib.metadata.packages_distributions().get(MODULE_OF_GPU_PEER[peer])):
             raise NotRunError(f"{peer} is not installed")
@@ -81,6 +87,13 @@ def from_conda_forge(package: str) -> Path | None:
         if not succeeds(*create, "--prefix", folder, package):
             shutil.rmtree(folder, ignore_errors=True)
     return folder if folder.exists() else None
+
+
+def rxode2_environment() -> dict[str, str]:
+    """R finds the compiler that came with it on the path."""
+    if not (folder := from_conda_forge(f"r-rxode2={RXODE2_VERSION}")):
+        raise NotRunError("micromamba is missing, or could not install rxode2")
+    return {"PATH": f"{folder}/bin:{os.environ['PATH']}"}
 
 
 def hawk_environment(isa: str | None) -> dict[str, str]:

@@ -65,15 +65,20 @@ class Contest(Roster, ExitStack):
         return dict(process.call("results"))
 
     def time(
-        self, arms: list[Arm], start: Arrays, check: Check, between: Callable[[], None] = lambda: None
+        self,
+        arms: list[Arm],
+        start: Arrays,
+        check: Check,
+        between: Callable[[], None] = lambda: None,
+        own_starts: dict[str, Arrays] | None = None,
     ) -> dict[str, Record]:
-        """Every turn's results are checked. `between` runs once a round."""
+        """Every turn's results are checked. `between` runs once a round. `own_starts` is by name of arm."""
         records: dict[str, Record] = {arm.name: {"seconds": []} for arm in arms}
         for _ in range(self.rounds):
             for arm in arms:
                 if arm in self.arms:
                     with self.dropping(arm):
-                        self.take_turn(arm, start, check, records[arm.name])
+                        self.take_turn(arm, (own_starts or {}).get(arm.name, start), check, records[arm.name])
             time.sleep(PAUSE_SECONDS)
             between()
         return {name: record for name, record in records.items() if name not in self.not_run}
@@ -91,6 +96,7 @@ class Contest(Roster, ExitStack):
             seconds = process.call("time_calls", calls)
         results = process.call("results")
         record["error"] = check(arm, results)
-        record["attempts"] = int(results["accepted"].sum(dtype=int) + results["rejected"].sum(dtype=int))
+        if "accepted" in results:
+            record["attempts"] = int(results["accepted"].sum(dtype=int) + results["rejected"].sum(dtype=int))
         record["seconds"].append(seconds / calls)
         record |= process.call("memory")

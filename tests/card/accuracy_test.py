@@ -6,10 +6,13 @@ import pytest
 
 from bench.card import peers, turns
 from bench.card.arm_process import Arm
+from bench.card.arms import native
 from bench.card.entries import KEPLER_SHAPES, scalar_arm
+from bench.card.problems import ensembles
 from bench.card.problems.accuracy import WrongResultsError, loosest_tolerance, require
-from bench.card.problems.ensembles import ENSEMBLES
+from bench.card.problems.ensembles import ENSEMBLES, checked_rows, thinned
 from bench.card.problems.kepler import draw_orbits
+from bench.card.sections import events
 from bench.card.sections.kepler import check
 from bench.card.settings import Settings
 from bench.card.user_code import ARMS
@@ -71,3 +74,38 @@ def test_the_search_finds_the_loosest_tolerance_that_reaches_an_error():
     assert 3e-9 / 1.08 < in_jumps <= 3e-9
     with pytest.raises(WrongResultsError):
         loosest_tolerance(lambda _: 1, 2e-7)
+
+
+def test_fewer_samples_keep_the_checked_ones():
+    start = {"row": np.arange(1000)}
+    for count in 16, 17, 333, 1000:
+        fewer = thinned(start, count)
+        assert len(fewer["row"]) == count
+        assert list(fewer["row"][checked_rows(fewer)]) == list(checked_rows(start))
+
+
+def test_only_a_result_that_a_peer_lacks_goes_unchecked():
+    dosing = events.MODELS["dosing"]
+    expected = {name: np.ones((16, *shape)) for name, shape in dosing.shapes.items()}
+    results = expected | {"tmax": np.full(16, math.nan)}
+    assert math.isnan(dosing.error(expected, results))
+    assert dosing.error(expected, results, without=["tmax"]) == 0
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="the scalar arm needs g++")
+@pytest.mark.parametrize("name", events.MODELS)
+def test_scalar_code_with_events_agrees_with_scipy(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("CARD_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(ensembles, "CHECKED_SAMPLES", 3)
+    model = events.MODELS[name]
+    start = model.draw(3)
+    model.checker(start)(native.prepare(start, 1, f"{name}_scalar.cpp", model.shapes)())
+
+
+def test_a_trial_of_events_selects_models_or_those_of_a_peer():
+    def selected(*words):
+        return events.selected(Settings(threads=1, rounds=1, only=words))
+
+    assert selected() == ["lotka_volterra", "izhikevich", "dosing", "untuned", "overheads"]
+    assert selected("dosing", "heyoka") == ["dosing"]
+    assert selected("rxode2") == ["lotka_volterra", "dosing"]

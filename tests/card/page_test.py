@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bench.card.page import figures, verdicts
-from bench.card.page.document import RESULTS, generated_files
+from bench.card.page.document import RESULTS, generated_files, machines_table
 from bench.card.user_code import count_lines
 
 
@@ -52,6 +52,44 @@ def test_a_small_ensemble_meets_no_target():
     judged = outcomes(kepler_results(1000, {"kernelc, AVX2": 1, "Numba": 7, "eagle, AVX2": 2}))
     assert judged["Kepler: Numba"] == ("7.00 times", "too few samples")
     assert judged["Kepler: eagle at N = 1,000"] == ("2.00 times", "met")
+
+
+def test_events_are_judged_for_each_instruction_set_and_at_equal_error():
+    def model(our_error):
+        arms = {
+            "kernelc, AVX2": {"seconds": [1], "error": our_error},
+            "scalar C++": {"seconds": [4], "error": 1e-8},
+            "heyoka": {"seconds": [0.2], "samples": 10_000},
+            "Diffrax": {"seconds": [0.05], "samples": 10_000},
+        }
+        return {"samples": 100_000, "arms": arms}
+
+    turns = {"nothing": [1, 2, 4], "when": [1.1, 2.2, 9], "saved": [1.4, 2.8, 4]}
+    additions = {addition: {"seconds": seconds} for addition, seconds in turns.items()}
+    overheads = {"samples": 100_000, "arms": {"kernelc, AVX2": additions}}
+    results = {
+        "events": {"models": {"dosing": model(2e-8), "izhikevich": model(1e-7)}, "overheads": overheads}
+    }
+    judged = outcomes(results)
+    assert judged["Events, `dosing`, AVX2: scalar C++"] == ("4.00 times", "met")
+    assert judged["Events, `dosing`, AVX-512: scalar C++"] == ("", "not measured")
+    assert judged["Events, `izhikevich`, AVX2: scalar C++"] == ("4.00 times", "**less accurate**")
+    assert judged["Events, AVX2: a `when` that never fires"] == ("1.10 times", "met")
+    assert judged["Events, AVX2: 20 saved values"] == ("1.40 times", "**missed**")
+    assert judged["Events, AVX-512: 20 saved values"] == ("", "not measured")
+    assert verdicts.peer_wins(results).splitlines()[2:] == [
+        "| Events, `dosing` | Diffrax | 0.500 |",
+        "| Events, `izhikevich` | Diffrax | 0.500 |",
+    ]
+
+
+def test_the_page_names_the_machine_of_each_section():
+    cpus = {"kepler": "One", "events": "Another", "stiff": "One"}
+    results = {section: {"cpu": cpu, "gpu": None, "threads": 2} for section, cpu in cpus.items()}
+    assert machines_table(results).splitlines()[2:] == [
+        "| One | 2 | Kepler, Stiff models |",
+        "| Another | 2 | Events |",
+    ]
 
 
 def test_lines_of_code_leave_out_blanks_comments_and_docstrings(tmp_path):

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
-from bench.card.page import kepler_tables, tables, verdicts
+from bench.card.page import event_tables, kepler_tables, tables, verdicts
 from bench.card.page.chart import chart
-from bench.card.page.figures import table, threads_text
+from bench.card.page.figures import table
 from bench.card.settings import ROOT, Record
 
 RESULTS = ROOT / "bench/card/results.json"
 FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "kepler": kepler_tables.fields,
     "ensembles": tables.ensembles,
+    "events": event_tables.fields,
     "start_up": tables.start_up,
     "large_models": tables.large_models,
     "stiff": tables.stiff,
@@ -43,30 +44,38 @@ def section_text(section: str, record: Record | None) -> str:
         return f"{template.splitlines()[0]}\n\n" + (
             f"Not run: {record['failure']}." if record else "Not measured."
         )
-    return (
-        f"{Template(template).substitute(FIELDS[section](record)).strip()}\n\n{not_run_text(record)}".strip()
-    )
+    text = Template(template).substitute(FIELDS[section](record), machine=machine_of(record))
+    return f"{text.strip()}\n\n{not_run_text(record)}".strip()
 
 
 def machine_of(record: Record) -> str:
     return str(record["cpu"]) + (f" with {record['gpu']}" if record["gpu"] else "")
 
 
+def title_of(section: str) -> str:
+    return templates()[section].splitlines()[0].removeprefix("## ")
+
+
+def machines_table(results: Record) -> str:
+    sections_on: dict[tuple[str, int], list[str]] = {}
+    for section in FIELDS:
+        if record := results.get(section):
+            sections_on.setdefault((machine_of(record), record["threads"]), []).append(title_of(section))
+    rows = ([machine, str(threads), ", ".join(titles)] for (machine, threads), titles in sections_on.items())
+    return table(["Machine", "Threads for every arm", "Sections"], rows)
+
+
 def runs_table(results: Record) -> str:
-    """Names the machine in each row only where there are several."""
-    several = len(set(map(machine_of, results.values()))) > 1
     rows = []
     for record in (results[section] for section in FIELDS if section in results):
         versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
-        machine = [machine_of(record)] * several
-        rows.append([f"`{record['command']}`", record["date"], *machine, str(record["rounds"]), versions])
-    return table(["Command", "Date", *["Machine"] * several, "Rounds", "Versions"], rows)
+        rows.append([f"`{record['command']}`", record["date"], str(record["rounds"]), versions])
+    return table(["Command", "Date", "Rounds", "Versions"], rows)
 
 
 def generated_files(results: Record) -> dict[Path, str]:
     head = Template(templates()["head"]).substitute(
-        machines="; ".join(dict.fromkeys(map(machine_of, results.values()))),
-        threads=" or ".join(map(threads_text, sorted({record["threads"] for record in results.values()}))),
+        machines=machines_table(results),
         targets=verdicts.targets_table(results),
         peer_wins=verdicts.peer_wins(results),
     )

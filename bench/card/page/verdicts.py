@@ -1,9 +1,10 @@
 """Which targets the results meet, and where a peer wins."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from bench.card.page import tables
+from bench.card.machine import ISA_NAMES
+from bench.card.page import event_tables, tables
 from bench.card.page.figures import number, power, table, times_as_fast
 from bench.card.page.kepler_tables import Kepler
 from bench.card.settings import Record
@@ -11,6 +12,10 @@ from bench.card.settings import Record
 LEAST_SAMPLES = 100_000
 MOST_FP64_INSTRUCTIONS = 520
 LEAST_SHARE_OF_PEAK = 0.55
+LEAST_LEADS_WITH_EVENTS = {"AVX-512": 5, "AVX2": 3.5}
+MOST_OVERHEADS = {"when": 1.15, "saved": 1.3}
+# Beyond this multiple of the peer's error, a lead is not at about equal error.
+MOST_ERROR_RATIO = 3
 
 
 @dataclass(frozen=True)
@@ -57,12 +62,43 @@ def kepler_verdicts(record: Record) -> Iterator[Verdict]:
         yield Verdict(*peak)
 
 
+def event_verdicts(record: Record) -> Iterator[Verdict]:
+    for name in "lotka_volterra", "izhikevich", "dosing", "untuned":
+        model = record.get("models", {}).get(name, {"arms": {}})
+        for isa, target in LEAST_LEADS_WITH_EVENTS.items():
+            against, ours = f"Events, `{name}`, {isa}: scalar C++", f"kernelc, {isa}"
+            if not {ours, tables.SCALAR} <= model["arms"].keys():
+                yield by_lead(against, target, None)
+                continue
+            verdict = by_lead(
+                against, target, event_tables.lead(model, tables.SCALAR, ours), model["samples"]
+            )
+            errors = model["arms"][ours]["error"] / model["arms"][tables.SCALAR]["error"]
+            yield replace(verdict, outcome="**less accurate**") if errors > MOST_ERROR_RATIO else verdict
+
+
+def overhead_verdicts(record: Record) -> Iterator[Verdict]:
+    for addition, most in MOST_OVERHEADS.items():
+        for isa in ISA_NAMES.values():
+            row = (
+                f"Events, {isa}: {event_tables.ADDITIONS[addition].lower()}",
+                f"at most {most} times as long",
+            )
+            if additions := record.get("arms", {}).get(f"kernelc, {isa}"):
+                ratio = event_tables.overhead(additions, addition)
+                yield Verdict(*row, f"{number(ratio)} times", outcome(ratio <= most, record["samples"]))
+            else:
+                yield Verdict(*row)
+
+
 def verdicts(results: Record) -> Iterator[Verdict]:
     yield from kepler_verdicts(results.get("kepler", {}))
     for name in "lorenz", "oscillator", "pleiades":
         model = results.get("ensembles", {}).get("models", {}).get(name, {"arms": {}, "samples": 0})
         lead = tables.lead_over_scalar(model) if tables.SCALAR in model["arms"] else None
         yield by_lead(f"{name.capitalize()}: scalar C++", 3, lead, model["samples"])
+    yield from event_verdicts(results.get("events", {}))
+    yield from overhead_verdicts(results.get("events", {}).get("overheads", {}))
     start_up = results.get("start_up", {"arms": {}})
     for cache, tool, target in (("cold", "eagle", 5), ("cold", "Numba", 10), ("warm", "eagle", 50)):
         lead = tables.start_up_lead(start_up, tool, cache) if tool in start_up["arms"] else None
@@ -92,6 +128,10 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
     for name, model in results.get("ensembles", {}).get("models", {}).items():
         if tables.SCALAR in model["arms"]:
             yield f"`{name}`", tables.SCALAR, tables.lead_over_scalar(model)
+    for name, model in results.get("events", {}).get("models", {}).items():
+        for arm in model["arms"]:
+            if not arm.startswith("kernelc"):
+                yield f"Events, `{name}`", arm, event_tables.lead(model, arm)
     for tool in results.get("start_up", {}).get("arms", {}):
         for cache in "cold", "warm":
             yield f"{cache.capitalize()} start", tool, tables.start_up_lead(results["start_up"], tool, cache)

@@ -6,6 +6,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+# A tolerance comes from fewer samples than are timed, and more samples have a larger worst error.
+EQUAL_ERROR_SLACK = 1.5
+
 
 class WrongResultsError(Exception):
     pass
@@ -20,10 +23,10 @@ def require(errors: ArrayLike, bounds: ArrayLike) -> float:
     return float(errors.max())
 
 
-def loosest_tolerance(error_at: Callable[[float], float], error: float) -> float:
+def loosest_tolerance(error_at: Callable[[float], float], error: float, from_exponent: int = 6) -> float:
     """The loosest tolerance that reaches `error`, to within 8%."""
     # The error of a Taylor method is flat between its orders, so the search starts a decade at a time.
-    for exponent in range(6, 16):
+    for exponent in range(from_exponent, 16):
         if error_at(tight := 10.0**-exponent) <= error:
             break
     else:

@@ -1,10 +1,11 @@
 """Inputs for three more of the examples, and their solutions by a closed form or by SciPy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 
 from bench.card.arms.interface import Arrays
@@ -12,6 +13,21 @@ from bench.card.problems.accuracy import require
 from examples.make_inputs import Reals
 
 CHECKED_SAMPLES = 16
+
+
+def evenly_spread(count: int, among: int) -> NDArray[np.int_]:
+    return np.linspace(0, among - 1, count).astype(int)
+
+
+def checked_rows(arrays: Arrays) -> NDArray[np.int_]:
+    return evenly_spread(CHECKED_SAMPLES, len(next(iter(arrays.values()))))
+
+
+def thinned(start: Arrays, count: int) -> Arrays:
+    """Fewer samples, of which the same ones are checked."""
+    rows = evenly_spread(count, len(next(iter(start.values()))))
+    rows[evenly_spread(CHECKED_SAMPLES, count)] = checked_rows(start)
+    return {name: values[rows] for name, values in start.items()}
 
 
 @dataclass(frozen=True)
@@ -23,18 +39,25 @@ class Ensemble:
     bound: float
     """On the error over 1 + |value|: ten to a hundred times what the model's tolerance leaves."""
 
-    def checker(self, start: Arrays) -> Callable[[Arrays], float]:
-        rows = np.linspace(0, len(next(iter(start.values()))) - 1, CHECKED_SAMPLES).astype(int)
+    def expected(self, start: Arrays) -> Arrays:
+        """For the checked rows."""
+        rows = checked_rows(start)
         solved = [self.solve_one(**{name: values[row] for name, values in start.items()}) for row in rows]
-        expected = {name: np.array([one[name] for one in solved]) for name in self.shapes}
+        return {name: np.array([one[name] for one in solved]) for name in self.shapes}
 
-        def check(results: Arrays) -> float:
-            return max(
-                require(abs(results[name][rows] - values) / (1 + abs(values)), self.bound)
-                for name, values in expected.items()
-            )
+    def error(self, expected: Arrays, results: Arrays, without: Sequence[str] = ()) -> float:
+        """The largest, or NaN."""
+        rows = checked_rows(results)
+        errors = [
+            (abs(results[name][rows] - expected[name]) / (1 + abs(expected[name]))).max()
+            for name in self.shapes
+            if name not in without
+        ]
+        return float(np.max(errors))
 
-        return check
+    def checker(self, start: Arrays) -> Callable[[Arrays], float]:
+        expected = self.expected(start)
+        return lambda results: require(self.error(expected, results), self.bound)
 
 
 def integrate(slope: Callable[..., Any], span: tuple[float, float], start: Any, **options: Any) -> Any:

@@ -10,7 +10,7 @@ from bench.card.arm_process import Arm
 from bench.card.arms import native
 from bench.card.arms.interface import Arrays
 from bench.card.entries import AT_EQUAL_ERROR, kepler_cpu_arms, kepler_gpu_arms
-from bench.card.problems.accuracy import loosest_tolerance, require
+from bench.card.problems.accuracy import EQUAL_ERROR_SLACK, loosest_tolerance, require
 from bench.card.problems.kepler import Orbits, draw_orbits
 from bench.card.settings import CACHES, ROOT, Record, Settings
 from bench.card.turns import Contest
@@ -18,8 +18,6 @@ from bench.card.user_code import lines_of
 
 SIZES = [1000, 10_000, 100_000, 1_000_000]
 SEARCHED_ORBITS = 4000
-# The tolerance comes from fewer orbits than are timed, and more orbits have a larger worst error.
-EQUAL_ERROR_SLACK = 1.5
 MOST_TURN_SECONDS = 6
 # These go on to the size that the targets need, however long it takes.
 LEAST_REACH = {
