@@ -36,5 +36,6 @@ inline constexpr std::int64_t stiff_states = 2000;
 inline constexpr std::size_t exact_bits = 8192;
 inline constexpr std::int64_t tableau_stages = 64;
 inline constexpr std::int64_t tableau_order = 14;
+inline constexpr std::int64_t dense_degree = 20;
 
 }  // namespace kernelc::dsl::limits

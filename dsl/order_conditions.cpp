@@ -31,12 +31,18 @@ struct Ball {
 struct Method {
   std::vector<Coefficients> to_sibling;
   std::vector<Coefficients> to_only_child;  ///< empty if it is the same
-  Weights weights;
+  /// One row, or for dense output one for each power of theta from the first.
+  std::vector<Coefficients> weights;
+  bool is_dense = false;
+  int order = 0;
 };
 
-Method method_of(const Tableau& tableau, const Weights& weights) {
-  if (!tableau.rosenbrock) return {tableau.a, {}, weights};
-  Method method{.weights = {untransformed(weights.b, *tableau.rosenbrock), weights.order}};
+Method with_stages_of(const Tableau& tableau, Method method) {
+  if (!tableau.rosenbrock) {
+    method.to_sibling.insert(method.to_sibling.begin(), tableau.a.begin(), tableau.a.end());
+    return method;
+  }
+  for (Coefficients& row : method.weights) row = untransformed(row, *tableau.rosenbrock);
   for (Coefficients row : tableau.a) {
     method.to_sibling.push_back(untransformed(row, *tableau.rosenbrock));
     row.emplace_back(1);
@@ -62,7 +68,8 @@ class Prover {
 
  public:
   Prover(const Method& method, Value zero)
-      : zero_(std::move(zero)), b_(balls(method.weights.b)), order_(method.weights.order) {
+      : zero_(std::move(zero)), is_dense_(method.is_dense), order_(method.order) {
+    for (const Coefficients& row : method.weights) b_.push_back(balls(row));
     for (const Coefficients& row : method.to_sibling) a_.push_back(balls(row));
     for (const Coefficients& row : method.to_only_child) to_only_child_.push_back(balls(row));
   }
@@ -71,10 +78,13 @@ class Prover {
     double largest = 0;
     for (int nodes = 1; nodes <= order_; ++nodes) {
       for (Tree& tree : grow(nodes)) {
-        const Ball<Value> sum = dot(b_, tree.stages);
-        const Value residual = sum.centre - convert(mpq_class(1, tree.density), zero_);
-        if (abs(residual) > sum.radius + slack) return {nodes - 1, residual.get_d()};
-        largest = std::max(largest, std::abs(residual.get_d()));
+        for (int power = 1; power <= std::ssize(b_); ++power) {
+          const Ball<Value> sum = dot(b_[power - 1], tree.stages);
+          const mpq_class exact = is_dense_ && power != nodes ? mpq_class(0) : mpq_class(1, tree.density);
+          const Value residual = sum.centre - convert(exact, zero_);
+          if (abs(residual) > sum.radius + slack) return {nodes - 1, residual.get_d()};
+          largest = std::max(largest, std::abs(residual.get_d()));
+        }
         if (nodes == order_) continue;
         for (const Vector& row : a_) tree.as_subtree.push_back(dot(row, tree.stages));
         trees_.push_back(std::move(tree));
@@ -102,7 +112,7 @@ class Prover {
   }
 
   [[nodiscard]] std::vector<Tree> grow(int nodes) const {
-    if (nodes == 1) return {Tree{1, 0, 1, Vector(b_.size(), {convert(1, zero_)}), {}}};
+    if (nodes == 1) return {Tree{1, 0, 1, Vector(a_.size(), {convert(1, zero_)}), {}}};
     std::vector<Tree> grown;
     for (const Tree& stock : trees_) {
       const auto grafts = std::ranges::equal_range(trees_, nodes - stock.nodes, {}, &Tree::nodes);
@@ -111,7 +121,7 @@ class Prover {
         if (index < stock.last_graft) continue;
         Tree tree{nodes, index, stock.density / stock.nodes * graft->density * nodes, {}, {}};
         const Vector& base = stock.as_stock.empty() ? stock.stages : stock.as_stock;
-        for (std::size_t i = 0; i < b_.size(); ++i) tree.stages.push_back(base[i] * graft->as_subtree[i]);
+        for (std::size_t i = 0; i < a_.size(); ++i) tree.stages.push_back(base[i] * graft->as_subtree[i]);
         if (stock.nodes == 1 && !to_only_child_.empty()) {
           tree.as_stock = std::exchange(tree.stages, {});
           for (const Vector& row : to_only_child_) tree.stages.push_back(dot(row, graft->stages));
@@ -125,7 +135,8 @@ class Prover {
   Value zero_;
   std::vector<Vector> a_;
   std::vector<Vector> to_only_child_;
-  Vector b_;
+  std::vector<Vector> b_;
+  bool is_dense_;
   int order_;
   std::vector<Tree> trees_;
 };
@@ -134,14 +145,24 @@ bool is_exact(const Coefficients& row) {
   return std::ranges::all_of(row, [](const Number& number) { return number.radius == 0; });
 }
 
-}  // namespace
-
-OrderProof prove_order(const Tableau& tableau, const Weights& weights) {
-  const Method method = method_of(tableau, weights);
-  if (is_exact(method.weights.b) && std::ranges::all_of(method.to_sibling, is_exact) &&
+OrderProof prove(const Method& method) {
+  if (std::ranges::all_of(method.weights, is_exact) && std::ranges::all_of(method.to_sibling, is_exact) &&
       std::ranges::all_of(method.to_only_child, is_exact))
     return Prover(method, mpq_class(0)).run(0);
   return Prover(method, mpf_class(0, working_bits)).run(working_error);
+}
+
+}  // namespace
+
+OrderProof prove_order(const Tableau& tableau, const Weights& weights) {
+  return prove(with_stages_of(tableau, {.weights = {weights.b}, .order = weights.order}));
+}
+
+OrderProof prove_order(const Tableau& tableau, const DenseOutput& dense) {
+  Method method{.to_sibling = dense.a, .is_dense = true, .order = dense.order};
+  while (method.weights.size() < std::max<std::size_t>(dense.degree(), dense.order))
+    method.weights.push_back(dense.weights_of_power(method.weights.size() + 1));
+  return prove(with_stages_of(tableau, std::move(method)));
 }
 
 // The slopes are (1 / gamma - coupling) times the stages, so this is a triangular solve.

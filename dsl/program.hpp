@@ -47,7 +47,7 @@ struct Uses {
   bool derivative = false;
   bool draw = false;       ///< a random draw
   bool open_loop = false;  ///< a `while`, or a loop that `is_open`
-  std::int64_t turns = 1;  ///< the most copies of any part that writing all its loops out would make
+  std::int64_t turns = 1;  ///< the most copies of any part that unrolling all its loops would make
   int depth = 0;           ///< the longest chain of operations
 
   void include(const Uses& other);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,10 +12,42 @@ namespace kernelc::dsl {
 
 using Coefficients = std::vector<Number>;
 
+/// Whether they are equal, as far as their digits tell.
+[[nodiscard]] inline bool may_be_equal(const Number& a, const Number& b) {
+  const Number difference = a - b;
+  return std::abs(difference.to_f64()) <= difference.radius;
+}
+
+/// Likewise, with the shorter row padded by zeros.
+[[nodiscard]] inline bool may_be_equal(Coefficients a, Coefficients b) {
+  a.resize(std::max(a.size(), b.size()));
+  b.resize(a.size());
+  return std::ranges::equal(a, b, [](const Number& x, const Number& y) { return may_be_equal(x, y); });
+}
+
 /// One way to combine the stages, with its proved order.
 struct Weights {
   Coefficients b;
   int order = 0;
+};
+
+/// Weights that are polynomials in theta, the fraction of the step, and so give the solution inside it.
+struct DenseOutput {
+  /// Further stages, which continue the tableau's and which only these weights use.
+  std::vector<Coefficients> a;
+  Coefficients c;
+  /// For each stage, the coefficients of theta, theta^2 and so on.
+  std::vector<Coefficients> b;
+  int order = 0;
+
+  [[nodiscard]] std::size_t degree() const { return std::ranges::max(b, {}, &Coefficients::size).size(); }
+  /// The coefficient of theta^power in each stage's weight.
+  [[nodiscard]] Coefficients weights_of_power(std::size_t power) const {
+    Coefficients weights;
+    for (const Coefficients& stage : b)
+      weights.push_back(power <= stage.size() ? stage[power - 1] : Number());
+    return weights;
+  }
 };
 
 /// What a Rosenbrock method has beyond a Runge-Kutta method. It is in Hairer and Wanner's transformed form:
@@ -40,6 +74,7 @@ struct Tableau {
   /// The error estimate is 0 whenever the right-hand side depends on time alone.
   bool blind_to_quadrature = false;
 
+  std::optional<DenseOutput> dense;
   std::optional<Rosenbrock> rosenbrock;
 
   /// The error estimate shrinks as the step to the power of one more than this.

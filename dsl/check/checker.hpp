@@ -13,6 +13,7 @@
 #include "dsl/check/namespace.hpp"
 #include "dsl/diagnostics.hpp"
 #include "dsl/loader.hpp"
+#include "dsl/order_conditions.hpp"
 
 namespace kernelc::dsl {
 
@@ -280,7 +281,15 @@ class Checker {
   void check_nodes(const ast::Expr* syntax, const Tableau& tableau);
   void check_rosenbrock(const Settings& settings, Tableau& tableau);
   void check_estimates(const Settings& settings, Tableau& tableau);
-  void prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting);
+  int check_order(const ast::Expr* syntax);
+  void report_proof(const Tableau& tableau, const OrderProof& proof, int order, const ast::Setting& setting);
+  void prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting) {
+    report_proof(tableau, prove_order(tableau, weights), weights.order, setting);
+  }
+
+  // dense_output.cpp
+  void check_dense_output(const Settings& settings, Tableau& tableau);
+  void prove_dense_output(const Tableau& tableau, const ast::Setting& setting);
 
   Program& program_;
   ExprFactory make_;
@@ -309,9 +318,9 @@ class Checker {
   int depth_ = 0;
   /// Inside code that may never run, where a bad constant index is no error yet.
   bool lazy_ = false;
-  /// Loops of up to this many turns are written out, so that their results fold to constants.
+  /// Loops of up to this many turns are unrolled, so that their results fold to constants.
   std::int64_t eager_turns_ = 0;
-  /// Counts the places that wanted a constant and got none; writing a loop out may cure them.
+  /// Counts the places that wanted a constant and got none; unrolling a loop may cure them.
   int constants_missed_ = 0;
   std::size_t unknown_names_ = 0;
   /// Counts the tables picked from an `array` by a variable; only those picked by a constant can be fitted.

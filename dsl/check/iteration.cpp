@@ -19,7 +19,7 @@ std::optional<Checker::Bounds> Checker::check_bounds(const ast::Expr* range) {
 }
 
 // Checks a loop's body once, with `rolled`, so that it stays a loop. Where the body needs its index as a
-// constant (`x[0..i]`), and `rolled` says that it may be, it is written out instead, with one `turn` each.
+// constant (`x[0..i]`), and `rolled` says that it may be, it is unrolled instead, with one `turn` each.
 void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, bool must_unroll,
                       const std::function<bool(Iteration)>& rolled, const std::function<void()>& turn) {
   const bool is_fixed = bounds && bounds->first->constant() != nullptr && bounds->end->constant() != nullptr;
@@ -65,10 +65,9 @@ void Checker::iterate(ast::Name variable, const std::optional<Bounds>& bounds, b
     const double forecast = static_cast<double>(program_.expressions.size() - before) * turns;
     if (i > first && i < first + 16 && instances_.size() == instances_before &&
         forecast > margin * limits::expressions) {
-      throw LimitExceeded{
-          variable.span,
-          fmt::format("written out, this loop has more than {} operations", limits::expressions),
-          "it stays a loop if no size, and no filter of an array, depends on its index"};
+      throw LimitExceeded{variable.span,
+                          fmt::format("unrolled, this loop has more than {} operations", limits::expressions),
+                          "it stays a loop if no size, and no filter of an array, depends on its index"};
     }
   }
 }
@@ -88,7 +87,7 @@ const Expr* Checker::check_node(const ast::Generator& generator, Span span) {
                     require_constant(bounds->end, clause.range->span, "the size of an array"))) {
       bounds.reset();
     }
-    // A filter or a second `for` decides the size, which only writing the loop out can tell.
+    // A filter or a second `for` decides the size, which only unrolling the loop can tell.
     iterate(
         clause.variable, bounds, clause.filter != nullptr || generator.clauses.size() > 1,
         [&](Iteration iteration) {

@@ -4,7 +4,6 @@
 
 #include "dsl/check/checker.hpp"
 #include "dsl/limits.hpp"
-#include "dsl/order_conditions.hpp"
 
 namespace kernelc::dsl {
 namespace {
@@ -15,6 +14,10 @@ void each_coefficient(Tableau& tableau, Visit visit) {
   std::ranges::for_each(tableau.solution.b, visit);
   if (tableau.embedded) std::ranges::for_each(tableau.embedded->b, visit);
   if (tableau.low) std::ranges::for_each(tableau.low->b, visit);
+  if (tableau.dense) {
+    for (Coefficients& row : tableau.dense->a) std::ranges::for_each(row, visit);
+    for (Coefficients& row : tableau.dense->b) std::ranges::for_each(row, visit);
+  }
   if (!tableau.rosenbrock) return;
   visit(tableau.rosenbrock->gamma);
   for (Coefficients& row : tableau.rosenbrock->coupling) std::ranges::for_each(row, visit);
@@ -45,7 +48,7 @@ struct Rounding {
   }
 };
 
-bool is_zero(const Number& number) { return std::abs(number.to_f64()) <= number.radius; }
+bool is_zero(const Number& number) { return may_be_equal(number, Number()); }
 
 Number sum(const Coefficients& row) {
   Number total;
@@ -66,6 +69,9 @@ Number snapped(const Number& number) {
 }
 
 void derive_times(Tableau& tableau) {
+  if (tableau.dense) {
+    for (const Coefficients& row : tableau.dense->a) tableau.dense->c.push_back(snapped(sum(row)));
+  }
   for (const Coefficients& row : tableau.a) {
     tableau.c.push_back(snapped(reach(row, tableau)));
     if (!tableau.rosenbrock) continue;
@@ -75,13 +81,9 @@ void derive_times(Tableau& tableau) {
   }
 }
 
-bool same(std::span<const Number> a, std::span<const Number> b) {
-  return std::ranges::equal(a, b, [](const Number& x, const Number& y) { return is_zero(x - y); });
-}
-
 bool is_first_same_as_last(const Tableau& tableau) {
-  const std::span b(tableau.solution.b);
-  return b.size() > 1 && b.back().value == 0 && same(tableau.a.back(), b.first(b.size() - 1));
+  const Coefficients& b = tableau.solution.b;
+  return b.size() > 1 && b.back().value == 0 && may_be_equal(tableau.a.back(), b);
 }
 
 // Where the derivative depends on time alone, stages at one time are equal, so their error weights add up.
@@ -108,7 +110,7 @@ const Tableau* Checker::proved_tableau(TableauItem& item) {
 const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   const Settings settings =
       gather(syntax.settings, {"order", "embedded_order", "a", "b", "b_hat", "c", "low_order", "b_low",
-                               "low_weight", "gamma", "coupling"});
+                               "low_weight", "gamma", "coupling", "dense_order", "a_dense", "b_dense"});
   if (context_.failed) return nullptr;
   const auto needs = [&](std::string_view present, std::string_view key) {
     if (settings.contains(key) || !(present.empty() || settings.contains(present))) return;
@@ -124,6 +126,8 @@ const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   for (const std::string_view key : {"low_order", "low_weight"}) needs(key, "b_low");
   needs("gamma", "coupling");
   needs("coupling", "gamma");
+  needs("b_dense", "dense_order");
+  for (const std::string_view key : {"dense_order", "a_dense"}) needs(key, "b_dense");
   if (context_.failed) return nullptr;
 
   Tableau tableau{.name = std::string(syntax.name.text), .a = {{}}};
@@ -133,6 +137,7 @@ const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   tableau.embedded = check_weights(settings, "b_hat", "embedded_order", stages);
   tableau.low = check_weights(settings, "b_low", "low_order", stages);
   if (stages && settings.contains("gamma")) check_rosenbrock(settings, tableau);
+  if (stages && settings.contains("b_dense")) check_dense_output(settings, tableau);
   if (context_.failed) return nullptr;
 
   Rounding rounding;
@@ -142,6 +147,7 @@ const Tableau* Checker::check_tableau(const ast::Tableau& syntax) {
   if (settings.contains("c")) check_nodes(settings.at("c")->value, tableau);
   prove(tableau, tableau.solution, *settings.at("b"));
   if (tableau.embedded) check_estimates(settings, tableau);
+  if (tableau.dense && !context_.failed) prove_dense_output(tableau, *settings.at("b_dense"));
   tableau.first_same_as_last = !tableau.rosenbrock && is_first_same_as_last(tableau);
   return context_.failed ? nullptr : &program_.tableaux.emplace_back(std::move(tableau));
 }
@@ -189,15 +195,18 @@ std::optional<Weights> Checker::check_weights(const Settings& settings, std::str
   if (!settings.contains(b_key)) return std::nullopt;
   const std::optional<Coefficients> b =
       check_row(settings.at(b_key)->value, fmt::format("`{}`", b_key), stages);
-  const ast::Expr* syntax = settings.at(order_key)->value;
+  const int order = check_order(settings.at(order_key)->value);
+  return b ? std::optional(Weights{*b, order}) : std::nullopt;
+}
+
+int Checker::check_order(const ast::Expr* syntax) {
   const std::optional<std::int64_t> order =
       require_constant(check_int(syntax, "an order"), syntax->span, "an order");
   if (order && (*order < 1 || *order > limits::tableau_order)) {
     error(syntax->span, "limit", fmt::format("an order is from 1 to {}", limits::tableau_order),
           "state the order that the weights reach");
   }
-  if (!b || !order) return std::nullopt;
-  return Weights{*b, static_cast<int>(*order)};
+  return static_cast<int>(order.value_or(0));
 }
 
 void Checker::check_nodes(const ast::Expr* syntax, const Tableau& tableau) {
@@ -216,7 +225,7 @@ void Checker::check_nodes(const ast::Expr* syntax, const Tableau& tableau) {
 
 void Checker::check_estimates(const Settings& settings, Tableau& tableau) {
   prove(tableau, *tableau.embedded, *settings.at("b_hat"));
-  if (same(tableau.embedded->b, tableau.solution.b)) {
+  if (may_be_equal(tableau.embedded->b, tableau.solution.b)) {
     error(settings.at("b_hat")->key.span, "order", "`b_hat` equals `b`, so the error estimate is always 0",
           "give the weights of the embedded method");
   }
@@ -237,20 +246,23 @@ void Checker::check_estimates(const Settings& settings, Tableau& tableau) {
   }
 }
 
-void Checker::prove(const Tableau& tableau, const Weights& weights, const ast::Setting& setting) {
+void Checker::report_proof(const Tableau& tableau, const OrderProof& proof, int order,
+                           const ast::Setting& setting) {
   // The default `rtol`.
   constexpr double harmless_residual = 1e-6;
-  const OrderProof proof = prove_order(tableau, weights);
-  if (proof.order_reached == weights.order) {
+  if (proof.order_reached == order) {
     if (proof.residual <= harmless_residual) return;
     return warn(setting.key.span, "rounded-tableau",
                 fmt::format("`{}` of `{}` meets its order conditions only to {:.1g}", setting.key.text,
                             tableau.name, proof.residual),
                 "results may be off by as much, at any step size; write fractions, or more digits");
   }
-  std::string hint = proof.order_reached == 0
-                         ? "the weights must sum to 1"
-                         : fmt::format("look for a mistyped coefficient in `a` or `{}`", setting.key.text);
+  std::string hint = fmt::format("look for a mistyped coefficient in `a` or `{}`", setting.key.text);
+  if (proof.order_reached == 0) {
+    hint = setting.key.text == "b_dense"
+               ? "each row starts with the coefficient of theta, and the rows must sum to theta"
+               : "the weights must sum to 1";
+  }
   if (tableau.rosenbrock) {
     hint = fmt::format(
         "look for a mistyped coefficient in `gamma`, `a`, `coupling` or `{}`; they must be in the "
@@ -259,8 +271,8 @@ void Checker::prove(const Tableau& tableau, const Weights& weights, const ast::S
   }
   error(setting.key.span, "order",
         fmt::format("`{}` of `{}` reaches order {}, not {}: a condition of order {} is off by {:.2g}",
-                    setting.key.text, tableau.name, proof.order_reached, weights.order,
-                    proof.order_reached + 1, proof.residual),
+                    setting.key.text, tableau.name, proof.order_reached, order, proof.order_reached + 1,
+                    proof.residual),
         hint);
 }
 
