@@ -56,6 +56,5 @@ if(KERNELC_UNITY)
   # g++ takes each file of a unit for a header.
   target_compile_options(kernelc_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   # Each of the card's arms is a program of its own.
-  kernelc_unite(${PROJECT_SOURCE_DIR} EXCEPT bench/card bench/card/arms
-    compiler/solve)
+  kernelc_unite(${PROJECT_SOURCE_DIR} EXCEPT bench/card bench/card/arms)
 endif()

@@ -124,30 +124,30 @@ struct Compilation::State {
     return result;
   }
 
-  SampleProgram lower(const AnyUnit& unit) {
+  SampleProgram lower(const AnyUnit& unit, const PassObserver& observe = nullptr) {
     return guarded(common(unit), [&] {
       const auto* model = std::get_if<dsl::Model>(&unit);
-      return model != nullptr
-                 ? solve::lower_model(*model, options.precision, diagnostics)
-                 : lower::lower_kernel(std::get<dsl::Kernel>(unit), options.precision, diagnostics);
+      SampleProgram lowered =
+          model != nullptr ? solve::lower_model(*model, options.precision, diagnostics)
+                           : lower::lower_kernel(std::get<dsl::Kernel>(unit), options.precision, diagnostics);
+      lowered.function = resolve_derivatives(std::move(lowered.function), observe);
+      return lowered;
     });
   }
 
-  SampleProgram optimised(const std::function<ir::Function(ir::Function)>& optimise) {
+  /// For a GPU, if there is no `isa`.
+  SampleProgram optimised(std::optional<Isa> isa, const PassObserver& observe = nullptr) {
     const AnyUnit& unit = chosen_unit();
-    SampleProgram lowered = lower(unit);
-    return guarded(common(unit),
-                   [&] { return SampleProgram{lowered.description, optimise(std::move(lowered.function))}; });
+    SampleProgram lowered = lower(unit, observe);
+    return guarded(common(unit), [&] {
+      return SampleProgram{lowered.description,
+                           isa ? optimise_for_cpu(std::move(lowered.function), *isa, observe)
+                               : optimise_for_gpu(std::move(lowered.function), observe)};
+    });
   }
 
-  SampleProgram for_cpu(Isa isa) {
-    return optimised([&](ir::Function function) { return optimise_for_cpu(std::move(function), isa); });
-  }
-
-  print::DeviceProgram for_gpu() {
-    return device::device_source(
-        optimised([](ir::Function function) { return optimise_for_gpu(std::move(function)); }));
-  }
+  SampleProgram for_cpu(Isa isa) { return optimised(isa); }
+  print::DeviceProgram for_gpu() { return device::device_source(optimised(std::nullopt)); }
 
   /// `toolchain` names the compiler and its target.
   [[nodiscard]] std::string fingerprint(std::string_view toolchain) const {
@@ -225,11 +225,26 @@ std::string Compilation::emit(Listing listing, int architecture) {
     const Nvrtc::Output output = Nvrtc({.architecture = architecture}).compile(source);
     return device::as_comments(device::kernel_resources(output.log)) + output.ptx;
   }
-  const SampleProgram program = state_->for_cpu(options().isa);
-  if (listing == Listing::ir) return to_listing(program.function, state_->sources);
-  std::string source = host::module_source(program, state_->options.isa);
+  if (listing == Listing::ir) return emit_ir(Device::cpu, std::nullopt);
+  std::string source = host::module_source(state_->for_cpu(options().isa), options().isa);
   return listing == Listing::cpp ? source
                                  : compile_host_source(source, state_->options.isa, HostOutput::assembly);
+}
+
+std::string Compilation::emit_ir(Device device, const std::optional<std::string>& pass) {
+  std::vector<std::string_view> passes;
+  std::optional<std::string> listing;
+  const auto observe = [&](std::string_view name, const ir::Function& result) {
+    if (std::ranges::count(passes, name) > 0) return;
+    passes.push_back(name);
+    if (name == pass) listing = to_listing(result, state_->sources);
+  };
+  const SampleProgram program =
+      state_->optimised(device == Device::cpu ? std::optional(options().isa) : std::nullopt, observe);
+  if (!pass) return to_listing(program.function, state_->sources);
+  if (listing) return *listing;
+  throw Error(fmt::format("there is no pass `{}` for {}; they are {}", *pass, name_of(device),
+                          fmt::join(passes, ", ")));
 }
 
 std::string Compilation::build(Isa isa, const Interruption& interruption) {

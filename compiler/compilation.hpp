@@ -2,11 +2,13 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "compiler/options.hpp"
+#include "module/mode.hpp"
 #include "module/stored_model.hpp"
 #include "support/error.hpp"
 
@@ -37,10 +39,12 @@ class Compilation {
 
   /// Finds every error and warning, in the named model or else in all of them.
   void check();
-  /// Before any pass has run.
+  /// With its derivatives resolved, and before any other pass.
   [[nodiscard]] SampleProgram lower();
   /// Only PTX needs NVRTC, and depends on `architecture`.
   [[nodiscard]] std::string emit(Listing listing, int architecture = default_architecture);
+  /// The IR after a pass on the way to `device`, or after the last. Throws `Error` if there is no such pass.
+  [[nodiscard]] std::string emit_ir(Device device, const std::optional<std::string>& pass);
   /// Host code: a shared object's bytes.
   [[nodiscard]] std::string build(Isa isa, const Interruption& interruption = {});
 

@@ -10,6 +10,10 @@ namespace kernelc {
 
 using PassObserver = std::function<void(std::string_view pass, const ir::Function& result)>;
 
+/// Replaces the derivatives of a function as lowered, which is shown to `observe` first, as `lower`. With
+/// $KERNELC_VERIFY_IR set, as it is in the tests, this and those below verify the IR after every pass.
+[[nodiscard]] ir::Function resolve_derivatives(ir::Function function, const PassObserver& observe = nullptr);
+
 /// Runs the passes that make a sample's function ready to print as code for the lanes of `isa`.
 [[nodiscard]] ir::Function optimise_for_cpu(ir::Function function, Isa isa,
                                             const PassObserver& observe = nullptr);

@@ -88,7 +88,8 @@ struct Description {
   Work work;
   std::vector<std::string> maths_imports;  ///< SLEEF's names for the slots of `kernelc_maths`
   bool is_kernel = false;
-  /// Some steps look for an event or a saved value, so only `accepted` and `rejected` count the attempts.
+  /// Some iterations wait, retrace a step or only run actions, so only `accepted` and `rejected` count the
+  /// attempts.
   bool has_side_steps = false;
   std::vector<std::string> sizes;     ///< the names in the shapes of arrays
   std::vector<std::string> refusals;  ///< why shared inputs may be unfit for a run

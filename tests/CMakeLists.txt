@@ -7,7 +7,8 @@ target_compile_definitions(kernelc_test_support PUBLIC KERNELC_SOURCE_DIR="${PRO
 add_library(kernelc_test_models STATIC support/models.cpp)
 target_link_libraries(kernelc_test_models PUBLIC kernelc_test_support kernelc_runtime)
 
-add_library(kernelc_test_events STATIC support/hard_event_cases.cpp support/two_way_case.cpp)
+add_library(kernelc_test_events STATIC
+  support/dense_output_cases.cpp support/hard_event_cases.cpp support/two_way_case.cpp)
 target_link_libraries(kernelc_test_events PUBLIC kernelc_test_models)
 target_compile_options(kernelc_test_events PRIVATE -O0)
 
@@ -61,7 +62,8 @@ function(kernelc_add_pytest name)
     string(REGEX MATCH "([a-z_0-9]+)_test\\.py$" _ ${file})
     add_test(NAME ${name}.${CMAKE_MATCH_1} COMMAND ${test_python} -B -m pytest -q ${file}
       -o "pythonpath='${PROJECT_SOURCE_DIR}' '${PROJECT_BINARY_DIR}/site'")
-    set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES TIMEOUT 900 ENVIRONMENT "${arg_ENVIRONMENT}")
+    set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES TIMEOUT 900
+      ENVIRONMENT "KERNELC_VERIFY_IR=1;${arg_ENVIRONMENT}")
     if(NOT failure EQUAL 0)
       set_tests_properties(${name}.${CMAKE_MATCH_1} PROPERTIES DISABLED ON)
     endif()

@@ -32,6 +32,12 @@ Listing parse_listing(std::string_view name) {
   throw UsageError(fmt::format("--as: expected one of ir, cpp, asm, cuda, ptx, but got {}", cite(name)));
 }
 
+Device parse_device(std::string_view name) {
+  if (name == name_of(Device::cpu)) return Device::cpu;
+  if (name == name_of(Device::cuda)) return Device::cuda;
+  throw UsageError(fmt::format("--device: expected cpu or cuda, but got {}", cite(name)));
+}
+
 int parse_architecture(std::string_view option, std::string_view name) {
   constexpr std::string_view prefix = "sm_";
   const std::optional<std::int64_t> number =
@@ -183,6 +189,10 @@ Command parse_arguments(int argc, const char* const* argv) {
   add_value(emit_app, "--as", "ir|cpp|asm|cuda|ptx", "The stage to print (required)", [&](const auto& name) {
     emit.listing = parse_listing(name);
   })->required();
+  add_value(emit_app, "--after", "PASS", "Print the IR as this pass leaves it (default: the last)",
+            [&](const auto& name) { emit.pass = name; });
+  add_value(emit_app, "--device", "cpu|cuda", "Whose passes the IR goes through (default: cpu)",
+            [&](const auto& name) { emit.device = parse_device(name); });
   add_run_option(emit_app, run_option("--isa"), given);
   add_value(emit_app, "--arch", "sm_XY", "The GPU that PTX is for (default: sm_90)",
             [&](const auto& name) { emit.architecture = parse_architecture("--arch", name); });
@@ -219,6 +229,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (!isa) isa = isa_from_environment();
   if (info_app.parsed()) return InfoCommand{isa.value_or(best_isa())};
   emit.model = run.model;
+  if (emit.listing != Listing::ir && (emit.pass || emit.device))
+    throw UsageError(fmt::format("{} goes only with --as ir", emit.pass ? "--after" : "--device"));
   return run_app.parsed() ? Command(std::move(run)) : std::move(emit);
 }
 

@@ -12,7 +12,9 @@ ExitStatus execute(const CheckCommand& command) {
 
 ExitStatus execute(const EmitCommand& command) {
   Compilation compilation(command.model.file, command.model.options.for_compiler());
-  const std::string listing = compilation.emit(command.listing, command.architecture);
+  const std::string listing = command.listing == Listing::ir
+                                  ? compilation.emit_ir(command.device.value_or(Device::cpu), command.pass)
+                                  : compilation.emit(command.listing, command.architecture);
   print_diagnostics(compilation.warnings());
   print(listing);
   return ExitStatus::success;

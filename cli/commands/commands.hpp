@@ -30,6 +30,9 @@ struct EmitCommand {
   ModelChoice model;
   Listing listing = Listing::ir;
   int architecture = default_architecture;
+  // Only for the IR.
+  std::optional<std::string> pass;
+  std::optional<Device> device;
 };
 
 struct BuildCommand {

@@ -15,7 +15,8 @@ const std::string cache_variables = R"(
 const std::string compiler_variables = R"(
   KERNELC_COMPILE_HELPER   The path of kernelc-compile
   KERNELC_COMPILE_TIMEOUT  The seconds that it may take (default: 600)
-  KERNELC_NVRTC            The NVRTC library to open)";
+  KERNELC_NVRTC            The NVRTC library to open
+  KERNELC_VERIFY_IR        If set, the compiler checks its IR after every pass)";
 
 const std::string run_variables = R"(
   KERNELC_CUDA_DRIVER      The CUDA driver library to open
@@ -61,6 +62,7 @@ Examples:
 
 Examples:
   kernelc emit examples/lorenz.dsl --as asm --isa avx2
+  kernelc emit examples/duffing.dsl --as ir --after differentiate
 )" + statuses + environment +
                    compiler_variables},
       {"cache", "Examples:\n  kernelc cache info\n" + statuses + environment + cache_variables},

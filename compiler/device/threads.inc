@@ -16,7 +16,7 @@ constexpr i64 least_int = -0x7FFFFFFFFFFFFFFFLL - 1;
 #define not_a_number __int_as_float(0x7FC00000)
 
 #define INLINE __device__ __forceinline__
-/// For what seldom runs, so that it does not lengthen the step, and for chapters.
+/// For what seldom runs, so that it does not lengthen the step, and for outlined functions.
 #define OUT_OF_LINE static __device__ __noinline__
 
 // Calling such a function is hint enough.

@@ -2,20 +2,39 @@
 
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/timing.hpp"
-#include "compiler/print/chapters.hpp"
+#include "compiler/print/outlining.hpp"
 
 namespace kernelc::host {
+namespace {
+
+/// Whether a step has rare branches, and touches arrays only there: times to save at, say.
+bool has_arrays_only_aside(const ir::Function& function, const ir::Region& step) {
+  bool has_rare = false;
+  bool touches_arrays = false;
+  for (const ir::Value node : step.nodes) {
+    has_rare |= is_rare(function, node);
+    if (is_rare(function, node)) continue;
+    function.walk({{node}}, [&](ir::Value value) {
+      touches_arrays |= function[value].op == ir::Op::load || function[value].op == ir::Op::store;
+    });
+  }
+  return has_rare && !touches_arrays;
+}
+
+}  // namespace
 
 LaneLayout choose_lane_layout(const ir::Function& function, Isa isa) {
   // Loops over large arrays have work enough of their own, and would only need more cache.
   constexpr std::int64_t large = 1000;
   std::int64_t elements = 0;
   for (const ir::Buffer& buffer : function.buffers) elements += buffer.contents.empty() ? buffer.size : 0;
-  if (elements > large || print::Chapters::are_needed(function)) return {};
+  if (elements > large || print::Outlining::is_needed(function)) return {};
 
-  const ir::Timing step = ir::timing_of(function, function.control(ir::Phases(function).steps).body);
+  const ir::Region& body = function.control(ir::Phases(function).steps).body;
+  const ir::Timing step = ir::timing_of(function, body);
   constexpr double fits_in_registers = 20;
-  if (elements > 0 || step.to_issue < fits_in_registers) return {.registers = 2};
+  if ((elements > 0 && !has_arrays_only_aside(function, body)) || step.to_issue < fits_in_registers)
+    return {.registers = 2};
   const bool fills_its_own_waits = step.to_issue > 2.5 * step.latency;
   if (fills_its_own_waits) return {};
   // AVX-512 has registers enough for two of each value, and its stores make strips dear.

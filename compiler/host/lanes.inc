@@ -54,6 +54,18 @@ constexpr LaneSet every_lane = first_lanes(lanes);
   while (++vector != end); \
   }
 
+/// Likewise for the vectors whose member `is_taken` is set. Listing them first leaves the CPU one count to
+/// guess, and not a branch for each.
+#define DETOUR(is_taken)                                                                               \
+  {                                                                                                    \
+    unsigned taking = 0;                                                                               \
+    _Pragma("unroll") for (int i = 0; i < vectors; ++i) taking |= unsigned{(&first)[i].is_taken} << i; \
+    for (taking &= (1U << (end - &first)) - 1; taking != 0; taking &= taking - 1) {                    \
+      Stepping& c = (&first)[__builtin_ctz(taking)];
+#define END_OF_DETOUR \
+  }                   \
+  }
+
 template <class V>
 using Lane = __remove_cvref(decltype(V{}[0]));
 
@@ -156,6 +168,16 @@ INLINE bool on_any_lane(mask where) {
   return __builtin_reduce_or((parts[0] | parts[sizeof(mask) / register_bytes - 1]) < 0) != 0;
 }
 #endif
+
+/// Lanes wait for company until the steps that they have lost would add up to half a vector's. With
+/// under 16 lanes, company is too slow to come.
+INLINE mask must_wait(mask needs_rare_work, int& lanes_waited) {
+  if constexpr (lanes < 16) return mask(0);
+  lanes_waited += __builtin_popcountll(lanes_of(needs_rare_work));
+  const bool has_waited_enough = 2 * lanes_waited >= lanes;
+  lanes_waited = has_waited_enough ? 0 : lanes_waited;
+  return needs_rare_work & ~to_all_lanes(has_waited_enough);
+}
 
 INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }
 INLINE vi64 shift_right(vi64 a, vi64 count) { return vi64(vu64(a) >> vu64(count)); }

@@ -48,11 +48,43 @@ INLINE void write_result(void* result, const vi64& row, Count first_row, i64 ele
   }
 }
 
-template <class Stored, class V>
-[[gnu::noinline]] void write_some(void* result, const vi64& position, const V& value, const mask& where) {
-  for (int i = 0; result != nullptr && i < lanes; ++i) {
-    if (lane(where, i) != 0) static_cast<Stored*>(result)[lane(position, i)] = lane(value, i);
+/// Stores each lane that is set in `where`, with no branch. Without a scatter instruction, the other lanes go
+/// to a spare place.
+template <class Stored>
+INLINE void scatter(Stored* data, vi64 position, Vector<Stored> value, mask where) {
+#ifdef __AVX512F__
+  if constexpr (sizeof(Stored) >= 4) {
+#pragma unroll
+    for (int i = 0; i < lanes / 8; ++i) {
+      const auto at = reinterpret_cast<const Vector<i64, 8>*>(&position)[i];
+      const u8 set = u8(lanes_of(where) >> 8 * i);
+      if constexpr (sizeof(Stored) == 8) {
+        __builtin_ia32_scatterdiv8di(data, set, at, reinterpret_cast<const Vector<i64, 8>*>(&value)[i], 8);
+      } else {
+        __builtin_ia32_scatterdiv16si(data, set, at, reinterpret_cast<const Vector<int, 8>*>(&value)[i], 4);
+      }
+    }
+    return;
   }
+#endif
+  Stored spare;
+  const vi64 wanted = i64(data) + position * i64(sizeof(Stored));
+  const vi64 address = blend_wide(where, wanted, vi64(i64(&spare)));
+#pragma unroll
+  for (int i = 0; i < lanes; ++i) *reinterpret_cast<Stored*>(address[i]) = value[i];
+}
+
+template <class Stored, class V>
+INLINE void write_some(void* result, vi64 position, V value, mask where) {
+  if (result != nullptr) scatter(static_cast<Stored*>(result), position, AS(Vector<Stored>, value), where);
+}
+
+/// A sample fills its row a value at a time, and each line that missed would hold up the stores of the steps.
+template <class Stored>
+INLINE void prefetch_row(void* result, Count row, Count size) {
+  constexpr Count most = 4096 / sizeof(Stored);
+  for (Count i = 0; result != nullptr && i < size && i < most; i += 64 / sizeof(Stored))
+    __builtin_prefetch(static_cast<Stored*>(result) + row * size + i, 1, 2);
 }
 
 template <class V, class T>
@@ -99,19 +131,22 @@ INLINE V gather_two(const Lane<V>* table, vi64 element, V& next) {
   return Lanes::of<0>(pairs[0], pairs[1]);
 }
 
+INLINE vi64 lane_numbers() {
+  vi64 numbers;
+#pragma unroll
+  for (int i = 0; i < lanes; ++i) numbers[i] = i;
+  return numbers;
+}
+
 /// Each lane reads an element of its own array.
 template <class V>
 INLINE V gather_own(const V* buffer, const vi64& element) {
-  V value;
-  for (int i = 0; i < lanes; ++i) copy_lane(value, i, buffer[lane(element, i)], i);
-  return value;
+  return gather<V>(reinterpret_cast<const Lane<V>*>(buffer), element * lanes + lane_numbers());
 }
 
 template <class V>
 INLINE void scatter_own(V* buffer, const vi64& element, const V& value, const mask& where) {
-  for (int i = 0; i < lanes; ++i) {
-    if (lane(where, i) != 0) copy_lane(buffer[lane(element, i)], i, value, i);
-  }
+  scatter(reinterpret_cast<Lane<V>*>(buffer), element * lanes + lane_numbers(), value, where);
 }
 
 /// The lanes bisect in step, so that their loads overlap.

@@ -43,6 +43,7 @@ class PersistentWorker {
     while (next_waiting_ < waiting_count_ || start_more(launch)) {
       const int from = next_waiting_++;
       if (lane(waiting_.live, from) != 0) {
+        prefetch_saved_values(launch, lane(waiting_.row, from));
         running_.take(into, waiting_, from);
         return true;
       }

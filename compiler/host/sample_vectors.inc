@@ -9,9 +9,7 @@ using kernelc::abi::Tally;
 
 [[gnu::noinline]] void start_rows(const Launch& launch, Carried& samples, Count first, int count,
                                   Scratch& scratch) {
-  vi64 offsets;
-#pragma unroll
-  for (int i = 0; i < lanes; ++i) offsets[i] = i;
+  const vi64 offsets = lane_numbers();
   samples.row = first + (offsets & (offsets < count));
   scratch.first_row = count == lanes ? first : -1;
   start(launch, samples, scratch);

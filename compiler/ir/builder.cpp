@@ -295,14 +295,16 @@ Values Builder::branch(Value condition, const Arm& chosen, const Arm& otherwise)
   return results;
 }
 
-Values Builder::loop(Value first, Value end, const Values& initial, const Turn& turn) {
+Values Builder::loop(Value first, Value end, const Values& initial, const LoopBody& iteration) {
   if (compare(Op::less, range(first), range(end)) == false || initial[0] == boolean(false)) return initial;
-  return repeat({Op::loop, Type::none, {first, end, Value::none}}, initial, turn);
+  return repeat({Op::loop, Type::none, {first, end, Value::none}}, initial, iteration);
 }
 
-Values Builder::steps(const Values& initial, const Turn& turn) { return repeat({Op::steps}, initial, turn); }
+Values Builder::steps(const Values& initial, const LoopBody& iteration) {
+  return repeat({Op::steps}, initial, iteration);
+}
 
-Values Builder::repeat(Node node, const Values& initial, const Turn& turn) {
+Values Builder::repeat(Node node, const Values& initial, const LoopBody& iteration) {
   Control control{.initial = initial};
   control.body = build_region(true, [&] {
     const auto parameter = [&](Type type) { return create({Op::parameter, type}, open_.size() - 1); };
@@ -314,7 +316,7 @@ Values Builder::repeat(Node node, const Values& initial, const Turn& turn) {
     }
     for (const Value value : initial)
       control.parameters.push_back(label(parameter(type(value)), Label(function_.labels[value])));
-    return turn(control.index, control.parameters);
+    return iteration(control.index, control.parameters);
   });
   Values results;
   for (std::size_t i = 0; i < initial.size(); ++i) {

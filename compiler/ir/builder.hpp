@@ -20,7 +20,7 @@ inline constexpr std::size_t most_nodes = 4'000'000;
 class Builder {
  public:
   using Arm = std::function<Values()>;
-  using Turn = std::function<Values(Value index, const Values& carried)>;
+  using LoopBody = std::function<Values(Value index, const Values& carried)>;
 
   /// A region, for as long as it is open.
   struct Position {
@@ -83,8 +83,8 @@ class Builder {
   /// Builds only the arm that a constant condition takes.
   Values branch(Value condition, const Arm& chosen, const Arm& otherwise);
   /// The first value carried says whether to go on.
-  Values loop(Value first, Value end, const Values& initial, const Turn& turn);
-  Values steps(const Values& initial, const Turn& turn);
+  Values loop(Value first, Value end, const Values& initial, const LoopBody& iteration);
+  Values steps(const Values& initial, const LoopBody& iteration);
 
   /// Builds a region that does not run where it stands, to be copied by a `Rewriter`, and gives it as the
   /// body of a copy of the function. With `hoists`, pure nodes that need none of its `placeholder`s are left
@@ -121,7 +121,7 @@ class Builder {
   [[nodiscard]] bool is_below(Value a, std::int64_t gap, Value b) const;
   [[nodiscard]] bool is_fixed(const Node& node) const;
   Region build_region(bool is_loop, const Arm& build);
-  Values repeat(Node node, const Values& initial, const Turn& turn);
+  Values repeat(Node node, const Values& initial, const LoopBody& iteration);
   void append(Node node, Control control);
 
   Function function_;

@@ -77,7 +77,7 @@ ValueMap<bool> Dataflow::smooth_dependents(const std::function<bool(Value)>& is_
   return dependents(is_source, [&](Value value) {
     const Op op = function_[value].op;
     return (!is_real(function_[value].type) && op != Op::store) || op == Op::floor || op == Op::ceil ||
-           op == Op::round || op == Op::hold || op == Op::edge || op == Op::rough_pow;
+           op == Op::round || op == Op::hold || op == Op::discontinuity || op == Op::rough_pow;
   });
 }
 

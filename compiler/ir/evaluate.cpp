@@ -90,6 +90,7 @@ Scalar on_reals(const Node& node, const std::array<Scalar, 3>& operands, MathsFa
     case Op::sqrt: return real(std::sqrt(a));
     case Op::rsqrt: return real(1 / std::sqrt(a));
     case Op::rsqrt_guess: return real(guess_rsqrt(a, node.immediate));
+    case Op::isolate:
     case Op::estimate: return real(a);
     case Op::floor: return real(std::floor(a));
     case Op::ceil: return real(std::ceil(a));
@@ -170,7 +171,7 @@ Scalar evaluate(const Function& function, const Node& node, const std::array<Sca
                 MathsFamily family) {
   const Type from = function[node[0]].type;
   if (node.op == Op::select) return operands[0].bits != 0 ? operands[1] : operands[2];
-  if (node.op == Op::bitcast || node.op == Op::any) return operands[0];
+  if (node.op == Op::bitcast || node.op == Op::rarely || node.op == Op::any) return operands[0];
   if (node.op == Op::convert) return convert(operands[0], from, node.type);
   if (node.op == Op::random) return random_bits(operands, node.immediate);
   if (from == Type::f32) return on_reals<float>(node, operands, family);

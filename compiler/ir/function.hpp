@@ -50,8 +50,8 @@ struct Region {
 
 /// A branch runs `body` or `otherwise`, and its results are what that yields.
 ///
-/// A loop carries values: `parameters` start as `initial`, and each turn's yields replace them. It runs while
-/// the first of them is true and `index` is below its end. Its results are the last values carried.
+/// A loop carries values: `parameters` start as `initial`, and each iteration's yields replace them. It runs
+/// while the first of them is true and `index` is below its end. Its results are the last values carried.
 struct Control {
   Region body;
   Region otherwise;

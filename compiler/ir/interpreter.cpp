@@ -55,6 +55,7 @@ class Interpreter {
       case Op::seed: values_[value] = {launch_.seed}; break;
       case Op::given: values_[value] = {std::int64_t{launch_.inputs[node.immediate].data != nullptr}}; break;
       case Op::is_shared: values_[value] = {std::int64_t{launch_.inputs[node.immediate].stride == 0}}; break;
+      case Op::is_kept: values_[value] = {std::int64_t{launch_.results[node.immediate] != nullptr}}; break;
       case Op::task: values_[value] = {std::int64_t{task_ == node.immediate}}; break;
       case Op::extent: values_[value] = {launch_.shared->sizes[node.immediate]}; break;
       case Op::publish: shared_word(node.immediate) = operands[0].bits; break;
@@ -67,6 +68,7 @@ class Interpreter {
         values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits);
         break;
       case Op::demand: break;
+      case Op::waits: values_[value] = Scalar{}; break;
       case Op::input: values_[value] = read(node.immediate, element); break;
       case Op::output:
         if (operands[2].bits != 0) write(node.immediate, element, operands[1]);

@@ -61,7 +61,8 @@ class Lister {
     if (is_control(node.op)) return list_control(value);
     std::string text(node.op == Op::maths ? name_of(static_cast<dsl::Maths>(node.immediate))
                                           : info(node.op).name);
-    if ((node.op >= Op::given && node.op <= Op::random) || node.op == Op::demand)
+    if ((node.op >= Op::given && node.op <= Op::random) || node.op == Op::demand || node.op == Op::vary ||
+        node.op == Op::derivative)
       text += fmt::format(" #{}", node.immediate);
     if (!node.operands().empty()) text += ' ' + names(node.operands());
     line(node.type == Type::none

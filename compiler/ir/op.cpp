@@ -18,6 +18,7 @@ OpInfo info(Op op) {
     case Op::seed: return {.name = "seed"};
     case Op::given: return {.name = "given"};
     case Op::is_shared: return {.name = "is_shared"};
+    case Op::is_kept: return {.name = "is_kept"};
     case Op::task: return {.name = "task"};
     case Op::extent: return {.name = "extent"};
     case Op::publish: return {.name = "publish", .is_pure = false};
@@ -55,6 +56,7 @@ OpInfo info(Op op) {
     case Op::rough_pow: return {.name = "rough_pow"};
     case Op::rare_pow: return {.name = "rare_pow"};
     case Op::estimate: return {.name = "estimate"};
+    case Op::isolate: return {.name = "isolate"};
     case Op::less: return {.name = "less"};
     case Op::less_equal: return {.name = "less_equal"};
     case Op::equal: return {.name = "equal", .commutes = true};
@@ -68,14 +70,16 @@ OpInfo info(Op op) {
     case Op::select: return {.name = "select"};
     case Op::convert: return {.name = "convert"};
     case Op::bitcast: return {.name = "bitcast"};
+    case Op::rarely: return {.name = "rarely"};
     case Op::any: return {.name = "any", .is_pure = false};
+    case Op::waits: return {.name = "waits", .is_pure = false};
     case Op::pair: return {.name = "pair"};
     case Op::vary: return {.name = "vary"};
     case Op::derivative: return {.name = "derivative"};
     case Op::hold: return {.name = "hold"};
-    case Op::edge: return {.name = "edge"};
-    case Op::edge_outcome: return {.name = "edge_outcome"};
-    case Op::margin: return {.name = "margin"};
+    case Op::discontinuity: return {.name = "discontinuity"};
+    case Op::outcome: return {.name = "outcome"};
+    case Op::event_function: return {.name = "event_function"};
     case Op::demand: return {.name = "demand", .is_pure = false};
     case Op::branch: return {.name = "branch", .is_pure = false};
     case Op::loop: return {.name = "loop", .is_pure = false};

@@ -25,6 +25,7 @@ enum class Op : std::uint8_t {
   seed,
   given,      ///< whether input `immediate` has data
   is_shared,  ///< whether all samples have the same value of input `immediate`
+  is_kept,    ///< whether the run keeps result `immediate`
   task,       ///< whether the runtime is asking for task `immediate`, and not for a sample
   extent,     ///< size number `immediate`, of the run's arrays
   publish,    ///< (int) to word `immediate` of `abi::Shared`
@@ -63,6 +64,7 @@ enum class Op : std::uint8_t {
   rough_pow,   ///< a power that need only be right to 1e-6, or 4e-6 on a GPU
   rare_pow,    ///< a power that seldom runs
   estimate,    ///< (value), whose last bits do not matter. `relax_rounding` removes it
+  isolate,     ///< (value), whose uses have no say in how it is rounded. Likewise
 
   less,
   less_equal,
@@ -77,16 +79,21 @@ enum class Op : std::uint8_t {
   select,       ///< (condition, a, b)
   convert,      ///< between numbers; to an int it truncates, and the value must fit
   bitcast,      ///< between f64 and i64
+  rarely,       ///< (condition), which seldom holds: a branch on it is kept out of the way
   any,  ///< whether the operand holds on some lane; not pure, since samples change lanes between steps
+  /// (needs_rare_work): whether the sample leaves this iteration of `steps` undone, so that more lanes share
+  /// that work when it tries again. A schedule may always say no, and may not always say yes.
+  waits,
 
   pair,        ///< (re, im). It stands in no region and is no node's operand: whoever needs a part takes it
   vary,        ///< (value, slope) is `value`, which changes at that slope in direction `immediate`
   derivative,  ///< (value) in direction `immediate`. `differentiate` replaces it, and `vary`
   hold,        ///< (value), with no derivative
-  edge,  ///< (outcome, argument): the outcome as a solver has frozen it. `immediate` is 1 for a mere kink
-  edge_outcome,  ///< (edge): the outcome to work with, frozen or not
-  margin,        ///< (edge, distance, is_crossed): how far the argument is from ending the frozen outcome
-  demand,        ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
+  /// (outcome, argument): the outcome as a solver has frozen it. `immediate` is 1 for a mere kink
+  discontinuity,
+  outcome,         ///< (discontinuity): the outcome to work with, frozen or not
+  event_function,  ///< (discontinuity, value, is_crossed): the value is positive while the outcome holds
+  demand,          ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
 
   branch,     ///< (condition), with the `Control` numbered `immediate`
   loop,       ///< (first, end), likewise

@@ -111,7 +111,7 @@ Values Rewriter::initial_values(Value loop) {
   return initial;
 }
 
-Values Rewriter::copy_turn(Value loop, Value index, const Values& carried) {
+Values Rewriter::copy_iteration(Value loop, Value index, const Values& carried) {
   const Control& parts = source.control(loop);
   if (parts.index != Value::none) define(parts.index, index);
   auto value = carried.begin();
@@ -119,15 +119,15 @@ Values Rewriter::copy_turn(Value loop, Value index, const Values& carried) {
   return copy_region(parts.body, loop);
 }
 
-Values Rewriter::repeat_as(Value loop, const Values& initial, const Builder::Turn& turn) {
-  if (source[loop].op == Op::steps) return build.steps(initial, turn);
+Values Rewriter::repeat_as(Value loop, const Values& initial, const Builder::LoopBody& iteration) {
+  if (source[loop].op == Op::steps) return build.steps(initial, iteration);
   const Value first = translate(source[loop][0]);
-  return build.loop(first, translate(source[loop][1]), initial, turn);
+  return build.loop(first, translate(source[loop][1]), initial, iteration);
 }
 
 Values Rewriter::rewrite_loop(Value old) {
   return repeat_as(old, initial_values(old),
-                   [&](Value index, const Values& carried) { return copy_turn(old, index, carried); });
+                   [&](Value index, const Values& carried) { return copy_iteration(old, index, carried); });
 }
 
 }  // namespace kernelc::ir

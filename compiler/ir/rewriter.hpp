@@ -44,9 +44,9 @@ class Rewriter {
   Values copy_region(const Region& region, Value control);
   Values initial_values(Value loop);
   /// Builds a loop with the ends of `loop`.
-  Values repeat_as(Value loop, const Values& initial, const Builder::Turn& turn);
-  /// Copies a loop's body for one turn.
-  Values copy_turn(Value loop, Value index, const Values& carried);
+  Values repeat_as(Value loop, const Values& initial, const Builder::LoopBody& iteration);
+  /// Copies a loop's body for one iteration.
+  Values copy_iteration(Value loop, Value index, const Values& carried);
 
   const Function& source;
   const Dataflow flow;

@@ -20,6 +20,7 @@ bool is_never_negative(const Function& function, const Node& node, const ValueMa
     case Op::sqrt:  // of -0 it is -0, and dividing by that gives -inf
     case Op::rsqrt:
     case Op::estimate:
+    case Op::isolate:
     case Op::rare_divide:
     case Op::min:
     case Op::max: return std::ranges::all_of(node.operands(), holds);

@@ -96,6 +96,7 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
     case Op::min: return either(a < b, 0);
     case Op::max: return either(a > b, 0);
     case Op::convert: add(0, [&](Term d) { return d.to(node.type); }); break;
+    case Op::isolate: add(0, [](Term d) { return d.with(Op::isolate); }); break;
     case Op::negate: add(0, [](Term d) { return -d; }); break;
     case Op::abs: add(0, [&](Term d) { return d * sign(a); }); break;
     case Op::copysign: add(0, [&](Term d) { return d * sign(a) * sign(b); }); break;

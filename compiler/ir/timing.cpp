@@ -10,7 +10,8 @@ Timing timing_of(const Function& function, Value value) {
   switch (node.op) {
     case Op::branch:
     case Op::loop: {
-      const Timing body = timing_of(function, function.control(value).body);
+      const Timing body =
+          is_rare(function, value) ? Timing{} : timing_of(function, function.control(value).body);
       const Timing otherwise = timing_of(function, function.control(value).otherwise);
       return body.to_issue > otherwise.to_issue ? body : otherwise;
     }
@@ -21,6 +22,7 @@ Timing timing_of(const Function& function, Value value) {
     case Op::interval:
     case Op::random: return {.latency = 60, .to_issue = 30};
     case Op::bitcast:
+    case Op::rarely:
     case Op::paired_cos: return {};
     case Op::negate:
     case Op::abs:
@@ -31,7 +33,6 @@ Timing timing_of(const Function& function, Value value) {
 
 Timing timing_of(const Function& function, const Region& region) {
   Timing total;
-  if (is_rare(function, region)) return total;
   std::unordered_map<Value, double> ready;
   for (const Value value : region.nodes) {
     const Timing own = timing_of(function, value);
@@ -47,10 +48,8 @@ Timing timing_of(const Function& function, const Region& region) {
   return total;
 }
 
-bool is_rare(const Function& function, const Region& arm) {
-  return std::ranges::any_of(arm.nodes, [&](Value value) {
-    return function[value].op == Op::rare_divide || function[value].op == Op::rare_pow;
-  });
+bool is_rare(const Function& function, Value value) {
+  return function[value].op == Op::branch && function[function[value][0]].op == Op::rarely;
 }
 
 }  // namespace kernelc::ir

@@ -15,12 +15,12 @@ struct Timing {
 
 inline constexpr int timed_bytes = 32;
 
-/// Of a control, its longest chain of dependent nodes and the sum of the rest. A branch that is rare counts
-/// for nothing, and a loop for one turn.
+/// Of a control, its longest chain of dependent nodes and the sum of the rest. A rare arm counts for
+/// nothing, and a loop for one iteration.
 [[nodiscard]] Timing timing_of(const Function& function, Value value);
 [[nodiscard]] Timing timing_of(const Function& function, const Region& region);
 
-/// Whether an arm holds an operation that seldom runs.
-[[nodiscard]] bool is_rare(const Function& function, const Region& arm);
+/// Whether a node is a branch whose `body` seldom runs.
+[[nodiscard]] bool is_rare(const Function& function, Value value);
 
 }  // namespace kernelc::ir

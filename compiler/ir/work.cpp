@@ -3,18 +3,19 @@
 #include <algorithm>
 
 #include "compiler/ir/phases.hpp"
+#include "compiler/ir/timing.hpp"
 
 namespace kernelc::ir {
 namespace {
 
 // A loop that can be left early, as a `while` can, seldom reaches its end.
-double turns_of(const Function& function, Value loop) {
+double iterations_of(const Function& function, Value loop) {
   constexpr double guess = 16;
   const std::optional<Scalar> first = function.constant(function[loop][0]);
   const std::optional<Scalar> end = function.constant(function[loop][1]);
   if (!first || !end) return guess;
-  const double turns = static_cast<double>(end->bits) - static_cast<double>(first->bits);
-  return function.control(loop).is_invariant(0) ? turns : std::min(turns, guess);
+  const double iterations = static_cast<double>(end->bits) - static_cast<double>(first->bits);
+  return function.control(loop).is_invariant(0) ? iterations : std::min(iterations, guess);
 }
 
 double work_of(const Function& function, Value value) {
@@ -27,9 +28,10 @@ double work_of(const Function& function, Value value) {
     case Op::maths: return 40;
     case Op::random: return 100;
     case Op::branch:
+      if (is_rare(function, value)) return work_in(function, function.control(value).otherwise);
       return std::max(work_in(function, function.control(value).body),
                       work_in(function, function.control(value).otherwise));
-    case Op::loop: return turns_of(function, value) * work_in(function, function.control(value).body);
+    case Op::loop: return iterations_of(function, value) * work_in(function, function.control(value).body);
     default: return 1;
   }
 }

@@ -22,10 +22,10 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       std::ranges::any_of(operands, [&](Value operand) { return is_complex(build_.type(operand)); })) {
     return apply_to_complex(operation, operands, span);
   }
-  if (operation == Operation::equal) edges_.equality(a, b, span);
-  if (operation == Operation::abs) edges_.kink(a, build_.like(a, 0), span);
-  if (operation == Operation::min || operation == Operation::max) edges_.kink(a, b, span);
-  using Rounding = Edges::Rounding;
+  if (operation == Operation::equal) discontinuities_.equality(a, b, span);
+  if (operation == Operation::abs) discontinuities_.kink(a, build_.like(a, 0), span);
+  if (operation == Operation::min || operation == Operation::max) discontinuities_.kink(a, b, span);
+  using Rounding = Discontinuities::Rounding;
   switch (operation) {
     case Operation::is_single: return build_.boolean(real_ == ir::Type::f32);
     case Operation::compose: return build_.pair(a, b);
@@ -46,7 +46,8 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::divide: return build_(Op::divide, a, b);
     case Operation::floor_divide:
     case Operation::modulo:
-      if (edges_.marks(a) || edges_.marks(b)) return divide_at_edges(operation, a, b, span);
+      if (discontinuities_.marks(a) || discontinuities_.marks(b))
+        return divide_with_jumps(operation, a, b, span);
       return on_ints ? divide_ints(operation, a, b, span) : divide_reals(operation, a, b);
     case Operation::power: return rough_powers ? build_(Op::rough_pow, a, b) : build_.maths(Maths::pow, a, b);
     case Operation::less: return compare(Op::less, a, b, span);
@@ -72,9 +73,9 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::min: return on_ints ? build_.select(build_(Op::less, a, b), a, b) : build_(Op::min, a, b);
     case Operation::max: return on_ints ? build_.select(build_(Op::less, b, a), a, b) : build_(Op::max, a, b);
     case Operation::sqrt: return build_(Op::sqrt, a);
-    case Operation::floor: return edges_.whole(build_(Op::floor, a), a, Rounding::down, span);
-    case Operation::ceil: return edges_.whole(build_(Op::ceil, a), a, Rounding::up, span);
-    case Operation::round: return edges_.whole(build_(Op::round, a), a, Rounding::nearest, span);
+    case Operation::floor: return discontinuities_.whole(build_(Op::floor, a), a, Rounding::down, span);
+    case Operation::ceil: return discontinuities_.whole(build_(Op::ceil, a), a, Rounding::up, span);
+    case Operation::round: return discontinuities_.whole(build_(Op::round, a), a, Rounding::nearest, span);
     case Operation::isnan: return build_(Op::not_equal, a, a);
     case Operation::isfinite: {
       const Value size = build_(Op::abs, a);
@@ -143,10 +144,11 @@ Value Arithmetic::to_int(Value value, dsl::Span span) {
   if (build_.type(value) == ir::Type::i64) return value;
   if (build_.type(value) == ir::Type::boolean)
     return build_.select(value, build_.integer(1), build_.integer(0));
-  if (edges_.marks(value)) {
+  if (discontinuities_.marks(value)) {
     const ir::Term x(build_, value);
     const ir::Term up = x.with(Op::ceil);
-    value = edges_.whole(select(x < 0, up, x.with(Op::floor)), x, Edges::Rounding::towards_zero, span);
+    value = discontinuities_.whole(select(x < 0, up, x.with(Op::floor)), x,
+                                   Discontinuities::Rounding::towards_zero, span);
   }
   const Value not_too_low = build_(Op::less_equal, build_.like(value, -0x1p63), value);
   const Value fits = build_(Op::bit_and, not_too_low, build_(Op::less, value, build_.like(value, 0x1p63)));
@@ -198,10 +200,10 @@ Value Arithmetic::divide_reals(Operation operation, Value a, Value b) {
 }
 
 // With its quotient frozen, a remainder carries on smoothly past its end.
-Value Arithmetic::divide_at_edges(Operation operation, Value a, Value b, dsl::Span span) {
+Value Arithmetic::divide_with_jumps(Operation operation, Value a, Value b, dsl::Span span) {
   const Value floored = divide_reals(Operation::floor_divide, a, b);
-  const ir::Term quotient(build_,
-                          edges_.whole(floored, build_(Op::divide, a, b), Edges::Rounding::down, span));
+  const ir::Term quotient(build_, discontinuities_.whole(floored, build_(Op::divide, a, b),
+                                                         Discontinuities::Rounding::down, span));
   if (operation == Operation::floor_divide) return quotient;
   const ir::Term remainder = (-quotient).with(Op::multiply_add, b, a);
   return select(quotient.is(0), ir::Term(build_, a), remainder);

@@ -8,7 +8,7 @@ namespace kernelc::lower {
 class Arithmetic {
  public:
   Arithmetic(Flow& flow, Lowering& lowering)
-      : flow_(flow), build_(flow.build), edges_(lowering.edges), real_(lowering.real) {}
+      : flow_(flow), build_(flow.build), discontinuities_(lowering.discontinuities), real_(lowering.real) {}
 
   /// All operands are already worked out; laziness is the caller's business.
   Value apply(dsl::Operation operation, const Values& operands, dsl::Span span, dsl::Maths function = {});
@@ -23,9 +23,9 @@ class Arithmetic {
   Value to_int(Value value, dsl::Span span);
   Value divide_ints(dsl::Operation operation, Value a, Value b, dsl::Span span);
   Value divide_reals(dsl::Operation operation, Value a, Value b);
-  Value divide_at_edges(dsl::Operation operation, Value a, Value b, dsl::Span span);
+  Value divide_with_jumps(dsl::Operation operation, Value a, Value b, dsl::Span span);
   Value compare(Op op, Value a, Value b, dsl::Span span) {
-    return edges_.comparison(build_(op, a, b), a, b, span);
+    return discontinuities_.comparison(build_(op, a, b), a, b, span);
   }
   Value remainder_of(Value a, Value b);
   Value call(dsl::Maths function, Value a, Value b);
@@ -33,7 +33,7 @@ class Arithmetic {
 
   Flow& flow_;
   ir::Builder& build_;
-  Edges& edges_;
+  Discontinuities& discontinuities_;
   ir::Type real_;
 };
 

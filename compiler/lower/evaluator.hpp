@@ -23,8 +23,8 @@ struct Environment {
   std::unordered_map<const dsl::Variable*, Named> named;
 };
 
-/// Lowers checked expressions (expressions.cpp, views.cpp, tables.cpp) and statements (statements.cpp), with
-/// calls inlined.
+/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp) and statements
+/// (statements.cpp), with calls inlined.
 class Evaluator {
  public:
   /// `drawing_names` are those whose declarations and assignments may draw.
@@ -40,6 +40,9 @@ class Evaluator {
   Evaluator& operator=(const Evaluator&) = delete;
 
   Tensor evaluate(const dsl::Expr& expr);
+  /// A vector, as a view whose elements are worked out where they are read, if a formula gives them as it
+  /// does those of `linspace`. Needs: no random draws.
+  Tensor evaluate_unstored(const dsl::Expr& expr);
   /// Its random draws are those of the variable's name.
   Tensor evaluate_for(const dsl::Variable& variable, const dsl::Expr& expr);
   Tensor value_of(const dsl::Variable& variable);

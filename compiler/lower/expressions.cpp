@@ -300,12 +300,12 @@ Tensor Evaluator::evaluate_node(const dsl::ReduceTerms& node, const Expr& expr) 
 Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& expr) {
   std::vector<Tensor> arguments;
   for (const Expr* argument : node.arguments) arguments.push_back(evaluate(*argument));
-  Edges& edges = lowering_.edges;
-  const auto outside = std::pair(edges.equations, edges.library_call);
-  if (node.function->is_smooth) edges.equations.reset();
-  if (node.function->is_library && !edges.library_call) edges.library_call = expr.span;
+  Discontinuities& discontinuities = lowering_.discontinuities;
+  const auto outside = std::pair(discontinuities.equations, discontinuities.library_call);
+  if (node.function->is_smooth) discontinuities.equations.reset();
+  if (node.function->is_library && !discontinuities.library_call) discontinuities.library_call = expr.span;
   Tensor value = evaluate_call(node, expr, arguments);
-  std::tie(edges.equations, edges.library_call) = outside;
+  std::tie(discontinuities.equations, discontinuities.library_call) = outside;
   return value;
 }
 

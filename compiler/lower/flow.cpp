@@ -15,7 +15,7 @@ Flow::Slot Flow::add_slot(Value initial) {
 }
 
 Values Flow::save() const {
-  Values saved = {fault_, turns_};
+  Values saved = {fault_, iterations_};
   saved.insert(saved.end(), draws_.begin(), draws_.end());
   saved.insert(saved.end(), slots_.begin() + static_cast<std::ptrdiff_t>(floor_), slots_.end());
   return saved;
@@ -23,7 +23,7 @@ Values Flow::save() const {
 
 void Flow::restore(std::span<const Value> saved) {
   fault_ = saved[0];
-  turns_ = saved[1];
+  iterations_ = saved[1];
   std::ranges::copy(saved.subspan(2, draws_.size()), draws_.begin());
   slots_.resize(floor_);
   std::ranges::copy(saved.subspan(2 + draws_.size()), std::back_inserter(slots_));
@@ -53,8 +53,8 @@ Value Flow::choose(Value condition, const std::function<Value()>& chosen,
 }
 
 void Flow::carry(std::optional<Slot> go,
-                 const std::function<Values(const Values&, const ir::Builder::Turn&)>& loop,
-                 const std::function<void(Value)>& turn) {
+                 const std::function<Values(const Values&, const ir::Builder::LoopBody&)>& loop,
+                 const std::function<void(Value)>& iteration) {
   const std::size_t slot_count = slots_.size();
   const auto carried = [&] {
     slots_.resize(slot_count);
@@ -69,7 +69,7 @@ void Flow::carry(std::optional<Slot> go,
     restore(std::span(values).subspan(1));
     if (go) slots_[*go] = build.boolean(true);
     if (index != Value::none) loop_has_failed_ = build(Op::logical_not, is_sound());
-    turn(index);
+    iteration(index);
     return build.parts(carried());
   });
   loop_has_failed_ = outer_has_failed;
@@ -78,19 +78,19 @@ void Flow::carry(std::optional<Slot> go,
   if (go) slots_[*go] = results[0];
 }
 
-void Flow::repeat(Value first, Value end, bool unroll, const std::function<void(Value)>& turn,
+void Flow::repeat(Value first, Value end, bool unroll, const std::function<void(Value)>& iteration,
                   std::optional<Slot> go) {
   if (!unroll || !build.known(first) || !build.known(end)) {
     return carry(
         go, [&](const Values& initial, const auto& body) { return build.loop(first, end, initial, body); },
-        turn);
+        iteration);
   }
   const std::size_t slot_count = slots_.size();
   for (std::int64_t i = build.known(first)->bits; i < build.known(end)->bits; ++i) {
     if (go) {
-      branch(slots_[*go], [&] { turn(build.integer(i)); });
+      branch(slots_[*go], [&] { iteration(build.integer(i)); });
     } else {
-      turn(build.integer(i));
+      iteration(build.integer(i));
     }
     slots_.resize(slot_count);
   }
@@ -130,10 +130,10 @@ Value Flow::is_sound() {
   return build(Op::bit_and, has_none, build(Op::logical_not, loop_has_failed_));
 }
 
-Value Flow::deferring_turns(const Action& action) {
-  const Value earlier = std::exchange(turns_, build.integer(0));
+Value Flow::deferring_iterations(const Action& action) {
+  const Value earlier = std::exchange(iterations_, build.integer(0));
   action();
-  return std::exchange(turns_, earlier);
+  return std::exchange(iterations_, earlier);
 }
 
 Value Flow::take_draws(std::size_t stream, std::int64_t count) {

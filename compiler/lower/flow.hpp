@@ -13,7 +13,8 @@ using ir::Value;
 using ir::Values;
 
 /// The places in a program where a sample can fail. A fault is an int: 0 for none, else a `Status` in the low
-/// bits and the site's number above, so that one which turns out to be constant can be shown in the source.
+/// bits and the site's number above, so that one which turns out to be constant can be shown in the
+/// source.
 class FaultSites {
  public:
   struct Site {
@@ -44,11 +45,11 @@ class Flow {
       : build(builder),
         sites_(sites),
         fault_(builder.integer(0)),
-        turns_(fault_),
+        iterations_(fault_),
         draws_(streams, fault_),
         loop_has_failed_(builder.boolean(false)) {}
 
-  /// The slot lasts until the arm, turn or `Frame` that it is made in ends.
+  /// The slot lasts until the arm, iteration or `Frame` that it is made in ends.
   Slot add_slot(Value initial);
   Value& operator[](Slot slot) { return slots_[slot]; }
 
@@ -69,9 +70,9 @@ class Flow {
   /// Picks one of two values, of which only the one taken can fail or draw.
   Value choose(Value condition, const std::function<Value()>& chosen,
                const std::function<Value()>& otherwise);
-  /// Runs `turn` for each index from `first` up to `end`, while the bool in slot `go` holds. Only constant
-  /// ends can be unrolled.
-  void repeat(Value first, Value end, bool unroll, const std::function<void(Value)>& turn,
+  /// Runs `iteration` for each index from `first` up to `end`, while the bool in slot `go` holds. Only
+  /// constant ends can be unrolled.
+  void repeat(Value first, Value end, bool unroll, const std::function<void(Value)>& iteration,
               std::optional<Slot> go = {});
   /// The scheduled loop.
   void steps(Slot go, const Action& step);
@@ -88,14 +89,14 @@ class Flow {
   /// Runs `action` and gives its fault, to be inherited only where its work is used.
   Value deferring_fault(const Action& action);
 
-  /// Whether a `while` may go on: it has no fault, and neither had a loop around it when its turn began.
+  /// Whether a `while` may go on: it has no fault, and neither had a loop around it when its iteration began.
   Value is_sound();
 
-  /// The turns of `while` loops so far.
-  [[nodiscard]] Value turns() const { return turns_; }
-  void add_turns(Value count) { turns_ = build(Op::add, turns_, count); }
-  /// Runs `action` and gives the turns that it took, without counting them.
-  Value deferring_turns(const Action& action);
+  /// The iterations of `while` loops so far.
+  [[nodiscard]] Value iterations() const { return iterations_; }
+  void add_iterations(Value count) { iterations_ = build(Op::add, iterations_, count); }
+  /// Runs `action` and gives the iterations that it took, without counting them.
+  Value deferring_iterations(const Action& action);
 
   /// Counts off `count` random draws, and gives the number of the first.
   Value take_draws(std::size_t stream, std::int64_t count);
@@ -106,14 +107,14 @@ class Flow {
   [[nodiscard]] Values save() const;
   void restore(std::span<const Value> saved);
   void carry(std::optional<Slot> go,
-             const std::function<Values(const Values&, const ir::Builder::Turn&)>& loop,
-             const std::function<void(Value)>& turn);
+             const std::function<Values(const Values&, const ir::Builder::LoopBody&)>& loop,
+             const std::function<void(Value)>& iteration);
 
   FaultSites& sites_;
   Values slots_;
   std::size_t floor_ = 0;
   Value fault_;
-  Value turns_;
+  Value iterations_;
   Values draws_;
   Value loop_has_failed_;
 };

@@ -33,6 +33,10 @@ class Interface {
   /// Gives a result its place in the description, ahead of its values.
   void declare(const std::string& name, ir::Type type, const Shape& shape,
                ResultInfo::Kind kind = ResultInfo::Kind::always);
+  /// Whether the run keeps a result that has been declared.
+  Value is_kept(const std::string& name) {
+    return build_.access(Op::is_kept, ir::Type::boolean, results_.at(name));
+  }
   void write_element(const std::string& name, Value position, Value value);
   void write_param(const dsl::Variable& param, const Tensor& value);
   void write_status(Value status);

@@ -43,7 +43,7 @@ class KernelLowering {
     const Tensor budget = interface_.read_key("max_steps", ir::Type::i64, {}, [&]() -> Elements {
       return [&](Value) { return build_.integer(Lowering::default_max_steps); };
     });
-    lowering_.while_turns = evaluator_.tensors.read(budget);
+    lowering_.while_iterations = evaluator_.tensors.read(budget);
   }
 
   void read_param(const dsl::Variable& param) {

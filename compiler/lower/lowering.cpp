@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "compiler/passes/passes.hpp"
-
 namespace kernelc::lower {
 
 DType storage_of(ir::Type type) {
@@ -25,7 +23,7 @@ DType storage_of(ir::Type type) {
 Lowering::Lowering(const dsl::Unit& unit, Precision precision)
     : real(precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64),
       description{.name = unit.name, .precision = precision},
-      while_turns(build.integer(default_max_steps)) {}
+      while_iterations(build.integer(default_max_steps)) {}
 
 ir::Type Lowering::type_of(dsl::Kind kind) const {
   if (kind >= dsl::Kind::real) return kind == dsl::Kind::real ? real : complex_of(real);
@@ -66,8 +64,7 @@ std::int64_t Lowering::add_input(InputInfo info, ir::Type type) {
 
 SampleProgram Lowering::finish(dsl::Diagnostics& diagnostics) {
   for (dsl::Diagnostic& error : errors) diagnostics.report(std::move(error));
-  return {std::move(description),
-          directions.empty() ? build.finish() : passes::differentiate(build.finish())};
+  return {std::move(description), build.finish()};
 }
 
 }  // namespace kernelc::lower

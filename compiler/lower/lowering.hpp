@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "compiler/lower/edges.hpp"
+#include "compiler/lower/discontinuities.hpp"
 #include "compiler/lower/tensor.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
@@ -29,17 +29,16 @@ struct Lowering {
   std::int64_t add_input(InputInfo info, ir::Type type);
   /// `value`, in a form that `diff` does not see through.
   Value held(Value value) { return directions.empty() ? value : build(Op::hold, value); }
-  /// Resolves any derivatives.
   SampleProgram finish(dsl::Diagnostics& diagnostics);
 
   ir::Type real;
   Description description;
   ir::Builder build;
   /// The budget of each `while` in a model, and of all of them together in a kernel.
-  Value while_turns;
-  /// Loops are written out while that makes no more than this many copies of anything.
+  Value while_iterations;
+  /// Loops are unrolled while that makes no more than this many copies of anything.
   std::int64_t most_copies = 64;
-  Edges edges{build};
+  Discontinuities discontinuities{build};
   FaultSites sites;
   Spills spills;
   std::unordered_map<const dsl::Constant*, Tensor> constants;

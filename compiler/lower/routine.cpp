@@ -24,7 +24,7 @@ Routine::Routine(Lowering& lowering, const std::vector<Tensor>& examples, const 
     for (const Tensor& result : results_) {
       if (result.stored) yields.push_back(build_.load(result.stored->buffer, build_.integer(0)));
     }
-    for (const Edges::Margin& margin : lowering.edges.margins) yields.push_back(margin.node);
+    for (const auto& [node, span] : lowering.discontinuities.event_functions) yields.push_back(node);
     return yields;
   });
 }

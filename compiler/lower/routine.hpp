@@ -11,7 +11,8 @@ class Routine {
  public:
   using Body = std::function<std::vector<Tensor>(const std::vector<Tensor>& arguments)>;
 
-  /// Its arguments have the types and shapes of `examples`. The margins that the body marks are kept in it.
+  /// Its arguments have the types and shapes of `examples`. The event functions that the body marks are kept
+  /// in it.
   Routine(Lowering& lowering, const std::vector<Tensor>& examples, const Body& body);
 
   [[nodiscard]] const ir::Function& function() const { return function_; }

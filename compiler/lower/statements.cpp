@@ -25,10 +25,10 @@ void Evaluator::allow_jumps() {
 
 void Evaluator::apart(dsl::Span span, const Flow::Action& action) {
   Value turns = Value::none;
-  flow.inherit(flow.deferring_fault([&] { turns = flow.deferring_turns(action); }));
+  flow.inherit(flow.deferring_fault([&] { turns = flow.deferring_iterations(action); }));
   if (turns == build_.integer(0)) return;
-  flow.add_turns(turns);
-  flow.raise(build_(Op::less, lowering_.while_turns, flow.turns()), Status::max_steps,
+  flow.add_iterations(turns);
+  flow.raise(build_(Op::less, lowering_.while_iterations, flow.iterations()), Status::max_steps,
              {span, "this does not end"});
 }
 
@@ -154,7 +154,7 @@ void Evaluator::execute_node(const dsl::While& node) {
     const auto turn = [&](Value) {
       const Value holds = scalar(*node.condition);
       const auto count_and_run = [&] {
-        if (lowering_.description.is_kernel) flow.add_turns(build_.integer(1));
+        if (lowering_.description.is_kernel) flow.add_iterations(build_.integer(1));
         execute_turn(node.body);
       };
       flow.branch(build_(Op::bit_and, holds, flow.is_sound()), count_and_run,
@@ -162,7 +162,7 @@ void Evaluator::execute_node(const dsl::While& node) {
     };
     apart(node.condition->span, [&] {
       // One more, for the test that ends it.
-      flow.repeat(build_.integer(-1), lowering_.while_turns, false, turn, go);
+      flow.repeat(build_.integer(-1), lowering_.while_iterations, false, turn, go);
       flow.raise(flow[go], Status::max_steps, {node.condition->span, "this loop does not end"});
     });
   });
@@ -172,7 +172,7 @@ void Evaluator::schedule(const dsl::While& loop) {
   with_jumps(loop.body, [&](Flow::Slot go) {
     const auto test = [&] {
       const Value holds = scalar(*loop.condition);
-      const Value is_spent = build_(Op::less_equal, lowering_.while_turns, flow.turns());
+      const Value is_spent = build_(Op::less_equal, lowering_.while_iterations, flow.iterations());
       flow.raise(build_(Op::bit_and, holds, is_spent), Status::max_steps,
                  {loop.condition->span, "this loop does not end"});
       flow[go] = build_(Op::bit_and, holds, flow.is_sound());
@@ -181,7 +181,7 @@ void Evaluator::schedule(const dsl::While& loop) {
     flow.steps(go, [&] {
       // No sample with a fault takes a step.
       flow.take_fault();
-      flow.add_turns(build_.integer(1));
+      flow.add_iterations(build_.integer(1));
       execute_turn(loop.body);
       flow.branch(flow[go], test);
     });

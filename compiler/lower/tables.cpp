@@ -118,8 +118,8 @@ Tensor Evaluator::evaluate_node(const dsl::Interval& node, const dsl::Expr& expr
                           ? build_.access(Op::interval, ir::Type::i64, *knots.input, x, knots.extents[0])
                           : bisect(knots, x);
   const auto knot = [&](Value index) { return knots.element(flow, {index}); };
-  return tensors.scalar(lowering_.edges.equations
-                            ? lowering_.edges.interval(found, x, knots.extents[0], knot, expr.span)
+  return tensors.scalar(lowering_.discontinuities.equations
+                            ? lowering_.discontinuities.interval(found, x, knots.extents[0], knot, expr.span)
                             : found);
 }
 

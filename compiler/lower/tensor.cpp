@@ -77,7 +77,7 @@ void Tensors::for_each_index(const Values& extents, const std::function<void(con
   });
 }
 
-// The copy is made where the elements are, not in each turn of a loop that indexes them.
+// The copy is made where the elements are, not in each iteration of a loop that indexes them.
 ir::BufferId Tensors::spill(const Tensor& tensor) {
   const auto earlier = spills_.copies.find(tensor.elements);
   if (earlier != spills_.copies.end() && build_.is_open(earlier->second.second)) return earlier->second.first;

@@ -135,11 +135,11 @@ class Differentiator : public Rewriter {
     }
     const std::vector<Carried> carried = carried_tangents(old);
     const Values initial = with_tangents(initial_values(old), parts.initial, carried);
-    const auto turn = [&](Value index, const Values& all) {
-      return with_tangents(copy_turn(old, index, without_tangents(all, parts.parameters, carried)),
+    const auto iteration = [&](Value index, const Values& all) {
+      return with_tangents(copy_iteration(old, index, without_tangents(all, parts.parameters, carried)),
                            parts.body.yields, carried);
     };
-    return without_tangents(repeat_as(old, initial, turn), parts.results, carried);
+    return without_tangents(repeat_as(old, initial, iteration), parts.results, carried);
   }
 
   ValueMap<bool> follows_derivative_;

@@ -100,7 +100,7 @@ class QuotientMerger : public Rewriter {
       }
       return Values{result};
     };
-    return build.branch(can_cross_multiply(fractions), divide_largest, divide_each)[0];
+    return build.branch(rarely(!can_cross_multiply(fractions)), divide_each, divide_largest)[0];
   }
 
   ExtremeTrees trees_;

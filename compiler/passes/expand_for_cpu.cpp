@@ -33,6 +33,7 @@ class CpuExpander : public Rewriter {
       case Op::fma: return multiply_add({build, node[0]}, {build, node[1]}, {build, node[2]});
       case Op::rsqrt: return inverse_root({build, node[0]});
       case Op::rough_pow: return rough_power({build, node[0]}, {build, node[1]});
+      case Op::convert: return convert(node);
       case Op::maths: return call(node, source[old][0]);
       default: return build.add(node);
     }
@@ -46,6 +47,16 @@ class CpuExpander : public Rewriter {
     const Value sine = build(Op::paired_sin, node[0]);
     const Value cosine = build(Op::paired_cos, node[0], sine);
     return function == sin ? sine : cosine;
+  }
+
+  // Before AVX-512, no vector instruction converts an int. A small one can be the low bits of 2^52.
+  Value convert(const Node& node) {
+    const IntRange range = build.range(node[0]);
+    if (isa_ == Isa::avx512 || isa_ == Isa::neon || build.type(node[0]) != Type::i64 || range.least < 0 ||
+        range.most >= std::int64_t{1} << 52)
+      return build.add(node);
+    const Value offset = build.bitcast(build.real(Type::f64, 0x1p52), Type::i64);
+    return (Term(build, build.bitcast(build(Op::bit_or, node[0], offset), Type::f64)) - 0x1p52).to(node.type);
   }
 
   Term multiply_add(Term a, Term b, Term c) const { return info(isa_).has_fma ? fma(a, b, c) : a * b + c; }
@@ -98,7 +109,7 @@ class CpuExpander : public Rewriter {
 
     const Term is_ordinary = x > 0x1p-1000 && x < 0x1p1000 && abs(y) <= 1;
     return build.branch(
-        !is_ordinary, [&] { return Values{base.with(Op::rare_pow, exponent)}; },
+        rarely(!is_ordinary), [&] { return Values{base.with(Op::rare_pow, exponent)}; },
         [&] { return Values{quick}; })[0];
   }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/ir/rewriter.hpp"
+#include "compiler/ir/timing.hpp"
 #include "compiler/ir/uniformity.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -42,11 +43,18 @@ class Masker : public Rewriter {
     return idle == earlier ? fresh : build.select(mask_, fresh, earlier);
   }
 
+  [[nodiscard]] bool is_in_bounds(const Node& access) const {
+    const IntRange range = build.range(access[0]);
+    return access.op == Op::table && !indices_run_on_ && range.least >= 0 &&
+           range.most < build.function().buffers[access.immediate].size;
+  }
+
   Value rewrite(Value old, const Node& node) override {
     Node masked = node;
     if (node.op == Op::store || node.op == Op::output) masked.slots[2] = both(mask_, node[2]);
     // A lane that has left a loop holds an index that was never checked.
-    if ((node.op == Op::store || node.op == Op::load || node.op == Op::table) && varying_[source[old][0]]) {
+    if ((node.op == Op::store || node.op == Op::load || node.op == Op::table) && varying_[source[old][0]] &&
+        !is_in_bounds(node)) {
       masked.slots[0] = build.select(mask_, node[0], build.integer(0));
     }
     if (node.op == Op::element && indices_run_on_) {
@@ -81,16 +89,17 @@ class Masker : public Rewriter {
           result = {result.position, translate(yield), arm};
       }
     }
-    const Value condition = translate(source[old][0]);
-    add_arm(parts.otherwise, build(Op::logical_not, condition), merged);
-    add_arm(parts.body, condition, merged);
+    const bool is_seldom_taken = is_rare(source, old);
+    const Value condition = translate(is_seldom_taken ? source[source[old][0]][0] : source[old][0]);
+    add_arm(parts.otherwise, build(Op::logical_not, condition), false, merged);
+    add_arm(parts.body, condition, is_seldom_taken, merged);
     Values results;
     for (const Merged& result : merged) results.push_back(result.value);
     return results;
   }
 
   /// Runs it if a lane takes it.
-  void add_arm(const Region& arm, Value taken, std::vector<Merged>& merged) {
+  void add_arm(const Region& arm, Value taken, bool is_seldom_taken, std::vector<Merged>& merged) {
     const Value lanes = both(mask_, taken);
     const Value first = next_value();
     const auto run = [&] {
@@ -111,9 +120,13 @@ class Masker : public Rewriter {
       }
       return values;
     };
-    const Values values = arm.nodes.empty()
-                              ? under(lanes, run)
-                              : build.branch(build(Op::any, lanes), [&] { return under(lanes, run); }, skip);
+    const auto run_if_needed = [&] {
+      const Value is_needed = build(Op::any, lanes);
+      return build.branch(
+          is_seldom_taken ? build(Op::rarely, is_needed) : is_needed, [&] { return under(lanes, run); },
+          skip);
+    };
+    const Values values = arm.nodes.empty() ? under(lanes, run) : run_if_needed();
     for (std::size_t i = 0; i < merged.size(); ++i) {
       const Value earlier = std::exchange(merged[i].value, values[i]);
       if (earlier != Value::none && values[i] >= first) outside_mask_[values[i]] = earlier;
@@ -132,13 +145,13 @@ class Masker : public Rewriter {
       carried.insert(carried.begin(), {build(Op::any, lanes), lanes, index});
       return carried;
     };
-    const auto turn = [&](Value shared_index, const Values& all) {
+    const auto iteration = [&](Value shared_index, const Values& all) {
       const Value lanes = all[1];
       const Value index = shares_index ? shared_index : all[2];
       const Values carried(all.begin() + 3, all.end());
       Value goes_on = Value::none;
       const Values next = under(lanes, [&] {
-        Values values = copy_turn(old, index, carried);
+        Values values = copy_iteration(old, index, carried);
         goes_on = both(lanes, values[0]);
         for (std::size_t i = 0; i < values.size(); ++i) values[i] = blend(values[i], carried[i]);
         return values;
@@ -149,7 +162,7 @@ class Masker : public Rewriter {
     const Values initial = with_masks(both(mask_, own[0]), first, own);
     const bool outer_run_on = std::exchange(indices_run_on_, indices_run_on_ || !shares_index);
     const Values results = build.loop(shares_index ? first : build.integer(0),
-                                      shares_end ? end : build.integer(IntRange{}.most), initial, turn);
+                                      shares_end ? end : build.integer(IntRange{}.most), initial, iteration);
     indices_run_on_ = outer_run_on;
     return {results.begin() + 3, results.end()};
   }

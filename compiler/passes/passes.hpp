@@ -19,8 +19,9 @@ namespace kernelc::passes {
 /// than a test into selects.
 [[nodiscard]] ir::Function simplify(const ir::Function& function);
 
-/// Forms fused multiply-adds, and multiplies by the reciprocals of constants, wherever the change in rounding
-/// can reach nothing but a solver's sums: never a comparison, the edge of a function's domain, or a result.
+/// Forms fused multiply-adds, and multiplies by the reciprocals of what is constant through the steps,
+/// wherever the change in rounding can reach nothing but a solver's sums: never a comparison, the edge of a
+/// function's domain, or a result.
 [[nodiscard]] ir::Function relax_rounding(const ir::Function& function, bool has_fma);
 
 /// Writes a division by a square root, or by a power of one, as products, in the places where
@@ -49,9 +50,16 @@ namespace kernelc::passes {
 /// can. Tables are filled on the CPU, so for a GPU their tasks are dropped.
 [[nodiscard]] ir::Function share_work(const ir::Function& function, Device device);
 
+/// Moves the arithmetic of a step's rare branches into the arms that read it, with a copy for each. A saved
+/// value then pays only for the part of an interpolant that it needs.
+[[nodiscard]] ir::Function sink(const ir::Function& function);
+
 /// Turns each branch and loop on which samples may disagree into one that runs if any lane needs it, with
 /// selects and masked stores to keep the others' values. Leaves only control that all lanes share.
 [[nodiscard]] ir::Function mask_lanes(const ir::Function& function);
+
+/// Lets no sample wait to share rare work. That pays only with many lanes.
+[[nodiscard]] ir::Function drop_waits(const ir::Function& function);
 
 /// Only drops what is dead.
 [[nodiscard]] ir::Function prune(const ir::Function& function);

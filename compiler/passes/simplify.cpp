@@ -102,7 +102,19 @@ class Simplifier : public Rewriter {
   ValueMap<bool> never_negative_;
 };
 
+class WaitDropper : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  Value rewrite(Value /*old*/, const Node& node) override {
+    return node.op == Op::waits ? build.boolean(false) : build.add(node);
+  }
+};
+
 }  // namespace
+
+Function drop_waits(const Function& function) { return WaitDropper(function).run(); }
 
 Function simplify(const Function& function) { return Simplifier(function).run(); }
 

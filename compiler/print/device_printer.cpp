@@ -86,9 +86,9 @@ class DevicePrinter : public Printer {
   DeviceProgram run() {
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("__device__ const", id, holds_bits_[id] ? Type::i64 : function.buffers[id].type);
-    if (has_chapters) print_maths_apart();
+    if (is_outlined) print_maths_apart();
     print_storage();
-    // Through a reference, a chapter would load `memory` again after each store.
+    // Through a reference, an outlined function would load `memory` again after each store.
     print_phases("INLINE void", "const Launch& launch, Carried& c, Memory memory");
     return {take_text(), carried_.bytes(), scratch_.bytes()};
   }
@@ -159,7 +159,7 @@ class DevicePrinter : public Printer {
                 arrays_[access.immediate], use(access[0]));
   }
 
-  // Short loops are written out already. NVRTC would write out long ones too, slowly and into spills.
+  // Short loops are unrolled already. NVRTC would unroll long ones too, slowly and into spills.
   void print_loop_hint() override { line("#pragma unroll 1"); }
 
   // NVRTC has no option that makes signed ints wrap.
@@ -203,7 +203,7 @@ class DevicePrinter : public Printer {
       }
       case Op::maths:
         return call(
-            (has_chapters ? "called_" : "") + maths_name(static_cast<dsl::Maths>(node.immediate), node.type),
+            (is_outlined ? "called_" : "") + maths_name(static_cast<dsl::Maths>(node.immediate), node.type),
             value);
       case Op::rsqrt: return call(node.type == Type::f32 ? "rsqrtf" : "rsqrt", value);
       case Op::rare_divide: return call("rare_divide", value);

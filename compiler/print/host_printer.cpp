@@ -51,7 +51,8 @@ class HostPrinter : public Printer {
       if (is_control(function[value].op) && value != phases.steps && varying_[value])
         throw std::logic_error("control that differs between lanes was not masked");
     });
-    if (step_form == StepForm::in_strips) plan_ = plan_strips(function, phases, varying_);
+    if (step_form == StepForm::in_strips || (!is_outlined && has_detours(function, phases)))
+      plan_ = plan_strips(function, phases, varying_, step_form == StepForm::in_strips);
     place_passed_values([&](Value value) {
       return fmt::format("s.passed_{}[{}]", type_of(value), passed_[type_of(value)]++);
     });
@@ -62,6 +63,7 @@ class HostPrinter : public Printer {
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("constexpr", id, function.buffers[id].type);
     print_storage();
+    print_prefetches();
     print_phases("void", "const Launch& launch, Carried& __restrict c, Scratch& __restrict s");
     return {take_text(), std::move(maths_), phases.has_steps, parts_};
   }
@@ -112,6 +114,7 @@ class HostPrinter : public Printer {
       for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
     };
     const auto slots = [&] {
+      line("int lanes_waited;");
       for (std::size_t i = 0; i < plan_.slots.size(); ++i) line("{} slot{};", type_of(plan_.slots[i]), i);
     };
     block("struct Carried", members, "};\n");
@@ -126,6 +129,21 @@ class HostPrinter : public Printer {
     };
     block("struct Scratch", scratch, "};\n");
     print_function("void", "copy_sample", "Carried& to, int i, const Carried& from, int j", copies);
+  }
+
+  void print_prefetches() {
+    std::set<std::int64_t> written;
+    function.walk(steps.body, [&](Value value) {
+      if (function[value].op == Op::output) written.insert(function[value].immediate);
+    });
+    const auto body = [&] {
+      for (const std::int64_t which : written) {
+        const ResultInfo& result = description.results[which];
+        line("prefetch_row<{}>(launch.results[{}], row, {});", storage_name(result.type), which,
+             result_size(result));
+      }
+    };
+    print_function("INLINE void", "prefetch_saved_values", "const Launch& launch, Count row", body);
   }
 
   // The first part has all the rest.
@@ -171,6 +189,8 @@ class HostPrinter : public Printer {
                         use(fork->condition)),
             [&] { print_pieces(fork->body); }, "");
         block("} else", [&] { print_pieces(fork->otherwise); });
+      } else if (const auto* detour = std::get_if<StripPlan::Detour>(&piece)) {
+        print_detour(*detour);
       } else {
         block("STRIP", [&] { print_strip(std::get<StripPlan::Strip>(piece)); }, "} END_OF_STRIP");
       }
@@ -184,7 +204,7 @@ class HostPrinter : public Printer {
     for (const Value node : strip.nodes) {
       print_node(node);
       for (const Value value : function.defined_by(node)) {
-        if (plan_.homes.contains(value)) line("c.{} = {};", member(plan_.homes.at(value)), use(value));
+        if (strip.stored.contains(value)) line("c.{} = {};", member(plan_.homes.at(value)), use(value));
       }
     }
     for (const auto& [home, value] : strip.copies) {
@@ -193,6 +213,17 @@ class HostPrinter : public Printer {
            use_for(value, carried != nullptr ? *carried : plan_.slots[std::get<std::size_t>(home)]));
     }
     for (const StripPlan::Copy& copy : strip.copies) line("c.{0} = next_{0};", member(copy.to));
+  }
+
+  void print_detour(const StripPlan::Detour& detour) {
+    const auto print_with = [&](const Values& nodes, const std::vector<StripPlan::Copy>& copies) {
+      print_strip({.recalled = detour.recalled, .nodes = nodes, .copies = copies});
+    };
+    if (!detour.otherwise.empty())
+      block("STRIP", [&] { print_with({}, detour.otherwise); }, "} END_OF_STRIP");
+    block(
+        fmt::format("DETOUR({})", member(plan_.homes.at(detour.condition))),
+        [&] { print_with(detour.nodes, detour.if_taken); }, "} END_OF_DETOUR");
   }
 
   std::size_t maths_slot(std::string_view name, Type type) {
@@ -214,7 +245,7 @@ class HostPrinter : public Printer {
 
   /// Finds the reals that lie just after one that is gathered earlier in their region.
   void pair_gathers(const Region& region) {
-    if (has_chapters) return;
+    if (is_outlined) return;
     std::map<std::tuple<std::int64_t, Value, Value, std::int64_t>, Value> unpaired;
     for (const Value value : region.nodes) {
       const Node& node = function[value];
@@ -314,6 +345,7 @@ class HostPrinter : public Printer {
       case Op::select:
         if (first_varies) return call(is_narrow(node[0]) ? "BLEND" : "blend_wide", value);
         break;
+      case Op::waits: return fmt::format("must_wait({}, c.lanes_waited)", on_lanes(node[0]));
       case Op::any:
         if (first_varies) return fmt::format("on_any_lane({})", use(node[0]));
         break;
@@ -328,7 +360,7 @@ class HostPrinter : public Printer {
   StripPlan plan_;
   std::size_t parts_ = 1;
   std::size_t bytes_apart_ = 0;
-  /// How many values of each type go from one chapter to another.
+  /// How many values of each type go from one outlined function to another.
   std::map<std::string, int> passed_;
   std::vector<MathsImport> maths_;
   std::map<Value, Value> gathered_with_;

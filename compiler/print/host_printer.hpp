@@ -15,8 +15,8 @@ struct MathsImport {
 };
 
 struct HostProgram {
-  /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `prepare`, `start`, `step` and `finish`, in the
-  /// words of `lanes.inc`.
+  /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `prefetch_saved_values`, `prepare`, `start`,
+  /// `step` and `finish`, in the words of `lanes.inc`.
   std::string source;
   /// What it expects in each slot of `maths_table`.
   std::vector<MathsImport> maths;

@@ -47,15 +47,15 @@ Printer::Printer(const SampleProgram& program)
       description(program.description),
       phases(function),
       steps(function.control(phases.steps)),
-      has_chapters(Chapters::are_needed(function)),
-      chapters_(function, phases) {}
+      is_outlined(Outlining::is_needed(function)),
+      outlining_(function, phases) {}
 
 void Printer::place_passed_values(const std::function<std::string(Value)>& place) {
-  if (!has_chapters) return;
+  if (!is_outlined) return;
   for (const Value value : phases.kept) places_[value] = "c." + name(value);
   for (std::size_t i = 0; i < function.nodes.size(); ++i) {
     const auto value = static_cast<Value>(i);
-    if (chapters_.is_passed_on(value) && !places_.contains(value)) places_[value] = place(value);
+    if (outlining_.is_passed_on(value) && !places_.contains(value)) places_[value] = place(value);
   }
 }
 
@@ -148,7 +148,7 @@ void Printer::print_phases(std::string_view prefix, std::string_view parameters)
   print_phase("start", [&] {
     print(phases.start);
     for (const Value value : phases.kept) {
-      if (!has_chapters) line("c.{0} = {0};", name(value));
+      if (!is_outlined) line("c.{0} = {0};", name(value));
     }
     carry_on(steps.initial);
   });
@@ -174,12 +174,12 @@ void Printer::print_function(std::string_view prefix, std::string_view function_
   text_ = std::move(preceding_) + text_;
 }
 
-void Printer::print_chapter(const Body& body) {
-  const std::string chapter = fmt::format("chapter{}", chapters_printed_++);
-  line("{}({});", chapter, names_in(parameters_));
+void Printer::print_outlined(const Body& body) {
+  const std::string part = fmt::format("outlined{}", outlined_count_++);
+  line("{}({});", part, names_in(parameters_));
   std::string caller = std::exchange(text_, {});
   const std::size_t depth = std::exchange(depth_, 0);
-  print_apart(fmt::format("void {}({})", chapter, parameters_), body);
+  print_apart(fmt::format("void {}({})", part, parameters_), body);
   preceding_ += std::exchange(text_, std::move(caller));
   depth_ = depth;
 }
@@ -197,9 +197,9 @@ void Printer::recall(const Values& values, const Values& fields) {
     line("{} = c.{};", declaration(values[i]), field(fields[i]));
 }
 
-// Chapters use them where they lie.
+// Outlined functions use them where they lie.
 void Printer::recall_kept() {
-  if (!has_chapters) recall(phases.kept, phases.kept);
+  if (!is_outlined) recall(phases.kept, phases.kept);
 }
 
 void Printer::carry_on(const Values& values) {
@@ -216,9 +216,9 @@ void Printer::print(const Region& region) {
   const auto print_nodes = [&](const Region& part) {
     for (const Value value : part.nodes) print_node(value);
   };
-  const std::vector<Region> parts = chapters_.of(region);
+  const std::vector<Region> parts = outlining_.of(region);
   if (parts.empty()) print_nodes(region);
-  for (const Region& part : parts) print_chapter([&] { print_nodes(part); });
+  for (const Region& part : parts) print_outlined([&] { print_nodes(part); });
 }
 
 void Printer::print_each(std::size_t count, const std::function<void(std::size_t)>& statement) {
@@ -227,8 +227,8 @@ void Printer::print_each(std::size_t count, const std::function<void(std::size_t
     const auto some = [&] {
       for (std::size_t i = first; i < std::min(count, first + most_together); ++i) statement(i);
     };
-    if (has_chapters && count > most_together) {
-      print_chapter(some);
+    if (is_outlined && count > most_together) {
+      print_outlined(some);
     } else {
       some();
     }
@@ -245,7 +245,7 @@ void Printer::print_node(Value value) {
   }
 }
 
-// A loop's results hold what it carries, and each turn copies them, so that yields may swap parameters.
+// A loop's results hold what it carries, and each iteration copies them, so that yields may swap parameters.
 void Printer::print_control(Value value) {
   const Node& node = function[value];
   const Control& control = function.control(value);
@@ -257,9 +257,9 @@ void Printer::print_control(Value value) {
     if (!places_.contains(result)) line("{};", declaration(result));
   }
   if (node.op == Op::branch) {
-    const auto hint = [&](const Region& arm) { return is_rare(function, arm) ? " RARELY" : ""; };
-    block(fmt::format("if ({}){}", use(node[0]), hint(control.body)), [&] { run(control.body); }, "");
-    return block(fmt::format("}} else{}", hint(control.otherwise)), [&] { run(control.otherwise); });
+    const std::string_view hint = is_rare(function, value) ? " RARELY" : "";
+    block(fmt::format("if ({}){}", use(node[0]), hint), [&] { run(control.body); }, "");
+    return block("} else", [&] { run(control.otherwise); });
   }
   assign(control.results, control.initial);
   print_loop_hint();
@@ -280,6 +280,7 @@ std::string Printer::expression(Value value) {
     case Op::seed: return "launch.seed";
     case Op::given: return fmt::format("launch.inputs[{}].data != nullptr", node.immediate);
     case Op::is_shared: return fmt::format("launch.inputs[{}].stride == 0", node.immediate);
+    case Op::is_kept: return fmt::format("launch.results[{}] != nullptr", node.immediate);
     case Op::task: return fmt::format("task == {}", node.immediate);
     case Op::extent: return fmt::format("launch.shared->sizes[{}]", node.immediate);
     case Op::prepared: return fmt::format("SHARED_WORD({})", node.immediate);
@@ -314,6 +315,7 @@ std::string Printer::expression(Value value) {
     case Op::select: return fmt::format("{} ? {} : {}", use(node[0]), x(1), x(2));
     case Op::convert: return fmt::format("AS({}, {})", type_of(value), x(0));
     case Op::bitcast: return fmt::format("BITS({}, {})", type_of(value), x(0));
+    case Op::rarely:
     case Op::any: return x(0);
     default:
       throw std::logic_error(fmt::format("`{}` cannot be printed for this target", info(node.op).name));

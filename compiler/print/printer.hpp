@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "compiler/ir/phases.hpp"
-#include "compiler/print/chapters.hpp"
+#include "compiler/print/outlining.hpp"
 #include "compiler/sample_program.hpp"
 
 namespace kernelc::print {
@@ -44,14 +44,14 @@ class Printer {
   /// Defines a function that is never inlined. `head` runs from its type to its parameters.
   virtual void print_apart(std::string_view head, const Body& body) = 0;
 
-  /// Any chapters of its body come before it, with the same parameters.
+  /// Any outlined functions of its body come before it, with the same parameters.
   void print_function(std::string_view prefix, std::string_view function_name, std::string_view parameters,
                       const Body& body);
   void print(const ir::Region& region);
   void print_node(ir::Value value);
-  /// Prints `count` statements that share no variable, in chapters if they are many.
+  /// Prints `count` statements that share no variable, in outlined functions if they are many.
   void print_each(std::size_t count, const std::function<void(std::size_t)>& statement);
-  /// Has `place` name memory for each value that one chapter passes on to another.
+  /// Has `place` name memory for each value that one outlined function passes on to another.
   void place_passed_values(const std::function<std::string(ir::Value)>& place);
   /// The statements of a step.
   void print_whole_step();
@@ -98,20 +98,20 @@ class Printer {
   const Description& description;
   const ir::Phases phases;
   const ir::Control& steps;
-  const bool has_chapters;
+  const bool is_outlined;
 
  private:
   [[nodiscard]] std::string declaration(ir::Value value) const;
-  void print_chapter(const Body& body);
+  void print_outlined(const Body& body);
   void recall(const ir::Values& values, const ir::Values& fields);
   void recall_kept();
   void carry_on(const ir::Values& values);
   void assign(const ir::Values& targets, const ir::Values& values);
   void print_control(ir::Value value);
 
-  Chapters chapters_;
+  Outlining outlining_;
   std::unordered_map<ir::Value, std::string> places_;
-  int chapters_printed_ = 0;
+  int outlined_count_ = 0;
   /// Of the function that is being printed: its parameters, and the text that comes before it.
   std::string parameters_;
   std::string preceding_;

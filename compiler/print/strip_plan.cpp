@@ -13,13 +13,21 @@ namespace {
 using namespace ir;
 using Pieces = std::vector<StripPlan::Piece>;
 
+bool is_detour(const Function& function, Value value) {
+  constexpr std::size_t least_nodes = 8;
+  return is_rare(function, value) && function[function[function[value][0]][0]].op == Op::any &&
+         function.control(value).body.nodes.size() >= least_nodes &&
+         function.control(value).otherwise.nodes.empty();
+}
+
 /// Goes through the step in the order that it is printed.
 class Planner {
  public:
-  Planner(const Function& function, const Phases& phases, const ValueMap<bool>& varying)
+  Planner(const Function& function, const Phases& phases, const ValueMap<bool>& varying, bool cuts_runs)
       : function_(function),
         steps_(function.control(phases.steps)),
         varying_(varying),
+        cuts_runs_(cuts_runs),
         is_from_start_(function.map(false)),
         reads_left_(function.map(0)) {
     for (const Value value : phases.repeated.nodes) is_from_start_[value] = true;
@@ -27,9 +35,14 @@ class Planner {
       is_from_start_[value] = true;
       plan_.homes[value] = value;
     }
-    for (const Value value : steps_.parameters) plan_.homes[value] = value;
-    for (const Value value : steps_.body.nodes)
+    for (const Value value : steps_.parameters) settle(value, value);
+    for (const Value value : steps_.body.nodes) {
       function.each_read_within(value, [&](Value read) { ++reads_left_[read]; });
+      if (!is_detour(function, value)) continue;
+      const Control& detour = function.control(value);
+      for (std::size_t i = 0; i < detour.results.size(); ++i)
+        replaced_by_[detour.otherwise.yields[i]] = detour.results[i];
+    }
     for (const Value value : steps_.body.yields) ++reads_left_[value];
   }
 
@@ -40,112 +53,177 @@ class Planner {
 
  private:
   using Home = StripPlan::Home;
+  using Copy = StripPlan::Copy;
   using Strip = StripPlan::Strip;
 
   [[nodiscard]] bool is_fork(Value value) const {
     constexpr double least_cycles = 10;
-    return function_[value].op == Op::branch && is_from_start_[function_[value][0]] &&
+    return cuts_runs_ && function_[value].op == Op::branch && is_from_start_[function_[value][0]] &&
            timing_of(function_, value).to_issue >= least_cycles;
   }
 
   /// Leaves the region's yields at the `targets`.
   Pieces plan_region(const Region& region, const std::vector<Home>& targets) {
-    std::vector<StripPlan::Copy> owed;
+    std::vector<Copy> owed;
     for (std::size_t i = 0; i < targets.size(); ++i) owed.push_back({targets[i], region.yields[i]});
 
     Pieces pieces;
+    const auto ends_run = [&](Value value) { return is_fork(value) || is_detour(function_, value); };
     for (std::span rest(region.nodes);; rest = rest.subspan(1)) {
-      const auto length = static_cast<std::size_t>(
-          std::ranges::find_if(rest, [&](Value value) { return is_fork(value); }) - rest.begin());
-      std::vector<Values> strips = cut_into_strips(function_, rest.first(length), reads_left_);
-      rest = rest.subspan(length);
-      if (rest.empty() && strips.empty()) strips.emplace_back();
+      const std::span run(rest.begin(), std::ranges::find_if(rest, ends_run));
+      std::vector<Values> strips;
+      if (cuts_runs_) strips = cut_into_strips(function_, run, reads_left_);
+      rest = rest.subspan(run.size());
+      if (strips.empty() && (rest.empty() || !run.empty())) strips.emplace_back(run.begin(), run.end());
       for (const Values& nodes : strips)
         pieces.emplace_back(plan_strip(nodes, owed, rest.empty() && &nodes == &strips.back()));
       if (rest.empty()) return pieces;
-      pieces.emplace_back(plan_fork(rest.front()));
+      if (is_fork(rest.front())) {
+        pieces.emplace_back(plan_fork(rest.front()));
+      } else {
+        pieces.emplace_back(plan_detour(rest.front()));
+      }
     }
   }
 
   StripPlan::Fork plan_fork(Value branch) {
     const Control& control = function_.control(branch);
     std::vector<Home> targets;
-    for (const Value result : control.results) targets.push_back(plan_.homes[result] = take_slot(result));
+    for (const Value result : control.results) targets.push_back(settle(result, free_slot(result)));
     --reads_left_[function_[branch][0]];
     Pieces body = plan_region(control.body, targets);
     return {function_[branch][0], std::move(body), plan_region(control.otherwise, targets)};
   }
 
-  Strip plan_strip(const Values& nodes, std::vector<StripPlan::Copy>& owed, bool is_last) {
+  StripPlan::Detour plan_detour(Value branch) {
+    const Control& control = function_.control(branch);
     std::set<Value> recalled;
-    const auto read = [&](Value value) {
-      --reads_left_[value];
-      if (plan_.homes.contains(value)) recalled.insert(value);
-    };
-    for (const Value value : nodes) function_.each_read_within(value, read);
+    function_.each_read_within(branch, [&](Value value) { read(value, recalled); });
+    StripPlan::Detour detour{function_[branch][0], {recalled.begin(), recalled.end()}, control.body.nodes};
+    for (std::size_t i = 0; i < control.results.size(); ++i) {
+      const Value result = control.results[i];
+      const Value replaced = control.otherwise.yields[i];
+      const bool is_in_place =
+          is_settled(replaced) && reads_left_[replaced] == 0 && is_alike(replaced, result);
+      const Home home = settle(result, is_in_place ? plan_.homes[replaced] : free_slot(result));
+      detour.if_taken.push_back({home, control.body.yields[i]});
+      if (!is_in_place) detour.otherwise.push_back({home, replaced});
+    }
+    vacate(recalled);
+    return detour;
+  }
+
+  Strip plan_strip(const Values& nodes, std::vector<Copy>& owed, bool is_last) {
+    std::set<Value> recalled;
+    for (const Value value : nodes)
+      function_.each_read_within(value, [&](Value used) { read(used, recalled); });
     Strip strip{.nodes = nodes};
-    if (is_last) strip.copies = std::exchange(owed, {});
-    for (const StripPlan::Copy& copy : strip.copies) read(copy.value);
+    for (const Copy& copy : is_last ? std::exchange(owed, {}) : std::vector<Copy>()) {
+      if (plan_.homes.contains(copy.value) && plan_.homes[copy.value] == copy.to) {
+        --reads_left_[copy.value];
+      } else {
+        read(copy.value, recalled);
+        strip.copies.push_back(copy);
+      }
+    }
     strip.recalled = {recalled.begin(), recalled.end()};
 
     for (const Value node : nodes) {
       for (const Value value : function_.defined_by(node)) {
-        if (reads_left_[value] > 0) give_home(value, recalled, owed);
+        if (reads_left_[value] > 0) give_home(value, recalled, owed, strip);
       }
     }
-    for (const Value value : recalled) {
-      const auto* slot = std::get_if<std::size_t>(&plan_.homes[value]);
-      if (slot != nullptr && reads_left_[value] == 0 && owners_[*slot] == value) owners_[*slot] = Value::none;
-    }
+    vacate(recalled);
     return strip;
   }
 
-  // A yield goes straight to its target if nothing needs what lies there.
-  void give_home(Value value, const std::set<Value>& recalled, std::vector<StripPlan::Copy>& owed) {
-    const auto direct = std::ranges::find_if(owed, [&](const StripPlan::Copy& copy) {
-      const auto* field = std::get_if<Value>(&copy.to);
-      return copy.value == value && varying_[value] &&
-             (field == nullptr || (reads_left_[*field] == 0 && !recalled.contains(*field)));
+  // A yield goes straight to its target, if nothing later needs what lies there. So does a value that
+  // becomes a yield when no detour is taken.
+  void give_home(Value value, const std::set<Value>& recalled, const std::vector<Copy>& owed, Strip& strip) {
+    Value yield = value;
+    while (replaced_by_.contains(yield)) yield = replaced_by_.at(yield);
+    const auto direct = std::ranges::find_if(owed, [&](const Copy& copy) {
+      if ((copy.value != value && copy.value != yield) || !varying_[value]) return false;
+      return std::holds_alternative<std::size_t>(copy.to) || reads_left_[occupants_[copy.to]] == 0;
     });
     if (direct == owed.end()) {
-      plan_.homes[value] = take_slot(value);
-      return;
+      settle(value, free_slot(value));
+      strip.stored.insert(value);
+    } else if (std::holds_alternative<std::size_t>(direct->to)) {
+      // The slot stays that of the fork's result.
+      plan_.homes[value] = direct->to;
+      strip.stored.insert(value);
+    } else {
+      const bool is_still_read = recalled.contains(occupants_[direct->to]);
+      settle(value, direct->to);
+      if (is_still_read) {
+        strip.copies.push_back({direct->to, value});
+      } else {
+        strip.stored.insert(value);
+      }
     }
-    plan_.homes[value] = direct->to;
-    --reads_left_[value];
-    owed.erase(direct);
   }
 
-  std::size_t take_slot(Value value) {
-    const auto fits = [&](std::size_t slot) {
-      const Value model = plan_.slots[slot];
-      return owners_[slot] == Value::none && function_[model].type == function_[value].type &&
-             varying_[model] == varying_[value];
-    };
-    std::size_t slot = 0;
-    while (slot < owners_.size() && !fits(slot)) ++slot;
-    if (slot == owners_.size()) {
-      plan_.slots.push_back(value);
-      owners_.emplace_back();
+  void read(Value value, std::set<Value>& recalled) {
+    --reads_left_[value];
+    if (plan_.homes.contains(value)) recalled.insert(value);
+  }
+
+  Home settle(Value value, Home home) {
+    occupants_[home] = value;
+    return plan_.homes[value] = home;
+  }
+
+  /// Whether it has a home that it may leave to another value.
+  [[nodiscard]] bool is_settled(Value value) const {
+    const auto home = plan_.homes.find(value);
+    return home != plan_.homes.end() && occupants_.contains(home->second) &&
+           occupants_.at(home->second) == value;
+  }
+
+  void vacate(const std::set<Value>& recalled) {
+    for (const Value value : recalled) {
+      if (reads_left_[value] == 0 && is_settled(value) &&
+          std::holds_alternative<std::size_t>(plan_.homes[value]))
+        occupants_.erase(plan_.homes[value]);
     }
-    owners_[slot] = value;
+  }
+
+  [[nodiscard]] bool is_alike(Value a, Value b) const {
+    return function_[a].type == function_[b].type && varying_[a] == varying_[b];
+  }
+
+  Home free_slot(Value value) {
+    std::size_t slot = 0;
+    while (slot < plan_.slots.size() && (!is_alike(plan_.slots[slot], value) || occupants_.contains(slot)))
+      ++slot;
+    if (slot == plan_.slots.size()) plan_.slots.push_back(value);
     return slot;
   }
 
   const Function& function_;
   const Control& steps_;
   const ValueMap<bool>& varying_;
+  bool cuts_runs_;
   ValueMap<bool> is_from_start_;
   ValueMap<int> reads_left_;
-  /// What each slot holds now.
-  Values owners_;
+  /// The result of a detour, for the value that it is when the detour is not taken.
+  std::map<Value, Value> replaced_by_;
+  /// What each slot and each field of the loop holds now.
+  std::map<Home, Value> occupants_;
   StripPlan plan_;
 };
 
 }  // namespace
 
-StripPlan plan_strips(const Function& function, const Phases& phases, const ValueMap<bool>& varying) {
-  return Planner(function, phases, varying).run();
+bool has_detours(const Function& function, const Phases& phases) {
+  return std::ranges::any_of(function.control(phases.steps).body.nodes,
+                             [&](Value value) { return is_detour(function, value); });
+}
+
+StripPlan plan_strips(const Function& function, const Phases& phases, const ValueMap<bool>& varying,
+                      bool cuts_runs) {
+  return Planner(function, phases, varying, cuts_runs).run();
 }
 
 }  // namespace kernelc::print

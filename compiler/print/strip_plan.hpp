@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <variant>
 
 #include "compiler/ir/phases.hpp"
@@ -17,12 +18,22 @@ struct StripPlan {
     ir::Value value;
   };
   struct Strip {
-    ir::Values recalled;       ///< from their homes
-    ir::Values nodes;          ///< whose values go home, if they have one
-    std::vector<Copy> copies;  ///< made all at once, at the end
+    ir::Values recalled;  ///< from their homes
+    ir::Values nodes;
+    std::set<ir::Value> stored;  ///< those of their values that go home at once
+    std::vector<Copy> copies;    ///< made all at once, at the end
+  };
+  /// A long branch that is rare. Its results lie where the values lay that they replace, so that a vector
+  /// which does not take it pays only for the test.
+  struct Detour {
+    ir::Value condition;
+    ir::Values recalled;
+    ir::Values nodes;
+    std::vector<Copy> if_taken;
+    std::vector<Copy> otherwise;  ///< for results with a place of their own
   };
   struct Fork;
-  using Piece = std::variant<Strip, Fork>;
+  using Piece = std::variant<Strip, Detour, Fork>;
   /// A branch that all samples of a run take alike.
   struct Fork {
     ir::Value condition;
@@ -36,7 +47,10 @@ struct StripPlan {
   ir::Values slots;
 };
 
+[[nodiscard]] bool has_detours(const ir::Function& function, const ir::Phases& phases);
+
+/// Unless it `cuts_runs` of plain nodes, only detours and forks end a strip.
 [[nodiscard]] StripPlan plan_strips(const ir::Function& function, const ir::Phases& phases,
-                                    const ir::ValueMap<bool>& varying);
+                                    const ir::ValueMap<bool>& varying, bool cuts_runs);
 
 }  // namespace kernelc::print

@@ -1,46 +1,237 @@
+// The solver's one loop. The common iteration is a step and a cheap test; all else is in two rare branches.
+// A part that a model has no use for answers with constants, so a smooth model is left with the step alone.
+
 #include "compiler/solve/integrate.hpp"
 
+#include "compiler/solve/control/retrace.hpp"
+#include "compiler/solve/events/events.hpp"
+#include "compiler/solve/outputs/peaks.hpp"
+#include "compiler/solve/outputs/saved_values.hpp"
+#include "compiler/solve/sensitivity/tangents.hpp"
+
 namespace kernelc::solve {
+namespace {
 
-Outcome integrate(Workspace& work, StepControl& control, const Tensor& y0) {
-  lower::Tensors& tensors = work.tensors;
-  const Place state = work.carry(y0);
-  std::optional<Place> slope;
-  if (work.ode.method().first_same_as_last) slope = work.carry(control.first_slope);
+class Integrator {
+ public:
+  Integrator(Workspace& work, StepControl& control, lower::Interface& interface, const Tensor& y0)
+      : work_(work),
+        flow_(work.flow),
+        control_(control),
+        has_events_(Events::exist_in(work.ode)),
+        state_(work.carry(y0)),
+        phase_(work),
+        stepper_(make_stepper(work, has_events_)),
+        events_(work, control, state_, phase_),
+        saved_(work, interface),
+        peaks_(work),
+        retrace_(work, phase_, reads_interpolants() && stepper_->checks_interpolants()) {
+    work.lowering.description.has_side_steps = !always_steps_on();
+  }
 
-  const auto keep_if = [&](Term taken, const Place& place, const Tensor& update) {
-    const Tensor old = tensors.contents(place);
-    tensors.assign(place, [&](Value i) -> Value {
-      const Term updated = work.term(tensors.read(update, i));
-      return select(taken, updated, work.term(tensors.read(old, i)));
+  Outcome run() {
+    start();
+    const Cell goes_on(flow_, can_go_on() || events_.are_pending());
+    flow_.steps(goes_on.slot(), [&] {
+      iterate();
+      goes_on.set(can_go_on());
     });
-  };
-  const auto goes_on = [&] {
-    return (*work.failure).is(0) && !(*control.t).is(work.t1) && control.has_budget();
-  };
-  const Cell go(work.flow, goes_on());
-  work.flow.steps(go.slot(), [&] {
-    const Term t_next = control.next_time();
-    work.flow.take_fault();
-    work.failure.set(work.code(Status::ok));
+    return finish();
+  }
 
-    const Tensor y = tensors.freeze(state);
-    const Step step =
-        control.step_to(t_next, y, slope ? tensors.freeze(*slope) : work.ode.derivative(*control.t, y));
-    const Term taken = control.judge(step, y, t_next, work.truth(false));
-    keep_if(taken, state, step.solution);
-    if (slope) keep_if(taken, *slope, *step.last_slope);
-    control.t.set_if(taken, t_next);
-    control.accepted.set(*control.accepted + select(taken, (*control.accepted).like(1), 0));
-    control.pass_grid_point(true);
-    go.set(goes_on());
-  });
-  if (work.lowering.directions.empty()) return {tensors.freeze(state), work.truth(false), {}};
+ private:
+  /// A step from where the sample stands, and all that its end says.
+  struct Attempt {
+    std::unique_ptr<Step> step;
+    Point end;
+    Term is_spoiled;  ///< by a fault, or a value that is not finite
+    Events::Outlook events;
+    Peaks::Outlook peaks;
+  };
 
-  // An empty span takes no step, but its end still moves with the inputs.
-  const Term lag = select(work.t0.is(work.t1), work.drift(work.t1) - work.drift(work.t0), 0);
-  control.t.set(*control.t + lag);
-  return {work.drifted(tensors.freeze(state), control.first_slope, lag), work.truth(false), {}};
+  void start() {
+    const Point point{work_.t0, state(), control_.first_slope};
+    stepper_->start(point.slope);
+    events_.start(point);
+    flow_.branch(work_.is_sound(), [&] {
+      saved_.take_at_start(point);
+      flow_.branch(!events_.are_pending(), [&] { peaks_.start_from(point); });
+    });
+  }
+
+  void iterate() {
+    const Attempt attempt = take_step();
+    const Cell reaches_end(flow_, judge(attempt));
+    flow_.branch(rarely(*reaches_end && needs_interpolant(attempt)),
+                 [&] { reaches_end.set(look_inside(attempt)); });
+    move_if(*reaches_end, attempt);
+    flow_.branch(rarely(events_.are_pending()), [&] {
+      const Point point = events_.resolve();
+      stepper_->start(point.slope);
+      peaks_.start_from(point);
+    });
+    control_.pass_grid_point(!always_steps_on());
+  }
+
+  Attempt take_step() {
+    // Only a sound sample gets here. Saying so spares carrying these from one iteration to the next.
+    flow_.take_fault();
+    work_.failure.set(work_.code(Status::ok));
+    if (!carries_phase()) phase_.set(Phase::stepping);
+    events_.set_equations();
+    const Term t = *control_.t;
+    const Term t_next = retrace_.begin_piece(t, events_.limit(control_.next_time()));
+    std::unique_ptr<Step> step = stepper_->step(t, state(), t_next);
+
+    const Tensor y = retrace_.state_at(t_next, step->solution);
+    const Reading reading = read_end(*step, t_next, y);
+    const Point end{t_next, y, reading.slope};
+    Term is_spoiled = work_.truth(false);
+    if (has_events_ || retrace_.is_needed())
+      is_spoiled = !work_.term(flow_.fault()).is(0) || !work_.poison(step->solution).is(0);
+    const bool searches = events_.have_located_roots() || !peaks_.empty();
+    const std::optional<Interpolant> sketch = searches ? step->sketch() : std::nullopt;
+    Attempt attempt{std::move(step), end, is_spoiled, events_.look_ahead(end, reading, sketch),
+                    peaks_.look_ahead(t, end, sketch)};
+    if (!sketch) return attempt;
+    const Term is_unresolved = !retrace_.is_resolved(*sketch);
+    if (events_.have_located_roots())
+      attempt.events.may_have_root = attempt.events.may_have_root || is_unresolved;
+    if (!peaks_.empty()) attempt.peaks.may_have_maximum = attempt.peaks.may_have_maximum || is_unresolved;
+    return attempt;
+  }
+
+  /// Empty where nothing needs it.
+  Reading read_end(const Step& step, Term t, const Tensor& y) {
+    if (!stepper_->carries_slope() && peaks_.empty()) return {};
+    const Reading reading = step.end_reading && !retrace_.is_needed()
+                                ? *step.end_reading
+                                : work_.ode.read(t.with(Op::isolate), work_.isolated(y));
+    if (has_events_) {
+      flow_.inherit(reading.fault);
+      flow_.inherit(reading.conditions_fault);
+    }
+    return reading;
+  }
+
+  /// Says whether the step stands.
+  Term judge(const Attempt& attempt) {
+    const Term t_next = attempt.end.t;
+    const StepControl::Verdict verdict =
+        events_.pace(control_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next)),
+                     attempt.events, t_next);
+    const Term is_attempt = carries_phase() ? phase_.is(Phase::stepping) : work_.truth(true);
+    const Term is_blocked = is_attempt && events_.is_blocked(attempt.is_spoiled, attempt.end);
+    const Term counts =
+        is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);
+    const Term is_piece = retrace_.is_under_way();
+    control_.record_if(counts, verdict);
+    phase_.set_if(is_blocked, Phase::blocked);
+    // The step only just got past where the equations end. Attempts take over from here.
+    control_.retreat_if(is_piece && attempt.is_spoiled, t_next);
+    phase_.set_if(is_piece && attempt.is_spoiled, Phase::stepping);
+    return (counts && verdict.is_accepted) || (is_piece && !attempt.is_spoiled);
+  }
+
+  /// A lane may wait for others to share the work of an event. Its attempt then changes nothing, so the next
+  /// iteration makes it again, to the same bits.
+  Term waits(Term has_passed, const Attempt& attempt) {
+    if (!has_events_ && peaks_.empty()) return work_.truth(false);
+    const Term is_eventful =
+        attempt.events.may_have_root || attempt.events.ends_on_instant || attempt.peaks.may_have_maximum;
+    return (has_passed && is_eventful).with(Op::waits);
+  }
+
+  [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {
+    return attempt.events.may_have_root || attempt.peaks.may_have_maximum || saved_.may_be_due(attempt.end.t);
+  }
+
+  /// Takes in all that lies inside the step, up to the first root. Says whether the sample gets to its end.
+  Term look_inside(const Attempt& attempt) {
+    Interpolant path = attempt.step->interpolate(stepper_->carries_slope() ? std::optional(attempt.end.slope)
+                                                                           : std::nullopt);
+    path.y1 = attempt.end.y;
+    const Cell reaches_end(flow_, work_.truth(false));
+    flow_.branch(retrace_.accept_or_retrace(path), [&] {
+      const Events::Landing landing = events_.locate(path, attempt.events);
+      flow_.branch(!retrace_.retrace_to_root(path, landing.is_root, landing.t), [&] {
+        saved_.take_along(path, landing.t);
+        flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });
+        flow_.branch(landing.is_root, [&] { move_to_root(path, landing); });
+        reaches_end.set(!landing.is_root);
+      });
+    });
+    return *reaches_end;
+  }
+
+  void move_to_root(const Interpolant& path, const Events::Landing& landing) {
+    peaks_.take_root(path, landing.t, landing.lag);
+    work_.assign(state_, path.state(landing.t, landing.lag));
+    control_.t.set(has_derivatives(work_) ? landing.t + landing.lag : landing.t);
+    phase_.set(Phase::at_instant);
+  }
+
+  void move_if(Term reaches_end, const Attempt& attempt) {
+    work_.assign_if(reaches_end, state_, attempt.end.y);
+    control_.t.set_if(reaches_end, attempt.end.t);
+    if (stepper_->carries_slope()) stepper_->advance_if(reaches_end, attempt.end.slope);
+    peaks_.move_if(reaches_end, attempt.end.t, attempt.peaks);
+    // In this order, so that an instant at the end of a retraced step decides the phase.
+    retrace_.move_if(reaches_end, attempt.end.t);
+    events_.move_if(reaches_end, attempt.events);
+  }
+
+  Outcome finish() {
+    events_.finish();
+    Outcome outcome{state(), events_.has_stopped(), {}};
+    saved_.finish(outcome.observed);
+    peaks_.finish(outcome.observed);
+    if (!has_derivatives(work_) || has_events_) return outcome;
+
+    // An empty span takes no step, but its end still moves with the inputs.
+    const Term lag = select(work_.t0.is(work_.t1), drift(work_, work_.t1) - drift(work_, work_.t0), 0);
+    control_.t.set(*control_.t + lag);
+    outcome.y = drifted(work_, outcome.y, control_.first_slope, lag);
+    return outcome;
+  }
+
+  [[nodiscard]] Term can_go_on() const {
+    return work_.is_sound() && !events_.has_stopped() && !(*control_.t).is(work_.t1) &&
+           (control_.has_budget() || retrace_.is_under_way());
+  }
+
+  [[nodiscard]] bool reads_interpolants() const {
+    return events_.have_roots() || !peaks_.empty() || !work_.ode.model().saved.empty();
+  }
+
+  /// Otherwise every iteration begins with an attempt.
+  [[nodiscard]] bool carries_phase() const {
+    return events_.may_be_pending_at_start() || retrace_.is_needed();
+  }
+  /// Whether every iteration is an attempt that, if it passes, is taken whole.
+  [[nodiscard]] bool always_steps_on() const {
+    return !has_events_ && peaks_.empty() && !retrace_.is_needed();
+  }
+
+  Tensor state() { return work_.tensors.freeze(state_); }
+
+  Workspace& work_;
+  lower::Flow& flow_;
+  StepControl& control_;
+  bool has_events_;
+  Place state_;
+  PhaseCell phase_;
+  std::unique_ptr<Stepper> stepper_;
+  Events events_;
+  SavedValues saved_;
+  Peaks peaks_;
+  Retrace retrace_;
+};
+
+}  // namespace
+
+Outcome integrate(Workspace& work, StepControl& control, lower::Interface& interface, const Tensor& y0) {
+  return Integrator(work, control, interface, y0).run();
 }
 
 }  // namespace kernelc::solve

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/lower/interface.hpp"
-#include "compiler/solve/step_control.hpp"
+#include "compiler/solve/control/step_control.hpp"
 
 namespace kernelc::solve {
 
@@ -13,11 +13,8 @@ struct Outcome {
   std::unordered_map<const dsl::Variable*, Tensor> observed;
 };
 
-/// Lowers the `steps` loop of a model that has only smooth equations, with one attempt in each turn.
-[[nodiscard]] Outcome integrate(Workspace& work, StepControl& control, const Tensor& y0);
-
-/// Likewise for one with events, switches, saved values or peaks. Some turns are then side steps.
-[[nodiscard]] Outcome integrate_with_events(Workspace& work, StepControl& control,
-                                            lower::Interface& interface, const Tensor& y0);
+/// Lowers the `steps` loop, whose iterations each take one step.
+[[nodiscard]] Outcome integrate(Workspace& work, StepControl& control, lower::Interface& interface,
+                                const Tensor& y0);
 
 }  // namespace kernelc::solve

@@ -5,33 +5,31 @@
 
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
-#include "compiler/solve/blind_spots.hpp"
+#include "compiler/solve/control/stiffness.hpp"
 #include "compiler/solve/integrate.hpp"
-#include "compiler/solve/saved_values.hpp"
-#include "compiler/solve/stiffness.hpp"
+#include "compiler/solve/outputs/saved_values.hpp"
+#include "compiler/solve/problem/blind_spots.hpp"
 
 namespace kernelc::solve {
 namespace {
 
-constexpr double default_rtol = 1e-6;
-constexpr double default_atol = 1e-9;
 constexpr std::int64_t default_max_steps = lower::Lowering::default_max_steps;
 
-/// Thrown to start again with more loops written out, so that each turn's switches can be frozen.
+/// Thrown to start again with more loops unrolled, so that each iteration's switches can be frozen.
 struct NeedsLongerCode {};
 
 class ModelLowering {
  public:
-  ModelLowering(const dsl::Model& model, Precision precision, bool writes_more_out)
+  ModelLowering(const dsl::Model& model, Precision precision, bool unrolls_more)
       : model_(model),
         lowering_(model, precision),
         build_(lowering_.build),
         flow_(build_, lowering_.sites),
         tensors_(flow_, lowering_.spills),
         interface_(model, lowering_, flow_),
-        may_write_more_out_(!writes_more_out && model.state_size() <= most_written_out) {
+        may_unroll_more_(!unrolls_more && model.state_size() <= most_unrolled) {
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
-    if (writes_more_out) in_registers = lowering_.most_copies = most_written_out;
+    if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;
     if (!model.solve.method->rosenbrock) return;
     // The Jacobian's sparsity shows only in code that names each element.
     const std::int64_t size = model.state_size();
@@ -50,21 +48,17 @@ class ModelLowering {
     for (const dsl::Variable* param : model_.params) interface_.write_param(*param, params_.values.at(param));
     declare_results();
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
-    if (may_write_more_out_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
+    if (may_unroll_more_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
     warn_of_blind_spots(ode, lowering_, y0, diagnostics);
 
     Workspace work(ode, lowering_, flow_, keys);
     StepControl control(work, y0);
-    const bool has_events = ode.switches().count() > 0 || !model_.actions.empty() || !model_.saved.empty() ||
-                            !model_.peaks.empty();
-    lowering_.description.has_side_steps = has_events;
-    finish(work, control,
-           has_events ? integrate_with_events(work, control, interface_, y0) : integrate(work, control, y0));
+    finish(work, control, integrate(work, control, interface_, y0));
     return lowering_.finish(diagnostics);
   }
 
  private:
-  static constexpr std::int64_t most_written_out = 128;
+  static constexpr std::int64_t most_unrolled = 128;
 
   Elements settled(lower::Evaluator& evaluator, const Tensor& value) {
     const Tensor whole = evaluator.tensors.worked_out(value);
@@ -99,12 +93,12 @@ class ModelLowering {
     Keys keys{.t0 = real("t0", written.t0, 0), .t1 = real("t1", written.t1, 0)};
     keys.max_steps =
         tensors_.read(read_key("max_steps", written.max_steps, build_.integer(default_max_steps)));
-    lowering_.while_turns = greater(ir::Term(build_, keys.max_steps), default_max_steps);
+    lowering_.while_iterations = greater(ir::Term(build_, keys.max_steps), default_max_steps);
     keys.dt = real("dt", written.dt, 0);
     keys.is_fixed = written.dt != nullptr ? build_.boolean(true) : interface_.key_is_given();
     if (written.dt != nullptr) return keys;
-    keys.rtol = real("rtol", written.rtol, default_rtol);
-    keys.atol = read_key("atol", written.atol, build_.real(lowering_.real, default_atol));
+    keys.rtol = real("rtol", written.rtol, Keys::default_rtol);
+    keys.atol = read_key("atol", written.atol, build_.real(lowering_.real, Keys::default_atol));
     keys.dt0 = real("dt0", written.dt0, 0);
     keys.has_dt0 = written.dt0 != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt_max = real("dt_max", written.dt_max, std::numeric_limits<double>::infinity());
@@ -182,7 +176,7 @@ class ModelLowering {
   lower::Tensors tensors_;
   lower::Environment params_;
   lower::Interface interface_;
-  bool may_write_more_out_;
+  bool may_unroll_more_;
 };
 
 }  // namespace

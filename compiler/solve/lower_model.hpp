@@ -7,7 +7,7 @@
 namespace kernelc::solve {
 
 /// Reads the inputs, integrates, and writes the results. Reports what would fail every sample, such as an
-/// index that is out of range once its loop is written out.
+/// index that is out of range once its loop is unrolled.
 [[nodiscard]] SampleProgram lower_model(const dsl::Model& model, Precision precision,
                                         dsl::Diagnostics& diagnostics);
 

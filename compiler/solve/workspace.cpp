@@ -1,6 +1,14 @@
 #include "compiler/solve/workspace.hpp"
 
 namespace kernelc::solve {
+namespace {
+
+double tiniest(Term real) {
+  return real.type() == ir::Type::f32 ? std::numeric_limits<float>::min()
+                                      : std::numeric_limits<double>::min();
+}
+
+}  // namespace
 
 Workspace::Workspace(Ode& equations, lower::Lowering& shared, lower::Flow& solver_flow,
                      const Keys& solve_keys)
@@ -15,24 +23,18 @@ Workspace::Workspace(Ode& equations, lower::Lowering& shared, lower::Flow& solve
       direction(select(t0 <= t1, t0.like(1), -1)),
       failure(flow, flow.take_status()) {}
 
-Term Workspace::drift(Term value) const {
-  if (lowering.directions.empty()) return value.like(0);
-  return select(is_finite(value), value - held(value), 0);
-}
+Term Workspace::slack(Term time) const { return fma(abs(time), 4 * time.epsilon(), tiniest(time)); }
 
-Term Workspace::slack(Term time) const {
-  const double tiniest =
-      time.type() == ir::Type::f32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
-  return abs(time) * (4 * time.epsilon()) + tiniest;
-}
+Term Workspace::smallest_step(Term time) const { return fma(abs(time), 8 * time.epsilon(), tiniest(time)); }
 
 Term Workspace::has_reached(Term time, Term goal) const {
   return goal <= progress(time) + slack(time) || (time.is(t1) && goal < never());
 }
 
-void Workspace::fail_on(Value fault) {
+void Workspace::fail_on(Value fault, Term condition) {
+  if (fault == build.integer(0)) return;
   const Term status = term(fault).with(Op::bit_and, build.integer(lower::FaultSites::status_mask));
-  failure.set_if((*failure).is(0), status);
+  fail_if(condition, status);
 }
 
 Term Workspace::poison(const Tensor& vector) {
@@ -48,8 +50,19 @@ Place Workspace::carry(const Tensor& initial) {
   return place;
 }
 
-Tensor Workspace::drifted(const Tensor& y, const Tensor& slope, Term time) {
-  return lowering.directions.empty() ? y : advanced(y, slope, time);
+void Workspace::assign_if(Term condition, const Place& place, const Tensor& value) {
+  const Tensor old = tensors.contents(place);
+  tensors.assign(place, [&](Value i) -> Value {
+    const Term updated = element(value, i);
+    return select(condition, updated, element(old, i));
+  });
+}
+
+// In a buffer, only sums by `fma` reach a state, and those need no barrier.
+Tensor Workspace::isolated(const Tensor& vector) {
+  Tensor copy = vector;
+  for (Value& value : copy.elements) value = build(Op::isolate, value);
+  return copy;
 }
 
 Tensor Workspace::advanced(const Tensor& y, const Tensor& slope, Term time) {

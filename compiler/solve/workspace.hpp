@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "compiler/ir/term.hpp"
-#include "compiler/solve/ode.hpp"
+#include "compiler/solve/problem/ode.hpp"
 
 namespace kernelc::solve {
 
@@ -27,6 +27,13 @@ class Cell {
   lower::Flow::Slot slot_;
 };
 
+/// A point of the solution.
+struct Point {
+  Term t;
+  Tensor y;
+  Tensor slope;
+};
+
 /// What the parts of a solver build with. Some reckon in progress, which is the time with the sign that makes
 /// it grow.
 struct Workspace {
@@ -36,13 +43,19 @@ struct Workspace {
   [[nodiscard]] Term code(Status status) const {
     return term(build.integer(static_cast<std::int64_t>(status)));
   }
+  [[nodiscard]] Term real(const dsl::Number& number) const {
+    return term(lowering.constant(dsl::Kind::real, number));
+  }
+  [[nodiscard]] Term element(const Tensor& vector, Value position) {
+    return term(tensors.read(vector, position));
+  }
   [[nodiscard]] Term truth(bool value) const { return term(build.boolean(value)); }
   [[nodiscard]] Term never() const { return t0.like(std::numeric_limits<double>::infinity()); }
   [[nodiscard]] Term held(Term value) const { return term(lowering.held(value)); }
-  /// 0, with the derivatives of `value`.
-  [[nodiscard]] Term drift(Term value) const;
   /// Times that are this close are one instant.
   [[nodiscard]] Term slack(Term time) const;
+  /// Below a few units in the last place of `time`, the times of a step's stages cannot be told apart.
+  [[nodiscard]] Term smallest_step(Term time) const;
   [[nodiscard]] Term progress(Term time) const { return time * direction; }
   /// Whether the sample, at `time`, has got as far as `progress`. At the end, it has got as far as all of the
   /// span.
@@ -52,16 +65,24 @@ struct Workspace {
   void fail_if(Term condition, Term status) const { failure.set_if((*failure).is(0) && condition, status); }
   void fail_if(Term condition, Status status) const { fail_if(condition, code(status)); }
   Term take_fault() { return term(flow.take_status()); }
-  void fail_on(Value fault);
+  void fail_on(Value fault) { fail_on(fault, truth(true)); }
+  void fail_on(Value fault, Term condition);
+  [[nodiscard]] Term is_sound() const { return (*failure).is(0); }
+
+  void repeat_while(const Cell& goes_on, const lower::Flow::Action& body) {
+    flow.repeat(
+        build.integer(0), build.integer(ir::IntRange{}.most), false, [&](Value) { body(); }, goes_on.slot());
+  }
 
   /// 0, or NaN if an element is not finite: one operation for each element, and one test for them all.
   Term poison(const Tensor& vector);
   Place carry(const Tensor& initial);
   void assign(const Place& place, const Tensor& value) { tensors.assign(place, tensors.elements(value)); }
+  void assign_if(Term condition, const Place& place, const Tensor& value);
+  /// The same vector, as values of their own. Looking at it then has no say in how the steps are rounded.
+  Tensor isolated(const Tensor& vector);
   /// `y` after a time so brief that the slope does not change.
   Tensor advanced(const Tensor& y, const Tensor& slope, Term time);
-  /// `y` after a time that is 0, but may have derivatives.
-  Tensor drifted(const Tensor& y, const Tensor& slope, Term time);
 
   Ode& ode;
   lower::Lowering& lowering;

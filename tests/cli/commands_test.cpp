@@ -42,6 +42,17 @@ TEST_CASE_FIXTURE(Program, "emit prints each stage") {
   CHECK(succeed("emit decay.dsl --as ir --precision f32").out != ir);
 }
 
+TEST_CASE_FIXTURE(Program, "emit prints the IR after any pass") {
+  folder.write("square.dsl", "kernel square { param x; output slope = diff(x * x, x) }");
+  check_mentions(succeed("emit square.dsl --as ir --after lower").out, "derivative");
+  const std::string differentiated = succeed("emit square.dsl --as ir --after differentiate").out;
+  check_mentions(differentiated, "multiply");
+  CHECK(differentiated.find("derivative") == std::string::npos);
+  check_mentions(succeed("emit decay.dsl --as ir --after simplify").out, "rough_pow");
+  CHECK(succeed("emit decay.dsl --as ir --after expand_for_cpu").out.find("rough_pow") == std::string::npos);
+  check_mentions(succeed("emit decay.dsl --as ir --device cuda --after probe_by_bits").out, "rough_pow");
+}
+
 TEST_CASE_FIXTURE(Program, "the bytes before a module's first function can be read, as UBSan does") {
   const std::string assembly = succeed("emit decay.dsl --as asm").out;
   check_mentions(assembly.substr(0, assembly.find("Begin function")), ".zero\t16");

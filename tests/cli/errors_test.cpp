@@ -29,6 +29,7 @@ TEST_CASE_FIXTURE(Program, "wrong usage has status 2") {
            {"run", "FILE is required"},
            {"cache", "kernelc cache --help"},
            {"emit decay.dsl", "--as is required"},
+           {"emit decay.dsl --as cpp --after simplify", "--after goes only with --as ir"},
            {"emit decay.dsl --as rust", "--as: expected one of"},
            {"run decay.dsl --out x.xlsx", "must end in .npz or .csv"},
            {run + "-n -5", "kernelc: error: -n: expected a whole number"},
@@ -67,6 +68,8 @@ TEST_CASE_FIXTURE(Program, "a bad model, input or environment has status 1, and 
   const std::string run = "run decay.dsl --out x.npz ";
   for (const Mistake& mistake : std::vector<Mistake>{
            {"check bad.dsl", "bad.dsl:3:9: error"},
+           {"emit decay.dsl --as ir --after divide_once",
+            "no pass `divide_once` for cpu; they are lower, differentiate"},
            {"emit bad.dsl --as ir", "bad.dsl:3:9: error"},
            {"run bad.dsl --out y.csv", "bad.dsl:3:9: error"},
            {"run absent.dsl --out y.csv", "absent.dsl"},

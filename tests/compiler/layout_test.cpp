@@ -1,11 +1,12 @@
-// How host code is laid out: the lanes of a thread, strips and chapters. None of it may change a bit.
+// How host code is laid out: the lanes of a thread, strips and outlined functions. None of it may change a
+// bit.
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
 #include "compiler/host/lane_layout.hpp"
 #include "compiler/pipeline.hpp"
-#include "compiler/print/chapters.hpp"
+#include "compiler/print/outlining.hpp"
 #include "tests/support/long_model.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -81,17 +82,17 @@ TEST_CASE("the last samples of a run gather in one vector") {
   CHECK(model.run(Request().each("t1", ends)).lane_use > 0.99);
 }
 
-TEST_CASE("a short program of many loops runs in chapters too") {
+TEST_CASE("a short program of many loops runs in outlined functions too") {
   std::string source = "kernel k { param x = 2; var total = 0\n";
   for (int i = 0; i < 200; ++i) source += fmt::format("var a{0}[100] = x * {0}; total += sum(a{0})\n", i);
   source += "output y = total }";
-  REQUIRE(print::Chapters::are_needed(for_cpu(source).function));
+  REQUIRE(print::Outlining::is_needed(for_cpu(source).function));
   CHECK(at(compile(source).run(Request().count(3)), "y", 2) == 2 * 100 * (199 * 200 / 2));
 }
 
-TEST_CASE("a long program runs in chapters, with the interpreter's bits in every mode") {
+TEST_CASE("a long program runs in outlined functions, with the interpreter's bits in every mode") {
   const SampleProgram program = for_cpu(long_model(), best_isa());
-  REQUIRE(print::Chapters::are_needed(program.function));
+  REQUIRE(print::Outlining::is_needed(program.function));
   const Model model = compile(long_model());
   Request shared;
   Request each;

@@ -34,6 +34,21 @@ TEST_CASE("what depends on inputs alone leaves the step") {
         0);
 }
 
+TEST_CASE("a division by an input becomes a product, unless its rounding could be seen") {
+  CHECK(count_in_step(optimised("param volume; state y; y' = -y / volume"), Op::divide) == 0);
+  CHECK(count_in_step(optimised("param volume; state y; y' = sqrt(t - y / volume)"), Op::divide) == 1);
+  CHECK(count_in_step(optimised("param capacity; state y; y' = y * (1 - y / capacity)"), Op::divide) == 1);
+}
+
+TEST_CASE("a smooth model that saves nothing has no rare work, whatever its method") {
+  for (const std::string method : {"dopri5", "dop853", "rodas4"}) {
+    const ir::Function function =
+        lower(fmt::format("model m {{ state y; y' = -y; solve {{ t1 = 1; method = {} }} }}", method))
+            .function;
+    CHECK(count_in_step(function, Op::rarely) + count_in_step(function, Op::loop) == 0);
+  }
+}
+
 TEST_CASE("a power of a norm takes one square root and no library call") {
   const ir::Function function = optimised("state r[3]; r' = r * (norm(r)^-3 + norm(r)^2 + sum(r^2)^1.5)");
   CHECK(count_in_step(function, Op::sqrt) == 1);
@@ -74,7 +89,7 @@ TEST_CASE("a stage's sum takes one operation for each weight, and none for the s
   CHECK(work(5) - work(4) == weights + probe_for_overflow);
 }
 
-TEST_CASE("a short loop whose ends follow from an outer index is written out") {
+TEST_CASE("a short loop whose ends follow from an outer index is unrolled") {
   const auto loops = [](int n) {
     return count_in_step(optimised(fmt::format(
                              "state x[{0}]; for i in 0..{0} {{ x[i]' = sum(x[j] for j in i + 1..{0}) }}", n)),

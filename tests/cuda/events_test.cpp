@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/cuda/stand_in.hpp"
+#include "tests/support/dense_output_cases.hpp"
 #include "tests/support/eventful_model.hpp"
 #include "tests/support/hard_event_cases.hpp"
 #include "tests/support/models.hpp"
@@ -9,6 +10,11 @@ namespace kernelc::testing {
 
 TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in every mode") {
   for (const TwoWayCase& subject : hard_event_cases()) check_both_ways(subject, Device::cuda);
+}
+
+TEST_CASE_FIXTURE(StandIn, "interpolants with further stages, and retraced steps, are right in every mode") {
+  check_both_ways(tight_tolerance_case("dop853"), Device::cuda);
+  check_both_ways(very_stiff_case(true), Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn,

@@ -52,13 +52,13 @@ TEST_CASE_FIXTURE(StandIn,
   for (const std::string_view body : {banded_model, dense_model}) check_stiff_solution(body);
 }
 
-TEST_CASE_FIXTURE(StandIn, "a program in chapters runs on the GPU in every mode") {
+TEST_CASE_FIXTURE(StandIn, "a program in outlined functions runs on the GPU in every mode") {
   const std::string source = "model m {\nparam scale; param start = uniform(1, 2)\n" +
                              long_way_to("rate", "scale", 400) + long_way_to("first", "start", 400) +
                              "state a = first\n" + long_way_to("same", "a", 2000) +
                              "a' = -rate * same; output left = same\n"
                              "solve { method = rk4; dt = 1 / 16; t1 = 0.25 } }";
-  REQUIRE(Compilation("model.dsl", source, {}).emit(Listing::cuda).find("void chapter0(") !=
+  REQUIRE(Compilation("model.dsl", source, {}).emit(Listing::cuda).find("void outlined0(") !=
           std::string::npos);
   const Model model = compile(source);
   for (const Mode mode : all_modes) {

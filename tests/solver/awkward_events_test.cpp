@@ -40,6 +40,16 @@ TEST_CASE("a root is found though its condition, or an equation, has no value be
   interpret_both_ways(equation);
 }
 
+TEST_CASE("a tank drains to its root, wherever the steps and their interpolants' stages fall") {
+  TwoWayCase subject = {.body = "param k; state h = 1; h' = way * -k * sqrt(h); when h <= 0 { stop }"};
+  // The level is the square of the time left, so an error of atol in it is 1e-5 in the time.
+  for (int i = 0; i < 12; ++i) {
+    const double k = 0.8 + 0.2 * i;
+    subject.scenarios.push_back({{{"end", 3}, {"k", k}}, {{"ended", 2 / k, 1e-4}}, {"stopped"}});
+  }
+  interpret_both_ways(subject, {"dopri5", "dop853", "rkf78", "rodas4"});
+}
+
 TEST_CASE("a square wave written with a sine is followed where the states would allow long steps") {
   const TwoWayCase subject = {
       .body = "state y; y' = way * (if sin(clock) > 0 then 1 else 0)",

@@ -35,6 +35,38 @@ TEST_CASE("with events too, a sample's bits depend on nothing but the sample") {
   }
 }
 
+TEST_CASE("lanes that wait to share an event keep their bits") {
+  // The array makes each value span two registers, which in f32 is 16 lanes even with AVX2.
+  const Model model = model_of(R"(
+    param current = uniform(1.1, 4); state v; state trace[33]; var spikes: int = 0
+    v' = current - v; trace' = v - trace
+    when v > 1 { v = 0; spikes += 1 }
+    output path = v at linspace(0, 5, 9); output top = peak(trace[7]))",
+                               "t1 = 5; rtol = 1e-5; atol = 1e-6", {.precision = Precision::f32});
+  const RunResult whole = model.run({.samples = 200, .threads = 1});
+  for (const Mode mode : all_modes)
+    CHECK(difference(model.run({.samples = 200, .threads = 2, .mode = mode}), whole) == "");
+  for (int sample = 0; sample < 200; ++sample) {
+    CHECK(difference(model.run({.samples = 1, .first = sample}), 0, whole, sample, 1) == "");
+    const double periods = 5 / -std::log(1 - 1 / at(whole, "current", sample));
+    if (std::abs(periods - std::round(periods)) > 1e-3)
+      CHECK(at(whole, "spikes", sample) == std::floor(periods));
+  }
+}
+
+TEST_CASE("a lane that waits at a peak stays on the grid of a fixed step") {
+  const Model model = model_of(R"(
+    param w = uniform(1, 3); state x; state v = 1; state idle[33]
+    x' = v; v' = -w^2 * x; idle' = -idle
+    output top = peak(x))",
+                               "t1 = 20; dt = 0.05; method = rk4", {.precision = Precision::f32});
+  const RunResult run = model.run({.samples = 100});
+  for (int sample = 0; sample < 100; ++sample) {
+    CHECK(at(run, "accepted", sample) == 400);
+    CHECK(relative_error(at(run, "top", sample), 1 / at(run, "w", sample)) < 1e-4);
+  }
+}
+
 TEST_CASE("f32 handles events to its own precision") {
   const Model model = model_of(R"(
     param p = 0.75

@@ -106,7 +106,7 @@ TEST_CASE("values between steps have the order of the method, for a user's table
     int order;
     int steps;  ///< enough for the leading term to rule, and few enough for it to stand clear of rounding
   };
-  for (const Case& expected : {Case{"dop853", 8, 30}, Case{"mine", 6, 200}}) {
+  for (const Case& expected : {Case{"dop853", 8, 60}, Case{"mine", 6, 200}}) {
     const RunResult run = model_of(R"(
       state z = [1, 0]; z' = 2 * t * sum(z^2) * [-z[1], z[0]]
       output errors = norm(z - [cos(t^2), sin(t^2)]) at linspace(2.003, 2.997, 97)

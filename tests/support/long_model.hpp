@@ -11,8 +11,8 @@ namespace kernelc::testing {
 
 inline constexpr int long_model_pairs = 300;
 
-/// So long that it is printed in chapters, in its shared work and in each phase. Each `a` drains into a `b`,
-/// at a rate of its own.
+/// So long that it is printed in outlined functions, in its shared work and in each phase. Each `a` drains
+/// into a `b`, at a rate of its own.
 inline std::string long_model() {
   std::string source = "model pairs {\nparam scale = 1\nparam start = uniform(1, 2)\n";
   for (int i = 0; i < long_model_pairs; ++i) {

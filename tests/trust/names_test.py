@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 WORDS = """double int main __global__ __device__ NULL EOF linux errno FMA INLINE PART lanes launch c s row
-    live step start slot0 chapter0 vf64 f64 v_1 v _ __ _1 a_ a__ ω xcfx89 values samples defined asm json"""
+    live step start slot0 outlined0 vf64 f64 v_1 v _ __ _1 a_ a__ ω xcfx89 values samples defined asm json"""
 NAMES = WORDS.split()
 COMMENT = '# */ )json" \\\n# ??/\n#include <absent>\n# ${PATH} ]] ; model other\n'
 ODD_FOLDER = "a b#$x'(c)"

@@ -15,7 +15,8 @@ namespace kernelc::helper {
 namespace {
 
 // Strips are in the order that they should run in, and hold little for LLVM to find. Its full pipeline would
-// take twice as long over them, and its scheduler slows them by a sixth. Chapters are too long for it.
+// take twice as long over them, and its scheduler slows them by a sixth. Outlined functions are too long for
+// it.
 constexpr const char* few_passes =
     "function(sroa,simplifycfg),"
     "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,"

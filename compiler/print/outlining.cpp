@@ -1,0 +1,98 @@
+#include "compiler/print/outlining.hpp"
+
+namespace kernelc::print {
+namespace {
+
+using namespace ir;
+
+// In nodes. Values that go through memory cost time, so a program that compiles in seconds stays whole.
+constexpr std::size_t longest_whole_program = 16'000;
+constexpr int longest_part = 300;
+
+// Each loop adds to the work of every pass over its function's loops.
+int weight_of(const Node& node) { return node.op == Op::loop ? 50 : 1; }
+
+int measure(const Function& function, const Region& region, ValueMap<int>& length) {
+  int total = 0;
+  for (const Value value : region.nodes) {
+    length[value] = weight_of(function[value]);
+    if (is_control(function[value].op))
+      length[value] += measure(function, function.control(value).body, length) +
+                       measure(function, function.control(value).otherwise, length);
+    total += length[value];
+  }
+  return total;
+}
+
+}  // namespace
+
+bool Outlining::is_needed(const Function& function) {
+  std::size_t length = function.nodes.size();
+  function.walk(function.body, [&](Value value) { length += weight_of(function[value]) - 1; });
+  return length > longest_whole_program;
+}
+
+Outlining::Outlining(const Function& function, const Phases& phases)
+    : function_(function),
+      length_(function.map(0)),
+      made_in_(function.map(0)),
+      is_passed_on_(function.map(false)) {
+  if (!is_needed(function)) return;
+  measure(function, function.body, length_);
+  const Control& steps = function.control(phases.steps);
+  for (const Phases::Task& task : phases.tasks) follow(task.region, 0);
+  follow(phases.start, 0);
+  note_reads(steps.initial, 0);
+  for (const Region* phase : {&steps.body, &phases.finish}) {
+    follow(phases.repeated, 0);
+    follow(*phase, 0);
+  }
+}
+
+std::vector<Region> Outlining::of(const Region& region) const {
+  std::vector<Region> parts(1);
+  int length = 0;
+  for (const Value value : region.nodes) {
+    // One call gives a sine and the cosine after it.
+    if (length > 0 && length + length_[value] > longest_part && function_[value].op != Op::paired_cos) {
+      parts.emplace_back();
+      length = 0;
+    }
+    parts.back().nodes.push_back(value);
+    length += length_[value];
+  }
+  if (parts.size() == 1) parts.clear();
+  return parts;
+}
+
+void Outlining::follow(const Region& region, Number part) {
+  const std::vector<Region> parts = of(region);
+  for (const Region& stretch : parts) {
+    const Number own = ++count_;
+    for (const Value value : stretch.nodes) follow(value, own);
+  }
+  if (parts.empty()) {
+    for (const Value value : region.nodes) follow(value, part);
+  }
+  note_reads(region.yields, part);
+}
+
+void Outlining::follow(Value value, Number part) {
+  note_reads(function_[value].operands(), part);
+  for (const Value made : function_.defined_by(value)) made_in_[made] = part;
+  if (!is_control(function_[value].op)) return;
+  const Control& control = function_.control(value);
+  note_reads(control.initial, part);
+  for (const Value parameter : control.parameters) made_in_[parameter] = part;
+  if (control.index != Value::none) made_in_[control.index] = part;
+  follow(control.body, part);
+  follow(control.otherwise, part);
+}
+
+void Outlining::note_reads(std::span<const Value> values, Number part) {
+  for (const Value value : values) {
+    if (made_in_[value] != part && !function_.constant(value)) is_passed_on_[value] = true;
+  }
+}
+
+}  // namespace kernelc::print

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compiler/ir/phases.hpp"
+
+namespace kernelc::print {
+
+/// The time that LLVM and NVRTC take grows faster than a function's length. So in a long program, each long
+/// region is outlined: printed as a series of functions.
+class Outlining {
+ public:
+  Outlining(const ir::Function& function, const ir::Phases& phases);
+
+  [[nodiscard]] static bool is_needed(const ir::Function& function);
+
+  /// Nothing if the region is to be printed as it stands.
+  [[nodiscard]] std::vector<ir::Region> of(const ir::Region& region) const;
+  /// Whether a value is read outside the outlined function that makes it, and so must lie in memory.
+  [[nodiscard]] bool is_passed_on(ir::Value value) const { return is_passed_on_[value]; }
+
+ private:
+  using Number = int;
+
+  void follow(const ir::Region& region, Number part);
+  void follow(ir::Value value, Number part);
+  void note_reads(std::span<const ir::Value> values, Number part);
+
+  const ir::Function& function_;
+  /// Nodes, with those inside a control.
+  ir::ValueMap<int> length_;
+  ir::ValueMap<Number> made_in_;
+  ir::ValueMap<bool> is_passed_on_;
+  Number count_ = 0;
+};
+
+}  // namespace kernelc::print

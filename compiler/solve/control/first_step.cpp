@@ -1,0 +1,41 @@
+#include "compiler/solve/control/first_step.hpp"
+
+namespace kernelc::solve {
+
+using ir::Term;
+
+Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, const Keys& keys,
+                         const Tensor& y, const Tensor& slope) {
+  const Term t0(build, keys.t0);
+  const Term t1(build, keys.t1);
+  const Term span = abs(t1 - t0);
+  const Term fallback = lesser(span, 1) * 1e-6;
+  const auto size_of = [&](const Tensor& vector) { return Term(build, ode.norm(vector, y, y, keys)); };
+  const auto element = [&](const Tensor& vector, Value position) {
+    return Term(build, tensors.read(vector, position));
+  };
+
+  // A step over which an Euler step changes the state by a hundredth.
+  const Term state_size = size_of(y);
+  const Term slope_size = size_of(slope);
+  const Term proportional = state_size / slope_size * 0.01;
+  const Term is_usable = state_size >= 1e-5 && slope_size >= 1e-5 && proportional > 0;
+  const Term trial = lesser(select(is_usable, proportional, fallback), span * 0.5);
+
+  const Term signed_trial = select(t0 <= t1, trial, -trial);
+  const Tensor ahead = tensors.generate(
+      y.type, y.shape, [&](Value i) -> Value { return fma(element(slope, i), signed_trial, element(y, i)); });
+  const Tensor slope_ahead = ode.derivative(t0 + signed_trial, ahead);
+  const Tensor change = tensors.generate(
+      y.type, y.shape, [&](Value i) -> Value { return fma(element(slope, i), -1, element(slope_ahead, i)); });
+
+  // A step whose leading error term, judged by the first two derivatives, is a hundredth of the tolerance.
+  const Term rate = greater(size_of(change) / trial, slope_size);
+  const Term by_error =
+      (rate * 100).with(Op::rough_pow, rate.like(-1.0 / (ode.method().estimate_order() + 1)));
+  const Term estimate = lesser(trial * 100, by_error);
+
+  return select(estimate > 0, estimate, trial);
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,185 @@
+#include "compiler/solve/control/step_control.hpp"
+
+#include "compiler/solve/control/first_step.hpp"
+#include "compiler/solve/sensitivity/tangents.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+/// Keeps the first failure.
+Term first_of(Term failure, Term condition, Term status) {
+  return select(failure.is(0) && condition, status, failure);
+}
+
+}  // namespace
+
+StepControl::StepControl(Workspace& work, const Tensor& y0)
+    : t(work.flow, work.t0),
+      attempts(work.flow, work.build.integer(0)),
+      accepted(work.flow, work.build.integer(0)),
+      work_(work),
+      grid_point_(work.flow, work.build.real(ir::Type::f64, 1)),
+      size_(work.flow, work.t0.like(0)),
+      previous_error_(work.flow, work.t0.like(1)) {
+  work.fail_if(!keys_are_sound(), Status::invalid);
+  work.fail_if(!is_finite(work.t1 - work.t0) || !work.poison(y0).is(0), Status::non_finite);
+
+  first_slope = work.ode.derivative(work.t0, y0);
+  work.lowering.refuse_certain(work.flow.fault());
+  const Term moves = !work.t0.is(work.t1);
+  work.fail_if(moves, work.take_fault());
+  work.fail_if(moves && !work.poison(first_slope).is(0), Status::non_finite);
+  if (work.ode.can_adapt()) size_.set(first_size(y0));
+}
+
+Term StepControl::keys_are_sound() {
+  const Keys& keys = work_.keys;
+  const auto term = [&](Value value) { return work_.term(value); };
+  const Term budget = term(keys.max_steps) >= 0;
+  const Term fixed = abs(term(keys.dt)) > 0;
+  if (!work_.ode.can_adapt()) return budget && fixed;
+  const Value atol = work_.tensors.fold(
+      keys.atol.size(), [&](Value i) -> Value { return term(work_.tensors.read(keys.atol, i)) >= 0; },
+      [&](Value a, Value b) -> Value { return term(a) && term(b); });
+  const Term steps = abs(term(keys.dt_max)) > 0 && (!term(keys.has_dt0) || abs(term(keys.dt0)) > 0);
+  return budget && select(term(keys.is_fixed), fixed, term(atol) && term(keys.rtol) >= 0 && steps);
+}
+
+Term StepControl::first_size(const Tensor& y0) {
+  const Keys& keys = work_.keys;
+  const Value wanted = work_.flow.choose(
+      keys.has_dt0, [&]() -> Value { return abs(work_.term(keys.dt0)); },
+      [&]() -> Value {
+        return estimate_first_step(work_.ode, work_.build, work_.tensors, keys, y0, first_slope);
+      });
+  // The estimate's probe is no part of the solution, and neither are its faults.
+  work_.flow.take_fault();
+  return limited(work_.term(wanted), work_.t0);
+}
+
+Term StepControl::limited(Term wanted, Term time) const {
+  return lesser(greater(wanted, work_.smallest_step(time)), abs(work_.term(work_.keys.dt_max)));
+}
+
+// Counted from `t0` in f64, so that rounding does not pile up. A point that misses `t1` by rounding is `t1`.
+Term StepControl::next_on_grid() const {
+  const Term t0 = work_.t0;
+  const Term t1 = work_.t1;
+  const Term dt = abs(work_.term(work_.keys.dt));
+  const Term point =
+      fma(*grid_point_, (dt * work_.direction).to(ir::Type::f64), t0.to(ir::Type::f64)).to(t0.type());
+  const Term slack = lesser(greater(abs(t0), abs(t1)) * (4 * t0.epsilon()), dt * 0.25);
+  return select((t1 - point) * work_.direction <= slack, t1, point);
+}
+
+void StepControl::pass_grid_point(bool may_fall_short) {
+  work_.flow.branch(work_.keys.is_fixed, [&] {
+    const Term is_passed =
+        may_fall_short ? work_.has_reached(*t, work_.progress(next_on_grid())) : work_.truth(true);
+    grid_point_.set_if(is_passed, *grid_point_ + 1);
+  });
+}
+
+Term StepControl::next_time() {
+  const auto by_size = [&]() -> Value {
+    const Term point = work_.held(fma(*size_, work_.direction, *t));
+    return select(*size_ >= abs(work_.t1 - *t), work_.t1, point);
+  };
+  const Value time =
+      work_.flow.choose(work_.keys.is_fixed, [&]() -> Value { return next_on_grid(); }, by_size);
+  return work_.term(work_.build.label(time, {"t_next"}));
+}
+
+Term StepControl::error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1) {
+  const Term fine = work_.term(work_.ode.norm(errors[0], y0, y1, work_.keys));
+  if (errors.size() == 1) return fine;
+  // fine^2 / sqrt(fine^2 + crude^2), without squaring either. A crude error that overflowed must not pass as
+  // 0.
+  const Term weight = work_.term(work_.lowering.constant(dsl::Kind::real, work_.ode.method().low_weight));
+  const Term crude = work_.term(work_.ode.norm(errors[1], y0, y1, work_.keys)) * weight;
+  const Term ratio = crude / fine;
+  const Term tempered = fine / sqrt(fma(ratio, ratio, 1));
+  return fma(crude, 0, select(fine.is(0), fine, tempered));
+}
+
+// With its ends held still, the derivative of a step is that step on the variational equations, and the
+// derivative of its error estimate is their error estimate.
+Term StepControl::largest_error(Step& step, const Tensor& y) {
+  std::vector<Tensor> vectors = {y, step.solution};
+  std::ranges::move(step.errors(), std::back_inserter(vectors));
+  const Term largest = largest_with_derivatives(work_, vectors, [&](const std::vector<Tensor>& all) {
+    return error_norm(std::span(all).subspan(2), all[0], all[1]);
+  });
+  return work_.term(work_.build.label(largest.with(Op::estimate), {"error"}));
+}
+
+StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut) {
+  const Term overflow = work_.poison(step.solution);
+  const lower::Flow::Frame frame(work_.flow);
+  const Cell passed(work_.flow, work_.truth(true));
+  const Cell failure(work_.flow, work_.code(Status::ok));
+  const Cell next_size(work_.flow, *size_);
+  const Cell error(work_.flow, *previous_error_);
+  const auto keep = [&](const Verdict& verdict) {
+    passed.set(verdict.is_accepted);
+    failure.set(verdict.failure);
+    next_size.set(verdict.next_size);
+    error.set(verdict.error_to_remember);
+  };
+  work_.flow.branch(
+      work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
+      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut)); });
+  failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
+  return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,
+          *error};
+}
+
+StepControl::Verdict StepControl::judge_fixed(Term overflow) {
+  return {work_.truth(true), first_of(work_.take_fault(), !overflow.is(0), work_.code(Status::non_finite)),
+          *size_, *previous_error_};
+}
+
+StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut) {
+  const Term is_sane = fma(error, 0, overflow).is(0);
+  const Term passed = is_sane && error <= 1;
+
+  // A wild trial stage may leave an array that the solution never does, so a fault counts only in an
+  // attempt that is accurate, or cannot be made smaller.
+  const Term fault = work_.take_fault();
+  const Term taken = abs(t_next - *t);
+  const Term is_stuck = !passed && lesser(taken, *size_) <= work_.smallest_step(*t);
+  Term failure = select(passed || is_stuck, fault, 0);
+
+  const Term asked = work_.term(work_.ode.step_factor(error, *previous_error_, passed));
+  failure = first_of(failure, is_sane, work_.take_fault());
+  failure = first_of(failure, is_stuck, work_.code(Status::step_too_small));
+  // A factor that could not make progress, such as the NaN of 0/0, gives way to a fivefold change.
+  const Term is_usable = is_sane && asked > 0 && (passed || asked < 1);
+  const Term factor = select(is_usable, asked, select(passed, asked.like(5), 0.2));
+  const Term wanted = taken * factor;
+  const Term keeps_pace = is_cut && factor >= 1 && wanted < *size_;
+  return {passed, failure, limited(select(keeps_pace, *size_, wanted), select(passed, t_next, *t)),
+          select(passed && !keeps_pace, error, *previous_error_)};
+}
+
+StepControl::Verdict StepControl::slowed(const Verdict& verdict, Term t_next, Term is_too_long) const {
+  const Term halves = verdict.is_accepted && is_too_long && !work_.term(work_.keys.is_fixed);
+  const Term wanted = select(halves, abs(t_next - *t) * 0.5, lesser(verdict.next_size, *size_ * 2));
+  return {verdict.is_accepted && !halves, verdict.failure, limited(wanted, *t), verdict.error_to_remember};
+}
+
+void StepControl::retreat_if(Term condition, Term t_next) {
+  work_.fail_if(condition && work_.term(work_.keys.is_fixed), Status::non_finite);
+  if (work_.ode.can_adapt()) size_.set_if(condition, limited(abs(t_next - *t) * 0.2, *t));
+}
+
+void StepControl::record_if(Term counts, const Verdict& verdict) {
+  const auto one_if = [&](Term condition) { return select(condition, (*attempts).like(1), 0); };
+  work_.fail_if(counts, verdict.failure);
+  size_.set_if(counts, verdict.next_size);
+  previous_error_.set_if(counts, verdict.error_to_remember);
+  attempts.set(*attempts + one_if(counts));
+  accepted.set(*accepted + one_if(counts && verdict.is_accepted));
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compiler/solve/steppers/stepper.hpp"
+
+namespace kernelc::solve {
+
+/// Keeps the clock, chooses each attempt's end, and judges it.
+class StepControl {
+ public:
+  /// What would follow from an attempt.
+  struct Verdict {
+    Term is_accepted;
+    Term failure;  ///< a `Status`
+    Term next_size;
+    Term error_to_remember;
+  };
+
+  /// Lowers the checks of the start, and the first step's size.
+  StepControl(Workspace& work, const Tensor& y0);
+
+  /// Where the next attempt would end, if only the end of the span could cut it short.
+  [[nodiscard]] Term next_time();
+  /// Takes the flow's fault as the attempt's. One that `is_cut` short by an event does not slow the next.
+  [[nodiscard]] Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut);
+  /// For what error control does not see: steps at most double, and one that `is_too_long` is halved.
+  [[nodiscard]] Verdict slowed(const Verdict& verdict, Term t_next, Term is_too_long) const;
+  /// Counts the attempt, and sets the next size.
+  void record_if(Term counts, const Verdict& verdict);
+  /// After a step that passed has proved unsound on the way to `t_next`.
+  void retreat_if(Term condition, Term t_next);
+  /// With a fixed step, after the clock has moved. It `may_fall_short` of the grid.
+  void pass_grid_point(bool may_fall_short);
+  [[nodiscard]] Term has_budget() const { return *attempts < work_.term(work_.keys.max_steps); }
+  [[nodiscard]] Term size() const { return *size_; }
+
+  Tensor first_slope;
+  Cell t;
+  Cell attempts;
+  Cell accepted;
+
+ private:
+  [[nodiscard]] Term keys_are_sound();
+  Term first_size(const Tensor& y0);
+  [[nodiscard]] Term limited(Term wanted, Term time) const;
+  [[nodiscard]] Term next_on_grid() const;
+  Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1);
+  Term largest_error(Step& step, const Tensor& y);
+  Verdict judge_fixed(Term overflow);
+  Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut);
+
+  Workspace& work_;
+  Cell grid_point_;  ///< the number of the next, with a fixed step
+  Cell size_;        ///< of the next step, with error control
+  Cell previous_error_;
+};
+
+}  // namespace kernelc::solve

@@ -1,0 +1,268 @@
+#include "compiler/solve/events/actions.hpp"
+
+#include <cmath>
+
+#include "compiler/solve/sensitivity/tangents.hpp"
+
+namespace kernelc::solve {
+
+Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
+    : work_(work),
+      state_(state),
+      clock_(clock),
+      is_thawed_(work.flow, work.truth(false)),
+      has_stopped_(work.flow, work.truth(false)) {
+  Ode& ode = work.ode;
+  for (const Tensor& initial : ode.vars) vars_.push_back(work.carry(initial));
+  if (ode.switches().count() == 0 && ode.model().actions.empty()) return;
+  const Reading start = ode.read(work.t0, work.tensors.freeze(state));
+  work.fail_on(start.conditions_fault);
+  for (const Value outcome : start.switches.outcomes) frozen_.emplace_back(work.flow, outcome);
+  // A switch that is timed at the very start must still be seen to flip, or its time would have no effect.
+  const Term earlier = work.t0 - work.progress(work.slack(work.t0) * 2);
+  const Values before =
+      has_derivatives(work) ? ode.read(earlier, work.tensors.freeze(state)).switches.outcomes : Values{};
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (ode.switches().is_timed(i)) frozen_[i].set(before[i]);
+  }
+  for (const Value holds : start.conditions) were_true_.emplace_back(work.flow, holds);
+
+  for (const dsl::Action& action : ode.model().actions) {
+    if (action.time == nullptr) continue;
+    const auto of_inputs = [&work, &action](const dsl::Expr& expr, Value index) {
+      lower::Evaluator evaluator(work.lowering, work.ode.params());
+      if (index != Value::none) evaluator.bind(*action.iteration.index, evaluator.tensors.scalar(index));
+      const Value value = evaluator.tensors.read(evaluator.evaluate(expr));
+      work.flow.inherit(evaluator.flow.fault());
+      return work.term(value);
+    };
+    const Value first = of_inputs(*action.iteration.first, Value::none);
+    const Value end = of_inputs(*action.iteration.end, Value::none);
+    work.fail_on(work.flow.take_fault());
+    schedules_.emplace_back(work, first, end,
+                            [of_inputs, &action](Value index) { return of_inputs(*action.time, index); });
+  }
+}
+
+void Actions::set_equations(bool thaws_timed, bool thaws_located) {
+  Ode& ode = work_.ode;
+  for (std::size_t i = 0; i < vars_.size(); ++i) ode.vars[i] = work_.tensors.freeze(vars_[i]);
+  ode.setting = {};
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    ode.setting.frozen.push_back(*frozen_[i]);
+    ode.setting.is_thawed.push_back(work_.truth(ode.switches().is_timed(i) ? thaws_timed : thaws_located));
+  }
+}
+
+void Actions::set_equations_for_step() {
+  set_equations(false, false);
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    if (work_.ode.switches().guards_domain(i)) work_.ode.setting.is_thawed[i] = *is_thawed_;
+  }
+}
+
+void Actions::refreeze_if(Term condition) const {
+  if (work_.ode.switches().may_block()) is_thawed_.set(*is_thawed_ && !condition);
+}
+
+Term Actions::are_due_at_start() {
+  // The end of an empty span still moves with the inputs.
+  Term any = work_.has_reached(work_.t0, next_time()) ||
+             (work_.truth(has_derivatives(work_)) && work_.t0.is(work_.t1));
+  const Values outcomes = outcomes_after(work_.t0);
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (work_.ode.switches().is_timed(i)) any = any || (*frozen_[i]).with(Op::not_equal, outcomes[i]);
+  }
+  return any;
+}
+
+Term Actions::next_time() const {
+  Term next = work_.never();
+  for (const Schedule& schedule : schedules_) next = lesser(schedule.next(), next);
+  return next;
+}
+
+Term Actions::has_changed(const Values& conditions) const {
+  Term any = work_.truth(false);
+  for (std::size_t i = 0; i < conditions.size(); ++i)
+    any = any || (*were_true_[i]).with(Op::not_equal, conditions[i]);
+  return any;
+}
+
+// A step lands on a timed switch, and not past it, so those are read a moment later.
+Values Actions::outcomes_after(Term t) {
+  if (!work_.ode.switches().has_timed()) return {};
+  set_equations_thawed();
+  const Term later = select(t.is(work_.t1), t, t + work_.progress(work_.slack(t) * 2));
+  return work_.ode.read(later, work_.tensors.freeze(state_)).switches.outcomes;
+}
+
+// Gives the conditions.
+Values Actions::freeze_switches(Term t) {
+  Ode& ode = work_.ode;
+  const Values outcomes = outcomes_after(t);
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (ode.switches().is_timed(i)) frozen_[i].set(outcomes[i]);
+  }
+  set_equations(false, true);
+  const Reading now = ode.read(t, work_.tensors.freeze(state_));
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    if (!ode.switches().is_timed(i)) frozen_[i].set(now.switches.outcomes[i]);
+  }
+  work_.fail_on(now.conditions_fault);
+  return now.conditions;
+}
+
+void Actions::run(const dsl::Action& action, Term t, Value index) {
+  const dsl::Model& model = work_.ode.model();
+  set_equations_thawed();
+  const Tensor y = work_.tensors.freeze(state_);
+  lower::Environment moment = work_.ode.at(t, y);
+  lower::Evaluator evaluator(work_.lowering, moment);
+  const auto own_copy = [&](const Tensor& value) {
+    Place place = evaluator.tensors.allocate(value.type, value.shape);
+    evaluator.tensors.assign(place, evaluator.tensors.elements(value));
+    return place;
+  };
+  const Place state = own_copy(y);
+  std::int64_t offset = 0;
+  for (const dsl::State& part : model.states) {
+    evaluator.bind(*part.value, slice(state, offset, part.value->type.shape));
+    offset += part.value->type.size();
+  }
+  for (std::size_t i = 0; i < vars_.size(); ++i) evaluator.bind(*model.vars[i], own_copy(work_.ode.vars[i]));
+  if (index != Value::none) evaluator.bind(*action.iteration.index, evaluator.tensors.scalar(index));
+  evaluator.has_stopped = evaluator.flow.add_slot(*has_stopped_);
+  evaluator.allow_jumps();
+  evaluator.execute(action.body);
+
+  work_.fail_on(evaluator.flow.fault());
+  work_.lowering.refuse_certain(evaluator.flow.fault());
+  // A failed sample reports where it got to, and not what a faulty action made of that.
+  work_.flow.branch((*work_.failure).is(0), [&] {
+    work_.assign(state_, evaluator.tensors.contents(state));
+    for (std::size_t i = 0; i < vars_.size(); ++i) work_.assign(vars_[i], evaluator.value_of(*model.vars[i]));
+    has_stopped_.set(evaluator.flow[*evaluator.has_stopped]);
+  });
+}
+
+void Actions::set_clock(Term time, bool thaws_located) {
+  if (!has_derivatives(work_)) return;
+  set_equations(false, thaws_located);
+  const Term lag = drift(work_, time) - drift(work_, *clock_);
+  const Tensor y = work_.tensors.freeze(state_);
+  work_.assign(state_, drifted(work_, y, work_.ode.read(*clock_, y).slope, lag));
+  clock_.set(*clock_ + lag);
+}
+
+// A switch that is on a root moves so as to stay there. Any other has no time of its own: it follows
+// another.
+std::vector<Term> Actions::switch_times(const Reading& reading) {
+  Ode& ode = work_.ode;
+  const Term t = *clock_;
+  const Values rates =
+      ode.rates(t, work_.tensors.freeze(state_), reading.slope,
+                [&](Value time, const Tensor& y) { return ode.read(time, y).switches.values; });
+  std::vector<Term> times(frozen_.size(), work_.never());
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    const Term value = work_.term(reading.switches.values[i]);
+    const Term rate = work_.held(work_.term(rates[i]));
+    const Term lag = -drift(work_, value) / rate;
+    const Term is_on_it = abs(value / rate) <= work_.slack(t) / std::sqrt(t.epsilon());
+    Term& time = times[ode.switches().switch_of(i)];
+    time = select(is_on_it && is_finite(lag), t + lag, time);
+  }
+  return times;
+}
+
+// Also finds the time at which each condition turns true.
+void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
+  lower::Flow& flow = work_.flow;
+  const auto read = [&] {
+    set_equations(false, false);
+    return work_.ode.read(*clock_, work_.tensors.freeze(state_));
+  };
+  const Reading start = read();
+  const std::vector<Term> times = switch_times(start);
+  const Values before = work_.ode.setting.frozen;
+  freeze_switches(*clock_);
+  std::vector<Term> after;
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    after.push_back(*frozen_[i]);
+    frozen_[i].set(before[i]);
+  }
+  std::vector<Cell> held;
+  for (const Value holds : start.conditions) held.emplace_back(flow, holds);
+
+  flow.repeat(work_.build.integer(0), work_.build.integer(std::ssize(frozen_)), false, [&](Value turn) {
+    const auto is_turn_of = [&](std::size_t i) { return work_.term(turn).is(static_cast<double>(i)); };
+    Term time = *clock_;
+    Term flips = work_.truth(false);
+    for (std::size_t i = 0; i < frozen_.size(); ++i) {
+      time = select(is_turn_of(i) && is_finite(times[i]), times[i], time);
+      flips = flips || (is_turn_of(i) && after[i].with(Op::not_equal, before[i]));
+    }
+    flow.branch(flips, [&] {
+      set_clock(time, false);
+      for (std::size_t i = 0; i < frozen_.size(); ++i) frozen_[i].set_if(is_turn_of(i), after[i]);
+      const Values conditions = read().conditions;
+      for (std::size_t i = 0; i < conditions.size(); ++i) {
+        turn_times[i].set_if(work_.term(conditions[i]) && !*held[i], time);
+        held[i].set(conditions[i]);
+      }
+    });
+  });
+}
+
+Term Actions::take_instant() {
+  refreeze_if(work_.truth(true));
+  const Cell last_time(work_.flow, select((*clock_).is(work_.t1), work_.t1, *clock_));
+  std::vector<Cell> turn_times;
+  while (turn_times.size() < were_true_.size()) turn_times.emplace_back(work_.flow, *clock_);
+  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times);
+  const Term any_ran = run_rounds(turn_times, last_time);
+  set_clock(*last_time, true);
+  return any_ran;
+}
+
+Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time) {
+  // Actions that go on setting one another off for this long never end.
+  constexpr std::int64_t most_rounds = 1000;
+  lower::Flow& flow = work_.flow;
+  const Cell any_ran(flow, work_.truth(false));
+  if (work_.ode.model().actions.empty()) {
+    freeze_switches(*clock_);
+    return *any_ran;
+  }
+  const Cell goes_on(flow, work_.truth(true));
+  const auto round = [&](Value number) {
+    const Values conditions = freeze_switches(*clock_);
+    goes_on.set(false);
+    std::size_t when = 0;
+    auto schedule = schedules_.begin();
+    for (const dsl::Action& action : work_.ode.model().actions) {
+      const auto fire = [&](Value index, Term time) {
+        set_clock(time, true);
+        const Term had_stopped = *has_stopped_;
+        run(action, *clock_, index);
+        stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
+        goes_on.set(true);
+      };
+      if (action.time != nullptr) {
+        schedule++->take_due(*clock_, fire);
+        continue;
+      }
+      const Term fires = work_.term(conditions[when]) && !*were_true_[when];
+      were_true_[when].set(conditions[when]);
+      const Term time = select(work_.term(number).is(0), *turn_times[when++], *clock_);
+      flow.branch(fires, [&] { fire(Value::none, time); });
+    }
+    any_ran.set(*any_ran || *goes_on);
+    goes_on.set(*goes_on && (*work_.failure).is(0));
+  };
+  flow.repeat(work_.build.integer(0), work_.build.integer(most_rounds), false, round, goes_on.slot());
+  work_.fail_if(*goes_on, Status::too_many_events);
+  return *any_ran;
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+
+#include "compiler/solve/events/schedule.hpp"
+
+namespace kernelc::solve {
+
+/// A model's `when`s and `at`s, with the vars and the frozen switches, which change only at their instants.
+class Actions {
+ public:
+  Actions(Workspace& work, const Place& state, const Cell& clock);
+
+  /// These tell the equations the vars and the switches as they are now.
+  void set_equations_for_step();
+  void set_equations_thawed() { set_equations(true, true); }
+  /// While thawed, the switches that guard a domain follow their arguments within a step.
+  [[nodiscard]] Term is_thawed() const { return *is_thawed_; }
+  void thaw() const { is_thawed_.set(true); }
+  void refreeze_if(Term condition) const;
+
+  /// Whether `t0` is an instant.
+  [[nodiscard]] Term are_due_at_start();
+  /// The next `at`, as progress.
+  [[nodiscard]] Term next_time() const;
+  /// Whether a condition differs from what it was at the last instant.
+  [[nodiscard]] Term has_changed(const Values& conditions) const;
+  /// Runs all that happens now, and freezes the switches as they are just after it. Says whether any
+  /// action ran.
+  Term take_instant();
+  [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
+
+ private:
+  void set_equations(bool thaws_timed, bool thaws_located);
+  [[nodiscard]] Values outcomes_after(Term t);
+  Values freeze_switches(Term t);
+  void run(const dsl::Action& action, Term t, Value index);
+  Term run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time);
+
+  // Things that happen at one instant may each move in their own way with the inputs, so for derivatives the
+  // clock is set to the time of each in turn.
+  void set_clock(Term time, bool thaws_located);
+  std::vector<Term> switch_times(const Reading& reading);
+  void flip_in_turn(const std::vector<Cell>& turn_times);
+
+  Workspace& work_;
+  const Place& state_;
+  const Cell& clock_;
+  std::vector<Place> vars_;
+  std::vector<Cell> frozen_;
+  std::vector<Cell> were_true_;
+  std::deque<Schedule> schedules_;
+  Cell is_thawed_;
+  Cell has_stopped_;
+};
+
+}  // namespace kernelc::solve

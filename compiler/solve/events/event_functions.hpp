@@ -1,0 +1,70 @@
+#pragma once
+
+#include "compiler/solve/events/actions.hpp"
+#include "compiler/solve/events/root_search.hpp"
+#include "compiler/solve/steppers/interpolant.hpp"
+
+namespace kernelc::solve {
+
+/// The functions whose roots end a step: one or two for each switch, in the equations or in a condition.
+/// A sample carries their values where it stands.
+class EventFunctions {
+ public:
+  /// Where a step ends once its roots are known.
+  struct Landing {
+    Term t;
+    Term is_root;
+    Term lag;  ///< 0, with the derivatives of a root's time
+  };
+
+  EventFunctions(Workspace& work, const Actions& actions);
+
+  [[nodiscard]] bool empty() const { return carried_.empty(); }
+  [[nodiscard]] bool are_all_timed() const;
+  /// `reading` is of that point.
+  [[nodiscard]] EventValues at(const Point& point, const Reading& reading) const;
+  [[nodiscard]] EventValues at(const Point& point) const {
+    return at(point, work_.ode.read(point.t, point.y));
+  }
+  void move_if(Term has_moved, const EventValues& values) const;
+  /// At an instant, with their values on either side of it.
+  void note_bounces(Term has_acted, const EventValues& before, const EventValues& after) const;
+
+  // Of the step from where the sample stands to a point `length` further, which has these `values`.
+  [[nodiscard]] Term may_have_root(const EventValues& values, Term length,
+                                   const std::optional<Interpolant>& sketch) const;
+  /// Whether a function of time alone, which error control knows nothing of, turns too often.
+  [[nodiscard]] Term outruns(const EventValues& values, Term length) const;
+
+  /// Whether a trigger has turned false. Nothing happens at such a root, so the step's end will do for it.
+  [[nodiscard]] Term any_released(const EventValues& values) const;
+
+  /// `at_end` is of the step's end. Fails the sample, and stays at the step's start, if events pile up.
+  [[nodiscard]] Landing locate(const Interpolant& path, const EventValues& at_end, Term is_suspect) const;
+  /// How far off the next root is, at the present rates.
+  [[nodiscard]] Term way_to_root() const;
+
+ private:
+  struct Carried {
+    Cell value;
+    Cell rate;
+    /// An action has sent it back towards the root that it had just passed.
+    Cell is_bouncing;
+  };
+
+  [[nodiscard]] bool is_timed(std::size_t which) const;
+  [[nodiscard]] EventValue carried(std::size_t which) const;
+  [[nodiscard]] Term may_have_root(std::size_t which, const EventValue& last, Term length) const;
+  [[nodiscard]] Term is_released(std::size_t which, const EventValue& value) const;
+  [[nodiscard]] Landing search(const Interpolant& path, const std::vector<Term>& is_ignored) const;
+  [[nodiscard]] Term piles_up(const Root& root, Term end) const;
+  [[nodiscard]] Term lag_of(const Root& root, const Interpolant& path) const;
+
+  Workspace& work_;
+  const Actions& actions_;
+  std::vector<Carried> carried_;
+  Cell last_root_;
+  Cell crowded_roots_;
+};
+
+}  // namespace kernelc::solve

@@ -1,0 +1,156 @@
+#include "compiler/solve/events/events.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "compiler/solve/sensitivity/tangents.hpp"
+
+namespace kernelc::solve {
+
+Events::Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase)
+    : work_(work),
+      control_(control),
+      state_(state),
+      phase_(phase),
+      exist_(exist_in(work.ode)),
+      actions_(work, state, control.t),
+      functions_(work, actions_),
+      tstop_(work.flow, work.t1),
+      tstop_reach_(work.flow, work.never()) {}
+
+void Events::start(const Point& point) {
+  if (!exist_) return;
+  if (may_be_pending_at_start()) phase_.set_if(actions_.are_due_at_start(), Phase::at_instant);
+  actions_.set_equations_for_step();
+  const EventValues values = functions_.at(point, work_.ode.read(point.t, point.y));
+  functions_.move_if(work_.truth(true), values);
+  plan_next_tstop(point, values);
+}
+
+bool Events::may_be_pending_at_start() const { return exist_ && (has_tstops() || has_derivatives(work_)); }
+
+bool Events::has_tstops() const {
+  return work_.ode.switches().has_timed() ||
+         std::ranges::any_of(work_.ode.model().actions,
+                             [](const dsl::Action& action) { return action.time != nullptr; });
+}
+
+void Events::plan_next_tstop(const Point& point, const EventValues& values) {
+  if (!has_tstops()) return;
+  const Switches& switches = work_.ode.switches();
+  const Term now = work_.progress(point.t) + work_.slack(point.t);
+  const Term end = work_.progress(work_.t1);
+  const Term end_slack = work_.slack(work_.t1);
+  Term next = actions_.next_time();
+  // From the value at time 0, `t > 0.1` gives exactly 0.1.
+  const Values at_zero =
+      switches.has_timed() ? work_.ode.read(point.t.like(0), point.y).switches.values : Values{};
+  for (std::size_t i = 0; i < at_zero.size(); ++i) {
+    if (!switches.is_timed(switches.switch_of(i))) continue;
+    const Term root = work_.term(at_zero[i]) / -values[i].rate;
+    next = select(values[i].rate < 0 && root > now && root <= end + end_slack && root < next, root, next);
+  }
+  const Term is_before_end = next + end_slack < end;
+  tstop_.set(select(is_before_end, work_.progress(next), work_.t1));
+  tstop_reach_.set(select(is_before_end, next - work_.slack(next), select(next < work_.never(), end, next)));
+}
+
+Term Events::reaches_tstop(Term t_next) const {
+  return has_tstops() ? work_.progress(t_next) >= *tstop_reach_ : work_.truth(false);
+}
+
+Term Events::limit(Term t_next) const { return select(reaches_tstop(t_next), *tstop_, t_next); }
+
+Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
+                                   const std::optional<Interpolant>& sketch) const {
+  if (!exist_) return {{}, work_.truth(false), work_.truth(false)};
+  const EventValues values = functions_.at(end, reading);
+  const Term has_changed = work_.ode.switches().conditions_may_change()
+                               ? actions_.has_changed(reading.conditions)
+                               : work_.truth(false);
+  return {values, functions_.may_have_root(values, abs(end.t - *control_.t), sketch),
+          reaches_tstop(end.t) || has_changed || functions_.any_released(values)};
+}
+
+StepControl::Verdict Events::pace(const StepControl::Verdict& verdict, const Outlook& outlook,
+                                  Term t_next) const {
+  if (!work_.ode.can_adapt() || !work_.ode.switches().has_one_curved_in_time()) return verdict;
+  const Term length = abs(t_next - *control_.t);
+  const Term shortest =
+      greater(abs(work_.t1 - work_.t0) * std::sqrt(length.epsilon()), work_.slack(t_next) * 8);
+  return control_.slowed(verdict, t_next, functions_.outruns(outlook.values, length) && length > shortest);
+}
+
+Term Events::is_blocked(Term is_spoiled, const Point& end) const {
+  if (!work_.ode.switches().may_block()) return work_.truth(false);
+  return (is_spoiled || !work_.poison(end.slope).is(0)) && !actions_.is_thawed();
+}
+
+Events::Landing Events::locate(const Interpolant& path, const Outlook& outlook) const {
+  return functions_.locate(path, outlook.values, outlook.may_have_root);
+}
+
+void Events::move_if(Term has_moved, const Outlook& outlook) const {
+  functions_.move_if(has_moved, outlook.values);
+  actions_.refreeze_if(has_moved && !phase_.is(Phase::retracing));
+  phase_.set_if(has_moved && outlook.ends_on_instant, Phase::at_instant);
+}
+
+Term Events::are_pending() const {
+  if (!exist_) return work_.truth(false);
+  const Term is_blocked = work_.ode.switches().may_block() ? phase_.is(Phase::blocked) : work_.truth(false);
+  return work_.is_sound() && (phase_.is(Phase::at_instant) || is_blocked);
+}
+
+// The equations may end at a root, as those of a tank that drains do, so that no step can cross it. From
+// within rounding of it, the sample leaps over. Otherwise the switches follow their arguments for a step.
+void Events::unblock() {
+  const Term t = *control_.t;
+  const Term way = functions_.way_to_root();
+  const Term beyond = work_.progress(t) + way + work_.slack(t);
+  const Term can_leap = work_.truth(!work_.ode.model().actions.empty()) && way <= work_.slack(t) * 64 &&
+                        beyond < lesser(actions_.next_time(), work_.progress(work_.t1));
+  const auto leap = [&] {
+    actions_.set_equations_for_step();
+    const Tensor y = work_.tensors.freeze(state_);
+    const Term time = work_.progress(way + work_.held(work_.slack(t)));
+    work_.assign(state_, work_.advanced(y, work_.ode.read(t, y).slope, time));
+    control_.t.set(t + time);
+    phase_.set(Phase::at_instant);
+  };
+  control_.attempts.set(*control_.attempts + 1);
+  work_.flow.branch(can_leap, leap, [&] { actions_.thaw(); });
+}
+
+Point Events::resolve() {
+  const Cell has_acted(work_.flow, work_.truth(false));
+  const bool may_block = work_.ode.switches().may_block();
+  if (may_block) work_.flow.branch(rarely(phase_.is(Phase::blocked)), [&] { unblock(); });
+  actions_.set_equations_for_step();
+  const Tensor y = work_.tensors.freeze(state_);
+  const Reading earlier = work_.ode.read(*control_.t, y);
+  const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
+  work_.flow.branch(may_block ? phase_.is(Phase::at_instant) : work_.truth(true),
+                    [&] { has_acted.set(actions_.take_instant()); });
+  phase_.set(Phase::stepping);
+
+  actions_.set_equations_for_step();
+  Point point{*control_.t, work_.tensors.freeze(state_), {}};
+  work_.fail_if(!work_.poison(point.y).is(0), Status::non_finite);
+  const Reading reading = work_.ode.read(point.t, point.y);
+  // If thawing may cure a fault, the next attempt is spoiled to bring that about.
+  const Term is_faulty = !work_.term(reading.fault).is(0);
+  const Term may_thaw = work_.truth(may_block) && !actions_.is_thawed();
+  work_.fail_on(reading.fault, !may_thaw && !has_stopped() && !point.t.is(work_.t1));
+  point.slope = work_.tensors.generate(point.y.type, point.y.shape, [&](Value i) -> Value {
+    return select(!is_faulty, work_.element(reading.slope, i), std::numeric_limits<double>::quiet_NaN());
+  });
+  const EventValues values = functions_.at(point, reading);
+  functions_.note_bounces(*has_acted, before, values);
+  functions_.move_if(work_.truth(true), values);
+  plan_next_tstop(point, values);
+  return point;
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "compiler/solve/control/step_control.hpp"
+#include "compiler/solve/events/event_functions.hpp"
+#include "compiler/solve/phase.hpp"
+
+namespace kernelc::solve {
+
+/// All that ends a step early or changes the equations: the times that are known ahead, the roots that have
+/// to be found, and what happens at them. For a model with none, this lowers nothing.
+class Events {
+ public:
+  using Landing = EventFunctions::Landing;
+
+  /// What the end of an attempt says, at little cost.
+  struct Outlook {
+    EventValues values;
+    Term may_have_root;
+    Term ends_on_instant;
+  };
+
+  [[nodiscard]] static bool exist_in(const Ode& ode) {
+    return ode.switches().count() > 0 || !ode.model().actions.empty();
+  }
+
+  Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase);
+
+  [[nodiscard]] bool have_roots() const { return exist_ && !functions_.empty(); }
+
+  /// Those whose times are not known ahead.
+  [[nodiscard]] bool have_located_roots() const { return exist_ && !functions_.are_all_timed(); }
+  [[nodiscard]] bool may_be_pending_at_start() const;
+  /// Sets the phase if something happens at `t0`.
+  void start(const Point& point);
+
+  // An attempt, in order.
+  void set_equations() { actions_.set_equations_for_step(); }
+  /// `t_next`, or the next time that is known ahead.
+  [[nodiscard]] Term limit(Term t_next) const;
+  [[nodiscard]] Term reaches_tstop(Term t_next) const;
+  [[nodiscard]] Outlook look_ahead(const Point& end, const Reading& reading,
+                                   const std::optional<Interpolant>& sketch) const;
+  /// Overrules error control, which knows nothing of a switch such as sin(t) > 0.
+  [[nodiscard]] StepControl::Verdict pace(const StepControl::Verdict& verdict, const Outlook& outlook,
+                                          Term t_next) const;
+  /// Whether an attempt `is_spoiled`, or has no slope at its end, perhaps only because it went past a root.
+  [[nodiscard]] Term is_blocked(Term is_spoiled, const Point& end) const;
+  [[nodiscard]] Landing locate(const Interpolant& path, const Outlook& outlook) const;
+  void move_if(Term has_moved, const Outlook& outlook) const;
+
+  [[nodiscard]] Term are_pending() const;
+  /// Deals with an instant or a blocked attempt, and gives the point from which the solution starts afresh.
+  [[nodiscard]] Point resolve();
+
+  [[nodiscard]] Term has_stopped() const { return actions_.has_stopped(); }
+  /// For the outputs at the end.
+  void finish() { actions_.set_equations_thawed(); }
+
+ private:
+  [[nodiscard]] bool has_tstops() const;
+  void plan_next_tstop(const Point& point, const EventValues& values);
+  void unblock();
+
+  Workspace& work_;
+  StepControl& control_;
+  const Place& state_;
+  const PhaseCell& phase_;
+  bool exist_;
+  Actions actions_;
+  EventFunctions functions_;
+  Cell tstop_;        ///< the next time at which an `at` or a timed switch is due
+  Cell tstop_reach_;  ///< a step with this much progress ends there
+};
+
+}  // namespace kernelc::solve

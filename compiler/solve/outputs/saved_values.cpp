@@ -1,0 +1,104 @@
+#include "compiler/solve/outputs/saved_values.hpp"
+
+#include "compiler/solve/sensitivity/tangents.hpp"
+
+namespace kernelc::solve {
+
+Shape result_shape(const dsl::Saved& saved, lower::Lowering& lowering, lower::Environment& params) {
+  Shape shape = saved.output->type.shape;
+  if (saved.times->type.is_sized()) return shape;
+  const ir::Node count =
+      lowering.build[lower::Evaluator(lowering, params).evaluate(*saved.times).view->extents[0]];
+  if (count.op != Op::extent) {
+    lowering.errors.push_back(
+        {saved.times->span, "shape", "the number of these times is not one of the arrays' own sizes",
+         "use a whole `array`, or a whole column of one; times outside the span are passed over"});
+  }
+  shape[0] = named_extent(count.op == Op::extent ? count.immediate : 0);
+  return shape;
+}
+
+bool has_several_times(const dsl::Saved& saved) { return !saved.times->type.shape.empty(); }
+
+SavedValues::SavedValues(Workspace& work, lower::Interface& interface) : work_(work), interface_(interface) {
+  for (const dsl::Saved& saved : work.ode.model().saved) {
+    const dsl::Variable& variable = *saved.output;
+    lower::Evaluator evaluator(work.lowering, work.ode.params());
+    const Tensor times = evaluator.evaluate_unstored(*saved.times);
+    work.fail_on(evaluator.flow.fault());
+    const Term count = work.term(times.view ? times.view->extents[0] : work.build.integer(times.size()));
+    const auto time_at = [&work, times](Value index) { return work.element(times, index); };
+
+    if (has_several_times(saved)) {
+      const std::string name = times_of(variable.name);
+      const auto write_times = [&] {
+        work.flow.repeat(count.like(0), count, false,
+                         [&](Value index) { interface.write_element(name, index, time_at(index)); });
+      };
+      work.flow.deferring_fault([&] { work.flow.branch(interface.is_kept(name), write_times); });
+    }
+    std::optional<Place> copy;
+    if (saved.is_read) {
+      const Value missing = work.lowering.missing(work.lowering.type_of(variable.type.kind));
+      copy = work.tensors.allocate(work.build.type(missing), variable.type.shape);
+      work.tensors.assign(*copy, [&](Value) { return missing; });
+    }
+    const auto pass_over = [this, &variable](Value index) { write_missing(variable, index); };
+    outputs_.push_back({variable, count, copy, {work, count.like(0), count, time_at, pass_over}});
+  }
+}
+
+void SavedValues::write_missing(const dsl::Variable& variable, Value index) {
+  const Value missing = work_.lowering.missing(work_.lowering.type_of(variable.type.kind));
+  const std::int64_t size = variable.definition->type.size();
+  const Term row = work_.term(index) * static_cast<double>(size);
+  work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
+    interface_.write_element(variable.name, row + work_.term(position), missing);
+  });
+}
+
+// The point's time and the given one are one instant, but only the given one's derivatives count.
+void SavedValues::take(const Output& output, Value index, Term given, const Point& point) {
+  const Term lag = drift(work_, given) - drift(work_, point.t);
+  lower::Environment moment = work_.ode.at(has_derivatives(work_) ? point.t + lag : point.t,
+                                           drifted(work_, point.y, point.slope, lag));
+  lower::Evaluator evaluator(work_.lowering, moment);
+  const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
+  work_.fail_on(evaluator.flow.fault());
+  const Elements elements = interface_.unless_failed(evaluator.flow.fault(), value);
+  const Term row = work_.term(index) * static_cast<double>(value.size());
+  work_.tensors.for_each(value.size(), [&](Value position) {
+    const Value element = elements(position);
+    interface_.write_element(output.variable.name, row + work_.term(position), element);
+    if (output.copy) work_.tensors.write(*output.copy, row + work_.term(position), element);
+  });
+}
+
+void SavedValues::take_at_start(const Point& start) {
+  const Point point{start.t.with(Op::isolate), work_.isolated(start.y), work_.isolated(start.slope)};
+  for (Output& output : outputs_)
+    output.schedule.take_due(start.t, [&](Value index, Term given) { take(output, index, given, point); });
+}
+
+Term SavedValues::may_be_due(Term t) const {
+  Term any = work_.truth(false);
+  for (const Output& output : outputs_) any = any || output.schedule.may_be_due(t);
+  return any;
+}
+
+void SavedValues::take_along(const Interpolant& path, Term end) {
+  for (Output& output : outputs_) {
+    output.schedule.take_due(
+        end, [&](Value index, Term given) { take(output, index, given, path.near(work_.held(given))); });
+  }
+}
+
+void SavedValues::finish(std::unordered_map<const dsl::Variable*, Tensor>& observed) {
+  for (const Output& output : outputs_) {
+    work_.flow.repeat(output.schedule.index(), output.count, false,
+                      [&](Value index) { write_missing(output.variable, index); });
+    if (output.copy) observed[&output.variable] = work_.tensors.freeze(*output.copy);
+  }
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "compiler/lower/interface.hpp"
+#include "compiler/solve/events/schedule.hpp"
+#include "compiler/solve/steppers/interpolant.hpp"
+
+namespace kernelc::solve {
+
+/// If so, the times are a result too, which a plot needs.
+[[nodiscard]] bool has_several_times(const dsl::Saved& saved);
+
+/// The shape of a saved output's result, in which the count of the times may be a named size.
+[[nodiscard]] Shape result_shape(const dsl::Saved& saved, lower::Lowering& lowering,
+                                 lower::Environment& params);
+
+/// The outputs that are taken `at` given times. They go straight to the results, each element once; a sample
+/// keeps a copy only of those that later outputs read.
+class SavedValues {
+ public:
+  SavedValues(Workspace& work, lower::Interface& interface);
+
+  void take_at_start(const Point& start);
+  [[nodiscard]] Term may_be_due(Term t) const;
+  /// Takes those that are due up to `end`, which lies in the step.
+  void take_along(const Interpolant& path, Term end);
+  /// Marks those that the sample did not reach as missing.
+  void finish(std::unordered_map<const dsl::Variable*, Tensor>& observed);
+
+ private:
+  struct Output {
+    const dsl::Variable& variable;
+    Term count;
+    std::optional<Place> copy;
+    Schedule schedule;
+  };
+
+  void take(const Output& output, Value index, Term given, const Point& point);
+  void write_missing(const dsl::Variable& variable, Value index);
+
+  Workspace& work_;
+  lower::Interface& interface_;
+  std::deque<Output> outputs_;
+};
+
+}  // namespace kernelc::solve

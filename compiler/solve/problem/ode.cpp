@@ -1,0 +1,175 @@
+#include "compiler/solve/problem/ode.hpp"
+
+#include <algorithm>
+
+#include "compiler/passes/passes.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+// A value from outside the captured code does not vary in it, and its derivative would be placed out there.
+Value derivative_inside(ir::Builder& build, std::int64_t direction, Value value) {
+  if (build.depth_of({&value, 1}) < build.position().depth) return build.like(value, 0);
+  return build.access(Op::derivative, build.type(value), direction, value);
+}
+
+}  // namespace
+
+Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
+         const Tensor& y0, std::vector<Tensor> initial_vars)
+    : vars(std::move(initial_vars)),
+      model_(model),
+      lowering_(lowering),
+      params_(params),
+      flow_(flow),
+      structure_(analyse_structure(model)),
+      equations_(capture(y0)),
+      switches_(equations_, lowering.discontinuities) {
+  std::size_t nodes = 0;
+  equations_.function().walk(equations_.function().body, [&](Value) { ++nodes; });
+  if (nodes * method().a.size() > ir::most_nodes) throw ir::TooLarge();
+  setting = switches_.all_thawed(lowering.build);
+}
+
+lower::Environment Ode::at(Value t, const Tensor& y) const {
+  lower::Environment moment{.outer = &params_, .depth = lowering_.build.position().depth};
+  moment.values[model_.time] = scalar(t);
+  std::int64_t offset = 0;
+  for (const dsl::State& state : model_.states) {
+    Tensor& value = moment.values[state.value] = slice(y, offset, state.value->type.shape);
+    value.may_change = false;
+    for (const Value element : value.elements) lowering_.build.label(element, {state.value->name});
+    offset += value.size();
+  }
+  for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = vars[i];
+  return moment;
+}
+
+lower::Routine Ode::capture(const Tensor& y0) {
+  std::vector<Tensor> examples = {scalar(lowering_.build.real(lowering_.real, 0)), y0};
+  examples.insert(examples.end(), vars.begin(), vars.end());
+  const auto body = [&](const std::vector<Tensor>& arguments) {
+    lower::Environment moment = at(arguments[0].elements[0], arguments[1]);
+    for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = arguments[2 + i];
+    lower::Evaluator evaluator(lowering_, moment);
+    const Place slope = evaluator.tensors.allocate(lowering_.real, {size()});
+    std::int64_t offset = 0;
+    for (const dsl::State& state : model_.states) {
+      evaluator.bind(*state.derivative, slice(slope, offset, state.value->type.shape));
+      offset += state.value->type.size();
+    }
+    lowering_.discontinuities.equations = lowering_.build.position();
+    evaluator.execute(model_.equations);
+    std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
+    lowering_.discontinuities.equalities.clear();
+    for (const dsl::Action& action : model_.actions) {
+      if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
+    }
+    results[2] = scalar(evaluator.flow.fault());
+    lowering_.discontinuities.equations.reset();
+    return results;
+  };
+  return {lowering_, examples, body};
+}
+
+Reading Ode::read(Value t, const Tensor& y) {
+  std::vector<Tensor> arguments = {scalar(t), y};
+  arguments.insert(arguments.end(), vars.begin(), vars.end());
+  Reading reading{};
+  const std::vector<Tensor> results = switches_.call(lowering_.build, arguments, setting, reading.switches);
+  reading.slope = results[0];
+  reading.fault = results[1].elements[0];
+  reading.conditions_fault = results[2].elements[0];
+  for (const Tensor& condition : std::span(results).subspan(3))
+    reading.conditions.push_back(condition.elements[0]);
+  return reading;
+}
+
+Tensor Ode::derivative(Value t, const Tensor& y) {
+  const Reading reading = read(t, y);
+  flow_.inherit(reading.fault);
+  return reading.slope;
+}
+
+Linearisation Ode::linearise(Value t, const Tensor& y) {
+  ir::Builder& build = lowering_.build;
+  const ir::Dataflow flow(equations_.function());
+  const std::int64_t first = lowering_.directions_used;
+  lowering_.directions_used += size() + 1;
+  // Time is the last column.
+  std::vector<Linearisation::Entry> entries;
+  const ir::Function captured = build.capture(false, [&] {
+    Values point = y.elements;
+    point.push_back(t);
+    for (std::int64_t column = 0; column <= size(); ++column)
+      point[column] = build.access(Op::vary, y.type, first + column, point[column], build.real(y.type, 1));
+    const Tensor slope = read(point.back(), {y.type, y.shape, {point.begin(), point.end() - 1}}).slope;
+    Values derivatives;
+    for (std::int64_t column = 0; column <= size(); ++column) {
+      const Value unknown =
+          column < size() ? equations_.argument(1).elements[column] : equations_.argument(0).elements[0];
+      const ir::ValueMap<bool> feels_it =
+          flow.smooth_dependents([&](Value value) { return value == unknown; });
+      for (std::int64_t row = 0; row < size(); ++row) {
+        if (!feels_it[equations_.result(0).elements[row]]) continue;
+        // None takes fewer nodes than this.
+        if (4 * entries.size() > ir::most_nodes) throw ir::TooLarge();
+        entries.push_back({row, column, Value::none});
+        derivatives.push_back(derivative_inside(build, first + column, slope.elements[row]));
+      }
+    }
+    return derivatives;
+  });
+
+  const Values values = passes::splice_differentiated(captured, build);
+  Linearisation linear{.by_time = Values(size(), Value::none)};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].column == size()) {
+      linear.by_time[entries[i].row] = values[i];
+    } else {
+      linear.by_state.push_back({entries[i].row, entries[i].column, values[i]});
+    }
+  }
+  return linear;
+}
+
+Values Ode::rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe) {
+  ir::Builder& build = lowering_.build;
+  const std::int64_t direction = lowering_.directions_used++;
+  const auto body = [&] {
+    lower::Flow flow(build, lowering_.sites);
+    lower::Tensors tensors(flow, lowering_.spills);
+    const Value moving_t = build.access(Op::vary, y.type, direction, t, build.real(y.type, 1));
+    const Tensor moving_y = tensors.generate(y.type, y.shape, [&](Value i) {
+      const Value element = tensors.read(y, i);
+      return build.access(Op::vary, y.type, direction, element, build(Op::isolate, tensors.read(slope, i)));
+    });
+    Values values = observe(moving_t, moving_y);
+    for (Value& value : values) value = derivative_inside(build, direction, value);
+    return values;
+  };
+  return passes::splice_differentiated(build.capture(false, body), build);
+}
+
+Value Ode::call(const dsl::Function& function, const std::vector<Tensor>& arguments, bool rough_powers) {
+  lower::Evaluator evaluator(lowering_, params_);
+  evaluator.arithmetic.rough_powers = rough_powers;
+  const Value result = evaluator.tensors.read(evaluator.call(function, arguments));
+  flow_.inherit(evaluator.flow.fault());
+  return lowering_.build.convert(result, lowering_.real);
+}
+
+Value Ode::norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Keys& keys) {
+  // A sample with a negative tolerance has failed already. This tells the passes that there is none.
+  Tensor atol = keys.atol;
+  for (Value& element : atol.elements) element = lowering_.build(Op::abs, element);
+  return call(*model_.solve.norm, {error, y0, y1, atol, scalar(lowering_.build(Op::abs, keys.rtol))}, false);
+}
+
+Value Ode::step_factor(Value error, Value previous_error, Value accepted) {
+  const Value order = lowering_.build.integer(method().estimate_order());
+  return call(*model_.solve.controller,
+              {scalar(error), scalar(previous_error), scalar(accepted), scalar(order)}, true);
+}
+
+}  // namespace kernelc::solve

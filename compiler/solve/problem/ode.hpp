@@ -1,0 +1,103 @@
+#pragma once
+
+#include "compiler/lower/evaluator.hpp"
+#include "compiler/solve/problem/structure.hpp"
+#include "compiler/solve/problem/switches.hpp"
+
+namespace kernelc::solve {
+
+using ir::Op;
+using ir::Value;
+using ir::Values;
+using lower::Elements;
+using lower::Place;
+using lower::Tensor;
+
+/// A model's `solve` keys for one sample.
+struct Keys {
+  static constexpr double default_rtol = 1e-6;
+  static constexpr double default_atol = 1e-9;
+
+  Value t0;
+  Value t1;
+  Value max_steps;
+  Value is_fixed;  ///< whether `dt` has a value, from the model or from an input
+  Value dt;
+  // These are set only where the model leaves `dt` out.
+  Value rtol = Value::none;
+  Tensor atol;
+  Value has_dt0 = Value::none;
+  Value dt0 = Value::none;
+  Value dt_max = Value::none;
+};
+
+/// All that the equations and the `when`s say at one point.
+struct Reading {
+  Tensor slope;
+  Value fault;
+  Values conditions;
+  Value conditions_fault;
+  SwitchReading switches;
+};
+
+/// The derivatives of f at one point, without those that are 0 everywhere.
+struct Linearisation {
+  struct Entry {
+    std::int64_t row;
+    std::int64_t column;
+    Value value;
+  };
+
+  std::vector<Entry> by_state;
+  Values by_time;  ///< for each row, or `Value::none`
+};
+
+/// A model as a solver sees it: y' = f(t, y) on one flat vector. Each function lowers another copy of the
+/// user's code.
+class Ode {
+ public:
+  Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
+      const Tensor& y0, std::vector<Tensor> initial_vars);
+
+  [[nodiscard]] const dsl::Model& model() const { return model_; }
+  [[nodiscard]] std::int64_t size() const { return model_.state_size(); }
+  [[nodiscard]] const dsl::Tableau& method() const { return *model_.solve.method; }
+  [[nodiscard]] const std::vector<Component>& structure() const { return structure_; }
+  [[nodiscard]] const Switches& switches() const { return switches_; }
+  [[nodiscard]] bool can_adapt() const { return model_.solve.norm != nullptr; }
+
+  /// What the model's names stand for at one point of the solution.
+  [[nodiscard]] lower::Environment at(Value t, const Tensor& y) const;
+  [[nodiscard]] lower::Environment& params() const { return params_; }
+  Reading read(Value t, const Tensor& y);
+  /// These pass their faults on to the solver's flow.
+  Tensor derivative(Value t, const Tensor& y);
+  Value norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Keys& keys);
+  Value step_factor(Value error, Value previous_error, Value accepted);
+
+  /// Needs: the state in registers, as it is for a Rosenbrock method.
+  Linearisation linearise(Value t, const Tensor& y);
+  using Observation = std::function<Values(Value t, const Tensor& y)>;
+  /// How fast the values change as the state moves at `slope`.
+  Values rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe);
+
+  // What the equations read besides `t` and the state. The solver keeps them up to date.
+  std::vector<Tensor> vars;
+  SwitchSetting setting;
+
+ private:
+  lower::Routine capture(const Tensor& y0);
+  Value call(const dsl::Function& function, const std::vector<Tensor>& arguments, bool rough_powers);
+  [[nodiscard]] Tensor scalar(Value value) const { return {lowering_.build.type(value), {}, {value}}; }
+
+  const dsl::Model& model_;
+  lower::Lowering& lowering_;
+  lower::Environment& params_;
+  lower::Flow& flow_;
+  std::vector<Component> structure_;
+  /// From t, y and the vars to the slope, its fault, the conditions' fault and the conditions.
+  lower::Routine equations_;
+  Switches switches_;
+};
+
+}  // namespace kernelc::solve

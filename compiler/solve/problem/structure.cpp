@@ -1,0 +1,105 @@
+#include "compiler/solve/problem/structure.hpp"
+
+#include <algorithm>
+
+#include "compiler/ir/dataflow.hpp"
+#include "compiler/lower/interface.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using ir::Values;
+
+/// The equations lowered on their own, as a function of unknowns.
+struct RightHandSide {
+  ir::Function function;
+  Value t;
+  std::vector<Component> components;
+  Values values;
+  Values derivatives;
+};
+
+RightHandSide lower_alone(const dsl::Model& model) {
+  lower::Lowering lowering(model, Precision::f64);
+  ir::Builder& build = lowering.build;
+  lower::Environment params;
+  lower::Environment moment{.outer = &params};
+  lower::Evaluator evaluator(lowering, moment);
+  const auto unknown = [&](const dsl::Variable& variable, const std::function<void(Value)>& each) {
+    const ir::Type type = lowering.type_of(variable.type.kind);
+    return evaluator.tensors.generate(type, variable.type.shape, [&](Value position) {
+      const Value value = lower::read_parts(
+          build, type, position, [&](Value at) { return build.access(Op::input, part_type(type), 0, at); });
+      each(value);
+      return value;
+    });
+  };
+
+  lower::Interface(model, lowering, evaluator.flow).bind_arrays(params);
+  RightHandSide side;
+  std::vector<lower::Place> slopes;
+  for (const dsl::Variable* param : model.params) params.values[param] = unknown(*param, [](Value) {});
+  for (const dsl::Variable* var : model.vars) moment.values[var] = unknown(*var, [](Value) {});
+  moment.values[model.time] = unknown(*model.time, [&](Value t) { side.t = t; });
+  for (const dsl::State& state : model.states) {
+    std::int64_t element = 0;
+    moment.values[state.value] = unknown(*state.value, [&](Value value) {
+      side.components.push_back({&state, element++});
+      side.values.push_back(value);
+    });
+    slopes.push_back(evaluator.tensors.allocate(lowering.real, state.value->type.shape));
+    evaluator.bind(*state.derivative, slopes.back());
+  }
+  evaluator.execute(model.equations);
+  for (const Component& component : side.components) {
+    const lower::Tensor slope = evaluator.tensors.contents(slopes[component.state - model.states.data()]);
+    side.derivatives.push_back(evaluator.tensors.read(slope, build.integer(component.element)));
+  }
+  side.function = build.finish();
+  return side;
+}
+
+void find_quadratures(RightHandSide& side, const ir::Dataflow& flow) {
+  ir::ValueMap<bool> is_source = side.function.map(false);
+  const auto dependents = [&] {
+    return flow.dependents([&](Value value) -> bool { return is_source[value]; });
+  };
+  is_source[side.t] = true;
+  for (const Value value : side.values) is_source[value] = true;
+  const ir::ValueMap<bool> changes = dependents();
+
+  is_source[side.t] = false;
+  for (std::size_t i = 0; i < side.values.size(); ++i)
+    is_source[side.values[i]] = changes[side.derivatives[i]];
+  const ir::ValueMap<bool> follows_solution = dependents();
+  for (std::size_t i = 0; i < side.values.size(); ++i) {
+    side.components[i].is_quadrature = changes[side.derivatives[i]] && !follows_solution[side.derivatives[i]];
+  }
+}
+
+void find_velocities(RightHandSide& side, const ir::Dataflow& flow) {
+  for (std::size_t i = 0; i < side.values.size(); ++i) {
+    const auto velocity = std::ranges::find(side.values, side.derivatives[i]);
+    if (velocity == side.values.end() || *velocity == side.values[i]) continue;
+    const ir::ValueMap<bool> feels_it = flow.dependents([&](Value value) { return value == *velocity; });
+    if (std::ranges::none_of(side.derivatives,
+                             [&](Value other) { return other != *velocity && feels_it[other]; })) {
+      side.components[i].velocity = velocity - side.values.begin();
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Component> analyse_structure(const dsl::Model& model) {
+  RightHandSide side = lower_alone(model);
+  const ir::Dataflow flow(side.function);
+  find_quadratures(side, flow);
+  // In a loop over a large state, one formula serves every element.
+  if (model.state_size() <= lower::Spills().largest_in_registers) find_velocities(side, flow);
+  return std::move(side.components);
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "compiler/lower/routine.hpp"
+
+namespace kernelc::solve {
+
+/// For each switch, its frozen outcome, and whether it follows its argument instead.
+struct SwitchSetting {
+  ir::Values frozen;
+  ir::Values is_thawed;
+};
+
+struct SwitchReading {
+  ir::Values outcomes;  ///< what each switch would be, if it were thawed
+  // Of each event function.
+  ir::Values values;
+  ir::Values are_crossed;
+};
+
+/// The discontinuities in a model's equations and conditions that move with `t` or the state. A step sees
+/// each frozen at one outcome, so the equations are smooth along it, and the switch's event functions are
+/// positive while that outcome holds. A switch is timed if its argument is affine in `t`, and otherwise
+/// located.
+class Switches {
+ public:
+  /// The routine's first arguments are `t` and the state.
+  Switches(const lower::Routine& equations, const lower::Discontinuities& marks);
+
+  [[nodiscard]] std::size_t count() const { return kinds_.size(); }
+  [[nodiscard]] bool is_timed(std::size_t which) const { return kinds_[which] == Kind::timed; }
+  [[nodiscard]] bool has_timed() const { return std::ranges::count(kinds_, Kind::timed) > 0; }
+  /// Located, but free of the state.
+  [[nodiscard]] bool is_curved_in_time(std::size_t which) const {
+    return kinds_[which] == Kind::curved_in_time;
+  }
+  [[nodiscard]] bool has_one_curved_in_time() const {
+    return std::ranges::count(kinds_, Kind::curved_in_time) > 0;
+  }
+  [[nodiscard]] std::size_t event_function_count() const { return switch_of_function_.size(); }
+  [[nodiscard]] std::size_t switch_of(std::size_t event_function) const {
+    return switch_of_function_[event_function];
+  }
+
+  /// Whether the equations may have no value past this switch while it is frozen.
+  [[nodiscard]] bool guards_domain(std::size_t which) const { return guards_domain_[which]; }
+  /// Whether it is the whole condition of some `when`s and nothing else, so that only turning true matters.
+  [[nodiscard]] bool is_trigger(std::size_t which) const { return is_trigger_[which]; }
+  /// Whether the equations may have no value past any root, of a `when` too.
+  [[nodiscard]] bool may_block() const { return may_block_; }
+
+  /// Whether a `when`'s condition can change along a step, while the switches are frozen.
+  [[nodiscard]] bool conditions_may_change() const { return conditions_may_change_; }
+
+  /// The discontinuities in loops, which have no one outcome to freeze.
+  [[nodiscard]] const std::vector<dsl::Span>& in_loops() const { return in_loops_; }
+  /// Every discontinuity that moves and is more than a bend, in a loop or not.
+  [[nodiscard]] const std::vector<dsl::Span>& jumps() const { return jumps_; }
+  /// The `==`s in conditions that would hold only in passing.
+  [[nodiscard]] const std::vector<dsl::Span>& fleeting() const { return fleeting_; }
+  [[nodiscard]] bool has_one_in_fixed_loop() const { return has_one_in_fixed_loop_; }
+
+  [[nodiscard]] SwitchSetting all_thawed(ir::Builder& build) const;
+  /// A switch that the equations do not reach keeps its outcome, and is far from its roots.
+  std::vector<lower::Tensor> call(ir::Builder& build, const std::vector<lower::Tensor>& arguments,
+                                  const SwitchSetting& setting, SwitchReading& reading) const;
+
+ private:
+  class Copier;
+  enum class Kind { timed, curved_in_time, of_state };
+
+  void find_changing_conditions(const ir::Dataflow& flow);
+  void find_triggers(const ir::Dataflow& flow);
+  void find_guards(const ir::Dataflow& flow, const ir::ValueMap<bool>& moves);
+
+  const lower::Routine& equations_;
+  std::map<ir::Value, std::size_t> switches_;
+  std::map<ir::Value, std::size_t> event_functions_;
+  std::vector<Kind> kinds_;
+  std::vector<bool> guards_domain_;
+  std::vector<bool> is_trigger_;
+  bool may_block_ = false;
+  bool conditions_may_change_ = true;
+  std::vector<std::size_t> switch_of_function_;
+  std::vector<dsl::Span> in_loops_;
+  std::vector<dsl::Span> jumps_;
+  std::vector<dsl::Span> fleeting_;
+  bool has_one_in_fixed_loop_ = false;
+};
+
+}  // namespace kernelc::solve

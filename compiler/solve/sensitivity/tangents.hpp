@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/solve/workspace.hpp"
+
+/// `diff` differentiates the whole solver in forward mode, with the times that the solver chooses held still.
+/// These put back the movement of the times that the model chooses, and cost nothing without a `diff`.
+namespace kernelc::solve {
+
+[[nodiscard]] inline bool has_derivatives(const Workspace& work) { return !work.lowering.directions.empty(); }
+
+/// 0, with the derivatives of `value`.
+[[nodiscard]] Term drift(const Workspace& work, Term value);
+
+/// `y` after a time that is 0, but may have derivatives.
+[[nodiscard]] Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time);
+
+/// The largest `norm` of the vectors and of their derivatives in each direction. It has no derivative itself.
+[[nodiscard]] Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors,
+                                            const std::function<Term(const std::vector<Tensor>&)>& norm);
+
+}  // namespace kernelc::solve

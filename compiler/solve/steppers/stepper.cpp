@@ -1,0 +1,31 @@
+#include "compiler/solve/steppers/stepper.hpp"
+
+#include "compiler/solve/steppers/rosenbrock.hpp"
+#include "compiler/solve/steppers/runge_kutta.hpp"
+
+namespace kernelc::solve {
+
+Stepper::Stepper(Workspace& workspace, bool carries_slope) : work(workspace) {
+  if (carries_slope) slope_ = work.tensors.allocate(work.lowering.real, {work.ode.size()});
+}
+
+void Stepper::start(const Tensor& slope) {
+  if (slope_) work.assign(*slope_, slope);
+}
+
+std::unique_ptr<Step> Stepper::step(Term t, const Tensor& y, Term t_next) {
+  work.build.label(t, {"t"});
+  work.build.label(t_next - t, {"step"});
+  return step_from({t, y, slope_ ? work.tensors.freeze(*slope_) : work.ode.derivative(t, y)}, t_next);
+}
+
+std::unique_ptr<Stepper> make_stepper(Workspace& work, bool reads_ends) {
+  return work.ode.method().rosenbrock ? make_rosenbrock(work, reads_ends)
+                                      : make_runge_kutta(work, reads_ends);
+}
+
+Term stage_time(const Workspace& work, Term t, Term t_next, const dsl::Number& c) {
+  return c.value == 1 ? t_next : fma(t_next - t, work.real(c), t);
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+
+#include "compiler/solve/steppers/interpolant.hpp"
+
+namespace kernelc::solve {
+
+/// One step of any method. Its stages have been lowered, and the rest is lowered where it is asked for.
+class Step {
+ public:
+  Step() = default;
+  virtual ~Step() = default;
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+
+  /// The estimate of the error, and after it the cruder one if the method has two.
+  [[nodiscard]] virtual std::vector<Tensor> errors() = 0;
+  /// `end_slope` is f at the solution, if that is at hand.
+  [[nodiscard]] virtual Interpolant interpolate(const std::optional<Tensor>& end_slope) = 0;
+
+  /// A cheap, rough interpolant with its `error`, for a method whose slopes at the ends say too little of
+  /// what lies between them.
+  [[nodiscard]] virtual std::optional<Interpolant> sketch() { return std::nullopt; }
+
+  /// It is not finite if the step could not be taken.
+  Tensor solution;
+  /// What the last stage read, if that lies at the solution.
+  std::optional<Reading> end_reading;
+};
+
+/// A family of methods. It keeps what one step hands on to the next, which so far is the slope between them.
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+  Stepper(const Stepper&) = delete;
+  Stepper& operator=(const Stepper&) = delete;
+
+  /// Forgets the past: at `t0`, and after an event.
+  void start(const Tensor& slope);
+  [[nodiscard]] std::unique_ptr<Step> step(Term t, const Tensor& y, Term t_next);
+  /// If the sample has moved to the end of a step, the next starts from `end_slope`. Needs: `carries_slope`.
+  void advance_if(Term has_moved, const Tensor& end_slope) { work.assign_if(has_moved, *slope_, end_slope); }
+
+  /// Otherwise each step reads its own first slope.
+  [[nodiscard]] bool carries_slope() const { return slope_.has_value(); }
+
+  /// Whether its interpolants come with an `error`. Such a step may be retraced, for that or to end on a
+  /// root.
+  [[nodiscard]] virtual bool checks_interpolants() = 0;
+
+ protected:
+  Stepper(Workspace& workspace, bool carries_slope);
+  [[nodiscard]] virtual std::unique_ptr<Step> step_from(const Point& start, Term t_next) = 0;
+
+  Workspace& work;
+
+ private:
+  std::optional<Place> slope_;
+};
+
+/// For the model's method. With `reads_ends`, the caller has f at the end of each step anyway.
+[[nodiscard]] std::unique_ptr<Stepper> make_stepper(Workspace& work, bool reads_ends);
+
+/// `t + c * (t_next - t)`, which at c = 1 might round to just past the end of the span.
+[[nodiscard]] Term stage_time(const Workspace& work, Term t, Term t_next, const dsl::Number& c);
+
+}  // namespace kernelc::solve
