@@ -106,6 +106,6 @@ def test_a_trial_of_events_selects_models_or_those_of_a_peer():
     def selected(*words):
         return events.selected(Settings(threads=1, rounds=1, only=words))
 
-    assert selected() == ["lotka_volterra", "izhikevich", "dosing", "untuned", "overheads"]
+    assert selected() == ["lotka_volterra", "izhikevich", "dosing", "epidemic", "untuned", "overheads"]
     assert selected("dosing", "heyoka") == ["dosing"]
     assert selected("rxode2") == ["lotka_volterra", "dosing"]

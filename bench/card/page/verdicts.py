@@ -63,7 +63,7 @@ def kepler_verdicts(record: Record) -> Iterator[Verdict]:
 
 
 def event_verdicts(record: Record) -> Iterator[Verdict]:
-    for name in "lotka_volterra", "izhikevich", "dosing", "untuned":
+    for name in "lotka_volterra", "izhikevich", "dosing", "epidemic", "untuned":
         model = record.get("models", {}).get(name, {"arms": {}})
         for isa, target in LEAST_LEADS_WITH_EVENTS.items():
             against, ours = f"Events, `{name}`, {isa}: scalar C++", f"kernelc, {isa}"

@@ -57,7 +57,7 @@ PAST_A_LIMIT: dict[str, Callable[[], str]] = {
     "more than 1000000 elements": lambda: kernel("var a[1e9, 1e9, 1e9]"),
     "more than 63 axes": lambda: kernel(f"var a{[1] * 64}"),
     "inlined, this has more than 4000000": lambda: doubling_functions("(x) = x + 1", "(x) = F(F(x))", "(x)"),
-    "written out, this loop has more than 4000000": lambda: kernel(
+    "unrolled, this loop has more than 4000000": lambda: kernel(
         "output y = sum(sum(x + zeros(i % 3)) for i in 0..1e9)"
     ),
     "called in more than 100000 ways": lambda: doubling_functions(

@@ -11,34 +11,38 @@ from examples.make_inputs import Reals
 
 def draw(count: int) -> Arrays:
     random = np.random.default_rng(0)
-    return {"reproduction": random.uniform(1.8, 3.5, count), "alarm": random.uniform(0.005, 0.03, count)}
+    ranges = {"feed_time": (2, 5), "activity": (0.3, 0.8), "transfer": (1, 2.5)}
+    return {name: random.uniform(low, high, count) for name, (low, high) in ranges.items()}
 
 
-def solve(reproduction: float, alarm: float) -> dict[str, Any]:
-    def slope(_: float, state: Reals, is_closed: bool) -> list[float]:
-        susceptible, exposed, infectious = state
-        infections = (0.25 if is_closed else 1) * reproduction / 5 * susceptible * infectious
-        return [-infections, infections - exposed / 3, exposed / 3 - infectious / 5]
+def solve(feed_time: float, activity: float, transfer: float) -> dict[str, Any]:
+    def slope(_: float, state: Reals, flow: float, coolant: float) -> list[float]:
+        volume, charged, fed, temperature, jacket = state
+        reaction = activity * np.exp(25 - 8000 / temperature) * charged * fed / volume
+        cooling = transfer * (temperature - jacket)
+        warming = (30 * reaction - cooling + flow * (298 - temperature)) / volume
+        return [flow, -reaction, 8 * flow - reaction, warming, 10 * (coolant - jacket) + 4 * cooling]
 
-    def change(_: float, state: Reals, is_closed: bool) -> float:
-        return float(state[2] - (alarm / 4 if is_closed else alarm))
+    def rise(t: float, state: Reals, flow: float, coolant: float) -> float:
+        return slope(t, state, flow, coolant)[3]
 
-    def rise(t: float, state: Reals, is_closed: bool) -> float:
-        return slope(t, state, is_closed)[2]
+    def trip(_: float, state: Reals, *__: float) -> float:
+        return float(state[3] - 345)
 
-    vars(change)["terminal"] = True
-    days, weekly, worst = 7 * np.arange(53), np.zeros(53), 0.0
-    begin, state, pieces = 0.0, [0.9999, 1e-4, 0], 0
-    while begin < 364:
-        options = {"args": [pieces % 2 == 1], "events": [change, rise], "dense_output": True}
-        piece = integrate(slope, (begin, 364), state, **options)
-        if (inside := (begin < days) & (days <= piece.t[-1])).any():
-            weekly[inside] = piece.sol(days[inside])[2]
-        worst = max(worst, *(piece.sol(t)[2] for t in [*piece.t_events[1], piece.t[-1]]))
-        begin, state, pieces = piece.t[-1], piece.y[:, -1], pieces + 1
-    return {"weekly": weekly, "worst": worst, "closures": pieces // 2, "susceptible": state[0]}
+    vars(trip)["terminal"] = True
+    times, trace, hottest = np.linspace(0, 10, 61), np.full(61, 320.0), 320.0
+    begin, state, valve = 0.0, [1, 4, 0, 320, 320], 1
+    for end, feed, coolant in (feed_time, 0.5 / feed_time, 315), (6, 0, 315), (10, 0, 335):
+        while begin < end:
+            options = {"args": [valve * feed, coolant], "events": [rise, trip] if valve else [rise]}
+            piece = integrate(slope, (begin, end), state, dense_output=True, **options)
+            if (inside := (begin < times) & (times <= piece.t[-1])).any():
+                trace[inside] = piece.sol(times[inside])[3]
+            hottest = max(hottest, *(piece.sol(t)[3] for t in [*piece.t_events[0], piece.t[-1]]))
+            begin, state = piece.t[-1], piece.y[:, -1]
+            if piece.status == 1:
+                valve = 0
+    return {"trace": trace, "hottest": hottest, "valve": valve, "charged": state[1]}
 
 
-UNTUNED = Ensemble(
-    100_000, draw, solve, {"weekly": [53], "worst": [], "closures": [], "susceptible": []}, 1e-7
-)
+UNTUNED = Ensemble(100_000, draw, solve, {"trace": [61], "hottest": [], "valve": [], "charged": []}, 1e-7)

@@ -10,12 +10,13 @@ from bench.card.arms.interface import Arrays
 from bench.card.entries import EVENT_PEERS, event_peer_arms, kernelc_arms, scalar_arm
 from bench.card.problems.accuracy import EQUAL_ERROR_SLACK, loosest_tolerance, require
 from bench.card.problems.ensembles import CHECKED_SAMPLES, Ensemble, thinned
+from bench.card.problems.epidemic import EPIDEMIC
 from bench.card.problems.events import EVENTS
 from bench.card.problems.untuned import UNTUNED
 from bench.card.settings import CACHES, ROOT, Record, Settings
 from bench.card.turns import Contest
 
-MODELS = EVENTS | {"untuned": UNTUNED}
+MODELS = EVENTS | {"epidemic": EPIDEMIC, "untuned": UNTUNED}
 # Enough to fill their batches and to hide the cost of a call.
 PEER_SAMPLES = 8192
 SAVING_LINE = "output course = prey at linspace(0, 10, 200)"
@@ -32,7 +33,7 @@ def measure_model(settings: Settings, name: str) -> Record:
     samples = max(settings.samples(ensemble.samples), CHECKED_SAMPLES)
     start = ensemble.draw(samples)
     expected, checked = ensemble.expected(start), thinned(start, CHECKED_SAMPLES)
-    folder = ROOT / ("bench/card" if ensemble is UNTUNED else "examples")
+    folder = ROOT / ("examples" if name in EVENTS else "bench/card")
     ours = kernelc_arms(str(folder / name), ensemble.shapes)
     peers = [arm for arm in event_peer_arms(name) if settings.selects(arm.tool)]
 
