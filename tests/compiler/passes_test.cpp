@@ -65,8 +65,8 @@ TEST_CASE("products are fused into slopes, but not into what a comparison or a s
   CHECK(fused("sqrt(k * y - t)") == plain);
   CHECK(fused("tanh(k * y - t)") == plain);
   CHECK(fused("1 / (k * y - t)") == plain);
-  // Locating a switch has fused products of its own.
-  CHECK(fused("if k * y - t > 0 then y else t") == fused("if y - t > 0 then y else t"));
+  // Locating a switch has fused products of its own, and so has a rate that is a sum.
+  CHECK(fused("if k * y - 3 > 0 then y else t") == fused("if y - 3 > 0 then y else t"));
 }
 
 TEST_CASE("the stages of a velocity are formed only if a force needs them") {

@@ -107,10 +107,16 @@ TEST_CASE("ints find the largest size, and what is not finite, as reals do") {
 }
 
 TEST_CASE("a root is left alone where a comparison sees it, or the divisor has other factors") {
-  for (const char* slope :
-       {"if x / sqrt(s) > 1 then x else s", "floor(x / sqrt(s))", "acos(x / sqrt(s))", "1 / (x * sqrt(s))"}) {
+  for (const char* slope : {"if x / sqrt(s) == 1 then x else s", "acos(x / sqrt(s))", "1 / (x * sqrt(s))"}) {
     INFO(std::string(slope));
     CHECK(count_in_step(for_gpu(with_slope(slope)), Op::rsqrt) == 0);
+  }
+  // The rate of a switch may use rsqrt, but each value that goes with a rate keeps its root.
+  for (const char* slope : {"if x / sqrt(s) > 1 then x else s", "floor(x / sqrt(s))"}) {
+    INFO(std::string(slope));
+    const SampleProgram program = for_gpu(with_slope(slope));
+    CHECK(count_in_step(program, Op::sqrt) > 0);
+    CHECK(count_in_step(program, Op::sqrt) >= count_in_step(program, Op::rsqrt));
   }
 }
 
