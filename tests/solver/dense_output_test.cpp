@@ -163,6 +163,7 @@ TEST_CASE("two maxima that hide in one step are both found") {
   interpret_both_ways(subject, {"dopri5", "dop853"});
 }
 
+// A step ends each time that y rises past `reset`, and never where it rises past 1.
 TEST_CASE("a condition that turns false cuts no step, and is ready for a later action in that step") {
   const TwoWayCase subject = {
       .body = R"(
@@ -172,8 +173,8 @@ TEST_CASE("a condition that turns false cuts no step, and is ready for a later a
         when y > reset and resets == 0 { y = 0; resets = 1 })",
       .keys = "dt = 10",
       .scenarios = {{{{"end", 5}, {"reset", 9}}, {{"fires", 0}, {"y", 5}, {"accepted", 1}}},
-                    {{{"end", 5}, {"reset", 2}}, {{"fires", 1}, {"y", 3}, {"accepted", 2}}},
-                    {{{"end", 5}, {"reset", 0.5}}, {{"fires", 0}, {"y", 4.5}, {"accepted", 2}}}},
+                    {{{"end", 5}, {"reset", 2}}, {{"fires", 1}, {"y", 3}, {"accepted", 3}}},
+                    {{{"end", 5}, {"reset", 0.5}}, {{"fires", 0}, {"y", 4.5}, {"accepted", 3}}}},
   };
   interpret_both_ways(subject, {"dopri5", "dop853"});
 }
