@@ -4,7 +4,7 @@ add_library(kernelc_compiler STATIC
   compilation.cpp pipeline.cpp
   device/device_source.cpp device/kernel_resources.cpp host/lane_layout.cpp host/module_source.cpp host/module_wrapper.cpp
   ir/builder.cpp ir/dataflow.cpp ir/evaluate.cpp ir/int_range.cpp ir/interpreter.cpp ir/listing.cpp ir/op.cpp
-  ir/phases.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/verifier.cpp ir/work.cpp
+  ir/phases.cpp ir/real_range.cpp ir/rewriter.cpp ir/signs.cpp ir/uniformity.cpp ir/verifier.cpp ir/work.cpp
   ir/extreme_trees.cpp ir/input_groups.cpp ir/leeway.cpp ir/numbering.cpp ir/root_power.cpp ir/slopes.cpp ir/timing.cpp
   lower/interface.cpp lower/lower_kernel.cpp lower/lowering.cpp lower/tables.cpp lower/views.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp

@@ -31,6 +31,13 @@ class Simplifier : public Rewriter {
               constant_power({build, node[0]}, build.known(node[1])->real(), source[old][0]))
         return *power;
     }
+    if (node.op == Op::convert && build[node[0]].op == Op::select) {
+      const Node choice = build[node[0]];
+      if (build.known(choice[1]) && build.known(choice[2])) {
+        const Value if_true = build.convert(choice[1], node.type);
+        return build.select(choice[0], if_true, build.convert(choice[2], node.type));
+      }
+    }
     if ((node.op == Op::multiply || node.op == Op::divide) && is(node[1], 1)) return node[0];
     if (node.op == Op::subtract && is(node[1], 0)) return node[0];
     if (node.op == Op::negate && build[node[0]].op == Op::negate) return build[node[0]][0];

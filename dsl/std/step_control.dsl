@@ -12,6 +12,6 @@ fn max_norm(err, y0, y1, atol, rtol) = max(abs(scaled_error(err, y0, y1, atol, r
 fn pi_control(err, prev_err, accepted, order) {
   let k = order + 1
   let response = max(err, 1e-30)^(if accepted then -0.85 / k else -1 / k)
-  let memory = max(prev_err, 1e-4)^(0.2 / k)
-  return clamp(0.9 * response * (if accepted then memory else 1), 0.2, 10)
+  let memory = max(prev_err, 1e-4)^(if accepted then 0.2 / k else 0)
+  return clamp(0.9 * (response * memory), 0.2, 10)
 }

@@ -49,6 +49,13 @@ TEST_CASE("a smooth model that saves nothing has no rare work, whatever its meth
   }
 }
 
+TEST_CASE("a controller falls back on the library's power only if it has not clamped the base") {
+  CHECK(count_in_step(optimised("state y; y' = -y", "method = dopri5"), Op::rare_pow) == 0);
+  const std::string source = R"(fn plain(err, prev_err, accepted, order) = 0.9 * err^-0.2
+      model m { state y; y' = -y; solve { t1 = 1; controller = plain } })";
+  CHECK(count_in_step(optimise_for_cpu(lower(source).function, Isa::avx2), Op::rare_pow) == 1);
+}
+
 TEST_CASE("a power of a norm takes one square root and no library call") {
   const ir::Function function = optimised("state r[3]; r' = r * (norm(r)^-3 + norm(r)^2 + sum(r^2)^1.5)");
   CHECK(count_in_step(function, Op::sqrt) == 1);

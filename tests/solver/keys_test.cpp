@@ -88,18 +88,29 @@ TEST_CASE("a norm that is not finite shrinks the step fivefold") {
   CHECK(at(run, "t") == 2);
 }
 
-TEST_CASE("a controller's powers are right to 1e-5 for any error") {
+TEST_CASE("a controller's powers, and products of them, are right to 1e-6 for any error") {
+  using Factor = std::pair<std::string_view, double (*)(double)>;
+  const std::vector<Factor> factors = {
+      {"err^-0.37", [](double e) { return std::pow(e, -0.37); }},
+      {"err^-0.9 * (3 * err)^0.53", [](double e) { return std::pow(e, -0.9) * std::pow(3 * e, 0.53); }},
+      {"min(err, 0.5)^-0.37", [](double e) { return std::pow(std::min(e, 0.5), -0.37); }},
+      {"max(err, 1e-200)^-0.37", [](double e) { return std::pow(std::max(e, 1e-200), -0.37); }},
+      {"max(err, 1e-100)^-0.7 * max(err, 1e-4)^-0.8",
+       [](double e) { return std::pow(std::max(e, 1e-100), -0.7) * std::pow(std::max(e, 1e-4), -0.8); }}};
+  std::vector<double> errors = {1, 5e-324};
+  for (int i = 1; i < 1500; ++i) errors.push_back(std::exp(-0.49 * i));
   for (const Isa isa : isas_here()) {
-    const Model model =
-        model_of("state y; y' = 0", "t1 = 1e308; dt0 = 1; max_steps = 2; norm = given; controller = power",
-                 {.isa = isa}, R"(
-      fn given(err, y0, y1, atol, rtol) = rtol
-      fn power(err, prev_err, accepted, order) = err^-0.37)");
-    std::vector<double> errors = {1, 5e-324};
-    for (int i = 1; i < 1500; ++i) errors.push_back(std::exp(-0.49 * i));
-    const RunResult run = model.run(Request().each("rtol", errors));
-    for (std::size_t i = 0; i < errors.size(); ++i)
-      REQUIRE(relative_error(at(run, "t", i) - 1, std::pow(errors[i], -0.37)) < 1e-6);
+    for (const auto& [text, exact] : factors) {
+      CAPTURE(text);
+      const std::string functions = fmt::format(
+          "fn given(err, y0, y1, atol, rtol) = rtol\nfn power(err, prev_err, accepted, order) = {}", text);
+      const RunResult run =
+          model_of("state y; y' = 0", "t1 = 1e308; dt0 = 1; max_steps = 2; norm = given; controller = power",
+                   {.isa = isa}, functions)
+              .run(Request().each("rtol", errors));
+      for (std::size_t i = 0; i < errors.size(); ++i)
+        REQUIRE(relative_error(at(run, "t", i) - 1, exact(errors[i])) < 1e-6);
+    }
   }
 }
 

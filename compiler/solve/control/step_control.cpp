@@ -150,7 +150,10 @@ StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term
   const Term is_stuck = !passed && lesser(taken, *size_) <= work_.smallest_step(*t);
   Term failure = select(passed || is_stuck, fault, 0);
 
-  const Term asked = work_.term(work_.ode.step_factor(error, *previous_error_, passed));
+  // No sound step meets these limits. They show the passes that a controller's powers have no special cases.
+  const double largest = error.type() == ir::Type::f32 ? std::numeric_limits<float>::max() : 0x1p500;
+  const Term asked =
+      work_.term(work_.ode.step_factor(lesser(error, largest), lesser(*previous_error_, 1), passed));
   failure = first_of(failure, is_sane, work_.take_fault());
   failure = first_of(failure, is_stuck, work_.code(Status::step_too_small));
   // A factor that could not make progress, such as the NaN of 0/0, gives way to a fivefold change.
