@@ -2,7 +2,11 @@
 
 class Flight {
  public:
-  static constexpr int width = vectors * lanes;
+  /// The unit in which rows are shared out among threads.
+  static constexpr int least_width = (vectors < 4 ? vectors : 4) * lanes;
+
+  /// In a small run, a wider flight would take the rows that another thread could be working on.
+  static int width_for(const Launch& launch) { return launch.samples < 8192 ? least_width : vectors * lanes; }
 
   void take(int into, const Carried& from, int j) {
     move_sample(vectors_[into / lanes], into % lanes, from, j);

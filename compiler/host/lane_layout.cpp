@@ -28,7 +28,7 @@ LaneLayout choose_lane_layout(const ir::Function& function, Isa isa) {
   constexpr std::int64_t large = 1000;
   std::int64_t elements = 0;
   for (const ir::Buffer& buffer : function.buffers) elements += buffer.contents.empty() ? buffer.size : 0;
-  if (elements > large || print::Outlining::is_needed(function)) return {};
+  if (elements > large || print::Outlining::is_needed(function, Device::cpu)) return {};
 
   const ir::Region& body = function.control(ir::Phases(function).steps).body;
   const ir::Timing step = ir::timing_of(function, body);
@@ -39,7 +39,9 @@ LaneLayout choose_lane_layout(const ir::Function& function, Isa isa) {
   if (fills_its_own_waits) return {};
   // AVX-512 has registers enough for two of each value, and its stores make strips dear.
   if (isa == Isa::avx512) return {.registers = 2, .step_form = print::StepForm::apart};
-  return {.vectors = 4, .step_form = print::StepForm::in_strips};
+  // More vectors share the cost of starting each strip, while their values still fit in the core's caches.
+  constexpr double crowds_the_cache = 1500;
+  return {.vectors = step.to_issue < crowds_the_cache ? 6 : 4, .step_form = print::StepForm::in_strips};
 }
 
 }  // namespace kernelc::host

@@ -57,7 +57,7 @@ namespace {{
 }}  // namespace
 
 extern "C" [[gnu::visibility("default")]] const kernelc::abi::Module kernelc_module = {{
-    kernelc::abi::version, Flight::width, R"json({description})json", maths_table, sizeof(Worker), RoundWorker::batch_bytes, run_task, advance}};
+    kernelc::abi::version, Flight::least_width, R"json({description})json", maths_table, sizeof(Worker), RoundWorker::batch_bytes, run_task, advance}};
 #endif
 )layout";
 

@@ -19,7 +19,7 @@ class PersistentWorker {
 
  private:
   void exchange_ended(const Launch& launch, Tally& tally) {
-    for (LaneSet free = first_lanes(Flight::width) & ~(busy_ & running_.live()); free != 0;
+    for (LaneSet free = first_lanes(Flight::width_for(launch)) & ~(busy_ & running_.live()); free != 0;
          free &= free - 1) {
       const int i = __builtin_ctzll(free);
       const LaneSet bit = LaneSet{1} << i;

@@ -6,7 +6,7 @@
 class RoundWorker {
  public:
   /// The vectors of slots, and after them the list, follow the worker in memory.
-  static constexpr Count batch_bytes = vectors * (sizeof(Carried) + lanes * sizeof(int));
+  static constexpr Count batch_bytes = Flight::least_width / lanes * (sizeof(Carried) + lanes * sizeof(int));
 
   bool advance(const Launch& launch, Scratch& scratch, Carried* batch, Count budget, Tally& tally) {
     scratch_ = &scratch;
@@ -56,13 +56,13 @@ class RoundWorker {
 
   Count visit_next_flight(const Launch& launch, Tally& tally) {
     const int* slots = list_ + position_;
-    const int count = at_most(Flight::width, listed_ - position_);
+    const int count = at_most(Flight::width_for(launch), listed_ - position_);
     position_ += count;
     LaneSet busy = 0;
     for (int i = 0; i < count; ++i) busy |= LaneSet{is_live(slots[i])} << i;
 
     // The list ascends, so its ends tell whether it names whole vectors, which move faster than their lanes.
-    constexpr LaneSet all = first_lanes(Flight::width);
+    const LaneSet all = first_lanes(Flight::width_for(launch));
     const bool is_whole = busy == all && slots[0] % lanes == 0 && slots[count - 1] == slots[0] + count - 1;
     for (int i = 0; is_whole && i < count; i += lanes) running_.vector_of(i) = batch_[slots[i] / lanes];
     for (LaneSet rest = is_whole ? 0 : busy; rest != 0; rest &= rest - 1)

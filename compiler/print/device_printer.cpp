@@ -65,7 +65,7 @@ ValueMap<bool> find_moved(const Function& function) {
 class DevicePrinter : public Printer {
  public:
   explicit DevicePrinter(const SampleProgram& program)
-      : Printer(program), is_moved_(find_moved(function)), arrays_(function.buffers.size()) {
+      : Printer(program, Device::cuda), is_moved_(find_moved(function)), arrays_(function.buffers.size()) {
     std::ranges::transform(function.buffers, std::back_inserter(holds_bits_), has_non_finite);
     members_.push_back({"row", "i64", carried_.add(Type::i64, 1)});
     for (const Value value : fields())

@@ -43,7 +43,7 @@ ValueMap<bool> find_select_conditions(const Function& function) {
 class HostPrinter : public Printer {
  public:
   HostPrinter(const SampleProgram& program, StepForm step_form)
-      : Printer(program),
+      : Printer(program, Device::cpu),
         step_form_(step_form),
         varying_(find_varying(function, Dataflow(function))),
         only_selects_(find_select_conditions(function)) {

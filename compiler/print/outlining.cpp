@@ -1,5 +1,7 @@
 #include "compiler/print/outlining.hpp"
 
+#include "compiler/ir/timing.hpp"
+
 namespace kernelc::print {
 namespace {
 
@@ -7,6 +9,8 @@ using namespace ir;
 
 // In nodes. Values that go through memory cost time, so a program that compiles in seconds stays whole.
 constexpr std::size_t longest_whole_program = 16'000;
+// On a CPU, outlining would also cost the common step its strips, so rare arms may add this many.
+constexpr std::size_t spare_for_rare_arms = 20'000;
 constexpr int longest_part = 300;
 
 // Each loop adds to the work of every pass over its function's loops.
@@ -24,20 +28,31 @@ int measure(const Function& function, const Region& region, ValueMap<int>& lengt
   return total;
 }
 
-}  // namespace
-
-bool Outlining::is_needed(const Function& function) {
-  std::size_t length = function.nodes.size();
-  function.walk(function.body, [&](Value value) { length += weight_of(function[value]) - 1; });
-  return length > longest_whole_program;
+std::size_t length_of_rare_arms(const Function& function) {
+  ValueMap<int> length = function.map(0);
+  const Region& step = function.control(Phases(function).steps).body;
+  measure(function, step, length);
+  std::size_t total = 0;
+  for (const Value value : step.nodes) total += is_rare(function, value) ? length[value] : 0;
+  return total;
 }
 
-Outlining::Outlining(const Function& function, const Phases& phases)
+}  // namespace
+
+bool Outlining::is_needed(const Function& function, Device device) {
+  std::size_t length = function.nodes.size();
+  function.walk(function.body, [&](Value value) { length += weight_of(function[value]) - 1; });
+  if (length <= longest_whole_program) return false;
+  return device != Device::cpu ||
+         length > longest_whole_program + std::min(length_of_rare_arms(function), spare_for_rare_arms);
+}
+
+Outlining::Outlining(const Function& function, const Phases& phases, Device device)
     : function_(function),
       length_(function.map(0)),
       made_in_(function.map(0)),
       is_passed_on_(function.map(false)) {
-  if (!is_needed(function)) return;
+  if (!is_needed(function, device)) return;
   measure(function, function.body, length_);
   const Control& steps = function.control(phases.steps);
   for (const Phases::Task& task : phases.tasks) follow(task.region, 0);

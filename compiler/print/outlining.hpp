@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/ir/phases.hpp"
+#include "module/mode.hpp"
 
 namespace kernelc::print {
 
@@ -8,9 +9,9 @@ namespace kernelc::print {
 /// region is outlined: printed as a series of functions.
 class Outlining {
  public:
-  Outlining(const ir::Function& function, const ir::Phases& phases);
+  Outlining(const ir::Function& function, const ir::Phases& phases, Device device);
 
-  [[nodiscard]] static bool is_needed(const ir::Function& function);
+  [[nodiscard]] static bool is_needed(const ir::Function& function, Device device);
 
   /// Nothing if the region is to be printed as it stands.
   [[nodiscard]] std::vector<ir::Region> of(const ir::Region& region) const;

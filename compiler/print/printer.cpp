@@ -42,13 +42,13 @@ std::string_view storage_name(DType type) {
   return type == DType::i64 ? "i64" : "u8";
 }
 
-Printer::Printer(const SampleProgram& program)
+Printer::Printer(const SampleProgram& program, Device device)
     : function(program.function),
       description(program.description),
       phases(function),
       steps(function.control(phases.steps)),
-      is_outlined(Outlining::is_needed(function)),
-      outlining_(function, phases) {}
+      is_outlined(Outlining::is_needed(function, device)),
+      outlining_(function, phases, device) {}
 
 void Printer::place_passed_values(const std::function<std::string(Value)>& place) {
   if (!is_outlined) return;

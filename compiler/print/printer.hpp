@@ -22,7 +22,7 @@ namespace kernelc::print {
 /// letters and digits of names reach the source.
 class Printer {
  public:
-  explicit Printer(const SampleProgram& program);
+  Printer(const SampleProgram& program, Device device);
   virtual ~Printer() = default;
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;

@@ -4,6 +4,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "compiler/host/lane_layout.hpp"
 #include "compiler/pipeline.hpp"
 #include "compiler/print/outlining.hpp"
@@ -42,7 +44,7 @@ constexpr const char* tangled_model = R"(model tangled {
 }  // namespace
 
 TEST_CASE("a step that waits on itself runs in strips, and other work spans two registers or one") {
-  CHECK(layout_of(example("kepler")).vectors == 4);
+  CHECK(layout_of(example("kepler")).vectors == 6);
   CHECK(layout_of(example("resonator")).registers == 2);
   for (const std::string& source :
        {example("pleiades"), std::string("model m { state u[2000]; u' = -u; solve { t1 = 1 } }")}) {
@@ -73,6 +75,27 @@ TEST_CASE("strips give the interpreter's bits, whichever way their branches go")
   }
 }
 
+TEST_CASE("the wider flights of a large run give the bits of a small one, in every mode") {
+  const Model model = compile(R"(model m {
+    param w = uniform(1, 3)
+    state x = 1; state v; var turns = 0
+    x' = v; v' = -w^2 * x
+    when x < 0 { turns += 1 }
+    output path = x at [0.5, 1.5]
+    solve { t1 = w }
+  })");
+  constexpr std::size_t few = 301;
+  const RunResult small = model.run(Request().count(few));
+  for (const Mode mode : all_modes) {
+    Request request;
+    request.count(10'007).mode = mode;
+    const RunResult large = model.run(request);
+    for (std::size_t i = 0; i < few; ++i) REQUIRE(at(large, "x", i) == at(small, "x", i));
+    for (std::size_t i = 0; i < 10'007; ++i)
+      REQUIRE(std::abs(at(large, "path", 2 * i) - std::cos(at(large, "w", i) * 0.5)) < 1e-5);
+  }
+}
+
 TEST_CASE("the last samples of a run gather in one vector") {
   const Model model = compile("model m { state y; y' = sin(y + 1); solve { method = rk4; dt = 1; t1 = 1 } }",
                               {.isa = native_isas().back()});
@@ -86,13 +109,27 @@ TEST_CASE("a short program of many loops runs in outlined functions too") {
   std::string source = "kernel k { param x = 2; var total = 0\n";
   for (int i = 0; i < 200; ++i) source += fmt::format("var a{0}[100] = x * {0}; total += sum(a{0})\n", i);
   source += "output y = total }";
-  REQUIRE(print::Outlining::is_needed(for_cpu(source).function));
+  REQUIRE(print::Outlining::is_needed(for_cpu(source).function, Device::cpu));
   CHECK(at(compile(source).run(Request().count(3)), "y", 2) == 2 * 100 * (199 * 200 / 2));
+}
+
+TEST_CASE("a long interpolant does not cost a step its strips") {
+  const std::string source = R"(model rod {
+    state u[40] = linspace(0, 1, 40)
+    u[0]' = u[1] - u[0]
+    for i in 1..39 { u[i]' = u[i - 1] - 2 * u[i] + u[i + 1] }
+    u[39]' = u[38] - u[39]
+    output hottest = peak(u[0])
+    solve { t1 = 1; method = rodas4 }
+  })";
+  const ir::Function function = for_cpu(source).function;
+  REQUIRE(print::Outlining::is_needed(function, Device::cuda));
+  CHECK(host::choose_lane_layout(function, Isa::avx2).step_form == print::StepForm::in_strips);
 }
 
 TEST_CASE("a long program runs in outlined functions, with the interpreter's bits in every mode") {
   const SampleProgram program = for_cpu(long_model(), best_isa());
-  REQUIRE(print::Outlining::is_needed(program.function));
+  REQUIRE(print::Outlining::is_needed(program.function, Device::cpu));
   const Model model = compile(long_model());
   Request shared;
   Request each;
