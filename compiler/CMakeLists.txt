@@ -11,7 +11,7 @@ add_library(kernelc_compiler STATIC
   passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
   passes/probe_by_bits.cpp passes/sink.cpp
   passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
-  print/outlining.cpp print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
+  print/outlining.cpp print/detours.cpp print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
   lower/discontinuities.cpp lower/routine.cpp lower/unstored.cpp
   solve/control/first_step.cpp solve/control/retrace.cpp solve/control/step_control.cpp solve/control/stiffness.cpp
   solve/events/actions.cpp solve/events/event_functions.cpp solve/events/events.cpp solve/events/root_search.cpp

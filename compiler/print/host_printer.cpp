@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "compiler/ir/uniformity.hpp"
+#include "compiler/print/detours.hpp"
 #include "compiler/print/printer.hpp"
 #include "compiler/print/strip_plan.hpp"
 #include "dsl/operation.hpp"
@@ -216,14 +217,10 @@ class HostPrinter : public Printer {
   }
 
   void print_detour(const StripPlan::Detour& detour) {
-    const auto print_with = [&](const Values& nodes, const std::vector<StripPlan::Copy>& copies) {
-      print_strip({.recalled = detour.recalled, .nodes = nodes, .copies = copies});
-    };
-    if (!detour.otherwise.empty())
-      block("STRIP", [&] { print_with({}, detour.otherwise); }, "} END_OF_STRIP");
     block(
         fmt::format("DETOUR({})", member(plan_.homes.at(detour.condition))),
-        [&] { print_with(detour.nodes, detour.if_taken); }, "} END_OF_DETOUR");
+        [&] { print_strip({.recalled = detour.recalled, .nodes = detour.nodes, .copies = detour.copies}); },
+        "} END_OF_DETOUR");
   }
 
   std::size_t maths_slot(std::string_view name, Type type) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/ir/timing.hpp"
+#include "compiler/print/detours.hpp"
 #include "compiler/print/strip_cuts.hpp"
 
 namespace kernelc::print {
@@ -12,13 +13,6 @@ namespace {
 
 using namespace ir;
 using Pieces = std::vector<StripPlan::Piece>;
-
-bool is_detour(const Function& function, Value value) {
-  constexpr std::size_t least_nodes = 8;
-  return is_rare(function, value) && function[function[function[value][0]][0]].op == Op::any &&
-         function.control(value).body.nodes.size() >= least_nodes &&
-         function.control(value).otherwise.nodes.empty();
-}
 
 /// Goes through the step in the order that it is printed.
 class Planner {
@@ -28,6 +22,7 @@ class Planner {
         steps_(function.control(phases.steps)),
         varying_(varying),
         cuts_runs_(cuts_runs),
+        detours_(find_detours(function, phases)),
         is_from_start_(function.map(false)),
         reads_left_(function.map(0)) {
     for (const Value value : phases.repeated.nodes) is_from_start_[value] = true;
@@ -37,8 +32,11 @@ class Planner {
     }
     for (const Value value : steps_.parameters) settle(value, value);
     for (const Value value : steps_.body.nodes) {
-      function.each_read_within(value, [&](Value read) { ++reads_left_[read]; });
-      if (!is_detour(function, value)) continue;
+      if (!detours_.contains(value)) {
+        function.each_read_within(value, [&](Value read) { ++reads_left_[read]; });
+        continue;
+      }
+      for (const Value read : detours_.at(value).reads) ++reads_left_[read];
       const Control& detour = function.control(value);
       for (std::size_t i = 0; i < detour.results.size(); ++i)
         replaced_by_[detour.otherwise.yields[i]] = detour.results[i];
@@ -68,20 +66,22 @@ class Planner {
     for (std::size_t i = 0; i < targets.size(); ++i) owed.push_back({targets[i], region.yields[i]});
 
     Pieces pieces;
-    const auto ends_run = [&](Value value) { return is_fork(value) || is_detour(function_, value); };
+    const auto ends_run = [&](Value value) { return is_fork(value) || detours_.contains(value); };
     for (std::span rest(region.nodes);; rest = rest.subspan(1)) {
       const std::span run(rest.begin(), std::ranges::find_if(rest, ends_run));
       std::vector<Values> strips;
       if (cuts_runs_) strips = cut_into_strips(function_, run, reads_left_);
       rest = rest.subspan(run.size());
       if (strips.empty() && (rest.empty() || !run.empty())) strips.emplace_back(run.begin(), run.end());
-      for (const Values& nodes : strips)
-        pieces.emplace_back(plan_strip(nodes, owed, rest.empty() && &nodes == &strips.back()));
+      for (const Values& nodes : strips) {
+        Strip strip = plan_strip(nodes, owed, rest.empty() && &nodes == &strips.back());
+        if (!nodes.empty() || !strip.copies.empty()) pieces.emplace_back(std::move(strip));
+      }
       if (rest.empty()) return pieces;
       if (is_fork(rest.front())) {
         pieces.emplace_back(plan_fork(rest.front()));
       } else {
-        pieces.emplace_back(plan_detour(rest.front()));
+        plan_detour(rest.front(), pieces);
       }
     }
   }
@@ -95,22 +95,35 @@ class Planner {
     return {function_[branch][0], std::move(body), plan_region(control.otherwise, targets)};
   }
 
-  StripPlan::Detour plan_detour(Value branch) {
+  void plan_detour(Value branch, Pieces& pieces) {
     const Control& control = function_.control(branch);
     std::set<Value> recalled;
-    function_.each_read_within(branch, [&](Value value) { read(value, recalled); });
-    StripPlan::Detour detour{function_[branch][0], {recalled.begin(), recalled.end()}, control.body.nodes};
+    const DetourCode& code = detours_.at(branch);
+    for (const Value value : code.reads) read(value, recalled);
+    StripPlan::Detour detour{function_[branch][0], {recalled.begin(), recalled.end()}, code.nodes};
     for (std::size_t i = 0; i < control.results.size(); ++i) {
       const Value result = control.results[i];
       const Value replaced = control.otherwise.yields[i];
       const bool is_in_place =
           is_settled(replaced) && reads_left_[replaced] == 0 && is_alike(replaced, result);
       const Home home = settle(result, is_in_place ? plan_.homes[replaced] : free_slot(result));
-      detour.if_taken.push_back({home, control.body.yields[i]});
-      if (!is_in_place) detour.otherwise.push_back({home, replaced});
+      detour.copies.push_back({home, control.body.yields[i]});
+      if (!is_in_place) append({home, replaced}, pieces);
     }
     vacate(recalled);
-    return detour;
+    pieces.emplace_back(std::move(detour));
+  }
+
+  /// To the last strip, so as not to need one of its own.
+  void append(const Copy& copy, Pieces& pieces) const {
+    if (pieces.empty() || !std::holds_alternative<Strip>(pieces.back())) pieces.emplace_back(Strip{});
+    Strip& strip = std::get<Strip>(pieces.back());
+    const bool is_at_hand = std::ranges::count(strip.recalled, copy.value) > 0 ||
+                            std::ranges::any_of(strip.nodes, [&](Value node) {
+                              return std::ranges::count(function_.defined_by(node), copy.value) > 0;
+                            });
+    if (plan_.homes.contains(copy.value) && !is_at_hand) strip.recalled.push_back(copy.value);
+    strip.copies.push_back(copy);
   }
 
   Strip plan_strip(const Values& nodes, std::vector<Copy>& owed, bool is_last) {
@@ -118,8 +131,10 @@ class Planner {
     for (const Value value : nodes)
       function_.each_read_within(value, [&](Value used) { read(used, recalled); });
     Strip strip{.nodes = nodes};
-    for (const Copy& copy : is_last ? std::exchange(owed, {}) : std::vector<Copy>()) {
-      if (plan_.homes.contains(copy.value) && plan_.homes[copy.value] == copy.to) {
+    for (const Copy& copy : std::exchange(owed, {})) {
+      if (!is_last && !is_due(copy)) {
+        owed.push_back(copy);
+      } else if (plan_.homes.contains(copy.value) && plan_.homes[copy.value] == copy.to) {
         --reads_left_[copy.value];
       } else {
         read(copy.value, recalled);
@@ -135,6 +150,13 @@ class Planner {
     }
     vacate(recalled);
     return strip;
+  }
+
+  /// Whether a yield waits in a slot for a field that is now free.
+  [[nodiscard]] bool is_due(const Copy& copy) const {
+    return std::holds_alternative<Value>(copy.to) && is_settled(copy.value) &&
+           std::holds_alternative<std::size_t>(plan_.homes.at(copy.value)) &&
+           reads_left_[occupants_.at(copy.to)] == 0;
   }
 
   // A yield goes straight to its target, if nothing later needs what lies there. So does a value that
@@ -205,6 +227,7 @@ class Planner {
   const Control& steps_;
   const ValueMap<bool>& varying_;
   bool cuts_runs_;
+  std::map<Value, DetourCode> detours_;
   ValueMap<bool> is_from_start_;
   ValueMap<int> reads_left_;
   /// The result of a detour, for the value that it is when the detour is not taken.
@@ -215,11 +238,6 @@ class Planner {
 };
 
 }  // namespace
-
-bool has_detours(const Function& function, const Phases& phases) {
-  return std::ranges::any_of(function.control(phases.steps).body.nodes,
-                             [&](Value value) { return is_detour(function, value); });
-}
 
 StripPlan plan_strips(const Function& function, const Phases& phases, const ValueMap<bool>& varying,
                       bool cuts_runs) {

@@ -29,8 +29,7 @@ struct StripPlan {
     ir::Value condition;
     ir::Values recalled;
     ir::Values nodes;
-    std::vector<Copy> if_taken;
-    std::vector<Copy> otherwise;  ///< for results with a place of their own
+    std::vector<Copy> copies;
   };
   struct Fork;
   using Piece = std::variant<Strip, Detour, Fork>;
@@ -46,8 +45,6 @@ struct StripPlan {
   /// For each slot, a value of the type that it holds.
   ir::Values slots;
 };
-
-[[nodiscard]] bool has_detours(const ir::Function& function, const ir::Phases& phases);
 
 /// Unless it `cuts_runs` of plain nodes, only detours and forks end a strip.
 [[nodiscard]] StripPlan plan_strips(const ir::Function& function, const ir::Phases& phases,

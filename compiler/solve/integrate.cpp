@@ -32,10 +32,7 @@ class Integrator {
   Outcome run() {
     start();
     const Cell goes_on(flow_, can_go_on() || events_.are_pending());
-    flow_.steps(goes_on.slot(), [&] {
-      iterate();
-      goes_on.set(can_go_on());
-    });
+    flow_.steps(goes_on.slot(), [&] { iterate(goes_on); });
     return finish();
   }
 
@@ -59,18 +56,26 @@ class Integrator {
     });
   }
 
-  void iterate() {
+  void iterate(const Cell& goes_on) {
     const Attempt attempt = take_step();
     const Cell reaches_end(flow_, judge(attempt));
     flow_.branch(rarely(*reaches_end && needs_interpolant(attempt)),
                  [&] { reaches_end.set(look_inside(attempt)); });
     move_if(*reaches_end, attempt);
+    conclude(goes_on);
     flow_.branch(rarely(events_.are_pending()), [&] {
       const Point point = events_.resolve();
       stepper_->start(point.slope);
       peaks_.start_from(point);
+      conclude(goes_on);
     });
+  }
+
+  /// Before the last rare branch and again inside it, so that the common iteration has nothing left to do
+  /// after it.
+  void conclude(const Cell& goes_on) {
     control_.pass_grid_point(!always_steps_on());
+    goes_on.set(can_go_on());
   }
 
   Attempt take_step() {

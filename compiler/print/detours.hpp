@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+
+#include "compiler/ir/phases.hpp"
+
+namespace kernelc::print {
+
+/// The code of a long branch of the step that is rare.
+struct DetourCode {
+  /// Its arm, after those nodes of the common path that are cheaper to repeat here than to store in each
+  /// step.
+  ir::Values nodes;
+  /// What the branch and the nodes read, each once, apart from the nodes' own values.
+  ir::Values reads;
+};
+
+[[nodiscard]] bool has_detours(const ir::Function& function, const ir::Phases& phases);
+
+/// By their branches.
+[[nodiscard]] std::map<ir::Value, DetourCode> find_detours(const ir::Function& function,
+                                                           const ir::Phases& phases);
+
+}  // namespace kernelc::print
