@@ -164,6 +164,7 @@ class Integrator {
         flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });
         flow_.branch(landing.is_root, [&] { move_to_root(path, landing); });
         reaches_end.set(!landing.is_root);
+        events_.note_releases_if(*reaches_end, attempt.events);
       });
     });
     return *reaches_end;
@@ -181,7 +182,7 @@ class Integrator {
     control_.t.set_if(reaches_end, attempt.end.t);
     if (stepper_->carries_slope()) stepper_->advance_if(reaches_end, attempt.end.slope);
     peaks_.move_if(reaches_end, attempt.end.t, attempt.peaks);
-    // In this order, so that an instant at the end of a retraced step decides the phase.
+    // In this order, since the events ask whether retracing goes on.
     retrace_.move_if(reaches_end, attempt.end.t);
     events_.move_if(reaches_end, attempt.events);
   }

@@ -120,7 +120,7 @@ void Retrace::begin_if(Term condition, const Interpolant& path) {
 void Retrace::move_if(Term has_moved, Term t_next) {
   if (!is_needed()) return;
   destination_->refused_error.set_if(has_moved, work_.never());
-  phase_.set_if(has_moved && t_next.is(*destination_->t), Phase::stepping);
+  phase_.set_if(has_moved && is_under_way() && t_next.is(*destination_->t), Phase::stepping);
 }
 
 }  // namespace kernelc::solve

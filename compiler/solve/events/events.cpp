@@ -70,7 +70,7 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
                                ? actions_.has_changed(reading.conditions)
                                : work_.truth(false);
   return {values, functions_.may_have_root(values, abs(end.t - *control_.t), sketch),
-          reaches_tstop(end.t) || has_changed || functions_.any_released(values)};
+          reaches_tstop(end.t) || has_changed};
 }
 
 StepControl::Verdict Events::pace(const StepControl::Verdict& verdict, const Outlook& outlook,
@@ -89,6 +89,10 @@ Term Events::is_blocked(Term is_spoiled, const Point& end) const {
 
 Events::Landing Events::locate(const Interpolant& path, const Outlook& outlook) const {
   return functions_.locate(path, outlook.values, outlook.may_have_root);
+}
+
+void Events::note_releases_if(Term reaches_end, const Outlook& outlook) const {
+  phase_.set_if(reaches_end && functions_.any_released(outlook.values), Phase::at_instant);
 }
 
 void Events::move_if(Term has_moved, const Outlook& outlook) const {

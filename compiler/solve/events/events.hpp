@@ -46,6 +46,8 @@ class Events {
   /// Whether an attempt `is_spoiled`, or has no slope at its end, perhaps only because it went past a root.
   [[nodiscard]] Term is_blocked(Term is_spoiled, const Point& end) const;
   [[nodiscard]] Landing locate(const Interpolant& path, const Outlook& outlook) const;
+  /// A `when` that has turned false inside a step makes an instant of its end.
+  void note_releases_if(Term reaches_end, const Outlook& outlook) const;
   void move_if(Term has_moved, const Outlook& outlook) const;
 
   [[nodiscard]] Term are_pending() const;
