@@ -20,7 +20,7 @@ void finish_pass(std::string_view name, const ir::Function& result, const PassOb
     throw std::logic_error(fmt::format("the IR is malformed after `{}`: {}", name, *violation));
 }
 
-// Lanes wait only in vectors of 16 or more, and a vector spans at most two registers.
+// With fewer, sharing rare work gains less than it costs to gather the lanes that need it.
 constexpr int least_lanes_to_wait = 8;
 
 /// A pass with nothing to do would still take its time.

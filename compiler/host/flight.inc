@@ -26,6 +26,13 @@ class Flight {
     const int in_use = (63 - __builtin_clzll(busy)) / lanes + 1;
     for (LaneSet idle = first_lanes(in_use * lanes) & ~busy; idle != 0; idle &= idle - 1)
       move(__builtin_ctzll(idle), __builtin_ctzll(busy));
+    if constexpr (lanes_may_wait) {
+      // The other modes find a sample by its lane; and with a lane idle, the last vector might never fill.
+      const bool gathers = launch.mode == persistent_mode && busy == first_lanes(width_for(launch));
+      for (int i = 0; i < in_use; ++i)
+        vectors_[i].waiting.company = gathers && i + 1 < in_use ? lanes / 2 : 0;
+      if (gathers) return step_and_gather(launch, vectors_[in_use - 1], scratch, budget, tally);
+    }
     const Count turns = step_all(launch, vectors_, in_use, scratch, budget);
     tally.steps += turns * __builtin_popcountll(busy);
     tally.lane_steps += turns * in_use * lanes;
@@ -45,5 +52,32 @@ class Flight {
     return turns;
   }
 
+  // A detour costs as much for one lane as for all. So lanes that wait change places with those of the `last`
+  // vector, which steps only when it is full of them.
+  [[gnu::noinline]] Count step_and_gather(const Launch& launch, Stepping& last, Scratch& scratch,
+                                          Count budget, Tally& tally) {
+    Count turns = 0;
+    mask all_live;
+    do {
+      Stepping* end = &last + int{gathered_ == lanes};
+      step(launch, *vectors_, scratch, end);
+      gathered_ %= lanes;
+      all_live = last.live;
+      LaneSet waiting = 0;
+      for (int i = 0; i < &last - vectors_; ++i) {
+        all_live &= vectors_[i].live;
+        waiting |= vectors_[i].waiting.set << i * lanes;
+      }
+      tally.steps += (end - vectors_) * lanes - __builtin_popcountll(waiting);
+      tally.lane_steps += (end - vectors_) * lanes;
+      for (; waiting != 0 && gathered_ < lanes; waiting &= waiting - 1) {
+        const int place = __builtin_ctzll(waiting);
+        swap_samples(vector_of(place), place % lanes, last, gathered_++);
+      }
+    } while (++turns < budget && lanes_of(all_live) == every_lane);
+    return turns;
+  }
+
   Stepping vectors_[vectors];
+  int gathered_;
 };

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/timing.hpp"
+#include "compiler/print/detours.hpp"
 #include "compiler/print/outlining.hpp"
 
 namespace kernelc::host {
@@ -30,15 +31,18 @@ LaneLayout choose_lane_layout(const ir::Function& function, Isa isa) {
   for (const ir::Buffer& buffer : function.buffers) elements += buffer.contents.empty() ? buffer.size : 0;
   if (elements > large || print::Outlining::is_needed(function, Device::cpu)) return {};
 
-  const ir::Region& body = function.control(ir::Phases(function).steps).body;
+  const ir::Phases phases(function);
+  const ir::Region& body = function.control(phases.steps).body;
   const ir::Timing step = ir::timing_of(function, body);
   constexpr double fits_in_registers = 20;
   if ((elements > 0 && !has_arrays_only_aside(function, body)) || step.to_issue < fits_in_registers)
     return {.registers = 2};
   const bool fills_its_own_waits = step.to_issue > 2.5 * step.latency;
   if (fills_its_own_waits) return {};
-  // AVX-512 has registers enough for two of each value, and its stores make strips dear.
-  if (isa == Isa::avx512) return {.registers = 2, .step_form = print::StepForm::apart};
+  // AVX-512 has registers enough for two of each value, and its stores make strips dear. But a step with
+  // detours stores its stages for them in any case.
+  if (isa == Isa::avx512 && !print::has_detours(function, phases))
+    return {.registers = 2, .step_form = print::StepForm::apart};
   // More vectors share the cost of starting each strip, while their values still fit in the core's caches.
   constexpr double crowds_the_cache = 1500;
   return {.vectors = step.to_issue < crowds_the_cache ? 6 : 4, .step_form = print::StepForm::in_strips};

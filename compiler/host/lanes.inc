@@ -1,5 +1,6 @@
 // The words that a printed program is written in: vectors with one lane for each sample.
-// Before this stand `lanes`, `vectors`, `register_bytes`, `has_steps`, `MaskLane` and `maths_table`.
+// Before this stand `lanes`, `vectors`, `register_bytes`, `has_steps`, `lanes_may_wait`, `MaskLane` and
+// `maths_table`.
 
 using kernelc::abi::Count;
 using kernelc::abi::Launch;
@@ -89,6 +90,18 @@ INLINE void copy_lanes(V (&to)[size], int i, const V (&from)[size], int j) {
   for (int k = 0; k < size; ++k) copy_lane(to[k], i, from[k], j);
 }
 
+template <class V>
+INLINE void swap_lane(V& a, int i, V& b, int j) {
+  const Lane<V> held = lane(a, i);
+  lane(a, i) = lane(b, j);
+  lane(b, j) = held;
+}
+
+template <class V, int size>
+INLINE void swap_lanes(V (&a)[size], int i, V (&b)[size], int j) {
+  for (int k = 0; k < size; ++k) swap_lane(a[k], i, b[k], j);
+}
+
 /// A task runs with the same values on all lanes.
 template <class T>
 INLINE auto any_one(const T& value) {
@@ -169,14 +182,18 @@ INLINE bool on_any_lane(mask where) {
 }
 #endif
 
-/// Lanes wait for company until the steps that they have lost would add up to half a vector's. With
-/// under 16 lanes, company is too slow to come.
-INLINE mask must_wait(mask needs_rare_work, int& lanes_waited) {
-  if constexpr (lanes < 16) return mask(0);
-  lanes_waited += __builtin_popcountll(lanes_of(needs_rare_work));
-  const bool has_waited_enough = 2 * lanes_waited >= lanes;
-  lanes_waited = has_waited_enough ? 0 : lanes_waited;
-  return needs_rare_work & ~to_all_lanes(has_waited_enough);
+/// The lanes of a vector that dropped their last step, to share its rare work with other vectors' lanes.
+struct Waiting {
+  LaneSet set;
+  int company;  ///< this many lanes that need the work do it at once
+};
+
+INLINE mask must_wait(mask needs_rare_work, Waiting& waiting) {
+  if constexpr (!lanes_may_wait) return mask(0);
+  const LaneSet set = lanes_of(needs_rare_work);
+  const bool are_few = __builtin_popcountll(set) < waiting.company;
+  waiting.set = are_few ? set : 0;
+  return needs_rare_work & to_all_lanes(are_few);
 }
 
 INLINE i64 shift_right(i64 a, i64 count) { return i64(u64(a) >> count); }

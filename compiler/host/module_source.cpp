@@ -36,6 +36,7 @@ constexpr int vectors = {vectors};
 constexpr int register_bytes = {register_bytes};
 constexpr int graph_mode = {graph}, reordered_mode = {reordered}, persistent_mode = {persistent_mode};
 constexpr bool has_steps = {has_steps};
+constexpr bool lanes_may_wait = {lanes_may_wait};
 using MaskLane = {mask_lane};
 
 {vocabulary}
@@ -70,6 +71,8 @@ std::string module_source(const SampleProgram& program, Isa isa) {
   const ir::Type real = program.description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
   const LaneLayout lane_layout = choose_lane_layout(program.function, isa);
   const print::HostProgram printed = print::for_host(program, lane_layout.step_form);
+  const int lanes = lane_layout.registers * target.register_bytes / bytes_of(real);
+  constexpr int bits_of_lane_set = 64;
 
   Description description = program.description;
   description.work = ir::estimate_work(program.function);
@@ -83,10 +86,10 @@ std::string module_source(const SampleProgram& program, Isa isa) {
       fmt::arg("isa", target.name), fmt::arg("graph", static_cast<int>(Mode::graph)),
       fmt::arg("reordered", static_cast<int>(Mode::reordered)),
       fmt::arg("persistent_mode", static_cast<int>(Mode::persistent)),
-      fmt::arg("abi", embedded_source("abi.hpp")),
-      fmt::arg("lanes", lane_layout.registers * target.register_bytes / bytes_of(real)),
-      fmt::arg("vectors", lane_layout.vectors), fmt::arg("flight", embedded_source("flight.inc")),
-      fmt::arg("register_bytes", target.register_bytes),
+      fmt::arg("abi", embedded_source("abi.hpp")), fmt::arg("lanes", lanes),
+      fmt::arg("lanes_may_wait", printed.lanes_may_wait),
+      fmt::arg("vectors", std::min(lane_layout.vectors, bits_of_lane_set / lanes)),
+      fmt::arg("flight", embedded_source("flight.inc")), fmt::arg("register_bytes", target.register_bytes),
       fmt::arg("mask_lane", real == ir::Type::f32 ? "int" : "long"),
       fmt::arg("maths_slots", std::max<std::size_t>(1, printed.maths.size())),
       fmt::arg("vocabulary", embedded_source("lanes.inc")), fmt::arg("program", printed.source),

@@ -64,9 +64,10 @@ class HostPrinter : public Printer {
     for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
       print_table("constexpr", id, function.buffers[id].type);
     print_storage();
+    print_moves();
     print_prefetches();
     print_phases("void", "const Launch& launch, Carried& __restrict c, Scratch& __restrict s");
-    return {take_text(), std::move(maths_), phases.has_steps, parts_};
+    return {take_text(), std::move(maths_), phases.has_steps, lanes_may_wait(), parts_};
   }
 
  private:
@@ -105,17 +106,8 @@ class HostPrinter : public Printer {
       for (const Value value : fields()) line("{} {};", type_of(value), field(value));
       declare_arrays(true);
     };
-    const auto copies = [&] {
-      line("copy_lane(to.row, i, from.row, j);");
-      const Values all = fields();
-      print_each(all.size(), [&](std::size_t i) {
-        if (varying_[all[i]]) return line("copy_lane(to.{0}, i, from.{0}, j);", field(all[i]));
-        line("to.{0} = from.{0};", field(all[i]));
-      });
-      for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
-    };
     const auto slots = [&] {
-      line("int lanes_waited;");
+      line("Waiting waiting;");
       for (std::size_t i = 0; i < plan_.slots.size(); ++i) line("{} slot{};", type_of(plan_.slots[i]), i);
     };
     block("struct Carried", members, "};\n");
@@ -129,7 +121,32 @@ class HostPrinter : public Printer {
       for (const auto& [type, count] : passed_) line("{0} passed_{0}[{1}];", type, count);
     };
     block("struct Scratch", scratch, "};\n");
-    print_function("void", "copy_sample", "Carried& to, int i, const Carried& from, int j", copies);
+  }
+
+  void print_moves() {
+    const Values all = fields();
+    print_function("void", "copy_sample", "Carried& to, int i, const Carried& from, int j", [&] {
+      line("copy_lane(to.row, i, from.row, j);");
+      print_each(all.size(), [&](std::size_t i) {
+        if (varying_[all[i]]) return line("copy_lane(to.{0}, i, from.{0}, j);", field(all[i]));
+        line("to.{0} = from.{0};", field(all[i]));
+      });
+      for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
+    });
+    print_function("void", "swap_samples", "Carried& __restrict a, int i, Carried& __restrict b, int j", [&] {
+      if (!lanes_may_wait()) return;
+      line("swap_lane(a.row, i, b.row, j);");
+      for (const Value value : all) {
+        if (varying_[value]) line("swap_lane(a.{0}, i, b.{0}, j);", field(value));
+      }
+      for (const BufferId id : arrays(true)) line("swap_lanes(a.buffer{0}, i, b.buffer{0}, j);", id);
+    });
+  }
+
+  /// Only strips have other vectors to share rare work with.
+  [[nodiscard]] bool lanes_may_wait() const {
+    const auto is_wait = [&](Value value) { return function[value].op == Op::waits; };
+    return step_form_ == StepForm::in_strips && std::ranges::any_of(steps.body.nodes, is_wait);
   }
 
   void print_prefetches() {
@@ -342,7 +359,7 @@ class HostPrinter : public Printer {
       case Op::select:
         if (first_varies) return call(is_narrow(node[0]) ? "BLEND" : "blend_wide", value);
         break;
-      case Op::waits: return fmt::format("must_wait({}, c.lanes_waited)", on_lanes(node[0]));
+      case Op::waits: return fmt::format("must_wait({}, c.waiting)", on_lanes(node[0]));
       case Op::any:
         if (first_varies) return fmt::format("on_any_lane({})", use(node[0]));
         break;

@@ -15,12 +15,13 @@ struct MathsImport {
 };
 
 struct HostProgram {
-  /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `prefetch_saved_values`, `prepare`, `start`,
-  /// `step` and `finish`, in the words of `lanes.inc`.
+  /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `swap_samples`, `prefetch_saved_values`,
+  /// `prepare`, `start`, `step` and `finish`, in the words of `lanes.inc`.
   std::string source;
   /// What it expects in each slot of `maths_table`.
   std::vector<MathsImport> maths;
   bool has_steps = true;
+  bool lanes_may_wait = false;
   /// That can be compiled side by side (`helper_protocol.hpp`).
   std::size_t parts = 1;
 };

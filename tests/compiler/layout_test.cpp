@@ -59,6 +59,19 @@ TEST_CASE("with AVX-512 such a step spans two registers instead") {
   CHECK(layout.vectors == 1);
 }
 
+TEST_CASE("a step that has detours keeps its strips, and 8 lanes or more may wait to share its events") {
+  const auto may_wait = [](const char* name, Isa isa, Precision precision) {
+    const SampleProgram program = for_cpu(example(name), isa, precision);
+    const print::StepForm form = host::choose_lane_layout(program.function, isa).step_form;
+    CHECK(form == print::StepForm::in_strips);
+    return print::for_host(program, form).lanes_may_wait;
+  };
+  CHECK(may_wait("izhikevich", Isa::avx512, Precision::f64));
+  CHECK(may_wait("izhikevich", Isa::avx2, Precision::f32));
+  CHECK_FALSE(may_wait("izhikevich", Isa::avx2, Precision::f64));
+  CHECK_FALSE(may_wait("lotka_volterra", Isa::avx512, Precision::f64));
+}
+
 TEST_CASE("strips give the interpreter's bits, whichever way their branches go") {
   REQUIRE(layout_of(tangled_model).vectors > 1);
   for (const Isa isa : isas_here()) {

@@ -36,14 +36,14 @@ TEST_CASE("with events too, a sample's bits depend on nothing but the sample") {
 }
 
 TEST_CASE("lanes that wait to share an event keep their bits") {
-  // The array makes each value span two registers, which in f32 is 16 lanes even with AVX2.
+  // In f32, even AVX2 has lanes enough for them to wait.
   const Model model = model_of(R"(
-    param current = uniform(1.1, 4); state v; state trace[33]; var spikes: int = 0
+    param current = uniform(1.1, 4); state v; state trace; var spikes: int = 0
     v' = current - v; trace' = v - trace
     when v > 1 { v = 0; spikes += 1 }
-    output path = v at linspace(0, 5, 9); output top = peak(trace[7]))",
+    output path = v at linspace(0, 5, 9); output top = peak(trace))",
                                "t1 = 5; rtol = 1e-5; atol = 1e-6", {.precision = Precision::f32});
-  const RunResult whole = model.run({.samples = 200, .threads = 1});
+  const RunResult whole = model.run({.samples = 200, .threads = 1, .mode = Mode::persistent});
   for (const Mode mode : all_modes)
     CHECK(difference(model.run({.samples = 200, .threads = 2, .mode = mode}), whole) == "");
   for (int sample = 0; sample < 200; ++sample) {
@@ -56,14 +56,36 @@ TEST_CASE("lanes that wait to share an event keep their bits") {
 
 TEST_CASE("a lane that waits at a peak stays on the grid of a fixed step") {
   const Model model = model_of(R"(
-    param w = uniform(1, 3); state x; state v = 1; state idle[33]
-    x' = v; v' = -w^2 * x; idle' = -idle
+    param w = uniform(1, 3); state x; state v = 1
+    x' = v; v' = -w^2 * x
     output top = peak(x))",
                                "t1 = 20; dt = 0.05; method = rk4", {.precision = Precision::f32});
-  const RunResult run = model.run({.samples = 100});
+  const RunResult run = model.run({.samples = 100, .threads = 1, .mode = Mode::persistent});
   for (int sample = 0; sample < 100; ++sample) {
     CHECK(at(run, "accepted", sample) == 400);
     CHECK(relative_error(at(run, "top", sample), 1 / at(run, "w", sample)) < 1e-4);
+  }
+}
+
+TEST_CASE("lanes that wait take their arrays along, and end where few others wait") {
+  // Each sample has its own times, which it carries as an array. Only a few ever reach the `when`.
+  const std::string source = R"(
+    param k = uniform(0.5, 1.5); param reach = uniform(0, 1.02); state x; state y
+    param times[40] = k * linspace(0.1, 0.6, 40)
+    x' = reach * cos(t); y' = -k * y + x
+    when x > 1 { stop }
+    output path = x at times)";
+  for (const Precision precision : {Precision::f64, Precision::f32}) {
+    const Model model = model_of(source, "t1 = 3; rtol = 1e-6; atol = 1e-6", {.precision = precision});
+    constexpr int samples = 9000;
+    const RunResult run = model.run({.samples = samples, .threads = 1, .mode = Mode::persistent});
+    CHECK(difference(run, model.run({.samples = samples, .mode = Mode::graph})) == "");
+    for (int sample = 0; sample < samples; ++sample) {
+      const double reach = at(run, "reach", sample);
+      if (std::abs(reach - 1) > 1e-4) REQUIRE((at(run, "status", sample) != 0) == (reach > 1));
+      REQUIRE(std::abs(at(run, "path", 40 * sample + 39) - reach * std::sin(0.6 * at(run, "k", sample))) <
+              1e-4);
+    }
   }
 }
 
