@@ -17,6 +17,9 @@ constexpr Type part_type(Type type) {
 constexpr bool is_real(Type type) { return type == Type::f32 || type == Type::f64; }
 [[nodiscard]] std::string_view name_of(Type type);
 
+/// `rough_pow` has no special cases from the inverse of this base up to it, for exponents from -1 to 1.
+inline constexpr double largest_ordinary_base = 0x1p500;
+
 /// Every pure operation has a result for all operands, so it may be moved or run on any lane. What the
 /// language calls an error is ordinary arithmetic on a fault code.
 enum class Op : std::uint8_t {

@@ -132,8 +132,9 @@ class CpuExpander : public Rewriter {
       const Term logarithm = rough_log2(base(power).to(Type::f64));
       const Term y = exponent(power).to(Type::f64);
       sum = sum ? multiply_add(logarithm, y, *sum) : logarithm * y;
-      is_ordinary =
-          is_ordinary && is_within(source[power][0], 0x1p-500, 0x1p500) && is_within(source[power][1], -1, 1);
+      is_ordinary = is_ordinary &&
+                    is_within(source[power][0], 1 / largest_ordinary_base, largest_ordinary_base) &&
+                    is_within(source[power][1], -1, 1);
     }
     const Term quick = rough_exp2(*sum).to(source[powers[0]].type);
     if (build.known(is_ordinary) && build.known(is_ordinary)->bits != 0) return quick;

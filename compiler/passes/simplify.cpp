@@ -31,6 +31,7 @@ class Simplifier : public Rewriter {
               constant_power({build, node[0]}, build.known(node[1])->real(), source[old][0]))
         return *power;
     }
+    // A choice of two constants then has a range that later passes can see.
     if (node.op == Op::convert && build[node[0]].op == Op::select) {
       const Node choice = build[node[0]];
       if (build.known(choice[1]) && build.known(choice[2])) {

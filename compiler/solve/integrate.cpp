@@ -62,20 +62,14 @@ class Integrator {
     flow_.branch(rarely(*reaches_end && needs_interpolant(attempt)),
                  [&] { reaches_end.set(look_inside(attempt)); });
     move_if(*reaches_end, attempt);
-    conclude(goes_on);
+    // Here and again in the last branch, so that the common iteration has nothing left to do after it.
+    goes_on.set(can_go_on());
     flow_.branch(rarely(events_.are_pending()), [&] {
       const Point point = events_.resolve();
       stepper_->start(point.slope);
       peaks_.start_from(point);
-      conclude(goes_on);
+      goes_on.set(can_go_on());
     });
-  }
-
-  /// Before the last rare branch and again inside it, so that the common iteration has nothing left to do
-  /// after it.
-  void conclude(const Cell& goes_on) {
-    control_.pass_grid_point(!always_steps_on());
-    goes_on.set(can_go_on());
   }
 
   Attempt take_step() {
@@ -180,6 +174,7 @@ class Integrator {
   void move_if(Term reaches_end, const Attempt& attempt) {
     work_.assign_if(reaches_end, state_, attempt.end.y);
     control_.t.set_if(reaches_end, attempt.end.t);
+    control_.pass_grid_point_if(reaches_end, !always_steps_on());
     if (stepper_->carries_slope()) stepper_->advance_if(reaches_end, attempt.end.slope);
     peaks_.move_if(reaches_end, attempt.end.t, attempt.peaks);
     // In this order, since the events ask whether retracing goes on.

@@ -67,6 +67,24 @@ TEST_CASE("a lane that waits at a peak stays on the grid of a fixed step") {
   }
 }
 
+TEST_CASE("events keep to a grid that is nearly as fine as the time's rounding") {
+  // In f32 these times are 2^-10 apart, so a step is 4 units in their last place.
+  const Model model =
+      model_of(R"(
+    param j: int = int(uniform(2, 60)); state x; var actions: int = 0
+    x' = 1
+    at 10000 + j / 256 { actions += 1 })",
+               "t0 = 10000; t1 = 10000.5; dt = 1 / 256; method = rk4", {.precision = Precision::f32});
+  const RunResult run = model.run({.samples = 100, .threads = 1, .mode = Mode::persistent});
+  CHECK(difference(run, model.run({.samples = 100, .mode = Mode::graph})) == "");
+  for (int sample = 0; sample < 100; ++sample) {
+    CHECK(at(run, "actions", sample) == 1);
+    CHECK(at(run, "x", sample) == doctest::Approx(0.5));
+    // The point before the action's is the same instant.
+    CHECK(at(run, "accepted", sample) == 127);
+  }
+}
+
 TEST_CASE("lanes that wait take their arrays along, and end where few others wait") {
   // Each sample has its own times, which it carries as an array. Only a few ever reach the `when`.
   const std::string source = R"(

@@ -72,11 +72,22 @@ Term StepControl::next_on_grid() const {
   return select((t1 - point) * work_.direction <= slack, t1, point);
 }
 
-void StepControl::pass_grid_point(bool may_fall_short) {
+void StepControl::pass_grid_point_if(Term has_moved, bool may_fall_short) {
   work_.flow.branch(work_.keys.is_fixed, [&] {
-    const Term is_passed =
-        may_fall_short ? work_.has_reached(*t, work_.progress(next_on_grid())) : work_.truth(true);
+    const Term is_passed = may_fall_short ? has_moved && work_.has_reached(*t, work_.progress(next_on_grid()))
+                                          : work_.truth(true);
     grid_point_.set_if(is_passed, *grid_point_ + 1);
+  });
+}
+
+void StepControl::catch_up_with_grid() {
+  work_.flow.branch(work_.keys.is_fixed, [&] {
+    const auto wide = [&](Term value) { return work_.held(value).to(ir::Type::f64); };
+    const Term t0 = wide(work_.t0);
+    const Term dt = abs(wide(work_.term(work_.keys.dt)));
+    const Term slack = lesser(wide(work_.slack(*t)) + abs(t0) * (4 * t0.epsilon()), dt * 0.25);
+    const Term passed = ((abs(wide(*t) - t0) + slack) / dt).with(Op::floor);
+    grid_point_.set(greater(passed + 1, *grid_point_));
   });
 }
 
@@ -150,8 +161,10 @@ StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term
   const Term is_stuck = !passed && lesser(taken, *size_) <= work_.smallest_step(*t);
   Term failure = select(passed || is_stuck, fault, 0);
 
-  // No sound step meets these limits. They show the passes that a controller's powers have no special cases.
-  const double largest = error.type() == ir::Type::f32 ? std::numeric_limits<float>::max() : 0x1p500;
+  // An accepted error is at most 1, and one this large says no more than that the attempt failed. The limits
+  // show the passes that a controller's powers have no special cases.
+  const double largest =
+      error.type() == ir::Type::f32 ? std::numeric_limits<float>::max() : ir::largest_ordinary_base;
   const Term asked =
       work_.term(work_.ode.step_factor(lesser(error, largest), lesser(*previous_error_, 1), passed));
   failure = first_of(failure, is_sane, work_.take_fault());

@@ -28,8 +28,10 @@ class StepControl {
   void record_if(Term counts, const Verdict& verdict);
   /// After a step that passed has proved unsound on the way to `t_next`.
   void retreat_if(Term condition, Term t_next);
-  /// With a fixed step, after the clock has moved. It `may_fall_short` of the grid.
-  void pass_grid_point(bool may_fall_short);
+  /// With a fixed step, after the clock has moved to a step's end. That `may_fall_short` of the grid.
+  void pass_grid_point_if(Term has_moved, bool may_fall_short);
+  /// Likewise at an event, which may lie within rounding of a point, or just past several.
+  void catch_up_with_grid();
   [[nodiscard]] Term has_budget() const { return *attempts < work_.term(work_.keys.max_steps); }
   [[nodiscard]] Term size() const { return *size_; }
 

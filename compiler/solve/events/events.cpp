@@ -138,6 +138,7 @@ Point Events::resolve() {
   work_.flow.branch(may_block ? phase_.is(Phase::at_instant) : work_.truth(true),
                     [&] { has_acted.set(actions_.take_instant()); });
   phase_.set(Phase::stepping);
+  control_.catch_up_with_grid();
 
   actions_.set_equations_for_step();
   Point point{*control_.t, work_.tensors.freeze(state_), {}};
