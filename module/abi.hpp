@@ -56,7 +56,7 @@ struct Tally {
 /// The module's one exported symbol, `kernelc_module`.
 struct Module {
   int version;
-  int lanes;
+  int lanes;                ///< a thread claims rows in multiples of this
   const char* description;  ///< JSON
   void** maths;             ///< for the loader to fill, as the description's `maths_imports` says
   Count worker_bytes;

@@ -6,7 +6,10 @@ class Flight {
   static constexpr int least_width = (vectors < 4 ? vectors : 4) * lanes;
 
   /// In a small run, a wider flight would take the rows that another thread could be working on.
-  static int width_for(const Launch& launch) { return launch.samples < 8192 ? least_width : vectors * lanes; }
+  static int width_for(const Launch& launch) {
+    constexpr Count large_run = 8192;
+    return launch.samples < large_run ? least_width : vectors * lanes;
+  }
 
   void take(int into, const Carried& from, int j) {
     move_sample(vectors_[into / lanes], into % lanes, from, j);
@@ -27,10 +30,9 @@ class Flight {
     for (LaneSet idle = first_lanes(in_use * lanes) & ~busy; idle != 0; idle &= idle - 1)
       move(__builtin_ctzll(idle), __builtin_ctzll(busy));
     if constexpr (lanes_may_wait) {
-      // The other modes find a sample by its lane; and with a lane idle, the last vector might never fill.
+      // The other modes find a sample by its lane, and an idle lane must stay where it is.
       const bool gathers = launch.mode == persistent_mode && busy == first_lanes(width_for(launch));
-      for (int i = 0; i < in_use; ++i)
-        vectors_[i].waiting.company = gathers && i + 1 < in_use ? lanes / 2 : 0;
+      for (int i = 0; i < in_use; ++i) vectors_[i].waiting.limit = gathers && i + 1 < in_use ? lanes / 2 : 0;
       if (gathers) return step_and_gather(launch, vectors_[in_use - 1], scratch, budget, tally);
     }
     const Count turns = step_all(launch, vectors_, in_use, scratch, budget);
@@ -53,15 +55,17 @@ class Flight {
   }
 
   // A detour costs as much for one lane as for all. So lanes that wait change places with those of the `last`
-  // vector, which steps only when it is full of them.
+  // vector, which then rests until it is full of them, or has lost patience.
   [[gnu::noinline]] Count step_and_gather(const Launch& launch, Stepping& last, Scratch& scratch,
                                           Count budget, Tally& tally) {
+    constexpr int most_turns_at_rest = 64;
     Count turns = 0;
     mask all_live;
     do {
-      Stepping* end = &last + int{gathered_ == lanes};
+      const bool last_rests = gathered_ > 0 && gathered_ < lanes && ++turns_at_rest_ <= most_turns_at_rest;
+      if (!last_rests) gathered_ = turns_at_rest_ = 0;
+      Stepping* end = last_rests ? &last : &last + 1;
       step(launch, *vectors_, scratch, end);
-      gathered_ %= lanes;
       all_live = last.live;
       LaneSet waiting = 0;
       for (int i = 0; i < &last - vectors_; ++i) {
@@ -79,5 +83,6 @@ class Flight {
   }
 
   Stepping vectors_[vectors];
-  int gathered_;
+  int gathered_;  ///< the lanes of the last vector that wait, which are its first
+  int turns_at_rest_;
 };

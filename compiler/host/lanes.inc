@@ -185,13 +185,14 @@ INLINE bool on_any_lane(mask where) {
 /// The lanes of a vector that dropped their last step, to share its rare work with other vectors' lanes.
 struct Waiting {
   LaneSet set;
-  int company;  ///< this many lanes that need the work do it at once
+  int limit;  ///< lanes wait only if there are fewer than this, so 0 forbids it
 };
 
+/// Which of the lanes that need rare work drop this step.
 INLINE mask must_wait(mask needs_rare_work, Waiting& waiting) {
   if constexpr (!lanes_may_wait) return mask(0);
   const LaneSet set = lanes_of(needs_rare_work);
-  const bool are_few = __builtin_popcountll(set) < waiting.company;
+  const bool are_few = __builtin_popcountll(set) < waiting.limit;
   waiting.set = are_few ? set : 0;
   return needs_rare_work & to_all_lanes(are_few);
 }

@@ -40,22 +40,22 @@ class PersistentWorker {
   }
 
   bool take_next(const Launch& launch, int into, Tally& tally) {
-    while (next_waiting_ < waiting_count_ || start_more(launch)) {
-      const int from = next_waiting_++;
-      if (lane(waiting_.live, from) != 0) {
-        prefetch_saved_values(launch, lane(waiting_.row, from));
-        running_.take(into, waiting_, from);
+    while (next_started_ < started_count_ || start_more(launch)) {
+      const int from = next_started_++;
+      if (lane(started_.live, from) != 0) {
+        prefetch_saved_values(launch, lane(started_.row, from));
+        running_.take(into, started_, from);
         return true;
       }
-      retire(launch, waiting_, from, tally);
+      retire(launch, started_, from, tally);
     }
     return false;
   }
 
   bool start_more(const Launch& launch) {
-    waiting_count_ = rows_.start_next(launch, waiting_, *scratch_);
-    next_waiting_ = 0;
-    return waiting_count_ > 0;
+    started_count_ = rows_.start_next(launch, started_, *scratch_);
+    next_started_ = 0;
+    return started_count_ > 0;
   }
 
   void retire(const Launch& launch, const Carried& samples, int from, Tally& tally) {
@@ -70,13 +70,13 @@ class PersistentWorker {
     ended_count_ = 0;
   }
 
-  Carried waiting_;
+  Carried started_;
   Flight running_;
   Carried ended_;
   Scratch* scratch_;
   LaneSet busy_;
   ClaimedRows rows_;
-  int next_waiting_;
-  int waiting_count_;
+  int next_started_;
+  int started_count_;
   int ended_count_;
 };

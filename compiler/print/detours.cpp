@@ -64,6 +64,7 @@ std::map<Value, DetourCode> find_detours(const Function& function, const Phases&
   keep(phases.repeated.nodes);
   keep(step.yields);
 
+  // Backwards, since a value that anything later reads is stored in any case.
   std::map<Value, DetourCode> detours;
   for (std::size_t i = step.nodes.size(); i-- > 0;) {
     const Value node = step.nodes[i];

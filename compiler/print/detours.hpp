@@ -17,7 +17,7 @@ struct DetourCode {
 
 [[nodiscard]] bool has_detours(const ir::Function& function, const ir::Phases& phases);
 
-/// By their branches.
+/// The code of each detour, by its branch's node.
 [[nodiscard]] std::map<ir::Value, DetourCode> find_detours(const ir::Function& function,
                                                            const ir::Phases& phases);
 

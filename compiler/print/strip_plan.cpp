@@ -114,7 +114,7 @@ class Planner {
     pieces.emplace_back(std::move(detour));
   }
 
-  /// To the last strip, so as not to need one of its own.
+  /// Adds a copy to the last strip, so that it needs none of its own.
   void append(const Copy& copy, Pieces& pieces) const {
     if (pieces.empty() || !std::holds_alternative<Strip>(pieces.back())) pieces.emplace_back(Strip{});
     Strip& strip = std::get<Strip>(pieces.back());
@@ -152,7 +152,7 @@ class Planner {
     return strip;
   }
 
-  /// Whether a yield waits in a slot for a field that is now free.
+  /// Whether a yield waits in a slot for a field that is now free. No other yield is owed to that field.
   [[nodiscard]] bool is_due(const Copy& copy) const {
     return std::holds_alternative<Value>(copy.to) && is_settled(copy.value) &&
            std::holds_alternative<std::size_t>(plan_.homes.at(copy.value)) &&
