@@ -26,6 +26,7 @@ struct Column {
 struct Effort {
   std::int64_t steps = 0;
   std::int64_t stiff_samples = 0;
+  std::int64_t turned_stiff = 0;
   std::int64_t rounds = 0;
   double busy_lane_steps = 0;
   double lane_steps = 0;
@@ -39,6 +40,7 @@ struct Effort {
   void add(const Effort& more) {
     steps += more.steps;
     stiff_samples += more.stiff_samples;
+    turned_stiff += more.turned_stiff;
     rounds += more.rounds;
     busy_lane_steps += more.busy_lane_steps;
     lane_steps += more.lane_steps;

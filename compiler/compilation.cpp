@@ -62,6 +62,8 @@ struct Compilation::State {
   dsl::Diagnostics diagnostics;
   dsl::Files files;
   std::optional<dsl::Program> checked;
+  dsl::AutoMethod auto_method = options.is_for_stiff ? dsl::AutoMethod::stiff : dsl::AutoMethod::tested;
+  bool may_turn_stiff = false;  ///< as last lowered
 
   void stop_at_errors() const {
     if (diagnostics.has_errors()) throw CompileError(diagnostics.render(sources));
@@ -70,7 +72,7 @@ struct Compilation::State {
   const dsl::Program& program() {
     if (!checked) {
       const dsl::Files library = load_library(sources, diagnostics);
-      run_on_large_stack([&] { checked = dsl::check(library, files, sources, diagnostics); });
+      run_on_large_stack([&] { checked = dsl::check(library, files, sources, diagnostics, auto_method); });
     }
     stop_at_errors();
     return *checked;
@@ -130,16 +132,37 @@ struct Compilation::State {
       SampleProgram lowered =
           model != nullptr ? solve::lower_model(*model, options.precision, diagnostics)
                            : lower::lower_kernel(std::get<dsl::Kernel>(unit), options.precision, diagnostics);
+      may_turn_stiff = lowered.description.may_turn_stiff;
       lowered.function = resolve_derivatives(std::move(lowered.function), observe);
       return lowered;
     });
   }
 
+  // The answer must be the same for every target, so it leaves room for what their passes add.
+  std::optional<SampleProgram> lower_if_small(const PassObserver& observe) {
+    try {
+      SampleProgram lowered = lower(chosen_unit(), observe);
+      if (lowered.function.nodes.size() > ir::most_nodes / 4) return std::nullopt;
+      return lowered;
+    } catch (const CompileError&) {
+      return std::nullopt;
+    }
+  }
+
+  SampleProgram lower_chosen(const PassObserver& observe = nullptr) {
+    if (auto_method == dsl::AutoMethod::stiff) {
+      if (std::optional<SampleProgram> lowered = lower_if_small(observe)) return std::move(*lowered);
+      auto_method = dsl::AutoMethod::untested;
+      diagnostics = {};
+      checked.reset();
+    }
+    return lower(chosen_unit(), observe);
+  }
+
   /// For a GPU, if there is no `isa`.
   SampleProgram optimised(std::optional<Isa> isa, const PassObserver& observe = nullptr) {
-    const AnyUnit& unit = chosen_unit();
-    SampleProgram lowered = lower(unit, observe);
-    return guarded(common(unit), [&] {
+    SampleProgram lowered = lower_chosen(observe);
+    return guarded(common(chosen_unit()), [&] {
       return SampleProgram{lowered.description,
                            isa ? optimise_for_cpu(std::move(lowered.function), *isa, observe)
                                : optimise_for_gpu(std::move(lowered.function), observe)};
@@ -151,8 +174,9 @@ struct Compilation::State {
 
   /// `toolchain` names the compiler and its target.
   [[nodiscard]] std::string fingerprint(std::string_view toolchain) const {
-    std::string text = fmt::format("kernelc {}\n{}\n{}\n{} {}\n", build_id(), toolchain,
-                                   name_of(options.precision), options.name.size(), options.name);
+    std::string text =
+        fmt::format("kernelc {}\n{}\n{}\nstiff: {}\n{} {}\n", build_id(), toolchain,
+                    name_of(options.precision), options.is_for_stiff, options.name.size(), options.name);
     for (const dsl::ast::File& file : files) {
       const std::string& source = sources[file.id].text;
       text += fmt::format("file {} of {} bytes, importing {}\n{}", file.id, source.size(), imports_of(file),
@@ -197,6 +221,12 @@ SavedSource Compilation::source() const {
   return saved;
 }
 
+std::shared_ptr<Compilation> Compilation::for_stiff_samples(const SavedSource& source,
+                                                            CompileOptions options) {
+  options.is_for_stiff = true;
+  return std::make_shared<Compilation>(source.files, std::move(options));
+}
+
 std::string Compilation::fingerprint() const {
   const IsaInfo& target = info(state_->options.isa);
   return state_->fingerprint(
@@ -216,7 +246,7 @@ void Compilation::check() {
   for (const AnyUnit& unit : state_->program().units) state_->lower(unit);
 }
 
-SampleProgram Compilation::lower() { return state_->lower(state_->chosen_unit()); }
+SampleProgram Compilation::lower() { return state_->lower_chosen(); }
 
 std::string Compilation::emit(Listing listing, int architecture) {
   if (listing == Listing::cuda) return state_->for_gpu().source;
@@ -270,6 +300,9 @@ BuiltModule Compilation::build_module(std::span<const int> architectures) {
   for (const int architecture : architectures)
     module.gpus.push_back(build_device({.architecture = architecture}));
   for (const Isa isa : native_isas()) module.hosts.push_back({isa, build(isa)});
+  if (state_->may_turn_stiff)
+    module.stiff =
+        std::make_shared<BuiltModule>(for_stiff_samples(source(), options())->build_module(architectures));
   return module;
 }
 

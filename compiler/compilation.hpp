@@ -33,6 +33,10 @@ class Compilation {
 
   [[nodiscard]] const CompileOptions& options() const;
   [[nodiscard]] SavedSource source() const;
+  /// The program for the samples that end as `turned_stiff`. Where the stiff method would make too large a
+  /// program, it has the explicit one again, with no test.
+  [[nodiscard]] static std::shared_ptr<Compilation> for_stiff_samples(const SavedSource& source,
+                                                                      CompileOptions options);
 
   /// Everything that the module depends on: sources, options, target, toolchain and kernelc's own build.
   [[nodiscard]] std::string fingerprint() const;

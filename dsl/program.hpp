@@ -309,6 +309,8 @@ struct SolveKeys {
   const Expr* max_steps = nullptr;
   const Tableau* method = nullptr;
   Span method_span;
+  bool names_method = false;  ///< else it is `auto`
+  bool tests_stiffness = false;
   /// Null where `dt` fixes the step.
   const Function* norm = nullptr;
   const Function* controller = nullptr;

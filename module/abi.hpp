@@ -5,7 +5,8 @@ namespace kernelc::abi {
 
 using Count = long long;
 
-inline constexpr int version = 1;
+/// A later version only adds, so the runtime takes modules of all earlier ones.
+inline constexpr int version = 2;
 inline constexpr int worker_alignment = 256;
 /// How many steps a sample takes in one round of the graph, compacted and reordered modes.
 inline constexpr int steps_per_round = 16;
@@ -30,6 +31,8 @@ struct Shared {
   Count refusal;            ///< set by `shared_work`: 0, or 1 + a position in `Description::refusals`
   Count extents[3];         ///< set by a table's task: its shape, or for a spline that of its source
   Count values[most_shared_values];  ///< set by `shared_work`, and read by samples on the same device
+  /// Null, or the `Launch::samples` rows to run, in place of the first so many. Only for a module with steps.
+  const Count* rows;
 };
 
 /// One run, shared by its threads. Inputs and results are in the order of the module's description.

@@ -82,7 +82,10 @@ const InputInfo* Description::find_input(std::string_view input_name) const {
 }
 
 std::string to_json(const Description& description) {
-  return nlohmann::json(description).dump(-1, ' ', true);
+  nlohmann::json content(description);
+  content["may_turn_stiff"] = description.may_turn_stiff;
+  content["has_stiff_method"] = description.has_stiff_method;
+  return content.dump(-1, ' ', true);
 }
 
 Description parse_description(std::string_view json) {
@@ -92,6 +95,9 @@ Description parse_description(std::string_view json) {
       if (entry.key() != "work" && !has_only_whole_numbers(entry.value())) refuse("a number is not whole");
     }
     auto description = content.get<Description>();
+    // Earlier modules lack these.
+    description.may_turn_stiff = content.value("may_turn_stiff", false);
+    description.has_stiff_method = content.value("has_stiff_method", false);
     verify(description);
     return description;
   } catch (const nlohmann::json::exception& error) {

@@ -93,6 +93,9 @@ struct Description {
   bool has_side_steps = false;
   std::vector<std::string> sizes;     ///< the names in the shapes of arrays
   std::vector<std::string> refusals;  ///< why shared inputs may be unfit for a run
+  /// Under `method = auto`: a sample may end as `turned_stiff`, for the model's stiff program to run.
+  bool may_turn_stiff = false;
+  bool has_stiff_method = false;
 
   /// By name or alias; null if there is none.
   [[nodiscard]] const InputInfo* find_input(std::string_view input_name) const;

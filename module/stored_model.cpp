@@ -12,7 +12,7 @@ using archive::binary;
 using archive::bytes_of;
 using nlohmann::json;
 
-BuiltModule decode_built(const json& content) {
+BuiltModule decode_program(const json& content) {
   BuiltModule module;
   for (const json& host : content.at("hosts")) {
     // A later release may add instruction sets within this format.
@@ -37,9 +37,7 @@ SavedSource decode_source(const json& content) {
   return source;
 }
 
-}  // namespace
-
-std::string encode(const BuiltModule& module) {
+json encode_program(const BuiltModule& module) {
   json content = {{"hosts", json::array()}, {"gpus", json::array()}};
   for (const BuiltModule::Host& host : module.hosts)
     content["hosts"].push_back({{"isa", info(host.isa).name}, {"shared_object", binary(host.shared_object)}});
@@ -52,6 +50,14 @@ std::string encode(const BuiltModule& module) {
                                {"scratch_bytes", gpu.code.scratch_bytes},
                                {"ptx", binary(gpu.ptx)}});
   }
+  return content;
+}
+
+}  // namespace
+
+std::string encode(const BuiltModule& module) {
+  json content = encode_program(module);
+  if (module.stiff) content["stiff"] = encode_program(*module.stiff);
   return archive::seal(content);
 }
 
@@ -68,7 +74,10 @@ StoredModel decode_model(std::string_view bytes, std::string_view subject) {
   try {
     const json content = archive::open(bytes, subject);
     if (content.contains("files")) return decode_source(content);
-    return decode_built(content);
+    BuiltModule module = decode_program(content);
+    if (content.contains("stiff"))
+      module.stiff = std::make_shared<BuiltModule>(decode_program(content["stiff"]));
+    return module;
   } catch (const json::exception& error) {
     throw Error(fmt::format("{} is damaged: {}", subject, error.what()));
   }

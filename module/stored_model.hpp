@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -27,6 +28,8 @@ struct BuiltModule {
 
   std::vector<Host> hosts;  ///< widest first
   std::vector<Gpu> gpus;
+  /// For the same targets, where samples may turn stiff.
+  std::shared_ptr<const BuiltModule> stiff;
 };
 
 /// A model's source as it was read, which no longer depends on any file.

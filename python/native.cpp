@@ -131,7 +131,8 @@ nb::object report_of(const Results& results) {
   return nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(
       "samples"_a = report.samples, "failed"_a = report.failed, "status"_a = counts, "steps"_a = report.steps,
       "rounds"_a = report.rounds, "lane_use"_a = report.lane_use, "threads"_a = report.threads,
-      "device"_a = report.device, "mode"_a = report.mode, "seconds"_a = report.seconds);
+      "device"_a = report.device, "mode"_a = report.mode, "seconds"_a = report.seconds,
+      "stiff"_a = report.stiff);
 }
 
 void bind_runs(nb::module_& module) {

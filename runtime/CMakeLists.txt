@@ -12,7 +12,7 @@ endif()
 add_library(kernelc_runtime STATIC
   array_sizes.cpp binding.cpp bound_inputs.cpp bound_results.cpp caller_device.cpp cost_model.cpp
   device_choice.cpp device_loader.cpp fitting.cpp loaded_module.cpp model.cpp model_built.cpp model_compile.cpp
-  model_load.cpp prepared_run.cpp row_layout.cpp survey.cpp
+  model_load.cpp prepared_run.cpp row_layout.cpp stiff_loader.cpp stiff_run.cpp survey.cpp
   cpu/runner.cpp cpu/team.cpp
   cuda/chunk_runner.cpp cuda/device_program.cpp cuda/driver.cpp cuda/gpu.cpp cuda/launch.cpp cuda/memory_plan.cpp
   cuda/transfers.cpp cuda/while_graph.cpp)

@@ -31,6 +31,22 @@ Binding::Binding(const Description& description, const RunRequest& request, cons
               .seed = static_cast<abi::Count>(request.seed),
               .shared = &shared_} {}
 
+Binding::Binding(const Description& description, const Description& first_description, const Binding& first)
+    : shared_(first.shared_),
+      samples_(first.samples_),
+      inputs(description, first_description, first.inputs),
+      results(description, first.results, shared_),
+      launch_(first.launch_) {
+  launch_.inputs = inputs.table().data();
+  launch_.results = results.table().data();
+  launch_.shared = &shared_;
+}
+
+void Binding::select(std::int64_t first, std::span<const abi::Count> rows) {
+  select(first, std::ssize(rows));
+  shared_.rows = rows.data();
+}
+
 void Binding::select(std::int64_t first, std::int64_t samples) {
   if (samples < 0 || samples > samples_.count.value_or(1)) throw std::logic_error("a part exceeds its run");
   launch_.first = first;

@@ -14,6 +14,9 @@ class Binding {
  public:
   /// Throws `Error`, naming the input or result at fault.
   Binding(const Description& description, const RunRequest& request, const CallerDevice* device = nullptr);
+  /// The same arrays for another program of that model, which has its own tables and shared work. `first`
+  /// must outlive this.
+  Binding(const Description& description, const Description& first_description, const Binding& first);
   Binding(const Binding&) = delete;
   Binding& operator=(const Binding&) = delete;
 
@@ -22,6 +25,8 @@ class Binding {
   [[nodiscard]] Residence residence() const { return {inputs.on_device(), results.on_device()}; }
   /// Uses only the first `samples` rows of every array, of which row 0 draws as sample `first`.
   void select(std::int64_t first, std::int64_t samples);
+  /// Uses only these rows, which ascend, and must outlive their use.
+  void select(std::int64_t first, std::span<const abi::Count> rows);
 
   BoundInputs inputs;
   BoundResults results;

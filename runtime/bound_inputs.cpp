@@ -122,6 +122,21 @@ BoundInputs::BoundInputs(const Description& description, const RunRequest& reque
   require_all_given(description, table_);
 }
 
+BoundInputs::BoundInputs(const Description& description, const Description& first_description,
+                         const BoundInputs& first)
+    : device_(first.device_),
+      table_(description.inputs.size()),
+      on_device_(table_.size()),
+      host_can_share_work_(first.host_can_share_work_) {
+  for (std::size_t i = 0; i < table_.size(); ++i) {
+    if (description.inputs[i].is_fitted()) continue;
+    const std::size_t position =
+        first_description.find_input(description.inputs[i].name) - first_description.inputs.data();
+    table_[i] = first.table_.at(position);
+    on_device_[i] = first.on_device_[position];
+  }
+}
+
 const void* BoundInputs::add_conversion(const Input& input, DType type, const Shape& shape) {
   Conversion& conversion = conversions_.emplace_back(Conversion{input, Array(type, shape)});
   View& values = conversion.input.values;

@@ -17,6 +17,8 @@ class BoundInputs {
   /// Counts the samples, and sets the sizes in `shared`.
   BoundInputs(const Description& description, const RunRequest& request, const CallerDevice* device,
               SampleCount& samples, abi::Shared& shared);
+  /// Reads what `first` does, apart from its tables and splines.
+  BoundInputs(const Description& description, const Description& first_description, const BoundInputs& first);
 
   /// Brings converted inputs up to date with the request's arrays. Throws `Error` if a value no longer fits.
   void read_again();

@@ -89,11 +89,22 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
   for (const std::size_t position : wanted) allocate(position, kept_);
 
   statuses_ = for_counting<std::uint8_t>(status);
+  const bool tally_counts_attempts = !description.has_side_steps && !description.may_turn_stiff;
   for (std::size_t i = 0; i < table_.size(); ++i) {
     const ResultInfo& info = description.results[i];
-    if (description.has_side_steps && (info.name == "accepted" || info.name == "rejected"))
+    if (!tally_counts_attempts && (info.name == "accepted" || info.name == "rejected"))
       attempts_.push_back(for_counting<std::int64_t>(i));
     if (request.counts_stiff_samples && !info.is_for_users()) looks_stiff_ = for_counting<std::uint8_t>(i);
+  }
+}
+
+BoundResults::BoundResults(const Description& description, const BoundResults& first,
+                           const abi::Shared& shared)
+    : description_(description), device_(first.device_), samples_(first.samples_), shared_(shared) {
+  for (const ResultInfo& info : description.results) {
+    const std::size_t position = first.position_of(info.name);
+    table_.push_back(first.table_[position]);
+    on_device_.push_back(first.on_device_[position]);
   }
 }
 
@@ -154,9 +165,20 @@ void BoundResults::allocate(std::size_t position, std::vector<NamedArray>& owner
   is_placed_[position] = true;
 }
 
-void BoundResults::count(RunResult& run) {
-  const std::span statuses = statuses_.first(run.samples);
+void BoundResults::fetch() {
   for (Mirror& mirror : mirrors_) device_->fetch(mirror.on_device, mirror.copy.bytes().data());
+}
+
+std::vector<abi::Count> BoundResults::rows_turned_stiff(std::int64_t samples) const {
+  std::vector<abi::Count> rows;
+  for (std::int64_t row = 0; description_.may_turn_stiff && row < samples; ++row) {
+    if (statuses_[row] == turned_stiff) rows.push_back(row);
+  }
+  return rows;
+}
+
+void BoundResults::count(RunResult& run) const {
+  const std::span statuses = statuses_.first(run.samples);
   count_statuses(statuses, run.status_counts);
   run.stiff_samples = looks_stiff_.empty() ? 0 : count_stiff(statuses, looks_stiff_);
   if (!attempts_.empty()) run.steps = 0;

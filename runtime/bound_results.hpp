@@ -15,14 +15,19 @@ class BoundResults {
  public:
   BoundResults(const Description& description, const RunRequest& request, const CallerDevice* device,
                std::span<const abi::Input> inputs, std::int64_t samples, const abi::Shared& shared);
+  /// Writes where `first` does, which also does the counting.
+  BoundResults(const Description& description, const BoundResults& first, const abi::Shared& shared);
 
   [[nodiscard]] std::span<void* const> table() const { return table_; }
   [[nodiscard]] const std::vector<bool>& on_device() const { return on_device_; }
   /// The new arrays that the request keeps. They must outlive this.
   [[nodiscard]] std::vector<NamedArray> take_kept() { return std::move(kept_); }
 
-  /// After a run: counts the statuses and the stiff samples, and the attempts if a tally cannot.
-  void count(RunResult& run);
+  /// After a run, and before the two below: copies what they read from the GPU, if it lies there.
+  void fetch();
+  [[nodiscard]] std::vector<abi::Count> rows_turned_stiff(std::int64_t samples) const;
+  /// Counts the statuses and the samples that look stiff, and the attempts if a tally cannot.
+  void count(RunResult& run) const;
 
  private:
   /// The host's copy of an output on the GPU that has to be counted.

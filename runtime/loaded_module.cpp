@@ -15,7 +15,7 @@ LoadedModule::LoadedModule(std::string_view shared_object)
                close_shared_library) {
   if (!library_) throw Error(fmt::format("cannot load the compiled model: {}", dlerror()));
   code_ = static_cast<const abi::Module*>(dlsym(library_.get(), "kernelc_module"));
-  if (code_ == nullptr || code_->version != abi::version)
+  if (code_ == nullptr || code_->version < 1 || code_->version > abi::version)
     throw Error("this is not a module of this version of kernelc");
   description_ = parse_description(code_->description);
   for (std::size_t slot = 0; slot < description_.maths_imports.size(); ++slot) {

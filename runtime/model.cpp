@@ -6,6 +6,7 @@
 
 #include "runtime/device_loader.hpp"
 #include "runtime/loaded_module.hpp"
+#include "runtime/stiff_loader.hpp"
 #include "support/error.hpp"
 
 namespace kernelc {
@@ -16,12 +17,14 @@ const Array& RunResult::operator[](std::string_view name) const {
   return found->values;
 }
 
-Model::Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler)
+Model::Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler,
+             StiffCompiler stiff_compiler)
     : module_(std::make_shared<LoadedModule>(shared_object)),
       device_(std::make_shared<DeviceLoader>(std::move(device_compiler))),
+      stiff_(std::make_shared<StiffLoader>(std::move(stiff_compiler))),
       isa_(isa) {}
 
-void Model::take_gpu_in_turn(int turn) { device_->gpu_turn = turn; }
+void Model::take_gpu_in_turn(int turn) { device_->gpu_turn = stiff_->gpu_turn = turn; }
 
 const Description& Model::description() const { return module_->description(); }
 

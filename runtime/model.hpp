@@ -18,9 +18,20 @@ class Compilation;
 class DeviceLoader;
 class LoadedModule;
 class PreparedRun;
+class StiffLoader;
 
 /// Gives a model's code for a GPU, and says how the cache served. Empty for a module that has none.
 using DeviceCompiler = std::function<std::pair<DeviceCode, CacheUse>(DeviceTarget)>;
+
+/// One of a model's programs, for the CPU and for a GPU.
+struct ProgramCode {
+  std::string shared_object;
+  DeviceCompiler device_compiler;
+  CacheUse cache_use = CacheUse::none;
+};
+
+/// Gives the program for the samples that turn stiff.
+using StiffCompiler = std::function<ProgramCode(const Interruption&)>;
 
 /// What is left unset is the default for source, and whatever a built module has.
 struct LoadOptions {
@@ -47,7 +58,8 @@ class Model {
   static Model restore(std::string_view bytes, const LoadOptions& options);
 
   /// From code that was compiled earlier: the result of `Compilation::build`, and a source of device code.
-  Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler);
+  Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler,
+        StiffCompiler stiff_compiler = {});
 
   /// All that another process needs to make the same model: its sources as they were read, or its module.
   [[nodiscard]] std::string save() const { return save_(); }
@@ -75,6 +87,7 @@ class Model {
 
   std::shared_ptr<const LoadedModule> module_;
   std::shared_ptr<DeviceLoader> device_;
+  std::shared_ptr<StiffLoader> stiff_;
   std::function<std::string()> save_;
   Isa isa_;
   bool is_built_ = false;

@@ -55,18 +55,25 @@ DeviceCode choose_device_code(const BuiltModule& module, const std::string& subj
       target.driver_version / 1000));
 }
 
+DeviceCompiler device_code_in(const std::shared_ptr<const BuiltModule>& module, const std::string& subject) {
+  if (module->gpus.empty()) return {};
+  return [module, subject](DeviceTarget target) {
+    return std::pair(choose_device_code(*module, subject, target), CacheUse::none);
+  };
+}
+
 }  // namespace
 
 Model Model::from_built(BuiltModule built, const std::string& subject, const LoadOptions& options) {
   const auto module = std::make_shared<const BuiltModule>(std::move(built));
   const BuiltModule::Host& host = choose_host(*module, subject, options.isa);
-  DeviceCompiler device_code;
-  if (!module->gpus.empty()) {
-    device_code = [module, subject](DeviceTarget target) {
-      return std::pair(choose_device_code(*module, subject, target), CacheUse::none);
+  StiffCompiler stiff_code;
+  if (module->stiff) {
+    stiff_code = [stiff = module->stiff, subject, isa = host.isa](const Interruption&) {
+      return ProgramCode{choose_host(*stiff, subject, isa).shared_object, device_code_in(stiff, subject)};
     };
   }
-  Model model(host.shared_object, host.isa, std::move(device_code));
+  Model model(host.shared_object, host.isa, device_code_in(module, subject), std::move(stiff_code));
   model.is_built_ = true;
   model.save_ = [module] { return encode(*module); };
 

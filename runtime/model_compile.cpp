@@ -59,26 +59,36 @@ std::pair<DeviceCode, CacheUse> device_code(Compilation& compilation, const Fold
   return {std::move(code), entry.use};
 }
 
-}  // namespace
-
-// The compilation lives on, so that device code comes from the text that was read now.
-Model Model::from_source(const std::shared_ptr<Compilation>& compilation, const LoadOptions& options) {
-  const Isa isa = compilation->options().isa;
-  const Entry entry = find_or_make(options.cache_folder, compilation->fingerprint(), [&] {
-    const std::string code = compilation->build(isa, options.interruption);
+// The compilation lives on, so that device code comes from the text that was read now. Also gives the cache's
+// warning.
+std::pair<ProgramCode, std::string> program_code(const std::shared_ptr<Compilation>& compilation,
+                                                 const Folder& folder, const Interruption& interruption) {
+  const Entry entry = find_or_make(folder, compilation->fingerprint(), [&] {
+    const std::string code = compilation->build(compilation->options().isa, interruption);
     // What cannot be loaded must not be stored, or a broken helper would spoil later runs too.
     const LoadedModule trial(code);
     return join_entry(compilation->save_warnings(), code);
   });
   const auto [saved_warnings, shared_object] = split_entry(entry.bytes);
   if (entry.use == CacheUse::hit) compilation->restore_warnings(saved_warnings);
-
-  Model model(shared_object, isa, [compilation, folder = options.cache_folder](DeviceTarget target) {
+  const auto for_device = [compilation, folder](DeviceTarget target) {
     return device_code(*compilation, folder, target);
-  });
+  };
+  return {{std::string(shared_object), for_device, entry.use}, entry.warning};
+}
+
+}  // namespace
+
+Model Model::from_source(const std::shared_ptr<Compilation>& compilation, const LoadOptions& options) {
+  const auto [code, cache_warning] = program_code(compilation, options.cache_folder, options.interruption);
+  const auto for_stiff = [source = compilation->source(), own = compilation->options(),
+                          folder = options.cache_folder](const Interruption& interruption) {
+    return program_code(Compilation::for_stiff_samples(source, own), folder, interruption).first;
+  };
+  Model model(code.shared_object, compilation->options().isa, code.device_compiler, for_stiff);
   model.save_ = [source = compilation->source()] { return encode(source); };
-  model.warnings_ = compilation->warnings() + entry.warning;
-  model.cache_use_ = entry.use;
+  model.warnings_ = compilation->warnings() + cache_warning;
+  model.cache_use_ = code.cache_use;
   return model;
 }
 

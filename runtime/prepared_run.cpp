@@ -9,6 +9,7 @@
 #include "runtime/cuda/launch.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/fitting.hpp"
+#include "runtime/stiff_run.hpp"
 
 namespace kernelc {
 namespace {
@@ -21,12 +22,18 @@ RunRequest settled(RunRequest request) {
   return request;
 }
 
+void add(const abi::Tally& more, abi::Tally& total) {
+  total.steps += more.steps;
+  total.rounds += more.rounds;
+  total.lane_steps += more.lane_steps;
+}
+
 }  // namespace
 
 class PreparedRun::State {
  public:
   State(std::shared_ptr<const LoadedModule> module, std::shared_ptr<DeviceLoader> device,
-        const RunRequest& request)
+        std::shared_ptr<StiffLoader> stiff, const RunRequest& request)
       : module_(std::move(module)),
         device_(std::move(device)),
         request_(settled(request)),
@@ -39,7 +46,8 @@ class PreparedRun::State {
         choice_(choose_device(*module_, *device_, request_, binding_.launch())),
         result_{.results = binding_.results.take_kept(),
                 .samples = binding_.launch().samples,
-                .gpu_passed_over = choice_.gpu_passed_over} {
+                .gpu_passed_over = choice_.gpu_passed_over},
+        stiff_(std::move(stiff), module_->description(), binding_, request_) {
     if (choice_.program == nullptr) {
       settle_on_cpu();
     } else {
@@ -57,7 +65,8 @@ class PreparedRun::State {
     if (caller_device_) caller_device_->wait_for_stream();
     binding_.inputs.read_again();
     fitting_.do_shared_work();
-    result_.seconds = Seconds(run_samples() - start).count();
+    stiff_.read_again();
+    run_samples(start);
     return result_;
   }
 
@@ -68,7 +77,7 @@ class PreparedRun::State {
       result_.samples = samples;
       if (cpu_) settle_on_cpu();
     }
-    result_.seconds = Seconds(run_samples() - start).count();
+    run_samples(start);
     stay_on_device();
     return result_;
   }
@@ -79,18 +88,20 @@ class PreparedRun::State {
   /// The only run, straight after a preparation that began at `start`.
   RunResult run_once(Clock::time_point start) && {
     const double load_seconds = choice_.load_seconds;
-    run_samples();
-    result_.seconds = Seconds(Clock::now() - start).count() - load_seconds;
+    run_samples(start);
+    result_.seconds -= load_seconds;
     return std::move(result_);
   }
 
  private:
-  /// Says when the results were complete.
-  Clock::time_point run_samples() {
+  void run_samples(Clock::time_point start) {
+    result_.turned_stiff = 0;
+    result_.stiff_load_seconds = 0;
+    result_.stiff_cache_use = CacheUse::none;
     if (!cpu_) try_gpu();
     const Clock::time_point ended = cpu_ ? run_cpu() : Clock::now();
     binding_.results.count(result_);
-    return ended;
+    result_.seconds = Seconds(ended - start).count() - result_.stiff_load_seconds;
   }
 
   // Any other failure of a GPU that is running is not to be passed over quietly.
@@ -104,12 +115,23 @@ class PreparedRun::State {
     }
   }
 
-  void run_gpu() {
+  cuda::GpuRun run_first_program_on_gpu() {
     const DeviceLoader::SoleUse sole_use(*device_);
-    const cuda::GpuRun run =
-        run_on_gpu(*choice_.program, module_->description(), binding_.launch(), binding_.residence(),
-                   choice_.gpu_mode, request_.device_memory, request_.progress);
+    return run_on_gpu(*choice_.program, module_->description(), binding_.launch(), binding_.residence(),
+                      choice_.gpu_mode, request_.device_memory, request_.progress);
+  }
+
+  void run_gpu() {
+    cuda::GpuRun run = run_first_program_on_gpu();
     result_.mode = choice_.gpu_mode;
+    binding_.results.fetch();
+    if (stiff_.find_rows()) {
+      const cuda::GpuRun stiff = stiff_.run_on_gpu(result_);
+      binding_.results.fetch();
+      add(stiff.tally, run.tally);
+      run.chunks += stiff.chunks;
+      run.bytes = std::max(run.bytes, stiff.bytes);
+    }
     result_.gpu->chunks = run.chunks;
     result_.gpu->bytes = run.bytes;
     result_.gpu->load_seconds = std::exchange(choice_.load_seconds, 0);
@@ -124,8 +146,16 @@ class PreparedRun::State {
                  request_.threads);
   }
 
+  /// Says when the results were complete.
   Clock::time_point run_cpu() {
-    const CpuRun run = cpu_->run(request_.progress);
+    CpuRun run = cpu_->run(request_.progress);
+    if (stiff_.find_rows()) {
+      const CpuRun stiff = stiff_.run_on_cpu(result_);
+      add(stiff.tally, run.tally);
+      if (result_.mode == Mode::persistent) run.tally.rounds = 1;
+      run.threads = std::max(run.threads, stiff.threads);
+      run.ended = stiff.ended;
+    }
     record(run.tally, module_->code().lanes, run.threads);
     return run.ended;
   }
@@ -148,6 +178,7 @@ class PreparedRun::State {
   Fitting fitting_;
   DeviceChoice choice_;
   RunResult result_;
+  StiffRun stiff_;
   std::optional<CpuRunner> cpu_;  ///< empty while runs go to the GPU
 };
 
@@ -164,7 +195,7 @@ void PreparedRun::stay_on_device() { state_->stay_on_device(); }
 const RunResult& PreparedRun::result() const { return state_->result(); }
 
 PreparedRun Model::prepare(const RunRequest& request) const {
-  return PreparedRun(std::make_unique<PreparedRun::State>(module_, device_, request));
+  return PreparedRun(std::make_unique<PreparedRun::State>(module_, device_, stiff_, request));
 }
 
 RunResult Model::run(const RunRequest& request) const {

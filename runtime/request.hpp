@@ -71,6 +71,11 @@ struct RunResult {
   std::int64_t steps = 0;  ///< attempts, summed over the samples
   /// How many of the samples that ended as `max_steps` had their steps held down by stability.
   std::int64_t stiff_samples = 0;
+  /// How many samples `method = auto` gave to the stiff method.
+  std::int64_t turned_stiff = 0;
+  /// Compiling or finding the stiff program, which only a model's first run with such samples does.
+  double stiff_load_seconds = 0;
+  CacheUse stiff_cache_use = CacheUse::none;
   std::int64_t rounds = 0;
   double lane_use = 1;  ///< the share of lane-steps that advanced a sample
   int lanes = 0;

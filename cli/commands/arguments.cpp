@@ -193,6 +193,7 @@ Command parse_arguments(int argc, const char* const* argv) {
             [&](const auto& name) { emit.pass = name; });
   add_value(emit_app, "--device", "cpu|cuda", "Whose passes the IR goes through (default: cpu)",
             [&](const auto& name) { emit.device = parse_device(name); });
+  emit_app.add_flag("--stiff", emit.is_for_stiff, "Print the program for the samples that turn stiff");
   add_run_option(emit_app, run_option("--isa"), given);
   add_value(emit_app, "--arch", "sm_XY", "The GPU that PTX is for (default: sm_90)",
             [&](const auto& name) { emit.architecture = parse_architecture("--arch", name); });

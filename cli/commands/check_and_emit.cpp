@@ -11,7 +11,9 @@ ExitStatus execute(const CheckCommand& command) {
 }
 
 ExitStatus execute(const EmitCommand& command) {
-  Compilation compilation(command.model.file, command.model.options.for_compiler());
+  CompileOptions options = command.model.options.for_compiler();
+  options.is_for_stiff = command.is_for_stiff;
+  Compilation compilation(command.model.file, options);
   const std::string listing = command.listing == Listing::ir
                                   ? compilation.emit_ir(command.device.value_or(Device::cpu), command.pass)
                                   : compilation.emit(command.listing, command.architecture);

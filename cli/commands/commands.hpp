@@ -29,6 +29,7 @@ struct CheckCommand {
 struct EmitCommand {
   ModelChoice model;
   Listing listing = Listing::ir;
+  bool is_for_stiff = false;
   int architecture = default_architecture;
   // Only for the IR.
   std::optional<std::string> pass;

@@ -18,7 +18,8 @@ std::string max_steps_remedy(const Digest& run) {
   const bool is_all =
       run.effort.stiff_samples == run.status_counts[static_cast<std::size_t>(Status::max_steps)];
   return fmt::format(
-      "the model looks stiff{}, which keeps this method's steps tiny; put `method = rodas4` in its `solve`",
+      "the model looks stiff{}, which keeps this method's steps tiny; put `method = auto` or `method = "
+      "rodas4` in its `solve`",
       is_all ? "" : fmt::format(" in {} of them", with_separators(run.effort.stiff_samples)));
 }
 

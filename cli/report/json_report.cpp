@@ -75,6 +75,7 @@ std::string render_json(const Report& report) {
       {"first", report.first},
       {"status", counts_by_status(run)},
       {"steps", effort.steps},
+      {"stiff", effort.turned_stiff},
       {"device", name_of(report.device)},
       {"mode", name_of(report.mode)},
       {"isa", info(report.isa).name},

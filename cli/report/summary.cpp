@@ -116,6 +116,10 @@ std::string render_headline(const Report& report) {
     const std::string how_many = count == run.samples ? "all " : with_separators(count) + ' ';
     line += fmt::format(", {}{}", run.samples == 1 ? "" : how_many, status_names[code]);
   }
+  if (const std::int64_t stiff = run.effort.turned_stiff; stiff > 0) {
+    const std::string how_many = stiff == run.samples ? "all " : with_separators(stiff) + ' ';
+    line += fmt::format("; {}stiff", run.samples == 1 ? "" : how_many);
+  }
   return line + '\n';
 }
 

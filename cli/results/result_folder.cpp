@@ -69,7 +69,9 @@ std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> co
     if (const std::optional<std::string> change = difference(*record_, run)) refuse_to_resume(*change);
     const RunRecord& done = record_->at("done");
     rows_ = done.at("samples");
-    effort_ = {.steps = done.at("steps"), .stiff_samples = done.at("stiff_samples")};
+    effort_ = {.steps = done.at("steps"),
+               .stiff_samples = done.at("stiff_samples"),
+               .turned_stiff = done.value("turned_stiff", std::int64_t{0})};
     if (rows_ < 0 || rows_ > run["samples"] || (is_finished_ && rows_ != run["samples"]))
       refuse_to_resume("its record is damaged");
     for (const Column& column : columns) open_file(column, rows_ == 0 && !is_finished_);
@@ -169,7 +171,10 @@ void ResultFolder::take(const Piece& piece) {
 // Waiting for the disk takes at most about a fifth of the time.
 void ResultFolder::save_progress() {
   const Clock::time_point began = Clock::now();
-  RunRecord done = {{"samples", rows_}, {"steps", effort_.steps}, {"stiff_samples", effort_.stiff_samples}};
+  RunRecord done = {{"samples", rows_},
+                    {"steps", effort_.steps},
+                    {"stiff_samples", effort_.stiff_samples},
+                    {"turned_stiff", effort_.turned_stiff}};
   for (File& file : files_) {
     file.data.sync();
     done["checksums"][file.name] = file.checksum.text();

@@ -95,9 +95,10 @@ PieceRunner::PieceRunner(const Model& model, const Batch& batch, RunRequest requ
   const auto start = std::chrono::steady_clock::now();
   prepared_ = model.prepare(request);
   const std::optional<RunResult::Gpu>& gpu = last_run().gpu;
-  gpu_load_seconds_ = gpu ? gpu->load_seconds : 0;
+  load_seconds_ = gpu ? gpu->load_seconds : 0;
+  has_missed_cache_ = gpu && gpu->cache_use == CacheUse::miss;
   unclaimed_seconds_ =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() - gpu_load_seconds_;
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() - load_seconds_;
 
   for (const auto& [name, values] : last_run().results) {
     columns_.push_back({name, values.type(), without_sample_axis(values.shape())});
@@ -131,12 +132,15 @@ Piece PieceRunner::run(std::int64_t first, std::int64_t rows) {
     batch_.varying[i].fill(first, inputs_[i].bytes().first(rows * batch_.varying[i].row_bytes()));
   first_of_piece_ = first;
   const RunResult& run = prepared_->run_part(first_sample_ + first, rows);
+  load_seconds_ += run.stiff_load_seconds;
+  has_missed_cache_ |= run.stiff_cache_use == CacheUse::miss;
   const auto steps = static_cast<double>(run.steps);
   return {first,
           rows,
           arrays_,
           {.steps = run.steps,
            .stiff_samples = run.stiff_samples,
+           .turned_stiff = run.turned_stiff,
            .rounds = run.rounds,
            .busy_lane_steps = steps,
            .lane_steps = run.lane_use > 0 ? steps / run.lane_use : 0,

@@ -27,8 +27,9 @@ class PieceRunner {
   void stay_on_device() { prepared_->stay_on_device(); }
   /// The device, and after a piece the mode and the lanes.
   [[nodiscard]] const RunResult& last_run() const { return prepared_->result(); }
-  /// Starting a GPU and finding its code, which is no part of any piece's effort.
-  [[nodiscard]] double gpu_load_seconds() const { return gpu_load_seconds_; }
+  /// Starting a GPU, and finding its code and the stiff program. That is no part of any piece's effort.
+  [[nodiscard]] double load_seconds() const { return load_seconds_; }
+  [[nodiscard]] bool has_missed_cache() const { return has_missed_cache_; }
 
  private:
   void add_inputs(RunRequest& request, std::int64_t capacity);
@@ -43,7 +44,8 @@ class PieceRunner {
   std::int64_t most_rows_ = 1;
   std::int64_t first_of_piece_ = 0;
   double unclaimed_seconds_ = 0;
-  double gpu_load_seconds_ = 0;
+  double load_seconds_ = 0;
+  bool has_missed_cache_ = false;
 };
 
 /// Runs a few rows from all along the batch, and keeps only `names`.

@@ -19,6 +19,11 @@ INLINE Memory memory_for(const Job& job, Count slot) {
   return {slot_column(job, slot), {job.scratch, grid_threads(), thread_number()}};
 }
 
+INLINE Count row_at(const Job& job, Count position) {
+  const Count* rows = job.launch.shared->rows;
+  return rows != nullptr ? rows[position] : position;
+}
+
 /// Counts a warp's steps. Every thread of the warp holds the same totals, and one reports them.
 struct Tally {
   unsigned turns = 0;
@@ -56,9 +61,12 @@ KERNEL kernelc_persistent(const Job* __restrict__ job) {
   for (const unsigned budget = unsigned(job->budget); tally.turns < budget;) {
     bool has_sample = sample.live;
     if (!has_sample && rows_remain) {
-      sample.row = Count(atomicAdd(&job->counters->next_row, u64{1}));
-      has_sample = rows_remain = sample.row < job->launch.samples;
-      if (has_sample) start(job->launch, sample, memory);
+      const Count position = Count(atomicAdd(&job->counters->next_row, u64{1}));
+      has_sample = rows_remain = position < job->launch.samples;
+      if (has_sample) {
+        sample.row = row_at(*job, position);
+        start(job->launch, sample, memory);
+      }
     }
     if (!__any_sync(whole_warp, has_sample)) break;
     // A turn in which samples only start and finish uses up budget too.
@@ -80,7 +88,7 @@ KERNEL kernelc_start(const Job* __restrict__ job) {
   for (Count slot = thread_number(); slot < job->launch.samples; slot += grid_threads()) {
     const Memory memory = memory_for(*job, slot);
     Carried sample = {};
-    sample.row = slot;
+    sample.row = row_at(*job, slot);
     start(job->launch, sample, memory);
     save(sample, memory.carried);
     if (job->maps[0] != nullptr) job->maps[0][slot] = unsigned(slot);

@@ -1,5 +1,7 @@
 #include "compiler/host/lane_layout.hpp"
 
+#include <algorithm>
+
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/timing.hpp"
 #include "compiler/print/detours.hpp"
@@ -39,9 +41,11 @@ LaneLayout choose_lane_layout(const ir::Function& function, Isa isa) {
     return {.registers = 2};
   const bool fills_its_own_waits = step.to_issue > 2.5 * step.latency;
   if (fills_its_own_waits) return {};
-  // AVX-512 has registers enough for two of each value, and its stores make strips dear. But a step with
-  // detours stores its stages for them in any case.
-  if (isa == Isa::avx512 && !print::has_detours(function, phases))
+  // AVX-512 has registers enough for two of each value, and its stores make strips dear. But a step may store
+  // its stages for detours in any case, and only strips let lanes wait.
+  const bool has_waits =
+      std::ranges::any_of(body.nodes, [&](ir::Value node) { return function[node].op == ir::Op::waits; });
+  if (isa == Isa::avx512 && !has_waits && !print::stores_for_detours(function, phases))
     return {.registers = 2, .step_form = print::StepForm::apart};
   // More vectors share the cost of starting each strip, while their values still fit in the core's caches.
   constexpr double crowds_the_cache = 1500;

@@ -12,6 +12,8 @@ using kernelc::abi::Tally;
   const vi64 offsets = lane_numbers();
   samples.row = first + (offsets & (offsets < count));
   scratch.first_row = count == lanes ? first : -1;
+  if (const Count* rows = has_steps ? launch.shared->rows : nullptr)
+    samples.row = gather<vi64>(rows, samples.row);
   start(launch, samples, scratch);
 }
 

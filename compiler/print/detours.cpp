@@ -54,6 +54,22 @@ bool has_detours(const Function& function, const Phases& phases) {
                              [&](Value value) { return is_detour(function, value); });
 }
 
+bool stores_for_detours(const Function& function, const Phases& phases) {
+  const Region& step = function.control(phases.steps).body;
+  ValueMap<bool> is_passing = function.map(false);
+  for (const Value node : step.nodes) {
+    for (const Value value : function.defined_by(node)) is_passing[value] = is_real(function[value].type);
+  }
+  for (const Value value : step.yields) is_passing[value] = false;
+  bool stores = false;
+  for (const Value node : step.nodes) {
+    if (!is_detour(function, node)) continue;
+    for (const Value value : function.control(node).otherwise.yields) is_passing[value] = false;
+    function.each_read_within(node, [&](Value read) { stores |= is_passing[read]; });
+  }
+  return stores;
+}
+
 std::map<Value, DetourCode> find_detours(const Function& function, const Phases& phases) {
   const Region& step = function.control(phases.steps).body;
   ValueMap<bool> is_stored = function.map(false);

@@ -16,6 +16,8 @@ struct DetourCode {
 };
 
 [[nodiscard]] bool has_detours(const ir::Function& function, const ir::Phases& phases);
+/// Whether one reads reals that a step would not otherwise store, such as its stages.
+[[nodiscard]] bool stores_for_detours(const ir::Function& function, const ir::Phases& phases);
 
 /// The code of each detour, by its branch's node.
 [[nodiscard]] std::map<ir::Value, DetourCode> find_detours(const ir::Function& function,

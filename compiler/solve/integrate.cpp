@@ -4,6 +4,7 @@
 #include "compiler/solve/integrate.hpp"
 
 #include "compiler/solve/control/retrace.hpp"
+#include "compiler/solve/control/stiffness.hpp"
 #include "compiler/solve/events/events.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
@@ -25,7 +26,8 @@ class Integrator {
         events_(work, control, state_, phase_),
         saved_(work, interface),
         peaks_(work),
-        retrace_(work, phase_, reads_interpolants() && stepper_->checks_interpolants()) {
+        retrace_(work, phase_, reads_interpolants() && stepper_->checks_interpolants()),
+        stiffness_(work, control) {
     work.lowering.description.has_side_steps = !always_steps_on();
   }
 
@@ -64,12 +66,23 @@ class Integrator {
     move_if(*reaches_end, attempt);
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
-    flow_.branch(rarely(events_.are_pending()), [&] {
-      const Point point = events_.resolve();
-      stepper_->start(point.slope);
-      peaks_.start_from(point);
+    flow_.branch(rarely(events_.are_pending() || stiffness_.is_due()), [&] {
+      flow_.branch(stiffness_.is_needed() ? events_.are_pending() : work_.truth(has_events_),
+                   [&] { resolve_events(); });
+      flow_.branch(
+          has_events_ ? stiffness_.is_due() && !events_.has_stopped() : work_.truth(stiffness_.is_needed()),
+          [&] {
+            events_.set_equations();
+            stiffness_.run(state());
+          });
       goes_on.set(can_go_on());
     });
+  }
+
+  void resolve_events() {
+    const Point point = events_.resolve();
+    stepper_->start(point.slope);
+    peaks_.start_from(point);
   }
 
   Attempt take_step() {
@@ -125,6 +138,7 @@ class Integrator {
         is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);
     const Term is_piece = retrace_.is_under_way();
     control_.record_if(counts, verdict);
+    stiffness_.count_attempt_if(counts);
     phase_.set_if(is_blocked, Phase::blocked);
     // The step only just got past where the equations end. Attempts take over from here.
     control_.retreat_if(is_piece && attempt.is_spoiled, t_next);
@@ -227,6 +241,7 @@ class Integrator {
   SavedValues saved_;
   Peaks peaks_;
   Retrace retrace_;
+  StiffnessTest stiffness_;
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ class ModelLowering {
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
     if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;
     if (!model.solve.method->rosenbrock) return;
+    lowering_.description.has_stiff_method = true;
     // The Jacobian's sparsity shows only in code that names each element.
     const std::int64_t size = model.state_size();
     in_registers = std::max(in_registers, size);
@@ -160,7 +161,7 @@ class ModelLowering {
     work.fail_on(flow_.take_fault());
     work.fail_if(outcome.has_stopped, Status::stopped);
     interface_.write_status(*work.failure);
-    if (!work.ode.can_adapt() || work.ode.method().rosenbrock) return;
+    if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;
     const Value is_stiff = flow_.choose(
         ran_out && !work.term(work.keys.is_fixed),
         [&]() -> Value { return looks_stiff(work, t, outcome.y, control.size()); },

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "dsl/check.hpp"
 #include "dsl/check/expr_factory.hpp"
 #include "dsl/check/namespace.hpp"
 #include "dsl/diagnostics.hpp"
@@ -37,8 +38,12 @@ class [[nodiscard]] Override {
 /// turn and says nothing, so that one mistake makes one message.
 class Checker {
  public:
-  Checker(Program& program, const Sources& sources, Diagnostics& diagnostics)
-      : program_(program), make_(program), sources_(sources), diagnostics_(diagnostics) {}
+  Checker(Program& program, const Sources& sources, Diagnostics& diagnostics, AutoMethod auto_method)
+      : program_(program),
+        make_(program),
+        sources_(sources),
+        diagnostics_(diagnostics),
+        auto_method_(auto_method) {}
 
   void check_file(const ast::File& file);
   /// The call in the user's own code that checking is inside, or was when it threw.
@@ -295,6 +300,7 @@ class Checker {
   ExprFactory make_;
   const Sources& sources_;
   Diagnostics& diagnostics_;
+  AutoMethod auto_method_;
 
   const ast::File* file_ = nullptr;
   std::map<FileId, std::set<FileId>> visible_files_;

@@ -9,9 +9,10 @@
 
 namespace kernelc::dsl {
 
-Program check(const Files& library, const Files& files, const Sources& sources, Diagnostics& diagnostics) {
+Program check(const Files& library, const Files& files, const Sources& sources, Diagnostics& diagnostics,
+              AutoMethod auto_method) {
   Program program;
-  Checker checker(program, sources, diagnostics);
+  Checker checker(program, sources, diagnostics, auto_method);
   try {
     for (const ast::File& file : library) checker.check_file(file);
     for (const ast::File& file : files) checker.check_file(file);

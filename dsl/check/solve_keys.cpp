@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "dsl/check/checker.hpp"
 #include "dsl/limits.hpp"
 
@@ -55,11 +57,17 @@ Checker::Settings Checker::check_solve(const ast::Solve& solve, Span span) {
     error(span, "missing-key", "`solve` needs the end time, `t1`", "as in `solve { t1 = 10 }`");
   }
 
-  const std::optional<ast::Name> method = chosen_name(settings, "method", {"dopri5", span});
+  std::optional<ast::Name> method = chosen_name(settings, "method", {"dopri5", span});
   if (!method) return settings;
   keys.method_span = method->span;
+  keys.names_method =
+      settings.contains("method") && (method->text != "auto" || find_item(tableaux_, *method) != nullptr);
+  if (!keys.names_method) {
+    const bool may_change = !settings.contains("dt") && context_.model->state_size() <= limits::stiff_states;
+    method->text = may_change && auto_method_ == AutoMethod::stiff ? "rodas4" : "dopri5";
+  }
   // A default is the library's, whatever the user has called by its name.
-  const Override horizon(context_.horizon, settings.contains("method") ? context_.horizon : library_horizon_);
+  const Override horizon(context_.horizon, keys.names_method ? context_.horizon : library_horizon_);
   if (TableauItem* item = find_item(tableaux_, *method)) {
     keys.method = proved_tableau(*item);
   } else if (method->text == "Radau" || method->text == "BDF" || method->text == "LSODA") {
@@ -68,7 +76,8 @@ Checker::Settings Checker::check_solve(const ast::Solve& solve, Span span) {
     unknown(*method, "tableau", {},
             fmt::format("SciPy's {} is `{}` here", method->text, method->text == "RK45" ? "dopri5" : "bs3"));
   } else {
-    const std::vector<std::string> known = tableaux_.names(context_.horizon);
+    std::vector<std::string> known = tableaux_.names(context_.horizon);
+    if (std::ranges::count(known, "auto") == 0) known.insert(known.begin(), "auto");
     unknown(*method, "tableau", known, fmt::format("the methods are {}", fmt::join(known, ", ")));
   }
   context_.failed |= keys.method == nullptr;
@@ -118,6 +127,8 @@ void Checker::check_step_control(const Settings& settings, Span span) {
     }
     return;
   }
+  keys.tests_stiffness = !keys.names_method && auto_method_ == AutoMethod::tested &&
+                         context_.model->state_size() <= limits::stiff_states;
   const Type states{Kind::real, {context_.model->state_size()}};
   const Type atol = keys.atol != nullptr ? keys.atol->type : Type{};
   if (!atol.is_scalar() && atol != states) {

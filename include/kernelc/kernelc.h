@@ -84,6 +84,7 @@ typedef struct kernelc_result {
 typedef struct kernelc_model kernelc_model;
 
 /// Called often, on the thread that called kernelc, and with 0 of 0 while compiling. Returning true cancels.
+/// `finished` falls once in a run where samples turn stiff, since those are run again.
 typedef bool (*kernelc_progress)(void* context, int64_t finished, int64_t samples);
 
 typedef struct kernelc_options {
@@ -198,6 +199,7 @@ typedef struct kernelc_report {
   const char* mode;
   const char* gpu_passed_over;  ///< why the CPU ran what would have gone to the GPU; mostly empty
   double seconds;
+  int64_t stiff;  ///< how many samples `method = auto` gave to the stiff method
 } kernelc_report;
 
 /// Returns when the results are complete, on the GPU too.

@@ -35,6 +35,8 @@ class Report:
     device: str
     mode: str
     seconds: float
+    stiff: int = 0
+    """How many samples `method = auto` gave to the stiff method."""
 
 
 class Results(dict[str, NDArray[Any]]):

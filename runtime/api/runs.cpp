@@ -24,6 +24,7 @@ class Report : public kernelc_report {
     failed = run.failed_samples();
     std::ranges::copy(run.status_counts, status_counts);
     steps = run.steps;
+    stiff = run.turned_stiff;
     rounds = run.rounds;
     lane_use = run.lane_use;
     threads = run.threads;

@@ -24,6 +24,7 @@ class Run {
         driver_(program.gpu.driver()),
         launch_(launch),
         mode_(mode),
+        listed_(launch.shared->rows, launch.shared->rows != nullptr ? launch.samples : 0),
         layout_(description, launch, &residence),
         steps_per_slice_(program.capacity().operations_per_second(description.precision) *
                          slice_time.count() / operations_per_turn(description.work)) {}
@@ -44,9 +45,10 @@ class Run {
     std::size_t available = free - free / 16;
     if (memory_limit > 0) available = std::min<std::size_t>(available, memory_limit);
     while (!memory_) {
-      plan_ = plan_memory(
-          {layout_, program_.code, mode_, launch_.samples, most_rows(), program_.resident_blocks(mode_)},
-          available);
+      plan_ = plan_memory({layout_, program_.code, mode_,
+                           listed_.empty() ? launch_.samples : listed_.back() + 1 - listed_.front(),
+                           most_rows(), program_.resident_blocks(mode_), !listed_.empty()},
+                          available);
       try {
         memory_.emplace(program_.gpu, plan_.bytes);
       } catch (const OutOfDeviceMemory&) {
@@ -57,13 +59,15 @@ class Run {
   }
 
   GpuRun execute(const Progress& progress) {
+    cut_into_chunks();
     GpuRun run{.threads = plan_.blocks * abi::block_threads,
-               .chunks = (launch_.samples + plan_.chunk_rows - 1) / plan_.chunk_rows,
+               .chunks = std::ssize(cuts_),
                .bytes = static_cast<std::int64_t>(plan_.bytes)};
     chunks_.emplace(program_, plan_, memory_->get(), mode_, first_budget());
     upload_shared();
     upload(0);
     for (std::int64_t chunk = 0; chunk < run.chunks; ++chunk) {
+      upload_list(chunk);
       chunks_->begin(on_device(chunk));
       if (chunk > 0) download(chunk - 1);
       if (chunk + 1 < run.chunks) upload(chunk + 1);
@@ -72,8 +76,8 @@ class Run {
         counters = chunks_->next();
         if (progress)
           progress(run.tally.finished + static_cast<std::int64_t>(counters.finished), launch_.samples);
-      } while (std::cmp_less(counters.finished, rows_in(chunk)));
-      run.tally.finished += rows_in(chunk);
+      } while (std::cmp_less(counters.finished, samples_in(chunk)));
+      run.tally.finished += samples_in(chunk);
       run.tally.steps += static_cast<abi::Count>(counters.steps);
       run.tally.lane_steps += static_cast<abi::Count>(counters.lane_steps);
       run.tally.rounds += counters.rounds;
@@ -83,6 +87,22 @@ class Run {
   }
 
  private:
+  /// Consecutive rows, which are copied whole even if only some are run.
+  struct Chunk {
+    std::int64_t first_row;
+    std::int64_t rows;
+    std::span<const abi::Count> listed;
+  };
+
+  void cut_into_chunks() {
+    for (std::int64_t first = 0; listed_.empty() && first < launch_.samples; first += plan_.chunk_rows)
+      cuts_.push_back({first, std::min<std::int64_t>(plan_.chunk_rows, launch_.samples - first)});
+    for (std::span rest = listed_; !rest.empty(); rest = rest.subspan(cuts_.back().listed.size())) {
+      const std::span own(rest.begin(), std::ranges::lower_bound(rest, rest.front() + plan_.chunk_rows));
+      cuts_.push_back({own.front(), own.back() + 1 - own.front(), own});
+    }
+  }
+
   // A round cannot be cut short, so it must fit in a slice. Fewer rows than threads would only waste the GPU.
   [[nodiscard]] std::int64_t most_rows() const {
     std::int64_t rows =
@@ -106,23 +126,26 @@ class Run {
   [[nodiscard]] const MemoryPlan::Buffers& buffers_of(std::int64_t chunk) const {
     return plan_.buffers[chunk % plan_.buffers.size()];
   }
-  [[nodiscard]] std::int64_t first_row(std::int64_t chunk) const { return chunk * plan_.chunk_rows; }
-  [[nodiscard]] std::int64_t rows_in(std::int64_t chunk) const {
-    return std::min<std::int64_t>(plan_.chunk_rows, launch_.samples - first_row(chunk));
+  [[nodiscard]] std::int64_t first_row(std::int64_t chunk) const { return cuts_[chunk].first_row; }
+  [[nodiscard]] std::int64_t rows_in(std::int64_t chunk) const { return cuts_[chunk].rows; }
+  [[nodiscard]] std::int64_t samples_in(std::int64_t chunk) const {
+    return listed_.empty() ? rows_in(chunk) : std::ssize(cuts_[chunk].listed);
   }
   [[nodiscard]] Address at(std::size_t offset) const { return memory_->get() + offset; }
 
   [[nodiscard]] abi::Launch on_device(std::int64_t chunk) const {
     return {.inputs = as_pointer<abi::Input>(at(buffers_of(chunk).input_table)),
             .results = as_pointer<void*>(at(buffers_of(chunk).result_table)),
-            .samples = rows_in(chunk),
+            .samples = samples_in(chunk),
             .first = launch_.first + first_row(chunk),
             .seed = launch_.seed,
             .shared = as_pointer<abi::Shared>(at(plan_.shared))};
   }
 
   void upload_shared() {
-    program_.transfers.upload(at(plan_.shared), launch_.shared, sizeof(abi::Shared));
+    abi::Shared shared = *launch_.shared;
+    if (!listed_.empty()) shared.rows = as_pointer<abi::Count>(at(plan_.listed_rows));
+    program_.transfers.upload(at(plan_.shared), &shared, sizeof shared);
     for (std::size_t i = 0; i < layout_.inputs.size(); ++i)
       program_.transfers.upload(at(buffers_of(0).inputs[i]), launch_.inputs[i].data,
                                 layout_.inputs[i].shared);
@@ -165,6 +188,20 @@ class Run {
       program_.transfers.upload_rows(at(buffers_of(chunk).inputs[i]), input_rows(i, chunk), rows_in(chunk),
                                      layout_.inputs[i].row, layout_.inputs[i].stride);
     }
+    // The rows that are not run must come back as they were.
+    for (std::size_t i = 0; samples_in(chunk) < rows_in(chunk) && i < layout_.results.size(); ++i) {
+      program_.transfers.upload(at(buffers_of(chunk).results[i]), result_rows(i, chunk),
+                                rows_in(chunk) * layout_.results[i].row);
+    }
+    program_.transfers.wait();
+  }
+
+  /// All chunks share one list, so the one before must have ended.
+  void upload_list(std::int64_t chunk) {
+    if (listed_.empty()) return;
+    std::vector<abi::Count> rows;
+    for (const abi::Count row : cuts_[chunk].listed) rows.push_back(row - first_row(chunk));
+    program_.transfers.upload(at(plan_.listed_rows), rows.data(), std::span(rows).size_bytes());
     program_.transfers.wait();
   }
 
@@ -179,9 +216,11 @@ class Run {
   const Driver& driver_;
   const abi::Launch& launch_;
   Mode mode_;
+  std::span<const abi::Count> listed_;  ///< empty where every row is run
   RowLayout layout_;
   double steps_per_slice_;  ///< of all samples together
   MemoryPlan plan_;
+  std::vector<Chunk> cuts_;
   std::optional<DeviceMemory> memory_;
   std::optional<ChunkRunner> chunks_;
 };

@@ -30,6 +30,7 @@ MemoryPlan lay_out(const MemoryNeeds& needs, std::int64_t rows) {
   plan.counters = reserve(sizeof(abi::Counters));
   plan.carried = reserve(plan.slots * needs.code.carried_bytes);
   plan.scratch = reserve(threads * needs.code.scratch_bytes);
+  if (needs.lists_rows) plan.listed_rows = reserve(rows * sizeof(abi::Count));
   if (needs.mode == Mode::compacted || needs.mode == Mode::reordered) {
     plan.maps = {reserve(plan.slots * sizeof(unsigned)), reserve(plan.slots * sizeof(unsigned))};
   }

@@ -30,6 +30,7 @@ struct MemoryPlan {
   std::size_t counters = 0;
   std::size_t carried = 0;
   std::size_t scratch = 0;
+  std::size_t listed_rows = 0;
   std::vector<std::size_t> maps;
   /// Two if there are several chunks, so that one set is copied while the other is in use.
   std::vector<Buffers> buffers;
@@ -42,6 +43,7 @@ struct MemoryNeeds {
   std::int64_t samples;
   std::int64_t most_rows;    ///< in a chunk
   std::int64_t most_blocks;  ///< that the GPU holds at once
+  bool lists_rows = false;
 };
 
 /// The largest chunks that fit. Throws `OutOfDeviceMemory` if one sample does not.

@@ -23,44 +23,115 @@ double stability_limit(const dsl::Tableau& method) {
   }
 }
 
-}  // namespace
+/// How far the test moves an element, and its unit of length there. Rounding must not swamp it.
+Term probe_length(Workspace& work, const Tensor& y, Value position) {
+  const Term rtol = work.term(work.keys.rtol);
+  const Term size = abs(work.element(y, position));
+  return fma(size, greater(rtol, std::sqrt(rtol.epsilon())), work.element(work.keys.atol, position));
+}
 
-// The power method on differences of f finds the Jacobian's largest eigenvalue. Its first iteration only
-// takes f(t, y).
-Term looks_stiff(Workspace& work, Term t, const Tensor& y, Term size) {
-  constexpr std::int64_t iterations = 12;
-  constexpr std::int64_t unsettled_iterations = 4;
+/// The power method on differences of f finds the Jacobian's largest eigenvalue. Says whether that exceeds
+/// `rate` in size, unless its mode grows, as in a blow-up. The first iteration only takes f(t, y), and the
+/// last two give the estimate, since a pair of eigenvalues makes the growth alternate.
+Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, Term rate, std::int64_t iterations) {
   lower::Tensors& tensors = work.tensors;
-  const auto at = [&](const Tensor& vector, Value i) { return work.term(tensors.read(vector, i)); };
-  const auto length = [&](const Tensor& vector) {
-    return work.term(tensors.fold(
-        vector.size(), [&](Value i) -> Value { return abs(at(vector, i)); },
-        [&](Value a, Value b) -> Value { return work.term(a) + work.term(b); }));
+  const auto sum = [&](const Elements& elements) {
+    return work.term(tensors.fold(y.size(), elements,
+                                  [&](Value a, Value b) -> Value { return work.term(a) + work.term(b); }));
   };
-  const Term reach = length(y) * std::sqrt(t.epsilon()) + t.epsilon() * t.epsilon();
   const Place base = work.carry(y);
-  const Place nudge = work.carry(y);
-  const Cell growth(work.flow, t.like(1));
-  const Term per_rate = size / (0.5 * stability_limit(work.ode.method()));
+  // In units of `probe_length`. Any start will do that is unlikely to miss the fastest mode.
+  const Place direction = tensors.allocate(y.type, y.shape);
+  tensors.assign(direction, [&](Value i) -> Value {
+    const Term count = work.term(i).to(t.type()) * 0.618 + 0.3;
+    return count - count.with(Op::floor) - 0.5;
+  });
+  const Cell growth(work.flow, t.like(0));
+  const Cell earlier_growth(work.flow, t.like(0));
+  const Cell turn(work.flow, t.like(0));
+  const Cell scale(work.flow, t.like(0));
   work.flow.repeat(work.build.integer(0), work.build.integer(iterations), false, [&](Value index) {
     const Term is_first = work.term(index).is(0);
-    const Tensor direction = tensors.contents(nudge);
-    const Term scale = select(is_first, t.like(0), reach / length(direction));
-    const Tensor point = tensors.generate(
-        y.type, y.shape, [&](Value i) -> Value { return fma(at(direction, i), scale, at(y, i)); });
-    const Tensor slope = work.ode.read(t, point).slope;
-    const Tensor before = tensors.contents(base);
-    tensors.assign(nudge, [&](Value i) -> Value {
-      // Any start will do that is unlikely to miss the fastest mode.
-      const Term count = work.term(i).to(t.type()) * 0.618 + 0.3;
-      return select(is_first, count - count.with(Op::floor) - 0.5, fma(at(before, i), -1, at(slope, i)));
+    const Tensor nudge = tensors.generate(y.type, y.shape, [&](Value i) -> Value {
+      return work.element(tensors.contents(direction), i) * *scale;
     });
-    tensors.assign(
-        base, [&](Value i) -> Value { return select(is_first, fma(at(slope, i), 1, 0), at(before, i)); });
-    growth.set_if(work.term(index) >= unsettled_iterations,
-                  *growth * (length(tensors.contents(nudge)) / reach * per_rate));
+    const Tensor point = tensors.generate(y.type, y.shape, [&](Value i) -> Value {
+      return fma(work.element(nudge, i), probe_length(work, y, i), work.element(y, i));
+    });
+    const Tensor slope = work.isolated(work.ode.read(t, point).slope);
+    work.assign_if(is_first, base, slope);
+    tensors.assign(direction, [&](Value i) -> Value {
+      const Term change = work.element(slope, i) - work.element(tensors.contents(base), i);
+      const Term scaled = change * (t.like(1) / probe_length(work, y, i));
+      // The nudge may have left the domain of one equation, while the others still tell.
+      return select(is_first, work.element(tensors.contents(direction), i),
+                    select(is_finite(scaled), scaled, 0));
+    });
+    const Tensor image = tensors.contents(direction);
+    earlier_growth.set(*growth);
+    growth.set(sum([&](Value i) -> Value { return abs(work.element(image, i)); }));
+    scale.set(t.like(1) / *growth);
+    turn.set(sum(
+        [&](Value i) -> Value { return abs(fma(work.element(image, i), -*scale, work.element(nudge, i))); }));
   });
-  return *growth > 1;
+  // A growing mode keeps its direction. One that decays is reversed, which is a turn of 2.
+  return (*growth / rate) * (*earlier_growth / rate) > 1 && *turn > 0.5;
+}
+
+// A test costs every lane about a step, so the fewer steps are at stake, the later it comes. With steps of
+// which the span holds n, it waits `patience / n` attempts, on top of as many as there have been.
+constexpr double patience = 4e4;
+constexpr double attempts_to_settle = 12;
+constexpr double attempts_to_confirm = 6;
+
+}  // namespace
+
+Term looks_stiff(Workspace& work, Term t, const Tensor& y, Term size) {
+  constexpr std::int64_t iterations = 5;
+  const Term rate = size.like(0.5 * stability_limit(work.ode.method())) / size;
+  return has_mode_faster_than(work, t.with(Op::isolate), work.isolated(y), rate, iterations);
+}
+
+StiffnessTest::StiffnessTest(Workspace& work, const StepControl& control)
+    : work_(work),
+      control_(control),
+      rise_(work.t0.like(0)),
+      bar_(work.flow, rise_),
+      is_suspect_(work.flow, work.truth(false)) {
+  if (!is_needed()) return;
+  work.lowering.description.may_turn_stiff = true;
+  rise_ = work.held(select(work.term(work.keys.is_fixed), rise_, abs(work.t1 - work.t0) * (1 / patience)));
+  bar_.set(rise_ * -attempts_to_settle);
+}
+
+void StiffnessTest::count_attempt_if(Term counts) const {
+  if (is_needed()) bar_.set(*bar_ + select(counts, rise_, 0));
+}
+
+Term StiffnessTest::is_last_chance() const { return !(work_.is_sound() && control_.has_budget()); }
+
+Term StiffnessTest::is_due() const {
+  return is_needed() ? control_.size() < *bar_ || is_last_chance() : work_.truth(false);
+}
+
+void StiffnessTest::run(const Tensor& y) {
+  const Keys& keys = work_.keys;
+  const Term t = *control_.t;
+  const Term size = control_.size();
+  const Term made = (*control_.attempts).to(t.type());
+  const Term ahead = abs(work_.t1 - t) / size;
+  // The stiff method takes some hundred steps itself, with linear algebra that grows with the states. It
+  // starts from `t0`, and takes more and dearer steps over what was mild.
+  const Term pays = ahead > fma(made, 3, 250 + 2 * static_cast<double>(work_.ode.size()));
+  const Term would_run_out = made + ahead > work_.term(keys.max_steps).to(t.type());
+  const Term may_grow = !work_.term(keys.is_fixed) && size * 2 < abs(work_.term(keys.dt_max));
+
+  const Term is_held_back = work_.term(work_.flow.choose(
+      (pays || would_run_out) && may_grow, [&]() -> Value { return looks_stiff(work_, t, y, size); },
+      [&]() -> Value { return work_.truth(false); }));
+  work_.failure.set_if(is_held_back && (*is_suspect_ || is_last_chance()), turned_stiff);
+  is_suspect_.set(is_held_back);
+  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -made)));
 }
 
 }  // namespace kernelc::solve
