@@ -66,23 +66,22 @@ class Integrator {
     move_if(*reaches_end, attempt);
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
-    flow_.branch(rarely(events_.are_pending() || stiffness_.is_due()), [&] {
-      flow_.branch(stiffness_.is_needed() ? events_.are_pending() : work_.truth(has_events_),
-                   [&] { resolve_events(); });
-      flow_.branch(
-          has_events_ ? stiffness_.is_due() && !events_.has_stopped() : work_.truth(stiffness_.is_needed()),
-          [&] {
-            events_.set_equations();
-            stiffness_.run(state());
-          });
+    const Term is_wanted = events_.are_pending() || stiffness_.is_due();
+    const auto unless_implied = [&](Term cause) {
+      return cause == Value(is_wanted) ? work_.truth(true) : cause;
+    };
+    flow_.branch(rarely(is_wanted), [&] {
+      flow_.branch(unless_implied(events_.are_pending()), [&] {
+        const Point point = events_.resolve();
+        stepper_->start(point.slope);
+        peaks_.start_from(point);
+      });
+      flow_.branch(unless_implied(stiffness_.is_due()), [&] {
+        events_.set_equations();
+        stiffness_.run(state(), events_.has_stopped());
+      });
       goes_on.set(can_go_on());
     });
-  }
-
-  void resolve_events() {
-    const Point point = events_.resolve();
-    stepper_->start(point.slope);
-    peaks_.start_from(point);
   }
 
   Attempt take_step() {

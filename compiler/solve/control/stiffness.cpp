@@ -71,8 +71,10 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, Term rate, s
     earlier_growth.set(*growth);
     growth.set(sum([&](Value i) -> Value { return abs(work.element(image, i)); }));
     scale.set(t.like(1) / *growth);
-    turn.set(sum(
-        [&](Value i) -> Value { return abs(fma(work.element(image, i), -*scale, work.element(nudge, i))); }));
+    const Term onwards = work.progress(*scale);
+    turn.set(sum([&](Value i) -> Value {
+      return abs(fma(work.element(image, i), -onwards, work.element(nudge, i)));
+    }));
   });
   // A growing mode keeps its direction. One that decays is reversed, which is a turn of 2.
   return (*growth / rate) * (*earlier_growth / rate) > 1 && *turn > 0.5;
@@ -80,9 +82,9 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, Term rate, s
 
 // A test costs every lane about a step, so the fewer steps are at stake, the later it comes. With steps of
 // which the span holds n, it waits `patience / n` attempts, on top of as many as there have been.
-constexpr double patience = 4e4;
+constexpr double patience = 5e4;
 constexpr double attempts_to_settle = 12;
-constexpr double attempts_to_confirm = 6;
+constexpr double attempts_to_confirm = 5.5;
 
 }  // namespace
 
@@ -114,7 +116,7 @@ Term StiffnessTest::is_due() const {
   return is_needed() ? control_.size() < *bar_ || is_last_chance() : work_.truth(false);
 }
 
-void StiffnessTest::run(const Tensor& y) {
+void StiffnessTest::run(const Tensor& y, Term has_stopped) {
   const Keys& keys = work_.keys;
   const Term t = *control_.t;
   const Term size = control_.size();
@@ -126,9 +128,10 @@ void StiffnessTest::run(const Tensor& y) {
   const Term would_run_out = made + ahead > work_.term(keys.max_steps).to(t.type());
   const Term may_grow = !work_.term(keys.is_fixed) && size * 2 < abs(work_.term(keys.dt_max));
 
-  const Term is_held_back = work_.term(work_.flow.choose(
-      (pays || would_run_out) && may_grow, [&]() -> Value { return looks_stiff(work_, t, y, size); },
-      [&]() -> Value { return work_.truth(false); }));
+  const Term is_held_back =
+      work_.term(work_.flow.choose((pays || would_run_out) && may_grow && !has_stopped,
+                                   [&]() -> Value { return looks_stiff(work_, t, y, size); },
+                                   [&]() -> Value { return work_.truth(false); }));
   work_.failure.set_if(is_held_back && (*is_suspect_ || is_last_chance()), turned_stiff);
   is_suspect_.set(is_held_back);
   bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -made)));

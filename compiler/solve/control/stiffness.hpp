@@ -14,14 +14,14 @@ class StiffnessTest {
  public:
   StiffnessTest(Workspace& work, const StepControl& control);
 
-  [[nodiscard]] bool is_needed() const { return work_.ode.model().solve.tests_stiffness; }
   void count_attempt_if(Term counts) const;
   /// Seldom holds, and costs a step one comparison.
   [[nodiscard]] Term is_due() const;
   /// Needs: the equations set as for a step from `y`.
-  void run(const Tensor& y);
+  void run(const Tensor& y, Term has_stopped);
 
  private:
+  [[nodiscard]] bool is_needed() const { return work_.ode.model().solve.tests_stiffness; }
   [[nodiscard]] Term is_last_chance() const;
 
   Workspace& work_;
