@@ -12,12 +12,14 @@ add_library(kernelc_compiler STATIC
   passes/probe_by_bits.cpp passes/sink.cpp
   passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
   print/outlining.cpp print/detours.cpp print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
-  lower/discontinuities.cpp lower/routine.cpp lower/unstored.cpp
+  lower/discontinuities.cpp lower/routine.cpp lower/shadowing.cpp lower/unstored.cpp
+  solve/bounds/arc.cpp solve/bounds/enclosure.cpp solve/bounds/features.cpp solve/bounds/rounding_error.cpp
+  solve/problem/loops.cpp solve/control/filling.cpp solve/control/guard.cpp solve/control/tolerances.cpp
   solve/control/first_step.cpp solve/control/retrace.cpp solve/control/step_control.cpp solve/control/stiffness.cpp
   solve/events/actions.cpp solve/events/event_functions.cpp solve/events/events.cpp solve/events/root_search.cpp
   solve/events/schedule.cpp
   solve/integrate.cpp solve/lower_model.cpp solve/workspace.cpp
-  solve/outputs/peaks.cpp solve/outputs/saved_values.cpp
+  solve/outputs/heights.cpp solve/outputs/peaks.cpp solve/outputs/saved_values.cpp
   solve/problem/blind_spots.cpp solve/problem/ode.cpp solve/problem/structure.cpp solve/problem/switches.cpp
   solve/sensitivity/tangents.cpp
   solve/steppers/collocation.cpp solve/steppers/continuous_extension.cpp solve/steppers/interpolant.cpp

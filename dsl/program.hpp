@@ -312,6 +312,8 @@ struct SolveKeys {
   /// Null where `dt` fixes the step.
   const Function* norm = nullptr;
   const Function* controller = nullptr;
+  /// Whether `atol` follows the size of each element, unless a run gives one. The norm then takes an array.
+  bool scales_atol = false;
 };
 
 struct ArrayInput {

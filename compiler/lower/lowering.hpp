@@ -48,6 +48,8 @@ struct Lowering {
   std::unordered_map<std::string, Tensor> fitted;
   /// The direction of the first element of an input that `diff` is by; those of the others follow.
   std::unordered_map<const dsl::Variable*, std::int64_t> directions;
+  /// The element that each of those directions is of.
+  std::map<std::int64_t, Value> varied;
   std::int64_t directions_used = 0;
   std::vector<dsl::Diagnostic> errors;
 };

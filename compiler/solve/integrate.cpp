@@ -3,6 +3,7 @@
 
 #include "compiler/solve/integrate.hpp"
 
+#include "compiler/solve/control/guard.hpp"
 #include "compiler/solve/control/retrace.hpp"
 #include "compiler/solve/events/events.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
@@ -24,8 +25,9 @@ class Integrator {
         stepper_(make_stepper(work, has_events_)),
         events_(work, control, state_, phase_),
         saved_(work, interface),
-        peaks_(work),
-        retrace_(work, phase_, reads_interpolants() && stepper_->checks_interpolants()) {
+        peaks_(work, y0),
+        guard_(work, control),
+        retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()) {
     work.lowering.description.has_side_steps = !always_steps_on();
   }
 
@@ -67,6 +69,7 @@ class Integrator {
     flow_.branch(rarely(events_.are_pending()), [&] {
       const Point point = events_.resolve();
       stepper_->start(point.slope);
+      control_.filling.restart(point.t);
       peaks_.start_from(point);
       goes_on.set(can_go_on());
     });
@@ -90,8 +93,9 @@ class Integrator {
       is_spoiled = !work_.term(flow_.fault()).is(0) || !work_.poison(step->solution).is(0);
     const bool searches = events_.have_located_roots() || !peaks_.empty();
     const std::optional<Interpolant> sketch = searches ? step->sketch() : std::nullopt;
-    Attempt attempt{std::move(step), end, is_spoiled, events_.look_ahead(end, reading, sketch),
-                    peaks_.look_ahead(t, end, sketch)};
+    const Events::Outlook events = events_.look_ahead(end, reading, sketch);
+    const Peaks::Outlook peaks = peaks_.look_ahead(*step, t, state(), end, sketch);
+    Attempt attempt{std::move(step), end, is_spoiled, events, peaks};
     if (!sketch) return attempt;
     const Term is_unresolved = !retrace_.is_resolved(*sketch);
     if (events_.have_located_roots())
@@ -116,15 +120,17 @@ class Integrator {
   /// Says whether the step stands.
   Term judge(const Attempt& attempt) {
     const Term t_next = attempt.end.t;
-    const StepControl::Verdict verdict =
-        events_.pace(control_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next)),
-                     attempt.events, t_next);
     const Term is_attempt = carries_phase() ? phase_.is(Phase::stepping) : work_.truth(true);
+    const StepControl::Verdict verdict = guard_.review(
+        control_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt),
+        *attempt.step, {*control_.t, state(), {}}, t_next, is_attempt);
     const Term is_blocked = is_attempt && events_.is_blocked(attempt.is_spoiled, attempt.end);
     const Term counts =
         is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);
     const Term is_piece = retrace_.is_under_way();
     control_.record_if(counts, verdict);
+    guard_.record_if(counts);
+    control_.learn_if(counts && !verdict.is_accepted, *attempt.step, state(), t_next);
     phase_.set_if(is_blocked, Phase::blocked);
     // The step only just got past where the equations end. Attempts take over from here.
     control_.retreat_if(is_piece && attempt.is_spoiled, t_next);
@@ -226,6 +232,7 @@ class Integrator {
   Events events_;
   SavedValues saved_;
   Peaks peaks_;
+  Guard guard_;
   Retrace retrace_;
 };
 

@@ -99,6 +99,7 @@ class ModelLowering {
     if (written.dt != nullptr) return keys;
     keys.rtol = real("rtol", written.rtol, Keys::default_rtol);
     keys.atol = read_key("atol", written.atol, build_.real(lowering_.real, Keys::default_atol));
+    keys.has_atol = written.atol != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt0 = real("dt0", written.dt0, 0);
     keys.has_dt0 = written.dt0 != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt_max = real("dt_max", written.dt_max, std::numeric_limits<double>::infinity());

@@ -37,6 +37,15 @@ void Workspace::fail_on(Value fault, Term condition) {
   fail_if(condition, status);
 }
 
+Term Workspace::element(const Place& vector, Value position) {
+  if (vector.stored) return element(tensors.contents(vector), position);
+  return term(flow[vector.first_slot + build.known(position)->bits]);
+}
+
+Term Workspace::any_of(std::int64_t count, const std::function<Term(Value)>& holds) {
+  return term(tensors.fold(count, holds, [&](Value a, Value b) { return build(Op::bit_or, a, b); }));
+}
+
 Term Workspace::poison(const Tensor& vector) {
   const lower::Flow::Frame frame(flow);
   const Cell total(flow, t0.like(0));

@@ -49,6 +49,8 @@ struct Workspace {
   [[nodiscard]] Term element(const Tensor& vector, Value position) {
     return term(tensors.read(vector, position));
   }
+  [[nodiscard]] Term element(const Place& vector, Value position);
+  [[nodiscard]] Term any_of(std::int64_t count, const std::function<Term(Value position)>& holds);
   [[nodiscard]] Term truth(bool value) const { return term(build.boolean(value)); }
   [[nodiscard]] Term never() const { return t0.like(std::numeric_limits<double>::infinity()); }
   [[nodiscard]] Term held(Term value) const { return term(lowering.held(value)); }

@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "dsl/check/checker.hpp"
 #include "dsl/limits.hpp"
 
@@ -129,9 +131,16 @@ void Checker::check_step_control(const Settings& settings, Span span) {
   const auto any = [&](const Type& type) {
     return make_.reference(make_.variable("", span, Variable::Role::bound, type));
   };
+  const ast::Expr* norm = settings.contains("norm") ? settings.at("norm")->value : nullptr;
+  const auto* name = norm != nullptr ? std::get_if<ast::Name>(&norm->node) : nullptr;
+  const auto is_users = [&](const auto* entry) { return !sources_[entry->span.file].is_library; };
+  keys.scales_atol =
+      !settings.contains("atol") &&
+      (name == nullptr || std::ranges::none_of(functions_.visible(name->text, context_.horizon), is_users));
   keys.norm =
       check_callback(settings, "norm", {"rms_norm", span},
-                     {any(states), any(states), any(states), any(atol), any({})}, "err, y0, y1, atol, rtol");
+                     {any(states), any(states), any(states), any(keys.scales_atol ? states : atol), any({})},
+                     "err, y0, y1, atol, rtol");
   keys.controller = check_callback(
       settings, "controller", {"pi_control", span},
       {any({}), any({}), any({Kind::boolean}), make_.integer(span, keys.method->estimate_order())},

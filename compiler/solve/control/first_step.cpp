@@ -5,12 +5,14 @@ namespace kernelc::solve {
 using ir::Term;
 
 Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, const Keys& keys,
-                         const Tensor& y, const Tensor& slope) {
+                         const Tensor& atol, const Tensor& y, const Tensor& slope) {
   const Term t0(build, keys.t0);
   const Term t1(build, keys.t1);
   const Term span = abs(t1 - t0);
   const Term fallback = lesser(span, 1) * 1e-6;
-  const auto size_of = [&](const Tensor& vector) { return Term(build, ode.norm(vector, y, y, keys)); };
+  const auto size_of = [&](const Tensor& vector) {
+    return Term(build, ode.norm(vector, y, y, atol, keys.rtol));
+  };
   const auto element = [&](const Tensor& vector, Value position) {
     return Term(build, tensors.read(vector, position));
   };

@@ -8,6 +8,7 @@ namespace kernelc::solve {
 /// A first step's size, from the slope at the start and one more inside the span. Always finite and positive.
 /// The method is in Hairer, Norsett and Wanner, Solving Ordinary Differential Equations I, section II.4.
 [[nodiscard]] ir::Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors,
-                                           const Keys& keys, const Tensor& y, const Tensor& slope);
+                                           const Keys& keys, const Tensor& atol, const Tensor& y,
+                                           const Tensor& slope);
 
 }  // namespace kernelc::solve

@@ -10,7 +10,8 @@ constexpr double least_growth = 0.1;
 
 }  // namespace
 
-Retrace::Retrace(Workspace& work, const PhaseCell& phase, bool is_needed) : work_(work), phase_(phase) {
+Retrace::Retrace(Workspace& work, const PhaseCell& phase, Tolerances& tolerances, bool is_needed)
+    : work_(work), phase_(phase), tolerances_(tolerances) {
   if (!is_needed) return;
   const Place y = work.tensors.allocate(work.lowering.real, {work.ode.size()});
   work.tensors.assign(y, [&](Value) -> Value { return work.t0.like(0); });
@@ -43,21 +44,16 @@ Tensor Retrace::state_at(Term t_next, const Tensor& solution) {
   });
 }
 
-// A fixed step has no tolerances of its own. Below the floor, an estimate is mostly rounding.
-Term Retrace::tolerance(const Tensor& y0, const Tensor& y1, Value position) {
-  const Keys& keys = work_.keys;
-  const bool has_keys = work_.ode.can_adapt();
-  const Term rtol = has_keys ? work_.term(keys.rtol) : work_.t0.like(Keys::default_rtol);
-  const Term atol = has_keys ? work_.element(keys.atol, position) : rtol.like(Keys::default_atol);
-  const Term before = abs(work_.element(y0, position));
-  return fma(greater(before, abs(work_.element(y1, position))), greater(rtol, 1000 * rtol.epsilon()), atol);
+Term Retrace::tolerance(const Tensor& y0, const Tensor& y1, Value position, Tolerances::Direction direction) {
+  return select(tolerances_.is_filling(position), work_.never(),
+                tolerances_.allowed(y0, y1, position, direction));
 }
 
 Term Retrace::scaled_error(const Interpolant& path) {
-  const auto norm = [&](const std::vector<Tensor>& vectors) {
+  const auto norm = [&](const std::vector<Tensor>& vectors, Tolerances::Direction direction) {
     const auto scaled = [&](Value i) -> Value {
       const Term error = abs(work_.element(vectors[0], i));
-      return select(error.is(0), error, error / tolerance(vectors[1], vectors[2], i));
+      return select(error.is(0), error, error / tolerance(vectors[1], vectors[2], i, direction));
     };
     return work_.term(work_.tensors.fold(work_.ode.size(), scaled,
                                          [&](Value a, Value b) { return work_.build(Op::max, a, b); }));

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compiler/solve/control/tolerances.hpp"
 #include "compiler/solve/phase.hpp"
-#include "compiler/solve/steppers/interpolant.hpp"
 
 namespace kernelc::solve {
 
@@ -15,7 +15,7 @@ namespace kernelc::solve {
 class Retrace {
  public:
   /// Unless it `is_needed`, this lowers nothing.
-  Retrace(Workspace& work, const PhaseCell& phase, bool is_needed);
+  Retrace(Workspace& work, const PhaseCell& phase, Tolerances& tolerances, bool is_needed);
 
   [[nodiscard]] bool is_needed() const { return destination_.has_value(); }
   [[nodiscard]] Term is_under_way() const;
@@ -41,11 +41,13 @@ class Retrace {
   };
 
   void begin_if(Term condition, const Interpolant& path);
-  [[nodiscard]] Term tolerance(const Tensor& y0, const Tensor& y1, Value position);
+  [[nodiscard]] Term tolerance(const Tensor& y0, const Tensor& y1, Value position,
+                               Tolerances::Direction direction = {});
   [[nodiscard]] Term scaled_error(const Interpolant& path);
 
   Workspace& work_;
   const PhaseCell& phase_;
+  Tolerances& tolerances_;
   std::optional<Destination> destination_;
 };
 

@@ -17,9 +17,11 @@ StepControl::StepControl(Workspace& work, const Tensor& y0)
     : t(work.flow, work.t0),
       attempts(work.flow, work.build.integer(0)),
       accepted(work.flow, work.build.integer(0)),
+      tolerances(work),
+      filling(work, tolerances),
       work_(work),
       grid_point_(work.flow, work.build.real(ir::Type::f64, 1)),
-      size_(work.flow, work.t0.like(0)),
+      size_(work.flow, work.never()),
       previous_error_(work.flow, work.t0.like(1)) {
   work.fail_if(!keys_are_sound(), Status::invalid);
   work.fail_if(!is_finite(work.t1 - work.t0) || !work.poison(y0).is(0), Status::non_finite);
@@ -29,7 +31,9 @@ StepControl::StepControl(Workspace& work, const Tensor& y0)
   const Term moves = !work.t0.is(work.t1);
   work.fail_if(moves, work.take_fault());
   work.fail_if(moves && !work.poison(first_slope).is(0), Status::non_finite);
-  if (work.ode.can_adapt()) size_.set(first_size(y0));
+  if (!work.ode.can_adapt()) return;
+  size_.set_if(!work.term(work.keys.is_fixed), first_size(y0));
+  tolerances.start(*size_);
 }
 
 Term StepControl::keys_are_sound() {
@@ -50,7 +54,8 @@ Term StepControl::first_size(const Tensor& y0) {
   const Value wanted = work_.flow.choose(
       keys.has_dt0, [&]() -> Value { return abs(work_.term(keys.dt0)); },
       [&]() -> Value {
-        return estimate_first_step(work_.ode, work_.build, work_.tensors, keys, y0, first_slope);
+        return estimate_first_step(work_.ode, work_.build, work_.tensors, keys,
+                                   tolerances.absolute_at_start(y0), y0, first_slope);
       });
   // The estimate's probe is no part of the solution, and neither are its faults.
   work_.flow.take_fault();
@@ -96,18 +101,23 @@ Term StepControl::next_time() {
     const Term point = work_.held(fma(*size_, work_.direction, *t));
     return select(*size_ >= abs(work_.t1 - *t), work_.t1, point);
   };
-  const Value time =
-      work_.flow.choose(work_.keys.is_fixed, [&]() -> Value { return next_on_grid(); }, by_size);
+  const auto by_grid = [&]() -> Value {
+    const Term point = next_on_grid();
+    if (!work_.ode.switches().has_located()) return point;
+    return select(*size_ * 1.01 >= abs(point - *t), point, work_.held(fma(*size_, work_.direction, *t)));
+  };
+  const Value time = work_.flow.choose(work_.keys.is_fixed, by_grid, by_size);
   return work_.term(work_.build.label(time, {"t_next"}));
 }
 
-Term StepControl::error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1) {
-  const Term fine = work_.term(work_.ode.norm(errors[0], y0, y1, work_.keys));
+Term StepControl::error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1,
+                             const Tensor& atol) {
+  const Term fine = work_.term(work_.ode.norm(errors[0], y0, y1, atol, work_.keys.rtol));
   if (errors.size() == 1) return fine;
   // fine^2 / sqrt(fine^2 + crude^2), without squaring either. A crude error that overflowed must not pass as
   // 0.
   const Term weight = work_.term(work_.lowering.constant(dsl::Kind::real, work_.ode.method().low_weight));
-  const Term crude = work_.term(work_.ode.norm(errors[1], y0, y1, work_.keys)) * weight;
+  const Term crude = work_.term(work_.ode.norm(errors[1], y0, y1, atol, work_.keys.rtol)) * weight;
   const Term ratio = crude / fine;
   const Term tempered = fine / sqrt(fma(ratio, ratio, 1));
   return fma(crude, 0, select(fine.is(0), fine, tempered));
@@ -115,17 +125,23 @@ Term StepControl::error_norm(std::span<const Tensor> errors, const Tensor& y0, c
 
 // With its ends held still, the derivative of a step is that step on the variational equations, and the
 // derivative of its error estimate is their error estimate.
-Term StepControl::largest_error(Step& step, const Tensor& y) {
-  std::vector<Tensor> vectors = {y, step.solution};
-  std::ranges::move(step.errors(), std::back_inserter(vectors));
-  const Term largest = largest_with_derivatives(work_, vectors, [&](const std::vector<Tensor>& all) {
-    return error_norm(std::span(all).subspan(2), all[0], all[1]);
-  });
+Term StepControl::largest_error(const Tensor& y, const Tensor& solution, const std::vector<Tensor>& errors) {
+  std::vector<Tensor> vectors = {y, solution};
+  vectors.insert(vectors.end(), errors.begin(), errors.end());
+  const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
+    return error_norm(std::span(all).subspan(2), all[0], all[1], tolerances.absolute(direction));
+  };
+  const Term largest = largest_with_derivatives(work_, vectors, norm);
   return work_.term(work_.build.label(largest.with(Op::estimate), {"error"}));
 }
 
-StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut) {
+StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
+                                        Term is_attempt) {
   const Term overflow = work_.poison(step.solution);
+  tolerances.observe_if(is_attempt, y);
+  // Outside the branch below, so that the branch for elements that are filling is one of the step's own.
+  const Filling::Review review = work_.ode.can_adapt() ? filling.review(step, *t, y, t_next, is_attempt)
+                                                       : Filling::Review{{}, work_.never()};
   const lower::Flow::Frame frame(work_.flow);
   const Cell passed(work_.flow, work_.truth(true));
   const Cell failure(work_.flow, work_.code(Status::ok));
@@ -139,7 +155,11 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   };
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
-      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut)); });
+      [&] {
+        keep(judge_adaptive(largest_error(y, step.solution, review.errors), overflow, t_next, is_cut));
+      });
+  if (tolerances.may_be_scaled())
+    next_size.set(lesser(greater(review.longest, work_.smallest_step(t_next)), *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,
           *error};
@@ -178,10 +198,10 @@ StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term
           select(passed && !keeps_pace, error, *previous_error_)};
 }
 
-StepControl::Verdict StepControl::slowed(const Verdict& verdict, Term t_next, Term is_too_long) const {
-  const Term halves = verdict.is_accepted && is_too_long && !work_.term(work_.keys.is_fixed);
-  const Term wanted = select(halves, abs(t_next - *t) * 0.5, lesser(verdict.next_size, *size_ * 2));
-  return {verdict.is_accepted && !halves, verdict.failure, limited(wanted, *t), verdict.error_to_remember};
+void StepControl::learn_if(Term has_failed, Step& step, const Tensor& y, Term t_next) {
+  const Term is_due = (*attempts - *accepted).with(Op::bit_and, work_.build.integer(3)).is(0);
+  work_.flow.branch(rarely(tolerances.are_scaled() && has_failed && is_due),
+                    [&] { tolerances.allow_for_rounding(step, *t, y, t_next); });
 }
 
 void StepControl::retreat_if(Term condition, Term t_next) {

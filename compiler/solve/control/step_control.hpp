@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/solve/steppers/stepper.hpp"
+#include "compiler/solve/control/filling.hpp"
 
 namespace kernelc::solve {
 
@@ -21,11 +21,11 @@ class StepControl {
   /// Where the next attempt would end, if only the end of the span could cut it short.
   [[nodiscard]] Term next_time();
   /// Takes the flow's fault as the attempt's. One that `is_cut` short by an event does not slow the next.
-  [[nodiscard]] Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut);
-  /// For what error control does not see: steps at most double, and one that `is_too_long` is halved.
-  [[nodiscard]] Verdict slowed(const Verdict& verdict, Term t_next, Term is_too_long) const;
+  [[nodiscard]] Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt);
   /// Counts the attempt, and sets the next size.
   void record_if(Term counts, const Verdict& verdict);
+  /// After an attempt that has been counted: a run of failures may be down to rounding.
+  void learn_if(Term has_failed, Step& step, const Tensor& y, Term t_next);
   /// After a step that passed has proved unsound on the way to `t_next`.
   void retreat_if(Term condition, Term t_next);
   /// With a fixed step, after the clock has moved to a step's end. That `may_fall_short` of the grid.
@@ -39,20 +39,22 @@ class StepControl {
   Cell t;
   Cell attempts;
   Cell accepted;
+  Tolerances tolerances;
+  Filling filling;
 
  private:
   [[nodiscard]] Term keys_are_sound();
   Term first_size(const Tensor& y0);
   [[nodiscard]] Term limited(Term wanted, Term time) const;
   [[nodiscard]] Term next_on_grid() const;
-  Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1);
-  Term largest_error(Step& step, const Tensor& y);
+  Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1, const Tensor& atol);
+  Term largest_error(const Tensor& y, const Tensor& solution, const std::vector<Tensor>& errors);
   Verdict judge_fixed(Term overflow);
   Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut);
 
   Workspace& work_;
   Cell grid_point_;  ///< the number of the next, with a fixed step
-  Cell size_;        ///< of the next step, with error control
+  Cell size_;        ///< of the next step; with a fixed step, the most that the guard allows
   Cell previous_error_;
 };
 

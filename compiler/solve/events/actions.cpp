@@ -18,6 +18,8 @@ Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
   const Reading start = ode.read(work.t0, work.tensors.freeze(state));
   work.fail_on(start.conditions_fault);
   for (const Value outcome : start.switches.outcomes) frozen_.emplace_back(work.flow, outcome);
+  if (ode.switches().has_group())
+    reference_ = {work.carry(work.tensors.scalar(work.t0)), work.carry(work.tensors.freeze(state))};
   // A switch that is timed at the very start must still be seen to flip, or its time would have no effect.
   const Term earlier = work.t0 - work.progress(work.slack(work.t0) * 2);
   const Values before =
@@ -48,6 +50,7 @@ void Actions::set_equations(bool thaws_timed, bool thaws_located) {
   Ode& ode = work_.ode;
   for (std::size_t i = 0; i < vars_.size(); ++i) ode.vars[i] = work_.tensors.freeze(vars_[i]);
   ode.setting = {};
+  for (const Place& part : reference_) ode.setting.reference.push_back(work_.tensors.freeze(part));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     ode.setting.frozen.push_back(*frozen_[i]);
     ode.setting.is_thawed.push_back(work_.truth(ode.switches().is_timed(i) ? thaws_timed : thaws_located));
@@ -100,6 +103,10 @@ Values Actions::outcomes_after(Term t) {
 // Gives the conditions.
 Values Actions::freeze_switches(Term t) {
   Ode& ode = work_.ode;
+  if (!reference_.empty()) {
+    work_.assign(reference_[0], work_.tensors.scalar(t));
+    work_.assign(reference_[1], work_.tensors.freeze(state_));
+  }
   const Values outcomes = outcomes_after(t);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (ode.switches().is_timed(i)) frozen_[i].set(outcomes[i]);

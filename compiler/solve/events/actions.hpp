@@ -48,6 +48,7 @@ class Actions {
   const Cell& clock_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
+  std::vector<Place> reference_;  ///< of the group of switches
   std::vector<Cell> were_true_;
   std::deque<Schedule> schedules_;
   Cell is_thawed_;

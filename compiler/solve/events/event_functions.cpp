@@ -6,7 +6,7 @@
 
 namespace kernelc::solve {
 
-// A condition with a discontinuity in a loop has no function of its own, so the last stands for a change in
+// A discontinuity in an iteration has no function of its own, so the last stands for a change in
 // any condition, and is bisected.
 EventFunctions::EventFunctions(Workspace& work, const Actions& actions)
     : work_(work),
@@ -14,7 +14,7 @@ EventFunctions::EventFunctions(Workspace& work, const Actions& actions)
       last_root_(work.flow, -work.never()),
       crowded_roots_(work.flow, work.t0.like(0)) {
   const Switches& switches = work.ode.switches();
-  while (carried_.size() < switches.event_function_count() + std::size_t{!switches.in_loops().empty()})
+  while (carried_.size() < switches.event_function_count() + std::size_t{switches.has_one_in_iteration()})
     carried_.push_back(
         {{work.flow, work.t0.like(1)}, {work.flow, work.t0.like(0)}, {work.flow, work.truth(false)}});
 }
@@ -89,16 +89,6 @@ Term EventFunctions::may_have_root(const EventValues& values, Term length,
                                          : may_have_root(i, values[i], length));
   }
   return may;
-}
-
-Term EventFunctions::outruns(const EventValues& values, Term length) const {
-  const Switches& switches = work_.ode.switches();
-  Term any = work_.truth(false);
-  for (std::size_t i = 0; i < switches.event_function_count(); ++i) {
-    if (switches.is_curved_in_time(switches.switch_of(i)))
-      any = any || is_unresolved(carried(i), values[i], length);
-  }
-  return any;
 }
 
 Term EventFunctions::way_to_root() const {

@@ -33,8 +33,6 @@ class EventFunctions {
   // Of the step from where the sample stands to a point `length` further, which has these `values`.
   [[nodiscard]] Term may_have_root(const EventValues& values, Term length,
                                    const std::optional<Interpolant>& sketch) const;
-  /// Whether a function of time alone, which error control knows nothing of, turns too often.
-  [[nodiscard]] Term outruns(const EventValues& values, Term length) const;
 
   /// Whether a trigger has turned false. Nothing happens at such a root, so the step's end will do for it.
   [[nodiscard]] Term any_released(const EventValues& values) const;

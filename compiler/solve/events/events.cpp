@@ -73,15 +73,6 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
           reaches_tstop(end.t) || has_changed};
 }
 
-StepControl::Verdict Events::pace(const StepControl::Verdict& verdict, const Outlook& outlook,
-                                  Term t_next) const {
-  if (!work_.ode.can_adapt() || !work_.ode.switches().has_one_curved_in_time()) return verdict;
-  const Term length = abs(t_next - *control_.t);
-  const Term shortest =
-      greater(abs(work_.t1 - work_.t0) * std::sqrt(length.epsilon()), work_.slack(t_next) * 8);
-  return control_.slowed(verdict, t_next, functions_.outruns(outlook.values, length) && length > shortest);
-}
-
 Term Events::is_blocked(Term is_spoiled, const Point& end) const {
   if (!work_.ode.switches().may_block()) return work_.truth(false);
   return (is_spoiled || !work_.poison(end.slope).is(0)) && !actions_.is_thawed();

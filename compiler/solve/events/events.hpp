@@ -40,9 +40,6 @@ class Events {
   [[nodiscard]] Term reaches_tstop(Term t_next) const;
   [[nodiscard]] Outlook look_ahead(const Point& end, const Reading& reading,
                                    const std::optional<Interpolant>& sketch) const;
-  /// Overrules error control, which knows nothing of a switch such as sin(t) > 0.
-  [[nodiscard]] StepControl::Verdict pace(const StepControl::Verdict& verdict, const Outlook& outlook,
-                                          Term t_next) const;
   /// Whether an attempt `is_spoiled`, or has no slope at its end, perhaps only because it went past a root.
   [[nodiscard]] Term is_blocked(Term is_spoiled, const Point& end) const;
   [[nodiscard]] Landing locate(const Interpolant& path, const Outlook& outlook) const;

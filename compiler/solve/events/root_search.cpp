@@ -247,12 +247,6 @@ Term only_falls(const EventValue& first, const EventValue& last, Term width) {
          fma(first.rate + last.rate, width * (1.0 / 3), first.value) > last.value;
 }
 
-// The bound lets t^2 and t^3 leave a root in one step.
-Term is_unresolved(const EventValue& first, const EventValue& last, Term width) {
-  const HermiteCubic cubic(first, last, width);
-  return abs(cubic.cube) + abs(cubic.square) * 0.5 > greater(abs(first.value), abs(last.value)) * 1.1;
-}
-
 Root find_first_root(Workspace& work, Term start, const EventValues& at_start, Term end,
                      const std::function<EventValues(Term)>& evaluate) {
   const lower::Flow::Frame frame(work.flow);

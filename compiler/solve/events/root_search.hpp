@@ -36,9 +36,6 @@ struct Root {
 /// Whether it falls all the way between them, if it is convex there or a cubic.
 [[nodiscard]] Term only_falls(const EventValue& first, const EventValue& last, Term width);
 
-/// Whether it bends so much between them that they say little about it.
-[[nodiscard]] Term is_unresolved(const EventValue& first, const EventValue& last, Term width);
-
 [[nodiscard]] Root find_first_root(Workspace& work, Term start, const EventValues& at_start, Term end,
                                    const std::function<EventValues(Term point)>& evaluate);
 

@@ -7,8 +7,6 @@
 namespace kernelc::solve {
 namespace {
 
-using Height = Peaks::Height;
-
 EventValue rate_of(const Height& here) { return {here.rate, here.curvature, here.rate > 0}; }
 
 // A cubic changes sign no more often than these four values do, and in the same order.
@@ -30,53 +28,16 @@ Term still_moves(const Height& first, const Height& last, Term width) {
 
 }  // namespace
 
-Peaks::Peaks(Workspace& work) : work_(work) {
+Peaks::Peaks(Workspace& work, const Tensor& y0) : work_(work) {
+  if (work.ode.model().peaks.empty()) return;
+  heights_.emplace(work, y0);
+  are_smooth_ = !heights_->have_switches() && heights_->enclosure(y0).is_trivial();
   const Term zero = work.t0.like(0);
   for (const dsl::Peak& peak : work.ode.model().peaks) {
     for (std::int64_t i = 0; i < peak.height->type.size(); ++i)
       records_.push_back(
           {{work.flow, -work.never()}, {work.flow, work.t0}, {work.flow, zero}, {work.flow, zero}});
   }
-}
-
-Values Peaks::evaluate(Value t, const Tensor& y, Value* fault) {
-  lower::Environment moment = work_.ode.at(t, y);
-  lower::Evaluator evaluator(work_.lowering, moment);
-  Values values;
-  for (const dsl::Peak& peak : work_.ode.model().peaks) {
-    const Tensor value = evaluator.evaluate(*peak.height->definition);
-    for (std::int64_t i = 0; i < value.size(); ++i)
-      values.push_back(evaluator.tensors.read(value, work_.build.integer(i)));
-  }
-  if (fault != nullptr) *fault = evaluator.flow.fault();
-  return values;
-}
-
-std::vector<Height> Peaks::measure(const Point& point, const SlopeField& field, Value* fault) {
-  Ode& ode = work_.ode;
-  const Term t = point.t.with(Op::isolate);
-  const Tensor y = work_.isolated(point.y);
-  const Ode::Observation of_values = [&](Value time, const Tensor& state) { return evaluate(time, state); };
-  const Values values = evaluate(t, y, fault);
-  const Values rates = ode.rates(t, y, point.slope, of_values);
-  const Values curvatures = ode.rates(t, y, point.slope, [&](Value time, const Tensor& state) {
-    return ode.rates(time, state, field(work_.term(time), state), of_values);
-  });
-  std::vector<Height> heights;
-  // The last bits of the rates do not matter, whatever they are compared with.
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    heights.push_back({work_.term(values[i]), work_.progress(work_.term(rates[i]).with(Op::isolate)),
-                       work_.term(curvatures[i]).with(Op::isolate)});
-  }
-  return heights;
-}
-
-std::vector<Height> Peaks::measure(const Point& point, Value* fault) {
-  return measure(point, [&](Term t, const Tensor& y) { return work_.ode.read(t, y).slope; }, fault);
-}
-
-std::vector<Height> Peaks::measure(const Interpolant& path, Term progress) {
-  return measure(path.at(path.time_at(progress)), [&](Term t, const Tensor& y) { return path.slope(t, y); });
 }
 
 // The first of equal heights wins, and a NaN stays.
@@ -95,30 +56,31 @@ void Peaks::consider(std::size_t which, Term condition, const Height& here, Term
 
 void Peaks::start_from(const Point& point) {
   if (empty()) return;
-  const Term t = point.t;
   Value fault = Value::none;
-  const std::vector<Height> heights = measure(point, &fault);
-  move_if(work_.truth(true), t, {heights, fault, work_.truth(false)});
-  if (work_.ode.switches().count() == 0) return;
-
-  // A step lands on a timed switch, so a pulse such as 1 < t < 2 begins only a moment later.
-  const Values after = evaluate(t + work_.held(work_.progress(work_.slack(t) * 2)), work_.isolated(point.y));
-  for (std::size_t i = 0; i < heights.size(); ++i) {
-    const Term height = work_.term(after[i]);
-    const Term jumps =
-        height - heights[i].value > abs(heights[i].rate) * work_.slack(t) * 4 + abs(height) * t.epsilon() * 4;
-    consider(i, jumps && !t.is(work_.t1), {height, heights[i].rate, heights[i].curvature}, t);
-  }
+  const std::vector<Height> heights = heights_->at(point, &fault);
+  move_if(work_.truth(true), point.t, {heights, fault, work_.truth(false)});
 }
 
-Peaks::Outlook Peaks::look_ahead(Term t, const Point& end, const std::optional<Interpolant>& sketch) {
+Term Peaks::may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end) {
+  if (are_smooth_) return work_.truth(false);
+  const Step::Slopes slopes = step.slopes_at_ends();
+  const Point first{t.with(Op::isolate), work_.isolated(y), work_.isolated(slopes.first)};
+  const Point last{end.t.with(Op::isolate), work_.isolated(end.y), work_.isolated(slopes.last)};
+  const Heights::Frozen frozen(*heights_, first);
+  const Term is_in_doubt = heights_->enclosure(y).is_in_doubt(first, last);
+  return heights_->have_switches() ? is_in_doubt || heights_->event_function(last).is_crossed : is_in_doubt;
+}
+
+Peaks::Outlook Peaks::look_ahead(Step& step, Term t, const Tensor& y, const Point& end,
+                                 const std::optional<Interpolant>& sketch) {
   Outlook outlook{{}, work_.build.integer(0), work_.truth(false)};
   if (empty()) return outlook;
-  outlook.heights = measure(end, &outlook.fault);
+  outlook.heights = heights_->at(end, &outlook.fault);
+  outlook.may_have_maximum = may_hide_maximum(step, t, y, end);
   std::vector<Height> first;
   for (const Record& record : records_) first.push_back({*record.height, *record.rate, *record.curvature});
-  if (sketch) first = measure(*sketch, work_.progress(t));
-  const std::vector<Height> last = sketch ? measure(*sketch, work_.progress(end.t)) : outlook.heights;
+  if (sketch) first = heights_->along(*sketch, work_.progress(t));
+  const std::vector<Height> last = sketch ? heights_->along(*sketch, work_.progress(end.t)) : outlook.heights;
   const Term width = abs(end.t - t);
   for (std::size_t i = 0; i < records_.size(); ++i) {
     Term may = may_turn_down(first[i], last[i], width);
@@ -147,29 +109,95 @@ Term Peaks::lag_of_maximum(const Height& before, const Height& maximum, Term gap
   return select(is_finite(lag), work_.progress(lag), 0);
 }
 
-// Each round goes to the next change of sign in a rate that may yet turn down, and the round after takes in
-// the point where it did.
 void Peaks::search(const Interpolant& path, Term end) {
   if (empty()) return;
+  if (are_smooth_) return search_resolved(path, work_.progress(path.t0), work_.progress(end));
+  search_in_pieces(path, end);
+}
+
+// A piece is halved until each height is resolved along it, or cannot beat its record there.
+void Peaks::search_in_pieces(const Interpolant& path, Term end) {
+  lower::Flow& flow = work_.flow;
+  const Term last = work_.held(work_.progress(end));
+  const Cell low(flow, work_.held(work_.progress(path.t0)));
+  const Cell width(flow, last - *low);
+  const Cell lag(flow, last.like(0));
+  const Cell goes_on(flow, *low < last);
+  const Term least_width = greater(work_.slack(*low) + work_.slack(last), *width * last.epsilon());
+  const auto piece = [&](Value) {
+    const auto point_at = [&](Term progress) {
+      const Term t = path.time_at(progress).with(Op::isolate);
+      return Point{t, path.state(t), path.derivative(t)};
+    };
+    const Term high = select(*low + *width * 1.1 < last, *low + *width, last);
+    const Point first = point_at(*low);
+    const Heights::Frozen frozen(*heights_, first);
+    const Enclosure::Finding finding = heights_->enclosure(first.y).examine(first, point_at(high));
+    Term is_too_long = finding.hides_root;
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+      const Term record = *records_[i].height;
+      const Term negligible = abs(record) * std::pow(record.epsilon(), 0.75);
+      is_too_long = is_too_long || (work_.term(finding.ceilings.elements[i]) > record &&
+                                    work_.term(finding.remainders.elements[i]) > negligible);
+    }
+    is_too_long = is_too_long && high - *low > least_width;
+    width.set(select(is_too_long, (high - *low) * 0.5, *width * 2));
+    flow.branch(!is_too_long, [&] { low.set(search_piece(path, *low, high, lag)); });
+    goes_on.set(*low < last);
+  };
+  flow.repeat(work_.build.integer(0), work_.lowering.while_iterations, false, piece, goes_on.slot());
+  work_.fail_if(*goes_on, Status::max_steps);
+}
+
+// Up to the first switch, where it gives out. A maximum there moves with the switch, by `lag`.
+Term Peaks::search_piece(const Interpolant& path, Term low, Term high, const Cell& lag) {
+  const auto take = [&](Term progress) {
+    const std::vector<Height> here = heights_->along(path, progress);
+    for (std::size_t i = 0; i < here.size(); ++i)
+      consider(i, here[i].value.is(here[i].value), here[i], path.time_at(progress), *lag);
+  };
+  if (heights_->have_switches()) {
+    take(low);
+    const auto values = [&](Term progress) {
+      const Term t = path.time_at(progress);
+      return EventValues{heights_->event_function({t, path.state(t), path.derivative(t)})};
+    };
+    const Root root = find_first_root(work_, low, values(low), high, values);
+    high = work_.held(root.at);
+    const EventValue there = heights_->event_function(path.at(path.time_at(high)));
+    const Term own = -work_.progress(drift(work_, there.value) / work_.held(there.rate));
+    lag.set(select(root.is_found && is_finite(own), own, 0));
+  }
+  search_resolved(path, low, high);
+  take(high);
+  return high;
+}
+
+// Each round goes to the next change of sign in a rate that may yet turn down, and the round after takes in
+// the point where it did.
+void Peaks::search_resolved(const Interpolant& path, Term start, Term high) {
   // A rate that is all rounding changes sign without end.
   const std::int64_t most_rounds = 8 * (std::ssize(records_) + 1);
   lower::Flow& flow = work_.flow;
-  const Term high = work_.progress(end);
-  const std::vector<Height> last = measure(path, high);
-  const Cell low(flow, work_.progress(path.t0));
+  const std::vector<Height> last = heights_->along(path, high);
+  const Cell low(flow, start);
   const Cell before_low(flow, *low);
   const Cell goes_on(flow, work_.truth(true));
   std::vector<Cell> is_maximum;
   while (is_maximum.size() < records_.size()) is_maximum.emplace_back(flow, work_.truth(false));
 
   const auto round = [&](Value) {
-    const std::vector<Height> first = measure(path, *low);
-    const std::vector<Height> before = has_derivatives(work_) ? measure(path, *before_low) : first;
+    const std::vector<Height> first = heights_->along(path, *low);
+    const std::vector<Height> before = has_derivatives(work_) ? heights_->along(path, *before_low) : first;
     const Term t = path.time_at(*low);
     std::vector<Term> is_sought;
     goes_on.set(false);
     for (std::size_t i = 0; i < records_.size(); ++i) {
-      consider(i, *is_maximum[i], first[i], t, lag_of_maximum(before[i], first[i], *low - *before_low, t));
+      // Just past a switch, the frozen arm may have no value.
+      const Term has_value =
+          heights_->have_switches() ? first[i].value.is(first[i].value) : work_.truth(true);
+      consider(i, *is_maximum[i] && has_value, first[i], t,
+               lag_of_maximum(before[i], first[i], *low - *before_low, t));
       is_sought.push_back(may_turn_down(first[i], last[i], high - *low) &&
                           still_moves(first[i], last[i], high - *low));
       goes_on.set(*goes_on || is_sought.back());
@@ -185,8 +213,9 @@ void Peaks::search(const Interpolant& path, Term end) {
       return values;
     };
     flow.branch(*goes_on, [&] {
-      const Root root = find_first_root(work_, *low, event_values(first), high,
-                                        [&](Term point) { return event_values(measure(path, point)); });
+      const Root root = find_first_root(work_, *low, event_values(first), high, [&](Term point) {
+        return event_values(heights_->along(path, point));
+      });
       for (std::size_t i = 0; i < records_.size(); ++i)
         is_maximum[i].set(root.values[i].is_crossed && first[i].rate > 0);
       low.set(root.at);
@@ -200,7 +229,7 @@ void Peaks::search(const Interpolant& path, Term end) {
 void Peaks::take_root(const Interpolant& path, Term t, Term lag) {
   if (empty()) return;
   Value fault = Value::none;
-  const std::vector<Height> heights = measure(path.at(t), &fault);
+  const std::vector<Height> heights = heights_->at(path.at(t), &fault);
   work_.fail_on(fault);
   for (std::size_t i = 0; i < heights.size(); ++i) consider(i, work_.truth(true), heights[i], t, lag);
 }

@@ -1,33 +1,27 @@
 #pragma once
 
-#include "compiler/solve/events/root_search.hpp"
-#include "compiler/solve/steppers/interpolant.hpp"
+#include "compiler/solve/outputs/heights.hpp"
+#include "compiler/solve/steppers/stepper.hpp"
 
 namespace kernelc::solve {
 
 /// The largest values so far of what `peak` is taken of. Inside a step, a maximum is a root of the rate.
 class Peaks {
  public:
-  /// One element at one point. The rates are by progress.
-  struct Height {
-    Term value;
-    Term rate;
-    Term curvature;
-  };
-
   struct Outlook {
     std::vector<Height> heights;
     Value fault;
     Term may_have_maximum;
   };
 
-  explicit Peaks(Workspace& work);
+  Peaks(Workspace& work, const Tensor& y0);
 
   [[nodiscard]] bool empty() const { return records_.empty(); }
   /// Takes in a point at which the solution starts afresh.
   void start_from(const Point& point);
   /// What the end of a step from `t` says, at little cost.
-  [[nodiscard]] Outlook look_ahead(Term t, const Point& end, const std::optional<Interpolant>& sketch);
+  [[nodiscard]] Outlook look_ahead(Step& step, Term t, const Tensor& y, const Point& end,
+                                   const std::optional<Interpolant>& sketch);
   void move_if(Term has_moved, Term t, const Outlook& outlook);
   /// Takes in the maxima before `end`, which lies in the step.
   void search(const Interpolant& path, Term end);
@@ -44,18 +38,18 @@ class Peaks {
     Cell curvature;
   };
 
-  using SlopeField = std::function<Tensor(Term t, const Tensor& y)>;
-
-  [[nodiscard]] Values evaluate(Value t, const Tensor& y, Value* fault = nullptr);
-  [[nodiscard]] std::vector<Height> measure(const Point& point, const SlopeField& field,
-                                            Value* fault = nullptr);
-  [[nodiscard]] std::vector<Height> measure(const Point& point, Value* fault);
-  [[nodiscard]] std::vector<Height> measure(const Interpolant& path, Term progress);
+  [[nodiscard]] Term may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end);
+  void search_in_pieces(const Interpolant& path, Term end);
+  [[nodiscard]] Term search_piece(const Interpolant& path, Term low, Term high, const Cell& lag);
+  void search_resolved(const Interpolant& path, Term low, Term high);
   [[nodiscard]] Term lag_of_maximum(const Height& before, const Height& maximum, Term gap, Term t) const;
   void consider(std::size_t which, Term condition, const Height& here, Term t, std::optional<Term> lag = {});
 
   Workspace& work_;
+  std::optional<Heights> heights_;
   std::vector<Record> records_;
+  /// Whether the heights have no switches and no features, so that they are as smooth as the states.
+  bool are_smooth_ = true;
 };
 
 }  // namespace kernelc::solve

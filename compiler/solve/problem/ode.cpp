@@ -85,6 +85,12 @@ Reading Ode::read(Value t, const Tensor& y) {
   return reading;
 }
 
+std::vector<Tensor> Ode::read_with_event_functions(Value t, const Tensor& y) {
+  std::vector<Tensor> arguments = {scalar(t), y};
+  arguments.insert(arguments.end(), vars.begin(), vars.end());
+  return switches_.call_with_event_functions(lowering_.build, arguments, setting);
+}
+
 Tensor Ode::derivative(Value t, const Tensor& y) {
   const Reading reading = read(t, y);
   flow_.inherit(reading.fault);
@@ -159,11 +165,9 @@ Value Ode::call(const dsl::Function& function, const std::vector<Tensor>& argume
   return lowering_.build.convert(result, lowering_.real);
 }
 
-Value Ode::norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Keys& keys) {
+Value Ode::norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Tensor& atol, Value rtol) {
   // A sample with a negative tolerance has failed already. This tells the passes that there is none.
-  Tensor atol = keys.atol;
-  for (Value& element : atol.elements) element = lowering_.build(Op::abs, element);
-  return call(*model_.solve.norm, {error, y0, y1, atol, scalar(lowering_.build(Op::abs, keys.rtol))}, false);
+  return call(*model_.solve.norm, {error, y0, y1, atol, scalar(lowering_.build(Op::abs, rtol))}, false);
 }
 
 Value Ode::step_factor(Value error, Value previous_error, Value accepted) {

@@ -26,6 +26,7 @@ struct Keys {
   // These are set only where the model leaves `dt` out.
   Value rtol = Value::none;
   Tensor atol;
+  Value has_atol = Value::none;
   Value has_dt0 = Value::none;
   Value dt0 = Value::none;
   Value dt_max = Value::none;
@@ -70,9 +71,11 @@ class Ode {
   [[nodiscard]] lower::Environment at(Value t, const Tensor& y) const;
   [[nodiscard]] lower::Environment& params() const { return params_; }
   Reading read(Value t, const Tensor& y);
+  /// The slope, and a value that keeps the located event functions in the code, for an `Enclosure`.
+  std::vector<Tensor> read_with_event_functions(Value t, const Tensor& y);
   /// These pass their faults on to the solver's flow.
   Tensor derivative(Value t, const Tensor& y);
-  Value norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Keys& keys);
+  Value norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Tensor& atol, Value rtol);
   Value step_factor(Value error, Value previous_error, Value accepted);
 
   /// Needs: the state in registers, as it is for a Rosenbrock method.

@@ -61,21 +61,26 @@ RightHandSide lower_alone(const dsl::Model& model) {
   return side;
 }
 
-void find_quadratures(RightHandSide& side, const ir::Dataflow& flow) {
-  ir::ValueMap<bool> is_source = side.function.map(false);
-  const auto dependents = [&] {
-    return flow.dependents([&](Value value) -> bool { return is_source[value]; });
+void find_driven(RightHandSide& side, const ir::Dataflow& flow) {
+  const std::size_t count = side.values.size();
+  const auto rows_that_read = [&](Value source) {
+    const ir::ValueMap<bool> feels_it = flow.dependents([&](Value value) { return value == source; });
+    std::vector<bool> rows;
+    for (const Value derivative : side.derivatives) rows.push_back(feels_it[derivative]);
+    return rows;
   };
-  is_source[side.t] = true;
-  for (const Value value : side.values) is_source[value] = true;
-  const ir::ValueMap<bool> changes = dependents();
-
-  is_source[side.t] = false;
-  for (std::size_t i = 0; i < side.values.size(); ++i)
-    is_source[side.values[i]] = changes[side.derivatives[i]];
-  const ir::ValueMap<bool> follows_solution = dependents();
-  for (std::size_t i = 0; i < side.values.size(); ++i) {
-    side.components[i].is_quadrature = changes[side.derivatives[i]] && !follows_solution[side.derivatives[i]];
+  std::vector<std::vector<bool>> reaches;
+  for (const Value value : side.values) reaches.push_back(rows_that_read(value));
+  const std::vector<std::vector<bool>> feeds = reaches;
+  for (std::size_t via = 0; via < count; ++via) {
+    for (std::vector<bool>& from : reaches) {
+      for (std::size_t to = 0; from[via] && to < count; ++to) from[to] = from[to] || reaches[via][to];
+    }
+  }
+  const std::vector<bool> is_forced = rows_that_read(side.t);
+  for (std::size_t i = 0; i < count; ++i) {
+    side.components[i].is_driven = is_forced[i];
+    for (std::size_t j = 0; j < count; ++j) side.components[i].is_driven |= feeds[j][i] && !reaches[i][j];
   }
 }
 
@@ -94,11 +99,12 @@ void find_velocities(RightHandSide& side, const ir::Dataflow& flow) {
 }  // namespace
 
 std::vector<Component> analyse_structure(const dsl::Model& model) {
+  // In a loop over a large state, one formula serves every element.
+  if (model.state_size() > lower::Spills().largest_in_registers) return {};
   RightHandSide side = lower_alone(model);
   const ir::Dataflow flow(side.function);
-  find_quadratures(side, flow);
-  // In a loop over a large state, one formula serves every element.
-  if (model.state_size() <= lower::Spills().largest_in_registers) find_velocities(side, flow);
+  find_driven(side, flow);
+  find_velocities(side, flow);
   return std::move(side.components);
 }
 

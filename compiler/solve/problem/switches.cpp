@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/lower/shadowing.hpp"
+#include "compiler/solve/problem/loops.hpp"
+
 namespace kernelc::solve {
 
 using namespace ir;
@@ -36,7 +39,7 @@ bool is_partial(const Node& node, const ValueMap<bool>& changes) {
 
 }  // namespace
 
-Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks)
+Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all)
     : equations_(equations) {
   if (marks.event_functions.empty() && marks.equalities.empty()) return;
   const Function& function = equations.function();
@@ -50,45 +53,49 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
     return equations.reads_argument(value, 1) || (moves[value] && !keeps_affine(function[value], moves));
   });
 
-  const ValueMap<bool> feels_state =
-      flow.smooth_dependents([&](Value value) { return equations.reads_argument(value, 1); });
-
-  ValueMap<bool> is_in_loop = function.map(false);
-  ValueMap<bool> is_in_open_loop = function.map(false);
-  function.walk(function.body, [&](Value value) {
-    if (function[value].op != Op::loop) return;
-    const Control& loop = function.control(value);
-    const bool is_open = !function.constant(function[value][0]) || !function.constant(function[value][1]);
-    function.walk(loop.body, [&](Value inner) {
-      is_in_loop[inner] = true;
-      is_in_open_loop[inner] = is_in_open_loop[inner] || is_open;
-    });
-  });
-
+  const LoopNesting loops(function, flow);
+  std::size_t function_of_group = 0;
   for (const auto& [event_function, span] : marks.event_functions) {
     const Value discontinuity = function[event_function][0];
     const Value argument = function[discontinuity][1];
     const bool is_kink = function[discontinuity].immediate != 0;
-    // Error control copes with a kink. But one in time may be the tip of a brief pulse, and is cheap to land
-    // on.
+    const bool joins_group = groups_all || loops.is_in_loop[discontinuity];
+    // The guard deals with a kink. But one in time is cheaper to land on.
     if (!moves[argument] || event_functions_.contains(event_function) ||
-        (is_kink && (is_curved[argument] || is_in_loop[discontinuity])))
+        (is_kink && (is_curved[argument] || joins_group)))
       continue;
-    if (!is_kink && std::ranges::count(jumps_, span) == 0) jumps_.push_back(span);
-    if (is_in_loop[discontinuity]) {
-      if (std::ranges::count(in_loops_, span) == 0) in_loops_.push_back(span);
-      has_one_in_fixed_loop_ |= !is_in_open_loop[discontinuity];
+    if (loops.is_iterate[discontinuity]) {
+      has_one_in_iteration_ = true;
       continue;
     }
+    if (!is_curved[argument]) straight_lines_.insert(event_function);
+    has_one_in_fixed_loop_ |= joins_group && !loops.is_in_open_loop[discontinuity];
+    if (joins_group && group_) {
+      switches_[discontinuity] = *group_;
+      event_functions_[event_function] = function_of_group;
+      continue;
+    }
+    if (joins_group) std::tie(group_, function_of_group) = std::pair(count(), event_function_count());
     const auto [known, is_new] = switches_.try_emplace(discontinuity, count());
-    const Kind located = feels_state[argument] ? Kind::of_state : Kind::curved_in_time;
-    if (is_new) kinds_.push_back(is_curved[argument] ? located : Kind::timed);
+    if (is_new) kinds_.push_back(joins_group || is_curved[argument] ? Kind::located : Kind::timed);
     event_functions_[event_function] = event_function_count();
     switch_of_function_.push_back(known->second);
   }
+  find_what_needs_reference(flow);
   find_guards(flow, moves);
   find_changing_conditions(flow);
   find_triggers(flow);
+}
+
+void Switches::find_what_needs_reference(const Dataflow& flow) {
+  if (!group_) return;
+  needs_reference_ = flow.dependents(
+      [&](Value value) { return equations_.reads_argument(value, 0) || equations_.reads_argument(value, 1); },
+      [&](Value value) {
+        return switches_.contains(value) || equations_.function()[value].op == Op::event_function;
+      });
+  if (const auto& state = equations_.argument(1).stored)
+    needs_reference_[flow.value_of(state->buffer)] = true;
 }
 
 void Switches::find_triggers(const Dataflow& flow) {
@@ -99,7 +106,8 @@ void Switches::find_triggers(const Dataflow& flow) {
     const Node& node = function[result];
     if (node.op != Op::outcome || node.type != Type::boolean || !switches_.contains(node[0])) continue;
     const std::size_t which = switches_.at(node[0]);
-    is_trigger_[which] = !is_timed(which) && uses[result] == std::ranges::count(function.body.yields, result);
+    is_trigger_[which] = !is_timed(which) && which != group_ &&
+                         uses[result] == std::ranges::count(function.body.yields, result);
   }
 }
 
@@ -148,7 +156,8 @@ void Switches::find_guards(const Dataflow& flow, const ValueMap<bool>& moves) {
     for (const Edge& edge : flow.inputs_of(value)) pending.push_back(edge.from);
   }
   guards_domain_.resize(count());
-  for (const auto& [discontinuity, which] : switches_) guards_domain_[which] = reaches[discontinuity];
+  for (const auto& [discontinuity, which] : switches_)
+    guards_domain_[which] = guards_domain_[which] || reaches[discontinuity];
 }
 
 SwitchSetting Switches::all_thawed(Builder& build) const {
@@ -158,65 +167,106 @@ SwitchSetting Switches::all_thawed(Builder& build) const {
   return setting;
 }
 
-class Switches::Copier : public Rewriter {
+/// Its tallies are the lists of a `SwitchReading`, and last the bool that keeps event functions. A shadow is
+/// a value at the point of reference.
+class Switches::Copier : public lower::Shadowing {
  public:
-  Copier(const Switches& switches, Builder& into, const SwitchSetting& setting, SwitchReading& reading)
-      : Rewriter(switches.equations_.function(), into),
+  Copier(const Switches& switches, Builder& into, const SwitchSetting& setting,
+         const std::vector<lower::Tensor>& arguments, bool keeps_event_functions)
+      : Shadowing(switches.equations_, into),
         found_(switches),
         setting_(setting),
-        reading_(reading) {}
+        keeps_event_functions_(keeps_event_functions) {
+    tallies = setting.frozen;
+    for (std::size_t i = 0; i < switches.event_function_count(); ++i)
+      tallies.push_back(build.real(arguments[0].type, switches.switch_of(i) == switches.group_ ? far : 1));
+    tallies.resize(tallies.size() + switches.event_function_count() + 1, build.boolean(false));
+    for (std::size_t i = 0; switches.has_group() && i < 2; ++i)
+      define_shadows(switches.equations_.argument(i),
+                     {(setting.reference.empty() ? arguments : setting.reference)[i]});
+  }
+
+  [[nodiscard]] SwitchReading reading() const {
+    const auto values = tallies.begin() + std::ssize(setting_.frozen);
+    const auto are_crossed = values + std::ssize(found_.switch_of_function_);
+    return {{tallies.begin(), values}, {values, are_crossed}, {are_crossed, tallies.end() - 1}};
+  }
+  [[nodiscard]] Value keeper() const { return tallies.back(); }
 
  private:
+  static constexpr double far = 1e30;
+
+  [[nodiscard]] std::size_t width(Value old) const override {
+    return found_.has_group() && found_.needs_reference_[old] ? 1 : 0;
+  }
+
+  Values widen(Value copy, Values shadows, std::size_t count) override {
+    shadows.resize(count, copy);
+    return shadows;
+  }
+
+  Values make_shadows(Value old, const Node& node, Value /*copy*/) override {
+    Node at_reference = node;
+    for (std::size_t i = 0; i < node.operands().size(); ++i)
+      at_reference.slots.at(i) = shadows(source[old][i], 1)[0];
+    return {build.add(at_reference)};
+  }
+
   Value rewrite(Value old, const Node& node) override {
     if (node.op == Op::discontinuity && found_.switches_.contains(old)) {
-      reading_.outcomes[found_.switches_.at(old)] = node[0];
-      return setting_.frozen[found_.switches_.at(old)];
+      const std::size_t which = found_.switches_.at(old);
+      if (which == found_.group_) return shadows(source[old][0], 1)[0];
+      tallies[which] = node[0];
+      return setting_.frozen[which];
     }
     if (node.op == Op::outcome && found_.switches_.contains(source[old][0])) {
       const Value discontinuity = source[old][0];
       return build.select(setting_.is_thawed[found_.switches_.at(discontinuity)],
                           translate(source[discontinuity][0]), node[0]);
     }
-    if (node.op == Op::event_function && found_.event_functions_.contains(old)) {
-      reading_.values[found_.event_functions_.at(old)] = node[1];
-      reading_.are_crossed[found_.event_functions_.at(old)] = node[2];
-    }
-    return node.op == Op::discontinuity || node.op == Op::outcome || node.op == Op::event_function
-               ? node[0]
-               : build.add(node);
+    if (node.op == Op::event_function && found_.event_functions_.contains(old))
+      take_event_function(old, node);
+    if (node.op != Op::discontinuity && node.op != Op::outcome && node.op != Op::event_function)
+      return Shadowing::rewrite(old, node);
+    set_shadows(old, shadows(source[old][0]));
+    return node[0];
   }
 
-  // What the arms read of their switches is carried out of the branch with its results.
-  Values rewrite_branch(Value old) override {
-    const std::array lists = {&reading_.outcomes, &reading_.values, &reading_.are_crossed};
-    const SwitchReading before = reading_;
-    const auto arm = [&](const Region& region) {
-      reading_ = before;
-      Values yields = copy_region(region, old);
-      for (const Values* list : lists) yields.insert(yields.end(), list->begin(), list->end());
-      return yields;
-    };
-    const Control& parts = source.control(old);
-    Values results = build.branch(
-        translate(source[old][0]), [&] { return arm(parts.body); }, [&] { return arm(parts.otherwise); });
-    auto next = results.begin() + std::ssize(live_positions(old));
-    for (Values* list : lists) {
-      for (Value& value : *list) value = *next++;
-    }
-    return results;
+  void take_event_function(Value old, const Node& node) {
+    const std::size_t which = found_.event_functions_.at(old);
+    const bool is_of_group = found_.switch_of(which) == found_.group_;
+    Value& least = tallies[found_.count() + which];
+    Value& is_crossed = tallies[found_.count() + found_.event_function_count() + which];
+    const Term value(build, node[1]);
+    // One that rests on its root would hide the others from the search.
+    const Term leads = (value > 0 || Term(build, node[2])) && value < Term(build, least);
+    least = is_of_group ? select(leads, value, Term(build, least)) : value;
+    is_crossed = is_of_group ? build(Op::bit_or, is_crossed, node[2]) : node[2];
+    if (!keeps_event_functions_ || found_.straight_lines_.contains(old)) return;
+    const Value kept =
+        build.access(Op::event_function, Type::boolean, std::int64_t{is_of_group}, node[0], node[1], node[2]);
+    tallies.back() = build(Op::bit_or, keeper(), kept);
   }
 
   const Switches& found_;
   const SwitchSetting& setting_;
-  SwitchReading& reading_;
+  bool keeps_event_functions_;
 };
 
 std::vector<lower::Tensor> Switches::call(Builder& build, const std::vector<lower::Tensor>& arguments,
                                           const SwitchSetting& setting, SwitchReading& reading) const {
-  reading = {setting.frozen, Values(event_function_count(), build.real(arguments[0].type, 1)),
-             Values(event_function_count(), build.boolean(false))};
-  Copier copier(*this, build, setting, reading);
-  return equations_.call(copier, arguments);
+  Copier copier(*this, build, setting, arguments, false);
+  std::vector<lower::Tensor> results = equations_.call(copier, arguments);
+  reading = copier.reading();
+  return results;
+}
+
+std::vector<lower::Tensor> Switches::call_with_event_functions(Builder& build,
+                                                               const std::vector<lower::Tensor>& arguments,
+                                                               const SwitchSetting& setting) const {
+  Copier copier(*this, build, setting, arguments, true);
+  const lower::Tensor first = equations_.call(copier, arguments)[0];
+  return {first, {Type::boolean, {}, {copier.keeper()}}};
 }
 
 }  // namespace kernelc::solve

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "compiler/lower/routine.hpp"
 
@@ -11,6 +12,8 @@ namespace kernelc::solve {
 struct SwitchSetting {
   ir::Values frozen;
   ir::Values is_thawed;
+  /// The `t` and the state at which the group takes its outcomes. Empty while that is thawed.
+  std::vector<lower::Tensor> reference;
 };
 
 struct SwitchReading {
@@ -24,21 +27,20 @@ struct SwitchReading {
 /// each frozen at one outcome, so the equations are smooth along it, and the switch's event functions are
 /// positive while that outcome holds. A switch is timed if its argument is affine in `t`, and otherwise
 /// located.
+///
+/// Those in a loop have no one outcome to keep. They form one switch, the group, which a copy of the
+/// equations freezes by working out their arguments at a point of reference too. Its event function is the
+/// least of theirs.
 class Switches {
  public:
   /// The routine's first arguments are `t` and the state.
-  Switches(const lower::Routine& equations, const lower::Discontinuities& marks);
+  Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all = false);
 
   [[nodiscard]] std::size_t count() const { return kinds_.size(); }
   [[nodiscard]] bool is_timed(std::size_t which) const { return kinds_[which] == Kind::timed; }
   [[nodiscard]] bool has_timed() const { return std::ranges::count(kinds_, Kind::timed) > 0; }
-  /// Located, but free of the state.
-  [[nodiscard]] bool is_curved_in_time(std::size_t which) const {
-    return kinds_[which] == Kind::curved_in_time;
-  }
-  [[nodiscard]] bool has_one_curved_in_time() const {
-    return std::ranges::count(kinds_, Kind::curved_in_time) > 0;
-  }
+  [[nodiscard]] bool has_located() const { return std::ranges::count(kinds_, Kind::located) > 0; }
+  [[nodiscard]] bool has_group() const { return group_.has_value(); }
   [[nodiscard]] std::size_t event_function_count() const { return switch_of_function_.size(); }
   [[nodiscard]] std::size_t switch_of(std::size_t event_function) const {
     return switch_of_function_[event_function];
@@ -54,10 +56,8 @@ class Switches {
   /// Whether a `when`'s condition can change along a step, while the switches are frozen.
   [[nodiscard]] bool conditions_may_change() const { return conditions_may_change_; }
 
-  /// The discontinuities in loops, which have no one outcome to freeze.
-  [[nodiscard]] const std::vector<dsl::Span>& in_loops() const { return in_loops_; }
-  /// Every discontinuity that moves and is more than a bend, in a loop or not.
-  [[nodiscard]] const std::vector<dsl::Span>& jumps() const { return jumps_; }
+  /// Whether a loop that converges has a discontinuity, which is left to follow its argument.
+  [[nodiscard]] bool has_one_in_iteration() const { return has_one_in_iteration_; }
   /// The `==`s in conditions that would hold only in passing.
   [[nodiscard]] const std::vector<dsl::Span>& fleeting() const { return fleeting_; }
   [[nodiscard]] bool has_one_in_fixed_loop() const { return has_one_in_fixed_loop_; }
@@ -66,12 +66,18 @@ class Switches {
   /// A switch that the equations do not reach keeps its outcome, and is far from its roots.
   std::vector<lower::Tensor> call(ir::Builder& build, const std::vector<lower::Tensor>& arguments,
                                   const SwitchSetting& setting, SwitchReading& reading) const;
+  /// Gives the first result, and a bool that keeps the located event functions in the copy. Those of the
+  /// group have the `immediate` 1.
+  std::vector<lower::Tensor> call_with_event_functions(ir::Builder& build,
+                                                       const std::vector<lower::Tensor>& arguments,
+                                                       const SwitchSetting& setting) const;
 
  private:
   class Copier;
-  enum class Kind { timed, curved_in_time, of_state };
+  enum class Kind { timed, located };
 
   void find_changing_conditions(const ir::Dataflow& flow);
+  void find_what_needs_reference(const ir::Dataflow& flow);
   void find_triggers(const ir::Dataflow& flow);
   void find_guards(const ir::Dataflow& flow, const ir::ValueMap<bool>& moves);
 
@@ -84,8 +90,10 @@ class Switches {
   bool may_block_ = false;
   bool conditions_may_change_ = true;
   std::vector<std::size_t> switch_of_function_;
-  std::vector<dsl::Span> in_loops_;
-  std::vector<dsl::Span> jumps_;
+  std::optional<std::size_t> group_;
+  std::set<ir::Value> straight_lines_;  ///< the event functions that are affine in `t`
+  ir::ValueMap<bool> needs_reference_;
+  bool has_one_in_iteration_ = false;
   std::vector<dsl::Span> fleeting_;
   bool has_one_in_fixed_loop_ = false;
 };

@@ -11,19 +11,16 @@ Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time)
   return has_derivatives(work) ? work.advanced(y, slope, time) : y;
 }
 
-Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors,
-                              const std::function<Term(const std::vector<Tensor>&)>& norm) {
-  Term largest = norm(vectors);
-  std::int64_t directions = 0;
-  for (const auto& [input, first] : work.lowering.directions) directions += input->type.size();
-  for (std::int64_t direction = 0; direction < directions; ++direction) {
+Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors, const VectorNorm& norm) {
+  Term largest = norm(vectors, std::nullopt);
+  for (std::int64_t direction = 0; direction < std::ssize(work.lowering.varied); ++direction) {
     std::vector<Tensor> derivatives;
     for (const Tensor& vector : vectors) {
       derivatives.push_back(work.tensors.generate(vector.type, vector.shape, [&](Value i) {
         return work.build.access(Op::derivative, vector.type, direction, work.element(vector, i));
       }));
     }
-    largest = largest.with(Op::max, norm(derivatives));
+    largest = largest.with(Op::max, norm(derivatives, direction));
   }
   return work.held(largest);
 }

@@ -99,6 +99,18 @@ class RosenbrockStep : public Step {
     return path;
   }
 
+  Slopes slopes_at_ends() override {
+    const Interpolant path = by_dense_weights();
+    return {path.derivative(path.t0), path.derivative(path.t1)};
+  }
+
+  Tensor effect_of(const Tensor& change) override {
+    Values finite;
+    for (const Value element : change.elements)
+      finite.push_back(finite_or_zero(work_.term(element).with(Op::isolate)));
+    return {change.type, change.shape, matrix_.solve(finite)};
+  }
+
  private:
   // With none, it is the straight line.
   Interpolant by_dense_weights() {

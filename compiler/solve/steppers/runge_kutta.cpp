@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "compiler/solve/steppers/continuous_extension.hpp"
@@ -38,6 +39,27 @@ Number best_multiple(const Coefficients& weights, const Coefficients& other) {
   });
 }
 
+/// Weights for the error of a quadrature: how `b` differs from the rule that does without its middle node.
+/// That is a multiple of the divided difference over its nodes.
+Coefficients quadrature_null_rule(const dsl::Tableau& method) {
+  const Coefficients& b = method.solution.b;
+  std::map<mpq_class, std::size_t> stage_at;
+  for (std::size_t stage = 0; stage < b.size(); ++stage) {
+    if (!is_negligible(b[stage])) stage_at.try_emplace(method.c[stage].value, stage);
+  }
+  Coefficients weights(b.size());
+  for (const auto& [node, stage] : stage_at) {
+    weights[stage] = Number(1);
+    for (const auto& [other_node, other] : stage_at) {
+      if (other != stage) weights[stage] = weights[stage] / (method.c[stage] - method.c[other]);
+    }
+  }
+  const std::size_t middle = std::next(stage_at.begin(), std::ssize(stage_at) / 2)->second;
+  const Number scale = b[middle] / weights[middle];
+  for (Number& weight : weights) weight = weight * scale;
+  return weights;
+}
+
 /// `factor` times `sum`. With a weight taken out as the factor, its term needs no product: the factor joins
 /// the step instead, once for all elements.
 struct Factored {
@@ -67,6 +89,8 @@ class Stages {
     slopes_.push_back(slope);
     work_.tensors.label(slope, {"k" + std::to_string(slopes_.size())});
   }
+
+  [[nodiscard]] const Tensor& slope(std::size_t stage) const { return slopes_[stage]; }
 
   /// y + step * (weights . slopes)
   [[nodiscard]] Tensor advance(const Coefficients& weights) const {
@@ -197,7 +221,22 @@ class RungeKuttaStep : public Step {
     for (const std::optional<dsl::Weights>& other : {method_.embedded, method_.low}) {
       if (other) estimates.push_back(stages_.change(without(method_.solution.b, Number(1), other->b)));
     }
+    if (method_.blind_to_quadrature) estimates[0] = with_quadrature_error(estimates[0]);
     return estimates;
+  }
+
+  // Where r' = v, the solution itself holds the slope of r, and the last stage of v need not be formed.
+  Slopes slopes_at_ends() override {
+    std::size_t latest = 0;
+    for (std::size_t stage = 0; stage < method_.c.size(); ++stage) {
+      if (method_.c[stage].value >= method_.c[latest].value) latest = stage;
+    }
+    Tensor last = stages_.slope(latest);
+    const std::vector<Component>& structure = work_.ode.structure();
+    for (std::size_t i = 0; i < last.elements.size() && structure.size() == last.elements.size(); ++i) {
+      if (structure[i].velocity) last.elements[i] = solution.elements[*structure[i].velocity];
+    }
+    return {start_.slope, last};
   }
 
   Interpolant interpolate(const std::optional<Tensor>& end_slope) override {
@@ -218,6 +257,17 @@ class RungeKuttaStep : public Step {
   }
 
  private:
+  [[nodiscard]] Tensor with_quadrature_error(const Tensor& error) const {
+    const std::vector<Component>& structure = work_.ode.structure();
+    const bool is_listed = !error.stored && std::ssize(structure) == error.size();
+    if (is_listed && std::ranges::none_of(structure, &Component::is_driven)) return error;
+    const Tensor more = stages_.change(quadrature_null_rule(method_));
+    return work_.tensors.generate(error.type, error.shape, [&](Value i) -> Value {
+      const bool is_driven = !is_listed || structure[work_.build.known(i)->bits].is_driven;
+      return is_driven ? work_.element(error, i) + work_.element(more, i) : work_.element(error, i);
+    });
+  }
+
   // The first is the step's mean slope, whose sum the solution has formed already.
   [[nodiscard]] std::vector<Tensor> coefficients(const Stages& stages, const dsl::DenseOutput& dense) const {
     std::vector<Coefficients> rows(dense.degree());

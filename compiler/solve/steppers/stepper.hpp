@@ -19,6 +19,16 @@ class Step {
   /// `end_slope` is f at the solution, if that is at hand.
   [[nodiscard]] virtual Interpolant interpolate(const std::optional<Tensor>& end_slope) = 0;
 
+  struct Slopes {
+    Tensor first;
+    Tensor last;
+  };
+
+  /// Roughly those of the path that it took, with no further evaluation.
+  [[nodiscard]] virtual Slopes slopes_at_ends() = 0;
+  /// What a steady change in f would do to the step's mean slope. A stiff state damps it.
+  [[nodiscard]] virtual Tensor effect_of(const Tensor& change) { return change; }
+
   /// A cheap, rough interpolant with its `error`, for a method whose slopes at the ends say too little of
   /// what lies between them.
   [[nodiscard]] virtual std::optional<Interpolant> sketch() { return std::nullopt; }

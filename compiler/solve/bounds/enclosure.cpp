@@ -1,0 +1,162 @@
+#include "compiler/solve/bounds/enclosure.hpp"
+
+#include <algorithm>
+
+#include "compiler/ir/slopes.hpp"
+#include "compiler/lower/shadowing.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+Term changes_sign(const Arc& arc) {
+  const Term first = arc.first.with(Op::isolate);
+  const Term last = arc.last.with(Op::isolate);
+  return lesser(first, last) < 0 && greater(first, last) > 0;
+}
+
+/// Copies a routine at the end of a step, with the rest of each moving value's arc as its shadows.
+class ArcTracer : public lower::Shadowing {
+ public:
+  /// Without `takes_bounds`, it only looks for a feature that is not resolved.
+  ArcTracer(Workspace& work, const lower::Routine& routine, const Features& features, const Point& start,
+            const Point& end, bool takes_bounds)
+      : Shadowing(routine, work.build),
+        work_(work),
+        features_(features),
+        takes_bounds_(takes_bounds),
+        arcs_(work.build, work.held(end.t - start.t)) {
+    const auto scalar = [&](Term value) { return work.tensors.scalar(value); };
+    const Tensor pace = scalar(start.t.like(1));
+    define_shadows(routine.argument(0), {scalar(start.t), pace, pace});
+    define_shadows(routine.argument(1), {start.y, start.slope, end.slope});
+    tallies = {work.truth(false), work.truth(false)};
+    routine.call(*this, {scalar(end.t), end.y});
+  }
+
+  /// Whether a root may hide; and without bounds, whether anything may.
+  [[nodiscard]] Term has_doubt() const { return work_.term(tallies[0]); }
+  [[nodiscard]] Term crosses_pole() const { return work_.term(tallies[1]); }
+
+  Tensor remainders(const Tensor& result) { return part_of_bounds(result, remainder); }
+  Tensor ceilings(Tensor result) {
+    for (Value& element : result.elements) element = arcs_.range(arc_of(element)).high;
+    return result;
+  }
+
+ private:
+  enum Shadow : std::size_t { first, first_rate, last_rate, low, high, remainder };
+  static constexpr std::size_t plain_width = low;
+  static constexpr std::size_t bounded_width = remainder + 1;
+
+  [[nodiscard]] std::size_t width(Value old) const override {
+    if (!features_.moves(old)) return 0;
+    return takes_bounds_ && features_.follows_feature(old) ? bounded_width : plain_width;
+  }
+
+  [[nodiscard]] Arc arc_of(Value copy, const Values& parts) const {
+    if (parts.empty()) return arcs_.constant(work_.term(copy));
+    const auto part = [&](Shadow which) { return work_.term(parts[which]); };
+    Arc arc{part(first), work_.term(copy), part(first_rate), part(last_rate)};
+    if (parts.size() == bounded_width) arc.bounds = {{part(low), part(high)}, part(remainder)};
+    return arc;
+  }
+  Arc arc_of(Value old) { return arc_of(translate(old), shadows(old)); }
+
+  static Values shadows_of(const Arc& arc) {
+    Values parts = {arc.first, arc.first_rate, arc.last_rate};
+    if (arc.bounds)
+      parts.insert(parts.end(), {arc.bounds->range.low, arc.bounds->range.high, arc.bounds->remainder});
+    return parts;
+  }
+
+  Values widen(Value copy, Values parts, std::size_t count) override {
+    if (count == 0) return {};
+    Arc arc = arc_of(copy, parts);
+    if (count == bounded_width) arc.bounds = arcs_.bounds(arc);
+    parts = shadows_of(arc);
+    parts.resize(count);
+    return parts;
+  }
+
+  Tensor part_of_bounds(const Tensor& result, Shadow which) {
+    if (!result.stored || width(flow.value_of(result.stored->buffer)) == bounded_width)
+      return shadow_of(result, which, bounded_width);
+    return work_.tensors.generate(result.type, result.shape,
+                                  [&](Value) { return build.real(result.type, 0); });
+  }
+
+  Arc differentiate(Value old, const ir::Node& node, Value copy, const ArcArithmetic::Operands& operands) {
+    ir::Node at_start = node;
+    ir::Tangents first_rates;
+    ir::Tangents last_rates;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (shadows(source[old][i]).empty()) continue;
+      at_start.slots.at(i) = operands[i].first;
+      first_rates.at(i) = operands[i].first_rate;
+      last_rates.at(i) = operands[i].last_rate;
+    }
+    const Term value = work_.term(build.add(at_start));
+    return {value, work_.term(copy), chain_rule(build, at_start, value, first_rates).value_or(value.like(0)),
+            chain_rule(build, node, copy, last_rates).value_or(value.like(0))};
+  }
+
+  Values make_shadows(Value old, const ir::Node& node, Value copy) override {
+    ArcArithmetic::Operands operands;
+    for (const Value operand : source[old].operands()) operands.push_back(arc_of(operand));
+    Arc arc = differentiate(old, node, copy, operands);
+    if (width(old) == bounded_width) {
+      arc.bounds = features_.is_feature(old)
+                       ? arcs_.bound_feature(node, operands, arc, features_.pole_of(old))
+                       : arcs_.bound(node, operands, arc);
+      if (node.op == Op::divide && features_.is_feature(old) && features_.pole_of(old) == Pole::real)
+        tallies[1] = crosses_pole() || changes_sign(operands[1]);
+    } else if (features_.is_feature(old) && !features_.is_implied(old)) {
+      tallies[0] = has_doubt() || arcs_.is_unresolved(node, operands, arc);
+    }
+    return shadows_of(arc);
+  }
+
+  Value rewrite(Value old, const ir::Node& node) override {
+    if (node.op != Op::event_function) return Shadowing::rewrite(old, node);
+    const Arc arc = arc_of(source[old][1]);
+    const Term is_crossed = work_.term(node[2]);
+    // A remainder far below the function's own change can only move a root a little.
+    if (arc.bounds) {
+      tallies[0] = has_doubt() ||
+                   (arcs_.range(arc).low <= 0 &&
+                    arc.bounds->remainder > abs(arc.last - arc.first) * (arc.last.epsilon() * 1e3 + 1e-7));
+    }
+    // The search sees only the least of a group, so each must be clear of 0 or fall straight through it.
+    if (node.immediate != 0)
+      tallies[0] = has_doubt() || select(is_crossed, arcs_.may_rise(arc), arcs_.least_on_cubic(arc) < 0);
+    return is_crossed;
+  }
+
+  Workspace& work_;
+  const Features& features_;
+  bool takes_bounds_;
+  ArcArithmetic arcs_;
+};
+
+}  // namespace
+
+Enclosure::Enclosure(Workspace& work, const Tensor& example, const Function& function, bool seeks_maxima)
+    : work_(work),
+      routine_(work.lowering, {work.tensors.scalar(work.t0), example},
+               [&](const std::vector<Tensor>& arguments) {
+                 return function(work.term(arguments[0].elements[0]), arguments[1]);
+               }),
+      features_(routine_, seeks_maxima) {}
+
+Term Enclosure::is_in_doubt(const Point& start, const Point& end) const {
+  if (is_trivial()) return work_.truth(false);
+  return ArcTracer(work_, routine_, features_, start, end, false).has_doubt();
+}
+
+Enclosure::Finding Enclosure::examine(const Point& start, const Point& end) const {
+  ArcTracer tracer(work_, routine_, features_, start, end, true);
+  return {tracer.remainders(routine_.result(0)), tracer.ceilings(routine_.result(0)), tracer.has_doubt(),
+          tracer.crosses_pole()};
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,159 @@
+#include "compiler/solve/control/filling.hpp"
+
+#include <cmath>
+
+namespace kernelc::solve {
+namespace {
+
+// Powers of the time since the filling began. Error control can afford up to the first. From the second on,
+// an error is soon outgrown. The third is the foot of a pulse, and no power at all.
+constexpr double affordable_power = 6;
+constexpr double outgrowing_power = 3;
+constexpr double steep_power = 64;
+
+constexpr double excused_steps_per_e_fold = 10;
+constexpr double e_folds_foreseen = 60;
+
+Term have_opposite_signs(Term a, Term b) { return lesser(a, b) < 0 && greater(a, b) > 0; }
+
+}  // namespace
+
+Filling::Filling(Workspace& work, Tolerances& tolerances)
+    : work_(work), tolerances_(tolerances), restart_(work.flow, work.t0), began_(work.flow, work.t0) {}
+
+void Filling::restart(Term t) { restart_.set(work_.held(t)); }
+
+Term Filling::of(const Tensor& vector, Value position) {
+  return work_.held(work_.element(vector, position)).with(Op::isolate);
+}
+
+// At the very front only the error has got there.
+Term Filling::is_under_way(const Attempt& attempt, Value position) {
+  const Term arrival = fma(abs(of(attempt.error, position)), 1e6, abs(of(attempt.end.y, position)));
+  return select(tolerances_.is_empty(of(attempt.start.y, position), position),
+                !tolerances_.is_empty(arrival, position) || tolerances_.is_fed(position),
+                tolerances_.is_filling(position));
+}
+
+Filling::Review Filling::review(Step& step, Term t, const Tensor& y, Term t_next, Term is_attempt) {
+  Review review{step.errors(), work_.never()};
+  if (!tolerances_.may_be_scaled()) return review;
+  Attempt attempt{{work_.held(t), y, {}}, {work_.held(t_next), step.solution, {}}, review.errors[0]};
+  const Term any =
+      work_.any_of(y.size(), [&](Value i) { return is_under_way(attempt, i) || tolerances_.is_filling(i); });
+
+  std::vector<Place> errors;
+  for (const Tensor& error : review.errors) errors.push_back(work_.carry(error));
+  const Cell longest(work_.flow, work_.never());
+  work_.flow.branch(rarely(is_attempt && tolerances_.are_scaled() && any), [&] {
+    attempt.end.slope = step.slopes_at_ends().last;
+    began_.set_if(!work_.any_of(y.size(), [&](Value i) { return tolerances_.is_filling(i); }),
+                  attempt.start.t);
+    foresee(attempt, sort_elements(attempt));
+    longest.set_if(excuse(attempt, errors), longest_excused(attempt.end.t));
+  });
+  for (std::size_t k = 0; k < errors.size(); ++k) review.errors[k] = work_.tensors.freeze(errors[k]);
+  review.longest = *longest;
+  return review;
+}
+
+// Marks the elements that are filling, and says whether the step was near enough right for the others.
+Term Filling::sort_elements(const Attempt& attempt) {
+  const Term is_early = abs(attempt.end.t - *began_) < tolerances_.first_size() * excused_steps_per_e_fold;
+  const Term highest_power = select(is_early, attempt.end.t.like(outgrowing_power), affordable_power);
+  const Cell is_credible(work_.flow, work_.truth(true));
+  work_.tensors.for_each(attempt.error.size(), [&](Value i) {
+    const Term size = abs(of(attempt.end.y, i));
+    const Term error = abs(of(attempt.error, i));
+    const Term growth = abs(of(attempt.end.slope, i) * (attempt.end.t - *began_));
+    const Term has_filled = error < size * 1e-3 && growth <= size * highest_power &&
+                            !tolerances_.is_empty(of(attempt.start.y, i), i);
+    const Term is_filling = is_under_way(attempt, i) && !has_filled;
+    tolerances_.set_filling(i, is_filling);
+    is_credible.set(*is_credible &&
+                    (is_filling || error <= tolerances_.allowed(attempt.start.y, attempt.end.y, i) * 1e3));
+  });
+  return *is_credible;
+}
+
+// The slope some time after the step's end, if the filling elements were 0 and the others went straight on.
+Tensor Filling::feed(const Attempt& attempt, Term ahead) {
+  const Point& end = attempt.end;
+  const Tensor y = work_.tensors.generate(end.y.type, end.y.shape, [&](Value i) -> Value {
+    return select(tolerances_.is_filling(i), ahead.like(0), fma(of(end.slope, i), ahead, of(end.y, i)));
+  });
+  return work_.ode.read((end.t + ahead).with(Op::isolate), y).slope;
+}
+
+void Filling::foresee(const Attempt& attempt, Term is_credible) {
+  const Point& end = attempt.end;
+  const Term age = abs(end.t - *began_);
+  const Term earliness = lesser(tolerances_.first_size() * excused_steps_per_e_fold / age, 100);
+  const Term early_gain = earliness * earliness * earliness;
+  const Cell fastest(work_.flow, age.like(0));
+  const auto rate_of = [&](Value i) { return work_.progress(of(end.slope, i) / of(end.y, i)); };
+  const Tensor now = feed(attempt, age.like(0));
+  work_.tensors.for_each(now.size(), [&](Value i) {
+    const Term is_fed = abs(of(now, i)) > abs(of(end.slope, i)) * 0.5;
+    // Where an onset looks the same at every scale, the longest attempt at it sets the scale.
+    const Term is_onset = is_credible && tolerances_.is_empty(of(attempt.start.y, i), i) && rate_of(i) >= 0;
+    const Term outgrows = is_credible && rate_of(i) * age >= outgrowing_power;
+    const Term gain = select(outgrows && early_gain > 1, early_gain, select(is_onset, age.like(1), 0));
+    tolerances_.foresee_if(is_fed, i, abs(of(end.y, i)) * gain);
+    const Term is_steep = is_fed && tolerances_.is_filling(i) && rate_of(i) * age > steep_power;
+    fastest.set_if(is_steep && is_finite(rate_of(i)) && rate_of(i) > *fastest, rate_of(i));
+  });
+  work_.flow.branch(is_credible && *fastest > 0, [&] {
+    const Tensor later = feed(attempt, work_.progress(lesser(age.like(e_folds_foreseen) / *fastest,
+                                                             abs(work_.held(work_.t1) - end.t))));
+    work_.tensors.for_each(later.size(), [&](Value i) {
+      const Term is_steep = tolerances_.is_fed(i) && rate_of(i) * age > steep_power;
+      // A pulse flattens as it rises. Anything steeper comes of going straight on.
+      const Term is_pulse = abs(of(later, i)) <= abs(of(now, i)) * std::exp(e_folds_foreseen);
+      tolerances_.foresee_if(is_steep && is_pulse, i, abs(of(later, i)) / *fastest);
+    });
+  });
+}
+
+Term Filling::longest_excused(Term t) const {
+  const Term age = lesser(abs(t - *restart_), abs(t - *began_));
+  return greater(tolerances_.first_size(), age * (1 / excused_steps_per_e_fold));
+}
+
+// Says whether any element needed it.
+Term Filling::excuse(const Attempt& attempt, const std::vector<Place>& errors) {
+  const Term t = attempt.start.t;
+  const Term is_short = abs(attempt.end.t - t) <= fma(longest_excused(t), 1.01, work_.slack(t));
+  const Cell is_needed(work_.flow, work_.truth(false));
+  work_.tensors.for_each(attempt.error.size(), [&](Value i) {
+    const Term after = of(attempt.end.y, i);
+    const Term growth = of(attempt.end.slope, i) * (attempt.end.t - *began_);
+    Term outgrows = abs(growth) >= abs(after) * outgrowing_power && abs(after) >= abs(of(attempt.start.y, i));
+    // What grows against its own slope is an explicit step that is unstable. A Rosenbrock step reaches all
+    // the way down a chain, with values of any sign that are mostly error.
+    outgrows = work_.ode.method().rosenbrock ? outgrows || abs(of(attempt.error, i)) > abs(after) * 0.01
+                                             : outgrows && !have_opposite_signs(after, growth);
+    const Term lies_behind = tolerances_.is_filling(i) && !tolerances_.is_fed(i) && is_short && outgrows;
+    const Term is_excused =
+        lies_behind || (tolerances_.is_filling(i) && tolerances_.is_brief(attempt.start.t, attempt.end.t));
+    is_needed.set(*is_needed || (lies_behind && abs(of(attempt.error, i)) >
+                                                    tolerances_.allowed(attempt.start.y, attempt.end.y, i)));
+    for (const Place& error : errors)
+      work_.tensors.write(error, i, select(is_excused, after.like(0), work_.element(error, i)));
+  });
+  return *is_needed;
+}
+
+Step::Slopes Filling::straightened(const Step::Slopes& slopes, const Tensor& y0, const Tensor& y1,
+                                   Term step) {
+  if (!tolerances_.may_be_scaled()) return slopes;
+  const auto straighten = [&](const Tensor& slope) {
+    return work_.tensors.generate(slope.type, slope.shape, [&](Value i) -> Value {
+      const Term chord = (of(y1, i) - of(y0, i)) * (step.like(1) / work_.held(step));
+      return select(tolerances_.is_filling(i), chord, of(slope, i));
+    });
+  };
+  return {straighten(slopes.first), straighten(slopes.last)};
+}
+
+}  // namespace kernelc::solve

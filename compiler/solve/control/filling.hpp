@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compiler/solve/control/tolerances.hpp"
+
+namespace kernelc::solve {
+
+/// Error control for elements that are filling from empty, and so have no size to go by. While one grows like
+/// a high power of time, no step is short enough for its relative error to be small; but it soon outgrows
+/// that error.
+///
+/// - One that is **fed** from outside the filling elements is held to the size that it is about to have.
+/// - One that lies behind those, as down a chain, is excused in steps that are short beside the time since
+///   the filling began. The elements that feed it are still controlled.
+///
+/// An element has filled once it grows no faster than error control can afford. Where the tolerances are not
+/// scaled, this lowers nothing.
+class Filling {
+ public:
+  struct Review {
+    /// The step's estimates, with 0 for the elements that are excused.
+    std::vector<Tensor> errors;
+    /// The longest next step that would excuse them again, or infinity.
+    Term longest;
+  };
+
+  Filling(Workspace& work, Tolerances& tolerances);
+
+  /// At `t0` and at each instant, after which other elements may start to fill.
+  void restart(Term t);
+  /// Making the same attempt again gives the same result, as a lane that waits needs.
+  [[nodiscard]] Review review(Step& step, Term t, const Tensor& y, Term t_next, Term is_attempt);
+  /// The cubic through a filling element's ends would dip far below 0, so it gets the chord's slope.
+  [[nodiscard]] Step::Slopes straightened(const Step::Slopes& slopes, const Tensor& y0, const Tensor& y1,
+                                          Term step);
+
+ private:
+  struct Attempt {
+    Point start;
+    Point end;
+    Tensor error;
+  };
+
+  [[nodiscard]] Term of(const Tensor& vector, Value position);
+  [[nodiscard]] Term is_under_way(const Attempt& attempt, Value position);
+  [[nodiscard]] Term sort_elements(const Attempt& attempt);
+  [[nodiscard]] Tensor feed(const Attempt& attempt, Term ahead);
+  void foresee(const Attempt& attempt, Term is_credible);
+  [[nodiscard]] Term excuse(const Attempt& attempt, const std::vector<Place>& errors);
+  [[nodiscard]] Term longest_excused(Term t) const;
+
+  Workspace& work_;
+  Tolerances& tolerances_;
+  Cell restart_;
+  Cell began_;  ///< the last time at which nothing was filling
+};
+
+}  // namespace kernelc::solve

@@ -1,0 +1,73 @@
+#include "compiler/solve/control/guard.hpp"
+
+namespace kernelc::solve {
+
+Guard::Guard(Workspace& work, StepControl& control)
+    : work_(work), control_(control), growth_(work.flow, work.never()) {}
+
+// A bound on the remainder is several times the error that it can cause.
+Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& start, const Point& end) {
+  constexpr double leniency = 4;
+  Tolerances& tolerances = control_.tolerances;
+  const Enclosure::Finding finding = equations.examine(start, end);
+  const Term is_brief = tolerances.is_brief(start.t, end.t);
+  const Cell matters(work_.flow, work_.truth(false));
+  const Cell is_unbounded(work_.flow, work_.truth(false));
+  work_.flow.branch(!work_.term(work_.keys.is_fixed), [&] {
+    const Tensor effects = step.effect_of(finding.remainders);
+    const Term length = abs(end.t - start.t);
+    work_.tensors.for_each(effects.size(), [&](Value i) {
+      const Term is_infinite = work_.element(finding.remainders, i).with(Op::isolate).is(work_.never());
+      const Term error = abs(work_.element(effects, i).with(Op::isolate)) * length;
+      const Term is_large = is_infinite || error > tolerances.allowed(start.y, end.y, i) * leniency;
+      matters.set(*matters || is_large);
+      is_unbounded.set(*is_unbounded || is_infinite);
+    });
+  });
+  const Term is_long_for_roots = abs(end.t - start.t) > abs(work_.t1 - work_.t0) * 1e-12;
+  return ((*matters || (finding.hides_root && is_long_for_roots)) && !is_brief) ||
+         (*is_unbounded && finding.crosses_pole);
+}
+
+StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, Step& step, Point start, Term t_next,
+                                   Term is_attempt) {
+  const bool has_conditions = work_.ode.switches().has_located();
+  if (!work_.ode.can_adapt() && !has_conditions) return verdict;
+  const Enclosure equations(
+      work_, start.y, [&](Term t, const Tensor& y) { return work_.ode.read_with_event_functions(t, y); },
+      false);
+  if (equations.is_trivial()) return verdict;
+
+  const Step::Slopes slopes =
+      control_.filling.straightened(step.slopes_at_ends(), start.y, step.solution, t_next - start.t);
+  start.slope = slopes.first;
+  const Point end{t_next, step.solution, slopes.last};
+  const Term is_fixed = work_.term(work_.keys.is_fixed);
+  const Term is_in_doubt = equations.is_in_doubt(start, end);
+  const Cell is_refused(work_.flow, work_.truth(false));
+  const Cell failure(work_.flow, verdict.failure);
+  const Cell next_size(work_.flow, verdict.next_size);
+  const Cell growth(work_.flow, *growth_);
+  const Term applies = is_attempt && verdict.is_accepted && (work_.truth(has_conditions) || !is_fixed);
+  work_.flow.branch(rarely(applies && (is_in_doubt || *growth_ < work_.never())), [&] {
+    work_.flow.branch(is_in_doubt, [&] { is_refused.set(is_too_long(equations, step, start, end)); });
+    // Halving finds a feature, and a run of refusals gets to one at the step's very start sooner.
+    const Term shrinking = greater(lesser(*growth_ * 0.8, 0.5), 0.1);
+    const Term growing =
+        select(*growth_ < 1, t_next.like(1), select(*growth_ < 8, *growth_ * 2, work_.never()));
+    growth.set(select(*is_refused, shrinking, growing));
+    const Term length = work_.held(abs(t_next - start.t));
+    const Term smallest = work_.held(work_.smallest_step(start.t));
+    const Term longest = greater(length * *growth, smallest);
+    next_size.set(select(is_fixed, longest, lesser(longest, verdict.next_size)));
+    failure.set_if(*is_refused && length <= smallest * 1.5, work_.code(Status::step_too_small));
+  });
+  next_growth_ = *growth;
+  return {verdict.is_accepted && !*is_refused, *failure, *next_size, verdict.error_to_remember};
+}
+
+void Guard::record_if(Term counts) const {
+  if (next_growth_) growth_.set_if(counts, *next_growth_);
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "compiler/solve/bounds/enclosure.hpp"
+#include "compiler/solve/control/step_control.hpp"
+
+namespace kernelc::solve {
+
+/// Keeps a step from passing over what its stages did not see: a pulse, a pole, or the roots of a condition.
+/// It refuses an attempt that error control has passed, unless each feature of the equations is resolved or
+/// provably too small to matter. For equations with no features, this lowers nothing.
+class Guard {
+ public:
+  Guard(Workspace& work, StepControl& control);
+
+  /// The verdict on an attempt from `start`, which error control has given.
+  [[nodiscard]] StepControl::Verdict review(const StepControl::Verdict& verdict, Step& step, Point start,
+                                            Term t_next, Term is_attempt);
+  void record_if(Term counts) const;
+
+ private:
+  [[nodiscard]] Term is_too_long(const Enclosure& equations, Step& step, const Point& start,
+                                 const Point& end);
+
+  Workspace& work_;
+  StepControl& control_;
+  /// The most that the next step may be of the last. It is infinite except just after a refusal, so that the
+  /// steps close in on a feature by bisection.
+  Cell growth_;
+  std::optional<Term> next_growth_;
+};
+
+}  // namespace kernelc::solve

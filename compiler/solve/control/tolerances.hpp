@@ -1,0 +1,62 @@
+#pragma once
+
+#include "compiler/solve/steppers/stepper.hpp"
+
+namespace kernelc::solve {
+
+/// The error that a step may make in each element. With no `atol`, that follows the element's own size, so
+/// that no unit matters. Where the model gives one, or has a norm of its own, this lowers nothing.
+class Tolerances {
+ public:
+  explicit Tolerances(Workspace& work);
+
+  /// The direction of a derivative, or nothing for the states themselves.
+  using Direction = std::optional<std::int64_t>;
+
+  /// What the norm gets as `atol`.
+  [[nodiscard]] Tensor absolute(Direction direction = {});
+  /// Likewise for the first step's estimate, which leaves out the elements that are 0.
+  [[nodiscard]] Tensor absolute_at_start(const Tensor& y0);
+  /// `atol + rtol * max(abs(y0), abs(y1))` of one element. Below a floor on `rtol`, an estimate is mostly
+  /// rounding. A fixed step has no tolerances of its own, and gets the usual ones.
+  [[nodiscard]] Term allowed(const Tensor& y0, const Tensor& y1, Value position, Direction direction = {});
+  /// Whether a step from `t` is too short for anything in it to be told apart.
+  [[nodiscard]] Term is_brief(Term t, Term t_next) const;
+
+  [[nodiscard]] bool may_be_scaled() const { return scales_.has_value(); }
+  [[nodiscard]] Term are_scaled() const;
+
+  void start(Term first_size);
+  /// Before each attempt.
+  void observe_if(Term is_attempt, const Tensor& y);
+  /// After an attempt has failed: lets each element have the error that rounding in its equation causes.
+  void allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_next);
+
+  // What `Filling` knows of an element. All but `is_filling` need: `may_be_scaled`.
+  [[nodiscard]] Term is_empty(Term value, Value position);
+  [[nodiscard]] Term is_filling(Value position);
+  [[nodiscard]] Term is_fed(Value position) { return work_.element(scales_->foreseen, position) > 0; }
+  void set_filling(Value position, Term is_filling);
+  /// A filling element is fed, and will reach at least this size.
+  void foresee_if(Term condition, Value position, Term size);
+  /// A step that is short for every element.
+  [[nodiscard]] Term first_size() const { return *scales_->first_size; }
+
+ private:
+  struct Scales {
+    Place highest;
+    Place lowest;
+    /// 0 while it is filling, or more if it is fed; otherwise negative.
+    Place foreseen;
+    Cell first_size;
+  };
+
+  [[nodiscard]] Term size(Value position);
+  [[nodiscard]] Term floor_ratio() const;
+  [[nodiscard]] Term absolute(Value position, Direction direction);
+
+  Workspace& work_;
+  std::optional<Scales> scales_;
+};
+
+}  // namespace kernelc::solve
