@@ -100,6 +100,7 @@ class ModelLowering {
     if (written.dt != nullptr) return keys;
     keys.rtol = real("rtol", written.rtol, Keys::default_rtol);
     keys.atol = read_key("atol", written.atol, build_.real(lowering_.real, Keys::default_atol));
+    keys.has_atol = written.atol != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt0 = real("dt0", written.dt0, 0);
     keys.has_dt0 = written.dt0 != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt_max = real("dt_max", written.dt_max, std::numeric_limits<double>::infinity());
@@ -140,7 +141,7 @@ class ModelLowering {
     }
   }
 
-  void finish(Workspace& work, const StepControl& control, const Outcome& outcome) {
+  void finish(Workspace& work, StepControl& control, const Outcome& outcome) {
     flow_.take_fault();
     const Term t = *control.t;
     lower::Environment end = work.ode.at(t, outcome.y);
@@ -164,7 +165,7 @@ class ModelLowering {
     if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;
     const Value is_stiff = flow_.choose(
         ran_out && !work.term(work.keys.is_fixed),
-        [&]() -> Value { return looks_stiff(work, t, outcome.y, control.size()); },
+        [&]() -> Value { return looks_stiff(work, control, outcome.y); },
         [&] { return build_.boolean(false); });
     interface_.declare("solve.looks_stiff", ir::Type::boolean, {}, ResultInfo::Kind::looks_stiff);
     interface_.write("solve.looks_stiff", tensors_.scalar(is_stiff));
