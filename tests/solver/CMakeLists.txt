@@ -6,3 +6,7 @@ kernelc_add_test(events
   SOURCES actions_test.cpp awkward_events_test.cpp dense_output_test.cpp event_batches_test.cpp examples_test.cpp
     hard_events_test.cpp saved_values_test.cpp sensitivities_test.cpp stiffness_hint_test.cpp switches_test.cpp
   LIBRARIES kernelc_test_events)
+
+kernelc_add_test(defaults
+  SOURCES narrow_features_test.cpp random_features_test.cpp scales_test.cpp
+  LIBRARIES kernelc_test_events)

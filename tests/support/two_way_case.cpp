@@ -50,6 +50,8 @@ void check_scenarios(const TwoWayCase& subject, const Description& description, 
   }
 }
 
+}  // namespace
+
 RunResult run_in_every_mode(const Model& model, RunRequest request, Device device) {
   request.device = device;
   request.mode = Mode::persistent;
@@ -65,8 +67,6 @@ RunResult run_in_every_mode(const Model& model, RunRequest request, Device devic
   }
   return run;
 }
-
-}  // namespace
 
 void check_results(const RunResult& run, const std::vector<Expectation>& expected, std::int64_t sample) {
   for (const Expectation& expectation : expected) {

@@ -30,6 +30,9 @@ struct Expectation {
 
 void check_results(const RunResult& run, const std::vector<Expectation>& expected, std::int64_t sample = 0);
 
+/// Checks that the modes agree to the bit.
+[[nodiscard]] RunResult run_in_every_mode(const Model& model, RunRequest request, Device device);
+
 struct Scenario {
   std::map<std::string, Numbers> inputs;
   std::vector<Expectation> expected;

@@ -13,6 +13,8 @@ constexpr double steep_power = 64;
 
 constexpr double excused_steps_per_e_fold = 10;
 constexpr double e_folds_foreseen = 60;
+// A stage that falls on a narrow pulse makes it seem as wide as the step.
+constexpr double onset_caution = 1e-4;
 
 Term have_opposite_signs(Term a, Term b) { return lesser(a, b) < 0 && greater(a, b) > 0; }
 
@@ -88,8 +90,6 @@ Tensor Filling::feed(const Attempt& attempt, Term ahead) {
 void Filling::foresee(const Attempt& attempt, Term is_credible) {
   const Point& end = attempt.end;
   const Term age = abs(end.t - *began_);
-  const Term earliness = lesser(tolerances_.first_size() * excused_steps_per_e_fold / age, 100);
-  const Term early_gain = earliness * earliness * earliness;
   const Cell fastest(work_.flow, age.like(0));
   const auto rate_of = [&](Value i) { return work_.progress(of(end.slope, i) / of(end.y, i)); };
   const Tensor now = feed(attempt, age.like(0));
@@ -97,9 +97,7 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
     const Term is_fed = abs(of(now, i)) > abs(of(end.slope, i)) * 0.5;
     // Where an onset looks the same at every scale, the longest attempt at it sets the scale.
     const Term is_onset = is_credible && tolerances_.is_empty(of(attempt.start.y, i), i) && rate_of(i) >= 0;
-    const Term outgrows = is_credible && rate_of(i) * age >= outgrowing_power;
-    const Term gain = select(outgrows && early_gain > 1, early_gain, select(is_onset, age.like(1), 0));
-    tolerances_.foresee_if(is_fed, i, abs(of(end.y, i)) * gain);
+    tolerances_.foresee_if(is_fed, i, select(is_onset, abs(of(end.y, i)) * onset_caution, 0));
     const Term is_steep = is_fed && tolerances_.is_filling(i) && rate_of(i) * age > steep_power;
     fastest.set_if(is_steep && is_finite(rate_of(i)) && rate_of(i) > *fastest, rate_of(i));
   });
@@ -109,7 +107,7 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
     work_.tensors.for_each(later.size(), [&](Value i) {
       const Term is_steep = tolerances_.is_fed(i) && rate_of(i) * age > steep_power;
       // A pulse flattens as it rises. Anything steeper comes of going straight on.
-      const Term is_pulse = abs(of(later, i)) <= abs(of(now, i)) * std::exp(e_folds_foreseen);
+      const Term is_pulse = abs(of(later, i)) <= abs(of(now, i)) * std::exp(e_folds_foreseen * 1.2);
       tolerances_.foresee_if(is_steep && is_pulse, i, abs(of(later, i)) / *fastest);
     });
   });

@@ -6,7 +6,7 @@ namespace kernelc::solve {
 namespace {
 
 // A decay is followed down to this part of the element's size, and below that the element is empty.
-constexpr double empty_part = 1e-12;
+constexpr double usual_empty_part = 1e-12;
 // One that changes sign is followed down to this part of its swing.
 constexpr double swing_part = 1e-3;
 
@@ -40,8 +40,13 @@ Term Tolerances::floor_ratio() const {
   return select(rtol > 0 && rtol < Keys::default_rtol, rtol, Keys::default_rtol) * swing_part;
 }
 
+double Tolerances::empty_part(Value position) const {
+  const std::vector<Component>& structure = work_.ode.structure();
+  return !structure.empty() && structure[work_.build.known(position)->bits].may_regrow ? 0 : usual_empty_part;
+}
+
 Term Tolerances::is_empty(Term value, Value position) {
-  return abs(value.with(Op::isolate)) <= fma(size(position), empty_part, least_size(value));
+  return abs(value.with(Op::isolate)) <= fma(size(position), empty_part(position), least_size(value));
 }
 
 // A derivative by p is of the size of its state over p. If either is 0, nothing tells its unit.
@@ -51,7 +56,7 @@ Term Tolerances::absolute(Value position, Direction direction) {
   if (!scales_) return given;
   const Term swing =
       lesser(work_.element(scales_->highest, position), -work_.element(scales_->lowest, position));
-  Term scale = fma(size(position), empty_part / swing_part,
+  Term scale = fma(size(position), empty_part(position) / swing_part,
                    greater(swing, work_.element(scales_->foreseen, position)));
   if (direction) {
     const Term by = abs(work_.held(work_.term(work_.lowering.varied.at(*direction))));
@@ -128,7 +133,7 @@ void Tolerances::allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_
     const Term is_noise = abs(work_.element(y, i).with(Op::isolate)) <= error * mostly;
     const Term swing =
         select(is_noise, error * mostly / floor_ratio(), lesser(size(i), error * 4 / floor_ratio()));
-    const Term usable = select(is_finite(swing), work_.held(swing), 0);
+    const Term usable = select(is_finite(swing) && error * 30 > allowed(y, y, i), work_.held(swing), 0);
     work_.tensors.write(scales_->highest, i, greater(usable, work_.element(scales_->highest, i)));
     work_.tensors.write(scales_->lowest, i, lesser(-usable, work_.element(scales_->lowest, i)));
   });

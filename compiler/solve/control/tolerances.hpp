@@ -52,6 +52,7 @@ class Tolerances {
   };
 
   [[nodiscard]] Term size(Value position);
+  [[nodiscard]] double empty_part(Value position) const;
   [[nodiscard]] Term floor_ratio() const;
   [[nodiscard]] Term absolute(Value position, Direction direction);
 

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/dataflow.hpp"
 #include "compiler/lower/interface.hpp"
+#include "compiler/solve/problem/feedback.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -16,6 +17,7 @@ using ir::Values;
 struct RightHandSide {
   ir::Function function;
   Value t;
+  Values t_and_vars;
   std::vector<Component> components;
   Values values;
   Values derivatives;
@@ -41,8 +43,10 @@ RightHandSide lower_alone(const dsl::Model& model) {
   RightHandSide side;
   std::vector<lower::Place> slopes;
   for (const dsl::Variable* param : model.params) params.values[param] = unknown(*param, [](Value) {});
-  for (const dsl::Variable* var : model.vars) moment.values[var] = unknown(*var, [](Value) {});
+  for (const dsl::Variable* var : model.vars)
+    moment.values[var] = unknown(*var, [&](Value value) { side.t_and_vars.push_back(value); });
   moment.values[model.time] = unknown(*model.time, [&](Value t) { side.t = t; });
+  side.t_and_vars.push_back(side.t);
   for (const dsl::State& state : model.states) {
     std::int64_t element = 0;
     moment.values[state.value] = unknown(*state.value, [&](Value value) {
@@ -105,6 +109,9 @@ std::vector<Component> analyse_structure(const dsl::Model& model) {
   const ir::Dataflow flow(side.function);
   find_driven(side, flow);
   find_velocities(side, flow);
+  const std::vector<bool> regrows =
+      find_regrowth(side.function, flow, side.values, side.derivatives, side.t_and_vars);
+  for (std::size_t i = 0; i < regrows.size(); ++i) side.components[i].may_regrow = regrows[i];
   return std::move(side.components);
 }
 

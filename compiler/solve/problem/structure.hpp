@@ -13,6 +13,8 @@ struct Component {
   std::int64_t element;
   /// Its derivative depends on `t`, or on a state that it has no influence on in return.
   bool is_driven = false;
+  /// It may grow back by itself from next to nothing, so however small it gets, it matters.
+  bool may_regrow = false;
   /// Its derivative is the component with this number, which no force depends on: `r' = v`, `v' = f(t, r)`.
   std::optional<std::size_t> velocity;
 };

@@ -1,0 +1,145 @@
+#include <doctest/doctest.h>
+
+#include "tests/solver/solving.hpp"
+#include "tests/support/default_cases.hpp"
+
+namespace kernelc::testing {
+namespace {
+
+/// Counts the attempts, as a multiple of those under an `atol` that suits states of size 1.
+double cost_beside_fixed_atol(DefaultCase subject, const std::string& method) {
+  const auto own = static_cast<double>(interpret_default(subject, method).steps);
+  subject.keys += "; atol = 1e-9";
+  return own / static_cast<double>(interpret_default(subject, method).steps);
+}
+
+DefaultCase chain_of(int length, int end) {
+  // A Poisson probability.
+  const double at_mode = std::exp(end * std::log(end) - end - std::lgamma(end + 1));
+  return {"a chain",
+          fmt::format("state x[{0}] = [if i == 0 then 1 else 0 for i in 0..{0}]\n"
+                      "x' = [(if i > 0 then x[i - 1] else 0) - x[i] for i in 0..{0}]; output top = x[{1}]",
+                      length, end),
+          fmt::format("t1 = {}", end),
+          {{"top", at_mode}}};
+}
+
+}  // namespace
+
+TEST_CASE("accuracy does not depend on units, on any instruction set") {
+  for (const DefaultCase& subject : scale_cases()) {
+    for (const Isa isa : isas_here()) check_default(subject, Device::cpu, {.isa = isa});
+  }
+}
+
+TEST_CASE("scaling an element by a power of 2 changes no bit, nor a step") {
+  const Model model = model_of(
+      "param a; param b; param k = 1; state x = a; state v; state q\n"
+      "x' = v * (a / b); v' = -k * x * (b / a); q' = (x / a)^2 * b - q; output by_k = diff(q, k)",
+      "t1 = 10");
+  const RunResult run = model.run(Request().each("a", {1, 0x1p-80, 0x1p40}).each("b", {1, 0x1p40, 0x1p-80}));
+  for (const int sample : {1, 2}) {
+    CHECK(at(run, "accepted", sample) == at(run, "accepted"));
+    CHECK(at(run, "q", sample) == at(run, "q") * (sample == 1 ? 0x1p40 : 0x1p-80));
+  }
+  CHECK(relative_error(at(run, "x"), std::cos(10)) < 1e-5);
+}
+
+TEST_CASE("a given atol means what it says, and so does a norm of one's own") {
+  const std::string body = "state c = 1e-12; c' = -5 * c";
+  const Model model = model_of(body, "t1 = 1");
+  const RunResult given = model.run(Request().shared("atol", 1e-9));
+  CHECK(given.steps < 5);
+  CHECK(at(given, "c") == at(model_of(body, "t1 = 1; atol = 1e-9").run({.samples = 1}), "c"));
+  const std::string own = "fn own(err, y0, y1, atol, rtol) = if atol == 1e-9 then 0 else 2";
+  CHECK(status_of(model_of(body, "t1 = 1; norm = own", {}, own).run({.samples = 1})) == "ok");
+  interpret_default({"max_norm", body, "t1 = 1; norm = max_norm", {{"c", 1e-12 * std::exp(-5)}}}, "dopri5");
+}
+
+TEST_CASE("a decay is followed far down, and all the way if it can grow back") {
+  for (const char* method : {"dopri5", "rodas4"}) {
+    interpret_default({"a kill curve", "state n = 1e12; n' = -n", "t1 = 27", {{"n", 1e12 * std::exp(-27)}}},
+                      method);
+    interpret_default({"a trough", "state y = 1; y' = 5 * (t - 5) * y", "t1 = 10", {{"y", 1}}}, method);
+    interpret_default({"a trough of two",
+                       "state a = 1; state b = 1; a' = 5 * t * b - 25 * a; b' = 5 * t * a - 25 * b",
+                       "t1 = 10",
+                       {{"a", 1}}},
+                      method);
+  }
+  CHECK(interpret_default({"what is used up",
+                           "state a = 1; state b = 2; a' = -1e6 * a * b; b' = -1e6 * a * b",
+                           "t1 = 1",
+                           {{"b", 1}}},
+                          "rodas4")
+            .steps < 600);
+}
+
+TEST_CASE("states that start at 0 or pass through it stay cheap") {
+  for (const char* method : {"dopri5", "rodas4"}) {
+    INFO(method);
+    CHECK(cost_beside_fixed_atol({"a wave", "state y; y' = cos(t)", "t1 = 100", {{"y", std::sin(100)}}},
+                                 method) < 1.3);
+    CHECK(cost_beside_fixed_atol(
+              {"a pulse", "state y; y' = exp(-((t - 50) / 0.1)^2)", "t1 = 100", {{"y", 0.17724539}}},
+              method) < 3);
+    CHECK(cost_beside_fixed_atol(chain_of(20, 15), method) < 3);
+  }
+  CHECK(cost_beside_fixed_atol(chain_of(200, 150), "dopri5") < 3);
+}
+
+TEST_CASE("a state that fills from 0 is right, whatever its onset") {
+  for (const char* method : {"dopri5", "dop853", "rodas4"}) {
+    interpret_default({"onsets",
+                       "state x; state a; state b; state c; x' = 1\n"
+                       "a' = 1e-20 * sqrt(t); b' = 1e9 * x^8; c' = max(0, x - 1)^1.5",
+                       "t1 = 2",
+                       {{"a", 1e-20 * std::sqrt(32) / 3}, {"b", 512e9 / 9}, {"c", 0.4}}},
+                      method);
+    interpret_default({"growth that a switch seeds",
+                       "state x; state y; x' = if t > 100 then 1e-15 else 0; y' = 50 * y + x",
+                       "t1 = 100.5",
+                       {{"y", 1e-15 * (std::exp(25) - 26) / 2500}}},
+                      method);
+    interpret_default({"the end of a chain that has hardly begun",
+                       "state x[9] = [if i == 0 then 1 else 0 for i in 0..9]\n"
+                       "x' = [(if i > 0 then x[i - 1] else 0) - x[i] for i in 0..9]; output last = x[8]",
+                       "t1 = 0.001",
+                       {{"last", 1e-24 * std::exp(-0.001) / 40320}}},
+                      method);
+  }
+}
+
+TEST_CASE("a state that is only rounding does not hold the steps back") {
+  for (const char* method : {"dopri5", "rodas4"}) {
+    CHECK(cost_beside_fixed_atol(
+              {"the drift of an identity",
+               "state x = 1; state v; state z; x' = v; v' = -x; z' = sin(x)^2 + cos(x)^2 - 1",
+               "t1 = 20",
+               {{"x", std::cos(20)}, {"z", 0, 1e-13}}},
+              method) < 1.5);
+    CHECK(cost_beside_fixed_atol({"a speed that settles",
+                                  "state x; state v; x' = v; v' = -3 * v - 2 * (x - 1)",
+                                  "t1 = 100",
+                                  {{"x", 1}}},
+                                 method) < 3);
+  }
+}
+
+TEST_CASE("a pair that is blind to quadrature still controls a state that is driven") {
+  interpret_default(
+      {"weak feedback", "state y; y' = cos(10 * t) - 1e-9 * y", "t1 = 100", {{"y", std::sin(1000) / 10}}},
+      "rkf78");
+  interpret_default({"a clock",
+                     "state x = 1; state y; x' = -x; y' = 50 * x * cos(50 * x)",
+                     "t1 = 5; rtol = 1e-10",
+                     {{"y", std::sin(50) - std::sin(50 * std::exp(-5)), 1e-8}}},
+                    "rkf78");
+  interpret_default({"a large state",
+                     "state y[40]; y' = [cos(t) for i in 0..40]; output last = y[39]",
+                     "t1 = 100",
+                     {{"last", std::sin(100)}}},
+                    "rkf78");
+}
+
+}  // namespace kernelc::testing
