@@ -5,6 +5,7 @@
 
 #include "compiler/solve/control/guard.hpp"
 #include "compiler/solve/control/retrace.hpp"
+#include "compiler/solve/control/stiffness.hpp"
 #include "compiler/solve/events/events.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
@@ -27,7 +28,8 @@ class Integrator {
         saved_(work, interface),
         peaks_(work, y0),
         guard_(work, control),
-        retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()) {
+        retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()),
+        stiffness_(work, control) {
     work.lowering.description.has_side_steps = !always_steps_on();
   }
 
@@ -66,11 +68,21 @@ class Integrator {
     move_if(*reaches_end, attempt);
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
-    flow_.branch(rarely(events_.are_pending()), [&] {
-      const Point point = events_.resolve();
-      stepper_->start(point.slope);
-      control_.filling.restart(point.t);
-      peaks_.start_from(point);
+    const Term is_wanted = events_.are_pending() || stiffness_.is_due();
+    const auto unless_implied = [&](Term cause) {
+      return cause == Value(is_wanted) ? work_.truth(true) : cause;
+    };
+    flow_.branch(rarely(is_wanted), [&] {
+      flow_.branch(unless_implied(events_.are_pending()), [&] {
+        const Point point = events_.resolve();
+        stepper_->start(point.slope);
+        control_.filling.restart(point.t);
+        peaks_.start_from(point);
+      });
+      flow_.branch(unless_implied(stiffness_.is_due()), [&] {
+        events_.set_equations();
+        stiffness_.run(state(), events_.has_stopped());
+      });
       goes_on.set(can_go_on());
     });
   }
@@ -131,6 +143,7 @@ class Integrator {
     control_.record_if(counts, verdict);
     guard_.record_if(counts);
     control_.learn_if(counts && !verdict.is_accepted, *attempt.step, state(), t_next);
+    stiffness_.count_attempt_if(counts);
     phase_.set_if(is_blocked, Phase::blocked);
     // The step only just got past where the equations end. Attempts take over from here.
     control_.retreat_if(is_piece && attempt.is_spoiled, t_next);
@@ -234,6 +247,7 @@ class Integrator {
   Peaks peaks_;
   Guard guard_;
   Retrace retrace_;
+  StiffnessTest stiffness_;
 };
 
 }  // namespace
