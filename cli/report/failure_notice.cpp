@@ -33,8 +33,8 @@ std::string model_remedy(Status status, const Digest& run) {
       return "events pile up at the reported `t`; `stop` once they come too fast, or smooth a switch that "
              "flips back and forth";
     case Status::invalid:
-      return "check indices, integer arithmetic, the order of `at` times, and that the tolerances and steps "
-             "are in range";
+      return "check indices, integer arithmetic, that the tolerances and steps are in range, and that the "
+             "span is not lost to rounding beside a large t0";
     case Status::ok:
     case Status::stopped: break;
   }

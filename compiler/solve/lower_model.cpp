@@ -6,6 +6,7 @@
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
 #include "compiler/solve/control/stiffness.hpp"
+#include "compiler/solve/events/span_rounding.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
 #include "compiler/solve/problem/blind_spots.hpp"
@@ -52,6 +53,7 @@ class ModelLowering {
     warn_of_blind_spots(ode, lowering_, y0, diagnostics);
 
     Workspace work(ode, lowering_, flow_, keys);
+    work.fail_if(is_span_lost(work), Status::invalid);
     StepControl control(work, y0);
     finish(work, control, integrate(work, control, interface_, y0));
     return lowering_.finish(diagnostics);
@@ -60,10 +62,15 @@ class ModelLowering {
  private:
   static constexpr std::int64_t most_unrolled = 128;
 
-  Elements settled(lower::Evaluator& evaluator, const Tensor& value) {
-    const Tensor whole = evaluator.tensors.worked_out(value);
+  Tensor checked(lower::Evaluator& evaluator, const Tensor& value) {
+    Tensor whole = evaluator.tensors.worked_out(value);
     lowering_.refuse_certain(evaluator.flow.fault());
     flow_.inherit(evaluator.flow.fault());
+    return whole;
+  }
+
+  Elements settled(lower::Evaluator& evaluator, const Tensor& value) {
+    const Tensor whole = checked(evaluator, value);
     return interface_.unless_failed(evaluator.flow.fault(), whole);
   }
 
@@ -146,10 +153,11 @@ class ModelLowering {
     end.values.insert(outcome.observed.begin(), outcome.observed.end());
     for (const dsl::Variable* variable : model_.states_and_vars)
       interface_.write(variable->name, end.values.at(variable));
+    std::vector<std::pair<const dsl::Variable*, Tensor>> outputs;
     for (const dsl::Variable* output : model_.outputs) {
       if (output->role == dsl::Variable::Role::observed) continue;
-      interface_.write(output->name, lowering_.type_of(output->type.kind), output->type.shape,
-                       evaluate(*output, end));
+      lower::Evaluator evaluator(lowering_, end, {output->name});
+      outputs.emplace_back(output, checked(evaluator, evaluator.evaluate_for(*output, *output->definition)));
     }
     interface_.write("t", tensors_.scalar(t));
     interface_.write("accepted", tensors_.scalar(*control.accepted));
@@ -158,6 +166,10 @@ class ModelLowering {
     const Term ran_out = (*work.failure).is(0) && !outcome.has_stopped && !t.is(work.t1);
     work.fail_if(ran_out, Status::max_steps);
     work.fail_on(flow_.take_fault());
+    for (const auto& [output, value] : outputs) {
+      interface_.write(output->name, lowering_.type_of(output->type.kind), output->type.shape,
+                       interface_.unless_failed(*work.failure, value));
+    }
     work.fail_if(outcome.has_stopped, Status::stopped);
     interface_.write_status(*work.failure);
     if (!work.ode.can_adapt() || work.ode.method().rosenbrock) return;

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/cuda/stand_in.hpp"
+#include "tests/support/default_event_cases.hpp"
 #include "tests/support/dense_output_cases.hpp"
 #include "tests/support/eventful_model.hpp"
 #include "tests/support/hard_event_cases.hpp"
@@ -10,6 +11,10 @@ namespace kernelc::testing {
 
 TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in every mode") {
   for (const TwoWayCase& subject : hard_event_cases()) check_both_ways(subject, Device::cuda);
+}
+
+TEST_CASE_FIXTURE(StandIn, "events come out right under the default keys in every mode") {
+  for (const DefaultCase& subject : default_event_cases()) check_default_case(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "interpolants with further stages, and retraced steps, are right in every mode") {

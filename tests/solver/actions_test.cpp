@@ -81,7 +81,7 @@ TEST_CASE("actions that set each other off for ever end the sample") {
   check_with_each_method(subject);
 }
 
-TEST_CASE("`at` skips NaN and times outside the span, repeats repeats, and refuses disorder") {
+TEST_CASE("`at` skips NaN and times outside the span, repeats repeats, and takes any order") {
   const double nan = not_a_number;
   const double above_half = std::nextafter(0.5, 1);
   for (const std::string declaration : {"param times[4]", "array times[n]"}) {
@@ -97,8 +97,9 @@ TEST_CASE("`at` skips NaN and times outside the span, repeats repeats, and refus
                       {{{"times", {-1, 0.5, 2, INFINITY}}}, {{"fired", 2}, {"area", 0.5}}},
                       {{{"times", {0.5, 0.5, 0.5, above_half}}}, {{"fired", 1234, 0}, {"area", 2}}},
                       {{{"times", {0, 1, 1, 2}}, {"start", 1}}, {{"fired", 23}, {"area", 0}}},
-                      {{{"times", {0.1, 0.6, 0.5, 0.9}}}, {}, {"invalid"}},
-                      {{{"times", {0.6, nan, 0.5, nan}}}, {}, {"invalid"}}}};
+                      {{{"times", {0.1, 0.6, 0.5, 0.9}}}, {{"fired", 1324, 0}, {"area", 1.9}}},
+                      {{{"times", {0.5, 0, 0.5, 0}}}, {{"fired", 2413, 0}, {"area", 3}}},
+                      {{{"times", {0.6, nan, 0.5, nan}}}, {{"fired", 31}, {"area", 0.9}}}}};
     if (declaration.starts_with("array")) {
       subject.scenarios.push_back({{{"times", Numbers{}}}, {{"fired", 0}}});
       subject.scenarios.push_back({{{"times", {0, 0, 0, 0, 0, 0.5}}}, {{"fired", 123456, 0}, {"area", 5.5}}});
@@ -107,14 +108,14 @@ TEST_CASE("`at` skips NaN and times outside the span, repeats repeats, and refus
   }
 }
 
-TEST_CASE("each sample keeps its own schedule, and one in disorder disturbs no other") {
+TEST_CASE("each sample keeps its own schedule, in order or not") {
   const double nan = not_a_number;
   const RunResult run =
       model_of("param times[3]; state y; y' = -y; at times[j] for j in 0..3 { y += 1 }",
                "t1 = 2; rtol = 1e-8; atol = 1e-10")
           .run(Request().array("times", {4, 3}, {0, 1, 2, 1, 0.5, 2, 1.5, nan, nan, nan, nan, nan}));
   check_results(run, {{"y", std::exp(-2) + std::exp(-1) + 1}, {"status", 0}}, 0);
-  CHECK(status_of(run, 1) == "invalid");
+  check_results(run, {{"y", std::exp(-1.5) + std::exp(-1) + 1}, {"status", 0}}, 1);
   check_results(run, {{"y", std::exp(-0.5)}, {"status", 0}}, 2);
   check_results(run, {{"y", 0}, {"status", 0}}, 3);
 }

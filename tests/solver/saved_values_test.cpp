@@ -36,7 +36,7 @@ TEST_CASE("scalars and arrays are saved at one time or several, for later output
                     {{{"times", {0.1, nan, 0.5}}}, {{"mixed", {0.5, nan, 3.5}}}},
                     {{{"times", {0.2, 0.2, 0.3}}, {"start", 0.2}, {"end", 0.2}},
                      {{"mixed", {1, 1, nan}}, {"one", nan}}},
-                    {{{"times", {0.1, 0.6, 0.5}}}, {}, {"invalid"}}},
+                    {{{"times", {0.6, 2, 0.1}}}, {{"mixed", {4.2, nan, 0.5}}}}},
   };
   check_with_each_method(subject);
 }

@@ -17,7 +17,6 @@ std::string source_of(const TwoWayCase& subject) {
       param way = 1; param start = 0; param end = 1
       let clock = way * t
       {}
-      output ended = clock
       solve {{ t0 = way * start; t1 = way * end; {}{} }}
     }})",
                      subject.items, subject.body,
@@ -30,6 +29,15 @@ void give_inputs(const Scenario& scenario, const Description& description, Reque
     REQUIRE(info != nullptr);
     request.array(name, info->shape.empty() ? Shape{} : Shape{std::ssize(values.elements)}, values.elements);
   }
+}
+
+// An output would be NaN for a sample that has failed.
+std::vector<Expectation> in_terms_of_t(std::vector<Expectation> expected, double way) {
+  for (Expectation& expectation : expected) {
+    if (expectation.result == "ended")
+      expectation = {"t", way * expectation.values.elements[0], expectation.within};
+  }
+  return expected;
 }
 
 /// `run` gives the results of a request.
@@ -45,10 +53,12 @@ void check_scenarios(const TwoWayCase& subject, const Description& description, 
       INFO(std::string(sample == 0 ? "forwards" : "backwards"));
       const std::string status = status_of(results, sample);
       CHECK_MESSAGE(std::ranges::count(scenario.statuses, status) == 1, status);
-      check_results(results, scenario.expected, sample);
+      check_results(results, in_terms_of_t(scenario.expected, sample == 0 ? 1 : -1), sample);
     }
   }
 }
+
+}  // namespace
 
 RunResult run_in_every_mode(const Model& model, RunRequest request, Device device) {
   request.device = device;
@@ -65,8 +75,6 @@ RunResult run_in_every_mode(const Model& model, RunRequest request, Device devic
   }
   return run;
 }
-
-}  // namespace
 
 void check_results(const RunResult& run, const std::vector<Expectation>& expected, std::int64_t sample) {
   for (const Expectation& expectation : expected) {

@@ -30,6 +30,9 @@ struct Expectation {
 
 void check_results(const RunResult& run, const std::vector<Expectation>& expected, std::int64_t sample = 0);
 
+/// Checks that all the modes give the same bits.
+[[nodiscard]] RunResult run_in_every_mode(const Model& model, RunRequest request, Device device);
+
 struct Scenario {
   std::map<std::string, Numbers> inputs;
   std::vector<Expectation> expected;
@@ -37,7 +40,7 @@ struct Scenario {
 };
 
 /// The body sees `way`, which is 1 or -1, and `clock = way * t`, which runs from the param `start` (0) to the
-/// param `end` (1) and is given as the result `ended`. So it multiplies its derivatives and its `at` times by
+/// param `end` (1) and can be expected as `ended`. So it multiplies its derivatives and its `at` times by
 /// `way`, and then has the same results both ways. Unless the keys start with `dt`, rtol is 1e-8 and atol
 /// 1e-10.
 struct TwoWayCase {

@@ -4,62 +4,76 @@ namespace kernelc::solve {
 
 Schedule::Schedule(Workspace& work, Value first, Value end, TimeAt time_at, PassOver pass_over)
     : work_(work),
-      first_(work.term(first)),
-      end_(work.term(end)),
-      time_at_(std::move(time_at)),
+      times_{work, work.term(first), work.term(end), std::move(time_at)},
       pass_over_(std::move(pass_over)),
+      are_disordered_(find_disorder()),
+      order_(
+          work, times_.first, times_.end,
+          [times = times_](Term index) {
+            const Term progress = times.work.held(times.progress_at(index));
+            return select(times.first <= index && times.is_in_span(progress), progress, times.work.never());
+          },
+          are_disordered_),
       index_(work.flow, first),
-      next_(work.flow, work.never()) {
-  check_order();
-  move_to(first_, [] {});
+      next_(work.flow, -work.never()) {
+  if (pass_over_) work.flow.branch(are_disordered_, [&] { work.flow.repeat(first, end, false, pass_over_); });
+  move_past(times_.first - 1, [](Term) {});
 }
 
-void Schedule::check_order() {
+Term Schedule::find_disorder() {
   Term is_ordered = work_.truth(true);
   const Value fault = work_.flow.deferring_fault([&] {
     const lower::Flow::Frame frame(work_.flow);
     const Cell latest(work_.flow, -work_.never());
     const Cell holds(work_.flow, is_ordered);
-    work_.flow.repeat(first_, end_, false, [&](Value index) {
-      const Term progress = work_.progress(time_at_(index));
-      const Term counts = is_in_span(progress);
+    work_.flow.repeat(times_.first, times_.end, false, [&](Value index) {
+      const Term progress = work_.progress(times_.time_at(index));
+      const Term counts = times_.is_in_span(progress);
       holds.set(*holds && !(counts && progress + work_.slack(progress) < *latest));
       latest.set_if(counts, progress);
     });
     is_ordered = *holds;
   });
   work_.fail_on(fault);
-  work_.fail_if(!is_ordered, Status::invalid);
+  return work_.truth(work_.build.range(times_.end - times_.first).most > 1) && !is_ordered;
 }
 
 // Near an end at 0, the other end tells how much rounding to expect.
-Term Schedule::span_slack() const { return work_.slack(greater(abs(work_.t0), abs(work_.t1))); }
+Term Schedule::Times::span_slack() const { return work.slack(greater(abs(work.t0), abs(work.t1))); }
 
-Term Schedule::is_in_span(Term progress) const {
-  return work_.progress(work_.t0) - span_slack() <= progress &&
-         progress <= work_.progress(work_.t1) + span_slack();
+Term Schedule::Times::is_in_span(Term progress) const {
+  return work.progress(work.t0) - span_slack() <= progress &&
+         progress <= work.progress(work.t1) + span_slack();
 }
 
-Term Schedule::progress_at(Term index) {
-  Term progress = work_.never();
+Term Schedule::Times::progress_at(Term index) const {
+  Term progress = work.never();
   // The start has seen any faults.
-  work_.flow.deferring_fault(
-      [&] { progress = work_.progress(time_at_(greater(lesser(index, end_ - 1), first_))); });
-  return select(index < end_, progress, work_.never());
+  work.flow.deferring_fault(
+      [&] { progress = work.progress(time_at(greater(lesser(index, end - 1), first))); });
+  return select(index < end, progress, work.never());
 }
 
-void Schedule::move_to(Term index, const lower::Flow::Action& on_passing) {
+// Times that are in order, and all count, never take the branch.
+void Schedule::move_past(Term index, const std::function<void(Term)>& on_skipping) {
+  const TimeOrder::Entry last{work_.held(*next_), index};
   const auto look_at = [&](Term candidate) {
     index_.set(candidate);
-    next_.set(progress_at(candidate));
-    return candidate < end_ && !is_in_span(*next_);
+    next_.set(times_.progress_at(candidate));
+    return candidate < times_.end && !times_.is_in_span(*next_);
   };
-  const Cell must_pass(work_.flow, look_at(index));
-  work_.flow.branch(rarely(*must_pass), [&] {
-    work_.repeat_while(must_pass, [&] {
-      if (pass_over_) pass_over_(*index_);
-      on_passing();
-      must_pass.set(look_at(*index_ + 1));
+  const Cell must_skip(work_.flow, look_at(index + 1) || are_disordered_);
+  work_.flow.branch(rarely(*must_skip), [&] {
+    work_.repeat_while(must_skip, [&] {
+      const Term passed = *index_;
+      const Value next = work_.flow.choose(
+          are_disordered_, [&]() -> Value { return order_.after(last).index; },
+          [&]() -> Value {
+            if (pass_over_) pass_over_(passed);
+            return passed + 1;
+          });
+      on_skipping(work_.term(next) - passed);
+      must_skip.set(look_at(work_.term(next)));
     });
   });
 }
@@ -67,13 +81,13 @@ void Schedule::move_to(Term index, const lower::Flow::Action& on_passing) {
 // The index follows from the iteration's number, so a look-up need not wait to learn whether the one before
 // was due.
 void Schedule::take_due(Term time, const std::function<void(Value, Term)>& action) {
-  const Term reach = work_.progress(time) + select(time.is(work_.t1), span_slack(), work_.slack(time));
+  const Term reach = work_.progress(time) + select(time.is(work_.t1), times_.span_slack(), work_.slack(time));
   const Cell is_due(work_.flow, *next_ <= reach);
   const Cell offset(work_.flow, *index_);
   const auto take = [&](Value iteration) {
     const Term index = *offset + work_.term(iteration);
     action(index, work_.progress(*next_));
-    move_to(index + 1, [&] { offset.set(*offset + 1); });
+    move_past(index, [&](Term count) { offset.set(*offset + count); });
     is_due.set(*next_ <= reach);
   };
   work_.flow.repeat(work_.build.integer(0), work_.build.integer(ir::IntRange{}.most), false, take,

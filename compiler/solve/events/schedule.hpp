@@ -1,41 +1,50 @@
 #pragma once
 
-#include "compiler/solve/workspace.hpp"
+#include "compiler/solve/events/time_order.hpp"
 
 namespace kernelc::solve {
 
-/// Goes through the times of an `at`, passing over those that are NaN or outside the span.
+/// Goes through the times of an `at` in the order of the run, passing over those that are NaN or outside the
+/// span.
 class Schedule {
  public:
   using TimeAt = std::function<Term(Value index)>;
   using PassOver = std::function<void(Value index)>;
 
-  /// Times that are out of order make the sample invalid.
+  /// If the times are out of order, `pass_over` gets every index at once, and some are then taken after all.
   Schedule(Workspace& work, Value first, Value end, TimeAt time_at, PassOver pass_over = nullptr);
 
   /// As progress; infinite once there is none left.
   [[nodiscard]] Term next() const { return *next_; }
   /// The first that has been neither taken nor passed over.
-  [[nodiscard]] Term index() const { return *index_; }
+  [[nodiscard]] Term index() const { return select(are_disordered_, times_.end, *index_); }
   /// A cheap test, which says yes whenever a time is due at `time`.
   [[nodiscard]] Term may_be_due(Term time) const {
-    return *next_ <= fma(time, work_.direction, span_slack());
+    return *next_ <= fma(time, work_.direction, times_.span_slack());
   }
   /// Runs `action` for each time that is due, with its index and the time as given.
   void take_due(Term time, const std::function<void(Value index, Term given)>& action);
 
  private:
-  [[nodiscard]] Term span_slack() const;
-  [[nodiscard]] Term is_in_span(Term progress) const;
-  [[nodiscard]] Term progress_at(Term index);
-  void check_order();
-  void move_to(Term index, const lower::Flow::Action& on_passing);
+  struct Times {
+    [[nodiscard]] Term span_slack() const;
+    [[nodiscard]] Term is_in_span(Term progress) const;
+    [[nodiscard]] Term progress_at(Term index) const;
+
+    Workspace& work;
+    Term first;
+    Term end;
+    TimeAt time_at;
+  };
+
+  [[nodiscard]] Term find_disorder();
+  void move_past(Term index, const std::function<void(Term count)>& on_skipping);
 
   Workspace& work_;
-  Term first_;
-  Term end_;
-  TimeAt time_at_;
+  Times times_;
   PassOver pass_over_;
+  Term are_disordered_;
+  TimeOrder order_;
   Cell index_;
   Cell next_;
 };

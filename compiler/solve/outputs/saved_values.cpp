@@ -57,7 +57,13 @@ void SavedValues::write_missing(const dsl::Variable& variable, Value index) {
   });
 }
 
-// The point's time and the given one are one instant, but only the given one's derivatives count.
+// A time that misses the end by rounding is the end, beyond which the value may not exist.
+Term SavedValues::within_span(Term given) const {
+  const Term end = work_.held(work_.t1);
+  return select(work_.progress(given) > work_.progress(end), end, work_.held(given));
+}
+
+// Of the point's time and the given one, only the given one's derivatives count.
 void SavedValues::take(const Output& output, Value index, Term given, const Point& point) {
   const Term lag = drift(work_, given) - drift(work_, point.t);
   lower::Environment moment = work_.ode.at(has_derivatives(work_) ? point.t + lag : point.t,
@@ -75,9 +81,15 @@ void SavedValues::take(const Output& output, Value index, Term given, const Poin
 }
 
 void SavedValues::take_at_start(const Point& start) {
-  const Point point{start.t.with(Op::isolate), work_.isolated(start.y), work_.isolated(start.slope)};
-  for (Output& output : outputs_)
-    output.schedule.take_due(start.t, [&](Value index, Term given) { take(output, index, given, point); });
+  const Tensor slope = work_.isolated(start.slope);
+  for (Output& output : outputs_) {
+    output.schedule.take_due(start.t, [&](Value index, Term given) {
+      const Term t = greater(work_.progress(within_span(given)), work_.held(work_.progress(start.t)));
+      const Term way = work_.progress(t) - work_.held(start.t);
+      take(output, index, given,
+           {(start.t + way).with(Op::isolate), work_.advanced(work_.isolated(start.y), slope, way), slope});
+    });
+  }
 }
 
 Term SavedValues::may_be_due(Term t) const {
@@ -89,7 +101,7 @@ Term SavedValues::may_be_due(Term t) const {
 void SavedValues::take_along(const Interpolant& path, Term end) {
   for (Output& output : outputs_) {
     output.schedule.take_due(
-        end, [&](Value index, Term given) { take(output, index, given, path.near(work_.held(given))); });
+        end, [&](Value index, Term given) { take(output, index, given, path.near(within_span(given))); });
   }
 }
 

@@ -36,6 +36,7 @@ class SavedValues {
     Schedule schedule;
   };
 
+  [[nodiscard]] Term within_span(Term given) const;
   void take(const Output& output, Value index, Term given, const Point& point);
   void write_missing(const dsl::Variable& variable, Value index);
 

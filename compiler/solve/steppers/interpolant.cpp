@@ -40,7 +40,7 @@ Tensor state_at(const Interpolant& path, Term t, Term is_end) {
 Tensor Interpolant::state(Term t) const { return state_at(*this, t, t.is(t1)); }
 
 Point Interpolant::near(Term t) const {
-  const Term is_end = work.progress(t) >= work.progress(t1) - work.slack(t1);
+  const Term is_end = t.is(t1);
   Point point{select(is_end, t1, t).with(Op::isolate), state_at(*this, t, is_end), {}};
   if (has_derivatives(work)) point.slope = slope(point.t, point.y);
   return point;

@@ -11,7 +11,7 @@ namespace kernelc::solve {
 struct Interpolant {
   /// Exactly `y0` and `y1` at the ends.
   [[nodiscard]] Tensor state(Term t) const;
-  /// A time within rounding of `t1` is `t1`. The slope is there only if derivatives need it.
+  /// `t` may lie within rounding beyond `t1`. The slope is there only if derivatives need it.
   [[nodiscard]] Point near(Term t) const;
   /// At a time that moves with the inputs by `lag`, which is 0, along the solution's own slope.
   [[nodiscard]] Tensor state(Term t, Term lag) const;

@@ -1,0 +1,63 @@
+#include "tests/support/default_event_cases.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "tests/support/models.hpp"
+
+namespace kernelc::testing {
+
+std::vector<DefaultCase> default_event_cases() {
+  // Ten steps, each within the default rtol, on values near 1.
+  constexpr double usual = 1e-5;
+  const double nan = not_a_number;
+  return {
+      {.name = "a failed sample does not look the best",
+       .body = R"(
+         state x = 1; var sse = 0; x' = 2 * x^2
+         at j for j in 1..5 { sse += (x - 2)^2 }
+         output loss = sse; output top = peak(x); output slope = diff(x, x); output path = x at [0.25, 1])",
+       .span = "t1 = 5",
+       .expected = {{"loss", nan},
+                    {"top", nan},
+                    {"slope", nan},
+                    {"path", {2, nan}, usual},
+                    {"sse", 0, 0},
+                    {"t", 0.5, usual}},
+       .status = "step_too_small"},
+      {.name = "times may be out of order",
+       .body = R"(
+         state a; var r = 0; a' = r
+         at [1, 2] { r += 1 }
+         at [4, 3] { r -= 1 }
+         output path = a at [1 + (7 * j % 100) / 100 for j in 0..100]
+         output error = max(abs(path - [(7 * j % 100) / 100 for j in 0..100])))",
+       .span = "t1 = 5",
+       .expected = {{"a", 4}, {"error", 0}}},
+      {.name = "a save is not moved onto a switch one ulp away",
+       .body = R"(
+         param a = 0.1; param b = 0.7; state q; q' = if t < a + b then 1 else 0
+         output saved = (if t >= 0.8 then 1 else 0) at [0.8])",
+       .span = "t1 = 1",
+       .expected = {{"saved", 1, 0}}},
+      {.name = "a span is not lost to rounding",
+       .body = "state y = 1; y' = -y",
+       .span = "t0 = 1.7e9; t1 = 1.7e9 + 10",
+       .status = "invalid",
+       .precision = Precision::f32},
+  };
+}
+
+void check_default_case(const DefaultCase& subject, Device device, Isa isa) {
+  INFO(subject.name);
+  const Model model = compile(fmt::format("model m {{\n{}\nsolve {{ {} }}\n}}", subject.body, subject.span),
+                              {.precision = subject.precision, .isa = isa});
+  const RunResult run = run_in_every_mode(model, {.samples = 1}, device);
+  CHECK(status_of(run) == subject.status);
+  check_results(run, subject.expected);
+}
+
+}  // namespace kernelc::testing
