@@ -5,6 +5,7 @@ add_library(kernelc_cli_data STATIC
   files/csv_numbers.cpp
   files/csv_reader.cpp
   files/csv_writer.cpp
+  files/file_uses.cpp
   files/input_file.cpp
   files/line_reader.cpp
   files/npy.cpp
@@ -49,6 +50,7 @@ target_link_libraries(kernelc_cli_data
 
 add_library(kernelc_cli_commands STATIC
   build/depfile.cpp
+  build/earlier_build.cpp
   build/header.cpp
   build/manifest.cpp
   commands/arguments.cpp
@@ -61,6 +63,7 @@ add_library(kernelc_cli_commands STATIC
   commands/info.cpp
   commands/job.cpp
   commands/run.cpp
+  commands/run_files.cpp
   commands/run_options.cpp
   commands/study_file.cpp
   commands/usage_advice.cpp

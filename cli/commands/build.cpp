@@ -4,11 +4,13 @@
 #include <deque>
 
 #include "cli/build/depfile.hpp"
+#include "cli/build/earlier_build.hpp"
 #include "cli/build/header.hpp"
 #include "cli/build/manifest.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/files/atomic_file.hpp"
+#include "cli/files/file_uses.hpp"
 #include "compiler/host/module_wrapper.hpp"
 
 namespace kernelc::cli {
@@ -16,11 +18,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_if_source(const fs::path& output, const SavedSource& source) {
-  std::error_code absent;
-  for (const SavedSource::File& file : source.files) {
-    if (fs::equivalent(output, file.path, absent))
-      throw Error(fmt::format("cannot write {}: it is the model's source", output.string()));
+struct Product {
+  BuiltFile kind;
+  fs::path path;
+  std::string content;
+};
+
+void refuse_to_lose_files(const std::vector<Product>& products, const SavedSource& source) {
+  FileUses files;
+  for (const SavedSource::File& file : source.files) files.reads(file.path, "the model's source");
+  for (const Product& product : products) {
+    files.writes(product.path, fmt::format("the {}", name_of(product.kind)));
+    require_replaceable(product.path, product.kind);
   }
 }
 
@@ -45,21 +54,26 @@ ExitStatus execute(const BuildCommand& command) {
   const std::string symbol =
       module_symbol(name) +
       (command.source ? fmt::format("_{:016x}", XXH3_64bits(archive.data(), archive.size())) : "");
+  std::vector<Product> products;
+  if (command.depfile) {
+    products.push_back(
+        {BuiltFile::depfile, *command.depfile, render_depfile(library, compilation.source(), print_warning)});
+  }
+  if (command.source)
+    products.push_back({BuiltFile::source, *command.source, host::module_as_source(archive, symbol)});
+  products.push_back(
+      {BuiltFile::header, command.folder / (name + ".h"), render_header(name, symbol, description)});
+  products.push_back(
+      {BuiltFile::manifest, command.folder / (name + ".toml"), render_manifest(module, description)});
   // The library comes last, so that a build system takes a failed build for one that is still to do.
-  std::vector<std::pair<fs::path, std::string>> files = {
-      {command.folder / (name + ".h"), render_header(name, symbol, description)},
-      {command.folder / (name + ".toml"), render_manifest(module, description)},
-      {library, host::wrap_module(archive, symbol, name + ".so")}};
-  if (command.source) files.insert(files.begin(), {*command.source, host::module_as_source(archive, symbol)});
-  if (command.depfile)
-    files.insert(files.begin(),
-                 {*command.depfile, render_depfile(library, compilation.source(), print_warning)});
+  products.push_back({BuiltFile::library, library, host::wrap_module(archive, symbol, name + ".so")});
 
+  // What a path such as `new/../link` names is known only once the folder is there.
   make_folder(command.folder);
+  refuse_to_lose_files(products, compilation.source());
   std::deque<AtomicFile> drafts;
-  for (const auto& [path, content] : files) {
-    refuse_if_source(path, compilation.source());
-    drafts.emplace_back(path).write(content);
+  for (const Product& product : products) {
+    drafts.emplace_back(product.path).write(product.content);
     drafts.back().close();
   }
   for (AtomicFile& draft : drafts) draft.commit();

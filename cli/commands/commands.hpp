@@ -46,6 +46,7 @@ struct BuildCommand {
 
 struct RunCommand {
   ModelChoice model;
+  std::optional<std::filesystem::path> study;
   InputOptions inputs;
   std::uint64_t seed = 0;
   std::int64_t first = 0;

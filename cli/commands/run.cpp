@@ -5,6 +5,7 @@
 
 #include "cli/commands/console.hpp"
 #include "cli/commands/job.hpp"
+#include "cli/commands/run_files.hpp"
 #include "cli/mpi/join.hpp"
 #include "cli/mpi/sharing.hpp"
 #include "cli/plot/plot.hpp"
@@ -25,10 +26,6 @@ namespace {
 std::unique_ptr<ResultFolder> open_folder(const RunCommand& command) {
   std::unique_ptr<ResultFolder> folder;
   if (command.out && command.out->format == Destination::Format::folder) {
-    for (const std::filesystem::path& input : command.inputs.files) {
-      if (std::error_code absent; std::filesystem::equivalent(input, command.out->path, absent))
-        throw Error(fmt::format("--in {}: results cannot go into the folder that is read", input.string()));
-    }
     folder = std::make_unique<ResultFolder>(command.out->path, command.resumes);
   } else if (command.out) {
     check_writable(command.out->path);
@@ -68,10 +65,13 @@ class Run {
  public:
   Run(const RunCommand& command, Ranks* ranks)
       : ranks_(ranks),
+        files_(files_named_by(command)),
         folder_(open_folder(command)),
         job_(command, folder_ ? folder_->record() : std::nullopt, ranks, progress_for(ranks)),
         plot_(plan_plot(job_)),
-        digest_(plan_digest(job_, plot_)) {}
+        digest_(plan_digest(job_, plot_)) {
+    add_files_of_model(files_, command, job_.model, job_.runner.columns());
+  }
 
   ExitStatus complete() {
     const RunCommand& command = job_.command;
@@ -179,6 +179,7 @@ class Run {
 
   Ranks* ranks_;
   std::optional<ProgressLine> progress_;
+  FileUses files_;
   std::unique_ptr<ResultFolder> folder_;
   Job job_;
   std::optional<Plot> plot_;

@@ -56,6 +56,7 @@ class StudyReader {
     if (run_.model.file.empty())
       throw Error(
           fmt::format("{}: a study must name its model, as in `model = \"orbit.dsl\"`", file_.string()));
+    run_.study = file_;
     run_.inputs.files_beat_study = on_command_line_.contains("in");
     // The study's wish to resume goes with its own folder.
     run_.resumes &= !on_command_line_.contains("out");

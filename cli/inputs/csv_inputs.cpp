@@ -143,7 +143,7 @@ void collect_row(InputColumns& columns, const CsvReader& csv, CsvNumbers& number
   columns.rows.end_row();
 }
 
-/// A first row that names no input may be no header at all, and to go on would ignore the whole file.
+/// A first row that names no input may be no header at all.
 void refuse_misplaced_header(CsvReader& csv, const Description& model) {
   if (std::ranges::any_of(csv.cells(), is_number_cell)) {
     csv.fail("expected a header that names the columns (with no `#` before it), but found numbers");
@@ -196,19 +196,28 @@ std::vector<GivenInput> read_csv_inputs(const std::filesystem::path& path, const
   read_first_row(csv, path);
   std::vector<std::string> ignored;
   std::vector<InputColumns> matched = match_header(csv, model, ignored, warn);
-  if (matched.empty()) refuse_misplaced_header(csv, model);
+  if (matched.empty()) {
+    refuse_misplaced_header(csv, model);
+    refuse_file_of_no_input(model, ignored, path.string());
+  }
   warn_of_ignored_names(model, ignored, path.string(), warn);
 
   csv.expect_samples();
   CsvNumbers numbers(csv);
   bool ends_in_summary = false;
+  // Such a label in the first row too is only the name of a kind of sample.
+  std::optional<bool> starts_with_summary;
   while (csv.next_row()) {
     for (InputColumns& columns : matched) collect_row(columns, csv, numbers);
     ends_in_summary = !ignored.empty() && is_labelled_as_summary(csv.cells());
+    if (!starts_with_summary) starts_with_summary = ends_in_summary;
   }
   numbers.finish();
-  if (ends_in_summary)
-    warn(fmt::format("{}: its last row looks like a total or a mean, and is run as a sample", path.string()));
+  if (ends_in_summary && starts_with_summary == false) {
+    throw Error(fmt::format(
+        "{}: its last row looks like a total or a mean; delete it, or change its label if it is a sample",
+        path.string()));
+  }
   std::vector<GivenInput> inputs;
   inputs.reserve(matched.size());
   for (InputColumns& columns : matched) {

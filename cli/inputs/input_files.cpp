@@ -31,6 +31,7 @@ std::vector<GivenInput> read_arrays(const fs::path& path, std::span<const std::s
       inputs.push_back({input, values_for(*input, open(i)), path.string()});
     }
   }
+  if (inputs.empty()) refuse_file_of_no_input(model, ignored, path.string());
   warn_of_ignored_names(model, ignored, path.string(), warn);
   return inputs;
 }
@@ -39,9 +40,7 @@ std::vector<GivenInput> read_folder(const fs::path& folder, const Description& m
   if (fs::exists(folder / unfinished_record))
     throw Error(fmt::format("--in {}: the run that writes it is unfinished", folder.string()));
   std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".npy") names.push_back(entry.path().stem());
-  }
+  for (const fs::path& array : arrays_in_folder(folder)) names.push_back(array.stem());
   if (names.empty()) throw Error(fmt::format("--in {}: the folder has no .npy file", folder.string()));
   std::ranges::sort(names);
   const auto open = [&](std::size_t i) { return NpyReader(folder / (names[i] + ".npy")); };
@@ -49,6 +48,14 @@ std::vector<GivenInput> read_folder(const fs::path& folder, const Description& m
 }
 
 }  // namespace
+
+std::vector<fs::path> arrays_in_folder(const fs::path& folder) {
+  std::vector<fs::path> arrays;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".npy") arrays.push_back(entry.path());
+  }
+  return arrays;
+}
 
 std::vector<GivenInput> read_input_file(const fs::path& path, const Description& model, const Warn& warn) {
   if (has_extension(path, ".npy")) {

@@ -25,6 +25,14 @@ std::string suggestion(const Description& model, std::string_view name) {
   return nearest ? fmt::format("; did you mean `{}`?", *nearest) : "";
 }
 
+std::string list_of_inputs(const Description& model) {
+  std::string list;
+  for (const InputInfo& input : model.inputs) {
+    if (!input.is_fitted()) list += (list.empty() ? "; its inputs are " : ", ") + input.name;
+  }
+  return list;
+}
+
 bool is_result(const Description& model, std::string_view name) {
   return std::ranges::any_of(model.results, [&](const ResultInfo& result) { return result.name == name; }) ||
          std::ranges::any_of(model.inputs,
@@ -40,13 +48,22 @@ const InputInfo& require_input(const Description& model, std::string_view name, 
     throw Error(fmt::format("{}: `{}` has no input {}, since its `dt` fixes the step", option, model.name,
                             cite(name)));
   }
-  std::string way_out = suggestion(model, name);
-  if (way_out.empty()) {
-    for (const InputInfo& input : model.inputs) {
-      if (!input.is_fitted()) way_out += (way_out.empty() ? "; its inputs are " : ", ") + input.name;
-    }
-  }
-  throw Error(fmt::format("{}: `{}` has no input {}{}", option, model.name, cite(name), way_out));
+  const std::string nearest = suggestion(model, name);
+  throw Error(fmt::format("{}: `{}` has no input {}{}", option, model.name, cite(name),
+                          nearest.empty() ? list_of_inputs(model) : nearest));
+}
+
+void refuse_file_of_no_input(const Description& model, std::span<const std::string> names,
+                             std::string_view file) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> cited;
+  for (const std::string& name : names.first(std::min(names.size(), most_named))) cited.push_back(cite(name));
+  if (names.size() > most_named) cited.emplace_back("...");
+  const auto near_miss =
+      std::ranges::find_if(names, [&](const std::string& name) { return !suggestion(model, name).empty(); });
+  throw Error(fmt::format("{}: the file has {}, and gives no input of `{}`{}", file,
+                          names.empty() ? "nothing" : fmt::to_string(fmt::join(cited, ", ")), model.name,
+                          near_miss != names.end() ? suggestion(model, *near_miss) : list_of_inputs(model)));
 }
 
 std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading) {

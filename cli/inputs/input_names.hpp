@@ -16,6 +16,10 @@ namespace kernelc::cli {
 /// those that differ from it only in the case of their letters.
 [[nodiscard]] std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading);
 
+/// For a file none of whose `names` is an input, which would otherwise run one sample of the defaults.
+[[noreturn]] void refuse_file_of_no_input(const Description& model, std::span<const std::string> names,
+                                          std::string_view file);
+
 /// Warns of the names in a file that are no inputs. The model's own results share one warning, since a
 /// results file is a fair input.
 void warn_of_ignored_names(const Description& model, std::span<const std::string> names,

@@ -59,8 +59,8 @@ ResultFolder::~ResultFolder() {
   if (was_made_) fs::remove(path_, is_not_empty);
 }
 
-fs::path ResultFolder::partial(const std::string& name) const { return path_ / (name + ".npy.partial"); }
-fs::path ResultFolder::whole(const std::string& name) const { return path_ / (name + ".npy"); }
+fs::path ResultFolder::partial(const std::string& name) const { return path_ / partial_array(name); }
+fs::path ResultFolder::whole(const std::string& name) const { return path_ / whole_array(name); }
 
 std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> columns,
                                 const TakePiece& take) {
@@ -181,9 +181,8 @@ void ResultFolder::save_progress() {
                                                  std::chrono::seconds(30));
 }
 
-// The name of the new one is fixed, so that a killed run leaves nothing that the next would not replace.
 void ResultFolder::write_record() {
-  const fs::path next = path_ / (std::string(unfinished_record) + ".new");
+  const fs::path next = path_ / next_record;
   PlacedFile file(next, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(0, as_bytes(to_text(*record_)));
   file.sync();

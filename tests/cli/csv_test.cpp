@@ -148,10 +148,9 @@ TEST_CASE_FIXTURE(InputFixture, "an unknown column is ignored, with the nearest 
   check_mentions(warnings[1], "ignoring `mas`, which is not an input of `demo`; did you mean `mass`?");
 }
 
-TEST_CASE_FIXTURE(InputFixture, "a spreadsheet's row of totals is not run without a word") {
+TEST_CASE_FIXTURE(InputFixture, "a spreadsheet's row of totals is not run as a sample") {
   in("in.csv", "id,k\na,1\nb,2\nTotal,3\n\n");
-  assemble();
-  check_mentions(warnings.back(), "last row looks like a total");
+  CHECK_THROWS_WITH_AS(assemble(), doctest::Contains("last row looks like a total"), Error);
 }
 
 TEST_CASE("a table takes the shape that its input calls for") {

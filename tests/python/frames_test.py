@@ -29,6 +29,14 @@ def test_other_columns_get_a_warning(decay):
     assert caught[0].filename == __file__
 
 
+def test_arrays_that_give_no_input_are_refused(decay: kernelc.Model) -> None:
+    kernel = kernelc.compile("kernel k { param a = 1; output y = a }")
+    with pytest.raises(kernelc.Error, match="none of these arrays is an input"):
+        kernel.run(kernel.run({"a": [1, 2]}))
+    with pytest.raises(kernelc.Error, match="no column of the table is an input"):
+        decay.run(pd.DataFrame({"mass": [1, 2]}))
+
+
 def test_a_missing_value_fails_its_sample(decay):
     with pytest.warns(kernelc.FailedSamplesWarning):
         status = decay.run(pd.DataFrame({"k": pd.array([1, None], "Float64")}))["status"]
