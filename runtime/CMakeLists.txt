@@ -18,6 +18,6 @@ add_library(kernelc_runtime STATIC
   cuda/transfers.cpp cuda/while_graph.cpp)
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc_array kernelc_compiler kernelc_cache kernelc_spline_filter kernelc_thread_count
-  PRIVATE kernelc_parallel ${CMAKE_DL_LIBS})
+  PRIVATE kernelc_parallel PkgConfig::xxhash ${CMAKE_DL_LIBS})
 
 add_subdirectory(api)

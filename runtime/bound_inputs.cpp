@@ -143,6 +143,12 @@ void BoundInputs::read_again() {
   for (Conversion& conversion : conversions_) refresh(conversion);
 }
 
+void BoundInputs::unbind_fitted(const Description& description) {
+  for (std::size_t position = 0; position < table_.size(); ++position) {
+    if (description.inputs[position].is_fitted()) table_[position] = {};
+  }
+}
+
 void BoundInputs::bind_fitted(std::size_t position, const Array& values) {
   table_[position] = {.data = values.bytes().data(),
                       .size = static_cast<abi::Count>(values.size()) * parts_of(values.type())};

@@ -22,6 +22,7 @@ class BoundInputs {
   void read_again();
   /// Gives the module a table or a spline, which must outlive this.
   void bind_fitted(std::size_t position, const Array& values);
+  void unbind_fitted(const Description& description);
 
   [[nodiscard]] std::span<const abi::Input> table() const { return table_; }
   [[nodiscard]] const std::vector<bool>& on_device() const { return on_device_; }

@@ -1,6 +1,7 @@
 #include "runtime/fitting.hpp"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <utility>
@@ -10,13 +11,65 @@
 
 namespace kernelc {
 
-Fitting::Fitting(const Description& description, Binding& binding, int threads, TaskRunner run_task)
-    : description_(description), binding_(binding), run_task_(std::move(run_task)) {
-  for (std::size_t position = 0; position < description.inputs.size(); ++position) {
-    if (description.inputs[position].kind == InputInfo::Kind::table) fit_table(position);
-    if (description.inputs[position].kind == InputInfo::Kind::spline) fit_spline(position, threads);
-  }
+Fitting::Fitting(const Description& description, Binding& binding, const RunRequest& request,
+                 TaskRunner run_task)
+    : description_(description),
+      binding_(binding),
+      run_task_(std::move(run_task)),
+      threads_(request.threads) {
+  fit();
+  follows_arrays_ = !fitted_.empty() && !request.fixed_tables;
+  if (follows_arrays_) choose_what_to_watch();
   do_shared_work();
+}
+
+void Fitting::fit() {
+  binding_.inputs.unbind_fitted(description_);
+  fitted_.clear();
+  for (std::size_t position = 0; position < description_.inputs.size(); ++position) {
+    if (description_.inputs[position].kind == InputInfo::Kind::table) fit_table(position);
+    if (description_.inputs[position].kind == InputInfo::Kind::spline) fit_spline(position);
+  }
+}
+
+// A module says which array a spline is of, but not which ones a table reads.
+void Fitting::choose_what_to_watch() {
+  constexpr std::size_t bytes_hashed_while_one_is_fitted = 16;
+  const std::vector<InputInfo>& inputs = description_.inputs;
+  std::size_t watched_bytes = 0;
+  for (int position = 0; position < std::ssize(inputs); ++position) {
+    const auto may_read_it = [&](const InputInfo& fit) {
+      return fit.kind == InputInfo::Kind::table ||
+             (fit.kind == InputInfo::Kind::spline && fit.source == position);
+    };
+    if (inputs[position].kind != InputInfo::Kind::array || std::ranges::none_of(inputs, may_read_it))
+      continue;
+    const abi::Input& array = binding_.launch().inputs[position];
+    watched_.emplace_back(static_cast<const std::byte*>(array.data),
+                          array.size * size_of(part_type(inputs[position].type)));
+    watched_bytes += watched_.back().size();
+  }
+  std::size_t fitted_bytes = 0;
+  for (const Array& values : fitted_) fitted_bytes += values.bytes().size();
+  follows_arrays_ = !watched_.empty();
+  if (watched_bytes > (64 << 10) + bytes_hashed_while_one_is_fitted * fitted_bytes) watched_.clear();
+  if (!watched_.empty()) fitted_to_ = hash_watched();
+}
+
+std::uint64_t Fitting::hash_watched() const {
+  std::uint64_t hash = 0;
+  for (const std::span<const std::byte> bytes : watched_)
+    hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+  return hash;
+}
+
+void Fitting::follow_arrays() {
+  if (!follows_arrays_) return;
+  const std::uint64_t hash = hash_watched();
+  if (fitted_to_ == hash) return;
+  fitted_to_.reset();
+  fit();
+  if (!watched_.empty()) fitted_to_ = hash;
 }
 
 void Fitting::do_shared_work() const {
@@ -46,7 +99,7 @@ void Fitting::fit_table(std::size_t position) {
   run_or_refuse(static_cast<int>(position));
 }
 
-void Fitting::fit_spline(std::size_t position, int threads) {
+void Fitting::fit_spline(std::size_t position) {
   const InputInfo& spline = description_.inputs[position];
   const InputInfo& source = description_.inputs.at(spline.source);
   const abi::Input& values = binding_.launch().inputs[spline.source];
@@ -59,7 +112,7 @@ void Fitting::fit_spline(std::size_t position, int threads) {
   if (source.type != spline.type || element_count(shape) != values.size)
     throw std::logic_error("a spline does not match its source");
   binding_.inputs.bind_fitted(position, fitted_.emplace_back(spline_coefficients(
-                                            values.data, source.type, shape, spline.order, threads)));
+                                            values.data, source.type, shape, spline.order, threads_)));
 }
 
 }  // namespace kernelc

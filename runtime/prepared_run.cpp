@@ -34,7 +34,7 @@ class PreparedRun::State {
                                                      : nullptr),
         binding_(module_->description(), request_, caller_device_.get()),
         task_memory_(module_->code(), {.mode = static_cast<int>(Mode::persistent)}),
-        fitting_(module_->description(), binding_, request.threads,
+        fitting_(module_->description(), binding_, request,
                  [this](int task) { module_->code().prepare(&binding_.launch(), task, task_memory_.get()); }),
         choice_(choose_device(*module_, *device_, request_, binding_.launch())),
         result_{.results = binding_.results.take_kept(),
@@ -56,6 +56,7 @@ class PreparedRun::State {
     const Clock::time_point start = Clock::now();
     if (caller_device_) caller_device_->wait_for_stream();
     binding_.inputs.read_again();
+    fitting_.follow_arrays();
     fitting_.do_shared_work();
     result_.seconds = Seconds(run_samples() - start).count();
     return result_;

@@ -10,8 +10,7 @@ namespace kernelc {
 /// at a time. It may outlive the model and the request, but not the request's arrays.
 ///
 /// Every run reads the values that those arrays have then: in place, or by converting them anew where their
-/// type or layout does not suit. But what `interp`, `pchip` and `spline` fitted to an `array` is a
-/// snapshot, as is the check of its knots. Prepare again after changing an array that they read.
+/// type or layout does not suit. Tables and splines are fitted again if their arrays have changed.
 class PreparedRun {
  public:
   PreparedRun(PreparedRun&&) noexcept;

@@ -60,6 +60,8 @@ struct RunRequest {
   std::int64_t device_memory = 0;
   /// The CUDA stream whose work so far must end before arrays on the GPU are touched.
   void* stream = nullptr;
+  /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
+  bool fixed_tables = false;
   /// Whether to give `RunResult::stiff_samples`, which takes a byte for each sample.
   bool counts_stiff_samples = false;
 };

@@ -51,7 +51,8 @@ void run(const Options& options) {
   const cli::Batch batch =
       cli::assemble_batch({.files = {options.in}}, model.description(),
                           [](std::string_view text) { fmt::print(stderr, "{}\n", text); });
-  RunRequest request{.keep = options.keep, .threads = options.threads, .device = Device::cpu};
+  RunRequest request{
+      .keep = options.keep, .threads = options.threads, .device = Device::cpu, .fixed_tables = true};
   if (options.keep.empty()) request.keep.reset();
   for (const cli::SharedInput& input : batch.shared)
     request.inputs.push_back({input.info->name, input.values, input.origin});

@@ -181,7 +181,9 @@ typedef struct kernelc_request {
   void* stream;
   kernelc_progress progress;
   void* context;
-  uint64_t reserved[8];
+  /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
+  bool fixed_tables;
+  uint64_t reserved[7];
 } kernelc_request;
 
 typedef struct kernelc_report {
@@ -211,8 +213,8 @@ typedef struct kernelc_prepared kernelc_prepared;
 
 kernelc_error* kernelc_prepare(const kernelc_model* model, const kernelc_request* request,
                                kernelc_prepared** prepared);
-/// Reads the values that the inputs have now, except that tables and splines stay as they were fitted. After
-/// an error the results mean nothing, but another run may follow.
+/// Reads the values that the inputs have now, and fits tables and splines again if their arrays have changed.
+/// After an error the results mean nothing, but another run may follow.
 kernelc_error* kernelc_run_prepared(kernelc_prepared* prepared);
 /// `prepared` owns it, and each run overwrites it. Its results stay at the same addresses.
 const kernelc_report* kernelc_prepared_report(const kernelc_prepared* prepared);

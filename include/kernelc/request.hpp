@@ -39,6 +39,8 @@ struct Request {
   void* stream = nullptr;
   Progress progress{};
   std::stop_token stop{};  ///< ends the run with `Cancelled`
+  /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
+  bool fixed_tables = false;
 };
 
 namespace detail {
@@ -116,6 +118,7 @@ class CRequest {
     request_.mode = static_cast<std::int32_t>(request.mode);
     request_.gpu_memory = request.gpu_memory;
     request_.stream = request.stream;
+    request_.fixed_tables = request.fixed_tables;
     watcher.attach_to(request_);
   }
   CRequest(const CRequest&) = delete;

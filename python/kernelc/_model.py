@@ -78,7 +78,10 @@ class Model:
         """Takes what `run` takes, for many runs at little cost each.
 
         Each run reads the values that the given arrays have then. Numbers, lists and pandas objects are
-        read once, and so is an array that `interp`, `pchip` or `spline` is fitted to.
+        read once.
+
+        fixed_tables: a promise that no array changes which `interp`, `pchip` or `spline` reads, so the runs
+            need not look.
         """
         request = make_request(inputs, options, self.inputs, self.results)
         return PreparedRun(self._native.prepare(request.native), request)

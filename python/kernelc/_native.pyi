@@ -24,6 +24,7 @@ class Request:
         gpu_memory: int,
         stream: int,
         progress: Callable[[int, int], object] | None,
+        fixed_tables: bool,
     ) -> None: ...
 
 class Results:

@@ -42,6 +42,7 @@ class RunOptions(TypedDict, total=False):
     stream: int | None
     gpu_memory: int | None
     progress: Callable[[int, int], object] | None
+    fixed_tables: bool
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,13 @@ def _named_values(
     if isinstance(inputs, Mapping):
         # The results of a run, from memory or from a .npz, start the next one.
         if isinstance(inputs, Results | NpzFile):
-            return {name: inputs[name] for name in inputs if name in variables or name not in results}
+            given = {name: inputs[name] for name in inputs if name in variables or name not in results}
+            if not given:
+                raise Error(
+                    f"none of these arrays is an input; they are {', '.join(inputs) or 'none'}, "
+                    f"and the model has {', '.join(variables)}"
+                )
+            return given
         return read_labelled(inputs, variables)
     if not hasattr(inputs, "columns"):
         raise TypeError(f"the inputs must be a dict or a DataFrame, not {type(inputs).__name__}")
@@ -126,5 +133,6 @@ def make_request(
         gpu_memory=_whole(options, "gpu_memory", least=1) or 0,
         stream=stream or 0,
         progress=None if progress is None else weakref.proxy(progress),
+        fixed_tables=bool(options.get("fixed_tables")),
     )
     return Request(native, outputs, staged, progress)

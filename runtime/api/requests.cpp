@@ -57,7 +57,8 @@ RunRequest read_request(const kernelc_request* request) {
                   .device = read_choice(given.device, Device::cuda, "device"),
                   .mode = read_choice(given.mode, Mode::persistent, "mode"),
                   .device_memory = given.gpu_memory,
-                  .stream = given.stream};
+                  .stream = given.stream,
+                  .fixed_tables = given.fixed_tables};
   if (given.samples != 0) read.samples = given.samples == KERNELC_NO_SAMPLES ? 0 : given.samples;
   for (const kernelc_input& input : listed(given.inputs, given.input_count, "`inputs`"))
     read.inputs.push_back(read_array(input, input.strides));

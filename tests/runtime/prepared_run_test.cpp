@@ -76,14 +76,41 @@ TEST_CASE("a prepared run sees new values, whether or not they are converted, an
   }
 }
 
-TEST_CASE("a spline is a snapshot until the request is prepared again") {
+TEST_CASE("a spline follows its box, unless the request says that it is fixed") {
   const Model model = compile("kernel k { array box[n]; param x = 1; output y = spline(box, [x], 3) }");
   Array box = reals({3}, {0, 2, 3});
-  const RunRequest request{.inputs = {{"box", box}}};
-  PreparedRun prepared = model.prepare(request);
+  PreparedRun prepared = model.prepare({.inputs = {{"box", box}}});
+  PreparedRun fixed = model.prepare({.inputs = {{"box", box}}, .fixed_tables = true});
   box.elements<double>()[1] = 1;
-  CHECK(std::abs(at(prepared.run(), "y") - 2) < 1e-14);
-  CHECK(std::abs(at(model.prepare(request).run(), "y") - 1) < 1e-14);
+  CHECK(std::abs(at(prepared.run(), "y") - 1) < 1e-14);
+  CHECK(std::abs(at(fixed.run(), "y") - 2) < 1e-14);
+}
+
+TEST_CASE("a table follows its arrays, in its values, its length and the check of its knots") {
+  for (const Precision precision : {Precision::f64, Precision::f32}) {
+    const Model model = compile(R"(kernel k {
+      array xs[n]; array ys[n]; array used[1]: int; array other[m]; param x = 2.5
+      output y = interp(x, xs[..used[0]], 2 * ys[..used[0]]) + other[0] })",
+                                {.precision = precision});
+    // Beside a large array, fitting again costs less than looking for a change.
+    for (const std::int64_t others : {1, 100'000}) {
+      Array xs = reals({3}, {0, 2, 3});
+      Array ys = reals({3}, {0, 4, 5});
+      Array used = reals({1}, {2});
+      const Array other = reals({others}, std::vector<double>(others));
+      PreparedRun prepared =
+          model.prepare({.inputs = {{"xs", xs}, {"ys", ys}, {"used", used}, {"other", other}}});
+      CHECK(at(prepared.run(), "y") == 8);
+      used.elements<double>()[0] = 3;
+      CHECK(at(prepared.run(), "y") == 9);
+      ys.elements<double>()[2] = 8;
+      CHECK(at(prepared.run(), "y") == 12);
+      xs.elements<double>()[2] = 1;
+      CHECK_THROWS_WITH_AS(prepared.run(), doctest::Contains("increase"), Error);
+      xs.elements<double>()[2] = 4;
+      CHECK(at(prepared.run(), "y") == 10);
+    }
+  }
 }
 
 TEST_CASE("knots that are shared params are checked at every run") {

@@ -50,7 +50,7 @@ SampleProgram lower(const std::string& source, const CompileOptions& options) {
 RunResult interpret(const SampleProgram& program, const RunRequest& request, Isa isa) {
   Binding binding(program.description, request);
   const ir::MathsFamily family = info(isa).has_fma ? ir::MathsFamily::with_fma : ir::MathsFamily::without_fma;
-  const Fitting fitting(program.description, binding, request.threads, [&](int task) {
+  const Fitting fitting(program.description, binding, request, [&](int task) {
     ir::interpret_task(program.function, program.description, binding.launch(), family, task);
   });
   ir::interpret(program.function, program.description, binding.launch(), family);
