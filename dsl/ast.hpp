@@ -26,6 +26,7 @@ struct Operator {
   Operation operation;
   Name symbol;
   std::vector<const Expr*> operands;
+  bool is_bracketed = false;  ///< a binary one that stands inside `( )` or `[ ]`
 };
 /// `a < b <= c`: each link's first operand is the second of the link before.
 struct Comparisons {

@@ -6,7 +6,8 @@ namespace kernelc::dsl {
 
 const ast::Expr* ExpressionParser::binary(Operation operation, ast::Name symbol, const ast::Expr* left,
                                           const ast::Expr* right) {
-  return make(left->span.to(right->span), ast::Operator{operation, symbol, {left, right}});
+  return make(left->span.to(right->span),
+              ast::Operator{operation, symbol, {left, right}, tokens_.in_brackets()});
 }
 
 const ExpressionParser::Infix* ExpressionParser::find_infix(std::span<const Infix> operators) const {
@@ -165,9 +166,7 @@ const ast::Expr* ExpressionParser::primary() {
   if (tokens_.peek().kind == Token::Kind::string)
     tokens_.fail_expected("a value", "only a path takes quotes, so leave them out");
   if (tokens_.peek().kind != Token::Kind::name) {
-    tokens_.fail_expected("a value", tokens_.previous().is("//") || tokens_.peek().is("//")
-                                         ? "comments start with `#`"
-                                         : "a number, a name or a bracket goes here");
+    tokens_.fail_expected("a value", "a number, a name or a bracket goes here");
   }
   const ast::Name name = tokens_.take();
   if (!tokens_.continues_with("(")) return make(name.span, name);

@@ -64,6 +64,7 @@ std::optional<Number> evaluate(Operation operation, Kind result, const Number& a
     case Operation::infinity:
     case Operation::nan:
     case is_single:
+    case in_equations:
     case multiply_add:
     case to_index:
     case compose:

@@ -9,7 +9,8 @@ namespace kernelc::dsl {
 enum class Operation {
   infinity,
   nan,
-  is_single,  ///< whether reals are f32
+  is_single,     ///< whether reals are f32
+  in_equations,  ///< whether this is part of a model's equations or conditions
   to_real,
   to_int,
   to_index,  ///< of a real that is whole and could be an index; of any other, some int of 0 or more

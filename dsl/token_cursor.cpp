@@ -51,7 +51,18 @@ void TokenCursor::expect_statement_end() {
   unexpected("is an operator missing? Statements on one line are separated by `;`");
 }
 
+// Whether this line has a `//` or a `/*` so far.
+bool TokenCursor::may_be_in_c_comment() const {
+  for (std::size_t i = position_ + 1; i-- > 0;) {
+    const Token& token = tokens_[i];
+    if (token.is("//") || (token.is("/") && tokens_[i + 1].text.starts_with('*'))) return true;
+    if (token.starts_line && i < position_) break;
+  }
+  return false;
+}
+
 void TokenCursor::fail(Diagnostic diagnostic) {
+  if (may_be_in_c_comment()) diagnostic.hint = "comments start with `#`";
   if (peek().kind != Token::Kind::invalid && !(at_end() && previous().kind == Token::Kind::invalid)) {
     diagnostics_.report(std::move(diagnostic));
   }

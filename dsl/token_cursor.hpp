@@ -22,6 +22,7 @@ class TokenCursor {
   [[nodiscard]] const Token& previous() const { return tokens_[position_ == 0 ? 0 : position_ - 1]; }
   [[nodiscard]] std::size_t position() const { return position_; }
   [[nodiscard]] bool at_end() const { return peek().kind == Token::Kind::end; }
+  [[nodiscard]] bool in_brackets() const { return open_brackets_ > 0; }
   [[nodiscard]] bool at_any(std::initializer_list<std::string_view> spellings) const;
   /// Whether the next token is `spelling`, and no line break has ended the statement before it.
   [[nodiscard]] bool continues_with(std::string_view spelling) const;
@@ -67,6 +68,7 @@ class TokenCursor {
  private:
   [[noreturn]] void fail_unclosed(ast::Name opening, std::string_view closing);
   [[nodiscard]] bool at_statement_start() const;
+  [[nodiscard]] bool may_be_in_c_comment() const;
 
   std::vector<Token> tokens_;
   Diagnostics& diagnostics_;

@@ -28,6 +28,8 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
   using Rounding = Discontinuities::Rounding;
   switch (operation) {
     case Operation::is_single: return build_.boolean(real_ == ir::Type::f32);
+    case Operation::in_equations:
+      return build_.boolean(discontinuities_.equations && build_.is_open(*discontinuities_.equations));
     case Operation::compose: return build_.pair(a, b);
     case Operation::real_part:
     case Operation::imaginary_part: break;

@@ -125,14 +125,17 @@ const Expr* Checker::call_reduction(Operation operation, const ast::Call& call, 
 const Expr* Checker::call_draw(const ast::Call& call, Span span) {
   const ast::Name name = call.function;
   const Exprs arguments = check_all(call.arguments);
-  if (!context_.may_draw) {
+  if (!context_.may_draw && context_.kernel != nullptr) {
     return error(name.span, "draw",
-                 context_.kernel != nullptr
-                     ? "a random draw stands only in the value of a declaration or an assignment"
-                     : "a random draw stands only in a param's default, an initial value or a kernel",
-                 context_.kernel != nullptr
-                     ? fmt::format("write `let u = {}(...)` above, and use `u`", name.text)
-                     : fmt::format("declare `param u = {}(...)` in the model, and use `u`", name.text));
+                 "a random draw stands only in the value of a declaration or an assignment",
+                 fmt::format("write `let u = {}(...)` above, and use `u`", name.text));
+  }
+  if (!context_.may_draw) {
+    return error(
+        name.span, "draw", "a random draw stands only in a param's default, an initial value or a kernel",
+        fmt::format("`param u = {}(...)` would be drawn once for each sample and stay constant through "
+                    "the run: that is an uncertain value, and not noise",
+                    name.text));
   }
   if (!count_matches(name, arguments.size(), 2) || std::ranges::count(arguments, nullptr) > 0 ||
       !shapes_agree(name, arguments)) {
@@ -177,10 +180,14 @@ const Expr* Checker::call_primitive(const ast::Call& call, Span span) {
   if (name.text == "_copysign") return operate(Operation::copysign, name, span, check_all(call.arguments));
   if (name.text == "_multiply_add")
     return operate(Operation::multiply_add, name, span, check_all(call.arguments));
-  if (name.text != "_is_complex") return call_table_primitive(call, span);
+  if (name.text != "_is_complex" && name.text != "_is_plain") return call_table_primitive(call, span);
   const Expr* value = check(call.arguments.at(0));
   if (value == nullptr) return nullptr;
-  return make_.constant(span, {Kind::boolean}, {Number(std::int64_t{value->type.kind == Kind::complex})});
+  // `_is_plain(x)` says to spend nothing on extreme sizes: `x` is exact, or is worked out at every stage.
+  if (name.text == "_is_plain" && value->constant() == nullptr)
+    return make_.apply(span, Operation::in_equations, Kind::boolean, {});
+  const bool holds = name.text == "_is_plain" || value->type.kind == Kind::complex;
+  return make_.constant(span, {Kind::boolean}, {Number(std::int64_t{holds})});
 }
 
 std::nullptr_t Checker::unknown_function(ast::Name name) {

@@ -50,6 +50,7 @@ Rule rule_of(Operation operation) {
     case infinity:
     case Operation::nan:
     case is_single:
+    case in_equations:
     case multiply_add:
     case to_index:
     case compose:
@@ -197,7 +198,13 @@ const Expr* Checker::check_node(const ast::Operator& node, Span span) {
   }
   if (node.operation == Operation::add || node.operation == Operation::subtract)
     warn_of_spread_draw(node.symbol, operands);
-  return operate(node.operation, node.symbol, span, std::move(operands));
+  const Expr* value = operate(node.operation, node.symbol, span, std::move(operands));
+  // `-k * y // rate` would otherwise run.
+  if (node.operation == Operation::floor_divide && !node.is_bracketed && value != nullptr && is_real(value)) {
+    return error(node.symbol.span, "syntax", "this `//` of reals may be meant as a comment",
+                 "comments start with `#`; to divide and round down, put it in brackets: `(a // b)`");
+  }
+  return value;
 }
 
 // `position + normal(0, 1)` is legal, but seldom what was meant.

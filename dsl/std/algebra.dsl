@@ -4,8 +4,9 @@
 fn _pivot_size(x) = if _is_complex(x) then abs(re(x)) + abs(im(x)) else abs(re(x))
 
 # Gaussian elimination with partial pivoting. Every loop has constant ends and no index depends on the data, so a
-# small system becomes straight code, in which lanes exchange different rows by selects.
-fn linsolve(a, b) {
+# small system becomes straight code, in which lanes exchange different rows by selects. A pivot that is no
+# larger than `least` gives NaN.
+fn _eliminate(a, b, least) {
   let n = len(a)
   var square_matrix[n, n] = a
   # The arm not taken checks the shape of `b`, and makes `x` complex if `a` is.
@@ -29,6 +30,7 @@ fn linsolve(a, b) {
         x[k] = side
       }
     }
+    if largest <= least { square_matrix[k, k] = nan }
     for i in 0..n {
       if i > k {
         let factor = square_matrix[i, k] / square_matrix[k, k]
@@ -44,5 +46,30 @@ fn linsolve(a, b) {
       if i < k { x[i] -= square_matrix[i, k] * x[k] }
     }
   }
+  return x
+}
+
+# For a true inverse, each row of terms adds up to 1. Their sizes add up to how much the determinant can change, relative
+# to itself, when each element changes by a given share. Neither sum depends on the units of the rows or the columns.
+fn _is_singular(a) {
+  let n = len(a)
+  let terms = a * transpose(_eliminate(a, [[real(i == j) for j in 0..n] for i in 0..n], 0))
+  let miss = sum(_pivot_size(sum(terms[i]) - 1) for i in 0..n)
+  return not (miss < 1/16 and sum(_pivot_size(terms)) < (if _is_single() then 2^21 else 2^50))
+}
+
+# Rows of one size let pivoting choose well.
+fn _solve_with_care(a, b) {
+  let n = len(a)
+  let sizes = [max(_pivot_size(a[i])) for i in 0..n]
+  let even = [a[i] / sizes[i] for i in 0..n]
+  let x = _eliminate(even, [b[i] / sizes[i] for i in 0..n], 0)
+  return if _is_singular(even) then x * nan else x
+}
+
+# Rounding leaves a singular matrix with a small pivot, but so do mixed units. Only then is the matrix tested.
+fn linsolve(a, b) {
+  var x = _eliminate(a, b, max(_pivot_size(a)) * (if _is_single() then 2^-10 else 2^-26))
+  if any(isnan(x)) { x = _solve_with_care(a, b) }
   return x
 }

@@ -14,8 +14,6 @@ fn _swap_parts(z) = complex(im(z), re(z))
 
 fn _sum_of_squares(z) = re(z) * re(z) + im(z) * im(z)
 
-fn _is_safe_square(square) = if _is_single() then 2^-100 < square < 2^100 else 2^-900 < square < 2^900
-
 # An even power of 2 that takes the modulus away from overflow and from subnormal numbers.
 fn _safe_scale(z) = if abs(re(z)) > 1 or abs(im(z)) > 1 then 1/4 else 2^54
 

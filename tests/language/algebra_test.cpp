@@ -133,6 +133,34 @@ TEST_CASE("a singular matrix gives values that are not finite, in its own sample
   for (std::size_t i = 0; i < 8; ++i) CHECK_MESSAGE(at(run, "finite", i) == (i < 6 ? 0 : 1), i);
 }
 
+TEST_CASE("a matrix that only rounding keeps from being singular gives NaN, in any units") {
+  for (const Precision precision : {Precision::f64, Precision::f32}) {
+    // A product of 4 x 3 and 3 x 4 has rank 3. Adding 4 to its diagonal makes that dominant.
+    const RunResult run = compile(R"(kernel k {
+      param left = uniform([zeros(3) for i in 0..4] - 0.5, 0.5)
+      param right = uniform([zeros(4) for i in 0..3] - 0.5, 0.5)
+      param rows = 10^uniform(zeros(4) - 2, 2)
+      param columns = 10^uniform(zeros(4) - 9, 9)
+      let product = left @ right
+      let singular = [rows[i] * product[i] * columns for i in 0..4]
+      let sound = [rows[i] * [product[i, j] + 4 * real(i == j) for j in 0..4] * columns for i in 0..4]
+      output is_refused = all(isnan(linsolve(singular, rows))) and all(isnan(linsolve(singular, singular[.., 0])))
+      output error = max(abs(linsolve(sound, sound @ (1 / columns)) * columns - 1)) })",
+                                  {.precision = precision})
+                              .run(Request().count(2000));
+    // Rows that differ by 1e4 can lead pivoting to lose as many digits.
+    const double bound = 1e4 * (precision == Precision::f32 ? 0x1p-23 : 0x1p-52);
+    int refused = 0;
+    int solved = 0;
+    for (std::size_t i = 0; i < 2000; ++i) {
+      refused += at(run, "is_refused", i) == 1 ? 1 : 0;
+      solved += at(run, "error", i) < bound ? 1 : 0;
+    }
+    CHECK(refused == 2000);
+    CHECK(solved == 2000);
+  }
+}
+
 TEST_CASE("`diff` flows through the exchange of rows") {
   // The solution is [2 - 3, 3 p - 1] / (2 p - 1), and the pivot changes at |p| = 1.
   const std::vector<double> values = {0, 0.25, 1, 3};

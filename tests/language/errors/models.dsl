@@ -18,7 +18,7 @@ model misuse {
   state count: int = 0             # expect error[type]: a state is `real`
   state y[3]
   param late = x                   # expect error[misplaced]: cannot use a state
-  let noise = normal(0, 1)         # expect error[draw]: stands only
+  let noise = normal(0, 1)         # expect error[draw]: not noise
   x = 2                            # expect error[misplaced]: assignments only in a `when`
   n' = 1                           # expect error[not-assignable]: not a state
   x' = y                           # expect error[shape]: pick one element
