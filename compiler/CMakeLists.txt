@@ -9,7 +9,7 @@ add_library(kernelc_compiler STATIC
   lower/interface.cpp lower/lower_kernel.cpp lower/lowering.cpp lower/tables.cpp lower/views.cpp
   lower/arithmetic.cpp lower/expressions.cpp lower/flow.cpp lower/random.cpp lower/statements.cpp lower/tensor.cpp
   passes/divide_once.cpp passes/expand_extremes.cpp passes/expand_for_cpu.cpp passes/invert_roots.cpp
-  passes/probe_by_bits.cpp passes/sink.cpp
+  passes/probe_by_bits.cpp passes/resolve_limits.cpp passes/sink.cpp
   passes/differentiate.cpp passes/mask_lanes.cpp passes/relax_rounding.cpp passes/share_work.cpp passes/simplify.cpp
   print/outlining.cpp print/detours.cpp print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
   lower/discontinuities.cpp lower/routine.cpp lower/unstored.cpp

@@ -77,6 +77,7 @@ OpInfo info(Op op) {
     case Op::vary: return {.name = "vary"};
     case Op::derivative: return {.name = "derivative"};
     case Op::hold: return {.name = "hold"};
+    case Op::slope_from: return {.name = "slope_from"};
     case Op::discontinuity: return {.name = "discontinuity"};
     case Op::outcome: return {.name = "outcome"};
     case Op::event_function: return {.name = "event_function"};

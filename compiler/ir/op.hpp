@@ -92,6 +92,7 @@ enum class Op : std::uint8_t {
   vary,        ///< (value, slope) is `value`, which changes at that slope in direction `immediate`
   derivative,  ///< (value) in direction `immediate`. `differentiate` replaces it, and `vary`
   hold,        ///< (value), with no derivative
+  slope_from,  ///< (value, model) is `value`, with the derivatives of `model`
   /// (outcome, argument): the outcome as a solver has frozen it. `immediate` is 1 for a mere kink
   discontinuity,
   outcome,         ///< (discontinuity): the outcome to work with, frozen or not

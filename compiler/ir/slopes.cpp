@@ -1,5 +1,6 @@
 #include "compiler/ir/slopes.hpp"
 
+#include <limits>
 #include <numbers>
 #include <stdexcept>
 
@@ -66,15 +67,53 @@ bool can_be_singular(Maths function) {
          function == Maths::pow;
 }
 
-Term unless_still(Term slope, Term tangent, Term value) {
+Term zero_with_no_derivative(Term value) {
+  return value.like(0).with(Op::slope_from, value * std::numeric_limits<double>::quiet_NaN());
+}
+
+Term unless_still(Term slope, Term tangent, Term value, const TangentUse& use) {
   const Term is_singular = !is_finite(slope);
   const Term is_still = tangent.is(0);
-  return select(is_singular && is_still && is_finite(value), slope.like(0), slope);
+  const Term zero = use.is_nested ? zero_with_no_derivative(value) : slope.like(0);
+  return select(is_singular && is_still && is_finite(value), zero, slope);
+}
+
+/// The slope on the way out of the origin, where `hypot` is a cone. Only that same way has a second
+/// derivative.
+Term cone_slope(Builder& build, Term r, const Tangents& tangents, const TangentUse& use) {
+  const Term across = tangents[0].value_or(r.like(0));
+  const Term up = tangents[1].value_or(r.like(0));
+  const Term slope = sqrt(across * across + up * up);
+  if (!use.is_nested) return slope;
+  const Term unknown = zero_with_no_derivative(r);
+  const Term known_one_way(build, build.access(Op::vary, r.type(), use.direction, unknown, r.like(0)));
+  return slope + select(slope.is(0), unknown, known_one_way);
+}
+
+/// Whether `r` has stopped changing with an operand that is infinite, or so large that its tangent overflows.
+std::optional<Term> has_levelled_off(Builder& build, const Node& node, Term a, Term b, Term r) {
+  if (node.op == Op::divide && !build.known(b))
+    return abs(b) > (r.type() == Type::f32 ? 0x1p112 : 0x1p984) && abs(r) < r.epsilon();
+  if (node.op != Op::maths) return std::nullopt;
+  switch (const auto function = static_cast<Maths>(node.immediate)) {
+    case Maths::exp:
+    case Maths::expm1:
+    case Maths::atan:
+    case Maths::tanh:
+    case Maths::erf:
+    case Maths::erfc: return slope_of(build, function, a, b, r, true).is(0);
+    case Maths::atan2: return is_finite(r) && is_finite(a).with(Op::not_equal, is_finite(b));
+    case Maths::pow:
+      if (build.known(b) && build.known(b)->real() > 0) return std::nullopt;
+      return r.is(0) && !(a.is(0) && is_finite(b));
+    default: return std::nullopt;
+  }
 }
 
 }  // namespace
 
-std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, const Tangents& tangents) {
+std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, const Tangents& tangents,
+                               const TangentUse& use) {
   const Term r(build, value);
   const Term a(build, node[0]);
   const Term b(build, node.operands().size() > 1 ? node[1] : node[0]);
@@ -115,27 +154,26 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
     case Op::divide:
       add(0, same);
       add(1, [&](Term d) { return -(r * d); });
-      return sum ? std::optional(*sum / b) : sum;
-    case Op::sqrt: add(0, [&](Term d) { return d * unless_still(r.like(0.5) / r, d, r); }); break;
+      if (sum) sum = *sum / b;
+      break;
+    case Op::sqrt: add(0, [&](Term d) { return d * unless_still(r.like(0.5) / r, d, r, use); }); break;
     case Op::maths:
       for (const std::size_t operand : {0, 1}) {
         add(operand, [&](Term d) {
           const auto function = static_cast<Maths>(node.immediate);
           const Term slope = slope_of(build, function, a, b, r, operand == 0);
-          return d * (can_be_singular(function) ? unless_still(slope, d, r) : slope);
+          return d * (can_be_singular(function) ? unless_still(slope, d, r, use) : slope);
         });
       }
-      if (sum && static_cast<Maths>(node.immediate) == Maths::hypot) {
-        // At the origin it is a cone, and this is the slope on the way out.
-        const Term across = tangents[0].value_or(r.like(0));
-        const Term up = tangents[1].value_or(r.like(0));
-        return select(r.is(0), sqrt(across * across + up * up), *sum);
-      }
+      if (sum && static_cast<Maths>(node.immediate) == Maths::hypot)
+        return select(r.is(0), cone_slope(build, r, tangents, use), *sum);
       break;
     case Op::derivative: break;
     default: throw std::logic_error("this operation has no rule for its derivative");
   }
-  return sum;
+  if (!sum || !use.takes_limits) return sum;
+  const std::optional<Term> is_level = has_levelled_off(build, node, a, b, r);
+  return is_level ? select(*is_level && !is_finite(*sum), r.like(0), *sum) : sum;
 }
 
 }  // namespace kernelc::ir

@@ -78,6 +78,7 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::paired_cos:
     case Op::rough_pow:
     case Op::rare_pow:
+    case Op::slope_from:
     case Op::vary: return with({own, own}, is_real(own));
     case Op::maths:
       return with(std::vector(arity(static_cast<dsl::Maths>(node.immediate)), own), is_real(own));

@@ -16,8 +16,9 @@ using Direction = std::int64_t;
 class Differentiator : public Rewriter {
  public:
   template <class... Into>
-  explicit Differentiator(const Function& function, Into&... into)
+  Differentiator(const Function& function, bool takes_limits, Into&... into)
       : Rewriter(function, into...),
+        takes_limits_(takes_limits),
         follows_derivative_(smooth_dependents([&](const Node& node) { return node.op == Op::derivative; })) {
     source.walk(source.body, [&](Value value) {
       const Node& node = source[value];
@@ -63,7 +64,7 @@ class Differentiator : public Rewriter {
     const Node& original = source[old];
     if (node.op == Op::derivative && !follows_derivative_[original[0]])
       return tangent_or_zero(original[0], node.immediate);
-    const bool is_mark = node.op == Op::vary || node.op == Op::hold;
+    const bool is_mark = node.op == Op::vary || node.op == Op::hold || node.op == Op::slope_from;
     const Value value = is_mark && !leaves_derivatives ? node[0] : build.add(node);
     for (const auto& [direction, is_active] : active_) {
       if (node.op == Op::store && is_active[flow.value_of(original.immediate)]) {
@@ -82,10 +83,13 @@ class Differentiator : public Rewriter {
       return Term(build, build.load(tangent_buffer(original.immediate, direction), node[0]));
     if (node.op == Op::vary)
       return node.immediate == direction ? Term(build, node[1]) : tangent(original[0], direction);
+    if (node.op == Op::slope_from) return tangent(original[1], direction);
     Tangents operands;
     for (std::size_t i = 0; i < original.operands().size(); ++i)
       operands.at(i) = tangent(original[i], direction);
-    return chain_rule(build, node, value, operands);
+    return chain_rule(
+        build, node, value, operands,
+        {.takes_limits = takes_limits_, .is_nested = leaves_derivatives, .direction = direction});
   }
 
   [[nodiscard]] std::vector<Carried> carried_tangents(Value control) const {
@@ -142,6 +146,7 @@ class Differentiator : public Rewriter {
     return without_tangents(repeat_as(old, initial, iteration), parts.results, carried);
   }
 
+  bool takes_limits_;
   ValueMap<bool> follows_derivative_;
   /// For each direction, the values and buffers that change along it.
   std::map<Direction, ValueMap<bool>> active_;
@@ -149,16 +154,43 @@ class Differentiator : public Rewriter {
   std::map<std::pair<BufferId, Direction>, BufferId> buffers_;
 };
 
+bool has_nested_derivatives(const Function& function) {
+  const auto is_derivative = [&](Value value) { return function[value].op == Op::derivative; };
+  const ValueMap<bool> follows_derivative = Dataflow(function).smooth_dependents(is_derivative);
+  bool is_nested = false;
+  function.walk(function.body, [&](Value value) {
+    is_nested |= is_derivative(value) && follows_derivative[function[value][0]];
+  });
+  return is_nested;
+}
+
+// Inputs that `diff` is by are marked outside every region, if small. A solver marks only in what it
+// captures.
+bool varies_an_input(const Builder& build) {
+  for (std::size_t i = 0; i < build.function().nodes.size(); ++i) {
+    const auto value = static_cast<Value>(i);
+    if (build[value].op == Op::vary && build.depth_of({&value, 1}) == 0) return true;
+  }
+  return false;
+}
+
+Function differentiate_from_inside(const Function& function) {
+  Differentiator innermost(function, true);
+  Function result = innermost.run();
+  return innermost.leaves_derivatives ? differentiate_from_inside(result) : std::move(result);
+}
+
 }  // namespace
 
 Values splice_differentiated(const Function& captured, Builder& into) {
-  return Differentiator(captured, into).splice(captured.body.yields.size());
+  const std::size_t count = captured.body.yields.size();
+  if (!varies_an_input(into)) return Differentiator(captured, false, into).splice(count);
+  const Function resolved = into.capture(false, [&] { return splice_with_limits(captured, into); });
+  return Differentiator(resolved, true, into).splice(count);
 }
 
 Function differentiate(const Function& function) {
-  Differentiator innermost(function);
-  Function result = innermost.run();
-  return innermost.leaves_derivatives ? differentiate(result) : std::move(result);
+  return differentiate_from_inside(resolve_limits(function, has_nested_derivatives(function)));
 }
 
 }  // namespace kernelc::passes

@@ -12,7 +12,14 @@ namespace kernelc::passes {
 /// 0.
 [[nodiscard]] ir::Function differentiate(const ir::Function& function);
 
-/// Likewise for a region that `into` has captured. Gives its yields.
+/// The first part of `differentiate`. Where a formula reaches 0 through a pole or a root, as `1 / (1 + K /
+/// x)` or `sqrt(x^4)` at 0, it gets the derivatives of an equal formula that has neither. No value changes.
+/// `is_nested` says that there are derivatives of derivatives.
+[[nodiscard]] ir::Function resolve_limits(const ir::Function& function, bool is_nested);
+
+/// These do likewise for a region that `into` has captured, and give its yields. Such derivatives guide a
+/// solver, which can do without limits unless the model has a `diff`, so only then does the second take them.
+[[nodiscard]] ir::Values splice_with_limits(const ir::Function& captured, ir::Builder& into);
 [[nodiscard]] ir::Values splice_differentiated(const ir::Function& captured, ir::Builder& into);
 
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less

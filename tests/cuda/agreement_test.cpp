@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "runtime/prepared_run.hpp"
@@ -8,6 +9,7 @@
 #include "tests/support/diverging_models.hpp"
 #include "tests/support/examples.hpp"
 #include "tests/support/models.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace kernelc::testing {
 namespace {
@@ -58,6 +60,17 @@ auto within(double tolerance) {
 }
 
 }  // namespace
+
+TEST_CASE_FIXTURE(StandIn, "limits of derivatives, and values of extreme size, hold as device code") {
+  for (const std::string name : {"limits", "second_derivatives", "extreme_sizes"}) {
+    const Model model = compile(read_whole(KERNELC_SOURCE_DIR "/tests/language/values/" + name + ".dsl"));
+    const RunResult run = model.run({.samples = 37, .device = Device::cuda});
+    for (const NamedArray& result : run.results) {
+      if (result.values.type() != DType::boolean) continue;
+      CHECK_MESSAGE(std::ranges::count(result.values.elements<std::uint8_t>(), 1) == 37, result.name);
+    }
+  }
+}
 
 TEST_CASE_FIXTURE(StandIn, "every example agrees with the CPU in every mode") {
   for (const Example& example : examples_in(KERNELC_SOURCE_DIR "/examples")) {

@@ -35,6 +35,24 @@ TEST_CASE("derivatives by params, initial values and the ends of the span") {
   check_with_each_method(subject);
 }
 
+TEST_CASE("derivatives of equations that are finite by way of an infinity") {
+  // At the start, K / clock is infinite. The sigmoid's `exp` overflows for most of the way to its middle.
+  const double heat = exp(-0.5);
+  const TwoWayCase subject = {
+      .body = R"(
+        param K = 1; param n = 2
+        state hill; state heat; state gate; state rest
+        hill' = way / (1 + (K / clock)^n)
+        heat' = way * exp(-K / clock) / max(clock, 1e-100)^2
+        gate' = way / (1 + exp(2000 * (K - clock)))
+        rest' = -way / (1 + K / rest)
+        output by_K = diff([hill, heat, gate], K); output at_rest = diff(rest, rest))",
+      // hill = 2 - K atan(2 / K), heat = exp(-K / 2) / K, gate = 2 - K, and near 0 rest' = -rest / K.
+      .scenarios = {{{{"end", 2}}, {{"by_K", {0.4 - std::atan(2), -1.5 * heat, -1}}, {"at_rest", exp(-2)}}}},
+  };
+  check_with_each_method(subject);
+}
+
 TEST_CASE("derivatives through the time and the size of a dose, of saved values and of a peak after it") {
   const double k = 0.7;
   const double before = exp(-k * 0.4);
