@@ -15,8 +15,8 @@ TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in
 }
 
 TEST_CASE_FIXTURE(StandIn, "nothing narrow is stepped over, and no unit matters, in every mode") {
-  for (const DefaultCase& subject : narrow_feature_cases()) check_default(subject, Device::cuda);
-  for (const DefaultCase& subject : scale_cases()) check_default(subject, Device::cuda);
+  for (const StatedCase& subject : narrow_feature_cases()) check_default(subject, Device::cuda);
+  for (const StatedCase& subject : scale_cases()) check_default(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "events come out right under the default keys in every mode") {

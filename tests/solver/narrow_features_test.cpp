@@ -8,14 +8,14 @@
 namespace kernelc::testing {
 namespace {
 
-void interpret_with_each_family(const DefaultCase& subject) {
+void interpret_with_each_family(const StatedCase& subject) {
   for (const char* method : {"dopri5", "dop853", "rodas4"}) interpret_default(subject, method);
 }
 
 }  // namespace
 
 TEST_CASE("nothing narrow is stepped over, on any instruction set") {
-  for (const DefaultCase& subject : narrow_feature_cases()) {
+  for (const StatedCase& subject : narrow_feature_cases()) {
     for (const Isa isa : isas_here()) check_default(subject, Device::cpu, {.isa = isa});
     interpret_default(subject, "rodas4");
   }
@@ -64,7 +64,7 @@ TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
 
   // The odd part of x / (1 - exp(-x)) is x / 2. The values of Si(5) and of the Debye integral are from their
   // series.
-  const DefaultCase removable{"removable",
+  const StatedCase removable{"removable",
                               "state x = -5; state y; state z; x' = 1; y' = sin(x) / x\n"
                               "z' = (2 * x + 1 - 1) / (1 - exp(-x)) - 2 * x / (exp(x) - 1) + 1",
                               "t1 = 10",
@@ -116,7 +116,7 @@ TEST_CASE("switches in loops are located, and diff sees their jumps") {
 }
 
 TEST_CASE("the test that ends an iteration is no switch") {
-  const DefaultCase newton{
+  const StatedCase newton{
       "Newton's method",
       "state x = 1; x' = -root(x)",
       "t1 = 1",

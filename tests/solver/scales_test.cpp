@@ -7,13 +7,13 @@ namespace kernelc::testing {
 namespace {
 
 /// Counts the attempts, as a multiple of those under an `atol` that suits states of size 1.
-double cost_beside_fixed_atol(DefaultCase subject, const std::string& method) {
+double cost_beside_fixed_atol(StatedCase subject, const std::string& method) {
   const auto own = static_cast<double>(interpret_default(subject, method).steps);
   subject.keys += "; atol = 1e-9";
   return own / static_cast<double>(interpret_default(subject, method).steps);
 }
 
-DefaultCase chain_of(int length, int end) {
+StatedCase chain_of(int length, int end) {
   // A Poisson probability.
   const double at_mode = std::exp(end * std::log(end) - end - std::lgamma(end + 1));
   return {"a chain",
@@ -27,7 +27,7 @@ DefaultCase chain_of(int length, int end) {
 }  // namespace
 
 TEST_CASE("accuracy does not depend on units, on any instruction set") {
-  for (const DefaultCase& subject : scale_cases()) {
+  for (const StatedCase& subject : scale_cases()) {
     for (const Isa isa : isas_here()) check_default(subject, Device::cpu, {.isa = isa});
   }
 }

@@ -5,7 +5,7 @@
 /// Models that most solvers get wrong, held to their right values with only the keys that they state.
 namespace kernelc::testing {
 
-struct DefaultCase {
+struct StatedCase {
   std::string name;
   std::string body;
   std::string keys;
@@ -17,13 +17,13 @@ struct DefaultCase {
 };
 
 /// Pulses, poles, crossings and peaks that a step could pass over.
-[[nodiscard]] std::vector<DefaultCase> narrow_feature_cases();
+[[nodiscard]] std::vector<StatedCase> narrow_feature_cases();
 /// States far from 1, and estimates that miss an error.
-[[nodiscard]] std::vector<DefaultCase> scale_cases();
+[[nodiscard]] std::vector<StatedCase> scale_cases();
 
 /// In every mode.
-void check_default(const DefaultCase& subject, Device device, const CompileOptions& options = {});
+void check_default(const StatedCase& subject, Device device, const CompileOptions& options = {});
 /// With that method, in the interpreter, which saves a compile.
-RunResult interpret_default(const DefaultCase& subject, const std::string& method);
+RunResult interpret_default(const StatedCase& subject, const std::string& method);
 
 }  // namespace kernelc::testing

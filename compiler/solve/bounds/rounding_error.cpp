@@ -35,7 +35,7 @@ class RunningError : public lower::Shadowing {
       if (inherited.empty()) continue;
       ir::Tangents tangents;
       tangents.at(i) = Term(build, inherited[0]);
-      error = error + abs(chain_rule(build, node, copy, tangents).value_or(value.like(0)));
+      error = error + abs(chain_rule(build, node, copy, tangents, {}).value_or(value.like(0)));
     }
     return {error};
   }
