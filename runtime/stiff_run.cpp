@@ -5,10 +5,10 @@
 namespace kernelc {
 
 StiffRun::Bound::Bound(const LoadedModule& module, const Description& first_description, const Binding& first,
-                       int threads)
+                       const RunRequest& request)
     : binding(module.description(), first_description, first),
       task_memory(module.code(), {.mode = static_cast<int>(Mode::persistent)}),
-      fitting(module.description(), binding, threads, [this, &module](int task) {
+      fitting(module.description(), binding, request, [this, &module](int task) {
         module.code().prepare(&binding.launch(), task, task_memory.get());
       }) {}
 
@@ -33,7 +33,7 @@ void StiffRun::bind(RunResult& result) {
     program_ = &loader_->load(request_.progress ? interruption : Interruption(), result.stiff_cache_use);
     result.stiff_load_seconds += Seconds(Clock::now() - start).count();
   }
-  if (!bound_) bound_.emplace(program_->module, first_description_, first_, request_.threads);
+  if (!bound_) bound_.emplace(program_->module, first_description_, first_, request_);
   const abi::Launch& launch = bound_->binding.launch();
   if (launch.first != first_.launch().first || launch.samples != std::ssize(rows_)) bound_->cpu.reset();
   bound_->binding.select(first_.launch().first, rows_);

@@ -26,7 +26,7 @@ class StiffRun {
  private:
   struct Bound {
     Bound(const LoadedModule& module, const Description& first_description, const Binding& first,
-          int threads);
+          const RunRequest& request);
 
     Binding binding;
     WorkerMemory task_memory;
