@@ -157,7 +157,7 @@ class Integrator {
     if (!has_events_ && peaks_.empty()) return work_.truth(false);
     const Term is_eventful =
         attempt.events.may_have_root || attempt.events.ends_on_instant || attempt.peaks.may_have_maximum;
-    return (has_passed && is_eventful).with(Op::waits);
+    return (has_passed && is_eventful && !control_.filling.has_acted()).with(Op::waits);
   }
 
   [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {

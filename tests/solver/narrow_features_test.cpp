@@ -9,7 +9,7 @@ namespace kernelc::testing {
 namespace {
 
 void interpret_with_each_family(const StatedCase& subject) {
-  for (const char* method : {"dopri5", "dop853", "rodas4"}) interpret_default(subject, method);
+  for (const std::string method : {"dopri5", "dop853", "rodas4"}) interpret_default(subject, method);
 }
 
 }  // namespace
@@ -65,11 +65,11 @@ TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
   // The odd part of x / (1 - exp(-x)) is x / 2. The values of Si(5) and of the Debye integral are from their
   // series.
   const StatedCase removable{"removable",
-                              "state x = -5; state y; state z; x' = 1; y' = sin(x) / x\n"
-                              "z' = (2 * x + 1 - 1) / (1 - exp(-x)) - 2 * x / (exp(x) - 1) + 1",
-                              "t1 = 10",
-                              {{"y", 2 * 1.549931244944674}, {"z", 10}}};
-  CHECK(interpret_default(removable, "dopri5").steps < 150);
+                             "state x = -5; state y; state z; x' = 1; y' = sin(x) / x\n"
+                             "z' = (2 * x + 1 - 1) / (1 - exp(-x)) - 2 * x / (exp(x) - 1) + 1",
+                             "t1 = 10",
+                             {{"y", 2 * 1.549931244944674}, {"z", 10}}};
+  CHECK(interpret_default(removable, "dopri5") < 150);
 }
 
 TEST_CASE("every crossing is found: of a polynomial, of a ripple, and inside a fixed step") {
@@ -123,7 +123,7 @@ TEST_CASE("the test that ends an iteration is no switch") {
       {{"x", 0.25}},
       {},
       "fn root(a) { var r = 1.0; while abs(r * r - a) > 1e-14 { r -= (r * r - a) / (2 * r) }; return r }"};
-  CHECK(interpret_default(newton, "dopri5").steps < 20);
+  CHECK(interpret_default(newton, "dopri5") < 20);
 }
 
 TEST_CASE("a peak at a switch of its own moves with it") {

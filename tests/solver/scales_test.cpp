@@ -8,9 +8,9 @@ namespace {
 
 /// Counts the attempts, as a multiple of those under an `atol` that suits states of size 1.
 double cost_beside_fixed_atol(StatedCase subject, const std::string& method) {
-  const auto own = static_cast<double>(interpret_default(subject, method).steps);
+  const double own = interpret_default(subject, method);
   subject.keys += "; atol = 1e-9";
-  return own / static_cast<double>(interpret_default(subject, method).steps);
+  return own / interpret_default(subject, method);
 }
 
 StatedCase chain_of(int length, int end) {
@@ -57,7 +57,7 @@ TEST_CASE("a given atol means what it says, and so does a norm of one's own") {
 }
 
 TEST_CASE("a decay is followed far down, and all the way if it can grow back") {
-  for (const char* method : {"dopri5", "rodas4"}) {
+  for (const std::string method : {"dopri5", "rodas4"}) {
     interpret_default({"a kill curve", "state n = 1e12; n' = -n", "t1 = 27", {{"n", 1e12 * std::exp(-27)}}},
                       method);
     interpret_default({"a trough", "state y = 1; y' = 5 * (t - 5) * y", "t1 = 10", {{"y", 1}}}, method);
@@ -71,12 +71,11 @@ TEST_CASE("a decay is followed far down, and all the way if it can grow back") {
                            "state a = 1; state b = 2; a' = -1e6 * a * b; b' = -1e6 * a * b",
                            "t1 = 1",
                            {{"b", 1}}},
-                          "rodas4")
-            .steps < 600);
+                          "rodas4") < 600);
 }
 
 TEST_CASE("states that start at 0 or pass through it stay cheap") {
-  for (const char* method : {"dopri5", "rodas4"}) {
+  for (const std::string method : {"dopri5", "rodas4"}) {
     INFO(method);
     CHECK(cost_beside_fixed_atol({"a wave", "state y; y' = cos(t)", "t1 = 100", {{"y", std::sin(100)}}},
                                  method) < 1.3);
@@ -89,7 +88,7 @@ TEST_CASE("states that start at 0 or pass through it stay cheap") {
 }
 
 TEST_CASE("a state that fills from 0 is right, whatever its onset") {
-  for (const char* method : {"dopri5", "dop853", "rodas4"}) {
+  for (const std::string method : {"dopri5", "dop853", "rodas4"}) {
     interpret_default({"onsets",
                        "state x; state a; state b; state c; x' = 1\n"
                        "a' = 1e-20 * sqrt(t); b' = 1e9 * x^8; c' = max(0, x - 1)^1.5",
@@ -111,7 +110,7 @@ TEST_CASE("a state that fills from 0 is right, whatever its onset") {
 }
 
 TEST_CASE("a state that is only rounding does not hold the steps back") {
-  for (const char* method : {"dopri5", "rodas4"}) {
+  for (const std::string method : {"dopri5", "rodas4"}) {
     CHECK(cost_beside_fixed_atol(
               {"the drift of an identity",
                "state x = 1; state v; state z; x' = v; v' = -x; z' = sin(x)^2 + cos(x)^2 - 1",

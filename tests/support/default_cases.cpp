@@ -97,13 +97,14 @@ void check_default(const StatedCase& subject, Device device, const CompileOption
   check_outcome(subject, run_in_every_mode(compile(text_of(subject), options), request, device));
 }
 
-RunResult interpret_default(const StatedCase& subject, const std::string& method) {
+double interpret_default(const StatedCase& subject, const std::string& method) {
   INFO(subject.name, " with ", method);
   Request request;
   give_arrays(subject, request);
-  RunResult run = interpret(lower(text_of(subject, "; method = " + method)), request, CompileOptions{}.isa);
+  const RunResult run =
+      interpret(lower(text_of(subject, "; method = " + method)), request, CompileOptions{}.isa);
   check_outcome(subject, run);
-  return run;
+  return at(run, "accepted") + at(run, "rejected");
 }
 
 }  // namespace kernelc::testing

@@ -23,7 +23,7 @@ struct StatedCase {
 
 /// In every mode.
 void check_default(const StatedCase& subject, Device device, const CompileOptions& options = {});
-/// With that method, in the interpreter, which saves a compile.
-RunResult interpret_default(const StatedCase& subject, const std::string& method);
+/// With that method, in the interpreter, which saves a compile. Gives the number of attempts.
+double interpret_default(const StatedCase& subject, const std::string& method);
 
 }  // namespace kernelc::testing

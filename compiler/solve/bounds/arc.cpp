@@ -23,9 +23,10 @@ Interval chosen(Term condition, Interval a, Interval b) {
 }
 Interval everything(Term like) { return {like.like(-unbounded), like.like(unbounded)}; }
 
-// For 1 / x, this lets x change fourfold.
-Term leaves_disc(Interval x, Term radius) { return width_of(x) > radius * 1.2; }
-Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * 0.6; }
+// For 1 / x, this lets x double. With more, a step whose estimate happens to be 0 could be far off.
+constexpr double part_of_disc = 0.35;
+Term leaves_disc(Interval x, Term radius) { return width_of(x) > radius * (2 * part_of_disc); }
+Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * part_of_disc; }
 
 // An end that is infinite is only approached, so 0 times it is 0.
 Term times(Term a, Term b) {
@@ -97,10 +98,11 @@ Interval ArcArithmetic::hull(const Arc& arc) const {
   return joined(tangents, between(first, last));
 }
 
-Term ArcArithmetic::least_on_cubic(const Arc& arc) const {
-  const Term third = step_ * (1.0 / 3);
-  return lesser(lesser(fma(arc.first_rate, third, arc.first), fma(arc.last_rate, -third, arc.last)),
-                lesser(arc.first, arc.last).with(Op::isolate));
+// From an end that lies on the root itself, the search sees a dip well enough.
+Term ArcArithmetic::may_dip_below_zero(const Arc& arc) const {
+  const Interval near = hull(arc);
+  return near.low < 0 &&
+         lesser(arc.first, arc.last).with(Op::isolate) > width_of(near) * std::sqrt(step_.epsilon());
 }
 
 // Its rate changes sign no more often than the three legs between the Bezier points do.
@@ -200,14 +202,15 @@ Term ArcArithmetic::is_unresolved_power(const Arc& base, const Arc& exponent) co
   const Term steepness = greater(magnitude_of(p) * 0.5, 1);
   const Term by_base = !(p.low >= 1 && p.high <= 8) && leaves_disc(x, abs(centre_of(x)) / steepness);
   if (ir::Value{p.low} == p.high) return by_base;
-  return by_base || (x.low > 0 && width_of(p) * abs(call(Maths::log, centre_of(x))) > 3);
+  return by_base || (x.low > 0 && width_of(p) * abs(call(Maths::log, centre_of(x))) > 2);
 }
 
 // Of atan2 and hypot, which are singular at the origin.
 Term ArcArithmetic::is_unresolved_pair(const Arc& a, const Arc& b) const {
   const Interval x = range(a);
   const Interval y = range(b);
-  return greater(width_of(x), width_of(y)) > greater(abs(centre_of(x)), abs(centre_of(y)));
+  const Term radius = greater(abs(centre_of(x)), abs(centre_of(y)));
+  return leaves_disc(x, radius) || leaves_disc(y, radius);
 }
 
 Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const {

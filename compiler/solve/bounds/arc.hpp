@@ -48,8 +48,7 @@ class ArcArithmetic {
   [[nodiscard]] Arc constant(Term value) const { return {value, value, value.like(0), value.like(0)}; }
   [[nodiscard]] Interval range(const Arc& arc) const;
   [[nodiscard]] Bounds bounds(const Arc& arc) const;
-  /// The least of its cubic's Bezier points, which the cubic does not go below.
-  [[nodiscard]] Term least_on_cubic(const Arc& arc) const;
+  [[nodiscard]] Term may_dip_below_zero(const Arc& arc) const;
   /// Whether its cubic may have a minimum between the ends. If not, it passes 0 downwards at most once.
   [[nodiscard]] Term may_rise(const Arc& arc) const;
 

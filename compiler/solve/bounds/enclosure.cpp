@@ -96,7 +96,8 @@ class ArcTracer : public lower::Shadowing {
       last_rates.at(i) = operands[i].last_rate;
     }
     const Term value = work_.term(build.add(at_start));
-    return {value, work_.term(copy), chain_rule(build, at_start, value, first_rates, {}).value_or(value.like(0)),
+    return {value, work_.term(copy),
+            chain_rule(build, at_start, value, first_rates, {}).value_or(value.like(0)),
             chain_rule(build, node, copy, last_rates, {}).value_or(value.like(0))};
   }
 
@@ -126,9 +127,10 @@ class ArcTracer : public lower::Shadowing {
                    (arcs_.range(arc).low <= 0 &&
                     arc.bounds->remainder > abs(arc.last - arc.first) * (arc.last.epsilon() * 1e3 + 1e-7));
     }
-    // The search sees only the least of a group, so each must be clear of 0 or fall straight through it.
-    if (node.immediate != 0)
-      tallies[0] = has_doubt() || select(is_crossed, arcs_.may_rise(arc), arcs_.least_on_cubic(arc) < 0);
+    // The search follows a cubic, and sees only the least of a group. So any other must stay clear of 0, or
+    // fall straight through it.
+    if (node.immediate != 0 || features_.follows_feature(source[old][1]))
+      tallies[0] = has_doubt() || select(is_crossed, arcs_.may_rise(arc), arcs_.may_dip_below_zero(arc));
     return is_crossed;
   }
 

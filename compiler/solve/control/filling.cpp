@@ -21,7 +21,11 @@ Term have_opposite_signs(Term a, Term b) { return lesser(a, b) < 0 && greater(a,
 }  // namespace
 
 Filling::Filling(Workspace& work, Tolerances& tolerances)
-    : work_(work), tolerances_(tolerances), restart_(work.flow, work.t0), began_(work.flow, work.t0) {}
+    : work_(work),
+      tolerances_(tolerances),
+      restart_(work.flow, work.t0),
+      began_(work.flow, work.t0),
+      has_acted_(work.truth(false)) {}
 
 void Filling::restart(Term t) { restart_.set(work_.held(t)); }
 
@@ -47,7 +51,8 @@ Filling::Review Filling::review(Step& step, Term t, const Tensor& y, Term t_next
   std::vector<Place> errors;
   for (const Tensor& error : review.errors) errors.push_back(work_.carry(error));
   const Cell longest(work_.flow, work_.never());
-  work_.flow.branch(rarely(is_attempt && tolerances_.are_scaled() && any), [&] {
+  has_acted_ = is_attempt && tolerances_.are_scaled() && any;
+  work_.flow.branch(rarely(has_acted_), [&] {
     attempt.end.slope = step.slopes_at_ends().last;
     began_.set_if(!work_.any_of(y.size(), [&](Value i) { return tolerances_.is_filling(i); }),
                   attempt.start.t);
@@ -68,7 +73,7 @@ Term Filling::sort_elements(const Attempt& attempt) {
     const Term size = abs(of(attempt.end.y, i));
     const Term error = abs(of(attempt.error, i));
     const Term growth = abs(of(attempt.end.slope, i) * (attempt.end.t - *began_));
-    const Term has_filled = error < size * 1e-3 && growth <= size * highest_power &&
+    const Term has_filled = tolerances_.is_fed(i) && error < size * 1e-3 && growth <= size * highest_power &&
                             !tolerances_.is_empty(of(attempt.start.y, i), i);
     const Term is_filling = is_under_way(attempt, i) && !has_filled;
     tolerances_.set_filling(i, is_filling);
@@ -94,7 +99,8 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   const auto rate_of = [&](Value i) { return work_.progress(of(end.slope, i) / of(end.y, i)); };
   const Tensor now = feed(attempt, age.like(0));
   work_.tensors.for_each(now.size(), [&](Value i) {
-    const Term is_fed = abs(of(now, i)) > abs(of(end.slope, i)) * 0.5;
+    const Term is_fed = abs(of(now, i) * (end.t - attempt.start.t)) > abs(of(end.y, i)) * 0.01 ||
+                        abs(of(now, i)) > abs(of(end.slope, i)) * 0.5;
     // Where an onset looks the same at every scale, the longest attempt at it sets the scale.
     const Term is_onset = is_credible && tolerances_.is_empty(of(attempt.start.y, i), i) && rate_of(i) >= 0;
     tolerances_.foresee_if(is_fed, i, select(is_onset, abs(of(end.y, i)) * onset_caution, 0));
@@ -126,11 +132,11 @@ Term Filling::excuse(const Attempt& attempt, const std::vector<Place>& errors) {
   work_.tensors.for_each(attempt.error.size(), [&](Value i) {
     const Term after = of(attempt.end.y, i);
     const Term growth = of(attempt.end.slope, i) * (attempt.end.t - *began_);
-    Term outgrows = abs(growth) >= abs(after) * outgrowing_power && abs(after) >= abs(of(attempt.start.y, i));
     // What grows against its own slope is an explicit step that is unstable. A Rosenbrock step reaches all
-    // the way down a chain, with values of any sign that are mostly error.
-    outgrows = work_.ode.method().rosenbrock ? outgrows || abs(of(attempt.error, i)) > abs(after) * 0.01
-                                             : outgrows && !have_opposite_signs(after, growth);
+    // the way down a chain, with values of any sign.
+    const Term outgrows =
+        work_.truth(work_.ode.method().rosenbrock.has_value()) ||
+        (abs(growth) >= abs(after) * outgrowing_power && !have_opposite_signs(after, growth));
     const Term lies_behind = tolerances_.is_filling(i) && !tolerances_.is_fed(i) && is_short && outgrows;
     const Term is_excused =
         lies_behind || (tolerances_.is_filling(i) && tolerances_.is_brief(attempt.start.t, attempt.end.t));

@@ -27,8 +27,9 @@ class Filling {
 
   /// At `t0` and at each instant, after which other elements may start to fill.
   void restart(Term t);
-  /// Making the same attempt again gives the same result, as a lane that waits needs.
   [[nodiscard]] Review review(Step& step, Term t, const Tensor& y, Term t_next, Term is_attempt);
+  /// Whether that review changed anything, so that the same attempt would not get the same one again.
+  [[nodiscard]] Term has_acted() const { return has_acted_; }
   /// The cubic through a filling element's ends would dip far below 0, so it gets the chord's slope.
   [[nodiscard]] Step::Slopes straightened(const Step::Slopes& slopes, const Tensor& y0, const Tensor& y1,
                                           Term step);
@@ -52,6 +53,7 @@ class Filling {
   Tolerances& tolerances_;
   Cell restart_;
   Cell began_;  ///< the last time at which nothing was filling
+  Term has_acted_;
 };
 
 }  // namespace kernelc::solve

@@ -61,6 +61,7 @@ Term Tolerances::absolute(Value position, Direction direction) {
   if (direction) {
     const Term by = abs(work_.held(work_.term(work_.lowering.varied.at(*direction))));
     scale = select(size(position) > 0, size(position), 1) / select(by > 0, by, 1);
+    scale = select(is_filling(position), work_.never(), scale);
   }
   // No tolerance is negative, and saying so helps the passes.
   return abs(select(are_scaled(), fma(scale, floor_ratio(), least_size(scale)), given));
