@@ -151,3 +151,11 @@ def test_out_is_written_in_place(decay):
 def test_room_that_would_need_a_copy_is_refused(decay, room):
     with pytest.raises(kernelc.Error, match="for the result `x`"):
         decay.run(out={"x": room})
+
+
+def test_a_prepared_run_follows_a_table_unless_it_is_fixed() -> None:
+    model = kernelc.compile("kernel k { array box[n]; output y = spline(box, [1], 3) }")
+    box = np.array([0.0, 2.0, 3.0])
+    following, fixed = model.prepare({"box": box}), model.prepare({"box": box}, fixed_tables=True)
+    box[1] = 1
+    np.testing.assert_allclose([following.run()["y"], fixed.run()["y"]], [[1], [2]], rtol=1e-14)
