@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "compiler/ir/rewriter.hpp"
 #include "compiler/ir/term.hpp"
@@ -28,7 +29,7 @@ struct PowerLaw {
   Term base_number;  ///< from 1, among the values of the formula; 0 if there is no base
 };
 
-/// What a value that moves is made of, short of any branch, loop or buffer.
+/// What a value that moves is made of, short of any loop, buffer or long branch.
 struct Makeup {
   bool has_pole = false;
   bool has_logarithm = false;
@@ -83,13 +84,40 @@ class LimitResolver : public Rewriter {
       : Rewriter(function, into...),
         is_nested_(is_nested),
         moves_(flow.smooth_dependents([&](Value value) { return source[value].op == Op::vary; })),
-        makeup_(function.map(Makeup{})) {
+        makeup_(function.map(Makeup{})),
+        is_out_of_reach_(function.map(false)) {
     source.walk(source.body, [&](Value value) {
-      if (moves_[value]) makeup_[value] = makeup_of(source[value]);
+      if (source[value].op != Op::branch || !is_plain_choice(value)) return;
+      const Control& parts = source.control(value);
+      for (std::size_t i = 0; i < parts.results.size(); ++i) {
+        choices_[parts.results[i]] = {Op::select,
+                                      source[parts.results[i]].type,
+                                      {source[value][0], parts.body.yields[i], parts.otherwise.yields[i]}};
+      }
     });
+    for (std::size_t i = 0; i < source.nodes.size(); ++i) {
+      if (const auto value = static_cast<Value>(i); moves_[value]) makeup_[value] = makeup_of(formula(value));
+    }
   }
 
  private:
+  /// Whether a branch has short arms, which can be worked out again anywhere.
+  [[nodiscard]] bool is_plain_choice(Value branch) const {
+    const auto is_plain = [&](const Region& arm) {
+      return arm.nodes.size() <= most_expanded && std::ranges::all_of(arm.nodes, [&](Value value) {
+               const Op op = source[value].op;
+               return op == Op::branch ? is_plain_choice(value) : info(op).is_pure && op != Op::table;
+             });
+    };
+    return is_plain(source.control(branch).body) && is_plain(source.control(branch).otherwise);
+  }
+
+  /// The result of such a branch is read as a select.
+  [[nodiscard]] const Node& formula(Value old) const {
+    const auto choice = choices_.find(old);
+    return choice != choices_.end() ? choice->second : source[old];
+  }
+
   [[nodiscard]] Makeup makeup_of(const Node& node) const {
     if (node.operands().empty()) return {};
     const Makeup a = makeup_[node[0]];
@@ -97,6 +125,8 @@ class LimitResolver : public Rewriter {
     if (node.op == Op::negate || node.op == Op::abs) return a;
     if (node.op == Op::add || node.op == Op::subtract || calls(node, Maths::hypot))
       return {.has_pole = both.has_pole, .has_logarithm = both.has_logarithm};
+    if (node.op == Op::select) return makeup_[node[1]] | makeup_[node[2]];
+    if (node.op == Op::min || node.op == Op::max) return both;
     if (node.op == Op::multiply) return both | Makeup{.has_power = node[0] == node[1]};
     if (node.op == Op::divide) return both | Makeup{.has_pole = moves_[node[1]]};
     if (takes_root(node)) return a | Makeup{.has_root = true};
@@ -129,6 +159,16 @@ class LimitResolver : public Rewriter {
     return factors;
   }
 
+  /// As max(x, 0) and x * y do along x, where the root of any other 0 has no second derivative.
+  [[nodiscard]] bool may_stay_zero(Value old) const {
+    return std::ranges::any_of(factors_of(old), [&](Value factor) {
+      const Node& node = formula(factor);
+      if (node.op == Op::multiply) return !source.constant(node[0]) && !source.constant(node[1]);
+      if (node.op == Op::select) return !moves_[node[1]] || !moves_[node[2]];
+      return node.op == Op::min || node.op == Op::max || (node.op == Op::divide && moves_[node[1]]);
+    });
+  }
+
   /// Whether the chain rule can meet 0 * inf here, though the value has a slope.
   [[nodiscard]] bool may_need_limit(const Node& node) const {
     if (node.operands().empty()) return false;
@@ -138,14 +178,26 @@ class LimitResolver : public Rewriter {
       const Values first = factors_of(node[0]);
       return std::ranges::find_first_of(first, factors_of(node[1])) != first.end();
     }
-    if (takes_root(node)) return a.has_root || a.has_power || is_nested_;
-    if (calls(node, Maths::pow) && moves_[node[0]])
-      return a.has_root || (a.has_pole && may_invert(node)) ||
-             (may_take_root(node) && (a.has_power || is_nested_));
+    const bool hides_order = a.has_power || (is_nested_ && may_stay_zero(node[0]));
+    if (takes_root(node)) return a.has_root || hides_order;
+    if (calls(node, Maths::pow) && moves_[node[0]]) {
+      const std::optional<Scalar> exponent = source.constant(node[1]);
+      if (exponent && exponent->real() < 0) return a.has_pole;
+      return a.has_root || (a.has_pole && !exponent) || (may_take_root(node) && hides_order);
+    }
     return (calls(node, Maths::exp) && a.has_logarithm) || (calls(node, Maths::atan) && a.has_pole);
   }
 
-  Term term(Value old) { return {build, translate(old)}; }
+  /// What lies in the arm of an earlier branch is worked out again.
+  Term term(Value old) {
+    if (!is_out_of_reach_[old]) return {build, translate(old)};
+    if (!repeated_.contains(old)) {
+      Node node = formula(old);
+      for (Value& operand : node.slots) operand = operand == Value::none ? operand : Value{term(operand)};
+      repeated_[old] = build.add(node);
+    }
+    return {build, repeated_[old]};
+  }
   Term call(Maths function, Term a, Value b = Value::none) { return {build, build.maths(function, a, b)}; }
 
   PowerLaw raised(const PowerLaw& a, Term exponent) {
@@ -178,26 +230,26 @@ class LimitResolver : public Rewriter {
   /// For a value that may be infinite; a finite one is its own coefficient.
   PowerLaw law_if_infinite(Value old) {
     const Term value = term(old);
-    const std::optional<PowerLaw> law = makeup_[old].has_pole ? expanded(source[old]) : std::nullopt;
+    const std::optional<PowerLaw> law = makeup_[old].has_pole ? expanded(formula(old)) : std::nullopt;
     return either(is_infinite(value), law.value_or(baseless(value.like(1), -endless)), baseless(value, 0));
   }
 
   /// Likewise, and for one that may be 0.
   PowerLaw law_of(Value old) {
     const Term value = term(old);
+    // The terms of a sum that is 0 may have cancelled.
+    const Node& node = formula(old);
+    const bool is_sum =
+        node.op == Op::add || node.op == Op::subtract || takes_logarithm(node) || calls(node, Maths::hypot);
+    const std::optional<PowerLaw> law = moves_[old] && !is_sum ? expanded(node) : std::nullopt;
+    if (law) return either(value.is(0) || is_infinite(value), *law, baseless(value, 0));
+
     const Term one = value.like(1);
     const auto known = std::ranges::find(bases_, old);
     const Term number = value.like(static_cast<double>(1 + known - bases_.begin()));
     if (known == bases_.end() && moves_[old]) bases_.push_back(old);
-    const PowerLaw as_base = moves_[old] ? PowerLaw{one, one, number} : baseless(one, endless);
-
-    // The terms of a sum that is 0 may have cancelled.
-    const Node& node = source[old];
-    const bool is_sum =
-        node.op == Op::add || node.op == Op::subtract || takes_logarithm(node) || calls(node, Maths::hypot);
-    const std::optional<PowerLaw> law = moves_[old] && !is_sum ? expanded(node) : std::nullopt;
-    if (!law) return either(value.is(0), as_base, law_if_infinite(old));
-    return either(value.is(0) || is_infinite(value), *law, baseless(value, 0));
+    const PowerLaw if_zero = moves_[old] ? PowerLaw{one, one, number} : baseless(one, endless);
+    return either(value.is(0), if_zero, law_if_infinite(old));
   }
 
   /// For exp(scale * exponent), in which a logarithm stands for a power.
@@ -270,6 +322,7 @@ class LimitResolver : public Rewriter {
   Term stand_in(const Node& node, Term value) {
     budget_ = most_expanded;
     bases_.clear();
+    repeated_.clear();
     // The arc tangent of an infinity is a constant, less that of the reciprocal.
     const bool is_angle = calls(node, Maths::atan);
     const PowerLaw law = is_angle ? baseless(value.like(-1), 0) / law_if_infinite(node[0]) : *expanded(node);
@@ -281,6 +334,18 @@ class LimitResolver : public Rewriter {
     const Term applies = order > 0 && law.base_number > 0 && is_finite(law.coefficient);
     return select(law.order.is(endless), value.like(0),
                   select(applies, is_angle ? call(Maths::atan, power) : power, value));
+  }
+
+  Values rewrite_branch(Value old) override {
+    const Values results = Rewriter::rewrite_branch(old);
+    for (const Region* arm : {&source.control(old).body, &source.control(old).otherwise}) {
+      for (const Value value : arm->nodes) {
+        is_out_of_reach_[value] = true;
+        if (source[value].op != Op::branch) continue;
+        for (const Value result : source.control(value).results) is_out_of_reach_[result] = true;
+      }
+    }
+    return results;
   }
 
   Value rewrite(Value old, const Node& node) override {
@@ -300,9 +365,12 @@ class LimitResolver : public Rewriter {
   bool is_nested_;
   ValueMap<bool> moves_;
   ValueMap<Makeup> makeup_;
+  std::map<Value, Node> choices_;
+  ValueMap<bool> is_out_of_reach_;
   // Of the formula at hand.
   int budget_ = 0;
   Values bases_;
+  std::map<Value, Value> repeated_;
 };
 
 }  // namespace

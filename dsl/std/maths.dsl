@@ -30,7 +30,7 @@ fn _norm_at_any_size(x, plain_square) {
   var square = plain_square
   var unit = 1
   if not _is_safe_square(square) {
-    let leap = if all(x == 0) then 1 else if _is_single() then 2^96 else 2^600
+    let leap = if all(x == 0) or not all(isfinite(x)) then 1 else if _is_single() then 2^96 else 2^600
     unit = if square > 1 then leap else 1 / leap
     square = _squared_norm(x * (1 / unit))
   }

@@ -26,6 +26,8 @@ kernel limits {
   output simple_poles = near(diff([1 / (1 + K / x), 1 / (1 / x + 1 / K), 1 / (1 + (K / x)^one), (1 + K / x)^-1,
                                    1 / (1 + y + K / x + n / (2 * x)), atan(K / x)], x),
                              [1 / K, 1, 1 / K, 1 / K, 1 / (K + n / 2), -1 / K])
+  output chosen_poles = near(diff([1 / (1 + (if K > 9 then exp(K) else if K > 2 then (K / x)^one else 2 * K / x)),
+                                   1 / max(1, K / x), 1 / norm([1, K / x])], x), [if K > 2 then 1 else 0.5, 1, 1] / K)
   output roots_of_poles = near(diff([1 / sqrt(1 + (K / x)^2), 1 / hypot(1, K / x), (1 + (K / x)^n)^(-1 / n)], x), 1 / K)
   output log_logistic = near(diff(1 / (1 + exp(one * (log(K) - log(x)))), x), 1 / K)
   output by_lane = near(diff(1 / (1 + K / u), u), K / (K + u)^2) and near(diff(1 / (1 + K / u), K), -u / (K + u)^2)
