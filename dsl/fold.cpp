@@ -70,6 +70,7 @@ std::optional<Number> evaluate(Operation operation, Kind result, const Number& a
     case real_part:
     case imaginary_part:
     case Operation::copysign:
+    case turns:
     case Operation::isnan:
     case Operation::isfinite:
     case maths: break;

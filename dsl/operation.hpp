@@ -38,6 +38,9 @@ enum class Operation {
   abs,
   sign,
   copysign,
+  /// (x, y): 1 if the point has gone down through the negative x axis since a solver froze its side of that
+  /// branch cut, -1 if it has gone up, and otherwise 0
+  turns,
   min,
   max,
   sqrt,

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 #include <stdexcept>
+#include <utility>
 
 #include "compiler/ir/term.hpp"
 
@@ -22,7 +23,6 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       std::ranges::any_of(operands, [&](Value operand) { return is_complex(build_.type(operand)); })) {
     return apply_to_complex(operation, operands, span);
   }
-  if (operation == Operation::equal) discontinuities_.equality(a, b, span);
   if (operation == Operation::abs) discontinuities_.kink(a, build_.like(a, 0), span);
   if (operation == Operation::min || operation == Operation::max) discontinuities_.kink(a, b, span);
   using Rounding = Discontinuities::Rounding;
@@ -32,6 +32,7 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::real_part:
     case Operation::imaginary_part: break;
     case Operation::copysign: return build_(Op::copysign, a, b);
+    case Operation::turns: return turns(a, b, span);
     case Operation::to_index: return to_index(a);
     case Operation::infinity: return build_.real(real_, infinity);
     case Operation::nan: return build_.real(real_, std::numeric_limits<double>::quiet_NaN());
@@ -54,8 +55,10 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
     case Operation::less_equal: return compare(Op::less_equal, a, b, span);
     case Operation::greater: return compare(Op::less, b, a, span);
     case Operation::greater_equal: return compare(Op::less_equal, b, a, span);
-    case Operation::equal: return build_(Op::equal, a, b);
-    case Operation::not_equal: return build_(Op::not_equal, a, b);
+    case Operation::equal: return discontinuities_.equality(a, b, span);
+    case Operation::not_equal:
+      return discontinuities_.is_in_condition ? build_(Op::logical_not, discontinuities_.equality(a, b, span))
+                                              : build_(Op::not_equal, a, b);
     case Operation::logical_not: return build_(Op::logical_not, a);
     case Operation::logical_and: return build_(Op::bit_and, a, b);
     case Operation::logical_or: return build_(Op::bit_or, a, b);
@@ -81,7 +84,10 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       const Value size = build_(Op::abs, a);
       return build_(Op::less, size, build_.like(a, infinity));
     }
-    case Operation::maths: return call(function, a, b);
+    case Operation::maths:
+      if (function == Maths::atan2 && (discontinuities_.marks(a) || discontinuities_.marks(b)))
+        return angle_with_cut(a, b, span);
+      return call(function, a, b);
   }
   throw std::logic_error("unknown operation");
 }
@@ -207,6 +213,33 @@ Value Arithmetic::divide_with_jumps(Operation operation, Value a, Value b, dsl::
   if (operation == Operation::floor_divide) return quotient;
   const ir::Term remainder = (-quotient).with(Op::multiply_add, b, a);
   return select(quotient.is(0), ir::Term(build_, a), remainder);
+}
+
+// Only the left half of the plane has the cut, so a point on the right may cross the axis freely.
+Value Arithmetic::turns(Value x, Value y, dsl::Span span) {
+  const ir::Term none(build_, build_.like(x, 0));
+  // The library's complex functions are smooth but for this.
+  const bool was_smooth = std::exchange(discontinuities_.is_in_smooth_function, false);
+  const auto on_the_left = [&]() -> Value {
+    const ir::Term side = none.like(1).with(Op::copysign, y);
+    return (select(discontinuities_.sign_bit(y, true, span), none.like(-1), 1) - side).with(Op::floor) * 0.5;
+  };
+  const Value count = discontinuities_.marks(y) ? flow_.choose(discontinuities_.sign_bit(x, false, span),
+                                                               on_the_left, [&]() -> Value { return none; })
+                                                : Value{none};
+  discontinuities_.is_in_smooth_function = was_smooth;
+  return count;
+}
+
+// With its side of the cut frozen, an angle carries on smoothly past pi. On the axis, it jumps where x does.
+Value Arithmetic::angle_with_cut(Value y, Value x, dsl::Span span) {
+  const ir::Term size = abs(ir::Term(build_, x));
+  const ir::Term is_left = discontinuities_.sign_bit(x, false, span);
+  const ir::Term across =
+      select(ir::Term(build_, y).is(0), select(is_left, -size, size), ir::Term(build_, x));
+  const ir::Term angle(build_, build_.maths(Maths::atan2, y, across));
+  const ir::Term count(build_, turns(x, y, span));
+  return select(count.is(0), angle, fma(count, 2 * std::numbers::pi, angle));
 }
 
 // For some functions SLEEF overflows before the true result does. Out there they equal their asymptotes.

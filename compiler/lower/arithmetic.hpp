@@ -24,6 +24,8 @@ class Arithmetic {
   Value divide_ints(dsl::Operation operation, Value a, Value b, dsl::Span span);
   Value divide_reals(dsl::Operation operation, Value a, Value b);
   Value divide_with_jumps(dsl::Operation operation, Value a, Value b, dsl::Span span);
+  Value turns(Value x, Value y, dsl::Span span);
+  Value angle_with_cut(Value y, Value x, dsl::Span span);
   Value compare(Op op, Value a, Value b, dsl::Span span) {
     return discontinuities_.comparison(build_(op, a, b), a, b, span);
   }

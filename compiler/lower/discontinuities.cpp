@@ -7,8 +7,8 @@ using ir::Term;
 using ir::Value;
 
 bool Discontinuities::marks(Value argument) const {
-  return equations && is_real(build_.type(argument)) && build_.is_open(*equations) &&
-         build_.depth_of({&argument, 1}) >= equations->depth;
+  return equations && !is_in_smooth_function && is_real(build_.type(argument)) &&
+         build_.is_open(*equations) && build_.depth_of({&argument, 1}) >= equations->depth;
 }
 
 Term Discontinuities::freeze(Value outcome, Value argument, bool is_kink) {
@@ -30,11 +30,35 @@ Term Discontinuities::freeze_comparison(Value holds, Value a, Value b, bool is_k
 }
 
 Value Discontinuities::comparison(Value holds, Value a, Value b, dsl::Span span) {
-  return marks(a) || marks(b) ? freeze_comparison(holds, a, b, false, span).with(Op::outcome) : holds;
+  if (!marks(a) && !marks(b)) return holds;
+  const Term frozen = freeze_comparison(holds, a, b, false, span);
+  if (!library_call) jumps.insert(frozen);
+  return frozen.with(Op::outcome);
 }
 
-void Discontinuities::equality(Value a, Value b, dsl::Span span) {
-  if (!library_call && (marks(a) || marks(b))) equalities.push_back({a, b, span});
+Value Discontinuities::equality(Value a, Value b, dsl::Span span) {
+  const Term holds(build_, build_(Op::equal, a, b));
+  if (!is_in_condition || library_call || (!marks(a) && !marks(b))) return holds;
+  const Term gap = Term(build_, a) - Term(build_, b);
+  const Term apart = gap.like(std::numeric_limits<double>::infinity());
+  const Term frozen = freeze(select(holds, gap.like(0), select(gap < 0, -apart, apart)), gap);
+  if (equalities.insert(frozen).second) {
+    const Term are_equal = is_finite(frozen);
+    const Term band = select(are_equal, frozen, 0);
+    for (const Term distance :
+         {select(frozen < 0, gap.like(1), band + gap), select(frozen < apart, band - gap, 1)})
+      add_event_function(frozen, distance, select(are_equal, distance < 0, distance <= 0), span);
+  }
+  return holds || is_finite(frozen.with(Op::outcome));
+}
+
+Term Discontinuities::sign_bit(Value x, bool is_cut, dsl::Span span) {
+  const Term zero = Term(build_, x).like(0);
+  const Term is_set = zero.like(1).with(Op::copysign, x) < 0;
+  if (!marks(x)) return is_set;
+  const Term frozen = freeze_comparison(is_set, x, zero, false, span);
+  if (is_cut) jumps.insert(frozen);
+  return frozen.with(Op::outcome);
 }
 
 void Discontinuities::kink(Value a, Value b, dsl::Span span) {
@@ -44,6 +68,7 @@ void Discontinuities::kink(Value a, Value b, dsl::Span span) {
 Value Discontinuities::whole(Value rounded, Value x, Rounding rounding, dsl::Span span) {
   if (!marks(x)) return rounded;
   const Term frozen = freeze(rounded, x);
+  if (!library_call) jumps.insert(frozen);
   Term low = frozen;
   if (rounding == Rounding::up) low = frozen - 1;
   if (rounding == Rounding::nearest) low = frozen - 0.5;

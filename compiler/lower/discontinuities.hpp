@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "compiler/ir/term.hpp"
 
 namespace kernelc::lower {
@@ -15,19 +17,17 @@ class Discontinuities {
     dsl::Span span;
   };
 
-  struct Equality {
-    ir::Value a;
-    ir::Value b;
-    dsl::Span span;
-  };
-
   explicit Discontinuities(ir::Builder& build) : build_(build) {}
 
   /// Whether an outcome that follows from `argument` would be marked.
   [[nodiscard]] bool marks(ir::Value argument) const;
   /// `holds` is whether `a` is below `b`, or not above it.
   ir::Value comparison(ir::Value holds, ir::Value a, ir::Value b, dsl::Span span);
-  void equality(ir::Value a, ir::Value b, dsl::Span span);
+  /// Marks it only in a condition. Its outcome is inf while `a` is above `b`, and -inf while it is below.
+  /// Once they have met, it is the distance within which they count as equal.
+  ir::Value equality(ir::Value a, ir::Value b, dsl::Span span);
+  /// Whether `x` has its sign bit set. That is no jump, unless it `is_cut`.
+  ir::Term sign_bit(ir::Value x, bool is_cut, dsl::Span span);
   /// Where `a` passes `b`, a value only changes its slope.
   void kink(ir::Value a, ir::Value b, dsl::Span span);
   ir::Value whole(ir::Value rounded, ir::Value x, Rounding rounding, dsl::Span span);
@@ -36,8 +36,12 @@ class Discontinuities {
 
   std::optional<ir::Builder::Position> equations;  ///< their region, while they are being lowered
   std::optional<dsl::Span> library_call;           ///< the user's call that lowering is inside
+  bool is_in_smooth_function = false;
+  bool is_in_condition = false;
   std::vector<EventFunction> event_functions;
-  std::vector<Equality> equalities;  ///< of reals, in the user's own code
+  // Some of the `discontinuity` nodes.
+  std::set<ir::Value> equalities;
+  std::set<ir::Value> jumps;  ///< those at which a value may jump; the library's tables only bend
 
  private:
   ir::Term freeze(ir::Value outcome, ir::Value argument, bool is_kink = false);

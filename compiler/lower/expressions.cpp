@@ -301,11 +301,11 @@ Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& expr) {
   std::vector<Tensor> arguments;
   for (const Expr* argument : node.arguments) arguments.push_back(evaluate(*argument));
   Discontinuities& discontinuities = lowering_.discontinuities;
-  const auto outside = std::pair(discontinuities.equations, discontinuities.library_call);
-  if (node.function->is_smooth) discontinuities.equations.reset();
+  const auto outside = std::pair(discontinuities.is_in_smooth_function, discontinuities.library_call);
+  if (node.function->is_smooth) discontinuities.is_in_smooth_function = true;
   if (node.function->is_library && !discontinuities.library_call) discontinuities.library_call = expr.span;
   Tensor value = evaluate_call(node, expr, arguments);
-  std::tie(discontinuities.equations, discontinuities.library_call) = outside;
+  std::tie(discontinuities.is_in_smooth_function, discontinuities.library_call) = outside;
   return value;
 }
 

@@ -65,6 +65,7 @@ class Integrator {
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
     flow_.branch(rarely(events_.are_pending()), [&] {
+      events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
       const Point point = events_.resolve();
       stepper_->start(point.slope);
       peaks_.start_from(point);

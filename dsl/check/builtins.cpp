@@ -175,6 +175,7 @@ const Expr* Checker::call_primitive(const ast::Call& call, Span span) {
   const ast::Name name = call.function;
   if (name.text == "_is_single") return make_.apply(span, Operation::is_single, Kind::boolean, {});
   if (name.text == "_copysign") return operate(Operation::copysign, name, span, check_all(call.arguments));
+  if (name.text == "_turns") return operate(Operation::turns, name, span, check_all(call.arguments));
   if (name.text == "_multiply_add")
     return operate(Operation::multiply_add, name, span, check_all(call.arguments));
   if (name.text != "_is_complex") return call_table_primitive(call, span);

@@ -56,6 +56,7 @@ Rule rule_of(Operation operation) {
     case real_part:
     case imaginary_part:
     case Operation::copysign:
+    case turns:
     case divide:
     case power:
     case Operation::sqrt:

@@ -4,10 +4,17 @@
 # `diff` differentiates this code, so the ordinary path treats no value specially. Branch cuts, signed zeros, inf and
 # NaN follow annex G of the C standard, as NumPy's do. The formulas are those of Kahan, "Branch cuts for complex
 # elementary functions" (1987), unless another source is named.
+#
+# A branch cut is a switch. In a step that goes past one, `_turns` is not 0, and the function carries on smoothly from
+# its principal value. Anywhere else it is the constant 0.
 
 fn conj(z) = if _is_complex(z) then complex(re(z), -im(z)) else z
 
-fn arg(z) = atan2(im(z), re(z))
+fn arg(z) {
+  let angle = atan2(im(z), re(z))
+  let turns = _turns(re(z), im(z))
+  return if turns == 0 then angle else angle + 2 * pi * turns
+}
 
 # Mirrors in the diagonal, which turns each hyperbolic function into its circular one.
 fn _swap_parts(z) = complex(im(z), re(z))
@@ -47,7 +54,7 @@ fn _complex_divide(a, b) {
   return quotient
 }
 
-fn _complex_sqrt(z) {
+fn _principal_sqrt(z) {
   let square = _sum_of_squares(z)
   let is_right = re(z) >= 0
   let width = if is_right then re(z) else -re(z)
@@ -63,6 +70,11 @@ fn _complex_sqrt(z) {
     }
   }
   return complex(if is_right then larger else abs(smaller), if is_right then smaller else _copysign(larger, im(z)))
+}
+
+fn _complex_sqrt(z) {
+  let w = _principal_sqrt(z)
+  return if _turns(re(z), im(z)) == 0 then w else -w
 }
 
 # The next two give a rounded result and its error, which add up to the exact one (Dekker, "A floating-point
@@ -204,27 +216,41 @@ fn _asin_height(z, below, above) {
   return _copysign(height, im(z))
 }
 
+# 1 for the cut beyond 1, -1 for that beyond -1, and 0 for neither.
+fn _cut_passed(z) = abs(_turns(1 - re(z), im(z))) - abs(_turns(1 + re(z), im(z)))
+
 fn _complex_asin(z) {
-  let below = _complex_sqrt(complex(1 - re(z), -im(z)))
-  let above = _complex_sqrt(complex(1 + re(z), im(z)))
+  let below = _principal_sqrt(complex(1 - re(z), -im(z)))
+  let above = _principal_sqrt(complex(1 + re(z), im(z)))
   var angle = atan2(re(z), re(below) * re(above) - im(below) * im(above))
   if _is_far(z) { angle = if re(z) == 0 and isnan(z) then re(z) else atan2(re(z), abs(im(z))) }
-  return complex(angle, _asin_height(z, below, above))
+  let w = complex(angle, _asin_height(z, below, above))
+  let side = _cut_passed(z)
+  return if side == 0 then w else side * pi - w
 }
 
-fn _complex_acos(z) {
-  let below = _complex_sqrt(complex(1 - re(z), -im(z)))
-  let above = _complex_sqrt(complex(1 + re(z), im(z)))
+fn _principal_acos(z) {
+  let below = _principal_sqrt(complex(1 - re(z), -im(z)))
+  let above = _principal_sqrt(complex(1 + re(z), im(z)))
   var angle = 2 * atan2(re(below), re(above))
   if _is_far(z) { angle = if re(z) == 0 and isnan(z) then pi / 2 else atan2(abs(im(z)), re(z)) }
   return complex(angle, -_asin_height(z, below, above))
 }
 
+fn _complex_acos(z) {
+  let w = _principal_acos(z)
+  let side = _cut_passed(z)
+  return if side == 0 then w else (1 - side) * pi - w
+}
+
 fn _complex_asinh(z) = _swap_parts(_complex_asin(_swap_parts(z)))
 
 fn _complex_acosh(z) {
-  let w = _complex_acos(z)
-  return complex(abs(im(w)), _copysign(re(w), im(z)))
+  let turned = _principal_acos(z)
+  let w = complex(abs(im(turned)), _copysign(re(turned), im(z)))
+  let turns = _turns(re(z) + 1, im(z))
+  let is_past = _turns(re(z) - 1, im(z)) != 0
+  return if turns != 0 then w + complex(0, 2 * pi * turns) else if is_past then -w else w
 }
 
 fn _far_atanh(z) {
@@ -242,7 +268,8 @@ fn _complex_atanh(z) {
   if not 2^-100 < from_pole < 2^100 {
     w = if from_pole < 1 then complex(_copysign((log(2) - log(hypot(1 - x, y))) / 2, re(z)), im(w)) else _far_atanh(z)
   }
-  return w
+  let turns = _turns((1 - re(z)) * (1 + re(z)), y)
+  return if turns == 0 then w else w + complex(0, pi * turns)
 }
 
 fn _complex_atan(z) = _swap_parts(_complex_atanh(_swap_parts(z)))

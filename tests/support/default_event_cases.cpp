@@ -48,6 +48,28 @@ std::vector<DefaultCase> default_event_cases() {
        .span = "t0 = 1.7e9; t1 = 1.7e9 + 10",
        .status = "invalid",
        .precision = Precision::f32},
+      {.name = "an equality fires where its sides cross",
+       .body = "state x; var n = 0; x' = 1; when x == 5 { n += 1 }",
+       .span = "t1 = 10",
+       .expected = {{"n", 1, 0}}},
+      {.name = "a derivative sees the jump inside atan2",
+       .body = "param a = 1; state y; y' = atan2(sin(t - a), cos(t - a)); output by_a = diff(y, a)",
+       .span = "t1 = 6",
+       .expected = {{"by_a", 2 * std::numbers::pi - 6, usual}}},
+      {.name = "a steep rise reaches its root",
+       .body = R"(
+         state v = -70.6; state w; var n = 0
+         v' = (-30 * (v + 70.6) + 60 * exp((v + 50.4) / 2) - w + 800) / 281
+         w' = (4 * (v + 70.6) - w) / 144
+         when v > 20 { v = -70.6; w += 80.5; n += 1 }
+         output top = peak(v))",
+       .span = "t1 = 500",
+       .expected = {{"n", 9, 0}, {"top", 20, usual}}},
+      {.name = "a ball that loses its speed does not fall through the floor",
+       .body = "state x = 5; state v; x' = v; v' = -10; when x < 0 { v = 0 }",
+       .span = "t1 = 3",
+       .expected = {{"x", 0}, {"t", 1}},
+       .status = "too_many_events"},
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compiler/solve/events/equalities.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -23,7 +24,11 @@ Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
   const Values before =
       has_derivatives(work) ? ode.read(earlier, work.tensors.freeze(state)).switches.outcomes : Values{};
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (ode.switches().is_timed(i)) frozen_[i].set(before[i]);
+    if (ode.switches().is_equality(i)) {
+      frozen_[i].set_if(!is_finite(*frozen_[i]), work.term(before[i]));
+    } else if (ode.switches().is_timed(i)) {
+      frozen_[i].set(before[i]);
+    }
   }
   for (const Value holds : start.conditions) were_true_.emplace_back(work.flow, holds);
 
@@ -50,7 +55,8 @@ void Actions::set_equations(bool thaws_timed, bool thaws_located) {
   ode.setting = {};
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     ode.setting.frozen.push_back(*frozen_[i]);
-    ode.setting.is_thawed.push_back(work_.truth(ode.switches().is_timed(i) ? thaws_timed : thaws_located));
+    ode.setting.is_thawed.push_back(
+        work_.truth(follows_argument(i) && (ode.switches().is_timed(i) ? thaws_timed : thaws_located)));
   }
 }
 
@@ -102,18 +108,42 @@ Values Actions::freeze_switches(Term t) {
   Ode& ode = work_.ode;
   const Values outcomes = outcomes_after(t);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (ode.switches().is_timed(i)) frozen_[i].set(outcomes[i]);
+    if (ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(outcomes[i]);
   }
   set_equations(false, true);
   const Reading now = ode.read(t, work_.tensors.freeze(state_));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
-    if (!ode.switches().is_timed(i)) frozen_[i].set(now.switches.outcomes[i]);
+    if (!ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(now.switches.outcomes[i]);
   }
   work_.fail_on(now.conditions_fault);
   return now.conditions;
 }
 
-void Actions::run(const dsl::Action& action, Term t, Value index) {
+// `revise` freezes the switches that do not simply follow their arguments, and says whether it has changed
+// any. That may bring others within reach of the equations.
+Values Actions::settle_switches(const std::function<Term()>& revise) {
+  if (!work_.ode.switches().has_equality()) return freeze_switches(*clock_);
+  const std::vector<Cell> conditions = [&] {
+    std::vector<Cell> cells;
+    for (const Cell& was_true : were_true_) cells.emplace_back(work_.flow, *was_true);
+    return cells;
+  }();
+  const Cell goes_on(work_.flow, work_.truth(true));
+  const auto pass = [&](Value) {
+    const Values now = freeze_switches(*clock_);
+    for (std::size_t i = 0; i < now.size(); ++i) conditions[i].set(now[i]);
+    set_equations(false, false);
+    goes_on.set(revise());
+  };
+  work_.flow.repeat(work_.build.integer(0), work_.build.integer(2 * std::ssize(frozen_) + 2), false, pass,
+                    goes_on.slot());
+  Values settled;
+  for (const Cell& condition : conditions) settled.push_back(*condition);
+  return settled;
+}
+
+// Says whether it may assign to a state.
+bool Actions::run(const dsl::Action& action, Term t, Value index) {
   const dsl::Model& model = work_.ode.model();
   set_equations_thawed();
   const Tensor y = work_.tensors.freeze(state_);
@@ -144,6 +174,7 @@ void Actions::run(const dsl::Action& action, Term t, Value index) {
     for (std::size_t i = 0; i < vars_.size(); ++i) work_.assign(vars_[i], evaluator.value_of(*model.vars[i]));
     has_stopped_.set(evaluator.flow[*evaluator.has_stopped]);
   });
+  return y.stored || evaluator.tensors.contents(state).elements != y.elements;
 }
 
 void Actions::set_clock(Term time, bool thaws_located) {
@@ -176,7 +207,7 @@ std::vector<Term> Actions::switch_times(const Reading& reading) {
 }
 
 // Also finds the time at which each condition turns true.
-void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
+void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const std::function<Term()>& revise) {
   lower::Flow& flow = work_.flow;
   const auto read = [&] {
     set_equations(false, false);
@@ -185,7 +216,7 @@ void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
   const Reading start = read();
   const std::vector<Term> times = switch_times(start);
   const Values before = work_.ode.setting.frozen;
-  freeze_switches(*clock_);
+  settle_switches(revise);
   std::vector<Term> after;
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     after.push_back(*frozen_[i]);
@@ -214,29 +245,37 @@ void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
   });
 }
 
-Term Actions::take_instant() {
+Actions::Effect Actions::take_instant() {
   refreeze_if(work_.truth(true));
   const Cell last_time(work_.flow, select((*clock_).is(work_.t1), work_.t1, *clock_));
   std::vector<Cell> turn_times;
   while (turn_times.size() < were_true_.size()) turn_times.emplace_back(work_.flow, *clock_);
-  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times);
-  const Term any_ran = run_rounds(turn_times, last_time);
+  set_equations(false, false);
+  const Equalities equalities(work_, frozen_, *clock_, work_.tensors.freeze(state_));
+  const auto revise = [&](Term before_actions) {
+    return equalities.refreeze(*clock_, work_.tensors.freeze(state_), before_actions);
+  };
+  if (has_derivatives(work_) && !frozen_.empty())
+    flip_in_turn(turn_times, [&] { return revise(work_.truth(true)); });
+  const Effect effect = run_rounds(turn_times, last_time, revise);
   set_clock(*last_time, true);
-  return any_ran;
+  return effect;
 }
 
-Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time) {
+Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
+                                    const std::function<Term(Term)>& revise) {
   // Actions that go on setting one another off for this long never end.
   constexpr std::int64_t most_rounds = 1000;
   lower::Flow& flow = work_.flow;
   const Cell any_ran(flow, work_.truth(false));
   if (work_.ode.model().actions.empty()) {
-    freeze_switches(*clock_);
-    return *any_ran;
+    settle_switches([&] { return revise(work_.truth(true)); });
+    return {*any_ran, *any_ran};
   }
+  const Cell any_kicked(flow, work_.truth(false));
   const Cell goes_on(flow, work_.truth(true));
   const auto round = [&](Value number) {
-    const Values conditions = freeze_switches(*clock_);
+    const Values conditions = settle_switches([&] { return revise(work_.term(number).is(0)); });
     goes_on.set(false);
     std::size_t when = 0;
     auto schedule = schedules_.begin();
@@ -244,7 +283,7 @@ Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_t
       const auto fire = [&](Value index, Term time) {
         set_clock(time, true);
         const Term had_stopped = *has_stopped_;
-        run(action, *clock_, index);
+        if (run(action, *clock_, index)) any_kicked.set(true);
         stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
         goes_on.set(true);
       };
@@ -262,7 +301,7 @@ Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_t
   };
   flow.repeat(work_.build.integer(0), work_.build.integer(most_rounds), false, round, goes_on.slot());
   work_.fail_if(*goes_on, Status::too_many_events);
-  return *any_ran;
+  return {*any_ran, *any_kicked};
 }
 
 }  // namespace kernelc::solve

@@ -9,6 +9,12 @@ namespace kernelc::solve {
 /// A model's `when`s and `at`s, with the vars and the frozen switches, which change only at their instants.
 class Actions {
  public:
+  /// What the actions of an instant have done.
+  struct Effect {
+    Term has_acted;
+    Term has_kicked;  ///< one of them assigns to a state
+  };
+
   Actions(Workspace& work, const Place& state, const Cell& clock);
 
   /// These tell the equations the vars and the switches as they are now.
@@ -25,23 +31,27 @@ class Actions {
   [[nodiscard]] Term next_time() const;
   /// Whether a condition differs from what it was at the last instant.
   [[nodiscard]] Term has_changed(const Values& conditions) const;
-  /// Runs all that happens now, and freezes the switches as they are just after it. Says whether any
-  /// action ran.
-  Term take_instant();
+  /// Runs all that happens now, and freezes the switches as they are just after it.
+  Effect take_instant();
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
  private:
   void set_equations(bool thaws_timed, bool thaws_located);
   [[nodiscard]] Values outcomes_after(Term t);
+  [[nodiscard]] bool follows_argument(std::size_t which) const {
+    return !work_.ode.switches().is_equality(which);
+  }
   Values freeze_switches(Term t);
-  void run(const dsl::Action& action, Term t, Value index);
-  Term run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time);
+  Values settle_switches(const std::function<Term()>& revise);
+  bool run(const dsl::Action& action, Term t, Value index);
+  Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
+                    const std::function<Term(Term before_actions)>& revise);
 
   // Things that happen at one instant may each move in their own way with the inputs, so for derivatives the
   // clock is set to the time of each in turn.
   void set_clock(Term time, bool thaws_located);
   std::vector<Term> switch_times(const Reading& reading);
-  void flip_in_turn(const std::vector<Cell>& turn_times);
+  void flip_in_turn(const std::vector<Cell>& turn_times, const std::function<Term()>& revise);
 
   Workspace& work_;
   const Place& state_;

@@ -16,12 +16,17 @@ EventFunctions::EventFunctions(Workspace& work, const Actions& actions)
   const Switches& switches = work.ode.switches();
   while (carried_.size() < switches.event_function_count() + std::size_t{!switches.in_loops().empty()})
     carried_.push_back(
-        {{work.flow, work.t0.like(1)}, {work.flow, work.t0.like(0)}, {work.flow, work.truth(false)}});
+        {{work.flow, work.t0.like(1)}, {work.flow, work.t0.like(0)}, {work.flow, work.never()}});
 }
 
 bool EventFunctions::is_timed(std::size_t which) const {
   const Switches& switches = work_.ode.switches();
   return which < switches.event_function_count() && switches.is_timed(switches.switch_of(which));
+}
+
+bool EventFunctions::is_of_equality(std::size_t which) const {
+  const Switches& switches = work_.ode.switches();
+  return which < switches.event_function_count() && switches.is_equality(switches.switch_of(which));
 }
 
 bool EventFunctions::are_all_timed() const {
@@ -64,18 +69,34 @@ void EventFunctions::move_if(Term has_moved, const EventValues& values) const {
 }
 
 // A stiff state's rate may have the wrong sign, but then has it on both sides.
-void EventFunctions::note_bounces(Term has_acted, const EventValues& before, const EventValues& after) const {
+void EventFunctions::note_bounces(Term t, const Actions::Effect& effect, const EventValues& before,
+                                  const EventValues& after) const {
   for (std::size_t i = 0; i < after.size(); ++i) {
     if (is_timed(i)) continue;
+    const Cell& tolerated = carried_[i].tolerated_rate;
+    const Term noise = work_.held(before[i].rate) * -std::sqrt(t.epsilon());
+    const Term may_be_kicked = effect.has_kicked && before[i].value <= 0 && noise > 0;
+    if (is_of_equality(i)) {
+      // It keeps its sign, and has the band of the equal sides added.
+      const Term is_in_band =
+          after[i].value <= fma(abs(after[i].rate), work_.slack(t) * 16, before[i].value * -2);
+      tolerated.set(select(may_be_kicked && is_in_band && after[i].rate >= -noise, noise, work_.never()));
+      continue;
+    }
     const Term is_still_on_root = before[i].value <= 0 && after[i].value <= before[i].value * -2;
-    carried_[i].is_bouncing.set(has_acted && is_still_on_root && !(before[i].rate > 0) && after[i].rate < 0);
+    const Term is_sent_back =
+        effect.has_acted && is_still_on_root && !(before[i].rate > 0) && after[i].rate < 0;
+    const Term is_stopped = may_be_kicked && is_still_on_root && abs(after[i].rate) <= noise;
+    const Term rests = !effect.has_acted && !before[i].is_crossed && abs(after[i].rate) < *tolerated;
+    tolerated.set(
+        select(is_stopped, noise, select(is_sent_back, t.like(0), select(rests, *tolerated, work_.never()))));
   }
 }
 
 // A timed function is a straight line, and cannot cross twice.
 Term EventFunctions::may_have_root(std::size_t which, const EventValue& last, Term length) const {
   if (is_timed(which)) return last.is_crossed;
-  return last.is_crossed || *carried_[which].is_bouncing || may_dip(carried(which), last, length);
+  return last.is_crossed || is_bouncing(which) || may_dip(carried(which), last, length);
 }
 
 Term EventFunctions::may_have_root(const EventValues& values, Term length,
@@ -84,9 +105,9 @@ Term EventFunctions::may_have_root(const EventValues& values, Term length,
   const EventValues last = sketch ? at(sketch->at(sketch->t1)) : EventValues{};
   Term may = work_.truth(false);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    may = may || (sketch && !is_timed(i) ? values[i].is_crossed || *carried_[i].is_bouncing ||
-                                               may_roughly_dip(first[i], last[i], length)
-                                         : may_have_root(i, values[i], length));
+    may = may || (sketch && !is_timed(i)
+                      ? values[i].is_crossed || is_bouncing(i) || may_roughly_dip(first[i], last[i], length)
+                      : may_have_root(i, values[i], length));
   }
   return may;
 }
@@ -120,11 +141,13 @@ Term EventFunctions::piles_up(const Root& root, Term end) const {
   crowded_roots_.set_if(root.is_found, select(is_crowded, *crowded_roots_ + 1, 0));
   last_root_.set_if(root.is_found, work_.held(root.at));
 
-  // A bounce that turns again before its root is too small to follow.
+  // A bounce that turns again before its root is too small to follow, or none at all.
   Term is_smothered = work_.truth(false);
   for (std::size_t i = 0; i < carried_.size(); ++i) {
+    const EventValue& last = root.values[i];
     is_smothered =
-        is_smothered || (*carried_[i].is_bouncing && !root.values[i].is_crossed && root.values[i].rate > 0);
+        is_smothered || (is_of_equality(i) ? is_bouncing(i) && last.is_crossed
+                                           : !last.is_crossed && last.rate > *carried_[i].tolerated_rate);
   }
   return is_smothered || (root.is_found && *crowded_roots_ > most_crowded);
 }

@@ -28,7 +28,8 @@ class EventFunctions {
   }
   void move_if(Term has_moved, const EventValues& values) const;
   /// At an instant, with their values on either side of it.
-  void note_bounces(Term has_acted, const EventValues& before, const EventValues& after) const;
+  void note_bounces(Term t, const Actions::Effect& effect, const EventValues& before,
+                    const EventValues& after) const;
 
   // Of the step from where the sample stands to a point `length` further, which has these `values`.
   [[nodiscard]] Term may_have_root(const EventValues& values, Term length,
@@ -48,11 +49,16 @@ class EventFunctions {
   struct Carried {
     Cell value;
     Cell rate;
-    /// An action has sent it back towards the root that it had just passed.
-    Cell is_bouncing;
+    /// Finite if an action has stopped it on the root that it had just passed, or sent it back. It must not
+    /// then go on through faster than this.
+    Cell tolerated_rate;
   };
 
   [[nodiscard]] bool is_timed(std::size_t which) const;
+  [[nodiscard]] bool is_of_equality(std::size_t which) const;
+  [[nodiscard]] Term is_bouncing(std::size_t which) const {
+    return *carried_[which].tolerated_rate < work_.never();
+  }
   [[nodiscard]] EventValue carried(std::size_t which) const;
   [[nodiscard]] Term may_have_root(std::size_t which, const EventValue& last, Term length) const;
   [[nodiscard]] Term is_released(std::size_t which, const EventValue& value) const;

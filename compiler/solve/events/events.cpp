@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "compiler/solve/events/steep_rise.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -104,7 +105,26 @@ void Events::move_if(Term has_moved, const Outlook& outlook) const {
 Term Events::are_pending() const {
   if (!exist_) return work_.truth(false);
   const Term is_blocked = work_.ode.switches().may_block() ? phase_.is(Phase::blocked) : work_.truth(false);
-  return work_.is_sound() && (phase_.is(Phase::at_instant) || is_blocked);
+  return (work_.is_sound() && (phase_.is(Phase::at_instant) || is_blocked)) || is_stuck();
+}
+
+bool Events::may_rise_steeply() const {
+  return work_.ode.can_adapt() && work_.ode.switches().has_one_of_state();
+}
+
+Term Events::is_stuck() const {
+  return may_rise_steeply() ? (*work_.failure).is(work_.code(Status::step_too_small)) : work_.truth(false);
+}
+
+void Events::rise_to_root(const std::function<void(const Point&)>& on_arrival) {
+  work_.flow.branch(rarely(is_stuck() && !work_.term(work_.keys.is_fixed)), [&] {
+    actions_.set_equations_for_step();
+    follow_steep_rise(work_, control_, state_, *tstop_, [&](const Point& point) {
+      work_.failure.set(work_.code(Status::ok));
+      phase_.set(Phase::at_instant);
+      on_arrival(point);
+    });
+  });
 }
 
 // The equations may end at a root, as those of a tank that drains do, so that no step can cross it. From
@@ -129,14 +149,18 @@ void Events::unblock() {
 
 Point Events::resolve() {
   const Cell has_acted(work_.flow, work_.truth(false));
+  const Cell has_kicked(work_.flow, work_.truth(false));
   const bool may_block = work_.ode.switches().may_block();
   if (may_block) work_.flow.branch(rarely(phase_.is(Phase::blocked)), [&] { unblock(); });
   actions_.set_equations_for_step();
   const Tensor y = work_.tensors.freeze(state_);
   const Reading earlier = work_.ode.read(*control_.t, y);
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
-  work_.flow.branch(may_block ? phase_.is(Phase::at_instant) : work_.truth(true),
-                    [&] { has_acted.set(actions_.take_instant()); });
+  work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {
+    const Actions::Effect effect = actions_.take_instant();
+    has_acted.set(effect.has_acted);
+    has_kicked.set(effect.has_kicked);
+  });
   phase_.set(Phase::stepping);
   control_.catch_up_with_grid();
 
@@ -152,7 +176,7 @@ Point Events::resolve() {
     return select(!is_faulty, work_.element(reading.slope, i), std::numeric_limits<double>::quiet_NaN());
   });
   const EventValues values = functions_.at(point, reading);
-  functions_.note_bounces(*has_acted, before, values);
+  functions_.note_bounces(point.t, {*has_acted, *has_kicked}, before, values);
   functions_.move_if(work_.truth(true), values);
   plan_next_tstop(point, values);
   return point;

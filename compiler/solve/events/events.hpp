@@ -51,6 +51,8 @@ class Events {
   void move_if(Term has_moved, const Outlook& outlook) const;
 
   [[nodiscard]] Term are_pending() const;
+  /// A sample whose steps have grown too short for the clock may yet be about to reach a root.
+  void rise_to_root(const std::function<void(const Point&)>& on_arrival);
   /// Deals with an instant or a blocked attempt, and gives the point from which the solution starts afresh.
   [[nodiscard]] Point resolve();
 
@@ -62,6 +64,8 @@ class Events {
   [[nodiscard]] bool has_tstops() const;
   void plan_next_tstop(const Point& point, const EventValues& values);
   void unblock();
+  [[nodiscard]] bool may_rise_steeply() const;
+  [[nodiscard]] Term is_stuck() const;
 
   Workspace& work_;
   StepControl& control_;

@@ -22,12 +22,6 @@ void warn_of_blind_estimate(const Ode& ode, dsl::Diagnostics& diagnostics) {
 }
 
 void warn_of_unlocated_changes(const Ode& ode, dsl::Diagnostics& diagnostics) {
-  for (const dsl::Span span : ode.switches().fleeting()) {
-    diagnostics.report({span, "fleeting-condition",
-                        "a value that moves is equal to another only in passing, and the `when` will miss it",
-                        "compare with `>=` or `<=`; for a given time, use `at`", std::nullopt,
-                        dsl::Severity::warning});
-  }
   for (const dsl::Span span : ode.switches().in_loops()) {
     diagnostics.report(
         {span, "switch-in-loop",
@@ -40,7 +34,6 @@ void warn_of_unlocated_changes(const Ode& ode, dsl::Diagnostics& diagnostics) {
 std::vector<dsl::Span> jumps_in_peaks(const Ode& ode, lower::Lowering& lowering, const Tensor& y0) {
   lower::Discontinuities& marks = lowering.discontinuities;
   marks.event_functions.clear();
-  marks.equalities.clear();
   const auto heights = [&](const std::vector<Tensor>& arguments) {
     lower::Environment moment = ode.at(arguments[0].elements[0], arguments[1]);
     lower::Evaluator evaluator(lowering, moment);

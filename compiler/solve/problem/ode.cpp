@@ -61,10 +61,11 @@ lower::Routine Ode::capture(const Tensor& y0) {
     lowering_.discontinuities.equations = lowering_.build.position();
     evaluator.execute(model_.equations);
     std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
-    lowering_.discontinuities.equalities.clear();
+    lowering_.discontinuities.is_in_condition = true;
     for (const dsl::Action& action : model_.actions) {
       if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
     }
+    lowering_.discontinuities.is_in_condition = false;
     results[2] = scalar(evaluator.flow.fault());
     lowering_.discontinuities.equations.reset();
     return results;

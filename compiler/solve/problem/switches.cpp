@@ -38,14 +38,11 @@ bool is_partial(const Node& node, const ValueMap<bool>& changes) {
 
 Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks)
     : equations_(equations) {
-  if (marks.event_functions.empty() && marks.equalities.empty()) return;
+  if (marks.event_functions.empty()) return;
   const Function& function = equations.function();
   const Dataflow flow(function);
   const ValueMap<bool> moves = flow.smooth_dependents(
       [&](Value value) { return equations.reads_argument(value, 0) || equations.reads_argument(value, 1); });
-  for (const auto& [a, b, span] : marks.equalities) {
-    if ((moves[a] || moves[b]) && std::ranges::count(fleeting_, span) == 0) fleeting_.push_back(span);
-  }
   const ValueMap<bool> is_curved = flow.smooth_dependents([&](Value value) {
     return equations.reads_argument(value, 1) || (moves[value] && !keeps_affine(function[value], moves));
   });
@@ -83,6 +80,7 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
     const auto [known, is_new] = switches_.try_emplace(discontinuity, count());
     const Kind located = feels_state[argument] ? Kind::of_state : Kind::curved_in_time;
     if (is_new) kinds_.push_back(is_curved[argument] ? located : Kind::timed);
+    if (marks.equalities.contains(discontinuity)) equalities_.insert(known->second);
     event_functions_[event_function] = event_function_count();
     switch_of_function_.push_back(known->second);
   }

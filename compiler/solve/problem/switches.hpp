@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "compiler/lower/routine.hpp"
 
@@ -32,6 +33,12 @@ class Switches {
   [[nodiscard]] std::size_t count() const { return kinds_.size(); }
   [[nodiscard]] bool is_timed(std::size_t which) const { return kinds_[which] == Kind::timed; }
   [[nodiscard]] bool has_timed() const { return std::ranges::count(kinds_, Kind::timed) > 0; }
+  [[nodiscard]] bool is_of_state(std::size_t which) const { return kinds_[which] == Kind::of_state; }
+  [[nodiscard]] bool has_one_of_state() const { return std::ranges::count(kinds_, Kind::of_state) > 0; }
+  /// An `==` in a condition. It has two event functions in a row, for the sides' difference falling and
+  /// rising.
+  [[nodiscard]] bool is_equality(std::size_t which) const { return equalities_.contains(which); }
+  [[nodiscard]] bool has_equality() const { return !equalities_.empty(); }
   /// Located, but free of the state.
   [[nodiscard]] bool is_curved_in_time(std::size_t which) const {
     return kinds_[which] == Kind::curved_in_time;
@@ -58,8 +65,6 @@ class Switches {
   [[nodiscard]] const std::vector<dsl::Span>& in_loops() const { return in_loops_; }
   /// Every discontinuity that moves and is more than a bend, in a loop or not.
   [[nodiscard]] const std::vector<dsl::Span>& jumps() const { return jumps_; }
-  /// The `==`s in conditions that would hold only in passing.
-  [[nodiscard]] const std::vector<dsl::Span>& fleeting() const { return fleeting_; }
   [[nodiscard]] bool has_one_in_fixed_loop() const { return has_one_in_fixed_loop_; }
 
   [[nodiscard]] SwitchSetting all_thawed(ir::Builder& build) const;
@@ -79,6 +84,7 @@ class Switches {
   std::map<ir::Value, std::size_t> switches_;
   std::map<ir::Value, std::size_t> event_functions_;
   std::vector<Kind> kinds_;
+  std::set<std::size_t> equalities_;
   std::vector<bool> guards_domain_;
   std::vector<bool> is_trigger_;
   bool may_block_ = false;
@@ -86,7 +92,6 @@ class Switches {
   std::vector<std::size_t> switch_of_function_;
   std::vector<dsl::Span> in_loops_;
   std::vector<dsl::Span> jumps_;
-  std::vector<dsl::Span> fleeting_;
   bool has_one_in_fixed_loop_ = false;
 };
 

@@ -3,7 +3,7 @@ model m {
   var mode = 0
   let pulse = if 1 < t < 2 then 100 else 0
   y' = 1 + pulse
-  when y == 0.5 { mode = 1 }   # expect warning[fleeting-condition]: only in passing
+  when y == 0.5 { mode = 1 }
   when mode == 1 or floor(t) == 3 { mode = 2 }
   output shared = peak(pulse + abs(y - t))
   output own = peak(t % 1.5)   # expect warning[switch-in-peak]: does not land on it
