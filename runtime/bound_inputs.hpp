@@ -17,11 +17,14 @@ class BoundInputs {
   /// Counts the samples, and sets the sizes in `shared`.
   BoundInputs(const Description& description, const RunRequest& request, const CallerDevice* device,
               SampleCount& samples, abi::Shared& shared);
+  /// Reads what `first` does, apart from its tables and splines.
+  BoundInputs(const Description& description, const Description& first_description, const BoundInputs& first);
 
   /// Brings converted inputs up to date with the request's arrays. Throws `Error` if a value no longer fits.
   void read_again();
   /// Gives the module a table or a spline, which must outlive this.
   void bind_fitted(std::size_t position, const Array& values);
+  void unbind_fitted(const Description& description);
 
   [[nodiscard]] std::span<const abi::Input> table() const { return table_; }
   [[nodiscard]] const std::vector<bool>& on_device() const { return on_device_; }

@@ -60,6 +60,8 @@ struct RunRequest {
   std::int64_t device_memory = 0;
   /// The CUDA stream whose work so far must end before arrays on the GPU are touched.
   void* stream = nullptr;
+  /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
+  bool fixed_tables = false;
   /// Whether to give `RunResult::stiff_samples`, which takes a byte for each sample.
   bool counts_stiff_samples = false;
 };
@@ -71,6 +73,11 @@ struct RunResult {
   std::int64_t steps = 0;  ///< attempts, summed over the samples
   /// How many of the samples that ended as `max_steps` had their steps held down by stability.
   std::int64_t stiff_samples = 0;
+  /// How many samples `method = auto` gave to the stiff method.
+  std::int64_t turned_stiff = 0;
+  /// Compiling or finding the stiff program, which only a model's first run with such samples does.
+  double stiff_load_seconds = 0;
+  CacheUse stiff_cache_use = CacheUse::none;
   std::int64_t rounds = 0;
   double lane_use = 1;  ///< the share of lane-steps that advanced a sample
   int lanes = 0;

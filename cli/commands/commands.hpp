@@ -29,6 +29,7 @@ struct CheckCommand {
 struct EmitCommand {
   ModelChoice model;
   Listing listing = Listing::ir;
+  bool is_for_stiff = false;
   int architecture = default_architecture;
   // Only for the IR.
   std::optional<std::string> pass;
@@ -46,6 +47,7 @@ struct BuildCommand {
 
 struct RunCommand {
   ModelChoice model;
+  std::optional<std::filesystem::path> study;
   InputOptions inputs;
   std::uint64_t seed = 0;
   std::int64_t first = 0;

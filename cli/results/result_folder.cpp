@@ -59,8 +59,8 @@ ResultFolder::~ResultFolder() {
   if (was_made_) fs::remove(path_, is_not_empty);
 }
 
-fs::path ResultFolder::partial(const std::string& name) const { return path_ / (name + ".npy.partial"); }
-fs::path ResultFolder::whole(const std::string& name) const { return path_ / (name + ".npy"); }
+fs::path ResultFolder::partial(const std::string& name) const { return path_ / partial_array(name); }
+fs::path ResultFolder::whole(const std::string& name) const { return path_ / whole_array(name); }
 
 std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> columns,
                                 const TakePiece& take) {
@@ -69,7 +69,9 @@ std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> co
     if (const std::optional<std::string> change = difference(*record_, run)) refuse_to_resume(*change);
     const RunRecord& done = record_->at("done");
     rows_ = done.at("samples");
-    effort_ = {.steps = done.at("steps"), .stiff_samples = done.at("stiff_samples")};
+    effort_ = {.steps = done.at("steps"),
+               .stiff_samples = done.at("stiff_samples"),
+               .turned_stiff = done.value("turned_stiff", std::int64_t{0})};
     if (rows_ < 0 || rows_ > run["samples"] || (is_finished_ && rows_ != run["samples"]))
       refuse_to_resume("its record is damaged");
     for (const Column& column : columns) open_file(column, rows_ == 0 && !is_finished_);
@@ -169,7 +171,10 @@ void ResultFolder::take(const Piece& piece) {
 // Waiting for the disk takes at most about a fifth of the time.
 void ResultFolder::save_progress() {
   const Clock::time_point began = Clock::now();
-  RunRecord done = {{"samples", rows_}, {"steps", effort_.steps}, {"stiff_samples", effort_.stiff_samples}};
+  RunRecord done = {{"samples", rows_},
+                    {"steps", effort_.steps},
+                    {"stiff_samples", effort_.stiff_samples},
+                    {"turned_stiff", effort_.turned_stiff}};
   for (File& file : files_) {
     file.data.sync();
     done["checksums"][file.name] = file.checksum.text();
@@ -181,9 +186,8 @@ void ResultFolder::save_progress() {
                                                  std::chrono::seconds(30));
 }
 
-// The name of the new one is fixed, so that a killed run leaves nothing that the next would not replace.
 void ResultFolder::write_record() {
-  const fs::path next = path_ / (std::string(unfinished_record) + ".new");
+  const fs::path next = path_ / next_record;
   PlacedFile file(next, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(0, as_bytes(to_text(*record_)));
   file.sync();

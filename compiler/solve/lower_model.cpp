@@ -9,7 +9,6 @@
 #include "compiler/solve/events/span_rounding.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
-#include "compiler/solve/problem/blind_spots.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -32,6 +31,7 @@ class ModelLowering {
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
     if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;
     if (!model.solve.method->rosenbrock) return;
+    lowering_.description.has_stiff_method = true;
     // The Jacobian's sparsity shows only in code that names each element.
     const std::int64_t size = model.state_size();
     in_registers = std::max(in_registers, size);
@@ -50,7 +50,6 @@ class ModelLowering {
     declare_results();
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
     if (may_unroll_more_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
-    warn_of_blind_spots(ode, lowering_, y0, diagnostics);
 
     Workspace work(ode, lowering_, flow_, keys);
     work.fail_if(is_span_lost(work), Status::invalid);
@@ -106,6 +105,7 @@ class ModelLowering {
     if (written.dt != nullptr) return keys;
     keys.rtol = real("rtol", written.rtol, Keys::default_rtol);
     keys.atol = read_key("atol", written.atol, build_.real(lowering_.real, Keys::default_atol));
+    keys.has_atol = written.atol != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt0 = real("dt0", written.dt0, 0);
     keys.has_dt0 = written.dt0 != nullptr ? build_.boolean(true) : interface_.key_is_given();
     keys.dt_max = real("dt_max", written.dt_max, std::numeric_limits<double>::infinity());
@@ -172,7 +172,7 @@ class ModelLowering {
     }
     work.fail_if(outcome.has_stopped, Status::stopped);
     interface_.write_status(*work.failure);
-    if (!work.ode.can_adapt() || work.ode.method().rosenbrock) return;
+    if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;
     const Value is_stiff = flow_.choose(
         ran_out && !work.term(work.keys.is_fixed),
         [&]() -> Value { return looks_stiff(work, t, outcome.y, control.size()); },

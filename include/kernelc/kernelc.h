@@ -84,6 +84,7 @@ typedef struct kernelc_result {
 typedef struct kernelc_model kernelc_model;
 
 /// Called often, on the thread that called kernelc, and with 0 of 0 while compiling. Returning true cancels.
+/// `finished` falls once in a run where samples turn stiff, since those are run again.
 typedef bool (*kernelc_progress)(void* context, int64_t finished, int64_t samples);
 
 typedef struct kernelc_options {
@@ -181,7 +182,9 @@ typedef struct kernelc_request {
   void* stream;
   kernelc_progress progress;
   void* context;
-  uint64_t reserved[8];
+  /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
+  bool fixed_tables;
+  uint64_t reserved[7];
 } kernelc_request;
 
 typedef struct kernelc_report {
@@ -198,6 +201,7 @@ typedef struct kernelc_report {
   const char* mode;
   const char* gpu_passed_over;  ///< why the CPU ran what would have gone to the GPU; mostly empty
   double seconds;
+  int64_t stiff;  ///< how many samples `method = auto` gave to the stiff method
 } kernelc_report;
 
 /// Returns when the results are complete, on the GPU too.
@@ -211,8 +215,8 @@ typedef struct kernelc_prepared kernelc_prepared;
 
 kernelc_error* kernelc_prepare(const kernelc_model* model, const kernelc_request* request,
                                kernelc_prepared** prepared);
-/// Reads the values that the inputs have now, except that tables and splines stay as they were fitted. After
-/// an error the results mean nothing, but another run may follow.
+/// Reads the values that the inputs have now, and fits tables and splines again if their arrays have changed.
+/// After an error the results mean nothing, but another run may follow.
 kernelc_error* kernelc_run_prepared(kernelc_prepared* prepared);
 /// `prepared` owns it, and each run overwrites it. Its results stay at the same addresses.
 const kernelc_report* kernelc_prepared_report(const kernelc_prepared* prepared);

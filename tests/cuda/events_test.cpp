@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/cuda/stand_in.hpp"
+#include "tests/support/default_cases.hpp"
 #include "tests/support/default_event_cases.hpp"
 #include "tests/support/dense_output_cases.hpp"
 #include "tests/support/eventful_model.hpp"
@@ -11,6 +12,11 @@ namespace kernelc::testing {
 
 TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in every mode") {
   for (const TwoWayCase& subject : hard_event_cases()) check_both_ways(subject, Device::cuda);
+}
+
+TEST_CASE_FIXTURE(StandIn, "nothing narrow is stepped over, and no unit matters, in every mode") {
+  for (const StatedCase& subject : narrow_feature_cases()) check_default(subject, Device::cuda);
+  for (const StatedCase& subject : scale_cases()) check_default(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "events come out right under the default keys in every mode") {

@@ -46,6 +46,17 @@ TEST_CASE("an equality in time is landed on, and sides that jump past each other
   interpret_both_ways(subject);
 }
 
+TEST_CASE("an equality fires from inside a loop of run-time length") {
+  const TwoWayCase subject = {
+      .body = R"(
+        array marks[m]; state saw; var n[2]; saw' = way
+        when any(clock == marks[j] for j in 0..m) { n[0] += 1 }
+        when any(saw == marks[j] for j in 0..m) { n[1] += 1 }
+        when saw > 3 { saw = 0 })",
+      .scenarios = {{{{"end", 7.5}, {"marks", {2.5, 0.3, 7, 1}}}, {{"n", {4, 8}, 0}}}}};
+  interpret_both_ways(subject);
+}
+
 TEST_CASE("a ball bounces on an equality, and does not fall through it") {
   const TwoWayCase subject = {
       .body = R"(

@@ -19,6 +19,8 @@ Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
   const Reading start = ode.read(work.t0, work.tensors.freeze(state));
   work.fail_on(start.conditions_fault);
   for (const Value outcome : start.switches.outcomes) frozen_.emplace_back(work.flow, outcome);
+  if (ode.switches().has_group())
+    reference_ = {work.carry(work.tensors.scalar(work.t0)), work.carry(work.tensors.freeze(state))};
   // A switch that is timed at the very start must still be seen to flip, or its time would have no effect.
   const Term earlier = work.t0 - work.progress(work.slack(work.t0) * 2);
   const Values before =
@@ -53,6 +55,7 @@ void Actions::set_equations(bool thaws_timed, bool thaws_located) {
   Ode& ode = work_.ode;
   for (std::size_t i = 0; i < vars_.size(); ++i) ode.vars[i] = work_.tensors.freeze(vars_[i]);
   ode.setting = {};
+  for (const Place& part : reference_) ode.setting.reference.push_back(work_.tensors.freeze(part));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     ode.setting.frozen.push_back(*frozen_[i]);
     ode.setting.is_thawed.push_back(
@@ -103,6 +106,12 @@ Values Actions::outcomes_after(Term t) {
   return work_.ode.read(later, work_.tensors.freeze(state_)).switches.outcomes;
 }
 
+void Actions::move_reference_if(Term condition) {
+  if (reference_.empty()) return;
+  work_.assign_if(condition, reference_[0], work_.tensors.scalar(*clock_));
+  work_.assign_if(condition, reference_[1], work_.tensors.freeze(state_));
+}
+
 // Gives the conditions.
 Values Actions::freeze_switches(Term t) {
   Ode& ode = work_.ode;
@@ -121,7 +130,9 @@ Values Actions::freeze_switches(Term t) {
 
 // `revise` freezes the switches that do not simply follow their arguments, and says whether it has changed
 // any. That may bring others within reach of the equations.
-Values Actions::settle_switches(const std::function<Term()>& revise) {
+Values Actions::settle_switches(Term before_actions, const Revision& revise) {
+  // An `==` in the group compares its sides with those at the reference.
+  move_reference_if(!(before_actions && work_.truth(work_.ode.switches().has_grouped_equality())));
   if (!work_.ode.switches().has_equality()) return freeze_switches(*clock_);
   const std::vector<Cell> conditions = [&] {
     std::vector<Cell> cells;
@@ -133,7 +144,7 @@ Values Actions::settle_switches(const std::function<Term()>& revise) {
     const Values now = freeze_switches(*clock_);
     for (std::size_t i = 0; i < now.size(); ++i) conditions[i].set(now[i]);
     set_equations(false, false);
-    goes_on.set(revise());
+    goes_on.set(revise(before_actions));
   };
   work_.flow.repeat(work_.build.integer(0), work_.build.integer(2 * std::ssize(frozen_) + 2), false, pass,
                     goes_on.slot());
@@ -207,7 +218,7 @@ std::vector<Term> Actions::switch_times(const Reading& reading) {
 }
 
 // Also finds the time at which each condition turns true.
-void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const std::function<Term()>& revise) {
+void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise) {
   lower::Flow& flow = work_.flow;
   const auto read = [&] {
     set_equations(false, false);
@@ -216,7 +227,7 @@ void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const std::funct
   const Reading start = read();
   const std::vector<Term> times = switch_times(start);
   const Values before = work_.ode.setting.frozen;
-  settle_switches(revise);
+  settle_switches(work_.truth(true), revise);
   std::vector<Term> after;
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     after.push_back(*frozen_[i]);
@@ -255,27 +266,27 @@ Actions::Effect Actions::take_instant() {
   const auto revise = [&](Term before_actions) {
     return equalities.refreeze(*clock_, work_.tensors.freeze(state_), before_actions);
   };
-  if (has_derivatives(work_) && !frozen_.empty())
-    flip_in_turn(turn_times, [&] { return revise(work_.truth(true)); });
+  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times, revise);
   const Effect effect = run_rounds(turn_times, last_time, revise);
+  if (work_.ode.switches().has_grouped_equality()) move_reference_if(work_.truth(true));
   set_clock(*last_time, true);
   return effect;
 }
 
 Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
-                                    const std::function<Term(Term)>& revise) {
+                                    const Revision& revise) {
   // Actions that go on setting one another off for this long never end.
   constexpr std::int64_t most_rounds = 1000;
   lower::Flow& flow = work_.flow;
   const Cell any_ran(flow, work_.truth(false));
   if (work_.ode.model().actions.empty()) {
-    settle_switches([&] { return revise(work_.truth(true)); });
+    settle_switches(work_.truth(true), revise);
     return {*any_ran, *any_ran};
   }
   const Cell any_kicked(flow, work_.truth(false));
   const Cell goes_on(flow, work_.truth(true));
   const auto round = [&](Value number) {
-    const Values conditions = settle_switches([&] { return revise(work_.term(number).is(0)); });
+    const Values conditions = settle_switches(work_.term(number).is(0), revise);
     goes_on.set(false);
     std::size_t when = 0;
     auto schedule = schedules_.begin();

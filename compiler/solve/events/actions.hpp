@@ -36,28 +36,31 @@ class Actions {
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
  private:
+  using Revision = std::function<Term(Term before_actions)>;
+
   void set_equations(bool thaws_timed, bool thaws_located);
   [[nodiscard]] Values outcomes_after(Term t);
   [[nodiscard]] bool follows_argument(std::size_t which) const {
     return !work_.ode.switches().is_equality(which);
   }
+  void move_reference_if(Term condition);
   Values freeze_switches(Term t);
-  Values settle_switches(const std::function<Term()>& revise);
+  Values settle_switches(Term before_actions, const Revision& revise);
   bool run(const dsl::Action& action, Term t, Value index);
-  Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
-                    const std::function<Term(Term before_actions)>& revise);
+  Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time, const Revision& revise);
 
   // Things that happen at one instant may each move in their own way with the inputs, so for derivatives the
   // clock is set to the time of each in turn.
   void set_clock(Term time, bool thaws_located);
   std::vector<Term> switch_times(const Reading& reading);
-  void flip_in_turn(const std::vector<Cell>& turn_times, const std::function<Term()>& revise);
+  void flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise);
 
   Workspace& work_;
   const Place& state_;
   const Cell& clock_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
+  std::vector<Place> reference_;  ///< of the group of switches
   std::vector<Cell> were_true_;
   std::deque<Schedule> schedules_;
   Cell is_thawed_;

@@ -11,13 +11,14 @@ namespace {
 /// loop around one copy of the equations. The slope at the end gives an estimate of the third order.
 class SteepRise {
  public:
-  SteepRise(Workspace& work, Term t, const Tensor& start, Term room)
+  SteepRise(Workspace& work, Tolerances& tolerances, Term t, const Tensor& start, Term room)
       : y(work.carry(start)),
         slope(work.carry(start)),
         elapsed(work.flow, t.like(0)),
         steps(work.flow, work.build.integer(0)),
         has_arrived(work.flow, work.truth(false)),
         work_(work),
+        tolerances_(tolerances),
         t_(t),
         room_(room),
         size_(work.flow, work.held(work.smallest_step(t))),
@@ -93,11 +94,14 @@ class SteepRise {
       return select(trial.is_crossed, select(change < 0, change.like(0), work_.held(change) * 1e6),
                     work_.element(trial.error, i));
     });
-    return largest_with_derivatives(work_, {error, start, trial.end}, [&](const std::vector<Tensor>& all) {
-      Value norm = Value::none;
-      work_.flow.deferring_fault([&] { norm = work_.ode.norm(all[0], all[1], all[2], work_.keys); });
-      return work_.term(norm);
-    });
+    const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
+      Value size = Value::none;
+      work_.flow.deferring_fault([&] {
+        size = work_.ode.norm(all[0], all[1], all[2], tolerances_.absolute(direction), work_.keys.rtol);
+      });
+      return work_.term(size);
+    };
+    return largest_with_derivatives(work_, {error, start, trial.end}, norm);
   }
 
   void attempt() {
@@ -120,6 +124,7 @@ class SteepRise {
   }
 
   Workspace& work_;
+  Tolerances& tolerances_;
   Term t_;
   Term room_;
   Cell size_;
@@ -136,7 +141,8 @@ void follow_steep_rise(Workspace& work, StepControl& control, const Place& state
   const Term moment =
       lesser(work.smallest_step(t) * std::pow(t.epsilon(), -0.25), abs(work.t1 - work.t0) / 1024);
   const Term to_tstop = work.held(abs(tstop - t));
-  SteepRise rise(work, t, work.tensors.freeze(state), lesser(work.held(moment), to_tstop));
+  SteepRise rise(work, control.tolerances, t, work.tensors.freeze(state),
+                 lesser(work.held(moment), to_tstop));
   rise.run();
   work.flow.branch(*rise.has_arrived || (*rise.elapsed).is(to_tstop), [&] {
     const Term arrival = t + work.progress(*rise.elapsed);
