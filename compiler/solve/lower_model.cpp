@@ -146,7 +146,7 @@ class ModelLowering {
     }
   }
 
-  void finish(Workspace& work, const StepControl& control, const Outcome& outcome) {
+  void finish(Workspace& work, StepControl& control, const Outcome& outcome) {
     flow_.take_fault();
     const Term t = *control.t;
     lower::Environment end = work.ode.at(t, outcome.y);
@@ -175,7 +175,7 @@ class ModelLowering {
     if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;
     const Value is_stiff = flow_.choose(
         ran_out && !work.term(work.keys.is_fixed),
-        [&]() -> Value { return looks_stiff(work, t, outcome.y, control.size()); },
+        [&]() -> Value { return looks_stiff(work, control, outcome.y); },
         [&] { return build_.boolean(false); });
     interface_.declare("solve.looks_stiff", ir::Type::boolean, {}, ResultInfo::Kind::looks_stiff);
     interface_.write("solve.looks_stiff", tensors_.scalar(is_stiff));

@@ -23,58 +23,55 @@ double stability_limit(const dsl::Tableau& method) {
   }
 }
 
-/// How far the test moves an element, and its unit of length there. Rounding must not swamp it.
-Term probe_length(Workspace& work, const Tensor& y, Value position) {
-  const Term rtol = work.term(work.keys.rtol);
-  const Term size = abs(work.element(y, position));
-  return fma(size, greater(rtol, std::sqrt(rtol.epsilon())), work.element(work.keys.atol, position));
+/// How far the test moves each element, which is also its unit of length there. Rounding must not swamp that.
+/// An element that has no size yet is left out, with a length of 0.
+Tensor probe_lengths(Workspace& work, Tolerances& tolerances, const Tensor& y) {
+  return work.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
+    const Term size = abs(work.element(y, i));
+    const Term length = greater(tolerances.allowed(y, y, i), size * std::sqrt(size.epsilon()));
+    const Term is_sizeless = tolerances.is_filling(i) || length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
+    return select(is_sizeless, size.like(0), length);
+  });
 }
 
 /// The power method on differences of f finds the Jacobian's largest eigenvalue. Says whether that exceeds
 /// `rate` in size, unless its mode grows, as in a blow-up. The first iteration only takes f(t, y), and the
 /// last two give the estimate, since a pair of eigenvalues makes the growth alternate.
-Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, Term rate, std::int64_t iterations) {
+Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor& lengths, Term rate) {
+  constexpr std::int64_t iterations = 5;
   lower::Tensors& tensors = work.tensors;
+  const auto at = [&](const auto& vector, Value i) { return work.element(vector, i); };
+  const auto each = [&](const Elements& elements) { return tensors.generate(y.type, y.shape, elements); };
   const auto sum = [&](const Elements& elements) {
     return work.term(tensors.fold(y.size(), elements,
                                   [&](Value a, Value b) -> Value { return work.term(a) + work.term(b); }));
   };
   const Place base = work.carry(y);
-  // In units of `probe_length`. Any start will do that is unlikely to miss the fastest mode.
-  const Place direction = tensors.allocate(y.type, y.shape);
-  tensors.assign(direction, [&](Value i) -> Value {
+  // Any start will do that is unlikely to miss the fastest mode.
+  const Place direction = work.carry(each([&](Value i) -> Value {
     const Term count = work.term(i).to(t.type()) * 0.618 + 0.3;
     return count - count.with(Op::floor) - 0.5;
-  });
+  }));
   const Cell growth(work.flow, t.like(0));
   const Cell earlier_growth(work.flow, t.like(0));
   const Cell turn(work.flow, t.like(0));
   const Cell scale(work.flow, t.like(0));
   work.flow.repeat(work.build.integer(0), work.build.integer(iterations), false, [&](Value index) {
     const Term is_first = work.term(index).is(0);
-    const Tensor nudge = tensors.generate(y.type, y.shape, [&](Value i) -> Value {
-      return work.element(tensors.contents(direction), i) * *scale;
-    });
-    const Tensor point = tensors.generate(y.type, y.shape, [&](Value i) -> Value {
-      return fma(work.element(nudge, i), probe_length(work, y, i), work.element(y, i));
-    });
+    const Tensor nudge = each([&](Value i) -> Value { return at(direction, i) * *scale; });
+    const Tensor point = each([&](Value i) -> Value { return fma(at(nudge, i), at(lengths, i), at(y, i)); });
     const Tensor slope = work.isolated(work.ode.read(t, point).slope);
     work.assign_if(is_first, base, slope);
     tensors.assign(direction, [&](Value i) -> Value {
-      const Term change = work.element(slope, i) - work.element(tensors.contents(base), i);
-      const Term scaled = change * (t.like(1) / probe_length(work, y, i));
+      const Term change = (at(slope, i) - at(base, i)) * (t.like(1) / at(lengths, i));
       // The nudge may have left the domain of one equation, while the others still tell.
-      return select(is_first, work.element(tensors.contents(direction), i),
-                    select(is_finite(scaled), scaled, 0));
+      return select(is_first, at(direction, i), select(is_finite(change), change, 0));
     });
-    const Tensor image = tensors.contents(direction);
     earlier_growth.set(*growth);
-    growth.set(sum([&](Value i) -> Value { return abs(work.element(image, i)); }));
+    growth.set(sum([&](Value i) -> Value { return abs(at(direction, i)); }));
     scale.set(t.like(1) / *growth);
     const Term onwards = work.progress(*scale);
-    turn.set(sum([&](Value i) -> Value {
-      return abs(fma(work.element(image, i), -onwards, work.element(nudge, i)));
-    }));
+    turn.set(sum([&](Value i) -> Value { return abs(fma(at(direction, i), -onwards, at(nudge, i))); }));
   });
   // A growing mode keeps its direction. One that decays is reversed, which is a turn of 2.
   return (*growth / rate) * (*earlier_growth / rate) > 1 && *turn > 0.5;
@@ -88,13 +85,14 @@ constexpr double attempts_to_confirm = 5.5;
 
 }  // namespace
 
-Term looks_stiff(Workspace& work, Term t, const Tensor& y, Term size) {
-  constexpr std::int64_t iterations = 5;
-  const Term rate = size.like(0.5 * stability_limit(work.ode.method())) / size;
-  return has_mode_faster_than(work, t.with(Op::isolate), work.isolated(y), rate, iterations);
+Term looks_stiff(Workspace& work, StepControl& control, const Tensor& y) {
+  const Term rate = control.size().like(0.5 * stability_limit(work.ode.method())) / control.size();
+  const Tensor own = work.isolated(y);
+  return has_mode_faster_than(work, (*control.t).with(Op::isolate), own,
+                              probe_lengths(work, control.tolerances, own), rate);
 }
 
-StiffnessTest::StiffnessTest(Workspace& work, const StepControl& control)
+StiffnessTest::StiffnessTest(Workspace& work, StepControl& control)
     : work_(work),
       control_(control),
       rise_(work.t0.like(0)),
@@ -130,7 +128,7 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
 
   const Term is_held_back =
       work_.term(work_.flow.choose((pays || would_run_out) && may_grow && !has_stopped,
-                                   [&]() -> Value { return looks_stiff(work_, t, y, size); },
+                                   [&]() -> Value { return looks_stiff(work_, control_, y); },
                                    [&]() -> Value { return work_.truth(false); }));
   work_.failure.set_if(is_held_back && (*is_suspect_ || is_last_chance()), turned_stiff);
   is_suspect_.set(is_held_back);
