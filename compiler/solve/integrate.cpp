@@ -74,6 +74,7 @@ class Integrator {
     };
     flow_.branch(rarely(is_wanted), [&] {
       flow_.branch(unless_implied(events_.are_pending()), [&] {
+        events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
         const Point point = events_.resolve();
         stepper_->start(point.slope);
         control_.filling.restart(point.t);

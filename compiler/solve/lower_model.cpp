@@ -9,7 +9,6 @@
 #include "compiler/solve/events/span_rounding.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
-#include "compiler/solve/problem/blind_spots.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -51,7 +50,6 @@ class ModelLowering {
     declare_results();
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
     if (may_unroll_more_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
-    warn_of_blind_spots(ode, lowering_, y0, diagnostics);
 
     Workspace work(ode, lowering_, flow_, keys);
     work.fail_if(is_span_lost(work), Status::invalid);
