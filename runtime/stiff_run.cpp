@@ -1,7 +1,5 @@
 #include "runtime/stiff_run.hpp"
 
-#include <algorithm>
-
 namespace kernelc {
 
 StiffRun::Bound::Bound(const LoadedModule& module, const Description& first_description, const Binding& first,
@@ -17,8 +15,9 @@ StiffRun::StiffRun(std::shared_ptr<StiffLoader> loader, const Description& descr
     : loader_(std::move(loader)), first_description_(description), first_(binding), request_(request) {}
 
 void StiffRun::read_again() {
-  if (std::ranges::any_of(first_description_.inputs, &InputInfo::is_fitted)) bound_.reset();
-  if (bound_) bound_->fitting.do_shared_work();
+  if (!bound_) return;
+  bound_->fitting.follow_arrays();
+  bound_->fitting.do_shared_work();
 }
 
 bool StiffRun::find_rows() {

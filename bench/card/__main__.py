@@ -16,6 +16,7 @@ from bench.card.machine import cpu_name, gpu_name
 from bench.card.page.document import RESULTS, generated_files, section_text
 from bench.card.peers import NotRunError, version_of
 from bench.card.sections import (
+    auto_method,
     device_code,
     ensembles,
     events,
@@ -36,6 +37,7 @@ SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "start_up": start_up.measure,
     "large_models": large_models.measure,
     "stiff": stiff.measure,
+    "auto_method": auto_method.measure,
     "kernels": workloads.measure_kernels,
     "calls": workloads.measure_calls,
     "device_code": device_code.measure,

@@ -22,7 +22,9 @@ TEST_CASE_FIXTURE(Program, "a stop is no failure, a `var` is an input, and a fil
   CHECK(text_of("x.csv") == "speed,seen[0],seen[1],seen[2],status\n1,1,1,1,stopped\n2,2,2,nan,stopped\n");
 }
 
-TEST_CASE_FIXTURE(Program, "a stiff model that runs out of steps is told the remedy") {
+TEST_CASE_FIXTURE(Program, "a stiff model that runs out of steps under a named method is told the remedy") {
+  folder.write("decay.dsl",
+               "model decay { param k; state x = 1; x' = -k * x; solve { t1 = 1; method = dopri5 } }");
   const Outcome stiff = run("run decay.dsl --set k=1e7 --set max_steps=1000 --keep x");
   CHECK(stiff.status == 3);
   check_mentions(stiff.err, "the model looks stiff");

@@ -1,5 +1,6 @@
 // Arrays that the caller has on the GPU already.
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -91,6 +92,29 @@ TEST_CASE_FIXTURE(
     const Reals found = y.read();
     for (int row = 0; row < samples; ++row) REQUIRE((row == 77 || found[row] == 2 * row + 8));
   }
+}
+
+TEST_CASE_FIXTURE(Caller, "samples that turn stiff read and write their own rows there") {
+  constexpr std::int64_t samples = 400;
+  Reals rates(samples, 1);
+  for (const int row : {5, 6, 200, 399}) rates[row] = 1e6;
+  const OnGpu k = put(rates);
+  const OnGpu a = put(counting(samples));
+  OnGpu y = put(Reals(samples));
+  const OnGpu status = put(Reals(samples / 8));
+  const Model model = compile(
+      "model m { param k; param a; state y = a; y' = -k * (y - a - t) + 1 + exp(-k * t); solve { t1 = 2 } }");
+  const RunResult run =
+      model.run({.inputs = {{"k", k.view({samples})}, {"a", a.view({samples})}},
+                 .outputs = {{"y", y.view({samples})}, {"status", status.view({samples}, {}, Element::u8)}},
+                 .device_memory = 60'000,
+                 .stream = stream.get()});
+  CHECK(run.gpu->chunks > 2);
+  CHECK(run.turned_stiff == 4);
+  CHECK(run.status_counts[static_cast<int>(Status::ok)] == samples);
+  const Reals found = y.read();
+  for (int row = 0; row < samples; ++row)
+    REQUIRE(found[row] == doctest::Approx(row + 2 + 2 * std::exp(-2 * rates[row])));
 }
 
 TEST_CASE_FIXTURE(Caller, "those that cannot be used in place go through the host, at every run") {

@@ -6,6 +6,7 @@
 #include "tests/support/dense_output_cases.hpp"
 #include "tests/support/eventful_model.hpp"
 #include "tests/support/hard_event_cases.hpp"
+#include "tests/support/mixed_stiffness.hpp"
 #include "tests/support/models.hpp"
 
 namespace kernelc::testing {
@@ -48,7 +49,7 @@ TEST_CASE_FIXTURE(StandIn, "chunks carry results that an `array` sizes, and coun
       array times[n]; param k
       state y = 1; y' = -k * y
       output saved = y at times
-      solve { t1 = 1; rtol = 1e-8; atol = 1e-10; max_steps = 200 }
+      solve { t1 = 1; rtol = 1e-8; atol = 1e-10; max_steps = 200; method = dopri5 }
     })");
   std::vector<double> rates(150, 2);
   rates[7] = rates[140] = 1e6;
@@ -65,6 +66,29 @@ TEST_CASE_FIXTURE(StandIn, "chunks carry results that an `array` sizes, and coun
   CHECK(difference(chunked, whole) == "");
   CHECK(chunked.steps == whole.steps);
   CHECK(chunked.stiff_samples == 2);
+}
+
+TEST_CASE_FIXTURE(StandIn, "mild and stiff samples share a run on the GPU, in every mode and in chunks") {
+  using namespace mixed_stiffness;
+  const Model model = model_with("auto");
+  Request request;
+  give_rows(request, 0, 150).device = Device::cuda;
+  const RunResult whole = model.run(request);
+  check_solution(whole);
+  for (const Mode mode : all_modes) {
+    INFO(name_of(mode));
+    request.mode = mode;
+    request.device_memory = 0;
+    request.device_memory = model.run(request).gpu->bytes * 2 / 3;
+    const RunResult chunked = model.run(request);
+    CHECK(chunked.gpu->chunks > whole.gpu->chunks);
+    CHECK(difference(chunked, whole) == "");
+  }
+  for (const std::int64_t row : {3, 4, 122}) {
+    Request alone;
+    give_rows(alone, row, 1).device = Device::cuda;
+    CHECK(difference(whole, row, model.run(alone), 0, 1) == "");
+  }
 }
 
 }  // namespace kernelc::testing

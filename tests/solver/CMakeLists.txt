@@ -1,5 +1,5 @@
 kernelc_add_test(solver
-  SOURCES hard_cases_test.cpp kepler_test.cpp keys_test.cpp methods_test.cpp stiff_test.cpp
+  SOURCES auto_method_test.cpp hard_cases_test.cpp kepler_test.cpp keys_test.cpp methods_test.cpp stiff_test.cpp
   LIBRARIES kernelc_test_models kernelc_kepler_orbit)
 
 kernelc_add_test(events

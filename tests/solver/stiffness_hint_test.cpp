@@ -24,7 +24,7 @@ TEST_CASE("a sample that runs out of steps looks stiff only if stability held it
 }
 
 TEST_CASE("whether a sample looks stiff is no result, and is not counted for one that ends well") {
-  const Model model = model_of("state y = 1; y' = -1e4 * (y - cos(t))", "t1 = 1");
+  const Model model = model_of("state y = 1; y' = -1e4 * (y - cos(t))", "t1 = 1; method = dopri5");
   const RunResult run = model.run({.counts_stiff_samples = true});
   CHECK(status_of(run) == "ok");
   CHECK(run.stiff_samples == 0);

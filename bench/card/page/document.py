@@ -18,6 +18,7 @@ FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "start_up": tables.start_up,
     "large_models": tables.large_models,
     "stiff": tables.stiff,
+    "auto_method": tables.auto_method,
     "kernels": tables.kernels,
     "calls": tables.calls,
     "device_code": tables.device_code,

@@ -78,6 +78,23 @@ def stiff(record: Record) -> dict[str, str]:
     return {"table": table(heads, rows), "samples": f"{record['samples']:,}"}
 
 
+def cost_of_auto(model: Record) -> float:
+    return times_as_fast(model["named"]["seconds"], model["auto"]["seconds"])
+
+
+def auto_method(record: Record) -> dict[str, str]:
+    rows = (
+        [
+            name,
+            f"`{model['method']}`",
+            *(duration(model[arm]["seconds"], model["samples"]) for arm in ("named", "auto")),
+            number(cost_of_auto(model)),
+        ]
+        for name, model in record["models"].items()
+    )
+    return {"table": table(["Ensemble", "Method", "A sample", "Under `auto`", "Times as long"], rows)}
+
+
 def lead_in(comparison: Record) -> float:
     return times_as_fast(comparison["kernelc_seconds"], comparison["peer_seconds"])
 

@@ -14,6 +14,7 @@ MOST_FP64_INSTRUCTIONS = 520
 LEAST_SHARE_OF_PEAK = 0.55
 LEAST_LEADS_WITH_EVENTS = {"AVX-512": 5, "AVX2": 3.5}
 MOST_OVERHEADS = {"when": 1.15, "saved": 1.3}
+MOST_COST_OF_AUTO = 1.5
 # Beyond this multiple of the peer's error, a lead is not at about equal error.
 MOST_ERROR_RATIO = 3
 
@@ -91,6 +92,15 @@ def overhead_verdicts(record: Record) -> Iterator[Verdict]:
                 yield Verdict(*row)
 
 
+def auto_method_verdict(record: Record) -> Verdict:
+    row = "Stiff ensembles under `auto`: `rodas4`", f"at most {MOST_COST_OF_AUTO} times as long"
+    stiff = [model for model in record.get("models", {}).values() if model["method"] == "rodas4"]
+    if not stiff:
+        return Verdict(*row)
+    worst = max(map(tables.cost_of_auto, stiff))
+    return Verdict(*row, f"{number(worst)} times", outcome(worst <= MOST_COST_OF_AUTO))
+
+
 def verdicts(results: Record) -> Iterator[Verdict]:
     yield from kepler_verdicts(results.get("kepler", {}))
     for name in "lorenz", "oscillator", "pleiades":
@@ -99,6 +109,7 @@ def verdicts(results: Record) -> Iterator[Verdict]:
         yield by_lead(f"{name.capitalize()}: scalar C++", 3, lead, model["samples"])
     yield from event_verdicts(results.get("events", {}))
     yield from overhead_verdicts(results.get("events", {}).get("overheads", {}))
+    yield auto_method_verdict(results.get("auto_method", {}))
     start_up = results.get("start_up", {"arms": {}})
     for cache, tool, target in (("cold", "eagle", 5), ("cold", "Numba", 10), ("warm", "eagle", 50)):
         lead = tables.start_up_lead(start_up, tool, cache) if tool in start_up["arms"] else None

@@ -24,13 +24,17 @@ double stability_limit(const dsl::Tableau& method) {
 }
 
 /// How far the test moves each element, which is also its unit of length there. Rounding must not swamp that.
-/// An element that has no size yet is left out, with a length of 0.
+/// A length of 0 leaves an element out. Down a chain that is filling, each is far smaller than the one
+/// before, which would pass for a fast mode.
 Tensor probe_lengths(Workspace& work, Tolerances& tolerances, const Tensor& y) {
+  const Tensor atol = tolerances.absolute();
   return work.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
     const Term size = abs(work.element(y, i));
     const Term length = greater(tolerances.allowed(y, y, i), size * std::sqrt(size.epsilon()));
-    const Term is_sizeless = tolerances.is_filling(i) || length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
-    return select(is_sizeless, size.like(0), length);
+    const Term is_rising =
+        tolerances.is_filling(i) && work.element(atol, i) < length * 0.5 && work.is_sound();
+    const Term has_no_size = length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
+    return select(is_rising || has_no_size, size.like(0), length);
   });
 }
 
