@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/ir/builder.hpp"
+#include "compiler/ir/rewriter.hpp"
 #include "module/isa.hpp"
 #include "module/mode.hpp"
 
@@ -25,6 +25,8 @@ namespace kernelc::passes {
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
 /// than a test into selects.
 [[nodiscard]] ir::Function simplify(const ir::Function& function);
+/// Copies a region that `into` has captured likewise, but keeps its branches.
+[[nodiscard]] std::unique_ptr<ir::Rewriter> make_simplifier(const ir::Function& captured, ir::Builder& into);
 
 /// Forms fused multiply-adds, and multiplies by the reciprocals of what is constant through the steps,
 /// wherever the change in rounding can reach nothing but a solver's sums: never a comparison, the edge of a

@@ -15,6 +15,8 @@ class Simplifier : public Rewriter {
  public:
   explicit Simplifier(const Function& function)
       : Rewriter(function), never_negative_(find_never_negative(function)) {}
+  Simplifier(const Function& captured, Builder& into)
+      : Rewriter(captured, into), never_negative_(find_never_negative(captured)) {}
 
  private:
   [[nodiscard]] bool is(Value value, double number) const {
@@ -96,7 +98,7 @@ class Simplifier : public Rewriter {
     const Control& parts = source.control(old);
     const Value condition = translate(source[old][0]);
     // Whether an input is given is the same for a whole run, so that test is always foreseen.
-    if (build.known(condition) || build[condition].op == Op::given || !is_cheap(parts.body) ||
+    if (!own_builder || build.known(condition) || build[condition].op == Op::given || !is_cheap(parts.body) ||
         !is_cheap(parts.otherwise)) {
       return Rewriter::rewrite_branch(old);
     }
@@ -125,6 +127,10 @@ class WaitDropper : public Rewriter {
 Function drop_waits(const Function& function) { return WaitDropper(function).run(); }
 
 Function simplify(const Function& function) { return Simplifier(function).run(); }
+
+std::unique_ptr<Rewriter> make_simplifier(const Function& captured, Builder& into) {
+  return std::make_unique<Simplifier>(captured, into);
+}
 
 Function prune(const Function& function) { return Rewriter(function).run(); }
 

@@ -117,7 +117,12 @@ Interval ArcArithmetic::range(const Arc& arc) const {
   const Interval near = hull(arc);
   if (!arc.bounds) return near;
   const auto& [range, remainder] = *arc.bounds;
-  return {greater(near.low - remainder, range.low), lesser(near.high + remainder, range.high)};
+  return {greater(fma(remainder, -2, near.low), range.low), lesser(fma(remainder, 2, near.high), range.high)};
+}
+
+// An argument that turns round covers its range twice, which its hull allows for.
+Interval ArcArithmetic::reach(const Arc& arc) const {
+  return arc.bounds ? joined(hull(arc), range(arc)) : hull(arc);
 }
 
 Bounds ArcArithmetic::bounds(const Arc& arc) const {
@@ -197,7 +202,7 @@ Term ArcArithmetic::outgrows_cubic(const Arc& a, const Arc& b, const Arc& produc
 
 // A moderate power hides no more than a product does.
 Term ArcArithmetic::is_unresolved_power(const Arc& base, const Arc& exponent) const {
-  const Interval x = range(base);
+  const Interval x = reach(base);
   const Interval p = range(exponent);
   const Term steepness = greater(magnitude_of(p) * 0.5, 1);
   const Term by_base = !(p.low >= 1 && p.high <= 8) && leaves_disc(x, abs(centre_of(x)) / steepness);
@@ -207,8 +212,8 @@ Term ArcArithmetic::is_unresolved_power(const Arc& base, const Arc& exponent) co
 
 // Of atan2 and hypot, which are singular at the origin.
 Term ArcArithmetic::is_unresolved_pair(const Arc& a, const Arc& b) const {
-  const Interval x = range(a);
-  const Interval y = range(b);
+  const Interval x = reach(a);
+  const Interval y = reach(b);
   const Term radius = greater(abs(centre_of(x)), abs(centre_of(y)));
   return leaves_disc(x, radius) || leaves_disc(y, radius);
 }
@@ -216,8 +221,8 @@ Term ArcArithmetic::is_unresolved_pair(const Arc& a, const Arc& b) const {
 Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const {
   const Arc& a = operands[0];
   switch (node.op) {
-    case Op::sqrt: return nears_zero(range(a));
-    case Op::divide: return nears_zero(range(operands[1]));
+    case Op::sqrt: return nears_zero(reach(a));
+    case Op::divide: return nears_zero(reach(operands[1]));
     case Op::abs:
     case Op::copysign: return straddles_zero(range(a));
     case Op::min:
@@ -228,8 +233,19 @@ Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands
   const auto function = static_cast<Maths>(node.immediate);
   if (function == Maths::pow) return is_unresolved_power(a, operands[1]);
   if (arity(function) == 2) return is_unresolved_pair(a, operands[1]);
-  const Interval x = range(a);
+  const Interval x = reach(a);
   return leaves_disc(x, radius(function, centre_of(x)));
+}
+
+Arc ArcArithmetic::without_kink(const ir::Node& node, const Operands& operands, Arc result) const {
+  if (node.op != Op::abs && node.op != Op::min && node.op != Op::max) return result;
+  const Arc& a = operands[0];
+  const Arc b = node.op == Op::abs ? Arc{-a.first, -a.last, -a.first_rate, -a.last_rate} : operands[1];
+  const Interval lead = range(node.op == Op::abs ? a : difference(a, b));
+  const Term follows_a = node.op == Op::min ? lead.high < -lead.low : lead.high > -lead.low;
+  result.first_rate = select(follows_a, a.first_rate, b.first_rate);
+  result.last_rate = select(follows_a, a.last_rate, b.last_rate);
+  return result;
 }
 
 // A pole between the ends shows in the third difference of the quotient, however the rest behaves.
@@ -241,7 +257,7 @@ Bounds ArcArithmetic::bound_quotient(const Arc& a, const Arc& b, const Arc& resu
   const Interval inverse = chosen(straddles_zero(divisor), everything(one),
                                   chosen(divisor.low < 0, {-positive.high, -positive.low}, positive));
   const Bounds general = product_of(
-      through_function(inverse, nears_zero(divisor), share_of_remainder({divisor, remainder_of(b)})),
+      through_function(inverse, nears_zero(reach(b)), share_of_remainder({divisor, remainder_of(b)})),
       bounds(a));
   if (pole == Pole::real) return general;
 

@@ -54,6 +54,8 @@ class ArcArithmetic {
 
   /// Of a node that `Features` lists. It says no where an operand has no value.
   [[nodiscard]] Term is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const;
+  /// The result, with the rates of the operand that leads for most of the step, if the node has a kink in it.
+  [[nodiscard]] Arc without_kink(const ir::Node& node, const Operands& operands, Arc result) const;
   /// Of such a node's result.
   [[nodiscard]] Bounds bound_feature(const ir::Node& node, const Operands& operands, const Arc& result,
                                      Pole pole) const;
@@ -62,6 +64,7 @@ class ArcArithmetic {
 
  private:
   [[nodiscard]] Interval hull(const Arc& arc) const;
+  [[nodiscard]] Interval reach(const Arc& arc) const;
   [[nodiscard]] Arc difference(const Arc& a, const Arc& b) const;
   [[nodiscard]] Term call(dsl::Maths function, Term a, ir::Value b = ir::Value::none) const {
     return {build_, build_.maths(function, a, b)};

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/slopes.hpp"
 #include "compiler/lower/shadowing.hpp"
+#include "compiler/passes/passes.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -106,14 +107,15 @@ class ArcTracer : public lower::Shadowing {
     for (const Value operand : source[old].operands()) operands.push_back(arc_of(operand));
     Arc arc = differentiate(old, node, copy, operands);
     if (width(old) == bounded_width) {
+      if (features_.is_feature(old)) arc = arcs_.without_kink(node, operands, arc);
       arc.bounds = features_.is_feature(old)
                        ? arcs_.bound_feature(node, operands, arc, features_.pole_of(old))
                        : arcs_.bound(node, operands, arc);
-      if (node.op == Op::divide && features_.is_feature(old) && features_.pole_of(old) == Pole::real)
-        tallies[1] = crosses_pole() || changes_sign(operands[1]);
-    } else if (features_.is_feature(old) && !features_.is_implied(old)) {
-      tallies[0] = has_doubt() || arcs_.is_unresolved(node, operands, arc);
     }
+    if (!features_.is_feature(old) || features_.is_implied(old)) return shadows_of(arc);
+    if (!takes_bounds_) tallies[0] = has_doubt() || arcs_.is_unresolved(node, operands, arc);
+    if (node.op == Op::divide && features_.pole_of(old) == Pole::real)
+      tallies[1] = crosses_pole() || changes_sign(operands[1]);
     return shadows_of(arc);
   }
 
@@ -140,19 +142,27 @@ class ArcTracer : public lower::Shadowing {
   ArcArithmetic arcs_;
 };
 
+/// Small powers become products, which hide nothing.
+lower::Routine capture_simplified(Workspace& work, const Tensor& example,
+                                  const Enclosure::Function& function) {
+  const std::vector<Tensor> examples = {work.tensors.scalar(work.t0), example};
+  const lower::Routine written(work.lowering, examples, [&](const std::vector<Tensor>& arguments) {
+    return function(work.term(arguments[0].elements[0]), arguments[1]);
+  });
+  return {work.lowering, examples, [&](const std::vector<Tensor>& arguments) {
+            return written.call(*passes::make_simplifier(written.function(), work.build), arguments);
+          }};
+}
+
 }  // namespace
 
 Enclosure::Enclosure(Workspace& work, const Tensor& example, const Function& function, bool seeks_maxima)
-    : work_(work),
-      routine_(work.lowering, {work.tensors.scalar(work.t0), example},
-               [&](const std::vector<Tensor>& arguments) {
-                 return function(work.term(arguments[0].elements[0]), arguments[1]);
-               }),
-      features_(routine_, seeks_maxima) {}
+    : work_(work), routine_(capture_simplified(work, example, function)), features_(routine_, seeks_maxima) {}
 
-Term Enclosure::is_in_doubt(const Point& start, const Point& end) const {
-  if (is_trivial()) return work_.truth(false);
-  return ArcTracer(work_, routine_, features_, start, end, false).has_doubt();
+Enclosure::Glance Enclosure::glance(const Point& start, const Point& end) const {
+  if (is_trivial()) return {work_.truth(false), work_.truth(false)};
+  const ArcTracer tracer(work_, routine_, features_, start, end, false);
+  return {tracer.has_doubt(), tracer.crosses_pole()};
 }
 
 Enclosure::Finding Enclosure::examine(const Point& start, const Point& end) const {

@@ -11,6 +11,12 @@ class Enclosure {
  public:
   using Function = std::function<std::vector<Tensor>(Term t, const Tensor& y)>;
 
+  struct Glance {
+    /// If not, every remainder is 0 and no root hides.
+    Term is_in_doubt;
+    Term crosses_pole;
+  };
+
   struct Finding {
     /// Of the first result: how far each element may stray from what the two ends suggest, and its most.
     Tensor remainders;
@@ -26,8 +32,10 @@ class Enclosure {
 
   /// Whether it can never hide anything.
   [[nodiscard]] bool is_trivial() const { return features_.empty(); }
-  /// A cheap test. If it says no, every remainder is 0 and no root hides.
-  [[nodiscard]] Term is_in_doubt(const Point& start, const Point& end) const;
+  /// Whether its features are all poles that reach its results, so that one in doubt is sure to matter.
+  [[nodiscard]] bool has_only_poles() const { return features_.are_all_poles(); }
+  /// This costs little, and `examine` several evaluations.
+  [[nodiscard]] Glance glance(const Point& start, const Point& end) const;
   [[nodiscard]] Finding examine(const Point& start, const Point& end) const;
 
  private:

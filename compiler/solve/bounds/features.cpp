@@ -65,6 +65,31 @@ Features::Features(const lower::Routine& routine, bool seeks_maxima) : function_
   find_high_degrees(flow, sources_of(flow, searched, moves_));
   function_.walk(function_.body, [&](Value value) { is_empty_ &= !is_feature_[value]; });
   follows_feature_ = flow.smooth_dependents([&](Value value) -> bool { return is_feature_[value]; });
+  are_all_poles_ = finds_only_poles(flow);
+}
+
+bool Features::finds_only_poles(const ir::Dataflow& flow) const {
+  const auto is_quotient = [&](Value value) {
+    return is_feature_[value] && function_[value].op == Op::divide;
+  };
+  const ValueMap<bool> follows_quotient = flow.smooth_dependents(is_quotient);
+  Values divisors;
+  function_.walk(function_.body, [&](Value value) {
+    if (is_quotient(value) && steadiness_[function_[value][1]] != Steadiness::none)
+      divisors.push_back(function_[value][1]);
+  });
+  const ValueMap<bool> divides = sources_of(flow, divisors, moves_);
+  bool holds = true;
+  function_.walk(function_.body, [&](Value value) {
+    const Node& node = function_[value];
+    if (node.op == Op::event_function) holds &= node.immediate == 0 && !follows_feature_[node[1]];
+    if (!is_feature_[value]) return;
+    if (node.op == Op::sqrt)
+      holds &= divides[value] && !follows_quotient[node[0]];
+    else
+      holds &= is_quotient(value) && pole_of(value) == Pole::real && !follows_quotient[node[1]];
+  });
+  return holds;
 }
 
 bool Features::is_function(Value value) const {

@@ -14,6 +14,8 @@ class Features {
   Features(const lower::Routine& routine, bool seeks_maxima);
 
   [[nodiscard]] bool empty() const { return is_empty_; }
+  /// Whether each is a division by what may be 0, or a root of that, and no other follows from it.
+  [[nodiscard]] bool are_all_poles() const { return are_all_poles_; }
   /// These take a value or a buffer. One moves if it changes smoothly along a step, in a way that matters.
   [[nodiscard]] bool moves(ir::Value value) const { return moves_[value]; }
   [[nodiscard]] bool follows_feature(ir::Value value) const { return follows_feature_[value]; }
@@ -28,6 +30,7 @@ class Features {
   enum class Steadiness { none, either_sign, positive };
 
   [[nodiscard]] bool is_function(ir::Value value) const;
+  [[nodiscard]] bool finds_only_poles(const ir::Dataflow& flow) const;
   void find_steady(const ir::Region& region);
   void find_high_degrees(const ir::Dataflow& flow, const ir::ValueMap<bool>& is_searched);
   [[nodiscard]] Steadiness steadiness_of(const ir::Node& node) const;
@@ -40,6 +43,7 @@ class Features {
   ir::ValueMap<bool> follows_feature_;
   ir::ValueMap<Steadiness> steadiness_;
   bool is_empty_ = true;
+  bool are_all_poles_ = true;
 };
 
 }  // namespace kernelc::solve

@@ -29,6 +29,21 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
          (*is_unbounded && finding.crosses_pole);
 }
 
+Term Guard::is_stuck(Term t, Term t_next) const { return abs(t_next - t) <= work_.smallest_step(t) * 1.5; }
+
+// This spares the step a rare branch, and all that it would have to keep for one.
+StepControl::Verdict Guard::halve_in_doubt(const StepControl::Verdict& verdict,
+                                           const Enclosure::Glance& glance, Term t, Term t_next) const {
+  const Term applies = verdict.is_accepted && !work_.term(work_.keys.is_fixed);
+  const Term is_refused = applies && ((glance.is_in_doubt && abs(t_next - t) > work_.smallest_step(t) * 4) ||
+                                      glance.crosses_pole);
+  return {verdict.is_accepted && !is_refused,
+          select(applies && glance.crosses_pole && is_stuck(t, t_next), work_.code(Status::step_too_small),
+                 verdict.failure),
+          select(is_refused, work_.held(abs(t_next - t)) * 0.5, verdict.next_size),
+          verdict.error_to_remember};
+}
+
 StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, Step& step, Point start, Term t_next,
                                    Term is_attempt) {
   const bool has_conditions = work_.ode.switches().has_located();
@@ -43,7 +58,9 @@ StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, Step& st
   start.slope = slopes.first;
   const Point end{t_next, step.solution, slopes.last};
   const Term is_fixed = work_.term(work_.keys.is_fixed);
-  const Term is_in_doubt = equations.is_in_doubt(start, end);
+  const Enclosure::Glance glance = equations.glance(start, end);
+  if (equations.has_only_poles()) return halve_in_doubt(verdict, glance, start.t, t_next);
+  const Term is_in_doubt = glance.is_in_doubt;
   const Cell is_refused(work_.flow, work_.truth(false));
   const Cell failure(work_.flow, verdict.failure);
   const Cell next_size(work_.flow, verdict.next_size);
@@ -57,10 +74,9 @@ StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, Step& st
         select(*growth_ < 1, t_next.like(1), select(*growth_ < 8, *growth_ * 2, work_.never()));
     growth.set(select(*is_refused, shrinking, growing));
     const Term length = work_.held(abs(t_next - start.t));
-    const Term smallest = work_.held(work_.smallest_step(start.t));
-    const Term longest = greater(length * *growth, smallest);
+    const Term longest = greater(length * *growth, work_.held(work_.smallest_step(start.t)));
     next_size.set(select(is_fixed, longest, lesser(longest, verdict.next_size)));
-    failure.set_if(*is_refused && length <= smallest * 1.5, work_.code(Status::step_too_small));
+    failure.set_if(*is_refused && is_stuck(start.t, t_next), work_.code(Status::step_too_small));
   });
   next_growth_ = *growth;
   return {verdict.is_accepted && !*is_refused, *failure, *next_size, verdict.error_to_remember};

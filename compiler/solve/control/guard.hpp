@@ -20,6 +20,10 @@ class Guard {
  private:
   [[nodiscard]] Term is_too_long(const Enclosure& equations, Step& step, const Point& start,
                                  const Point& end);
+  [[nodiscard]] StepControl::Verdict halve_in_doubt(const StepControl::Verdict& verdict,
+                                                    const Enclosure::Glance& glance, Term t,
+                                                    Term t_next) const;
+  [[nodiscard]] Term is_stuck(Term t, Term t_next) const;
 
   Workspace& work_;
   StepControl& control_;

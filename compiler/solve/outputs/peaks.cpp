@@ -67,7 +67,7 @@ Term Peaks::may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& e
   const Point first{t.with(Op::isolate), work_.isolated(y), work_.isolated(slopes.first)};
   const Point last{end.t.with(Op::isolate), work_.isolated(end.y), work_.isolated(slopes.last)};
   const Heights::Frozen frozen(*heights_, first);
-  const Term is_in_doubt = heights_->enclosure(y).is_in_doubt(first, last);
+  const Term is_in_doubt = heights_->enclosure(y).glance(first, last).is_in_doubt;
   if (!heights_->have_switches()) return is_in_doubt;
   const EventValue at_end = heights_->event_function(last);
   return is_in_doubt || at_end.is_crossed || may_dip(heights_->event_function(first), at_end, abs(end.t - t));
