@@ -134,9 +134,8 @@ class Integrator {
   Term judge(const Attempt& attempt) {
     const Term t_next = attempt.end.t;
     const Term is_attempt = carries_phase() ? phase_.is(Phase::stepping) : work_.truth(true);
-    const StepControl::Verdict verdict = guard_.review(
-        control_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt),
-        *attempt.step, {*control_.t, state(), {}}, t_next, is_attempt);
+    const StepControl::Verdict verdict =
+        guard_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt);
     const Term is_blocked = is_attempt && events_.is_blocked(attempt.is_spoiled, attempt.end);
     const Term counts =
         is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);

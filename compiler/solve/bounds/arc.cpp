@@ -200,6 +200,29 @@ Term ArcArithmetic::outgrows_cubic(const Arc& a, const Arc& b, const Arc& produc
          fma(width_of(hull(product)), 0.5, noise);
 }
 
+std::optional<Term> ArcArithmetic::half_of(Term value) const {
+  const ir::Node node = build_[value];
+  return node.op == Op::add && node[0] == node[1] ? std::optional(Term(build_, node[0])) : std::nullopt;
+}
+
+Term ArcArithmetic::doubled_once(Term rate) const {
+  const ir::Node node = build_[rate];
+  if (node.op != Op::add) return rate;
+  const std::optional<Term> a = half_of({build_, node[0]});
+  const std::optional<Term> b = half_of({build_, node[1]});
+  return a && b && node[0] != node[1] ? (*a + *b) + (*a + *b) : rate;
+}
+
+// Every step of an orbit takes this test, of its squared distance. For a parabola it is as strict as the
+// hull's.
+Term ArcArithmetic::is_unresolved_root(const Arc& radicand) const {
+  const std::optional<Term> first = half_of(radicand.first_rate);
+  const std::optional<Term> last = half_of(radicand.last_rate);
+  if (radicand.bounds || !first || !last) return nears_zero(reach(radicand));
+  const Term fastest = greater(abs(first->with(Op::isolate)), abs(last->with(Op::isolate)));
+  return fastest * (abs(step_) * 3) > radicand.first.with(Op::isolate);
+}
+
 // A moderate power hides no more than a product does.
 Term ArcArithmetic::is_unresolved_power(const Arc& base, const Arc& exponent) const {
   const Interval x = reach(base);
@@ -221,7 +244,7 @@ Term ArcArithmetic::is_unresolved_pair(const Arc& a, const Arc& b) const {
 Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const {
   const Arc& a = operands[0];
   switch (node.op) {
-    case Op::sqrt: return nears_zero(reach(a));
+    case Op::sqrt: return is_unresolved_root(a);
     case Op::divide: return nears_zero(reach(operands[1]));
     case Op::abs:
     case Op::copysign: return straddles_zero(range(a));

@@ -52,6 +52,9 @@ class ArcArithmetic {
   /// Whether its cubic may have a minimum between the ends. If not, it passes 0 downwards at most once.
   [[nodiscard]] Term may_rise(const Arc& arc) const;
 
+  /// A rate that is a sum of doubles, as that of a sum of squares is, doubled only once.
+  [[nodiscard]] Term doubled_once(Term rate) const;
+
   /// Of a node that `Features` lists. It says no where an operand has no value.
   [[nodiscard]] Term is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const;
   /// The result, with the rates of the operand that leads for most of the step, if the node has a kink in it.
@@ -64,6 +67,8 @@ class ArcArithmetic {
 
  private:
   [[nodiscard]] Interval hull(const Arc& arc) const;
+  [[nodiscard]] std::optional<Term> half_of(Term value) const;
+  [[nodiscard]] Term is_unresolved_root(const Arc& radicand) const;
   [[nodiscard]] Interval reach(const Arc& arc) const;
   [[nodiscard]] Arc difference(const Arc& a, const Arc& b) const;
   [[nodiscard]] Term call(dsl::Maths function, Term a, ir::Value b = ir::Value::none) const {

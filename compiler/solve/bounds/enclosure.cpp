@@ -97,9 +97,10 @@ class ArcTracer : public lower::Shadowing {
       last_rates.at(i) = operands[i].last_rate;
     }
     const Term value = work_.term(build.add(at_start));
-    return {value, work_.term(copy),
-            chain_rule(build, at_start, value, first_rates, {}).value_or(value.like(0)),
-            chain_rule(build, node, copy, last_rates, {}).value_or(value.like(0))};
+    const auto rate = [&](const ir::Node& at_end, Value result, const ir::Tangents& rates) {
+      return arcs_.doubled_once(chain_rule(build, at_end, result, rates, {}).value_or(value.like(0)));
+    };
+    return {value, work_.term(copy), rate(at_start, value, first_rates), rate(node, copy, last_rates)};
   }
 
   Values make_shadows(Value old, const ir::Node& node, Value copy) override {

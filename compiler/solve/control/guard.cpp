@@ -29,38 +29,40 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
          (*is_unbounded && finding.crosses_pole);
 }
 
-Term Guard::is_stuck(Term t, Term t_next) const { return abs(t_next - t) <= work_.smallest_step(t) * 1.5; }
-
-// This spares the step a rare branch, and all that it would have to keep for one.
-StepControl::Verdict Guard::halve_in_doubt(const StepControl::Verdict& verdict,
-                                           const Enclosure::Glance& glance, Term t, Term t_next) const {
-  const Term applies = verdict.is_accepted && !work_.term(work_.keys.is_fixed);
-  const Term is_refused = applies && ((glance.is_in_doubt && abs(t_next - t) > work_.smallest_step(t) * 4) ||
-                                      glance.crosses_pole);
-  return {verdict.is_accepted && !is_refused,
-          select(applies && glance.crosses_pole && is_stuck(t, t_next), work_.code(Status::step_too_small),
-                 verdict.failure),
-          select(is_refused, work_.held(abs(t_next - t)) * 0.5, verdict.next_size),
-          verdict.error_to_remember};
+std::pair<Point, Point> Guard::ends_of(Step& step, const Tensor& y, Term t_next) {
+  const Term t = *control_.t;
+  const Step::Slopes slopes =
+      control_.filling.straightened(step.slopes_at_ends(), y, step.solution, t_next - t);
+  return {{t, y, slopes.first}, {t_next, step.solution, slopes.last}};
 }
 
-StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, Step& step, Point start, Term t_next,
-                                   Term is_attempt) {
-  const bool has_conditions = work_.ode.switches().has_located();
-  if (!work_.ode.can_adapt() && !has_conditions) return verdict;
+StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt) {
+  const auto by_error = [&](Term is_vetoed) {
+    return control_.judge(step, y, t_next, is_cut, is_attempt, is_vetoed);
+  };
+  const Term no = work_.truth(false);
+  if (!work_.ode.can_adapt() && !work_.ode.switches().has_located()) return by_error(no);
   const Enclosure equations(
-      work_, start.y, [&](Term t, const Tensor& y) { return work_.ode.read_with_event_functions(t, y); },
+      work_, y, [&](Term t, const Tensor& state) { return work_.ode.read_with_event_functions(t, state); },
       false);
-  if (equations.is_trivial()) return verdict;
-
-  const Step::Slopes slopes =
-      control_.filling.straightened(step.slopes_at_ends(), start.y, step.solution, t_next - start.t);
-  start.slope = slopes.first;
-  const Point end{t_next, step.solution, slopes.last};
-  const Term is_fixed = work_.term(work_.keys.is_fixed);
+  if (equations.is_trivial()) return by_error(no);
+  if (!equations.has_only_poles()) {
+    const StepControl::Verdict verdict = by_error(no);
+    const auto [start, end] = ends_of(step, y, t_next);
+    return review(verdict, equations, step, start, end, is_attempt);
+  }
+  // Asking no more spares the step a rare branch, and all that it would have to keep for one.
+  const auto [start, end] = ends_of(step, y, t_next);
   const Enclosure::Glance glance = equations.glance(start, end);
-  if (equations.has_only_poles()) return halve_in_doubt(verdict, glance, start.t, t_next);
-  const Term is_in_doubt = glance.is_in_doubt;
+  const Term can_shrink = abs(t_next - start.t) > work_.smallest_step(start.t) * 4;
+  return by_error((glance.is_in_doubt && can_shrink) || glance.crosses_pole);
+}
+
+StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, const Enclosure& equations,
+                                   Step& step, const Point& start, const Point& end, Term is_attempt) {
+  const bool has_conditions = work_.ode.switches().has_located();
+  const Term is_fixed = work_.term(work_.keys.is_fixed);
+  const Term is_in_doubt = equations.glance(start, end).is_in_doubt;
   const Cell is_refused(work_.flow, work_.truth(false));
   const Cell failure(work_.flow, verdict.failure);
   const Cell next_size(work_.flow, verdict.next_size);
@@ -71,12 +73,13 @@ StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, Step& st
     // Halving finds a feature, and a run of refusals gets to one at the step's very start sooner.
     const Term shrinking = greater(lesser(*growth_ * 0.8, 0.5), 0.1);
     const Term growing =
-        select(*growth_ < 1, t_next.like(1), select(*growth_ < 8, *growth_ * 2, work_.never()));
+        select(*growth_ < 1, end.t.like(1), select(*growth_ < 8, *growth_ * 2, work_.never()));
     growth.set(select(*is_refused, shrinking, growing));
-    const Term length = work_.held(abs(t_next - start.t));
+    const Term length = work_.held(abs(end.t - start.t));
     const Term longest = greater(length * *growth, work_.held(work_.smallest_step(start.t)));
     next_size.set(select(is_fixed, longest, lesser(longest, verdict.next_size)));
-    failure.set_if(*is_refused && is_stuck(start.t, t_next), work_.code(Status::step_too_small));
+    failure.set_if(*is_refused && length <= work_.smallest_step(start.t) * 1.5,
+                   work_.code(Status::step_too_small));
   });
   next_growth_ = *growth;
   return {verdict.is_accepted && !*is_refused, *failure, *next_size, verdict.error_to_remember};

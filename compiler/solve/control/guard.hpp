@@ -12,18 +12,19 @@ class Guard {
  public:
   Guard(Workspace& work, StepControl& control);
 
-  /// The verdict on an attempt from `start`, which error control has given.
-  [[nodiscard]] StepControl::Verdict review(const StepControl::Verdict& verdict, Step& step, Point start,
-                                            Term t_next, Term is_attempt);
+  /// Has error control judge an attempt, and may overrule it. The arguments are those of
+  /// `StepControl::judge`.
+  [[nodiscard]] StepControl::Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
+                                           Term is_attempt);
   void record_if(Term counts) const;
 
  private:
   [[nodiscard]] Term is_too_long(const Enclosure& equations, Step& step, const Point& start,
                                  const Point& end);
-  [[nodiscard]] StepControl::Verdict halve_in_doubt(const StepControl::Verdict& verdict,
-                                                    const Enclosure::Glance& glance, Term t,
-                                                    Term t_next) const;
-  [[nodiscard]] Term is_stuck(Term t, Term t_next) const;
+  [[nodiscard]] StepControl::Verdict review(const StepControl::Verdict& verdict, const Enclosure& equations,
+                                            Step& step, const Point& start, const Point& end,
+                                            Term is_attempt);
+  [[nodiscard]] std::pair<Point, Point> ends_of(Step& step, const Tensor& y, Term t_next);
 
   Workspace& work_;
   StepControl& control_;

@@ -136,7 +136,7 @@ Term StepControl::largest_error(const Tensor& y, const Tensor& solution, const s
 }
 
 StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
-                                        Term is_attempt) {
+                                        Term is_attempt, Term is_vetoed) {
   const Term overflow = work_.poison(step.solution);
   tolerances.observe_if(is_attempt, y);
   // Outside the branch below, so that the branch for elements that are filling is one of the step's own.
@@ -156,7 +156,8 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
       [&] {
-        keep(judge_adaptive(largest_error(y, step.solution, review.errors), overflow, t_next, is_cut));
+        keep(judge_adaptive(largest_error(y, step.solution, review.errors), overflow, t_next, is_cut,
+                            is_vetoed));
       });
   if (tolerances.may_be_scaled())
     next_size.set(lesser(greater(review.longest, work_.smallest_step(t_next)), *next_size));
@@ -170,9 +171,10 @@ StepControl::Verdict StepControl::judge_fixed(Term overflow) {
           *size_, *previous_error_};
 }
 
-StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut) {
+StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut,
+                                                 Term is_vetoed) {
   const Term is_sane = fma(error, 0, overflow).is(0);
-  const Term passed = is_sane && error <= 1;
+  const Term passed = is_sane && error <= 1 && !is_vetoed;
 
   // A wild trial stage may leave an array that the solution never does, so a fault counts only in an
   // attempt that is accurate, or cannot be made smaller.

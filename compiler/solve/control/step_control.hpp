@@ -21,7 +21,9 @@ class StepControl {
   /// Where the next attempt would end, if only the end of the span could cut it short.
   [[nodiscard]] Term next_time();
   /// Takes the flow's fault as the attempt's. One that `is_cut` short by an event does not slow the next.
-  [[nodiscard]] Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt);
+  /// One that `is_vetoed` fails whatever its error, unless the step is fixed.
+  [[nodiscard]] Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt,
+                              Term is_vetoed);
   /// Counts the attempt, and sets the next size.
   void record_if(Term counts, const Verdict& verdict);
   /// After an attempt that has been counted: a run of failures may be down to rounding.
@@ -50,7 +52,7 @@ class StepControl {
   Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1, const Tensor& atol);
   Term largest_error(const Tensor& y, const Tensor& solution, const std::vector<Tensor>& errors);
   Verdict judge_fixed(Term overflow);
-  Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut);
+  Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut, Term is_vetoed);
 
   Workspace& work_;
   Cell grid_point_;  ///< the number of the next, with a fixed step
