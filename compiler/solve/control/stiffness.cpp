@@ -126,7 +126,7 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
   const Term ahead = abs(work_.t1 - t) / size;
   // The stiff method takes some hundred steps itself, with linear algebra that grows with the states. It
   // starts from `t0`, and takes more and dearer steps over what was mild.
-  const Term pays = ahead > fma(made, 3, 250 + 2 * static_cast<double>(work_.ode.size()));
+  const Term pays = ahead > fma(made, 1.5, 200 + static_cast<double>(work_.ode.size()));
   const Term would_run_out = made + ahead > work_.term(keys.max_steps).to(t.type());
   const Term may_grow = !work_.term(keys.is_fixed) && size * 2 < abs(work_.term(keys.dt_max));
 
