@@ -74,6 +74,7 @@ class Integrator {
     };
     flow_.branch(rarely(is_wanted), [&] {
       flow_.branch(unless_implied(events_.are_pending()), [&] {
+        events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
         const Point point = events_.resolve();
         stepper_->start(point.slope);
         control_.filling.restart(point.t);
@@ -157,7 +158,7 @@ class Integrator {
     if (!has_events_ && peaks_.empty()) return work_.truth(false);
     const Term is_eventful =
         attempt.events.may_have_root || attempt.events.ends_on_instant || attempt.peaks.may_have_maximum;
-    return (has_passed && is_eventful).with(Op::waits);
+    return (has_passed && is_eventful && !control_.filling.has_acted()).with(Op::waits);
   }
 
   [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compiler/solve/events/equalities.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -25,7 +26,11 @@ Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
   const Values before =
       has_derivatives(work) ? ode.read(earlier, work.tensors.freeze(state)).switches.outcomes : Values{};
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (ode.switches().is_timed(i)) frozen_[i].set(before[i]);
+    if (ode.switches().is_equality(i)) {
+      frozen_[i].set_if(!is_finite(*frozen_[i]), work.term(before[i]));
+    } else if (ode.switches().is_timed(i)) {
+      frozen_[i].set(before[i]);
+    }
   }
   for (const Value holds : start.conditions) were_true_.emplace_back(work.flow, holds);
 
@@ -53,7 +58,8 @@ void Actions::set_equations(bool thaws_timed, bool thaws_located) {
   for (const Place& part : reference_) ode.setting.reference.push_back(work_.tensors.freeze(part));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     ode.setting.frozen.push_back(*frozen_[i]);
-    ode.setting.is_thawed.push_back(work_.truth(ode.switches().is_timed(i) ? thaws_timed : thaws_located));
+    ode.setting.is_thawed.push_back(
+        work_.truth(follows_argument(i) && (ode.switches().is_timed(i) ? thaws_timed : thaws_located)));
   }
 }
 
@@ -100,27 +106,55 @@ Values Actions::outcomes_after(Term t) {
   return work_.ode.read(later, work_.tensors.freeze(state_)).switches.outcomes;
 }
 
+void Actions::move_reference_if(Term condition) {
+  if (reference_.empty()) return;
+  work_.assign_if(condition, reference_[0], work_.tensors.scalar(*clock_));
+  work_.assign_if(condition, reference_[1], work_.tensors.freeze(state_));
+}
+
 // Gives the conditions.
 Values Actions::freeze_switches(Term t) {
   Ode& ode = work_.ode;
-  if (!reference_.empty()) {
-    work_.assign(reference_[0], work_.tensors.scalar(t));
-    work_.assign(reference_[1], work_.tensors.freeze(state_));
-  }
   const Values outcomes = outcomes_after(t);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (ode.switches().is_timed(i)) frozen_[i].set(outcomes[i]);
+    if (ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(outcomes[i]);
   }
   set_equations(false, true);
   const Reading now = ode.read(t, work_.tensors.freeze(state_));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
-    if (!ode.switches().is_timed(i)) frozen_[i].set(now.switches.outcomes[i]);
+    if (!ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(now.switches.outcomes[i]);
   }
   work_.fail_on(now.conditions_fault);
   return now.conditions;
 }
 
-void Actions::run(const dsl::Action& action, Term t, Value index) {
+// `revise` freezes the switches that do not simply follow their arguments, and says whether it has changed
+// any. That may bring others within reach of the equations.
+Values Actions::settle_switches(Term before_actions, const Revision& revise) {
+  // An `==` in the group compares its sides with those at the reference.
+  move_reference_if(!(before_actions && work_.truth(work_.ode.switches().has_grouped_equality())));
+  if (!work_.ode.switches().has_equality()) return freeze_switches(*clock_);
+  const std::vector<Cell> conditions = [&] {
+    std::vector<Cell> cells;
+    for (const Cell& was_true : were_true_) cells.emplace_back(work_.flow, *was_true);
+    return cells;
+  }();
+  const Cell goes_on(work_.flow, work_.truth(true));
+  const auto pass = [&](Value) {
+    const Values now = freeze_switches(*clock_);
+    for (std::size_t i = 0; i < now.size(); ++i) conditions[i].set(now[i]);
+    set_equations(false, false);
+    goes_on.set(revise(before_actions));
+  };
+  work_.flow.repeat(work_.build.integer(0), work_.build.integer(2 * std::ssize(frozen_) + 2), false, pass,
+                    goes_on.slot());
+  Values settled;
+  for (const Cell& condition : conditions) settled.push_back(*condition);
+  return settled;
+}
+
+// Says whether it may assign to a state.
+bool Actions::run(const dsl::Action& action, Term t, Value index) {
   const dsl::Model& model = work_.ode.model();
   set_equations_thawed();
   const Tensor y = work_.tensors.freeze(state_);
@@ -151,6 +185,7 @@ void Actions::run(const dsl::Action& action, Term t, Value index) {
     for (std::size_t i = 0; i < vars_.size(); ++i) work_.assign(vars_[i], evaluator.value_of(*model.vars[i]));
     has_stopped_.set(evaluator.flow[*evaluator.has_stopped]);
   });
+  return y.stored || evaluator.tensors.contents(state).elements != y.elements;
 }
 
 void Actions::set_clock(Term time, bool thaws_located) {
@@ -183,7 +218,7 @@ std::vector<Term> Actions::switch_times(const Reading& reading) {
 }
 
 // Also finds the time at which each condition turns true.
-void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
+void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise) {
   lower::Flow& flow = work_.flow;
   const auto read = [&] {
     set_equations(false, false);
@@ -192,7 +227,7 @@ void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
   const Reading start = read();
   const std::vector<Term> times = switch_times(start);
   const Values before = work_.ode.setting.frozen;
-  freeze_switches(*clock_);
+  settle_switches(work_.truth(true), revise);
   std::vector<Term> after;
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     after.push_back(*frozen_[i]);
@@ -221,29 +256,37 @@ void Actions::flip_in_turn(const std::vector<Cell>& turn_times) {
   });
 }
 
-Term Actions::take_instant() {
+Actions::Effect Actions::take_instant() {
   refreeze_if(work_.truth(true));
   const Cell last_time(work_.flow, select((*clock_).is(work_.t1), work_.t1, *clock_));
   std::vector<Cell> turn_times;
   while (turn_times.size() < were_true_.size()) turn_times.emplace_back(work_.flow, *clock_);
-  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times);
-  const Term any_ran = run_rounds(turn_times, last_time);
+  set_equations(false, false);
+  const Equalities equalities(work_, frozen_, *clock_, work_.tensors.freeze(state_));
+  const auto revise = [&](Term before_actions) {
+    return equalities.refreeze(*clock_, work_.tensors.freeze(state_), before_actions);
+  };
+  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times, revise);
+  const Effect effect = run_rounds(turn_times, last_time, revise);
+  if (work_.ode.switches().has_grouped_equality()) move_reference_if(work_.truth(true));
   set_clock(*last_time, true);
-  return any_ran;
+  return effect;
 }
 
-Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time) {
+Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
+                                    const Revision& revise) {
   // Actions that go on setting one another off for this long never end.
   constexpr std::int64_t most_rounds = 1000;
   lower::Flow& flow = work_.flow;
   const Cell any_ran(flow, work_.truth(false));
   if (work_.ode.model().actions.empty()) {
-    freeze_switches(*clock_);
-    return *any_ran;
+    settle_switches(work_.truth(true), revise);
+    return {*any_ran, *any_ran};
   }
+  const Cell any_kicked(flow, work_.truth(false));
   const Cell goes_on(flow, work_.truth(true));
   const auto round = [&](Value number) {
-    const Values conditions = freeze_switches(*clock_);
+    const Values conditions = settle_switches(work_.term(number).is(0), revise);
     goes_on.set(false);
     std::size_t when = 0;
     auto schedule = schedules_.begin();
@@ -251,7 +294,7 @@ Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_t
       const auto fire = [&](Value index, Term time) {
         set_clock(time, true);
         const Term had_stopped = *has_stopped_;
-        run(action, *clock_, index);
+        if (run(action, *clock_, index)) any_kicked.set(true);
         stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
         goes_on.set(true);
       };
@@ -269,7 +312,7 @@ Term Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_t
   };
   flow.repeat(work_.build.integer(0), work_.build.integer(most_rounds), false, round, goes_on.slot());
   work_.fail_if(*goes_on, Status::too_many_events);
-  return *any_ran;
+  return {*any_ran, *any_kicked};
 }
 
 }  // namespace kernelc::solve

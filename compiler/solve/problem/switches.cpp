@@ -41,17 +41,17 @@ bool is_partial(const Node& node, const ValueMap<bool>& changes) {
 
 Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all)
     : equations_(equations) {
-  if (marks.event_functions.empty() && marks.equalities.empty()) return;
+  if (marks.event_functions.empty()) return;
   const Function& function = equations.function();
   const Dataflow flow(function);
   const ValueMap<bool> moves = flow.smooth_dependents(
       [&](Value value) { return equations.reads_argument(value, 0) || equations.reads_argument(value, 1); });
-  for (const auto& [a, b, span] : marks.equalities) {
-    if ((moves[a] || moves[b]) && std::ranges::count(fleeting_, span) == 0) fleeting_.push_back(span);
-  }
   const ValueMap<bool> is_curved = flow.smooth_dependents([&](Value value) {
     return equations.reads_argument(value, 1) || (moves[value] && !keeps_affine(function[value], moves));
   });
+
+  const ValueMap<bool> feels_state =
+      flow.smooth_dependents([&](Value value) { return equations.reads_argument(value, 1); });
 
   const LoopNesting loops(function, flow);
   std::size_t function_of_group = 0;
@@ -68,6 +68,8 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
       has_one_in_iteration_ = true;
       continue;
     }
+    has_one_of_state_ |= feels_state[argument];
+    if (joins_group && marks.equalities.contains(discontinuity)) grouped_equalities_.insert(discontinuity);
     if (!is_curved[argument]) straight_lines_.insert(event_function);
     has_one_in_fixed_loop_ |= joins_group && !loops.is_in_open_loop[discontinuity];
     if (joins_group && group_) {
@@ -78,6 +80,7 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
     if (joins_group) std::tie(group_, function_of_group) = std::pair(count(), event_function_count());
     const auto [known, is_new] = switches_.try_emplace(discontinuity, count());
     if (is_new) kinds_.push_back(joins_group || is_curved[argument] ? Kind::located : Kind::timed);
+    if (!joins_group && marks.equalities.contains(discontinuity)) equalities_.insert(known->second);
     event_functions_[event_function] = event_function_count();
     switch_of_function_.push_back(known->second);
   }
@@ -221,6 +224,11 @@ class Switches::Copier : public lower::Shadowing {
     }
     if (node.op == Op::outcome && found_.switches_.contains(source[old][0])) {
       const Value discontinuity = source[old][0];
+      if (found_.grouped_equalities_.contains(discontinuity)) {
+        // Sides that have crossed since the point of reference have met.
+        const Term now(build, translate(source[discontinuity][0]));
+        return select(is_finite(Term(build, node[0])) || now.is(Term(build, node[0])), now, 0);
+      }
       return build.select(setting_.is_thawed[found_.switches_.at(discontinuity)],
                           translate(source[discontinuity][0]), node[0]);
     }

@@ -41,6 +41,12 @@ class Switches {
   [[nodiscard]] bool has_timed() const { return std::ranges::count(kinds_, Kind::timed) > 0; }
   [[nodiscard]] bool has_located() const { return std::ranges::count(kinds_, Kind::located) > 0; }
   [[nodiscard]] bool has_group() const { return group_.has_value(); }
+  [[nodiscard]] bool has_one_of_state() const { return has_one_of_state_; }
+  /// An `==` in a condition. It has two event functions in a row, for the sides' difference falling and
+  /// rising.
+  [[nodiscard]] bool is_equality(std::size_t which) const { return equalities_.contains(which); }
+  [[nodiscard]] bool has_equality() const { return !equalities_.empty(); }
+  [[nodiscard]] bool has_grouped_equality() const { return !grouped_equalities_.empty(); }
   [[nodiscard]] std::size_t event_function_count() const { return switch_of_function_.size(); }
   [[nodiscard]] std::size_t switch_of(std::size_t event_function) const {
     return switch_of_function_[event_function];
@@ -58,8 +64,6 @@ class Switches {
 
   /// Whether a loop that converges has a discontinuity, which is left to follow its argument.
   [[nodiscard]] bool has_one_in_iteration() const { return has_one_in_iteration_; }
-  /// The `==`s in conditions that would hold only in passing.
-  [[nodiscard]] const std::vector<dsl::Span>& fleeting() const { return fleeting_; }
   [[nodiscard]] bool has_one_in_fixed_loop() const { return has_one_in_fixed_loop_; }
 
   [[nodiscard]] SwitchSetting all_thawed(ir::Builder& build) const;
@@ -85,16 +89,18 @@ class Switches {
   std::map<ir::Value, std::size_t> switches_;
   std::map<ir::Value, std::size_t> event_functions_;
   std::vector<Kind> kinds_;
+  std::set<std::size_t> equalities_;
   std::vector<bool> guards_domain_;
   std::vector<bool> is_trigger_;
   bool may_block_ = false;
   bool conditions_may_change_ = true;
   std::vector<std::size_t> switch_of_function_;
   std::optional<std::size_t> group_;
+  std::set<ir::Value> grouped_equalities_;
   std::set<ir::Value> straight_lines_;  ///< the event functions that are affine in `t`
   ir::ValueMap<bool> needs_reference_;
   bool has_one_in_iteration_ = false;
-  std::vector<dsl::Span> fleeting_;
+  bool has_one_of_state_ = false;
   bool has_one_in_fixed_loop_ = false;
 };
 
