@@ -82,7 +82,8 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor
 }
 
 // A test costs every lane about a step, so the fewer steps are at stake, the later it comes. With steps of
-// which the span holds n, it waits `patience / n` attempts, on top of as many as there have been.
+// which the span holds n, it waits `patience / n` attempts, on top of once or twice as many as there have
+// been.
 constexpr double patience = 5e4;
 constexpr double attempts_to_settle = 12;
 constexpr double attempts_to_confirm = 5.5;
@@ -136,7 +137,8 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
                                    [&]() -> Value { return work_.truth(false); }));
   work_.failure.set_if(is_held_back && (*is_suspect_ || is_last_chance()), turned_stiff);
   is_suspect_.set(is_held_back);
-  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -made)));
+  const Term wait = made + lesser(made, 100);
+  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -wait)));
 }
 
 }  // namespace kernelc::solve
