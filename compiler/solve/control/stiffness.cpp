@@ -82,7 +82,8 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor
 }
 
 // A test costs every lane about a step, so the fewer steps are at stake, the later it comes. With steps of
-// which the span holds n, it waits `patience / n` attempts, on top of as many as there have been.
+// which the span holds n, it waits `patience / n` attempts, on top of once or twice as many as there have
+// been.
 constexpr double patience = 5e4;
 constexpr double attempts_to_settle = 12;
 constexpr double attempts_to_confirm = 5.5;
@@ -126,7 +127,7 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
   const Term ahead = abs(work_.t1 - t) / size;
   // The stiff method takes some hundred steps itself, with linear algebra that grows with the states. It
   // starts from `t0`, and takes more and dearer steps over what was mild.
-  const Term pays = ahead > fma(made, 3, 250 + 2 * static_cast<double>(work_.ode.size()));
+  const Term pays = ahead > fma(made, 1.5, 200 + static_cast<double>(work_.ode.size()));
   const Term would_run_out = made + ahead > work_.term(keys.max_steps).to(t.type());
   const Term may_grow = !work_.term(keys.is_fixed) && size * 2 < abs(work_.term(keys.dt_max));
 
@@ -136,7 +137,8 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
                                    [&]() -> Value { return work_.truth(false); }));
   work_.failure.set_if(is_held_back && (*is_suspect_ || is_last_chance()), turned_stiff);
   is_suspect_.set(is_held_back);
-  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -made)));
+  const Term wait = made + lesser(made, 100);
+  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -wait)));
 }
 
 }  // namespace kernelc::solve
