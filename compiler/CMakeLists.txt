@@ -18,7 +18,8 @@ add_library(kernelc_compiler STATIC
   solve/control/first_step.cpp solve/control/retrace.cpp solve/control/step_control.cpp solve/control/stiffness.cpp
   solve/events/actions.cpp solve/events/event_functions.cpp solve/events/events.cpp solve/events/root_search.cpp
   solve/events/schedule.cpp solve/events/time_order.cpp solve/events/span_rounding.cpp
-  solve/events/equalities.cpp solve/events/steep_rise.cpp
+  solve/events/equalities.cpp solve/events/steep_rise.cpp solve/events/arrivals.cpp solve/events/sliding.cpp
+  solve/problem/elimination.cpp solve/problem/sliding_field.cpp solve/problem/surfaces.cpp
   solve/integrate.cpp solve/lower_model.cpp solve/workspace.cpp
   solve/outputs/heights.cpp solve/outputs/peaks.cpp solve/outputs/saved_values.cpp
   solve/problem/ode.cpp solve/problem/structure.cpp solve/problem/switches.cpp

@@ -49,7 +49,7 @@ Value Discontinuities::equality(Value a, Value b, dsl::Span span) {
          {select(frozen < 0, gap.like(1), band + gap), select(frozen < apart, band - gap, 1)})
       add_event_function(frozen, distance, select(are_equal, distance < 0, distance <= 0), span);
   }
-  return holds || is_finite(frozen.with(Op::outcome));
+  return is_finite(frozen.with(Op::outcome));
 }
 
 Term Discontinuities::sign_bit(Value x, bool is_cut, dsl::Span span) {

@@ -6,11 +6,43 @@
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
+namespace {
+
+bool is_read_by_equations(const Ode& ode, const dsl::Variable& variable) {
+  const std::vector<const dsl::Variable*>& vars = ode.model().vars;
+  const auto var = std::ranges::find(vars, &variable);
+  if (var == vars.end()) return variable.role == dsl::Variable::Role::state;
+  const lower::Routine& equations = ode.equations();
+  const ir::Dataflow flow(equations.function());
+  const ir::ValueMap<bool> reads =
+      flow.dependents([&](Value value) { return equations.reads_argument(value, 2 + (var - vars.begin())); });
+  const Tensor& slope = equations.result(0);
+  return slope.stored
+             ? reads[flow.value_of(slope.stored->buffer)]
+             : std::ranges::any_of(slope.elements, [&](Value element) -> bool { return reads[element]; });
+}
+
+/// Whether it may stop the sample, or change a state or the equations.
+bool may_change_course(const Ode& ode, const dsl::Block& block) {
+  return std::ranges::any_of(block, [&](const dsl::Stmt& statement) {
+    if (const auto* assign = std::get_if<dsl::Assign>(&statement.node))
+      return is_read_by_equations(ode, *assign->variable);
+    if (const auto* choice = std::get_if<dsl::If>(&statement.node))
+      return may_change_course(ode, choice->then_block) || may_change_course(ode, choice->else_block);
+    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return may_change_course(ode, loop->body);
+    if (const auto* loop = std::get_if<dsl::While>(&statement.node))
+      return may_change_course(ode, loop->body);
+    return std::holds_alternative<dsl::Stop>(statement.node);
+  });
+}
+
+}  // namespace
 
 Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
     : work_(work),
       state_(state),
       clock_(clock),
+      sliding_(work, state, clock, frozen_),
       is_thawed_(work.flow, work.truth(false)),
       has_stopped_(work.flow, work.truth(false)) {
   Ode& ode = work.ode;
@@ -54,6 +86,7 @@ Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
 void Actions::set_equations(bool thaws_timed, bool thaws_located) {
   Ode& ode = work_.ode;
   for (std::size_t i = 0; i < vars_.size(); ++i) ode.vars[i] = work_.tensors.freeze(vars_[i]);
+  sliding_.set_equations();
   ode.setting = {};
   for (const Place& part : reference_) ode.setting.reference.push_back(work_.tensors.freeze(part));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
@@ -133,7 +166,7 @@ Values Actions::freeze_switches(Term t) {
 Values Actions::settle_switches(Term before_actions, const Revision& revise) {
   // An `==` in the group compares its sides with those at the reference.
   move_reference_if(!(before_actions && work_.truth(work_.ode.switches().has_grouped_equality())));
-  if (!work_.ode.switches().has_equality()) return freeze_switches(*clock_);
+  if (!work_.ode.switches().has_equality() && !sliding_.is_possible()) return freeze_switches(*clock_);
   const std::vector<Cell> conditions = [&] {
     std::vector<Cell> cells;
     for (const Cell& was_true : were_true_) cells.emplace_back(work_.flow, *was_true);
@@ -146,7 +179,7 @@ Values Actions::settle_switches(Term before_actions, const Revision& revise) {
     set_equations(false, false);
     goes_on.set(revise(before_actions));
   };
-  work_.flow.repeat(work_.build.integer(0), work_.build.integer(2 * std::ssize(frozen_) + 2), false, pass,
+  work_.flow.repeat(work_.build.integer(0), work_.build.integer(2 * std::ssize(frozen_) + 4), false, pass,
                     goes_on.slot());
   Values settled;
   for (const Cell& condition : conditions) settled.push_back(*condition);
@@ -263,18 +296,24 @@ Actions::Effect Actions::take_instant() {
   while (turn_times.size() < were_true_.size()) turn_times.emplace_back(work_.flow, *clock_);
   set_equations(false, false);
   const Equalities equalities(work_, frozen_, *clock_, work_.tensors.freeze(state_));
-  const auto revise = [&](Term before_actions) {
+  Sliding::Instant sliding(sliding_);
+  const auto refreeze = [&](Term before_actions) {
     return equalities.refreeze(*clock_, work_.tensors.freeze(state_), before_actions);
   };
-  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times, revise);
-  const Effect effect = run_rounds(turn_times, last_time, revise);
+  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times, refreeze);
+  sliding.enter();
+  const auto revise = [&](Term before_actions) {
+    const Term has_changed = refreeze(before_actions);
+    return has_changed || sliding.revise();
+  };
+  const Effect effect = run_rounds(turn_times, last_time, revise, sliding);
   if (work_.ode.switches().has_grouped_equality()) move_reference_if(work_.truth(true));
   set_clock(*last_time, true);
   return effect;
 }
 
 Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
-                                    const Revision& revise) {
+                                    const Revision& revise, const Sliding::Instant& sliding) {
   // Actions that go on setting one another off for this long never end.
   constexpr std::int64_t most_rounds = 1000;
   lower::Flow& flow = work_.flow;
@@ -302,7 +341,10 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
         schedule++->take_due(*clock_, fire);
         continue;
       }
-      const Term fires = work_.term(conditions[when]) && !*were_true_[when];
+      // An action that may keep the sample from sliding gets its chance.
+      const bool may_intervene = sliding_.is_possible() && may_change_course(work_.ode, action.body);
+      const Term held = work_.truth(may_intervene) && work_.term(number).is(0) && sliding.held_beyond(when);
+      const Term fires = (work_.term(conditions[when]) || held) && !*were_true_[when];
       were_true_[when].set(conditions[when]);
       const Term time = select(work_.term(number).is(0), *turn_times[when++], *clock_);
       flow.branch(fires, [&] { fire(Value::none, time); });

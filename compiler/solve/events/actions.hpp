@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "compiler/solve/events/schedule.hpp"
+#include "compiler/solve/events/sliding.hpp"
 
 namespace kernelc::solve {
 
@@ -47,7 +48,8 @@ class Actions {
   Values freeze_switches(Term t);
   Values settle_switches(Term before_actions, const Revision& revise);
   bool run(const dsl::Action& action, Term t, Value index);
-  Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time, const Revision& revise);
+  Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time, const Revision& revise,
+                    const Sliding::Instant& sliding);
 
   // Things that happen at one instant may each move in their own way with the inputs, so for derivatives the
   // clock is set to the time of each in turn.
@@ -63,6 +65,7 @@ class Actions {
   std::vector<Place> reference_;  ///< of the group of switches
   std::vector<Cell> were_true_;
   std::deque<Schedule> schedules_;
+  Sliding sliding_;
   Cell is_thawed_;
   Cell has_stopped_;
 };

@@ -47,11 +47,14 @@ Term Equalities::refreeze(Term t, const Tensor& y, Term before_actions) const {
   for (const Gap& gap : measure(t, y)) {
     const Cell& frozen = frozen_[gap.which];
     const Term distance = abs(gap.value);
+    const Values& slots = work_.ode.sliding.slots;
+    const Term slides = slots.empty() ? work_.truth(false) : work_.term(slots[gap.which]) >= 0;
     const Term is_near = distance <= gap.blur;
     const Term stays =
         (arrival->has_met && before_actions) || (arrival->is_equal && distance <= arrival->distance * 2);
     const Term band = greater(select(stays, arrival->band, 0), gap.blur * 2);
-    const Term outcome = select(is_near || stays, band, select(gap.value < 0, -work_.never(), work_.never()));
+    const Term outcome =
+        select(is_near || stays || slides, band, select(gap.value < 0, -work_.never(), work_.never()));
     has_changed = has_changed || !(outcome.is(*frozen) || (is_finite(outcome) && is_finite(*frozen)));
     frozen.set(outcome);
     ++arrival;

@@ -14,7 +14,9 @@ EventFunctions::EventFunctions(Workspace& work, const Actions& actions)
       last_root_(work.flow, -work.never()),
       crowded_roots_(work.flow, work.t0.like(0)) {
   const Switches& switches = work.ode.switches();
-  while (carried_.size() < switches.event_function_count() + std::size_t{switches.has_one_in_iteration()})
+  const std::size_t exits = 2 * work.ode.sliding.leaders.size();
+  while (carried_.size() <
+         switches.event_function_count() + exits + std::size_t{switches.has_one_in_iteration()})
     carried_.push_back(
         {{work.flow, work.t0.like(1)}, {work.flow, work.t0.like(0)}, {work.flow, work.never()}});
 }
@@ -45,11 +47,19 @@ EventValues EventFunctions::at(const Point& point, const Reading& reading) const
   EventValues all;
   Term any_crossed = work_.truth(false);
   if (ode.switches().event_function_count() > 0) {
-    const Values rates = ode.rates(point.t, point.y, point.slope,
-                                   [&](Value t, const Tensor& y) { return ode.read(t, y).switches.values; });
+    const auto joined = [](Values first, const Values& second) {
+      first.insert(first.end(), second.begin(), second.end());
+      return first;
+    };
+    const Values values = joined(reading.switches.values, reading.exits);
+    const Values are_crossed = joined(reading.switches.are_crossed, reading.are_exits_crossed);
+    const Values rates = ode.rates(point.t, point.y, point.slope, [&](Value t, const Tensor& y) {
+      const Reading moving = ode.read(t, y);
+      return joined(moving.switches.values, moving.exits);
+    });
     for (std::size_t i = 0; i < rates.size(); ++i) {
-      all.push_back({work_.term(reading.switches.values[i]), work_.progress(work_.term(rates[i])),
-                     work_.term(reading.switches.are_crossed[i])});
+      all.push_back(
+          {work_.term(values[i]), work_.progress(work_.term(rates[i])), work_.term(are_crossed[i])});
       any_crossed = any_crossed || all.back().is_crossed;
     }
   }

@@ -6,8 +6,8 @@
 
 namespace kernelc::solve {
 
-/// The functions whose roots end a step: one or two for each switch, in the equations or in a condition.
-/// A sample carries their values where it stands.
+/// The functions whose roots end a step: one or two for each switch, in the equations or in a condition,
+/// and the exits from sliding. A sample carries their values where it stands.
 class EventFunctions {
  public:
   /// Where a step ends once its roots are known.

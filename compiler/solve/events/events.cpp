@@ -65,13 +65,13 @@ Term Events::limit(Term t_next) const { return select(reaches_tstop(t_next), *ts
 
 Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
                                    const std::optional<Interpolant>& sketch) const {
-  if (!exist_) return {{}, work_.truth(false), work_.truth(false)};
+  if (!exist_) return {{}, work_.truth(false), work_.truth(false), work_.truth(false)};
   const EventValues values = functions_.at(end, reading);
   const Term has_changed = work_.ode.switches().conditions_may_change()
                                ? actions_.has_changed(reading.conditions)
                                : work_.truth(false);
   return {values, functions_.may_have_root(values, abs(end.t - *control_.t), sketch),
-          reaches_tstop(end.t) || has_changed};
+          reaches_tstop(end.t) || has_changed, work_.term(reading.has_drifted)};
 }
 
 Term Events::is_blocked(Term is_spoiled, const Point& end) const {
@@ -90,7 +90,8 @@ void Events::note_releases_if(Term reaches_end, const Outlook& outlook) const {
 void Events::move_if(Term has_moved, const Outlook& outlook) const {
   functions_.move_if(has_moved, outlook.values);
   actions_.refreeze_if(has_moved && !phase_.is(Phase::retracing));
-  phase_.set_if(has_moved && outlook.ends_on_instant, Phase::at_instant);
+  const Term has_drifted = outlook.has_drifted && !phase_.is(Phase::retracing);
+  phase_.set_if(has_moved && (outlook.ends_on_instant || has_drifted), Phase::at_instant);
 }
 
 Term Events::are_pending() const {

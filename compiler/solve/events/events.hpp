@@ -17,6 +17,7 @@ class Events {
     EventValues values;
     Term may_have_root;
     Term ends_on_instant;
+    Term has_drifted;  ///< off a surface, which an instant mends
   };
 
   [[nodiscard]] static bool exist_in(const Ode& ode) {

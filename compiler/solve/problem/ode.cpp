@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/passes/passes.hpp"
+#include "compiler/solve/problem/sliding_field.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -29,7 +30,12 @@ Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment&
   equations_.function().walk(equations_.function().body, [&](Value) { ++nodes; });
   if (nodes * method().a.size() > ir::most_nodes) throw ir::TooLarge();
   setting = switches_.all_thawed(lowering.build);
+  std::vector<SurfaceFamily> surfaces = find_surfaces(equations_, switches_, lowering.discontinuities);
+  if (!surfaces.empty())
+    sliding_field_ = std::make_unique<SlidingField>(*this, lowering, std::move(surfaces), y0);
 }
+
+Ode::~Ode() = default;
 
 lower::Environment Ode::at(Value t, const Tensor& y) const {
   lower::Environment moment{.outer = &params_, .depth = lowering_.build.position().depth};
@@ -74,10 +80,14 @@ lower::Routine Ode::capture(const Tensor& y0) {
 }
 
 Reading Ode::read(Value t, const Tensor& y) {
+  return sliding_field_ ? sliding_field_->read(t, y) : read_one_side(t, y, setting);
+}
+
+Reading Ode::read_one_side(Value t, const Tensor& y, const SwitchSetting& side) {
   std::vector<Tensor> arguments = {scalar(t), y};
   arguments.insert(arguments.end(), vars.begin(), vars.end());
-  Reading reading{};
-  const std::vector<Tensor> results = switches_.call(lowering_.build, arguments, setting, reading.switches);
+  Reading reading{.has_drifted = lowering_.build.boolean(false)};
+  const std::vector<Tensor> results = switches_.call(lowering_.build, arguments, side, reading.switches);
   reading.slope = results[0];
   reading.fault = results[1].elements[0];
   reading.conditions_fault = results[2].elements[0];
@@ -87,9 +97,15 @@ Reading Ode::read(Value t, const Tensor& y) {
 }
 
 std::vector<Tensor> Ode::read_with_event_functions(Value t, const Tensor& y) {
+  return sliding_field_ ? sliding_field_->read_with_event_functions(t, y)
+                        : read_one_side_with_event_functions(t, y, setting);
+}
+
+std::vector<Tensor> Ode::read_one_side_with_event_functions(Value t, const Tensor& y,
+                                                            const SwitchSetting& side) {
   std::vector<Tensor> arguments = {scalar(t), y};
   arguments.insert(arguments.end(), vars.begin(), vars.end());
-  return switches_.call_with_event_functions(lowering_.build, arguments, setting);
+  return switches_.call_with_event_functions(lowering_.build, arguments, side);
 }
 
 Tensor Ode::derivative(Value t, const Tensor& y) {
@@ -117,8 +133,11 @@ Linearisation Ode::linearise(Value t, const Tensor& y) {
           column < size() ? equations_.argument(1).elements[column] : equations_.argument(0).elements[0];
       const ir::ValueMap<bool> feels_it =
           flow.smooth_dependents([&](Value value) { return value == unknown; });
+      const std::vector<bool> feels_while_sliding =
+          sliding_field_ ? sliding_field_->rows_that_feel(column < size() ? column : -1)
+                         : std::vector<bool>(size());
       for (std::int64_t row = 0; row < size(); ++row) {
-        if (!feels_it[equations_.result(0).elements[row]]) continue;
+        if (!feels_it[equations_.result(0).elements[row]] && !feels_while_sliding[row]) continue;
         // None takes fewer nodes than this.
         if (4 * entries.size() > ir::most_nodes) throw ir::TooLarge();
         entries.push_back({row, column, Value::none});

@@ -39,7 +39,22 @@ struct Reading {
   Values conditions;
   Value conditions_fault;
   SwitchReading switches;
+  /// Two event functions for each slot of a `SlidingField`, whose roots are where the sample leaves it.
+  Values exits;
+  Values are_exits_crossed;
+  Value has_drifted;  ///< off a surface that it slides on
 };
+
+/// The surfaces that a sample slides on.
+struct SlidingSetting {
+  Values leaders;       ///< for each slot, the event function that defines its surface, or -1
+  Values slots;         ///< for each switch, the slot on whose surface it lies, or -1
+  Values far_outcomes;  ///< and its outcome on the other side of that
+  Value direction;
+  Value tolerance;  ///< of the drift
+};
+
+class SlidingField;
 
 /// The derivatives of f at one point, without those that are 0 everywhere.
 struct Linearisation {
@@ -59,12 +74,18 @@ class Ode {
  public:
   Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
       const Tensor& y0, std::vector<Tensor> initial_vars);
+  ~Ode();
+  Ode(const Ode&) = delete;
+  Ode& operator=(const Ode&) = delete;
 
   [[nodiscard]] const dsl::Model& model() const { return model_; }
   [[nodiscard]] std::int64_t size() const { return model_.state_size(); }
   [[nodiscard]] const dsl::Tableau& method() const { return *model_.solve.method; }
   [[nodiscard]] const std::vector<Component>& structure() const { return structure_; }
   [[nodiscard]] const Switches& switches() const { return switches_; }
+  [[nodiscard]] const lower::Routine& equations() const { return equations_; }
+  /// Null if no switch can be slid along.
+  [[nodiscard]] const SlidingField* sliding_field() const { return sliding_field_.get(); }
   [[nodiscard]] bool can_adapt() const { return model_.solve.norm != nullptr; }
 
   /// What the model's names stand for at one point of the solution.
@@ -73,6 +94,9 @@ class Ode {
   Reading read(Value t, const Tensor& y);
   /// The slope, and a value that keeps the located event functions in the code, for an `Enclosure`.
   std::vector<Tensor> read_with_event_functions(Value t, const Tensor& y);
+  /// These know nothing of sliding.
+  Reading read_one_side(Value t, const Tensor& y, const SwitchSetting& side);
+  std::vector<Tensor> read_one_side_with_event_functions(Value t, const Tensor& y, const SwitchSetting& side);
   /// These pass their faults on to the solver's flow.
   Tensor derivative(Value t, const Tensor& y);
   Value norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Tensor& atol, Value rtol);
@@ -87,6 +111,7 @@ class Ode {
   // What the equations read besides `t` and the state. The solver keeps them up to date.
   std::vector<Tensor> vars;
   SwitchSetting setting;
+  SlidingSetting sliding;
 
  private:
   lower::Routine capture(const Tensor& y0);
@@ -101,6 +126,7 @@ class Ode {
   /// From t, y and the vars to the slope, its fault, the conditions' fault and the conditions.
   lower::Routine equations_;
   Switches switches_;
+  std::unique_ptr<SlidingField> sliding_field_;
 };
 
 }  // namespace kernelc::solve

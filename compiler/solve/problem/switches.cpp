@@ -163,6 +163,14 @@ void Switches::find_guards(const Dataflow& flow, const ValueMap<bool>& moves) {
     guards_domain_[which] = guards_domain_[which] || reaches[discontinuity];
 }
 
+std::map<std::size_t, Value> Switches::nodes() const {
+  std::map<std::size_t, Value> all;
+  for (const auto& [discontinuity, which] : switches_) {
+    if (which != group_) all[which] = discontinuity;
+  }
+  return all;
+}
+
 SwitchSetting Switches::all_thawed(Builder& build) const {
   SwitchSetting setting{Values(count()), Values(count(), build.boolean(true))};
   for (const auto& [discontinuity, which] : switches_)
@@ -224,13 +232,12 @@ class Switches::Copier : public lower::Shadowing {
     }
     if (node.op == Op::outcome && found_.switches_.contains(source[old][0])) {
       const Value discontinuity = source[old][0];
-      if (found_.grouped_equalities_.contains(discontinuity)) {
-        // Sides that have crossed since the point of reference have met.
-        const Term now(build, translate(source[discontinuity][0]));
-        return select(is_finite(Term(build, node[0])) || now.is(Term(build, node[0])), now, 0);
-      }
-      return build.select(setting_.is_thawed[found_.switches_.at(discontinuity)],
-                          translate(source[discontinuity][0]), node[0]);
+      const Term frozen(build, node[0]);
+      Term thawed(build, translate(source[discontinuity][0]));
+      // Sides that have crossed since the point of reference have met.
+      if (found_.grouped_equalities_.contains(discontinuity))
+        thawed = select(is_finite(frozen) || thawed.is(frozen), thawed, 0);
+      return build.select(setting_.is_thawed[found_.switches_.at(discontinuity)], thawed, frozen);
     }
     if (node.op == Op::event_function && found_.event_functions_.contains(old))
       take_event_function(old, node);
@@ -251,8 +258,11 @@ class Switches::Copier : public lower::Shadowing {
     least = is_of_group ? select(leads, value, Term(build, least)) : value;
     is_crossed = is_of_group ? build(Op::bit_or, is_crossed, node[2]) : node[2];
     if (!keeps_event_functions_ || found_.straight_lines_.contains(old)) return;
+    const Value watched = setting_.rests.empty()
+                              ? node[1]
+                              : build.select(setting_.rests[found_.switch_of(which)], value.like(1), value);
     const Value kept =
-        build.access(Op::event_function, Type::boolean, std::int64_t{is_of_group}, node[0], node[1], node[2]);
+        build.access(Op::event_function, Type::boolean, std::int64_t{is_of_group}, node[0], watched, node[2]);
     tallies.back() = build(Op::bit_or, keeper(), kept);
   }
 

@@ -14,6 +14,8 @@ struct SwitchSetting {
   ir::Values is_thawed;
   /// The `t` and the state at which the group takes its outcomes. Empty while that is thawed.
   std::vector<lower::Tensor> reference;
+  /// Whether the sample slides along it, so that its event functions stay at 0. Empty if none can.
+  ir::Values rests;
 };
 
 struct SwitchReading {
@@ -47,6 +49,8 @@ class Switches {
   [[nodiscard]] bool is_equality(std::size_t which) const { return equalities_.contains(which); }
   [[nodiscard]] bool has_equality() const { return !equalities_.empty(); }
   [[nodiscard]] bool has_grouped_equality() const { return !grouped_equalities_.empty(); }
+  /// The `discontinuity` of each switch but the group.
+  [[nodiscard]] std::map<std::size_t, ir::Value> nodes() const;
   [[nodiscard]] std::size_t event_function_count() const { return switch_of_function_.size(); }
   [[nodiscard]] std::size_t switch_of(std::size_t event_function) const {
     return switch_of_function_[event_function];
