@@ -182,9 +182,9 @@ Function differentiate_from_inside(const Function& function) {
 
 }  // namespace
 
-Values splice_differentiated(const Function& captured, Builder& into) {
+Values splice_differentiated(const Function& captured, Builder& into, bool is_jacobian) {
   const std::size_t count = captured.body.yields.size();
-  if (!varies_an_input(into)) return Differentiator(captured, false, into).splice(count);
+  if (!varies_an_input(into)) return Differentiator(captured, is_jacobian, into).splice(count);
   const Function resolved = into.capture(false, [&] { return splice_with_limits(captured, into); });
   return Differentiator(resolved, true, into).splice(count);
 }

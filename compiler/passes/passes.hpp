@@ -19,8 +19,10 @@ namespace kernelc::passes {
 
 /// These do likewise for a region that `into` has captured, and give its yields. Such derivatives guide a
 /// solver, which can do without limits unless the model has a `diff`, so only then does the second take them.
+/// But one term of a Jacobian that has levelled off must not spoil the others.
 [[nodiscard]] ir::Values splice_with_limits(const ir::Function& captured, ir::Builder& into);
-[[nodiscard]] ir::Values splice_differentiated(const ir::Function& captured, ir::Builder& into);
+[[nodiscard]] ir::Values splice_differentiated(const ir::Function& captured, ir::Builder& into,
+                                               bool is_jacobian);
 
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
 /// than a test into selects.

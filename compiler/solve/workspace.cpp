@@ -42,8 +42,21 @@ Term Workspace::element(const Place& vector, Value position) {
   return term(flow[vector.first_slot + build.known(position)->bits]);
 }
 
-Term Workspace::any_of(std::int64_t count, const std::function<Term(Value)>& holds) {
-  return term(tensors.fold(count, holds, [&](Value a, Value b) { return build(Op::bit_or, a, b); }));
+void Workspace::for_each_element(const std::function<void(Value)>& action) {
+  flow.repeat(build.integer(0), build.integer(ode.size()), ode.size() <= lower::Spills().largest_in_registers,
+              action);
+}
+
+Term Workspace::any_element(const std::function<Term(Value)>& holds) {
+  const Cell any(flow, truth(false));
+  for_each_element([&](Value i) { any.set(*any || holds(i)); });
+  return *any;
+}
+
+Place Workspace::carry_elements(const Elements& initial) {
+  Place place = tensors.allocate(lowering.real, {ode.size()}, true);
+  for_each_element([&](Value i) { tensors.write(place, i, initial(i)); });
+  return place;
 }
 
 Term Workspace::poison(const Tensor& vector) {

@@ -50,7 +50,11 @@ struct Workspace {
     return term(tensors.read(vector, position));
   }
   [[nodiscard]] Term element(const Place& vector, Value position);
-  [[nodiscard]] Term any_of(std::int64_t count, const std::function<Term(Value position)>& holds);
+  /// These loop over a large state even where a Rosenbrock method keeps it in registers, to keep the code
+  /// short.
+  void for_each_element(const std::function<void(Value position)>& action);
+  [[nodiscard]] Term any_element(const std::function<Term(Value position)>& holds);
+  [[nodiscard]] Place carry_elements(const Elements& initial);
   [[nodiscard]] Term truth(bool value) const { return term(build.boolean(value)); }
   [[nodiscard]] Term never() const { return t0.like(std::numeric_limits<double>::infinity()); }
   [[nodiscard]] Term held(Term value) const { return term(lowering.held(value)); }

@@ -68,6 +68,14 @@ Features::Features(const lower::Routine& routine, bool seeks_maxima) : function_
   are_all_poles_ = finds_only_poles(flow);
 }
 
+int Features::power_of_root(Value steady) const {
+  const Node& node = function_[steady];
+  if (!moves_[steady]) return 0;
+  if (node.op == Op::multiply)
+    return node[0] == node[1] ? 2 * power_of_root(node[0]) : power_of_root(node[0]) + power_of_root(node[1]);
+  return node.op == Op::sqrt ? 1 : 2;
+}
+
 bool Features::finds_only_poles(const ir::Dataflow& flow) const {
   const auto is_quotient = [&](Value value) {
     return is_feature_[value] && function_[value].op == Op::divide;
@@ -75,8 +83,11 @@ bool Features::finds_only_poles(const ir::Dataflow& flow) const {
   const ValueMap<bool> follows_quotient = flow.smooth_dependents(is_quotient);
   Values divisors;
   function_.walk(function_.body, [&](Value value) {
-    if (is_quotient(value) && steadiness_[function_[value][1]] != Steadiness::none)
-      divisors.push_back(function_[value][1]);
+    const Node& node = function_[value];
+    // In v / norm(v), the dividend vanishes as fast.
+    if (is_quotient(value) && steadiness_[node[1]] != Steadiness::none && !follows_feature_[node[0]] &&
+        power_of_root(node[1]) > 1)
+      divisors.push_back(node[1]);
   });
   const ValueMap<bool> divides = sources_of(flow, divisors, moves_);
   bool holds = true;

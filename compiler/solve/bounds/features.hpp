@@ -30,6 +30,7 @@ class Features {
   enum class Steadiness { none, either_sign, positive };
 
   [[nodiscard]] bool is_function(ir::Value value) const;
+  [[nodiscard]] int power_of_root(ir::Value steady) const;
   [[nodiscard]] bool finds_only_poles(const ir::Dataflow& flow) const;
   void find_steady(const ir::Region& region);
   void find_high_degrees(const ir::Dataflow& flow, const ir::ValueMap<bool>& is_searched);

@@ -35,7 +35,7 @@ Term Filling::of(const Tensor& vector, Value position) {
 
 // At the very front only the error has got there.
 Term Filling::is_under_way(const Attempt& attempt, Value position) {
-  const Term arrival = fma(abs(of(attempt.error, position)), 1e6, abs(of(attempt.end.y, position)));
+  const Term arrival = abs(of(attempt.error, position)) + abs(of(attempt.end.y, position));
   return select(tolerances_.is_empty(of(attempt.start.y, position), position),
                 !tolerances_.is_empty(arrival, position) || tolerances_.is_fed(position),
                 tolerances_.is_filling(position));
@@ -46,16 +46,16 @@ Filling::Review Filling::review(Step& step, Term t, const Tensor& y, Term t_next
   if (!tolerances_.may_be_scaled()) return review;
   Attempt attempt{{work_.held(t), y, {}}, {work_.held(t_next), step.solution, {}}, review.errors[0]};
   const Term any =
-      work_.any_of(y.size(), [&](Value i) { return is_under_way(attempt, i) || tolerances_.is_filling(i); });
+      work_.any_element([&](Value i) { return is_under_way(attempt, i) || tolerances_.is_filling(i); });
 
   std::vector<Place> errors;
-  for (const Tensor& error : review.errors) errors.push_back(work_.carry(error));
+  for (const Tensor& error : review.errors)
+    errors.push_back(work_.carry_elements(work_.tensors.elements(error)));
   const Cell longest(work_.flow, work_.never());
   has_acted_ = is_attempt && tolerances_.are_scaled() && any;
   work_.flow.branch(rarely(has_acted_), [&] {
     attempt.end.slope = step.slopes_at_ends().last;
-    began_.set_if(!work_.any_of(y.size(), [&](Value i) { return tolerances_.is_filling(i); }),
-                  attempt.start.t);
+    began_.set_if(!work_.any_element([&](Value i) { return tolerances_.is_filling(i); }), attempt.start.t);
     foresee(attempt, sort_elements(attempt));
     longest.set_if(excuse(attempt, errors), longest_excused(attempt.end.t));
   });
@@ -69,7 +69,7 @@ Term Filling::sort_elements(const Attempt& attempt) {
   const Term is_early = abs(attempt.end.t - *began_) < tolerances_.first_size() * excused_steps_per_e_fold;
   const Term highest_power = select(is_early, attempt.end.t.like(outgrowing_power), affordable_power);
   const Cell is_credible(work_.flow, work_.truth(true));
-  work_.tensors.for_each(attempt.error.size(), [&](Value i) {
+  work_.for_each_element([&](Value i) {
     const Term size = abs(of(attempt.end.y, i));
     const Term error = abs(of(attempt.error, i));
     const Term growth = abs(of(attempt.end.slope, i) * (attempt.end.t - *began_));
@@ -98,9 +98,15 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   const Cell fastest(work_.flow, age.like(0));
   const auto rate_of = [&](Value i) { return work_.progress(of(end.slope, i) / of(end.y, i)); };
   const Tensor now = feed(attempt, age.like(0));
-  work_.tensors.for_each(now.size(), [&](Value i) {
-    const Term is_fed = abs(of(now, i) * (end.t - attempt.start.t)) > abs(of(end.y, i)) * 0.01 ||
-                        abs(of(now, i)) > abs(of(end.slope, i)) * 0.5;
+  // A feed with no value counts too. And where none is fed, none lies behind another.
+  const auto has_feed = [&](Value i) {
+    return !(abs(of(now, i) * (end.t - attempt.start.t)) <= abs(of(end.y, i)) * 0.01 &&
+             abs(of(now, i)) <= abs(of(end.slope, i)) * 0.5);
+  };
+  const Term any_is_fed = work_.any_element(
+      [&](Value i) { return tolerances_.is_fed(i) || (tolerances_.is_filling(i) && has_feed(i)); });
+  work_.for_each_element([&](Value i) {
+    const Term is_fed = has_feed(i) || !any_is_fed;
     // Where an onset looks the same at every scale, the longest attempt at it sets the scale.
     const Term is_onset = is_credible && tolerances_.is_empty(of(attempt.start.y, i), i) && rate_of(i) >= 0;
     tolerances_.foresee_if(is_fed, i, select(is_onset, abs(of(end.y, i)) * onset_caution, 0));
@@ -110,7 +116,7 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   work_.flow.branch(is_credible && *fastest > 0, [&] {
     const Tensor later = feed(attempt, work_.progress(lesser(age.like(e_folds_foreseen) / *fastest,
                                                              abs(work_.held(work_.t1) - end.t))));
-    work_.tensors.for_each(later.size(), [&](Value i) {
+    work_.for_each_element([&](Value i) {
       const Term is_steep = tolerances_.is_fed(i) && rate_of(i) * age > steep_power;
       // A pulse flattens as it rises. Anything steeper comes of going straight on.
       const Term is_pulse = abs(of(later, i)) <= abs(of(now, i)) * std::exp(e_folds_foreseen * 1.2);
@@ -129,7 +135,7 @@ Term Filling::excuse(const Attempt& attempt, const std::vector<Place>& errors) {
   const Term t = attempt.start.t;
   const Term is_short = abs(attempt.end.t - t) <= fma(longest_excused(t), 1.01, work_.slack(t));
   const Cell is_needed(work_.flow, work_.truth(false));
-  work_.tensors.for_each(attempt.error.size(), [&](Value i) {
+  work_.for_each_element([&](Value i) {
     const Term after = of(attempt.end.y, i);
     const Term growth = of(attempt.end.slope, i) * (attempt.end.t - *began_);
     // What grows against its own slope is an explicit step that is unstable. A Rosenbrock step reaches all

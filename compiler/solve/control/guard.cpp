@@ -16,7 +16,7 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
   work_.flow.branch(!work_.term(work_.keys.is_fixed), [&] {
     const Tensor effects = step.effect_of(finding.remainders);
     const Term length = abs(end.t - start.t);
-    work_.tensors.for_each(effects.size(), [&](Value i) {
+    work_.for_each_element([&](Value i) {
       const Term is_infinite = work_.element(finding.remainders, i).with(Op::isolate).is(work_.never());
       const Term error = abs(work_.element(effects, i).with(Op::isolate)) * length;
       const Term is_large = is_infinite || error > tolerances.allowed(start.y, end.y, i) * leniency;

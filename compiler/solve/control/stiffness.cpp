@@ -26,13 +26,17 @@ double stability_limit(const dsl::Tableau& method) {
 /// How far the test moves each element, which is also its unit of length there. Rounding must not swamp that.
 /// A length of 0 leaves an element out. Down a chain that is filling, each is far smaller than the one
 /// before, which would pass for a fast mode.
-Tensor probe_lengths(Workspace& work, Tolerances& tolerances, const Tensor& y) {
+Tensor probe_lengths(Workspace& work, StepControl& control, const Tensor& y) {
+  Tolerances& tolerances = control.tolerances;
+  // A fast element that is filling makes attempt after attempt fail.
+  const Term rejected = *control.attempts - *control.accepted;
+  const Term goes_well = work.is_sound() && (rejected < 30 || rejected * 4 < *control.attempts);
+
   const Tensor atol = tolerances.absolute();
   return work.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
     const Term size = abs(work.element(y, i));
     const Term length = greater(tolerances.allowed(y, y, i), size * std::sqrt(size.epsilon()));
-    const Term is_rising =
-        tolerances.is_filling(i) && work.element(atol, i) < length * 0.5 && work.is_sound();
+    const Term is_rising = tolerances.is_filling(i) && work.element(atol, i) < length * 0.5 && goes_well;
     const Term has_no_size = length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
     return select(is_rising || has_no_size, size.like(0), length);
   });
@@ -93,8 +97,8 @@ constexpr double attempts_to_confirm = 5.5;
 Term looks_stiff(Workspace& work, StepControl& control, const Tensor& y) {
   const Term rate = control.size().like(0.5 * stability_limit(work.ode.method())) / control.size();
   const Tensor own = work.isolated(y);
-  return has_mode_faster_than(work, (*control.t).with(Op::isolate), own,
-                              probe_lengths(work, control.tolerances, own), rate);
+  return has_mode_faster_than(work, (*control.t).with(Op::isolate), own, probe_lengths(work, control, own),
+                              rate);
 }
 
 StiffnessTest::StiffnessTest(Workspace& work, StepControl& control)

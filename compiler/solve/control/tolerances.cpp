@@ -17,11 +17,7 @@ Term least_size(Term like) { return like.like(like.type() == ir::Type::f32 ? 1e-
 
 Tolerances::Tolerances(Workspace& work) : work_(work) {
   if (!work.ode.model().solve.scales_atol) return;
-  const auto filled = [&](Term value) {
-    const Place place = work.tensors.allocate(work.lowering.real, {work.ode.size()});
-    work.tensors.assign(place, [&](Value) -> Value { return value; });
-    return place;
-  };
+  const auto filled = [&](Term value) { return work.carry_elements([&](Value) -> Value { return value; }); };
   const Term zero = work.t0.like(0);
   scales_ = {filled(zero), filled(zero), filled(zero.like(-1)), {work.flow, zero}};
 }
@@ -116,7 +112,7 @@ void Tolerances::start(Term first_size) {
 
 void Tolerances::observe_if(Term is_attempt, const Tensor& y) {
   if (!scales_) return;
-  work_.tensors.for_each(y.size(), [&](Value i) {
+  work_.for_each_element([&](Value i) {
     const Term value = select(is_attempt, work_.held(work_.element(y, i)).with(Op::isolate), 0);
     work_.tensors.write(scales_->highest, i, greater(value, work_.element(scales_->highest, i)));
     work_.tensors.write(scales_->lowest, i, lesser(value, work_.element(scales_->lowest, i)));
@@ -129,7 +125,7 @@ void Tolerances::allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_
   if (!scales_) return;
   constexpr double mostly = 1e3;
   const Tensor noise = step.effect_of(rounding_error_of_slope(work_, t, y));
-  work_.tensors.for_each(noise.size(), [&](Value i) {
+  work_.for_each_element([&](Value i) {
     const Term error = work_.held(abs(work_.element(noise, i) * (t_next - t))).with(Op::isolate);
     const Term is_noise = abs(work_.element(y, i).with(Op::isolate)) <= error * mostly;
     const Term swing =

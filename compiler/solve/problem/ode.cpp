@@ -147,7 +147,7 @@ Linearisation Ode::linearise(Value t, const Tensor& y) {
     return derivatives;
   });
 
-  const Values values = passes::splice_differentiated(captured, build);
+  const Values values = passes::splice_differentiated(captured, build, true);
   Linearisation linear{.by_time = Values(size(), Value::none)};
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (entries[i].column == size()) {
@@ -159,7 +159,8 @@ Linearisation Ode::linearise(Value t, const Tensor& y) {
   return linear;
 }
 
-Values Ode::rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe) {
+Values Ode::rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe,
+                  bool is_jacobian) {
   ir::Builder& build = lowering_.build;
   const std::int64_t direction = lowering_.directions_used++;
   const auto body = [&] {
@@ -174,7 +175,7 @@ Values Ode::rates(Value t, const Tensor& y, const Tensor& slope, const Observati
     for (Value& value : values) value = derivative_inside(build, direction, value);
     return values;
   };
-  return passes::splice_differentiated(build.capture(false, body), build);
+  return passes::splice_differentiated(build.capture(false, body), build, is_jacobian);
 }
 
 Value Ode::call(const dsl::Function& function, const std::vector<Tensor>& arguments, bool rough_powers) {

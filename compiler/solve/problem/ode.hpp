@@ -106,7 +106,8 @@ class Ode {
   Linearisation linearise(Value t, const Tensor& y);
   using Observation = std::function<Values(Value t, const Tensor& y)>;
   /// How fast the values change as the state moves at `slope`.
-  Values rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe);
+  Values rates(Value t, const Tensor& y, const Tensor& slope, const Observation& observe,
+               bool is_jacobian = false);
 
   // What the equations read besides `t` and the state. The solver keeps them up to date.
   std::vector<Tensor> vars;

@@ -53,8 +53,8 @@ Values jacobian_column(Ode& ode, Term t, const Tensor& y, Term index) {
   Tensor unit{y.type, y.shape};
   for (std::int64_t i = 0; i < y.size(); ++i)
     unit.elements.push_back(select(index.is(static_cast<double>(i)), t.like(1), 0));
-  return ode.rates(t, y, unit,
-                   [&](Value, const Tensor& moving) { return ode.read(t, moving).slope.elements; });
+  return ode.rates(
+      t, y, unit, [&](Value, const Tensor& moving) { return ode.read(t, moving).slope.elements; }, true);
 }
 
 class RosenbrockStep : public Step {
