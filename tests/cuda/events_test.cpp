@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(StandIn, "mild and stiff samples share a run on the GPU, in ev
   using namespace mixed_stiffness;
   const Model model = model_with("auto");
   Request request;
-  give_rows(request, 0, 70).device = Device::cuda;
+  give_rows(request, 0, 150).device = Device::cuda;
   const RunResult whole = model.run(request);
   check_solution(whole);
   for (const Mode mode : all_modes) {
@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(StandIn, "mild and stiff samples share a run on the GPU, in ev
     CHECK(chunked.gpu->chunks > whole.gpu->chunks);
     CHECK(difference(chunked, whole) == "");
   }
-  for (const std::int64_t row : {3, 4, 60}) {
+  for (const std::int64_t row : {3, 4, 122}) {
     Request alone;
     give_rows(alone, row, 1).device = Device::cuda;
     CHECK(difference(whole, row, model.run(alone), 0, 1) == "");

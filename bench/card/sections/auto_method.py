@@ -17,10 +17,11 @@ VAN_DER_POL = """model van_der_pol {
   solve { t1 = 3000 }
 }"""
 HEAT_ROD = """model rod {
-  param diffusivity = uniform(0.5, 2)
+  param rate = 51^2 * uniform(0.5, 2)
   state u = zeros(50) + 1
-  let ends = [if 0 < i < 51 then u[clamp(i - 1, 0, 49)] else i / 51 for i in 0..52]
-  u' = [diffusivity * 51^2 * (ends[i] - 2 * ends[i + 1] + ends[i + 2]) for i in 0..50]
+  u[0]' = rate * (u[1] - 2 * u[0])
+  for i in 1..49 { u[i]' = rate * (u[i - 1] - 2 * u[i] + u[i + 1]) }
+  u[49]' = rate * (u[48] - u[49])
   solve { t1 = 1 }
 }"""
 
@@ -70,4 +71,4 @@ def measure_ensemble(settings: Settings, source: str, method: str, result: str, 
 
 def measure(settings: Settings) -> Record:
     chosen = (row for row in ensembles() if settings.selects(row[0]))
-    return {"models": {name: measure_ensemble(settings, *rest) for name, *rest in chosen}}
+    return {"models": {row[0]: measure_ensemble(settings, *row[1:]) for row in chosen}}
