@@ -142,7 +142,7 @@ class Integrator {
     const Term is_piece = retrace_.is_under_way();
     control_.record_if(counts, verdict);
     guard_.record_if(counts);
-    control_.learn_if(counts && !verdict.is_accepted, *attempt.step, state(), t_next);
+
     stiffness_.count_attempt_if(counts);
     phase_.set_if(is_blocked, Phase::blocked);
     // The step only just got past where the equations end. Attempts take over from here.
@@ -157,7 +157,7 @@ class Integrator {
     if (!has_events_ && peaks_.empty()) return work_.truth(false);
     const Term is_eventful =
         attempt.events.may_have_root || attempt.events.ends_on_instant || attempt.peaks.may_have_maximum;
-    return (has_passed && is_eventful && !control_.filling.has_acted()).with(Op::waits);
+    return (has_passed && is_eventful && !control_.has_rescaled()).with(Op::waits);
   }
 
   [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {

@@ -21,11 +21,7 @@ Term have_opposite_signs(Term a, Term b) { return lesser(a, b) < 0 && greater(a,
 }  // namespace
 
 Filling::Filling(Workspace& work, Tolerances& tolerances)
-    : work_(work),
-      tolerances_(tolerances),
-      restart_(work.flow, work.t0),
-      began_(work.flow, work.t0),
-      has_acted_(work.truth(false)) {}
+    : work_(work), tolerances_(tolerances), restart_(work.flow, work.t0), began_(work.flow, work.t0) {}
 
 void Filling::restart(Term t) { restart_.set(work_.held(t)); }
 
@@ -41,27 +37,15 @@ Term Filling::is_under_way(const Attempt& attempt, Value position) {
                 tolerances_.is_filling(position));
 }
 
-Filling::Review Filling::review(Step& step, Term t, const Tensor& y, Term t_next, Term is_attempt) {
-  Review review{step.errors(), work_.never()};
-  if (!tolerances_.may_be_scaled()) return review;
-  Attempt attempt{{work_.held(t), y, {}}, {work_.held(t_next), step.solution, {}}, review.errors[0]};
-  const Term any =
-      work_.any_element([&](Value i) { return is_under_way(attempt, i) || tolerances_.is_filling(i); });
-
-  std::vector<Place> errors;
-  for (const Tensor& error : review.errors)
-    errors.push_back(work_.carry_elements(work_.tensors.elements(error)));
-  const Cell longest(work_.flow, work_.never());
-  has_acted_ = is_attempt && tolerances_.are_scaled() && any;
-  work_.flow.branch(rarely(has_acted_), [&] {
-    attempt.end.slope = step.slopes_at_ends().last;
-    began_.set_if(!work_.any_element([&](Value i) { return tolerances_.is_filling(i); }), attempt.start.t);
-    foresee(attempt, sort_elements(attempt));
-    longest.set_if(excuse(attempt, errors), longest_excused(attempt.end.t));
-  });
-  for (std::size_t k = 0; k < errors.size(); ++k) review.errors[k] = work_.tensors.freeze(errors[k]);
-  review.longest = *longest;
-  return review;
+Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next) {
+  const Attempt attempt{
+      {work_.held(t), y, {}}, {work_.held(t_next), step.solution, step.slopes_at_ends().last}, estimate};
+  const Term goes_on = work_.any_element([&](Value i) { return tolerances_.is_filling(i); });
+  began_.set_if(!goes_on, attempt.start.t);
+  work_.flow.branch(goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); }),
+                    [&] { foresee(attempt, sort_elements(attempt)); });
+  return select(excuse(attempt), greater(longest_excused(attempt.end.t), work_.smallest_step(attempt.end.t)),
+                work_.never());
 }
 
 // Marks the elements that are filling, and says whether the step was near enough right for the others.
@@ -100,13 +84,15 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   const Tensor now = feed(attempt, age.like(0));
   // A feed with no value counts too. And where none is fed, none lies behind another.
   const auto has_feed = [&](Value i) {
-    return !(abs(of(now, i) * (end.t - attempt.start.t)) <= abs(of(end.y, i)) * 0.01 &&
-             abs(of(now, i)) <= abs(of(end.slope, i)) * 0.5);
+    const Term feed = abs(of(now, i));
+    const Term slope = abs(of(end.slope, i));
+    return feed * abs(end.t - attempt.start.t) > abs(of(end.y, i)) * 0.01 ||
+           (!(feed <= slope * 0.5) && is_finite(slope));
   };
   const Term any_is_fed = work_.any_element(
       [&](Value i) { return tolerances_.is_fed(i) || (tolerances_.is_filling(i) && has_feed(i)); });
   work_.for_each_element([&](Value i) {
-    const Term is_fed = has_feed(i) || !any_is_fed;
+    const Term is_fed = has_feed(i) || (!any_is_fed && is_finite(of(end.slope, i)));
     // Where an onset looks the same at every scale, the longest attempt at it sets the scale.
     const Term is_onset = is_credible && tolerances_.is_empty(of(attempt.start.y, i), i) && rate_of(i) >= 0;
     tolerances_.foresee_if(is_fed, i, select(is_onset, abs(of(end.y, i)) * onset_caution, 0));
@@ -131,7 +117,7 @@ Term Filling::longest_excused(Term t) const {
 }
 
 // Says whether any element needed it.
-Term Filling::excuse(const Attempt& attempt, const std::vector<Place>& errors) {
+Term Filling::excuse(const Attempt& attempt) {
   const Term t = attempt.start.t;
   const Term is_short = abs(attempt.end.t - t) <= fma(longest_excused(t), 1.01, work_.slack(t));
   const Cell is_needed(work_.flow, work_.truth(false));
@@ -148,8 +134,7 @@ Term Filling::excuse(const Attempt& attempt, const std::vector<Place>& errors) {
         lies_behind || (tolerances_.is_filling(i) && tolerances_.is_brief(attempt.start.t, attempt.end.t));
     is_needed.set(*is_needed || (lies_behind && abs(of(attempt.error, i)) >
                                                     tolerances_.allowed(attempt.start.y, attempt.end.y, i)));
-    for (const Place& error : errors)
-      work_.tensors.write(error, i, select(is_excused, after.like(0), work_.element(error, i)));
+    tolerances_.settle(i, of(attempt.start.y, i), is_excused);
   });
   return *is_needed;
 }

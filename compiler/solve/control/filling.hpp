@@ -16,20 +16,13 @@ namespace kernelc::solve {
 /// scaled, this lowers nothing.
 class Filling {
  public:
-  struct Review {
-    /// The step's estimates, with 0 for the elements that are excused.
-    std::vector<Tensor> errors;
-    /// The longest next step that would excuse them again, or infinity.
-    Term longest;
-  };
-
   Filling(Workspace& work, Tolerances& tolerances);
 
   /// At `t0` and at each instant, after which other elements may start to fill.
   void restart(Term t);
-  [[nodiscard]] Review review(Step& step, Term t, const Tensor& y, Term t_next, Term is_attempt);
-  /// Whether that review changed anything, so that the same attempt would not get the same one again.
-  [[nodiscard]] Term has_acted() const { return has_acted_; }
+  /// Settles the tolerances for an attempt. Gives the longest next step that would excuse the same elements,
+  /// or infinity. Needs: `Tolerances::are_scaled`.
+  [[nodiscard]] Term review(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
   /// The cubic through a filling element's ends would dip far below 0, so it gets the chord's slope.
   [[nodiscard]] Step::Slopes straightened(const Step::Slopes& slopes, const Tensor& y0, const Tensor& y1,
                                           Term step);
@@ -46,14 +39,13 @@ class Filling {
   [[nodiscard]] Term sort_elements(const Attempt& attempt);
   [[nodiscard]] Tensor feed(const Attempt& attempt, Term ahead);
   void foresee(const Attempt& attempt, Term is_credible);
-  [[nodiscard]] Term excuse(const Attempt& attempt, const std::vector<Place>& errors);
+  [[nodiscard]] Term excuse(const Attempt& attempt);
   [[nodiscard]] Term longest_excused(Term t) const;
 
   Workspace& work_;
   Tolerances& tolerances_;
   Cell restart_;
   Cell began_;  ///< the last time at which nothing was filling
-  Term has_acted_;
 };
 
 }  // namespace kernelc::solve

@@ -6,6 +6,8 @@
 namespace kernelc::solve {
 namespace {
 
+constexpr std::int64_t first_patience = 4;
+
 /// Keeps the first failure.
 Term first_of(Term failure, Term condition, Term status) {
   return select(failure.is(0) && condition, status, failure);
@@ -22,7 +24,9 @@ StepControl::StepControl(Workspace& work, const Tensor& y0)
       work_(work),
       grid_point_(work.flow, work.build.real(ir::Type::f64, 1)),
       size_(work.flow, work.never()),
-      previous_error_(work.flow, work.t0.like(1)) {
+      previous_error_(work.flow, work.t0.like(1)),
+      patience_(work.flow, work.build.integer(first_patience)),
+      has_rescaled_(work.truth(false)) {
   work.fail_if(!keys_are_sound(), Status::invalid);
   work.fail_if(!is_finite(work.t1 - work.t0) || !work.poison(y0).is(0), Status::non_finite);
 
@@ -129,19 +133,35 @@ Term StepControl::largest_error(const Tensor& y, const Tensor& solution, const s
   std::vector<Tensor> vectors = {y, solution};
   vectors.insert(vectors.end(), errors.begin(), errors.end());
   const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
-    return error_norm(std::span(all).subspan(2), all[0], all[1], tolerances.absolute(direction));
+    return error_norm(std::span(all).subspan(2), all[0], all[1], tolerances.for_norm(direction));
   };
   const Term largest = largest_with_derivatives(work_, vectors, norm);
   return work_.term(work_.build.label(largest.with(Op::estimate), {"error"}));
 }
 
+// Gives a limit on the next step.
+Term StepControl::rescale(Step& step, const Tensor& estimate, const Tensor& y, Term t_next, Term is_attempt) {
+  const Term rejected = *attempts - *accepted;
+  const Term suspects_rounding = tolerances.are_scaled() && rejected >= *patience_;
+  has_rescaled_ = is_attempt && (tolerances.are_outdated(step.solution) || suspects_rounding);
+  const Cell longest(work_.flow, work_.never());
+  work_.flow.branch(rarely(has_rescaled_), [&] {
+    tolerances.observe(y);
+    work_.flow.branch(suspects_rounding, [&] {
+      tolerances.allow_for_rounding(step, estimate, *t, y, t_next);
+      patience_.set(rejected + rejected.with(Op::shift_right, work_.build.integer(1)) + first_patience);
+    });
+    longest.set(filling.review(step, estimate, *t, y, t_next));
+  });
+  return *longest;
+}
+
 StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
                                         Term is_attempt, Term is_vetoed) {
   const Term overflow = work_.poison(step.solution);
-  tolerances.observe_if(is_attempt, y);
-  // Outside the branch below, so that the branch for elements that are filling is one of the step's own.
-  const Filling::Review review = work_.ode.can_adapt() ? filling.review(step, *t, y, t_next, is_attempt)
-                                                       : Filling::Review{{}, work_.never()};
+  const std::vector<Tensor> errors = work_.ode.can_adapt() ? step.errors() : std::vector<Tensor>{};
+  const Term longest =
+      tolerances.may_be_scaled() ? rescale(step, errors[0], y, t_next, is_attempt) : work_.never();
   const lower::Flow::Frame frame(work_.flow);
   const Cell passed(work_.flow, work_.truth(true));
   const Cell failure(work_.flow, work_.code(Status::ok));
@@ -156,11 +176,9 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
       [&] {
-        keep(judge_adaptive(largest_error(y, step.solution, review.errors), overflow, t_next, is_cut,
-                            is_vetoed));
+        keep(judge_adaptive(largest_error(y, step.solution, errors), overflow, t_next, is_cut, is_vetoed));
       });
-  if (tolerances.may_be_scaled())
-    next_size.set(lesser(greater(review.longest, work_.smallest_step(t_next)), *next_size));
+  if (tolerances.may_be_scaled()) next_size.set(lesser(longest, *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,
           *error};
@@ -198,12 +216,6 @@ StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term
   const Term keeps_pace = is_cut && factor >= 1 && wanted < *size_;
   return {passed, failure, limited(select(keeps_pace, *size_, wanted), select(passed, t_next, *t)),
           select(passed && !keeps_pace, error, *previous_error_)};
-}
-
-void StepControl::learn_if(Term has_failed, Step& step, const Tensor& y, Term t_next) {
-  const Term is_due = (*attempts - *accepted).with(Op::bit_and, work_.build.integer(3)).is(0);
-  work_.flow.branch(rarely(tolerances.are_scaled() && has_failed && is_due),
-                    [&] { tolerances.allow_for_rounding(step, *t, y, t_next); });
 }
 
 void StepControl::retreat_if(Term condition, Term t_next) {

@@ -26,8 +26,9 @@ class StepControl {
                               Term is_vetoed);
   /// Counts the attempt, and sets the next size.
   void record_if(Term counts, const Verdict& verdict);
-  /// After an attempt that has been counted: a run of failures may be down to rounding.
-  void learn_if(Term has_failed, Step& step, const Tensor& y, Term t_next);
+  /// Whether judging it changed the tolerances, so that the same attempt might not get the same verdict
+  /// again.
+  [[nodiscard]] Term has_rescaled() const { return has_rescaled_; }
   /// After a step that passed has proved unsound on the way to `t_next`.
   void retreat_if(Term condition, Term t_next);
   /// With a fixed step, after the clock has moved to a step's end. That `may_fall_short` of the grid.
@@ -51,6 +52,8 @@ class StepControl {
   [[nodiscard]] Term next_on_grid() const;
   Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1, const Tensor& atol);
   Term largest_error(const Tensor& y, const Tensor& solution, const std::vector<Tensor>& errors);
+  [[nodiscard]] Term rescale(Step& step, const Tensor& estimate, const Tensor& y, Term t_next,
+                             Term is_attempt);
   Verdict judge_fixed(Term overflow);
   Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut, Term is_vetoed);
 
@@ -58,6 +61,8 @@ class StepControl {
   Cell grid_point_;  ///< the number of the next, with a fixed step
   Cell size_;        ///< of the next step; with a fixed step, the most that the guard allows
   Cell previous_error_;
+  Cell patience_;  ///< with this many attempts rejected, rounding may be to blame
+  Term has_rescaled_;
 };
 
 }  // namespace kernelc::solve

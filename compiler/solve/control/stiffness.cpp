@@ -28,15 +28,15 @@ double stability_limit(const dsl::Tableau& method) {
 /// before, which would pass for a fast mode.
 Tensor probe_lengths(Workspace& work, StepControl& control, const Tensor& y) {
   Tolerances& tolerances = control.tolerances;
-  // A fast element that is filling makes attempt after attempt fail.
-  const Term rejected = *control.attempts - *control.accepted;
-  const Term goes_well = work.is_sound() && (rejected < 30 || rejected * 4 < *control.attempts);
-
-  const Tensor atol = tolerances.absolute();
+  // With very many steps at stake, an element that is filling may well be the fast one.
+  const Term made = (*control.attempts).to(y.type);
+  const Term ahead = abs(work.t1 - *control.t) / control.size();
+  const Term goes_well =
+      work.is_sound() && (made < 100 || ahead < (made + static_cast<double>(y.size())) * 20);
   return work.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
     const Term size = abs(work.element(y, i));
     const Term length = greater(tolerances.allowed(y, y, i), size * std::sqrt(size.epsilon()));
-    const Term is_rising = tolerances.is_filling(i) && work.element(atol, i) < length * 0.5 && goes_well;
+    const Term is_rising = tolerances.is_filling(i) && tolerances.absolute(i) < length * 0.5 && goes_well;
     const Term has_no_size = length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
     return select(is_rising || has_no_size, size.like(0), length);
   });

@@ -19,11 +19,19 @@ Tolerances::Tolerances(Workspace& work) : work_(work) {
   if (!work.ode.model().solve.scales_atol) return;
   const auto filled = [&](Term value) { return work.carry_elements([&](Value) -> Value { return value; }); };
   const Term zero = work.t0.like(0);
-  scales_ = {filled(zero), filled(zero), filled(zero.like(-1)), {work.flow, zero}};
+  const Term bound = select(are_scaled(), -work.never(), work.never());
+  scales_ = {.highest = filled(zero),
+             .lowest = filled(zero),
+             .foreseen = filled(zero.like(-1)),
+             .absolute = filled(work.element(work.keys.atol, work.build.integer(0))),
+             .floor = filled(-bound),
+             .ceiling = filled(bound),
+             .first_size = {work.flow, zero}};
 }
 
 Term Tolerances::are_scaled() const {
-  return scales_ ? !work_.term(work_.keys.has_atol) : work_.truth(false);
+  if (!work_.ode.model().solve.scales_atol) return work_.truth(false);
+  return !work_.term(work_.keys.has_atol) && !work_.term(work_.keys.is_fixed);
 }
 
 Term Tolerances::size(Value position) {
@@ -41,8 +49,12 @@ double Tolerances::empty_part(Value position) const {
   return !structure.empty() && structure[work_.build.known(position)->bits].may_regrow ? 0 : usual_empty_part;
 }
 
+Term Tolerances::empty_size(Value position) {
+  return fma(size(position), empty_part(position), least_size(work_.t0));
+}
+
 Term Tolerances::is_empty(Term value, Value position) {
-  return abs(value.with(Op::isolate)) <= fma(size(position), empty_part(position), least_size(value));
+  return abs(value.with(Op::isolate)) <= empty_size(position);
 }
 
 // A derivative by p is of the size of its state over p. If either is 0, nothing tells its unit.
@@ -63,19 +75,20 @@ Term Tolerances::absolute(Value position, Direction direction) {
   return abs(select(are_scaled(), fma(scale, floor_ratio(), least_size(scale)), given));
 }
 
-Tensor Tolerances::absolute(Direction direction) {
+Tensor Tolerances::for_norm(Direction direction) {
   Tensor given = work_.keys.atol;
   for (Value& element : given.elements) element = abs(work_.term(element));
   if (!scales_) return given;
-  return work_.tensors.generate(given.type, {work_.ode.size()},
-                                [&](Value i) -> Value { return absolute(i, direction); });
+  return work_.tensors.generate(given.type, {work_.ode.size()}, [&](Value i) -> Value {
+    return direction ? absolute(i, direction) : abs(work_.element(scales_->absolute, i));
+  });
 }
 
 Tensor Tolerances::absolute_at_start(const Tensor& y0) {
-  if (!scales_) return absolute();
+  if (!scales_) return for_norm();
   return work_.tensors.generate(y0.type, y0.shape, [&](Value i) -> Value {
     const Term own = abs(work_.element(y0, i)) * floor_ratio();
-    return select(are_scaled(), select(own > 0, own, work_.never()), absolute(i, {}));
+    return select(are_scaled(), select(own > 0, own, work_.never()), absolute(i));
   });
 }
 
@@ -110,10 +123,28 @@ void Tolerances::start(Term first_size) {
   if (scales_) scales_->first_size.set(work_.held(lesser(first_size, abs(work_.t1 - work_.t0) * 4e-3)));
 }
 
-void Tolerances::observe_if(Term is_attempt, const Tensor& y) {
-  if (!scales_) return;
+Term Tolerances::are_outdated(const Tensor& y1) {
+  return work_.any_element([&](Value i) {
+    const Term value = work_.element(y1, i).with(Op::isolate);
+    return value < work_.element(scales_->floor, i) || value > work_.element(scales_->ceiling, i);
+  });
+}
+
+void Tolerances::settle(Value position, Term value, Term is_excused) {
+  constexpr double room = 16;
+  const Term least = empty_size(position);
+  const auto limit = [&](Term extreme) {
+    return select(is_filling(position), -work_.never(),
+                  select(is_empty(value, position), least, select(extreme > least, extreme * room, -least)));
+  };
+  work_.tensors.write(scales_->ceiling, position, limit(work_.element(scales_->highest, position)));
+  work_.tensors.write(scales_->floor, position, -limit(-work_.element(scales_->lowest, position)));
+  work_.tensors.write(scales_->absolute, position, select(is_excused, work_.never(), absolute(position)));
+}
+
+void Tolerances::observe(const Tensor& y) {
   work_.for_each_element([&](Value i) {
-    const Term value = select(is_attempt, work_.held(work_.element(y, i)).with(Op::isolate), 0);
+    const Term value = work_.held(work_.element(y, i)).with(Op::isolate);
     work_.tensors.write(scales_->highest, i, greater(value, work_.element(scales_->highest, i)));
     work_.tensors.write(scales_->lowest, i, lesser(value, work_.element(scales_->lowest, i)));
   });
@@ -121,16 +152,20 @@ void Tolerances::observe_if(Term is_attempt, const Tensor& y) {
 
 // An element that is mostly rounding, such as the drift of an invariant, has no size of its own. In any
 // other, a larger floor could hide the error of a long step.
-void Tolerances::allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_next) {
-  if (!scales_) return;
+void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y,
+                                    Term t_next) {
   constexpr double mostly = 1e3;
   const Tensor noise = step.effect_of(rounding_error_of_slope(work_, t, y));
   work_.for_each_element([&](Value i) {
     const Term error = work_.held(abs(work_.element(noise, i) * (t_next - t))).with(Op::isolate);
-    const Term is_noise = abs(work_.element(y, i).with(Op::isolate)) <= error * mostly;
+    const auto size_in = [&](const Tensor& vector) {
+      return abs(work_.element(vector, i).with(Op::isolate));
+    };
+    const Term is_noise = greater(size_in(y), size_in(step.solution)) <= error * mostly;
+    const Term explains_error = error * 30 > greater(allowed(y, y, i), size_in(estimate));
     const Term swing =
         select(is_noise, error * mostly / floor_ratio(), lesser(size(i), error * 4 / floor_ratio()));
-    const Term usable = select(is_finite(swing) && error * 30 > allowed(y, y, i), work_.held(swing), 0);
+    const Term usable = select(is_finite(swing) && explains_error, work_.held(swing), 0);
     work_.tensors.write(scales_->highest, i, greater(usable, work_.element(scales_->highest, i)));
     work_.tensors.write(scales_->lowest, i, lesser(-usable, work_.element(scales_->lowest, i)));
   });

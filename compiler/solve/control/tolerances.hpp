@@ -14,8 +14,10 @@ class Tolerances {
   using Direction = std::optional<std::int64_t>;
 
   /// What the norm gets as `atol`.
-  [[nodiscard]] Tensor absolute(Direction direction = {});
-  /// Likewise for the first step's estimate, which leaves out the elements that are 0.
+  [[nodiscard]] Tensor for_norm(Direction direction = {});
+  /// Of one element, whether or not it is excused.
+  [[nodiscard]] Term absolute(Value position, Direction direction = {});
+  /// For the first step's estimate, which leaves out the elements that are 0.
   [[nodiscard]] Tensor absolute_at_start(const Tensor& y0);
   /// `atol + rtol * max(abs(y0), abs(y1))` of one element. Below a floor on `rtol`, an estimate is mostly
   /// rounding. A fixed step has no tolerances of its own, and gets the usual ones.
@@ -27,10 +29,15 @@ class Tolerances {
   [[nodiscard]] Term are_scaled() const;
 
   void start(Term first_size);
-  /// Before each attempt.
-  void observe_if(Term is_attempt, const Tensor& y);
-  /// After an attempt has failed: lets each element have the error that rounding in its equation causes.
-  void allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_next);
+
+  // The scales change only in a rare branch, which takes these in order.
+  /// Whether an element has grown far past its scale, has emptied, or is filling.
+  [[nodiscard]] Term are_outdated(const Tensor& y1);
+  void observe(const Tensor& y);
+  /// Lets each element have the error that rounding in its equation causes, if that is all the attempt shows.
+  void allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
+  /// An element that `is_excused` may have any error in this attempt.
+  void settle(Value position, Term value, Term is_excused);
 
   // What `Filling` knows of an element. All but `is_filling` need: `may_be_scaled`.
   [[nodiscard]] Term is_empty(Term value, Value position);
@@ -48,13 +55,17 @@ class Tolerances {
     Place lowest;
     /// 0 while it is filling, or more if it is fed; otherwise negative.
     Place foreseen;
+    // These follow from the others, and stand while the element stays between `floor` and `ceiling`.
+    Place absolute;
+    Place floor;
+    Place ceiling;
     Cell first_size;
   };
 
   [[nodiscard]] Term size(Value position);
   [[nodiscard]] double empty_part(Value position) const;
   [[nodiscard]] Term floor_ratio() const;
-  [[nodiscard]] Term absolute(Value position, Direction direction);
+  [[nodiscard]] Term empty_size(Value position);
 
   Workspace& work_;
   std::optional<Scales> scales_;

@@ -97,7 +97,7 @@ class SteepRise {
     const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
       Value size = Value::none;
       work_.flow.deferring_fault([&] {
-        size = work_.ode.norm(all[0], all[1], all[2], tolerances_.absolute(direction), work_.keys.rtol);
+        size = work_.ode.norm(all[0], all[1], all[2], tolerances_.for_norm(direction), work_.keys.rtol);
       });
       return work_.term(size);
     };
