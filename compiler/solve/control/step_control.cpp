@@ -129,9 +129,9 @@ Term StepControl::error_norm(std::span<const Tensor> errors, const Tensor& y0, c
 
 // With its ends held still, the derivative of a step is that step on the variational equations, and the
 // derivative of its error estimate is their error estimate.
-Term StepControl::largest_error(const Tensor& y, const Tensor& solution, const std::vector<Tensor>& errors) {
-  std::vector<Tensor> vectors = {y, solution};
-  vectors.insert(vectors.end(), errors.begin(), errors.end());
+Term StepControl::largest_error(Step& step, const Tensor& y) {
+  std::vector<Tensor> vectors = {y, step.solution};
+  std::ranges::move(step.errors(), std::back_inserter(vectors));
   const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
     return error_norm(std::span(all).subspan(2), all[0], all[1], tolerances.for_norm(direction));
   };
@@ -140,12 +140,13 @@ Term StepControl::largest_error(const Tensor& y, const Tensor& solution, const s
 }
 
 // Gives a limit on the next step.
-Term StepControl::rescale(Step& step, const Tensor& estimate, const Tensor& y, Term t_next, Term is_attempt) {
+Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_attempt) {
   const Term rejected = *attempts - *accepted;
   const Term suspects_rounding = tolerances.are_scaled() && rejected >= *patience_;
   has_rescaled_ = is_attempt && (tolerances.are_outdated(step.solution) || suspects_rounding);
   const Cell longest(work_.flow, work_.never());
   work_.flow.branch(rarely(has_rescaled_), [&] {
+    const Tensor estimate = step.errors()[0];
     tolerances.observe(y);
     work_.flow.branch(suspects_rounding, [&] {
       tolerances.allow_for_rounding(step, estimate, *t, y, t_next);
@@ -159,9 +160,7 @@ Term StepControl::rescale(Step& step, const Tensor& estimate, const Tensor& y, T
 StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
                                         Term is_attempt, Term is_vetoed) {
   const Term overflow = work_.poison(step.solution);
-  const std::vector<Tensor> errors = work_.ode.can_adapt() ? step.errors() : std::vector<Tensor>{};
-  const Term longest =
-      tolerances.may_be_scaled() ? rescale(step, errors[0], y, t_next, is_attempt) : work_.never();
+  const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
   const lower::Flow::Frame frame(work_.flow);
   const Cell passed(work_.flow, work_.truth(true));
   const Cell failure(work_.flow, work_.code(Status::ok));
@@ -175,9 +174,7 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   };
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
-      [&] {
-        keep(judge_adaptive(largest_error(y, step.solution, errors), overflow, t_next, is_cut, is_vetoed));
-      });
+      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, is_vetoed)); });
   if (tolerances.may_be_scaled()) next_size.set(lesser(longest, *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,

@@ -51,9 +51,8 @@ class StepControl {
   [[nodiscard]] Term limited(Term wanted, Term time) const;
   [[nodiscard]] Term next_on_grid() const;
   Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1, const Tensor& atol);
-  Term largest_error(const Tensor& y, const Tensor& solution, const std::vector<Tensor>& errors);
-  [[nodiscard]] Term rescale(Step& step, const Tensor& estimate, const Tensor& y, Term t_next,
-                             Term is_attempt);
+  Term largest_error(Step& step, const Tensor& y);
+  [[nodiscard]] Term rescale(Step& step, const Tensor& y, Term t_next, Term is_attempt);
   Verdict judge_fixed(Term overflow);
   Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut, Term is_vetoed);
 
