@@ -122,6 +122,13 @@ void Tolerances::observe_if(Term is_attempt, const Tensor& y) {
   });
 }
 
+void Tolerances::allow(Value position, Term error) {
+  if (!scales_) return;
+  const Term swing = work_.held(error / floor_ratio()).with(Op::isolate);
+  work_.tensors.write(scales_->highest, position, greater(swing, work_.element(scales_->highest, position)));
+  work_.tensors.write(scales_->lowest, position, lesser(-swing, work_.element(scales_->lowest, position)));
+}
+
 // An element that is mostly rounding, such as the drift of an invariant, has no size of its own. In any
 // other, a larger floor could hide the error of a long step.
 void Tolerances::allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_next) {

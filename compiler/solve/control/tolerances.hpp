@@ -31,6 +31,8 @@ class Tolerances {
   void observe_if(Term is_attempt, const Tensor& y);
   /// After an attempt has failed: lets each element have the error that rounding in its equation causes.
   void allow_for_rounding(Step& step, Term t, const Tensor& y, Term t_next);
+  /// Lets an element have this error in each step from now on.
+  void allow(Value position, Term error);
 
   // What `Filling` knows of an element. All but `is_filling` need: `may_be_scaled`.
   [[nodiscard]] Term is_empty(Term value, Value position);

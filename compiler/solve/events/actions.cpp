@@ -38,11 +38,11 @@ bool may_change_course(const Ode& ode, const dsl::Block& block) {
 
 }  // namespace
 
-Actions::Actions(Workspace& work, const Place& state, const Cell& clock)
+Actions::Actions(Workspace& work, const Place& state, StepControl& control)
     : work_(work),
       state_(state),
-      clock_(clock),
-      sliding_(work, state, clock, frozen_),
+      clock_(control.t),
+      sliding_(work, state, control, frozen_),
       is_thawed_(work.flow, work.truth(false)),
       has_stopped_(work.flow, work.truth(false)) {
   Ode& ode = work.ode;

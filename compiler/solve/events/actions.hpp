@@ -16,7 +16,7 @@ class Actions {
     Term has_kicked;  ///< one of them assigns to a state
   };
 
-  Actions(Workspace& work, const Place& state, const Cell& clock);
+  Actions(Workspace& work, const Place& state, StepControl& control);
 
   /// These tell the equations the vars and the switches as they are now.
   void set_equations_for_step();

@@ -110,12 +110,13 @@ class ArrivalSearch {
            abs(own.value) * leader.steepness() <= abs(leader.value) * own.steepness() * 4;
   }
 
-  // Looks a moment behind or ahead, since the sample may be exactly on the surface, where `sign` is 0.
+  // Looks a little to one side, since the sample may be exactly on the surface, where `sign` is 0. The jump
+  // in the slope leads across, even where the slope itself only grazes the surface.
   void probe(Term is_ahead, const Reading& before, const Reading& after, const std::vector<Term>& leaders) {
     const Term way = work_.progress(moment_at(work_, t_) * select(is_ahead, t_.like(16), -16));
-    const Tensor y = work_.advanced(y_, before.slope, way);
-    const Reading reading = read_thawed(t_ + way, y);
-    const std::vector<Plane> all = planes(t_ + way, y, reading);
+    const Tensor y = work_.advanced(work_.advanced(y_, before.slope, way), after.slope, -way);
+    const Reading reading = read_thawed(t_, y);
+    const std::vector<Plane> all = planes(t_, y, reading);
     const Switches& switches = ode_.switches();
     for (std::size_t k = 0; k < families_.size(); ++k) {
       Plane leader{t_.like(0), t_.like(0), t_.like(0)};

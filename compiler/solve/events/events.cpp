@@ -15,7 +15,7 @@ Events::Events(Workspace& work, StepControl& control, const Place& state, const 
       state_(state),
       phase_(phase),
       exist_(exist_in(work.ode)),
-      actions_(work, state, control.t),
+      actions_(work, state, control),
       functions_(work, actions_),
       tstop_(work.flow, work.t1),
       tstop_reach_(work.flow, work.never()) {}

@@ -2,8 +2,8 @@
 
 namespace kernelc::solve {
 
-Sliding::Sliding(Workspace& work, const Place& state, const Cell& clock, const std::vector<Cell>& frozen)
-    : work_(work), state_(state), clock_(clock), frozen_(frozen), field_(work.ode.sliding_field()) {
+Sliding::Sliding(Workspace& work, const Place& state, StepControl& control, const std::vector<Cell>& frozen)
+    : work_(work), state_(state), control_(control), frozen_(frozen), field_(work.ode.sliding_field()) {
   if (!is_possible()) return;
   const SlidingSetting& start = work.ode.sliding;
   for (const Value leader : start.leaders) leaders_.emplace_back(work.flow, leader);
@@ -24,6 +24,7 @@ void Sliding::set_equations() const {
     setting.far_outcomes[which] = *member.far_outcome;
   }
   const Term rtol = work_.ode.can_adapt() ? work_.term(work_.keys.rtol) : work_.t0.like(Keys::default_rtol);
+  setting.moment = moment_at(work_, work_.t0);
   setting.direction = work_.direction;
   setting.tolerance = work_.held(greater(rtol, 1000 * rtol.epsilon()));
 }
@@ -34,14 +35,14 @@ Sliding::Instant::Instant(const Sliding& sliding)
       has_projected_(work_.flow, work_.truth(false)),
       has_entered_(work_.flow, work_.truth(false)) {
   if (!sliding.is_possible()) return;
-  arrivals_ = find_arrivals(work_, *sliding.clock_, state());
+  arrivals_ = find_arrivals(work_, *sliding.control_.t, state());
   while (slots_.size() < sliding.leaders_.size())
     slots_.push_back({{work_.flow, work_.truth(false)}, {work_.flow, work_.t0.like(0)}});
   note_levels();
 }
 
 void Sliding::Instant::note_levels() const {
-  const Values levels = sliding_.field_->levels(*sliding_.clock_, state());
+  const Values levels = sliding_.field_->levels(*sliding_.control_.t, state());
   for (std::size_t slot = 0; slot < slots_.size(); ++slot)
     slots_[slot].level.set(work_.held(work_.term(levels[slot])));
 }
@@ -83,18 +84,17 @@ void Sliding::Instant::release_if(Term condition, std::size_t slot) const {
 }
 
 // An action or another switch may have moved the state off a surface, or the surface itself. And a new
-// surface may not hold the sample, or may repeat what the others say.
+// surface may not attract the sample. Only one is released, since the others' shares then change.
 Term Sliding::Instant::release_unfit(const SlidingField::Balance& balance) const {
   Term all_attract = work_.truth(true);
   for (std::size_t slot = 0; slot < slots_.size(); ++slot)
     all_attract = all_attract && (balance.surfaces[slot].attracts || !is_filled(slot));
-  const Term moment = moment_at(work_, *sliding_.clock_);
+  const Term moment = moment_at(work_, *sliding_.control_.t);
   Term any = work_.truth(false);
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     const SlidingField::Surface& surface = balance.surfaces[slot];
     const Term has_jumped = !(abs(surface.level - *slots_[slot].level) <= abs(surface.pull) * moment * 16);
-    const Term holds = all_attract && surface.share >= 0 && surface.share <= 1;
-    const Term is_unfit = is_filled(slot) && (has_jumped || (*slots_[slot].is_new && !holds));
+    const Term is_unfit = is_filled(slot) && (has_jumped || (*slots_[slot].is_new && !all_attract && !any));
     release_if(is_unfit, slot);
     any = any || is_unfit;
   }
@@ -104,7 +104,21 @@ Term Sliding::Instant::release_unfit(const SlidingField::Balance& balance) const
 // The derivatives are put on the surfaces too. That is all that entering does to them, since the slope
 // changes by a sum of the jumps.
 void Sliding::Instant::project(const SlidingField::Balance& balance) const {
-  work_.assign(sliding_.state_, sliding_.field_->shifted(state(), balance.surfaces, balance.corrections));
+  const Tensor before = state();
+  std::vector<Term> depths;
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    // Otherwise this could undo the nudge that keeps the state clear of a surface that it has left.
+    const Term is_off = *slots_[slot].is_new || work_.term(balance.reading.has_drifted);
+    const Term level = balance.surfaces[slot].level;
+    depths.push_back(select(is_off, level.like(0), work_.held(level)) - level);
+  }
+  const Tensor after = sliding_.field_->shifted(before, balance.surfaces, balance.pulls->solve(depths));
+  work_.tensors.assign(sliding_.state_, [&](Value i) -> Value {
+    // What is left of an element that has cancelled is rounding.
+    const Term value = work_.element(after, i);
+    const Term has_cancelled = abs(value) < abs(work_.element(before, i)) * (64 * value.epsilon());
+    return select(has_cancelled, value - work_.held(value), value);
+  });
   has_projected_.set(true);
   for (const Slot& slot : slots_) {
     has_entered_.set(*has_entered_ || *slot.is_new);
@@ -112,27 +126,36 @@ void Sliding::Instant::project(const SlidingField::Balance& balance) const {
   }
 }
 
-// One at a time, since the others' shares then change. The state is moved just clear of the surface: it
+// The surface whose share is furthest out goes first, since the others' shares then change.
+// The state is moved just clear of the surface: it
 // leaves along a tangent, and would otherwise cross by rounding.
-void Sliding::Instant::leave_first(const SlidingField::Balance& balance) const {
+void Sliding::Instant::leave_one(const SlidingField::Balance& balance) const {
   const SlidingField& field = *sliding_.field_;
-  const Term t = *sliding_.clock_;
+  const Term t = *sliding_.control_.t;
+  const Values& exits = balance.reading.are_exits_crossed;
+  Term leaver = work_.term(work_.build.integer(-1));
+  Term worst = t.like(-1);
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    const Term excess = abs(balance.surfaces[slot].share - 0.5);
+    const Term is_worse =
+        (work_.term(exits[2 * slot]) || work_.term(exits[2 * slot + 1])) && !(excess <= worst);
+    leaver = select(is_worse, leaver.like(static_cast<double>(slot)), leaver);
+    worst = select(is_worse, excess, worst);
+  }
   std::vector<Term> leaves;
-  Term any = work_.truth(false);
   Term side = t.like(0);
   Term pull = t.like(1);
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     const SlidingField::Surface& surface = balance.surfaces[slot];
-    const Values& exits = balance.reading.are_exits_crossed;
-    leaves.push_back(!any && (work_.term(exits[2 * slot]) || work_.term(exits[2 * slot + 1])));
-    any = any || leaves.back();
+    leaves.push_back(leaver.is(static_cast<double>(slot)));
     // From a surface that repels, neither side is the right one.
     side = select(leaves.back() && surface.attracts, select(surface.share < 0.5, t.like(1), -1), side);
     pull = select(leaves.back(), work_.held(surface.pull), pull);
   }
 
   const Cell goes_on(work_.flow, !side.is(0));
-  const Cell clearance(work_.flow, moment_at(work_, t));
+  // It starts far below the search's own overshoot, so as not to jump over another surface.
+  const Cell clearance(work_.flow, moment_at(work_, t) * 0x1p-24);
   const auto nudge = [&](Value) {
     const Values levels = field.levels(t, state());
     Term height = t.like(0);
@@ -143,10 +166,36 @@ void Sliding::Instant::leave_first(const SlidingField::Balance& balance) const {
     std::vector<Term> amounts;
     for (const Term own : leaves) amounts.push_back(select(own, amount, 0));
     work_.assign(sliding_.state_, field.shifted(state(), balance.surfaces, amounts));
-    clearance.set(*clearance * 4);
+    clearance.set(*clearance * 8);
   };
   work_.flow.repeat(work_.build.integer(0), work_.build.integer(32), false, nudge, goes_on.slot());
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) release_if(leaves[slot], slot);
+}
+
+// Near a surface, a slope is a difference of terms as large as the jump. A block that starts from rest has no
+// other size yet.
+void Sliding::Instant::allow_for_rounding(const SlidingField::Balance& balance) const {
+  StepControl& control = sliding_.control_;
+  if (!control.tolerances.may_be_scaled()) return;
+  const Term step = lesser(control.size(), abs(*control.t - work_.t0));
+  const Tensor y = state();
+  const Tensor noise = work_.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
+    Term largest = step.like(0);
+    for (const SlidingField::Surface& surface : balance.surfaces)
+      largest = greater(abs(work_.element(surface.jump, i)), largest);
+    return work_.held(largest * step * step.epsilon());
+  });
+  // A position inherits that of its speed.
+  Ode& ode = work_.ode;
+  Tensor inherited = noise;
+  inherited.elements = ode.rates(*control.t, y, noise, [&](Value, const Tensor& moving) {
+    return ode.read_one_side(*control.t, moving, ode.setting).slope.elements;
+  });
+  work_.tensors.for_each(y.size(), [&](Value i) {
+    const Term own = work_.element(noise, i);
+    const Term other = y.stored ? own : abs(work_.element(inherited, i)) * step;
+    control.tolerances.allow(i, own + select(own.is(0) && is_finite(other), other, 0));
+  });
 }
 
 Term Sliding::Instant::revise() {
@@ -160,15 +209,16 @@ Term Sliding::Instant::revise() {
   }
   const Cell has_changed(flow, work_.truth(false));
   flow.branch(rarely(slides), [&] {
-    const SlidingField::Balance balance = sliding_.field_->balance(*sliding_.clock_, state());
+    const SlidingField::Balance balance = sliding_.field_->balance(*sliding_.control_.t, state());
     const Term has_released = release_unfit(balance);
     const Term is_off = has_new || (work_.term(balance.reading.has_drifted) && !*has_projected_);
     Term exits = work_.truth(false);
     for (const Value is_crossed : balance.reading.are_exits_crossed) exits = exits || work_.term(is_crossed);
     has_changed.set(has_released || is_off || exits);
     flow.branch(*has_changed && !has_released, [&] {
-      flow.branch(is_off, [&] { project(balance); }, [&] { leave_first(balance); });
+      flow.branch(is_off, [&] { project(balance); }, [&] { leave_one(balance); });
       note_levels();
+      allow_for_rounding(balance);
     });
   });
   return *has_changed;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/solve/control/step_control.hpp"
 #include "compiler/solve/events/arrivals.hpp"
 #include "compiler/solve/problem/sliding_field.hpp"
 
@@ -12,7 +13,7 @@ class Sliding {
   class Instant;
 
   /// A switch on a surface is frozen at its outcome on the near side.
-  Sliding(Workspace& work, const Place& state, const Cell& clock, const std::vector<Cell>& frozen);
+  Sliding(Workspace& work, const Place& state, StepControl& control, const std::vector<Cell>& frozen);
 
   [[nodiscard]] bool is_possible() const { return field_ != nullptr; }
   void set_equations() const;
@@ -25,7 +26,7 @@ class Sliding {
 
   Workspace& work_;
   const Place& state_;
-  const Cell& clock_;
+  StepControl& control_;
   const std::vector<Cell>& frozen_;
   const SlidingField* field_;
   std::vector<Cell> leaders_;
@@ -56,7 +57,8 @@ class Sliding::Instant {
   void release_if(Term condition, std::size_t slot) const;
   [[nodiscard]] Term release_unfit(const SlidingField::Balance& balance) const;
   void project(const SlidingField::Balance& balance) const;
-  void leave_first(const SlidingField::Balance& balance) const;
+  void leave_one(const SlidingField::Balance& balance) const;
+  void allow_for_rounding(const SlidingField::Balance& balance) const;
   void note_levels() const;
 
   const Sliding& sliding_;

@@ -26,12 +26,17 @@ ir::Term Elimination::over_pivot(ir::Term value, std::size_t row) const {
   return select(is_finite(pivot(row)), value / pivot(row), 0);
 }
 
-std::vector<ir::Term> Elimination::solve(std::vector<ir::Term> right_side) const {
+std::vector<ir::Term> Elimination::eliminate(std::vector<ir::Term> right_side) const {
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     for (const auto& [column, entry] : rows_[i]) {
       if (column < i) right_side[i] = right_side[i] - entry * right_side[column];
     }
   }
+  return right_side;
+}
+
+std::vector<ir::Term> Elimination::solve(std::vector<ir::Term> right_side) const {
+  right_side = eliminate(std::move(right_side));
   for (std::size_t i = rows_.size(); i-- > 0;) {
     for (const auto& [column, entry] : rows_[i]) {
       if (column > i) right_side[i] = right_side[i] - entry * right_side[column];

@@ -18,6 +18,8 @@ class Elimination {
 
   /// Infinite for a row that has been left out.
   [[nodiscard]] ir::Term pivot(std::size_t row) const { return rows_[row].at(row); }
+  /// The first half of solving. For a row that has been left out, it gives what the others leave unmet.
+  [[nodiscard]] std::vector<ir::Term> eliminate(std::vector<ir::Term> right_side) const;
   [[nodiscard]] std::vector<ir::Term> solve(std::vector<ir::Term> right_side) const;
 
  private:

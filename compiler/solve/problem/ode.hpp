@@ -52,6 +52,7 @@ struct SlidingSetting {
   Values far_outcomes;  ///< and its outcome on the other side of that
   Value direction;
   Value tolerance;  ///< of the drift
+  Value moment;     ///< too short a time to tell, even near 0
 };
 
 class SlidingField;

@@ -1,9 +1,7 @@
 #include "compiler/solve/problem/sliding_field.hpp"
 
 #include <cmath>
-#include <limits>
-
-#include "compiler/solve/problem/elimination.hpp"
+#include <numbers>
 
 namespace kernelc::solve {
 namespace {
@@ -22,7 +20,7 @@ std::vector<Value*> scalars_of(Reading& reading) {
 
 /// Likewise of what the equations are told.
 std::vector<Value*> scalars_of(SwitchSetting& setting, SlidingSetting& sliding) {
-  std::vector<Value*> all = {&sliding.direction, &sliding.tolerance};
+  std::vector<Value*> all = {&sliding.direction, &sliding.tolerance, &sliding.moment};
   for (Values* list :
        {&setting.frozen, &setting.is_thawed, &sliding.leaders, &sliding.slots, &sliding.far_outcomes}) {
     for (Value& value : *list) all.push_back(&value);
@@ -45,8 +43,8 @@ SlidingField::SlidingField(Ode& ode, lower::Lowering& lowering, std::vector<Surf
     family_of_slot_.insert(family_of_slot_.end(), families_[i].capacity, i);
   const Value none = build_.integer(-1);
   const Value one = build_.real(lowering.real, 1);
-  ode.sliding = {Values(slot_count(), none), Values(ode.switches().count(), none), ode.setting.frozen, one,
-                 one};
+  ode.sliding = {
+      Values(slot_count(), none), Values(ode.switches().count(), none), ode.setting.frozen, one, one, one};
   routine_.emplace(capture(y0));
 }
 
@@ -220,10 +218,11 @@ SlidingField::Balance SlidingField::balance(Value t, const Tensor& y) const {
   }
   solve_for_shares(t, y, result);
   add_exits(result);
-  reading.has_drifted = has_drifted(y, result);
+  reading.has_drifted = has_drifted(t, y, result);
   std::vector<Term> shares;
   for (const Surface& surface : result.surfaces) shares.push_back(surface.share);
   reading.slope = shifted(reading.slope, result.surfaces, shares);
+  hold_pinned(t, y, result);
   return result;
 }
 
@@ -238,22 +237,45 @@ void SlidingField::solve_for_shares(Value t, const Tensor& y, Balance& balance) 
     }
     surfaces[column].pull = term(rates[column]);
   }
-  const Elimination factors(std::move(pulls));
+  // Shares are counted from a half, which a surface keeps if the others hold the sample on it already.
   const Values rates = ode_.rates(t, y, balance.reading.slope,
                                   [&](Value time, const Tensor& state) { return levels(time, state); });
   std::vector<Term> falls;
-  std::vector<Term> depths;
   for (std::size_t slot = 0; slot < slot_count(); ++slot) {
     falls.push_back(-term(rates[slot]));
-    depths.push_back(-surfaces[slot].level);
+    for (const auto& [column, pull] : pulls[slot]) falls.back() = falls.back() - pull * 0.5;
   }
+  const Elimination& factors = balance.pulls.emplace(std::move(pulls));
+  const std::vector<Term> unmet = factors.eliminate(falls);
   const std::vector<Term> shares = factors.solve(falls);
-  balance.corrections = factors.solve(depths);
+  const Term direction = term(ode_.sliding.direction);
   for (std::size_t slot = 0; slot < slot_count(); ++slot) {
     const Term pivot = factors.pivot(slot);
-    surfaces[slot].share = shares[slot];
-    surfaces[slot].attracts = is_finite(pivot) && pivot * term(ode_.sliding.direction) > 0;
+    const Term is_held = abs(unmet[slot]) < surfaces[slot].pull * direction * std::sqrt(pivot.epsilon());
+    surfaces[slot].share = shares[slot] + 0.5;
+    surfaces[slot].attracts = select(is_finite(pivot), pivot * direction > 0, is_held);
   }
+}
+
+// An element is pinned, as a stuck block's speed is, if the shares would undo any push on it. Its slope and
+// the derivatives of that must be exactly 0, or error control would try to follow their rounding.
+void SlidingField::hold_pinned(Value t, const Tensor& y, Balance& balance) const {
+  const Tensor push = generate(y, [&](lower::Tensors&, Value i) -> Value {
+    const Term count = term(i).to(y.type) * std::numbers::phi;
+    return count - count.with(Op::floor) + 1;
+  });
+  const Values rates = ode_.rates(t, y, push, [&](Value, const Tensor& state) { return levels(t, state); });
+  std::vector<Term> falls;
+  // A surface that moves pins nothing.
+  for (std::size_t slot = 0; slot < slot_count(); ++slot)
+    falls.push_back(term(rates[slot]) * (family(slot).reads_time ? -std::numbers::e : -1));
+  const Tensor left = shifted(push, balance.surfaces, balance.pulls->solve(falls));
+  const Tensor slope = balance.reading.slope;
+  balance.reading.slope = generate(y, [&](lower::Tensors& tensors, Value i) -> Value {
+    const Term rest = term(tensors.read(left, i));
+    const Term is_pinned = abs(rest) < 1000 * rest.epsilon();
+    return select(is_pinned, rest.like(0), term(tensors.read(slope, i)));
+  });
 }
 
 // With the pull as a factor, an exit has no pole. The margin keeps a sample on a surface that one side merely
@@ -270,13 +292,15 @@ void SlidingField::add_exits(Balance& balance) const {
   }
 }
 
-Term SlidingField::has_drifted(const Tensor& y, const Balance& balance) const {
+// What the search for a root leaves, or a nudge off another surface, is no drift.
+Term SlidingField::has_drifted(Value t, const Tensor& y, const Balance& balance) const {
   lower::Flow flow(build_, lowering_.sites);
   lower::Tensors tensors(flow, lowering_.spills);
   Term any = term(build_.boolean(false));
   for (std::size_t slot = 0; slot < slot_count(); ++slot) {
     const Surface& surface = balance.surfaces[slot];
-    const Term amount = abs(balance.corrections[slot]);
+    const Term brief = fma(abs(term(t)), 4 * term(t).epsilon(), term(ode_.sliding.moment));
+    const Term amount = abs(surface.level / surface.pull) - brief;
     const auto excess = [&](Value i) -> Value {
       const std::int64_t element = y.stored ? SurfaceFamily::whole_state : build_.known(i)->bits;
       if (!family(slot).reads(element) || !family(slot).affects(element)) return amount.like(0);
@@ -290,21 +314,15 @@ Term SlidingField::has_drifted(const Tensor& y, const Balance& balance) const {
   return any;
 }
 
-// Adding and taking away a large number rounds the noise off, and unlike a select leaves the derivatives.
 Tensor SlidingField::shifted(const Tensor& start, const std::vector<Surface>& surfaces,
                              const std::vector<Term>& amounts) const {
   return generate(start, [&](lower::Tensors& tensors, Value i) -> Value {
     Term sum = term(tensors.read(start, i));
-    std::optional<Term> size;
     for (std::size_t slot = 0; slot < slot_count(); ++slot) {
-      if (!start.stored && !family(slot).affects(build_.known(i)->bits)) continue;
-      const Term change = amounts[slot] * term(tensors.read(surfaces[slot].jump, i));
-      sum = sum + change;
-      size = size ? *size + abs(change) : abs(change);
+      if (start.stored || family(slot).affects(build_.known(i)->bits))
+        sum = sum + amounts[slot] * term(tensors.read(surfaces[slot].jump, i));
     }
-    if (!size) return sum;
-    const Term large = select(abs(sum) < *size * (64 * sum.epsilon()), *size * 256, 0);
-    return (sum + large) - large;
+    return sum;
   });
 }
 

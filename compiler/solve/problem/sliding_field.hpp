@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/solve/problem/elimination.hpp"
 #include "compiler/solve/problem/ode.hpp"
 #include "compiler/solve/problem/surfaces.hpp"
 
@@ -13,21 +14,20 @@ namespace kernelc::solve {
 /// A **slot** holds one surface of its family, or none.
 class SlidingField {
  public:
-  /// What a slot says at one point. An empty one has a `share` of 0.
+  /// What a slot says at one point. An empty one has no jump.
   struct Surface {
     ir::Term level;  ///< its event function, which is positive on the near side
     ir::Term pull;   ///< how much the jump adds to the rate of that
     ir::Term share;
-    /// Both sides lead to the surface, and the other slots do not hold the sample on it already.
-    ir::Term attracts;
+    ir::Term attracts;  ///< a larger share would lead further to the near side
     Tensor jump;
   };
 
   struct Balance {
     Reading reading;
     std::vector<Surface> surfaces;
-    /// The multiples of the jumps that would take the state back onto the surfaces.
-    std::vector<ir::Term> corrections;
+    /// From changes in the levels to the multiples of the jumps that make them.
+    std::optional<Elimination> pulls;
   };
 
   SlidingField(Ode& ode, lower::Lowering& lowering, std::vector<SurfaceFamily> families, const Tensor& y0);
@@ -45,7 +45,7 @@ class SlidingField {
   /// For an `Enclosure`: the features of both sides, and no event function that rests on its root.
   [[nodiscard]] std::vector<Tensor> read_with_event_functions(Value t, const Tensor& y) const;
 
-  /// `start + sum(amounts[k] * jump[k])`, where an element that cancels to rounding is 0.
+  /// `start + sum(amounts[k] * jump[k])`
   [[nodiscard]] Tensor shifted(const Tensor& start, const std::vector<Surface>& surfaces,
                                const std::vector<ir::Term>& amounts) const;
   /// The elements of the slope that follow an element of the state while sliding; or with -1, follow `t`.
@@ -65,8 +65,9 @@ class SlidingField {
   [[nodiscard]] SwitchSetting on_surfaces() const;
   void take_in(Reading& reading, const Reading& other_side, const std::set<std::size_t>& dependents) const;
   void solve_for_shares(Value t, const Tensor& y, Balance& balance) const;
+  void hold_pinned(Value t, const Tensor& y, Balance& balance) const;
   void add_exits(Balance& balance) const;
-  [[nodiscard]] ir::Term has_drifted(const Tensor& y, const Balance& balance) const;
+  [[nodiscard]] ir::Term has_drifted(Value t, const Tensor& y, const Balance& balance) const;
   [[nodiscard]] Tensor generate(const Tensor& like,
                                 const std::function<Value(lower::Tensors&, Value)>& element) const;
 

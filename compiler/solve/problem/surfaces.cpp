@@ -25,8 +25,7 @@ class SwitchTracer {
   SwitchTracer(const lower::Routine& equations, const Switches& switches)
       : equations_(equations),
         flow_(equations.function()),
-        feels_state_(
-            flow_.smooth_dependents([&](Value value) { return equations.reads_argument(value, 1); })),
+        feels_state_(followers_of(1)),
         users_(flow_.size(), {}),
         nodes_(switches.nodes()) {
     for (std::size_t i = 0; i < flow_.size(); ++i) {
@@ -36,6 +35,10 @@ class SwitchTracer {
   }
 
   [[nodiscard]] const std::map<std::size_t, Value>& nodes() const { return nodes_; }
+
+  [[nodiscard]] ir::ValueMap<bool> followers_of(std::size_t argument) const {
+    return flow_.smooth_dependents([&](Value value) { return equations_.reads_argument(value, argument); });
+  }
 
   [[nodiscard]] std::set<std::int64_t> elements_read_by(std::size_t which) const {
     const Value argument = equations_.function()[nodes_.at(which)][1];
@@ -118,6 +121,7 @@ SurfaceFamily merged(const std::vector<SurfaceFamily>& families) {
     all.dependents.insert(family.dependents.begin(), family.dependents.end());
     all.read_elements.insert(family.read_elements.begin(), family.read_elements.end());
     all.affected_elements.insert(family.affected_elements.begin(), family.affected_elements.end());
+    all.reads_time |= family.reads_time;
     all.capacity += family.capacity;
   }
   return all;
@@ -133,12 +137,14 @@ std::vector<SurfaceFamily> find_surfaces(const lower::Routine& equations, const 
                                          const lower::Discontinuities& marks) {
   if (!switches.has_one_of_state()) return {};
   const SwitchTracer tracer(equations, switches);
+  const ir::ValueMap<bool> feels_time = tracer.followers_of(0);
   std::map<std::size_t, std::set<std::int64_t>> reads;
   std::map<std::set<std::int64_t>, SurfaceFamily> by_elements;
   for (const auto& [which, node] : tracer.nodes()) {
     const std::set<std::int64_t>& elements = reads[which] = tracer.elements_read_by(which);
     if (!marks.jumps.contains(node) || !overlap(elements, tracer.reach_of({which}).affected_elements))
       continue;
+    by_elements[elements].reads_time |= feels_time[equations.function()[node][1]];
     for (std::size_t i = 0; i < switches.event_function_count(); ++i) {
       if (switches.switch_of(i) == which) by_elements[elements].functions.insert(i);
     }

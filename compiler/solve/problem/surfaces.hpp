@@ -22,6 +22,7 @@ struct SurfaceFamily {
   // A state in a buffer counts as the one element `whole_state`.
   std::set<std::int64_t> read_elements;
   std::set<std::int64_t> affected_elements;
+  bool reads_time = false;
   /// On how many of its surfaces a sample can slide at once.
   std::size_t capacity = 0;
 
