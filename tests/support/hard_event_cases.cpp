@@ -99,7 +99,7 @@ TwoWayCase chatter() {
   return {.name = "a switch does not chatter for ever",
           .body = "state x = 1; x' = way * (if x > 0 then -1 else 1)",
           .keys = "max_steps = 10000",
-          .scenarios = {{{{"end", 2}}, {{"x", 0, 1e-6}}, {"ok", "too_many_events"}}}};
+          .scenarios = {{{{"end", 2}}, {{"x", 0, 0}}}}};
 }
 
 }  // namespace
