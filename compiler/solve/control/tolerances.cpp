@@ -150,6 +150,14 @@ void Tolerances::observe(const Tensor& y) {
   });
 }
 
+void Tolerances::allow(Value position, Term error) {
+  if (!scales_) return;
+  const Term swing = work_.held(error / floor_ratio()).with(Op::isolate);
+  work_.tensors.write(scales_->highest, position, greater(swing, work_.element(scales_->highest, position)));
+  work_.tensors.write(scales_->lowest, position, lesser(-swing, work_.element(scales_->lowest, position)));
+  work_.tensors.write(scales_->absolute, position, absolute(position));
+}
+
 // An element that is mostly rounding, such as the drift of an invariant, has no size of its own. In any
 // other, a larger floor could hide the error of a long step.
 void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y,
@@ -163,11 +171,8 @@ void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, 
     };
     const Term is_noise = greater(size_in(y), size_in(step.solution)) <= error * mostly;
     const Term explains_error = error * 30 > greater(allowed(y, y, i), size_in(estimate));
-    const Term swing =
-        select(is_noise, error * mostly / floor_ratio(), lesser(size(i), error * 4 / floor_ratio()));
-    const Term usable = select(is_finite(swing) && explains_error, work_.held(swing), 0);
-    work_.tensors.write(scales_->highest, i, greater(usable, work_.element(scales_->highest, i)));
-    work_.tensors.write(scales_->lowest, i, lesser(-usable, work_.element(scales_->lowest, i)));
+    const Term floor = select(is_noise, error * mostly, lesser(size(i) * floor_ratio(), error * 4));
+    allow(i, select(is_finite(floor) && explains_error, floor, 0));
   });
 }
 

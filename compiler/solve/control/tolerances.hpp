@@ -29,6 +29,8 @@ class Tolerances {
   [[nodiscard]] Term are_scaled() const;
 
   void start(Term first_size);
+  /// Lets an element have this error in each step from now on.
+  void allow(Value position, Term error);
 
   // The scales change only in a rare branch, which takes these in order.
   /// Whether an element has grown far past its scale, has emptied, or is filling.

@@ -38,6 +38,7 @@ class Schedule {
   };
 
   [[nodiscard]] Term find_disorder();
+  [[nodiscard]] bool is_monotone_table() const;
   void move_past(Term index, const std::function<void(Term count)>& on_skipping);
 
   Workspace& work_;

@@ -17,8 +17,10 @@ class TimeOrder {
     Term index;
   };
 
-  /// Lowers the search for runs, where the times `are_disordered`.
-  TimeOrder(Workspace& work, Term first, Term end, ProgressAt progress_at, Term are_disordered);
+  /// Lowers the search for runs, where the times `are_disordered`. A list that `is_monotone` then only
+  /// has to be read from its end.
+  TimeOrder(Workspace& work, Term first, Term end, ProgressAt progress_at, Term are_disordered,
+            bool is_monotone);
 
   /// The entry after `last`, or else an infinite one. Needs: `last` never goes back.
   [[nodiscard]] Entry after(const Entry& last) const;
@@ -29,13 +31,15 @@ class TimeOrder {
   [[nodiscard]] Term find_runs() const;
   [[nodiscard]] Entry earliest(Term first, Term end, const std::function<Entry(Term)>& candidate) const;
   [[nodiscard]] Entry scan(Term first, Term end, const Entry& last) const;
+  [[nodiscard]] Entry before(Term index) const;
   [[nodiscard]] Entry advance(Term cursor, const Entry& last) const;
 
   Workspace& work_;
   Term first_;
   Term end_;
   ProgressAt progress_at_;
-  std::optional<ir::BufferId> cursors_;  ///< none for a short list
+  bool is_monotone_;
+  std::optional<ir::BufferId> cursors_;  ///< none for a short or a monotone list
   Term runs_;
 };
 
