@@ -3,6 +3,9 @@
 namespace kernelc::solve {
 namespace {
 
+// A step with fewer may still be cut into strips, which buffers would rule out.
+constexpr std::int64_t most_unrolled_elements = 64;
+
 double tiniest(Term real) {
   return real.type() == ir::Type::f32 ? std::numeric_limits<float>::min()
                                       : std::numeric_limits<double>::min();
@@ -43,8 +46,8 @@ Term Workspace::element(const Place& vector, Value position) {
 }
 
 void Workspace::for_each_element(const std::function<void(Value)>& action) {
-  flow.repeat(build.integer(0), build.integer(ode.size()), ode.size() <= lower::Spills().largest_in_registers,
-              action);
+  flow.repeat(build.integer(0), build.integer(ode.size()),
+              ode.size() <= std::min(lowering.spills.largest_in_registers, most_unrolled_elements), action);
 }
 
 Term Workspace::any_element(const std::function<Term(Value)>& holds) {
@@ -54,7 +57,7 @@ Term Workspace::any_element(const std::function<Term(Value)>& holds) {
 }
 
 Place Workspace::carry_elements(const Elements& initial) {
-  Place place = tensors.allocate(lowering.real, {ode.size()}, true);
+  Place place = tensors.allocate(lowering.real, {ode.size()}, ode.size() > most_unrolled_elements);
   for_each_element([&](Value i) { tensors.write(place, i, initial(i)); });
   return place;
 }

@@ -104,8 +104,8 @@ TEST_CASE("the caller's locale loses no warning in the cache") {
   };
   const ScratchFolder folder;
   const auto warnings = [&] {
-    const char* blind = "model m { state y = 0; y' = cos(t); solve { t1 = 9; method = rkf78 } }";
-    return std::string(compile(blind, {.cache_folder = folder.path()}).warnings());
+    const char* doubtful = "model m { state y = 0; y' = cos(t); output top = max(y); solve { t1 = 9 } }";
+    return std::string(compile(doubtful, {.cache_folder = folder.path()}).warnings());
   };
   const std::locale before = std::locale::global(std::locale(std::locale(), new Grouping));
   const std::string first = warnings();

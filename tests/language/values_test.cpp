@@ -34,7 +34,7 @@ TEST_CASE("each file under values/ holds, interpreted and on every instruction s
   }
 }
 
-TEST_CASE("a fault fails its own sample, and what it touched is shown as missing") {
+TEST_CASE("a fault fails its own sample, whose outputs are shown as missing") {
   const Model model = compile(R"(
     fn spin(x) { var n: int = 0; while x > 0 { n += 1 }; return n }
     model m {
@@ -57,7 +57,7 @@ TEST_CASE("a fault fails its own sample, and what it touched is shown as missing
   for (std::size_t i = 1; i <= 11; ++i) CHECK_MESSAGE(status_of(run, i) == "invalid", i);
   CHECK(status_of(run, 12) == "max_steps");
   CHECK(std::isnan(at(run, "o", 1)));
-  CHECK(at(run, "o", 3) == 1.5);
+  CHECK(std::isnan(at(run, "o", 3)));
   CHECK(at(run, "n", 3) == 0);
 }
 

@@ -19,10 +19,10 @@ Model tight(std::string_view body, const std::string& keys, const CompileOptions
                   options);
 }
 
-/// Every adaptive method of the library that sees a quadrature's error, in turn.
+/// Every adaptive explicit method of the library, in turn.
 template <class Check>
 void with_each_method(Check check) {
-  for (const std::string method : {"bs3", "dopri5", "tsit5", "dop853"}) {
+  for (const std::string method : {"bs3", "dopri5", "tsit5", "dop853", "rkf78"}) {
     INFO(method);
     check("method = " + method);
   }
@@ -83,15 +83,6 @@ TEST_CASE("atol = 0 meets a state that is 0") {
   }
   const RunResult leaving = tight("state y = 0; y' = cos(t)", "t1 = 1; atol = 0").run({});
   CHECK(relative_error(at(leaving, "y"), std::sin(1)) < tolerance);
-}
-
-TEST_CASE("Fehlberg's estimate on a state that depends on t alone gets a warning, and the advice works") {
-  const std::string warning = tight("state area = 0; area' = cos(t)", "t1 = 100; method = rkf78").warnings();
-  CHECK(warning.find("warning: the derivative of `area`") != std::string::npos);
-  CHECK(warning.find("dop853") != std::string::npos);
-  const Model advised = tight("state area = 0; area' = cos(t)", "t1 = 100; method = dop853");
-  CHECK(advised.warnings() == "");
-  CHECK(relative_error(at(advised.run({}), "area"), std::sin(100)) < tolerance);
 }
 
 TEST_CASE("nothing is evaluated outside the span") {

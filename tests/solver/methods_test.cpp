@@ -91,7 +91,7 @@ TEST_CASE("a user's copy of the library gives the same bits") {
   Request request;
   request.count(5);
   CHECK(difference(
-            model_of(body, "t1 = 5; method = dop853").run(request),
+            model_of(body, "t1 = 5; atol = 1e-9; method = dop853").run(request),
             model_of(body, "t1 = 5; method = mine; norm = rms_norm; controller = pi_control", {}, library)
                 .run(request)) == "");
 }

@@ -28,6 +28,17 @@ constexpr double part_of_disc = 0.35;
 Term leaves_disc(Interval x, Term radius) { return width_of(x) > radius * (2 * part_of_disc); }
 Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * part_of_disc; }
 
+/// Whether 3 * abs(rate * step) is above `value`, to within a tenth. A real's bits are nearly its logarithm,
+/// and using them spares a GPU's FP64 units.
+Term roughly_outruns(ir::Builder& build, Term rate, Term step, Term value) {
+  if (value.type() != ir::Type::f64) return abs(rate) * (abs(step) * 3) > value;
+  const auto bits = [&](Term real) { return Term(build, build.bitcast(real, ir::Type::i64)); };
+  const auto size = [&](Term real) {
+    return bits(real).with(Op::bit_and, build.integer(std::numeric_limits<std::int64_t>::max()));
+  };
+  return size(rate) > bits(value) - (size(step) - bits(step.like(1.0 / 3)));
+}
+
 // An end that is infinite is only approached, so 0 times it is 0.
 Term times(Term a, Term b) {
   const Term product = a * b;
@@ -219,8 +230,9 @@ Term ArcArithmetic::is_unresolved_root(const Arc& radicand) const {
   const std::optional<Term> first = half_of(radicand.first_rate);
   const std::optional<Term> last = half_of(radicand.last_rate);
   if (radicand.bounds || !first || !last) return nears_zero(reach(radicand));
-  const Term fastest = greater(abs(first->with(Op::isolate)), abs(last->with(Op::isolate)));
-  return fastest * (abs(step_) * 3) > radicand.first.with(Op::isolate);
+  const Term value = radicand.first.with(Op::isolate);
+  return roughly_outruns(build_, first->with(Op::isolate), step_, value) ||
+         roughly_outruns(build_, last->with(Op::isolate), step_, value);
 }
 
 // A moderate power hides no more than a product does.

@@ -37,25 +37,24 @@ std::pair<Point, Point> Guard::ends_of(Step& step, const Tensor& y, Term t_next)
 }
 
 StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt) {
-  const auto by_error = [&](Term is_vetoed) {
-    return control_.judge(step, y, t_next, is_cut, is_attempt, is_vetoed);
+  const auto by_error = [&](const StepControl::Veto& veto) {
+    return control_.judge(step, y, t_next, is_cut, is_attempt, veto);
   };
-  const Term no = work_.truth(false);
-  if (!work_.ode.can_adapt() && !work_.ode.switches().has_located()) return by_error(no);
+  const StepControl::Veto none{work_.truth(false), work_.truth(false)};
+  if (!work_.ode.can_adapt() && !work_.ode.switches().has_located()) return by_error(none);
   const Enclosure equations(
       work_, y, [&](Term t, const Tensor& state) { return work_.ode.read_with_event_functions(t, state); },
       false);
-  if (equations.is_trivial()) return by_error(no);
+  if (equations.is_trivial()) return by_error(none);
   if (!equations.has_only_poles()) {
-    const StepControl::Verdict verdict = by_error(no);
+    const StepControl::Verdict verdict = by_error(none);
     const auto [start, end] = ends_of(step, y, t_next);
     return review(verdict, equations, step, start, end, is_attempt);
   }
   // Asking no more spares the step a rare branch, and all that it would have to keep for one.
   const auto [start, end] = ends_of(step, y, t_next);
   const Enclosure::Glance glance = equations.glance(start, end);
-  const Term can_shrink = abs(t_next - start.t) > work_.smallest_step(start.t) * 4;
-  return by_error((glance.is_in_doubt && can_shrink) || glance.crosses_pole);
+  return by_error({glance.is_in_doubt, glance.crosses_pole});
 }
 
 StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, const Enclosure& equations,

@@ -158,7 +158,7 @@ Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_atte
 }
 
 StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
-                                        Term is_attempt, Term is_vetoed) {
+                                        Term is_attempt, const Veto& veto) {
   const Term overflow = work_.poison(step.solution);
   const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
   const lower::Flow::Frame frame(work_.flow);
@@ -174,7 +174,7 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   };
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
-      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, is_vetoed)); });
+      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, veto)); });
   if (tolerances.may_be_scaled()) next_size.set(lesser(longest, *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,
@@ -187,15 +187,16 @@ StepControl::Verdict StepControl::judge_fixed(Term overflow) {
 }
 
 StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut,
-                                                 Term is_vetoed) {
+                                                 const Veto& veto) {
   const Term is_sane = fma(error, 0, overflow).is(0);
-  const Term passed = is_sane && error <= 1 && !is_vetoed;
+  const Term taken = abs(t_next - *t);
+  const Term is_smallest = lesser(taken, *size_) <= work_.smallest_step(*t);
+  const Term passed = is_sane && error <= 1 && (!veto.unless_smallest || is_smallest) && !veto.always;
 
   // A wild trial stage may leave an array that the solution never does, so a fault counts only in an
   // attempt that is accurate, or cannot be made smaller.
   const Term fault = work_.take_fault();
-  const Term taken = abs(t_next - *t);
-  const Term is_stuck = !passed && lesser(taken, *size_) <= work_.smallest_step(*t);
+  const Term is_stuck = !passed && is_smallest;
   Term failure = select(passed || is_stuck, fault, 0);
 
   // An accepted error is at most 1, and one this large says no more than that the attempt failed. The limits

@@ -15,15 +15,20 @@ class StepControl {
     Term error_to_remember;
   };
 
+  /// Reasons to fail an attempt, whatever its error. They do not hold for a fixed step.
+  struct Veto {
+    Term unless_smallest;
+    Term always;
+  };
+
   /// Lowers the checks of the start, and the first step's size.
   StepControl(Workspace& work, const Tensor& y0);
 
   /// Where the next attempt would end, if only the end of the span could cut it short.
   [[nodiscard]] Term next_time();
   /// Takes the flow's fault as the attempt's. One that `is_cut` short by an event does not slow the next.
-  /// One that `is_vetoed` fails whatever its error, unless the step is fixed.
   [[nodiscard]] Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt,
-                              Term is_vetoed);
+                              const Veto& veto);
   /// Counts the attempt, and sets the next size.
   void record_if(Term counts, const Verdict& verdict);
   /// Whether judging it changed the tolerances, so that the same attempt might not get the same verdict
@@ -54,7 +59,7 @@ class StepControl {
   Term largest_error(Step& step, const Tensor& y);
   [[nodiscard]] Term rescale(Step& step, const Tensor& y, Term t_next, Term is_attempt);
   Verdict judge_fixed(Term overflow);
-  Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut, Term is_vetoed);
+  Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut, const Veto& veto);
 
   Workspace& work_;
   Cell grid_point_;  ///< the number of the next, with a fixed step

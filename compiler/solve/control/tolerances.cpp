@@ -158,8 +158,8 @@ void Tolerances::allow(Value position, Term error) {
   work_.tensors.write(scales_->absolute, position, absolute(position));
 }
 
-// An element that is mostly rounding, such as the drift of an invariant, has no size of its own. In any
-// other, a larger floor could hide the error of a long step.
+// An element that is mostly rounding, such as the drift of an invariant, has no size of its own, and nor has
+// the foot of a pulse. In any other, a larger floor could hide what a long step loses of a fast exchange.
 void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y,
                                     Term t_next) {
   constexpr double mostly = 1e3;
@@ -170,8 +170,11 @@ void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, 
       return abs(work_.element(vector, i).with(Op::isolate));
     };
     const Term is_noise = greater(size_in(y), size_in(step.solution)) <= error * mostly;
+    const Term gain = size_in(step.solution) - size(i);
+    const Term is_soaring = gain * abs(t - work_.t0) > size(i) * abs(t_next - t) * 8;
     const Term explains_error = error * 30 > greater(allowed(y, y, i), size_in(estimate));
-    const Term floor = select(is_noise, error * mostly, lesser(size(i) * floor_ratio(), error * 4));
+    const Term floor = select(is_noise, error * mostly,
+                              select(is_soaring, error * 30, lesser(size(i) * floor_ratio(), error * 4)));
     allow(i, select(is_finite(floor) && explains_error, floor, 0));
   });
 }

@@ -105,7 +105,10 @@ std::vector<Tensor> Ode::read_one_side_with_event_functions(Value t, const Tenso
                                                             const SwitchSetting& side) {
   std::vector<Tensor> arguments = {scalar(t), y};
   arguments.insert(arguments.end(), vars.begin(), vars.end());
-  return switches_.call_with_event_functions(lowering_.build, arguments, side);
+  // A step that is thawed begins in the frozen arm, whose end is what the guard must close in on.
+  SwitchSetting frozen = side;
+  std::ranges::fill(frozen.is_thawed, lowering_.build.boolean(false));
+  return switches_.call_with_event_functions(lowering_.build, arguments, frozen);
 }
 
 Tensor Ode::derivative(Value t, const Tensor& y) {
