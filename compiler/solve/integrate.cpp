@@ -134,16 +134,15 @@ class Integrator {
   Term judge(const Attempt& attempt) {
     const Term t_next = attempt.end.t;
     const Term is_attempt = carries_phase() ? phase_.is(Phase::stepping) : work_.truth(true);
-    const StepControl::Verdict verdict = guard_.review(
-        control_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt),
-        *attempt.step, {*control_.t, state(), {}}, t_next, is_attempt);
+    const StepControl::Verdict verdict =
+        guard_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt);
     const Term is_blocked = is_attempt && events_.is_blocked(attempt.is_spoiled, attempt.end);
     const Term counts =
         is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);
     const Term is_piece = retrace_.is_under_way();
     control_.record_if(counts, verdict);
     guard_.record_if(counts);
-    control_.learn_if(counts && !verdict.is_accepted, *attempt.step, state(), t_next);
+
     stiffness_.count_attempt_if(counts);
     phase_.set_if(is_blocked, Phase::blocked);
     // The step only just got past where the equations end. Attempts take over from here.
@@ -158,7 +157,7 @@ class Integrator {
     if (!has_events_ && peaks_.empty()) return work_.truth(false);
     const Term is_eventful =
         attempt.events.may_have_root || attempt.events.ends_on_instant || attempt.peaks.may_have_maximum;
-    return (has_passed && is_eventful).with(Op::waits);
+    return (has_passed && is_eventful && !control_.has_rescaled()).with(Op::waits);
   }
 
   [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {

@@ -23,9 +23,10 @@ Interval chosen(Term condition, Interval a, Interval b) {
 }
 Interval everything(Term like) { return {like.like(-unbounded), like.like(unbounded)}; }
 
-// For 1 / x, this lets x change fourfold.
-Term leaves_disc(Interval x, Term radius) { return width_of(x) > radius * 1.2; }
-Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * 0.6; }
+// For 1 / x, this lets x double. With more, a step whose estimate happens to be 0 could be far off.
+constexpr double part_of_disc = 0.35;
+Term leaves_disc(Interval x, Term radius) { return width_of(x) > radius * (2 * part_of_disc); }
+Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * part_of_disc; }
 
 // An end that is infinite is only approached, so 0 times it is 0.
 Term times(Term a, Term b) {
@@ -97,10 +98,11 @@ Interval ArcArithmetic::hull(const Arc& arc) const {
   return joined(tangents, between(first, last));
 }
 
-Term ArcArithmetic::least_on_cubic(const Arc& arc) const {
-  const Term third = step_ * (1.0 / 3);
-  return lesser(lesser(fma(arc.first_rate, third, arc.first), fma(arc.last_rate, -third, arc.last)),
-                lesser(arc.first, arc.last).with(Op::isolate));
+// From an end that lies on the root itself, the search sees a dip well enough.
+Term ArcArithmetic::may_dip_below_zero(const Arc& arc) const {
+  const Interval near = hull(arc);
+  return near.low < 0 &&
+         lesser(arc.first, arc.last).with(Op::isolate) > width_of(near) * std::sqrt(step_.epsilon());
 }
 
 // Its rate changes sign no more often than the three legs between the Bezier points do.
@@ -115,7 +117,12 @@ Interval ArcArithmetic::range(const Arc& arc) const {
   const Interval near = hull(arc);
   if (!arc.bounds) return near;
   const auto& [range, remainder] = *arc.bounds;
-  return {greater(near.low - remainder, range.low), lesser(near.high + remainder, range.high)};
+  return {greater(fma(remainder, -2, near.low), range.low), lesser(fma(remainder, 2, near.high), range.high)};
+}
+
+// An argument that turns round covers its range twice, which its hull allows for.
+Interval ArcArithmetic::reach(const Arc& arc) const {
+  return arc.bounds ? joined(hull(arc), range(arc)) : hull(arc);
 }
 
 Bounds ArcArithmetic::bounds(const Arc& arc) const {
@@ -193,28 +200,52 @@ Term ArcArithmetic::outgrows_cubic(const Arc& a, const Arc& b, const Arc& produc
          fma(width_of(hull(product)), 0.5, noise);
 }
 
+std::optional<Term> ArcArithmetic::half_of(Term value) const {
+  const ir::Node node = build_[value];
+  return node.op == Op::add && node[0] == node[1] ? std::optional(Term(build_, node[0])) : std::nullopt;
+}
+
+Term ArcArithmetic::doubled_once(Term rate) const {
+  const ir::Node node = build_[rate];
+  if (node.op != Op::add) return rate;
+  const std::optional<Term> a = half_of({build_, node[0]});
+  const std::optional<Term> b = half_of({build_, node[1]});
+  return a && b && node[0] != node[1] ? (*a + *b) + (*a + *b) : rate;
+}
+
+// Every step of an orbit takes this test, of its squared distance. For a parabola it is as strict as the
+// hull's.
+Term ArcArithmetic::is_unresolved_root(const Arc& radicand) const {
+  const std::optional<Term> first = half_of(radicand.first_rate);
+  const std::optional<Term> last = half_of(radicand.last_rate);
+  if (radicand.bounds || !first || !last) return nears_zero(reach(radicand));
+  const Term fastest = greater(abs(first->with(Op::isolate)), abs(last->with(Op::isolate)));
+  return fastest * (abs(step_) * 3) > radicand.first.with(Op::isolate);
+}
+
 // A moderate power hides no more than a product does.
 Term ArcArithmetic::is_unresolved_power(const Arc& base, const Arc& exponent) const {
-  const Interval x = range(base);
+  const Interval x = reach(base);
   const Interval p = range(exponent);
   const Term steepness = greater(magnitude_of(p) * 0.5, 1);
   const Term by_base = !(p.low >= 1 && p.high <= 8) && leaves_disc(x, abs(centre_of(x)) / steepness);
   if (ir::Value{p.low} == p.high) return by_base;
-  return by_base || (x.low > 0 && width_of(p) * abs(call(Maths::log, centre_of(x))) > 3);
+  return by_base || (x.low > 0 && width_of(p) * abs(call(Maths::log, centre_of(x))) > 2);
 }
 
 // Of atan2 and hypot, which are singular at the origin.
 Term ArcArithmetic::is_unresolved_pair(const Arc& a, const Arc& b) const {
-  const Interval x = range(a);
-  const Interval y = range(b);
-  return greater(width_of(x), width_of(y)) > greater(abs(centre_of(x)), abs(centre_of(y)));
+  const Interval x = reach(a);
+  const Interval y = reach(b);
+  const Term radius = greater(abs(centre_of(x)), abs(centre_of(y)));
+  return leaves_disc(x, radius) || leaves_disc(y, radius);
 }
 
 Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const {
   const Arc& a = operands[0];
   switch (node.op) {
-    case Op::sqrt: return nears_zero(range(a));
-    case Op::divide: return nears_zero(range(operands[1]));
+    case Op::sqrt: return is_unresolved_root(a);
+    case Op::divide: return nears_zero(reach(operands[1]));
     case Op::abs:
     case Op::copysign: return straddles_zero(range(a));
     case Op::min:
@@ -225,8 +256,19 @@ Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands
   const auto function = static_cast<Maths>(node.immediate);
   if (function == Maths::pow) return is_unresolved_power(a, operands[1]);
   if (arity(function) == 2) return is_unresolved_pair(a, operands[1]);
-  const Interval x = range(a);
+  const Interval x = reach(a);
   return leaves_disc(x, radius(function, centre_of(x)));
+}
+
+Arc ArcArithmetic::without_kink(const ir::Node& node, const Operands& operands, Arc result) const {
+  if (node.op != Op::abs && node.op != Op::min && node.op != Op::max) return result;
+  const Arc& a = operands[0];
+  const Arc b = node.op == Op::abs ? Arc{-a.first, -a.last, -a.first_rate, -a.last_rate} : operands[1];
+  const Interval lead = range(node.op == Op::abs ? a : difference(a, b));
+  const Term follows_a = node.op == Op::min ? lead.high < -lead.low : lead.high > -lead.low;
+  result.first_rate = select(follows_a, a.first_rate, b.first_rate);
+  result.last_rate = select(follows_a, a.last_rate, b.last_rate);
+  return result;
 }
 
 // A pole between the ends shows in the third difference of the quotient, however the rest behaves.
@@ -238,7 +280,7 @@ Bounds ArcArithmetic::bound_quotient(const Arc& a, const Arc& b, const Arc& resu
   const Interval inverse = chosen(straddles_zero(divisor), everything(one),
                                   chosen(divisor.low < 0, {-positive.high, -positive.low}, positive));
   const Bounds general = product_of(
-      through_function(inverse, nears_zero(divisor), share_of_remainder({divisor, remainder_of(b)})),
+      through_function(inverse, nears_zero(reach(b)), share_of_remainder({divisor, remainder_of(b)})),
       bounds(a));
   if (pole == Pole::real) return general;
 

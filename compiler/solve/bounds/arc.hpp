@@ -48,13 +48,17 @@ class ArcArithmetic {
   [[nodiscard]] Arc constant(Term value) const { return {value, value, value.like(0), value.like(0)}; }
   [[nodiscard]] Interval range(const Arc& arc) const;
   [[nodiscard]] Bounds bounds(const Arc& arc) const;
-  /// The least of its cubic's Bezier points, which the cubic does not go below.
-  [[nodiscard]] Term least_on_cubic(const Arc& arc) const;
+  [[nodiscard]] Term may_dip_below_zero(const Arc& arc) const;
   /// Whether its cubic may have a minimum between the ends. If not, it passes 0 downwards at most once.
   [[nodiscard]] Term may_rise(const Arc& arc) const;
 
+  /// A rate that is a sum of doubles, as that of a sum of squares is, doubled only once.
+  [[nodiscard]] Term doubled_once(Term rate) const;
+
   /// Of a node that `Features` lists. It says no where an operand has no value.
   [[nodiscard]] Term is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const;
+  /// The result, with the rates of the operand that leads for most of the step, if the node has a kink in it.
+  [[nodiscard]] Arc without_kink(const ir::Node& node, const Operands& operands, Arc result) const;
   /// Of such a node's result.
   [[nodiscard]] Bounds bound_feature(const ir::Node& node, const Operands& operands, const Arc& result,
                                      Pole pole) const;
@@ -63,6 +67,9 @@ class ArcArithmetic {
 
  private:
   [[nodiscard]] Interval hull(const Arc& arc) const;
+  [[nodiscard]] std::optional<Term> half_of(Term value) const;
+  [[nodiscard]] Term is_unresolved_root(const Arc& radicand) const;
+  [[nodiscard]] Interval reach(const Arc& arc) const;
   [[nodiscard]] Arc difference(const Arc& a, const Arc& b) const;
   [[nodiscard]] Term call(dsl::Maths function, Term a, ir::Value b = ir::Value::none) const {
     return {build_, build_.maths(function, a, b)};

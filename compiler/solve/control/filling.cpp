@@ -31,32 +31,21 @@ Term Filling::of(const Tensor& vector, Value position) {
 
 // At the very front only the error has got there.
 Term Filling::is_under_way(const Attempt& attempt, Value position) {
-  const Term arrival = fma(abs(of(attempt.error, position)), 1e6, abs(of(attempt.end.y, position)));
+  const Term arrival = abs(of(attempt.error, position)) + abs(of(attempt.end.y, position));
   return select(tolerances_.is_empty(of(attempt.start.y, position), position),
                 !tolerances_.is_empty(arrival, position) || tolerances_.is_fed(position),
                 tolerances_.is_filling(position));
 }
 
-Filling::Review Filling::review(Step& step, Term t, const Tensor& y, Term t_next, Term is_attempt) {
-  Review review{step.errors(), work_.never()};
-  if (!tolerances_.may_be_scaled()) return review;
-  Attempt attempt{{work_.held(t), y, {}}, {work_.held(t_next), step.solution, {}}, review.errors[0]};
-  const Term any =
-      work_.any_of(y.size(), [&](Value i) { return is_under_way(attempt, i) || tolerances_.is_filling(i); });
-
-  std::vector<Place> errors;
-  for (const Tensor& error : review.errors) errors.push_back(work_.carry(error));
-  const Cell longest(work_.flow, work_.never());
-  work_.flow.branch(rarely(is_attempt && tolerances_.are_scaled() && any), [&] {
-    attempt.end.slope = step.slopes_at_ends().last;
-    began_.set_if(!work_.any_of(y.size(), [&](Value i) { return tolerances_.is_filling(i); }),
-                  attempt.start.t);
-    foresee(attempt, sort_elements(attempt));
-    longest.set_if(excuse(attempt, errors), longest_excused(attempt.end.t));
-  });
-  for (std::size_t k = 0; k < errors.size(); ++k) review.errors[k] = work_.tensors.freeze(errors[k]);
-  review.longest = *longest;
-  return review;
+Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next) {
+  const Attempt attempt{
+      {work_.held(t), y, {}}, {work_.held(t_next), step.solution, step.slopes_at_ends().last}, estimate};
+  const Term goes_on = work_.any_element([&](Value i) { return tolerances_.is_filling(i); });
+  began_.set_if(!goes_on, attempt.start.t);
+  work_.flow.branch(goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); }),
+                    [&] { foresee(attempt, sort_elements(attempt)); });
+  return select(excuse(attempt), greater(longest_excused(attempt.end.t), work_.smallest_step(attempt.end.t)),
+                work_.never());
 }
 
 // Marks the elements that are filling, and says whether the step was near enough right for the others.
@@ -64,11 +53,11 @@ Term Filling::sort_elements(const Attempt& attempt) {
   const Term is_early = abs(attempt.end.t - *began_) < tolerances_.first_size() * excused_steps_per_e_fold;
   const Term highest_power = select(is_early, attempt.end.t.like(outgrowing_power), affordable_power);
   const Cell is_credible(work_.flow, work_.truth(true));
-  work_.tensors.for_each(attempt.error.size(), [&](Value i) {
+  work_.for_each_element([&](Value i) {
     const Term size = abs(of(attempt.end.y, i));
     const Term error = abs(of(attempt.error, i));
     const Term growth = abs(of(attempt.end.slope, i) * (attempt.end.t - *began_));
-    const Term has_filled = error < size * 1e-3 && growth <= size * highest_power &&
+    const Term has_filled = tolerances_.is_fed(i) && error < size * 1e-3 && growth <= size * highest_power &&
                             !tolerances_.is_empty(of(attempt.start.y, i), i);
     const Term is_filling = is_under_way(attempt, i) && !has_filled;
     tolerances_.set_filling(i, is_filling);
@@ -93,8 +82,17 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   const Cell fastest(work_.flow, age.like(0));
   const auto rate_of = [&](Value i) { return work_.progress(of(end.slope, i) / of(end.y, i)); };
   const Tensor now = feed(attempt, age.like(0));
-  work_.tensors.for_each(now.size(), [&](Value i) {
-    const Term is_fed = abs(of(now, i)) > abs(of(end.slope, i)) * 0.5;
+  // A feed with no value counts too. And where none is fed, none lies behind another.
+  const auto has_feed = [&](Value i) {
+    const Term feed = abs(of(now, i));
+    const Term slope = abs(of(end.slope, i));
+    return feed * abs(end.t - attempt.start.t) > abs(of(end.y, i)) * 0.01 ||
+           (!(feed <= slope * 0.5) && is_finite(slope));
+  };
+  const Term any_is_fed = work_.any_element(
+      [&](Value i) { return tolerances_.is_fed(i) || (tolerances_.is_filling(i) && has_feed(i)); });
+  work_.for_each_element([&](Value i) {
+    const Term is_fed = has_feed(i) || (!any_is_fed && is_finite(of(end.slope, i)));
     // Where an onset looks the same at every scale, the longest attempt at it sets the scale.
     const Term is_onset = is_credible && tolerances_.is_empty(of(attempt.start.y, i), i) && rate_of(i) >= 0;
     tolerances_.foresee_if(is_fed, i, select(is_onset, abs(of(end.y, i)) * onset_caution, 0));
@@ -104,7 +102,7 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   work_.flow.branch(is_credible && *fastest > 0, [&] {
     const Tensor later = feed(attempt, work_.progress(lesser(age.like(e_folds_foreseen) / *fastest,
                                                              abs(work_.held(work_.t1) - end.t))));
-    work_.tensors.for_each(later.size(), [&](Value i) {
+    work_.for_each_element([&](Value i) {
       const Term is_steep = tolerances_.is_fed(i) && rate_of(i) * age > steep_power;
       // A pulse flattens as it rises. Anything steeper comes of going straight on.
       const Term is_pulse = abs(of(later, i)) <= abs(of(now, i)) * std::exp(e_folds_foreseen * 1.2);
@@ -119,25 +117,24 @@ Term Filling::longest_excused(Term t) const {
 }
 
 // Says whether any element needed it.
-Term Filling::excuse(const Attempt& attempt, const std::vector<Place>& errors) {
+Term Filling::excuse(const Attempt& attempt) {
   const Term t = attempt.start.t;
   const Term is_short = abs(attempt.end.t - t) <= fma(longest_excused(t), 1.01, work_.slack(t));
   const Cell is_needed(work_.flow, work_.truth(false));
-  work_.tensors.for_each(attempt.error.size(), [&](Value i) {
+  work_.for_each_element([&](Value i) {
     const Term after = of(attempt.end.y, i);
     const Term growth = of(attempt.end.slope, i) * (attempt.end.t - *began_);
-    Term outgrows = abs(growth) >= abs(after) * outgrowing_power && abs(after) >= abs(of(attempt.start.y, i));
     // What grows against its own slope is an explicit step that is unstable. A Rosenbrock step reaches all
-    // the way down a chain, with values of any sign that are mostly error.
-    outgrows = work_.ode.method().rosenbrock ? outgrows || abs(of(attempt.error, i)) > abs(after) * 0.01
-                                             : outgrows && !have_opposite_signs(after, growth);
+    // the way down a chain, with values of any sign.
+    const Term outgrows =
+        work_.truth(work_.ode.method().rosenbrock.has_value()) ||
+        (abs(growth) >= abs(after) * outgrowing_power && !have_opposite_signs(after, growth));
     const Term lies_behind = tolerances_.is_filling(i) && !tolerances_.is_fed(i) && is_short && outgrows;
     const Term is_excused =
         lies_behind || (tolerances_.is_filling(i) && tolerances_.is_brief(attempt.start.t, attempt.end.t));
     is_needed.set(*is_needed || (lies_behind && abs(of(attempt.error, i)) >
                                                     tolerances_.allowed(attempt.start.y, attempt.end.y, i)));
-    for (const Place& error : errors)
-      work_.tensors.write(error, i, select(is_excused, after.like(0), work_.element(error, i)));
+    tolerances_.settle(i, of(attempt.start.y, i), is_excused);
   });
   return *is_needed;
 }

@@ -24,13 +24,21 @@ double stability_limit(const dsl::Tableau& method) {
 }
 
 /// How far the test moves each element, which is also its unit of length there. Rounding must not swamp that.
-/// An element that has no size yet is left out, with a length of 0.
-Tensor probe_lengths(Workspace& work, Tolerances& tolerances, const Tensor& y) {
+/// A length of 0 leaves an element out. Down a chain that is filling, each is far smaller than the one
+/// before, which would pass for a fast mode.
+Tensor probe_lengths(Workspace& work, StepControl& control, const Tensor& y) {
+  Tolerances& tolerances = control.tolerances;
+  // With very many steps at stake, an element that is filling may well be the fast one.
+  const Term made = (*control.attempts).to(y.type);
+  const Term ahead = abs(work.t1 - *control.t) / control.size();
+  const Term goes_well =
+      work.is_sound() && (made < 100 || ahead < (made + static_cast<double>(y.size())) * 20);
   return work.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
     const Term size = abs(work.element(y, i));
     const Term length = greater(tolerances.allowed(y, y, i), size * std::sqrt(size.epsilon()));
-    const Term is_sizeless = tolerances.is_filling(i) || length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
-    return select(is_sizeless, size.like(0), length);
+    const Term is_rising = tolerances.is_filling(i) && tolerances.absolute(i) < length * 0.5 && goes_well;
+    const Term has_no_size = length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
+    return select(is_rising || has_no_size, size.like(0), length);
   });
 }
 
@@ -78,7 +86,8 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor
 }
 
 // A test costs every lane about a step, so the fewer steps are at stake, the later it comes. With steps of
-// which the span holds n, it waits `patience / n` attempts, on top of as many as there have been.
+// which the span holds n, it waits `patience / n` attempts, on top of once or twice as many as there have
+// been.
 constexpr double patience = 5e4;
 constexpr double attempts_to_settle = 12;
 constexpr double attempts_to_confirm = 5.5;
@@ -88,8 +97,8 @@ constexpr double attempts_to_confirm = 5.5;
 Term looks_stiff(Workspace& work, StepControl& control, const Tensor& y) {
   const Term rate = control.size().like(0.5 * stability_limit(work.ode.method())) / control.size();
   const Tensor own = work.isolated(y);
-  return has_mode_faster_than(work, (*control.t).with(Op::isolate), own,
-                              probe_lengths(work, control.tolerances, own), rate);
+  return has_mode_faster_than(work, (*control.t).with(Op::isolate), own, probe_lengths(work, control, own),
+                              rate);
 }
 
 StiffnessTest::StiffnessTest(Workspace& work, StepControl& control)
@@ -122,7 +131,7 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
   const Term ahead = abs(work_.t1 - t) / size;
   // The stiff method takes some hundred steps itself, with linear algebra that grows with the states. It
   // starts from `t0`, and takes more and dearer steps over what was mild.
-  const Term pays = ahead > fma(made, 3, 250 + 2 * static_cast<double>(work_.ode.size()));
+  const Term pays = ahead > fma(made, 1.5, 200 + static_cast<double>(work_.ode.size()));
   const Term would_run_out = made + ahead > work_.term(keys.max_steps).to(t.type());
   const Term may_grow = !work_.term(keys.is_fixed) && size * 2 < abs(work_.term(keys.dt_max));
 
@@ -132,7 +141,8 @@ void StiffnessTest::run(const Tensor& y, Term has_stopped) {
                                    [&]() -> Value { return work_.truth(false); }));
   work_.failure.set_if(is_held_back && (*is_suspect_ || is_last_chance()), turned_stiff);
   is_suspect_.set(is_held_back);
-  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -made)));
+  const Term wait = made + lesser(made, 100);
+  bar_.set(work_.held(select(is_held_back, fma(rise_, -attempts_to_confirm, size), rise_ * -wait)));
 }
 
 }  // namespace kernelc::solve

@@ -1,5 +1,7 @@
 #include "compiler/solve/events/schedule.hpp"
 
+#include <algorithm>
+
 namespace kernelc::solve {
 
 Schedule::Schedule(Workspace& work, Value first, Value end, TimeAt time_at, PassOver pass_over)
@@ -13,7 +15,7 @@ Schedule::Schedule(Workspace& work, Value first, Value end, TimeAt time_at, Pass
             const Term progress = times.work.held(times.progress_at(index));
             return select(times.first <= index && times.is_in_span(progress), progress, times.work.never());
           },
-          are_disordered_),
+          are_disordered_, is_monotone_table()),
       index_(work.flow, first),
       next_(work.flow, -work.never()) {
   if (pass_over_) work.flow.branch(are_disordered_, [&] { work.flow.repeat(first, end, false, pass_over_); });
@@ -36,6 +38,25 @@ Term Schedule::find_disorder() {
   });
   work_.fail_on(fault);
   return work_.truth(work_.build.range(times_.end - times_.first).most > 1) && !is_ordered;
+}
+
+bool Schedule::is_monotone_table() const {
+  ir::Builder& build = work_.build;
+  Value index = Value::none;
+  ir::Node time;
+  build.capture(false, [&] {
+    index = build.placeholder(ir::Type::i64);
+    work_.flow.deferring_fault([&] { time = build[times_.time_at(index)]; });
+    return Values{};
+  });
+  if (time.op != Op::table || time[0] != index) return false;
+  std::vector<double> list;
+  for (const ir::Scalar entry : build.function().buffers[time.immediate].contents)
+    list.push_back(entry.real());
+  const auto always = [&](auto holds) {
+    return std::ranges::adjacent_find(list, std::not_fn(holds)) == list.end();
+  };
+  return always(std::less()) || always(std::greater());
 }
 
 // Near an end at 0, the other end tells how much rounding to expect.

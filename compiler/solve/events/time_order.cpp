@@ -11,9 +11,15 @@ Term precedes(const TimeOrder::Entry& a, const TimeOrder::Entry& b) {
 
 }  // namespace
 
-TimeOrder::TimeOrder(Workspace& work, Term first, Term end, ProgressAt progress_at, Term are_disordered)
-    : work_(work), first_(first), end_(end), progress_at_(std::move(progress_at)), runs_(first.like(0)) {
-  if (work.build.range(end - first).most <= most_cursors) return;
+TimeOrder::TimeOrder(Workspace& work, Term first, Term end, ProgressAt progress_at, Term are_disordered,
+                     bool is_monotone)
+    : work_(work),
+      first_(first),
+      end_(end),
+      progress_at_(std::move(progress_at)),
+      is_monotone_(is_monotone),
+      runs_(first.like(0)) {
+  if (is_monotone || work.build.range(end - first).most <= most_cursors) return;
   cursors_ = work.build.add_buffer({ir::Type::i64, most_cursors});
   runs_ = work.term(work.flow.choose(
       are_disordered, [&]() -> Value { return find_runs(); }, [&]() -> Value { return runs_; }));
@@ -111,7 +117,21 @@ TimeOrder::Entry TimeOrder::advance(Term cursor, const Entry& last) const {
   return {*progress, *index};
 }
 
+TimeOrder::Entry TimeOrder::before(Term index) const {
+  const lower::Flow::Frame frame(work_.flow);
+  const Cell probe(work_.flow, index);
+  const Cell progress(work_.flow, work_.never());
+  const Cell goes_on(work_.flow, index > first_);
+  work_.repeat_while(goes_on, [&] {
+    probe.set(*probe - 1);
+    progress.set(progress_at_(*probe));
+    goes_on.set(*probe > first_ && (*progress).is(work_.never()));
+  });
+  return {*progress, select(*progress < work_.never(), *probe, end_)};
+}
+
 TimeOrder::Entry TimeOrder::after(const Entry& last) const {
+  if (is_monotone_) return before(select(last.index < first_, end_, last.index));
   if (!cursors_) return scan(first_, end_, last);
   return earliest(first_.like(0), lesser(runs_, most_cursors),
                   [&](Term cursor) { return advance(cursor, last); });
