@@ -30,8 +30,9 @@ std::string model_remedy(Status status, const Digest& run) {
     case Status::non_finite:
       return "look for NaN in the inputs, a division by 0 or a root of a negative, or shrink a fixed dt";
     case Status::too_many_events:
-      return "events pile up at the reported `t`; `stop` once they come too fast, or smooth a switch that "
-             "flips back and forth";
+      return "events pile up at the reported `t`, as when a ball comes to rest; `stop` there, or have an "
+             "action "
+             "turn off the force that drives them";
     case Status::invalid:
       return "check indices, integer arithmetic, that the tolerances and steps are in range, and that the "
              "span is not lost to rounding beside a large t0";

@@ -1,9 +1,16 @@
 #include "compiler/solve/events/sliding.hpp"
 
+#include <numbers>
+
 namespace kernelc::solve {
 
 Sliding::Sliding(Workspace& work, const Place& state, StepControl& control, const std::vector<Cell>& frozen)
-    : work_(work), state_(state), control_(control), frozen_(frozen), field_(work.ode.sliding_field()) {
+    : work_(work),
+      state_(state),
+      control_(control),
+      frozen_(frozen),
+      field_(work.ode.sliding_field()),
+      spare_share_(work.flow, work.t0.like(0.5)) {
   if (!is_possible()) return;
   const SlidingSetting& start = work.ode.sliding;
   for (const Value leader : start.leaders) leaders_.emplace_back(work.flow, leader);
@@ -25,6 +32,7 @@ void Sliding::set_equations() const {
   }
   const Term rtol = work_.ode.can_adapt() ? work_.term(work_.keys.rtol) : work_.t0.like(Keys::default_rtol);
   setting.moment = moment_at(work_, work_.t0);
+  setting.spare_share = *spare_share_;
   setting.direction = work_.direction;
   setting.tolerance = work_.held(greater(rtol, 1000 * rtol.epsilon()));
 }
@@ -49,6 +57,10 @@ void Sliding::Instant::note_levels() const {
 
 void Sliding::Instant::enter() {
   if (!sliding_.is_possible()) return;
+  // Where surfaces repeat one another, the shares are not unique. A poor choice makes the wrong one leave and
+  // come straight back, so each entry tries another.
+  const Term next = *sliding_.spare_share_ + std::numbers::phi;
+  const Term other_share = next - next.with(Op::floor);
   std::vector<Term> waiting = arrivals_.leaders;
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     const std::size_t family = sliding_.field_->family_of(slot);
@@ -56,6 +68,7 @@ void Sliding::Instant::enter() {
     sliding_.leaders_[slot].set_if(enters, waiting[family]);
     waiting[family] = select(enters, waiting[family].like(-1), waiting[family]);
     slots_[slot].is_new.set(enters);
+    sliding_.spare_share_.set_if(enters, other_share);
     slots_[slot].level.set_if(enters, arrivals_.levels[family]);
     for (const std::size_t i : sliding_.field_->families()[family].members) {
       const Member& member = sliding_.members_.at(i);

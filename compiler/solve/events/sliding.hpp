@@ -30,6 +30,7 @@ class Sliding {
   const std::vector<Cell>& frozen_;
   const SlidingField* field_;
   std::vector<Cell> leaders_;
+  Cell spare_share_;
   std::map<std::size_t, Member> members_;
 };
 

@@ -51,8 +51,9 @@ struct SlidingSetting {
   Values slots;         ///< for each switch, the slot on whose surface it lies, or -1
   Values far_outcomes;  ///< and its outcome on the other side of that
   Value direction;
-  Value tolerance;  ///< of the drift
-  Value moment;     ///< too short a time to tell, even near 0
+  Value tolerance;    ///< of the drift
+  Value moment;       ///< too short a time to tell, even near 0
+  Value spare_share;  ///< for a surface on which the others hold the sample already
 };
 
 class SlidingField;

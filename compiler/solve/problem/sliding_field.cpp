@@ -20,7 +20,7 @@ std::vector<Value*> scalars_of(Reading& reading) {
 
 /// Likewise of what the equations are told.
 std::vector<Value*> scalars_of(SwitchSetting& setting, SlidingSetting& sliding) {
-  std::vector<Value*> all = {&sliding.direction, &sliding.tolerance, &sliding.moment};
+  std::vector<Value*> all = {&sliding.direction, &sliding.tolerance, &sliding.moment, &sliding.spare_share};
   for (Values* list :
        {&setting.frozen, &setting.is_thawed, &sliding.leaders, &sliding.slots, &sliding.far_outcomes}) {
     for (Value& value : *list) all.push_back(&value);
@@ -43,8 +43,13 @@ SlidingField::SlidingField(Ode& ode, lower::Lowering& lowering, std::vector<Surf
     family_of_slot_.insert(family_of_slot_.end(), families_[i].capacity, i);
   const Value none = build_.integer(-1);
   const Value one = build_.real(lowering.real, 1);
-  ode.sliding = {
-      Values(slot_count(), none), Values(ode.switches().count(), none), ode.setting.frozen, one, one, one};
+  ode.sliding = {Values(slot_count(), none),
+                 Values(ode.switches().count(), none),
+                 ode.setting.frozen,
+                 one,
+                 one,
+                 one,
+                 one};
   routine_.emplace(capture(y0));
 }
 
@@ -237,13 +242,13 @@ void SlidingField::solve_for_shares(Value t, const Tensor& y, Balance& balance) 
     }
     surfaces[column].pull = term(rates[column]);
   }
-  // Shares are counted from a half, which a surface keeps if the others hold the sample on it already.
+  const Term spare = term(ode_.sliding.spare_share);
   const Values rates = ode_.rates(t, y, balance.reading.slope,
                                   [&](Value time, const Tensor& state) { return levels(time, state); });
   std::vector<Term> falls;
   for (std::size_t slot = 0; slot < slot_count(); ++slot) {
     falls.push_back(-term(rates[slot]));
-    for (const auto& [column, pull] : pulls[slot]) falls.back() = falls.back() - pull * 0.5;
+    for (const auto& [column, pull] : pulls[slot]) falls.back() = falls.back() - pull * spare;
   }
   const Elimination& factors = balance.pulls.emplace(std::move(pulls));
   const std::vector<Term> unmet = factors.eliminate(falls);
@@ -252,7 +257,7 @@ void SlidingField::solve_for_shares(Value t, const Tensor& y, Balance& balance) 
   for (std::size_t slot = 0; slot < slot_count(); ++slot) {
     const Term pivot = factors.pivot(slot);
     const Term is_held = abs(unmet[slot]) < surfaces[slot].pull * direction * std::sqrt(pivot.epsilon());
-    surfaces[slot].share = shares[slot] + 0.5;
+    surfaces[slot].share = shares[slot] + spare;
     surfaces[slot].attracts = select(is_finite(pivot), pivot * direction > 0, is_held);
   }
 }
