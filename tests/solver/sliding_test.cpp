@@ -135,6 +135,18 @@ TEST_CASE("three contacts that say more than enough hold two blocks, up to their
   interpret_both_ways(subject);
 }
 
+TEST_CASE("blocks that rest under no force have derivatives when their neighbour slips") {
+  // The first slips at 1, and its spring never frees the second: x = s - sin(s), with s = clock - grip.
+  const TwoWayCase subject = {
+      .body = R"(
+        param grip = 1; state x[4]; state v[4]
+        x' = way * v
+        v' = way * ([clock - x[0], x[0] - x[1], x[1] - x[2], x[2] - x[3]] - grip * sign(v))
+        output first = x[0]; output by_grip = diff(x, grip))",
+      .scenarios = {{{{"end", 2}}, {{"first", 1 - std::sin(1)}, {"by_grip", {std::cos(1) - 1, 0, 0, 0}}}}}};
+  interpret_both_ways(subject);
+}
+
 TEST_CASE("many blocks stick at once, and a state too long for registers slides") {
   const TwoWayCase blocks = {.body = R"(
         state v[12] = linspace(0.1, 1.2, 12); state distance

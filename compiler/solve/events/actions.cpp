@@ -251,14 +251,17 @@ std::vector<Term> Actions::switch_times(const Reading& reading) {
 }
 
 // Also finds the time at which each condition turns true.
-void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise) {
+void Actions::flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise,
+                           const Sliding::Instant& sliding) {
   lower::Flow& flow = work_.flow;
   const auto read = [&] {
     set_equations(false, false);
     return work_.ode.read(*clock_, work_.tensors.freeze(state_));
   };
   const Reading start = read();
-  const std::vector<Term> times = switch_times(start);
+  std::vector<Term> times = switch_times(start);
+  for (std::size_t i = 0; i < times.size(); ++i)
+    times[i] = select(!sliding.has_arrived_at(i), times[i], work_.never());
   const Values before = work_.ode.setting.frozen;
   settle_switches(work_.truth(true), revise);
   std::vector<Term> after;
@@ -300,7 +303,7 @@ Actions::Effect Actions::take_instant() {
   const auto refreeze = [&](Term before_actions) {
     return equalities.refreeze(*clock_, work_.tensors.freeze(state_), before_actions);
   };
-  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times, refreeze);
+  if (has_derivatives(work_) && !frozen_.empty()) flip_in_turn(turn_times, refreeze, sliding);
   sliding.enter();
   const auto revise = [&](Term before_actions) {
     const Term has_changed = refreeze(before_actions);

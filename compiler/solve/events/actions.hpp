@@ -55,7 +55,8 @@ class Actions {
   // clock is set to the time of each in turn.
   void set_clock(Term time, bool thaws_located);
   std::vector<Term> switch_times(const Reading& reading);
-  void flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise);
+  void flip_in_turn(const std::vector<Cell>& turn_times, const Revision& revise,
+                    const Sliding::Instant& sliding);
 
   Workspace& work_;
   const Place& state_;

@@ -159,7 +159,10 @@ Term EventFunctions::lag_of(const Root& root, const Interpolant& path) const {
   const EventValues values = at(path.at(path.time_at(root.at)));
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Term own = -work_.progress(drift(work_, values[i].value) / work_.held(values[i].rate));
-    lag = select(root.values[i].is_crossed && is_finite(own), own, lag);
+    // A block at rest may be pushed off its root by next to nothing, at a time whose derivative is huge. If
+    // that time matters, the instant finds it.
+    const Term was_at_rest = work_.truth(work_.ode.sliding_field() != nullptr) && carried(i).value.is(0);
+    lag = select(root.values[i].is_crossed && is_finite(own) && !was_at_rest, own, lag);
   }
   return lag;
 }

@@ -57,8 +57,8 @@ void Sliding::Instant::note_levels() const {
 
 void Sliding::Instant::enter() {
   if (!sliding_.is_possible()) return;
-  // Where surfaces repeat one another, the shares are not unique. A poor choice makes the wrong one leave and
-  // come straight back, so each entry tries another.
+  // A poor choice of a share that is not unique, or of the surface to leave first, brings the sample straight
+  // back. So each entry makes other choices.
   const Term next = *sliding_.spare_share_ + std::numbers::phi;
   const Term other_share = next - next.with(Op::floor);
   std::vector<Term> waiting = arrivals_.leaders;
@@ -139,9 +139,9 @@ void Sliding::Instant::project(const SlidingField::Balance& balance) const {
   }
 }
 
-// The surface whose share is furthest out goes first, since the others' shares then change.
-// The state is moved just clear of the surface: it
-// leaves along a tangent, and would otherwise cross by rounding.
+// One at a time, since the others' shares then change. Those furthest out tend to go first, but no fixed
+// order is always right. The state is moved just clear of the surface: it leaves along a tangent, and would
+// otherwise cross by rounding.
 void Sliding::Instant::leave_one(const SlidingField::Balance& balance) const {
   const SlidingField& field = *sliding_.field_;
   const Term t = *sliding_.control_.t;
@@ -149,7 +149,9 @@ void Sliding::Instant::leave_one(const SlidingField::Balance& balance) const {
   Term leaver = work_.term(work_.build.integer(-1));
   Term worst = t.like(-1);
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
-    const Term excess = abs(balance.surfaces[slot].share - 0.5);
+    const Term multiple = *sliding_.spare_share_ * static_cast<double>(slot + 1);
+    const Term weight = multiple - multiple.with(Op::floor);
+    const Term excess = abs(balance.surfaces[slot].share - 0.5) * weight * weight;
     const Term is_worse =
         (work_.term(exits[2 * slot]) || work_.term(exits[2 * slot + 1])) && !(excess <= worst);
     leaver = select(is_worse, leaver.like(static_cast<double>(slot)), leaver);

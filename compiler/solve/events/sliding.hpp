@@ -40,6 +40,11 @@ class Sliding::Instant {
   /// Reads how the sample has arrived.
   explicit Instant(const Sliding& sliding);
 
+  /// Whether a switch lies on a surface that the sample is about to enter. Derivatives then need no time for
+  /// it.
+  [[nodiscard]] Term has_arrived_at(std::size_t which) const {
+    return sliding_.is_possible() ? arrivals_.families[which] >= 0 : work_.truth(false);
+  }
   /// Puts the sample on the surfaces that it has arrived at, until `revise` finds otherwise.
   void enter();
   /// Makes one change, if the sample cannot slide as it is set to or is off its surfaces, and says so.
