@@ -49,7 +49,10 @@ class ModelLowering {
     for (const dsl::Variable* param : model_.params) interface_.write_param(*param, params_.values.at(param));
     declare_results();
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
-    if (may_unroll_more_ && ode.switches().has_one_in_fixed_loop()) throw NeedsLongerCode();
+    // Only in code that names each element does it show which of them a surface concerns.
+    const bool may_slide_in_buffer = y0.stored && ode.sliding_field() != nullptr;
+    if (may_unroll_more_ && (ode.switches().has_one_in_fixed_loop() || may_slide_in_buffer))
+      throw NeedsLongerCode();
 
     Workspace work(ode, lowering_, flow_, keys);
     work.fail_if(is_span_lost(work), Status::invalid);

@@ -48,7 +48,8 @@ class RunningError : public lower::Shadowing {
 Tensor rounding_error_of_slope(Workspace& work, Term t, const Tensor& y) {
   const std::vector<Tensor> point = {work.tensors.scalar(t.with(Op::isolate)), work.isolated(y)};
   const lower::Routine slope(work.lowering, point, [&](const std::vector<Tensor>& arguments) {
-    return std::vector{work.ode.read(arguments[0].elements[0], arguments[1]).slope};
+    return std::vector{
+        work.ode.read_one_side(arguments[0].elements[0], arguments[1], work.ode.setting).slope};
   });
   RunningError running(slope, work.build);
   for (std::size_t k = 0; k < point.size(); ++k) {

@@ -162,18 +162,21 @@ Values SlidingField::levels(Value t, const Tensor& y) const {
 }
 
 // A switch that only the other side reaches must be watched too. Where it is not reached, its value is 1.
-void SlidingField::take_in(Reading& reading, const Reading& other_side,
+void SlidingField::take_in(Reading& reading, const Reading& other_side, const std::set<std::size_t>& nested,
                            const std::set<std::size_t>& dependents) const {
   const Switches& switches = ode_.switches();
+  const auto is_wanted = [&](std::size_t which) {
+    return nested.contains(which) && !dependents.contains(which);
+  };
   SwitchReading& own = reading.switches;
   const SwitchReading& other = other_side.switches;
   for (std::size_t i = 0; i < own.outcomes.size(); ++i) {
-    if (dependents.contains(i)) continue;
+    if (!is_wanted(i)) continue;
     own.outcomes[i] = build_.select(build_(Op::equal, own.outcomes[i], ode_.setting.frozen[i]),
                                     other.outcomes[i], own.outcomes[i]);
   }
   for (std::size_t i = 0; i < own.values.size(); ++i) {
-    if (dependents.contains(switches.switch_of(i))) continue;
+    if (!is_wanted(switches.switch_of(i))) continue;
     own.values[i] = build_.select(term(own.values[i]).is(1), other.values[i], own.values[i]);
     own.are_crossed[i] = build_(Op::bit_or, own.are_crossed[i], other.are_crossed[i]);
   }
@@ -200,16 +203,19 @@ SlidingField::Balance SlidingField::balance(Value t, const Tensor& y) const {
     });
     result.surfaces.push_back({term(heights[slot]), zero, zero, is_filled(slot), jump});
     reading.fault = build_.select(term(reading.fault).is(0), far.fault, reading.fault);
-    take_in(reading, far, family(slot).dependents);
+    take_in(reading, far, family(slot).nested, family(slot).dependents);
   }
   if (!reading.conditions.empty()) {
     const Reading between = ode_.read_one_side(t, y, on_surfaces());
     reading.conditions = between.conditions;
     reading.conditions_fault = between.conditions_fault;
+    std::set<std::size_t> nested;
     std::set<std::size_t> dependents;
-    for (const SurfaceFamily& one : families_)
+    for (const SurfaceFamily& one : families_) {
+      nested.insert(one.nested.begin(), one.nested.end());
       dependents.insert(one.dependents.begin(), one.dependents.end());
-    take_in(reading, between, dependents);
+    }
+    take_in(reading, between, nested, dependents);
   }
 
   // The switches on a surface rest there, and the exits take the place of their event functions.
@@ -306,15 +312,15 @@ Term SlidingField::has_drifted(Value t, const Tensor& y, const Balance& balance)
     const Surface& surface = balance.surfaces[slot];
     const Term brief = fma(abs(term(t)), 4 * term(t).epsilon(), term(ode_.sliding.moment));
     const Term amount = abs(surface.level / surface.pull) - brief;
-    const auto excess = [&](Value i) -> Value {
+    const lower::Flow::Slot excess = flow.add_slot(amount.like(0));
+    tensors.for_each(y.size(), [&](Value i) {
       const std::int64_t element = y.stored ? SurfaceFamily::whole_state : build_.known(i)->bits;
-      if (!family(slot).reads(element) || !family(slot).affects(element)) return amount.like(0);
+      if (!family(slot).reads(element) || !family(slot).affects(element)) return;
       const Term jump = abs(term(tensors.read(surface.jump, i)));
       const Term allowed = abs(term(tensors.read(y, i))) * term(ode_.sliding.tolerance);
-      return select(jump > 0, jump * amount - allowed, 0);
-    };
-    any = any ||
-          term(tensors.fold(y.size(), excess, [&](Value a, Value b) { return build_(Op::add, a, b); })) > 0;
+      flow[excess] = term(flow[excess]) + select(jump > 0, jump * amount - allowed, 0);
+    });
+    any = any || term(flow[excess]) > 0;
   }
   return any;
 }

@@ -63,7 +63,8 @@ class SlidingField {
   [[nodiscard]] SwitchSetting near_side() const;
   [[nodiscard]] SwitchSetting far_side(std::size_t slot) const;
   [[nodiscard]] SwitchSetting on_surfaces() const;
-  void take_in(Reading& reading, const Reading& other_side, const std::set<std::size_t>& dependents) const;
+  void take_in(Reading& reading, const Reading& other_side, const std::set<std::size_t>& nested,
+               const std::set<std::size_t>& dependents) const;
   void solve_for_shares(Value t, const Tensor& y, Balance& balance) const;
   void hold_pinned(Value t, const Tensor& y, Balance& balance) const;
   void add_exits(Balance& balance) const;

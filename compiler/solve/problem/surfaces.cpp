@@ -19,6 +19,7 @@ class SwitchTracer {
   struct Reach {
     std::set<std::int64_t> affected_elements;
     std::set<std::size_t> switches;
+    std::set<std::size_t> nested;
     std::size_t size = 0;  ///< in nodes
   };
 
@@ -28,6 +29,7 @@ class SwitchTracer {
         feels_state_(followers_of(1)),
         users_(flow_.size(), {}),
         nodes_(switches.nodes()) {
+    for (const auto& [which, node] : nodes_) numbers_[node] = which;
     for (std::size_t i = 0; i < flow_.size(); ++i) {
       for (const ir::Edge& edge : flow_.inputs_of(static_cast<Value>(i)))
         users_[edge.from].push_back(static_cast<Value>(i));
@@ -53,6 +55,20 @@ class SwitchTracer {
                           true);
   }
 
+  /// Whether it only picks one of the two values that it compares, as `if x > 0 then x else 0` does.
+  [[nodiscard]] bool only_bends(std::size_t which) const {
+    const ir::Function& function = equations_.function();
+    const ir::Node& test = function[function[nodes_.at(which)][0]];
+    const auto picks = [&](Value user) {
+      const ir::Node& node = function[user];
+      return node.op == ir::Op::select &&
+             std::minmax(node.slots[1], node.slots[2]) == std::minmax(test.slots[0], test.slots[1]);
+    };
+    return std::ranges::all_of(users_[nodes_.at(which)], [&](Value user) {
+      return function[user].op != ir::Op::outcome || std::ranges::all_of(users_[user], picks);
+    });
+  }
+
   [[nodiscard]] Reach reach_of(const std::set<std::size_t>& switches) const {
     Values starts;
     for (const std::size_t which : switches)
@@ -62,7 +78,16 @@ class SwitchTracer {
     });
     const lower::Tensor& slope = equations_.result(0);
     const bool reaches_buffer = slope.stored && reached.contains(flow_.value_of(slope.stored->buffer));
-    Reach reach{elements_among(slope, reached, reaches_buffer), {}, reached.size()};
+    Reach reach{elements_among(slope, reached, reaches_buffer), {}, {}, reached.size()};
+    const ir::Function& function = equations_.function();
+    for (const Value value : reached) {
+      if (static_cast<std::size_t>(value) >= function.nodes.size() || !is_control(function[value].op))
+        continue;
+      function.walk({{value}}, [&](Value inner) {
+        if (function[inner].op == ir::Op::discontinuity && numbers_.contains(inner))
+          reach.nested.insert(numbers_.at(inner));
+      });
+    }
     for (const auto& [which, node] : nodes_) {
       if (reached.contains(node)) reach.switches.insert(which);
     }
@@ -96,6 +121,7 @@ class SwitchTracer {
   ir::ValueMap<bool> feels_state_;
   ir::ValueMap<Values> users_;
   std::map<std::size_t, Value> nodes_;
+  std::map<Value, std::size_t> numbers_;
 };
 
 // `a < b` and `b < a` have one surface, and no more can meet than there are elements to read.
@@ -119,6 +145,7 @@ SurfaceFamily merged(const std::vector<SurfaceFamily>& families) {
     all.functions.insert(family.functions.begin(), family.functions.end());
     all.members.insert(family.members.begin(), family.members.end());
     all.dependents.insert(family.dependents.begin(), family.dependents.end());
+    all.nested.insert(family.nested.begin(), family.nested.end());
     all.read_elements.insert(family.read_elements.begin(), family.read_elements.end());
     all.affected_elements.insert(family.affected_elements.begin(), family.affected_elements.end());
     all.reads_time |= family.reads_time;
@@ -142,7 +169,8 @@ std::vector<SurfaceFamily> find_surfaces(const lower::Routine& equations, const 
   std::map<std::set<std::int64_t>, SurfaceFamily> by_elements;
   for (const auto& [which, node] : tracer.nodes()) {
     const std::set<std::int64_t>& elements = reads[which] = tracer.elements_read_by(which);
-    if (!marks.jumps.contains(node) || !overlap(elements, tracer.reach_of({which}).affected_elements))
+    if (!marks.jumps.contains(node) || tracer.only_bends(which) ||
+        !overlap(elements, tracer.reach_of({which}).affected_elements))
       continue;
     by_elements[elements].reads_time |= feels_time[equations.function()[node][1]];
     for (std::size_t i = 0; i < switches.event_function_count(); ++i) {
@@ -150,6 +178,14 @@ std::vector<SurfaceFamily> find_surfaces(const lower::Routine& equations, const 
     }
   }
 
+  // Each surface that can be slid on takes another copy of what its switches reach, at every stage. What
+  // comes out of a buffer is shared with no other copy.
+  std::size_t size = 0;
+  equations.function().walk(equations.function().body, [&](Value) { ++size; });
+  const auto cost_of_slot = [&](const SurfaceFamily& family) {
+    return 4 * family.members.size() +
+           (equations.result(0).stored ? size : tracer.reach_of(family.members).size);
+  };
   std::vector<SurfaceFamily> families;
   std::size_t nodes_to_copy = 0;
   for (auto& [elements, family] : by_elements) {
@@ -160,18 +196,16 @@ std::vector<SurfaceFamily> find_surfaces(const lower::Routine& equations, const 
     const SwitchTracer::Reach reach = tracer.reach_of(family.members);
     family.affected_elements = reach.affected_elements;
     family.dependents = reach.switches;
+    family.nested = reach.nested;
     family.capacity = most_surfaces(family, equations.function(), switches, tracer);
-    nodes_to_copy += family.capacity * reach.size;
+    nodes_to_copy += family.capacity * cost_of_slot(family);
     families.push_back(std::move(family));
   }
 
-  // Each surface that can be slid on takes another copy of what its switches reach, at every stage.
-  std::size_t size = 0;
-  equations.function().walk(equations.function().body, [&](Value) { ++size; });
-  const std::size_t budget = std::max<std::size_t>(3 * size, 2000);
-  if (nodes_to_copy <= budget) return families;
+  constexpr std::size_t cheap = 2000;
+  if (nodes_to_copy <= (equations.result(0).stored ? cheap : std::max(3 * size, cheap))) return families;
   SurfaceFamily all = merged(families);
-  all.capacity = std::min(all.capacity, std::max<std::size_t>(budget / tracer.reach_of(all.members).size, 2));
+  all.capacity = std::min(all.capacity, std::max<std::size_t>(cheap / cost_of_slot(all), 2));
   return {all};
 }
 

@@ -19,6 +19,8 @@ struct SurfaceFamily {
   std::set<std::size_t> members;
   /// The switches whose arguments depend on the outcome of a member.
   std::set<std::size_t> dependents;
+  /// Those in a branch that the outcome of a member chooses.
+  std::set<std::size_t> nested;
   // A state in a buffer counts as the one element `whole_state`.
   std::set<std::int64_t> read_elements;
   std::set<std::int64_t> affected_elements;
