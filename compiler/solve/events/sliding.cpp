@@ -1,9 +1,16 @@
 #include "compiler/solve/events/sliding.hpp"
 
+#include <numbers>
+
 namespace kernelc::solve {
 
 Sliding::Sliding(Workspace& work, const Place& state, StepControl& control, const std::vector<Cell>& frozen)
-    : work_(work), state_(state), control_(control), frozen_(frozen), field_(work.ode.sliding_field()) {
+    : work_(work),
+      state_(state),
+      control_(control),
+      frozen_(frozen),
+      field_(work.ode.sliding_field()),
+      spare_share_(work.flow, work.t0.like(0.5)) {
   if (!is_possible()) return;
   const SlidingSetting& start = work.ode.sliding;
   for (const Value leader : start.leaders) leaders_.emplace_back(work.flow, leader);
@@ -25,6 +32,7 @@ void Sliding::set_equations() const {
   }
   const Term rtol = work_.ode.can_adapt() ? work_.term(work_.keys.rtol) : work_.t0.like(Keys::default_rtol);
   setting.moment = moment_at(work_, work_.t0);
+  setting.spare_share = *spare_share_;
   setting.direction = work_.direction;
   setting.tolerance = work_.held(greater(rtol, 1000 * rtol.epsilon()));
 }
@@ -49,6 +57,10 @@ void Sliding::Instant::note_levels() const {
 
 void Sliding::Instant::enter() {
   if (!sliding_.is_possible()) return;
+  // A poor choice of a share that is not unique, or of the surface to leave first, brings the sample straight
+  // back. So each entry makes other choices.
+  const Term next = *sliding_.spare_share_ + std::numbers::phi;
+  const Term other_share = next - next.with(Op::floor);
   std::vector<Term> waiting = arrivals_.leaders;
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     const std::size_t family = sliding_.field_->family_of(slot);
@@ -56,6 +68,7 @@ void Sliding::Instant::enter() {
     sliding_.leaders_[slot].set_if(enters, waiting[family]);
     waiting[family] = select(enters, waiting[family].like(-1), waiting[family]);
     slots_[slot].is_new.set(enters);
+    sliding_.spare_share_.set_if(enters, other_share);
     slots_[slot].level.set_if(enters, arrivals_.levels[family]);
     for (const std::size_t i : sliding_.field_->families()[family].members) {
       const Member& member = sliding_.members_.at(i);
@@ -126,9 +139,9 @@ void Sliding::Instant::project(const SlidingField::Balance& balance) const {
   }
 }
 
-// The surface whose share is furthest out goes first, since the others' shares then change.
-// The state is moved just clear of the surface: it
-// leaves along a tangent, and would otherwise cross by rounding.
+// One at a time, since the others' shares then change. Those furthest out tend to go first, but no fixed
+// order is always right. The state is moved just clear of the surface: it leaves along a tangent, and would
+// otherwise cross by rounding.
 void Sliding::Instant::leave_one(const SlidingField::Balance& balance) const {
   const SlidingField& field = *sliding_.field_;
   const Term t = *sliding_.control_.t;
@@ -136,7 +149,9 @@ void Sliding::Instant::leave_one(const SlidingField::Balance& balance) const {
   Term leaver = work_.term(work_.build.integer(-1));
   Term worst = t.like(-1);
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
-    const Term excess = abs(balance.surfaces[slot].share - 0.5);
+    const Term multiple = *sliding_.spare_share_ * static_cast<double>(slot + 1);
+    const Term weight = multiple - multiple.with(Op::floor);
+    const Term excess = abs(balance.surfaces[slot].share - 0.5) * weight * weight;
     const Term is_worse =
         (work_.term(exits[2 * slot]) || work_.term(exits[2 * slot + 1])) && !(excess <= worst);
     leaver = select(is_worse, leaver.like(static_cast<double>(slot)), leaver);
