@@ -81,6 +81,18 @@ ValueMap<bool> Dataflow::smooth_dependents(const std::function<bool(Value)>& is_
   });
 }
 
+ValueMap<bool> Dataflow::sources_of(Values targets, const ValueMap<bool>& within) const {
+  ValueMap<bool> reaches(size(), false);
+  while (!targets.empty()) {
+    const Value value = targets.back();
+    targets.pop_back();
+    if (reaches[value] || !within[value]) continue;
+    reaches[value] = true;
+    for (const Edge& edge : inputs_[value]) targets.push_back(edge.from);
+  }
+  return reaches;
+}
+
 ValueMap<int> Dataflow::count_uses() const {
   ValueMap<int> uses(size(), 0);
   Values pending = function_.body.yields;

@@ -35,6 +35,8 @@ class Dataflow {
 
   /// Likewise, through reals that change smoothly with the sources.
   [[nodiscard]] ValueMap<bool> smooth_dependents(const std::function<bool(Value)>& is_source) const;
+  /// The targets, and all that they depend on without leaving `within`.
+  [[nodiscard]] ValueMap<bool> sources_of(Values targets, const ValueMap<bool>& within) const;
   [[nodiscard]] Value value_of(BufferId buffer) const {
     return static_cast<Value>(function_.nodes.size() + buffer);
   }

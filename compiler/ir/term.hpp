@@ -61,6 +61,7 @@ class Term {
   /// These give `b` if either is NaN, which makes each one instruction.
   friend Term lesser(Term a, Operand b) { return select(a < b, a, b); }
   friend Term greater(Term a, Operand b) { return select(a > b, a, b); }
+  friend Term have_opposite_signs(Term a, Term b) { return lesser(a, b) < 0 && greater(a, b) > 0; }
   friend Term rarely(Term condition) { return condition.with(Op::rarely); }
   friend Term is_finite(Term a) { return abs(a) < std::numeric_limits<double>::infinity(); }
 

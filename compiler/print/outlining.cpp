@@ -10,7 +10,7 @@ using namespace ir;
 // In nodes. Values that go through memory cost time, so a program that compiles in seconds stays whole.
 constexpr std::size_t longest_whole_program = 16'000;
 // On a CPU, outlining would also cost the common step its strips, so rare arms may add this many.
-constexpr std::size_t spare_for_rare_arms = 20'000;
+constexpr std::size_t spare_for_rare_arms = 30'000;
 constexpr int longest_part = 300;
 
 // Each loop adds to the work of every pass over its function's loops.

@@ -40,10 +40,11 @@ TEST_CASE("a division by an input becomes a product, unless its rounding could b
   CHECK(count_in_step(optimised("param capacity; state y; y' = y * (1 - y / capacity)"), Op::divide) == 1);
 }
 
-TEST_CASE("a smooth model that saves nothing has no rare work, whatever its method") {
+TEST_CASE("a smooth model that saves nothing and gives `atol` has no rare work, whatever its method") {
   for (const std::string method : {"dopri5", "dop853", "rodas4"}) {
     const ir::Function function =
-        lower(fmt::format("model m {{ state y; y' = -y; solve {{ t1 = 1; method = {} }} }}", method))
+        lower(fmt::format("model m {{ state y; y' = -y; solve {{ t1 = 1; atol = 1e-9; method = {} }} }}",
+                          method))
             .function;
     CHECK(count_in_step(function, Op::rarely) + count_in_step(function, Op::loop) == 0);
   }
@@ -73,7 +74,8 @@ TEST_CASE("products are fused into slopes, but not into what a comparison or a s
   CHECK(fused("tanh(k * y - t)") == plain);
   CHECK(fused("1 / (k * y - t)") == plain);
   // Locating a switch has fused products of its own, and so has a rate that is a sum.
-  CHECK(fused("if k * y - 3 > 0 then y else t") == fused("if y - 3 > 0 then y else t"));
+  CHECK(fused("1; state z; z' = if k * y - 3 > 0 then y else t") ==
+        fused("1; state z; z' = if y - 3 > 0 then y else t"));
 }
 
 TEST_CASE("the stages of a velocity are formed only if a force needs them") {

@@ -2,7 +2,6 @@
 
 #include "tests/cuda/stand_in.hpp"
 #include "tests/support/default_cases.hpp"
-#include "tests/support/default_event_cases.hpp"
 #include "tests/support/dense_output_cases.hpp"
 #include "tests/support/eventful_model.hpp"
 #include "tests/support/hard_event_cases.hpp"
@@ -16,12 +15,12 @@ TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in
 }
 
 TEST_CASE_FIXTURE(StandIn, "nothing narrow is stepped over, and no unit matters, in every mode") {
-  for (const StatedCase& subject : narrow_feature_cases()) check_default(subject, Device::cuda);
-  for (const StatedCase& subject : scale_cases()) check_default(subject, Device::cuda);
+  for (const DefaultCase& subject : narrow_feature_cases()) check_default(subject, Device::cuda);
+  for (const DefaultCase& subject : scale_cases()) check_default(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "events come out right under the default keys in every mode") {
-  for (const DefaultCase& subject : default_event_cases()) check_default_case(subject, Device::cuda);
+  for (const DefaultCase& subject : default_event_cases()) check_default(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "interpolants with further stages, and retraced steps, are right in every mode") {

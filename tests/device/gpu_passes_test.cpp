@@ -158,7 +158,8 @@ TEST_CASE("a max-norm divides once, outside a slow path") {
   CHECK(count_in_step(kepler, Op::sqrt) == 0);
   CHECK(count_in_step(kepler, Op::maths) == 0);
 
-  const std::string standard = "model m { state y[4]; y' = -y; solve { t1 = 1; norm = max_norm } }";
+  const std::string standard =
+      "model m { state y[4]; y' = -y; solve { t1 = 1; method = dopri5; atol = 1e-9; norm = max_norm } }";
   CHECK(count_in_step(for_gpu(lower(standard)), Op::divide) == 1);
   CHECK(count_in_step(for_gpu(lower(standard, {.precision = Precision::f32})), Op::rare_divide) == 0);
 }

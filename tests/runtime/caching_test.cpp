@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view two_models = R"(
   model a { state y = 1; y' = 0; solve { t1 = 1; dt = 1 } }
-  model b { state y = 2; y' = cos(t); solve { t1 = 0; method = rkf78 } })";
+  model b { state y = 2; y' = cos(t); output top = max(y); solve { t1 = 0 } })";
 
 }  // namespace
 

@@ -92,7 +92,7 @@ TEST_CASE("they hold for a very stiff state") {
 TEST_CASE("retracing a stiff step for saved values and peaks changes no bit of the run") {
   const std::string body = "state y = 0.5; y' = -1e9 * (y - sin(t)) + cos(t); at 4 { y += 1 }\n";
   for (const std::string method : {"rodas4", "rodas3"}) {
-    for (const std::string step : {"max_steps = 400", "dt = 2.5"}) {
+    for (const std::string step : {"atol = 1e-9; max_steps = 400", "dt = 2.5"}) {
       INFO(method, " with ", step);
       const std::string keys = fmt::format("t1 = 10; method = {}; {}", method, step);
       const RunResult plain = interpreted(body, keys);

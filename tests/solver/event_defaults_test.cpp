@@ -7,14 +7,14 @@
 #include <random>
 
 #include "tests/solver/solving.hpp"
-#include "tests/support/default_event_cases.hpp"
+#include "tests/support/default_cases.hpp"
 
 namespace kernelc::testing {
 
 TEST_CASE("events come out right under the default keys on each instruction set") {
   for (const Isa isa : isas_here()) {
     INFO(info(isa).name);
-    for (const DefaultCase& subject : default_event_cases()) check_default_case(subject, Device::cpu, isa);
+    for (const DefaultCase& subject : default_event_cases()) check_default(subject, Device::cpu, isa);
   }
 }
 

@@ -8,15 +8,15 @@
 namespace kernelc::testing {
 namespace {
 
-void interpret_with_each_family(const StatedCase& subject) {
+void interpret_with_each_family(const DefaultCase& subject) {
   for (const std::string method : {"dopri5", "dop853", "rodas4"}) interpret_default(subject, method);
 }
 
 }  // namespace
 
 TEST_CASE("nothing narrow is stepped over, on any instruction set") {
-  for (const StatedCase& subject : narrow_feature_cases()) {
-    for (const Isa isa : isas_here()) check_default(subject, Device::cpu, {.isa = isa});
+  for (const DefaultCase& subject : narrow_feature_cases()) {
+    for (const Isa isa : isas_here()) check_default(subject, Device::cpu, isa);
     interpret_default(subject, "rodas4");
   }
 }
@@ -52,6 +52,27 @@ TEST_CASE("a pulse is found in a large state, in a loop, and by a fast exchange"
                     "rodas4");
 }
 
+TEST_CASE("a pulse of no height is found for the derivative by that height") {
+  interpret_with_each_family(
+      {"a fit's first guess",
+       "param a = 0; state y = 1; y' = a * exp(-((t - 50) / 0.1)^2); output by_a = diff(y, a)",
+       "t1 = 100",
+       {{"by_a", 0.1 * std::sqrt(std::numbers::pi)}}});
+}
+
+TEST_CASE("a power of a resolved feature hides no crossing, even in one step") {
+  interpret_default({"a product",
+                     "state y; let g = exp(-(t - 0.9)^2); y' = if g * g * g * g > 0.5 then 1 else 0",
+                     "t1 = 1.8; dt = 1.8",
+                     {{"y", std::sqrt(std::numbers::ln2)}}},
+                    "rk4");
+  interpret_default({"an exponent that is an input",
+                     "param p = 8; state y; y' = if cos(t - 0.65)^p > 0.9 then 1 else 0",
+                     "t1 = 1.3; dt = 1.3",
+                     {{"y", 2 * std::acos(std::pow(0.9, 0.125))}}},
+                    "rk4");
+}
+
 TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
   interpret_default({"an enzyme that varies",
                      "state c = 100; state enzyme = 1; enzyme' = 0.01; c' = -10 * enzyme * c / (1e-7 + c)",
@@ -64,12 +85,13 @@ TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
 
   // The odd part of x / (1 - exp(-x)) is x / 2. The values of Si(5) and of the Debye integral are from their
   // series.
-  const StatedCase removable{"removable",
-                             "state x = -5; state y; state z; x' = 1; y' = sin(x) / x\n"
-                             "z' = (2 * x + 1 - 1) / (1 - exp(-x)) - 2 * x / (exp(x) - 1) + 1",
-                             "t1 = 10",
-                             {{"y", 2 * 1.549931244944674}, {"z", 10}}};
+  const DefaultCase removable{"removable",
+                              "state x = -5; state y; state z; x' = 1; y' = sin(x) / x\n"
+                              "z' = (2 * x + 1 - 1) / (1 - exp(-x)) - 2 * x / (exp(x) - 1) + 1",
+                              "t1 = 10",
+                              {{"y", 2 * 1.549931244944674}, {"z", 10}}};
   CHECK(interpret_default(removable, "dopri5") < 150);
+  interpret_default({"polynomials", "state y; y' = (t * t - 1) / (t - 1)", "t1 = 3", {{"y", 7.5}}}, "dopri5");
 }
 
 TEST_CASE("every crossing is found: of a polynomial, of a ripple, and inside a fixed step") {
@@ -116,7 +138,7 @@ TEST_CASE("switches in loops are located, and diff sees their jumps") {
 }
 
 TEST_CASE("the test that ends an iteration is no switch") {
-  const StatedCase newton{
+  const DefaultCase newton{
       "Newton's method",
       "state x = 1; x' = -root(x)",
       "t1 = 1",

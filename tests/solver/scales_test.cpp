@@ -7,13 +7,13 @@ namespace kernelc::testing {
 namespace {
 
 /// Counts the attempts, as a multiple of those under an `atol` that suits states of size 1.
-double cost_beside_fixed_atol(StatedCase subject, const std::string& method) {
+double cost_beside_fixed_atol(DefaultCase subject, const std::string& method) {
   const double own = interpret_default(subject, method);
   subject.keys += "; atol = 1e-9";
   return own / interpret_default(subject, method);
 }
 
-StatedCase chain_of(int length, int end) {
+DefaultCase chain_of(int length, int end) {
   // A Poisson probability.
   const double at_mode = std::exp(end * std::log(end) - end - std::lgamma(end + 1));
   return {"a chain",
@@ -27,8 +27,8 @@ StatedCase chain_of(int length, int end) {
 }  // namespace
 
 TEST_CASE("accuracy does not depend on units, on any instruction set") {
-  for (const StatedCase& subject : scale_cases()) {
-    for (const Isa isa : isas_here()) check_default(subject, Device::cpu, {.isa = isa});
+  for (const DefaultCase& subject : scale_cases()) {
+    for (const Isa isa : isas_here()) check_default(subject, Device::cpu, isa);
   }
 }
 
@@ -61,6 +61,9 @@ TEST_CASE("a decay is followed far down, and all the way if it can grow back") {
     interpret_default({"a kill curve", "state n = 1e12; n' = -n", "t1 = 27", {{"n", 1e12 * std::exp(-27)}}},
                       method);
     interpret_default({"a trough", "state y = 1; y' = 5 * (t - 5) * y", "t1 = 10", {{"y", 1}}}, method);
+    interpret_default(
+        {"a rate that passes 0", "state x = 1; state v = 15; x' = -v * x; v' = -1", "t1 = 30", {{"x", 1}}},
+        method);
     interpret_default({"a trough of two",
                        "state a = 1; state b = 1; a' = 5 * t * b - 25 * a; b' = 5 * t * a - 25 * b",
                        "t1 = 10",
@@ -123,6 +126,33 @@ TEST_CASE("a state that is only rounding does not hold the steps back") {
                                   {{"x", 1}}},
                                  method) < 3);
   }
+}
+
+TEST_CASE("sliding does not depend on units") {
+  interpret_default({"a surface that a large state moves",
+                     "state x; state z; state w; x' = -1e-12 * sign(x - 1e-24 * z); z' = 1e10; w' = x",
+                     "t1 = 10",
+                     {{"w", 50e-14}}},
+                    "dopri5");
+}
+
+TEST_CASE("a term that has overflowed leaves the rest of its Jacobian entry") {
+  interpret_default({"a steep sigmoid",
+                     "state y = 1; y' = -10 * y + 1 / (1 + exp(1e4 * y))",
+                     "t1 = 0.2; dt = 0.002",
+                     {{"y", std::exp(-2), 1e-8}}},
+                    "rodas4");
+}
+
+TEST_CASE("a fast element far down a chain makes the sample stiff") {
+  const RunResult run =
+      model_of(
+          "let k = [1, 1, 1, 1, 1, 1, 1, 1, 1e8]; state x[9] = [if i == 0 then 6e23 else 0 for i in 0..9]\n"
+          "x' = [(if i > 0 then k[i - 1] * x[i - 1] else 0) - k[i] * x[i] for i in 0..9]",
+          "t1 = 5")
+          .run({.samples = 1});
+  CHECK(run.steps < 1000);
+  CHECK(relative_error(at(run, "x", 8), 6e15 * std::exp(-5) * std::pow(5, 7) / 5040) < 1e-5);
 }
 
 TEST_CASE("a pair that is blind to quadrature still controls a state that is driven") {

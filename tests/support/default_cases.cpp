@@ -11,19 +11,19 @@
 namespace kernelc::testing {
 namespace {
 
-std::string text_of(const StatedCase& subject, const std::string& more_keys = "") {
+std::string text_of(const DefaultCase& subject, const std::string& more_keys = "") {
   return fmt::format("{}\nmodel m {{\n{}\nsolve {{ {}{} }}\n}}", subject.items, subject.body, subject.keys,
                      more_keys);
 }
 
-void give_arrays(const StatedCase& subject, Request& request) {
+void give_arrays(const DefaultCase& subject, Request& request) {
   for (const auto& [name, values] : subject.inputs)
     request.array(name, {std::ssize(values.elements)}, values.elements);
   request.count(1);
 }
 
-void check_outcome(const StatedCase& subject, const RunResult& run) {
-  CHECK(status_of(run) == "ok");
+void check_outcome(const DefaultCase& subject, const RunResult& run) {
+  CHECK(status_of(run) == subject.status);
   std::vector<Expectation> expected = subject.expected;
   for (Expectation& each : expected)
     each.within = each.within.value_or(1e-4 * std::abs(each.values.elements[0]));
@@ -32,7 +32,7 @@ void check_outcome(const StatedCase& subject, const RunResult& run) {
 
 }  // namespace
 
-std::vector<StatedCase> narrow_feature_cases() {
+std::vector<DefaultCase> narrow_feature_cases() {
   using std::numbers::e;
   const double root_pi = std::sqrt(std::numbers::pi);
   return {
@@ -73,7 +73,7 @@ std::vector<StatedCase> narrow_feature_cases() {
   };
 }
 
-std::vector<StatedCase> scale_cases() {
+std::vector<DefaultCase> scale_cases() {
   return {
       {"small units",
        "state c = 1e-12; state u = 1; state d; c' = -5 * c; u' = 0; d' = 1e-12 * u - 5 * d",
@@ -90,14 +90,16 @@ std::vector<StatedCase> scale_cases() {
   };
 }
 
-void check_default(const StatedCase& subject, Device device, const CompileOptions& options) {
+void check_default(const DefaultCase& subject, Device device, Isa isa) {
   INFO(subject.name);
   Request request;
   give_arrays(subject, request);
-  check_outcome(subject, run_in_every_mode(compile(text_of(subject), options), request, device));
+  check_outcome(subject,
+                run_in_every_mode(compile(text_of(subject), {.precision = subject.precision, .isa = isa}),
+                                  request, device));
 }
 
-double interpret_default(const StatedCase& subject, const std::string& method) {
+double interpret_default(const DefaultCase& subject, const std::string& method) {
   INFO(subject.name, " with ", method);
   Request request;
   give_arrays(subject, request);

@@ -32,11 +32,12 @@ Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * part_of
 /// and using them spares a GPU's FP64 units.
 Term roughly_outruns(ir::Builder& build, Term rate, Term step, Term value) {
   if (value.type() != ir::Type::f64) return abs(rate) * (abs(step) * 3) > value;
-  const auto bits = [&](Term real) { return Term(build, build.bitcast(real, ir::Type::i64)); };
   const auto size = [&](Term real) {
-    return bits(real).with(Op::bit_and, build.integer(std::numeric_limits<std::int64_t>::max()));
+    const Term high_word =
+        Term(build, build.bitcast(real, ir::Type::i64)).with(Op::shift_right, build.integer(32));
+    return high_word.with(Op::bit_and, build.integer(std::numeric_limits<std::int32_t>::max()));
   };
-  return size(rate) > bits(value) - (size(step) - bits(step.like(1.0 / 3)));
+  return size(rate) > size(value) - (size(step) - size(step.like(1.0 / 3)));
 }
 
 // An end that is infinite is only approached, so 0 times it is 0.
@@ -59,7 +60,10 @@ Bounds product_of(const Bounds& a, const Bounds& b) {
   };
   const auto part = [](const Bounds& own, const Bounds& other) {
     const Term none = own.remainder.like(0);
-    return ir::Value{own.remainder} == none ? none : times(own.remainder, magnitude_of(other.range));
+    if (ir::Value{own.remainder} == none) return none;
+    // A factor of 0 leaves no remainder, but its derivative must keep one, even if that is infinite.
+    const Term factor = magnitude_of(other.range);
+    return times(select(factor.is(0), lesser(own.remainder, 1e30), own.remainder), factor);
   };
   const bool is_point = ir::Value{b.range.low} == b.range.high;
   return {is_point ? scaled(b.range.low) : joined(scaled(b.range.low), scaled(b.range.high)),
@@ -235,12 +239,14 @@ Term ArcArithmetic::is_unresolved_root(const Arc& radicand) const {
          roughly_outruns(build_, last->with(Op::isolate), step_, value);
 }
 
-// A moderate power hides no more than a product does.
+// A moderate power hides no more than a product does, and sharpens only a base that turns round.
 Term ArcArithmetic::is_unresolved_power(const Arc& base, const Arc& exponent) const {
   const Interval x = reach(base);
   const Interval p = range(exponent);
   const Term steepness = greater(magnitude_of(p) * 0.5, 1);
-  const Term by_base = !(p.low >= 1 && p.high <= 8) && leaves_disc(x, abs(centre_of(x)) / steepness);
+  const Term turns = have_opposite_signs(base.first_rate.with(Op::isolate), base.last_rate.with(Op::isolate));
+  const Term by_base = !(p.low >= 1 && p.high <= select(turns, p.high.like(3), 8)) &&
+                       leaves_disc(x, abs(centre_of(x)) / steepness);
   if (ir::Value{p.low} == p.high) return by_base;
   return by_base || (x.low > 0 && width_of(p) * abs(call(Maths::log, centre_of(x))) > 2);
 }

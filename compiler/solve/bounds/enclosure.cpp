@@ -9,12 +9,6 @@
 namespace kernelc::solve {
 namespace {
 
-Term changes_sign(const Arc& arc) {
-  const Term first = arc.first.with(Op::isolate);
-  const Term last = arc.last.with(Op::isolate);
-  return lesser(first, last) < 0 && greater(first, last) > 0;
-}
-
 /// Copies a routine at the end of a step, with the rest of each moving value's arc as its shadows.
 class ArcTracer : public lower::Shadowing {
  public:
@@ -35,16 +29,22 @@ class ArcTracer : public lower::Shadowing {
   }
 
   /// Whether a root may hide; and without bounds, whether anything may.
-  [[nodiscard]] Term has_doubt() const { return work_.term(tallies[0]); }
-  [[nodiscard]] Term crosses_pole() const { return work_.term(tallies[1]); }
+  [[nodiscard]] Term has_doubt() const { return work_.term(tallies[doubt]); }
+  [[nodiscard]] Term crosses_pole() const { return work_.term(tallies[pole]); }
 
-  Tensor remainders(const Tensor& result) { return part_of_bounds(result, remainder); }
+  Tensor remainders(const Tensor& result) {
+    if (!result.stored || width(flow.value_of(result.stored->buffer)) == bounded_width)
+      return shadow_of(result, remainder, bounded_width);
+    return work_.tensors.generate(result.type, result.shape,
+                                  [&](Value) { return build.real(result.type, 0); });
+  }
   Tensor ceilings(Tensor result) {
     for (Value& element : result.elements) element = arcs_.range(arc_of(element)).high;
     return result;
   }
 
  private:
+  enum Tally : std::size_t { doubt, pole };
   enum Shadow : std::size_t { first, first_rate, last_rate, low, high, remainder };
   static constexpr std::size_t plain_width = low;
   static constexpr std::size_t bounded_width = remainder + 1;
@@ -79,13 +79,6 @@ class ArcTracer : public lower::Shadowing {
     return parts;
   }
 
-  Tensor part_of_bounds(const Tensor& result, Shadow which) {
-    if (!result.stored || width(flow.value_of(result.stored->buffer)) == bounded_width)
-      return shadow_of(result, which, bounded_width);
-    return work_.tensors.generate(result.type, result.shape,
-                                  [&](Value) { return build.real(result.type, 0); });
-  }
-
   Arc differentiate(Value old, const ir::Node& node, Value copy, const ArcArithmetic::Operands& operands) {
     ir::Node at_start = node;
     ir::Tangents first_rates;
@@ -114,9 +107,10 @@ class ArcTracer : public lower::Shadowing {
                        : arcs_.bound(node, operands, arc);
     }
     if (!features_.is_feature(old) || features_.is_implied(old)) return shadows_of(arc);
-    if (!takes_bounds_) tallies[0] = has_doubt() || arcs_.is_unresolved(node, operands, arc);
+    if (!takes_bounds_) tallies[doubt] = has_doubt() || arcs_.is_unresolved(node, operands, arc);
     if (node.op == Op::divide && features_.pole_of(old) == Pole::real)
-      tallies[1] = crosses_pole() || changes_sign(operands[1]);
+      tallies[pole] = crosses_pole() || have_opposite_signs(operands[1].first.with(Op::isolate),
+                                                            operands[1].last.with(Op::isolate));
     return shadows_of(arc);
   }
 
@@ -126,14 +120,15 @@ class ArcTracer : public lower::Shadowing {
     const Term is_crossed = work_.term(node[2]);
     // A remainder far below the function's own change can only move a root a little.
     if (arc.bounds) {
-      tallies[0] = has_doubt() ||
-                   (arcs_.range(arc).low <= 0 &&
-                    arc.bounds->remainder > abs(arc.last - arc.first) * (arc.last.epsilon() * 1e3 + 1e-7));
+      tallies[doubt] = has_doubt() || (arcs_.range(arc).low <= 0 &&
+                                       arc.bounds->remainder >
+                                           abs(arc.last - arc.first) * (arc.last.epsilon() * 1e3 + 1e-7));
     }
     // The search follows a cubic, and sees only the least of a group. So any other must stay clear of 0, or
     // fall straight through it.
-    if (node.immediate != 0 || features_.follows_feature(source[old][1]))
-      tallies[0] = has_doubt() || select(is_crossed, arcs_.may_rise(arc), arcs_.may_dip_below_zero(arc));
+    const bool is_of_group = node.immediate != 0;
+    if (is_of_group || features_.follows_feature(source[old][1]))
+      tallies[doubt] = has_doubt() || select(is_crossed, arcs_.may_rise(arc), arcs_.may_dip_below_zero(arc));
     return is_crossed;
   }
 

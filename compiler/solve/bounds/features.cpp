@@ -17,19 +17,6 @@ using ir::Values;
 constexpr int highest_searched_degree = 3;
 constexpr int highest_degree = 16;
 
-/// The targets, and all that reaches them without leaving `within`.
-ValueMap<bool> sources_of(const ir::Dataflow& flow, Values targets, const ValueMap<bool>& within) {
-  ValueMap<bool> reaches(flow.size(), false);
-  while (!targets.empty()) {
-    const Value value = targets.back();
-    targets.pop_back();
-    if (reaches[value] || !within[value]) continue;
-    reaches[value] = true;
-    for (const ir::Edge& edge : flow.inputs_of(value)) targets.push_back(edge.from);
-  }
-  return reaches;
-}
-
 bool is_call_of(const Node& node, std::initializer_list<Maths> functions) {
   return node.op == Op::maths && std::ranges::count(functions, static_cast<Maths>(node.immediate)) > 0;
 }
@@ -46,7 +33,7 @@ Features::Features(const lower::Routine& routine, bool seeks_maxima) : function_
   });
   Values results = function_.body.yields;
   results.insert(results.end(), searched.begin(), searched.end());
-  moves_ = sources_of(flow, results, flow.smooth_dependents([&](Value value) {
+  moves_ = flow.sources_of(results, flow.smooth_dependents([&](Value value) {
     return routine.reads_argument(value, 0) || routine.reads_argument(value, 1);
   }));
   if (const std::optional<lower::Stretch>& state = routine.argument(1).stored)
@@ -62,12 +49,13 @@ Features::Features(const lower::Routine& routine, bool seeks_maxima) : function_
     searched.insert(searched.end(), operands.begin() + (function_[value].op == Op::divide ? 1 : 0),
                     operands.end());
   });
-  find_high_degrees(flow, sources_of(flow, searched, moves_));
+  find_high_degrees(flow, flow.sources_of(searched, moves_));
   function_.walk(function_.body, [&](Value value) { is_empty_ &= !is_feature_[value]; });
   follows_feature_ = flow.smooth_dependents([&](Value value) -> bool { return is_feature_[value]; });
   are_all_poles_ = finds_only_poles(flow);
 }
 
+// Of a product of roots and their radicands, as norm(r)^3 is.
 int Features::power_of_root(Value steady) const {
   const Node& node = function_[steady];
   if (!moves_[steady]) return 0;
@@ -76,6 +64,7 @@ int Features::power_of_root(Value steady) const {
   return node.op == Op::sqrt ? 1 : 2;
 }
 
+// Such a pole is unbounded, since no later function can level it off, and so matters whenever it is near.
 bool Features::finds_only_poles(const ir::Dataflow& flow) const {
   const auto is_quotient = [&](Value value) {
     return is_feature_[value] && function_[value].op == Op::divide;
@@ -89,7 +78,7 @@ bool Features::finds_only_poles(const ir::Dataflow& flow) const {
         power_of_root(node[1]) > 1)
       divisors.push_back(node[1]);
   });
-  const ValueMap<bool> divides = sources_of(flow, divisors, moves_);
+  const ValueMap<bool> divides = flow.sources_of(divisors, moves_);
   bool holds = true;
   function_.walk(function_.body, [&](Value value) {
     const Node& node = function_[value];
@@ -160,7 +149,7 @@ void Features::find_high_degrees(const ir::Dataflow& flow, const ValueMap<bool>&
       for (const ir::Edge& edge : flow.inputs_of(value)) degree = std::max(degree, degrees[edge.from]);
       if (i < function_.nodes.size() && function_[value].op == Op::multiply) {
         const Node& product = function_[value];
-        if (moves_[product[0]] && moves_[product[1]] && steadiness_[value] == Steadiness::none) {
+        if (moves_[product[0]] && moves_[product[1]]) {
           degree = degrees[product[0]] + degrees[product[1]];
           if (degree > (is_searched[value] ? highest_searched_degree : highest_degree))
             is_feature_[value] = true;
@@ -180,13 +169,19 @@ bool Features::is_implied(Value feature) const {
   return steadiness_[node[1]] != Steadiness::none || vanishes_with(node[0], with_same_zeros(node[1]));
 }
 
-// Two polynomials that share a root have a factor in common, or are too rare to pay for.
+// A straight line, or a product of them, shares a root with the divisor only by having it as a factor.
 Pole Features::pole_of(Value quotient) const {
   const Node& node = function_[quotient];
   if (node.op != Op::divide || !moves_[node[0]] || steadiness_[node[1]] != Steadiness::none)
     return Pole::real;
   if (vanishes_with(node[0], with_same_zeros(node[1]))) return Pole::removable;
-  return follows_feature_[node[0]] || follows_feature_[node[1]] ? Pole::unknown : Pole::real;
+  const Node& dividend = function_[with_same_zeros(node[0])];
+  const bool is_curved_sum =
+      (dividend.op == Op::add || dividend.op == Op::subtract) &&
+      std::ranges::any_of(dividend.operands(), [&](Value term) {
+        return function_[term].op == Op::multiply && moves_[function_[term][0]] && moves_[function_[term][1]];
+      });
+  return is_curved_sum || follows_feature_[node[0]] || follows_feature_[node[1]] ? Pole::unknown : Pole::real;
 }
 
 Value Features::with_same_zeros(Value value) const {

@@ -16,8 +16,6 @@ constexpr double e_folds_foreseen = 60;
 // A stage that falls on a narrow pulse makes it seem as wide as the step.
 constexpr double onset_caution = 1e-4;
 
-Term have_opposite_signs(Term a, Term b) { return lesser(a, b) < 0 && greater(a, b) > 0; }
-
 }  // namespace
 
 Filling::Filling(Workspace& work, Tolerances& tolerances)

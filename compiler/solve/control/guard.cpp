@@ -1,5 +1,7 @@
 #include "compiler/solve/control/guard.hpp"
 
+#include "compiler/solve/sensitivity/tangents.hpp"
+
 namespace kernelc::solve {
 
 Guard::Guard(Workspace& work, StepControl& control)
@@ -14,15 +16,20 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
   const Cell matters(work_.flow, work_.truth(false));
   const Cell is_unbounded(work_.flow, work_.truth(false));
   work_.flow.branch(!work_.term(work_.keys.is_fixed), [&] {
-    const Tensor effects = step.effect_of(finding.remainders);
-    const Term length = abs(end.t - start.t);
-    work_.for_each_element([&](Value i) {
-      const Term is_infinite = work_.element(finding.remainders, i).with(Op::isolate).is(work_.never());
-      const Term error = abs(work_.element(effects, i).with(Op::isolate)) * length;
-      const Term is_large = is_infinite || error > tolerances.allowed(start.y, end.y, i) * leniency;
-      matters.set(*matters || is_large);
-      is_unbounded.set(*is_unbounded || is_infinite);
-    });
+    const Term length = work_.held(abs(end.t - start.t));
+    // A pulse whose height is 0 still makes up the derivative by that height.
+    const auto excess = [&](const std::vector<Tensor>& vectors, Tolerances::Direction direction) {
+      const Tensor effects = step.effect_of(vectors[0]);
+      const Term exceeds = work_.any_element([&](Value i) {
+        const Term error = abs(work_.element(effects, i).with(Op::isolate)) * length;
+        return error > tolerances.allowed(vectors[1], vectors[2], i, direction) * leniency;
+      });
+      return select(exceeds, length.like(1), 0);
+    };
+    is_unbounded.set(work_.any_element(
+        [&](Value i) { return work_.element(finding.remainders, i).with(Op::isolate).is(work_.never()); }));
+    matters.set(*is_unbounded ||
+                largest_with_derivatives(work_, {finding.remainders, start.y, end.y}, excess) > 0);
   });
   const Term is_long_for_roots = abs(end.t - start.t) > abs(work_.t1 - work_.t0) * 1e-12;
   return ((*matters || (finding.hides_root && is_long_for_roots)) && !is_brief) ||
@@ -54,7 +61,10 @@ StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term
   // Asking no more spares the step a rare branch, and all that it would have to keep for one.
   const auto [start, end] = ends_of(step, y, t_next);
   const Enclosure::Glance glance = equations.glance(start, end);
-  return by_error({glance.is_in_doubt, glance.crosses_pole});
+  // A distance does not change sign, so one that the smallest step cannot resolve is a collision.
+  const bool are_distances = Value{glance.crosses_pole} == none.always;
+  return by_error(are_distances ? StepControl::Veto{none.always, glance.is_in_doubt}
+                                : StepControl::Veto{glance.is_in_doubt, glance.crosses_pole});
 }
 
 StepControl::Verdict Guard::review(const StepControl::Verdict& verdict, const Enclosure& equations,

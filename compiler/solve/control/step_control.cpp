@@ -141,8 +141,9 @@ Term StepControl::largest_error(Step& step, const Tensor& y) {
 
 // Gives a limit on the next step.
 Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_attempt) {
-  const Term rejected = *attempts - *accepted;
-  const Term suspects_rounding = tolerances.are_scaled() && rejected >= *patience_;
+  // Rounding shows as rejections, or as steps that stay short.
+  const Term trouble = *attempts - *accepted + (*attempts).with(Op::shift_right, work_.build.integer(5));
+  const Term suspects_rounding = tolerances.are_scaled() && trouble >= *patience_;
   has_rescaled_ = is_attempt && (tolerances.are_outdated(step.solution) || suspects_rounding);
   const Cell longest(work_.flow, work_.never());
   work_.flow.branch(rarely(has_rescaled_), [&] {
@@ -150,7 +151,7 @@ Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_atte
     tolerances.observe(y);
     work_.flow.branch(suspects_rounding, [&] {
       tolerances.allow_for_rounding(step, estimate, *t, y, t_next);
-      patience_.set(rejected + rejected.with(Op::shift_right, work_.build.integer(1)) + first_patience);
+      patience_.set(trouble + trouble.with(Op::shift_right, work_.build.integer(1)) + first_patience);
     });
     longest.set(filling.review(step, estimate, *t, y, t_next));
   });
@@ -190,7 +191,7 @@ StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term
                                                  const Veto& veto) {
   const Term is_sane = fma(error, 0, overflow).is(0);
   const Term taken = abs(t_next - *t);
-  const Term is_smallest = lesser(taken, *size_) <= work_.smallest_step(*t);
+  const Term is_smallest = *size_ <= work_.smallest_step(*t);
   const Term passed = is_sane && error <= 1 && (!veto.unless_smallest || is_smallest) && !veto.always;
 
   // A wild trial stage may leave an array that the solution never does, so a fault counts only in an

@@ -65,7 +65,7 @@ class StepControl {
   Cell grid_point_;  ///< the number of the next, with a fixed step
   Cell size_;        ///< of the next step; with a fixed step, the most that the guard allows
   Cell previous_error_;
-  Cell patience_;  ///< with this many attempts rejected, rounding may be to blame
+  Cell patience_;  ///< after this much trouble, rounding may be to blame
   Term has_rescaled_;
 };
 

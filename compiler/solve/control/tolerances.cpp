@@ -150,6 +150,7 @@ void Tolerances::observe(const Tensor& y) {
   });
 }
 
+// Rounding is as if the element swung by that much.
 void Tolerances::allow(Value position, Term error) {
   if (!scales_) return;
   const Term swing = work_.held(error / floor_ratio()).with(Op::isolate);
@@ -158,6 +159,8 @@ void Tolerances::allow(Value position, Term error) {
   work_.tensors.write(scales_->absolute, position, absolute(position));
 }
 
+// The bound on rounding is some 30 times what it does to an estimate.
+//
 // An element that is mostly rounding, such as the drift of an invariant, has no size of its own, and nor has
 // the foot of a pulse. In any other, a larger floor could hide what a long step loses of a fast exchange.
 void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y,

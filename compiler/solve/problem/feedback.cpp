@@ -84,6 +84,13 @@ std::vector<bool> find_regrowth(const ir::Function& function, const ir::Dataflow
   for (const ir::Value value : changing) sums[value] = {{true}, {}, true};
   const ir::ValueMap<SignedSum> given = sums;
   for (bool has_changed = true; std::exchange(has_changed, false);) {
+    // A state whose losses go on without it can pass 0.
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      const Terms losses = sums[derivatives[i]].losses;
+      if (!losses.exist || (losses.states >> i & 1) != 0 || sums[states[i]].losses.exist) continue;
+      sums[states[i]].losses = sums[states[i]].gains;
+      has_changed = true;
+    }
     for (std::size_t i = 0; i < flow.size(); ++i) {
       const auto value = static_cast<ir::Value>(i);
       if (given[value].changes) continue;

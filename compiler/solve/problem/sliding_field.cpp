@@ -271,9 +271,14 @@ void SlidingField::solve_for_shares(Value t, const Tensor& y, Balance& balance) 
 // An element is pinned, as a stuck block's speed is, if the shares would undo any push on it. Its slope and
 // the derivatives of that must be exactly 0, or error control would try to follow their rounding.
 void SlidingField::hold_pinned(Value t, const Tensor& y, Balance& balance) const {
-  const Tensor push = generate(y, [&](lower::Tensors&, Value i) -> Value {
+  // Each push is in its element's own units. One that no share moves may be what moves a surface.
+  const Tensor push = generate(y, [&](lower::Tensors& tensors, Value i) -> Value {
     const Term count = term(i).to(y.type) * std::numbers::phi;
-    return count - count.with(Op::floor) + 1;
+    Term size = count.like(0);
+    for (const Surface& surface : balance.surfaces)
+      size = size + abs(term(tensors.read(surface.jump, i)).with(Op::isolate));
+    const Term own_pace = abs(term(tensors.read(balance.reading.slope, i)).with(Op::isolate)) * 1000;
+    return (count - count.with(Op::floor) + 1) * select(size > 0, size, own_pace);
   });
   const Values rates = ode_.rates(t, y, push, [&](Value, const Tensor& state) { return levels(t, state); });
   std::vector<Term> falls;
@@ -284,7 +289,7 @@ void SlidingField::hold_pinned(Value t, const Tensor& y, Balance& balance) const
   const Tensor slope = balance.reading.slope;
   balance.reading.slope = generate(y, [&](lower::Tensors& tensors, Value i) -> Value {
     const Term rest = term(tensors.read(left, i));
-    const Term is_pinned = abs(rest) < 1000 * rest.epsilon();
+    const Term is_pinned = abs(rest) < term(tensors.read(push, i)) * (1000 * rest.epsilon());
     return select(is_pinned, rest.like(0), term(tensors.read(slope, i)));
   });
 }

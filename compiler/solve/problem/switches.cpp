@@ -150,14 +150,7 @@ void Switches::find_guards(const Dataflow& flow, const ValueMap<bool>& moves) {
     if (chooses) pending.push_back(node[0]);
   });
 
-  ValueMap<bool> reaches(flow.size(), false);
-  while (!pending.empty()) {
-    const Value value = pending.back();
-    pending.pop_back();
-    if (reaches[value]) continue;
-    reaches[value] = true;
-    for (const Edge& edge : flow.inputs_of(value)) pending.push_back(edge.from);
-  }
+  const ValueMap<bool> reaches = flow.sources_of(pending, {flow.size(), true});
   guards_domain_.resize(count());
   for (const auto& [discontinuity, which] : switches_)
     guards_domain_[which] = guards_domain_[which] || reaches[discontinuity];
