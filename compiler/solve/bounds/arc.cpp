@@ -32,12 +32,11 @@ Term nears_zero(Interval x) { return width_of(x) > abs(x.low + x.high) * part_of
 /// and using them spares a GPU's FP64 units.
 Term roughly_outruns(ir::Builder& build, Term rate, Term step, Term value) {
   if (value.type() != ir::Type::f64) return abs(rate) * (abs(step) * 3) > value;
+  const auto bits = [&](Term real) { return Term(build, build.bitcast(real, ir::Type::i64)); };
   const auto size = [&](Term real) {
-    const Term high_word =
-        Term(build, build.bitcast(real, ir::Type::i64)).with(Op::shift_right, build.integer(32));
-    return high_word.with(Op::bit_and, build.integer(std::numeric_limits<std::int32_t>::max()));
+    return bits(real).with(Op::bit_and, build.integer(std::numeric_limits<std::int64_t>::max()));
   };
-  return size(rate) > size(value) - (size(step) - size(step.like(1.0 / 3)));
+  return size(rate) > bits(value) - (size(step) - bits(step.like(1.0 / 3)));
 }
 
 // An end that is infinite is only approached, so 0 times it is 0.
@@ -234,7 +233,7 @@ Term ArcArithmetic::is_unresolved_root(const Arc& radicand) const {
   const std::optional<Term> first = half_of(radicand.first_rate);
   const std::optional<Term> last = half_of(radicand.last_rate);
   if (radicand.bounds || !first || !last) return nears_zero(reach(radicand));
-  const Term value = radicand.first.with(Op::isolate);
+  const Term value = radicand.last.with(Op::isolate);
   return roughly_outruns(build_, first->with(Op::isolate), step_, value) ||
          roughly_outruns(build_, last->with(Op::isolate), step_, value);
 }

@@ -60,7 +60,9 @@ StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term
   }
   // Asking no more spares the step a rare branch, and all that it would have to keep for one.
   const auto [start, end] = ends_of(step, y, t_next);
-  const Enclosure::Glance glance = equations.glance(start, end);
+  // The last stage has worked out the divisors already.
+  const Enclosure::Glance glance =
+      equations.glance(start, {end.t, step.last_stage.value_or(end.y), end.slope});
   // A distance does not change sign, so one that the smallest step cannot resolve is a collision.
   const bool are_distances = Value{glance.crosses_pole} == none.always;
   return by_error(are_distances ? StepControl::Veto{none.always, glance.is_in_doubt}

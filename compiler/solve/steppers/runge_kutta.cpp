@@ -211,6 +211,7 @@ class RungeKuttaStep : public Step {
       work.flow.inherit(end_reading->fault);
       stages_.add(method_.a[stage], end_reading->slope);
     }
+    if (method_.c.back().value == 1) last_stage = solution;
     if (method_.first_same_as_last) return;
     solution = stages_.advance(method_.solution.b);
     end_reading.reset();

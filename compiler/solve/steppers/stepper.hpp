@@ -35,6 +35,8 @@ class Step {
 
   /// It is not finite if the step could not be taken.
   Tensor solution;
+  /// Where the last stage read the equations, if that is at the step's end. It is close to the solution.
+  std::optional<Tensor> last_stage;
   /// What the last stage read, if that lies at the solution.
   std::optional<Reading> end_reading;
 };
