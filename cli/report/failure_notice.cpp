@@ -26,7 +26,8 @@ std::string model_remedy(Status status, const Digest& run) {
   switch (status) {
     case Status::max_steps: return max_steps_remedy(run);
     case Status::step_too_small:
-      return "the solution may blow up at the reported `t`; if not, loosen rtol and atol";
+      return "at the reported `t` the solution may blow up, or an equation may lose its value, as a root of "
+             "a negative does";
     case Status::non_finite:
       return "look for NaN in the inputs, a division by 0 or a root of a negative, or shrink a fixed dt";
     case Status::too_many_events:

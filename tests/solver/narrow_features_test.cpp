@@ -83,6 +83,16 @@ TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
   CHECK(status_of(run) == "step_too_small");
   CHECK(at(run, "t") == doctest::Approx(5.1));
 
+  for (const std::string slope :
+       {"tan(t)", "cos(t) / (t - 1)", "1 / (t - 1)^2", "1 / abs(t - 1)", "(t - 1)^p", "1 / cos(t)"}) {
+    for (const std::string method : {"dopri5", "rodas4"}) {
+      const SampleProgram program = lower(fmt::format(
+          "model m {{ param p = -1; state y; y' = {}; solve {{ t1 = 3; method = {} }} }}", slope, method));
+      CHECK_MESSAGE(status_of(interpret(program, {.samples = 1}, CompileOptions{}.isa)) == "step_too_small",
+                    slope, " with ", method);
+    }
+  }
+
   // The odd part of x / (1 - exp(-x)) is x / 2. The values of Si(5) and of the Debye integral are from their
   // series.
   const DefaultCase removable{"removable",

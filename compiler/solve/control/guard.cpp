@@ -14,7 +14,7 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
   const Enclosure::Finding finding = equations.examine(start, end);
   const Term is_brief = tolerances.is_brief(start.t, end.t);
   const Cell matters(work_.flow, work_.truth(false));
-  const Cell is_unbounded(work_.flow, work_.truth(false));
+  const Cell meets_pole(work_.flow, work_.truth(false));
   work_.flow.branch(!work_.term(work_.keys.is_fixed), [&] {
     const Term length = work_.held(abs(end.t - start.t));
     // A pulse whose height is 0 still makes up the derivative by that height.
@@ -26,14 +26,24 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
       });
       return select(exceeds, length.like(1), 0);
     };
-    is_unbounded.set(work_.any_element(
-        [&](Value i) { return work_.element(finding.remainders, i).with(Op::isolate).is(work_.never()); }));
-    matters.set(*is_unbounded ||
+    const auto is_unbounded = [&](Value i) {
+      return work_.element(finding.remainders, i).with(Op::isolate).is(work_.never());
+    };
+    matters.set(work_.any_element(is_unbounded) ||
                 largest_with_derivatives(work_, {finding.remainders, start.y, end.y}, excess) > 0);
+    // Beside a pole of any other kind, even a brief step moves the state. Beside 0 / 0 it does not.
+    meets_pole.set(work_.any_element([&](Value i) {
+      const auto size_in = [&](const Tensor& vector) {
+        return abs(work_.element(vector, i).with(Op::isolate));
+      };
+      const Term moves_far =
+          greater(size_in(start.slope), size_in(end.slope)) * length > size_in(start.y) * 1e-3;
+      return is_unbounded(i) && (finding.crosses_pole || (moves_far && !tolerances.is_filling(i) &&
+                                                          size_in(start.y) > tolerances.absolute(i)));
+    }));
   });
   const Term is_long_for_roots = abs(end.t - start.t) > abs(work_.t1 - work_.t0) * 1e-12;
-  return ((*matters || (finding.hides_root && is_long_for_roots)) && !is_brief) ||
-         (*is_unbounded && finding.crosses_pole);
+  return ((*matters || (finding.hides_root && is_long_for_roots)) && !is_brief) || *meets_pole;
 }
 
 std::pair<Point, Point> Guard::ends_of(Step& step, const Tensor& y, Term t_next) {
