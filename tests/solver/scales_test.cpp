@@ -128,6 +128,15 @@ TEST_CASE("a state that is only rounding does not hold the steps back") {
   }
 }
 
+TEST_CASE("nor does it in f32, where the steps are not far above the rounding of t") {
+  const Model model =
+      model_of("state x = 1; state v; state z; x' = 100 * v; v' = -100 * x; z' = sin(x)^2 + cos(x)^2 - 1",
+               "t0 = 100; t1 = 101", {.precision = Precision::f32});
+  const RunResult run = model.run({.samples = 1});
+  CHECK(status_of(run) == "ok");
+  CHECK(relative_error(at(run, "x"), std::cos(100)) < 1e-4);
+}
+
 TEST_CASE("sliding does not depend on units") {
   interpret_default({"a surface that a large state moves",
                      "state x; state z; state w; x' = -1e-12 * sign(x - 1e-24 * z); z' = 1e10; w' = x",

@@ -65,6 +65,7 @@ int Features::power_of_root(Value steady) const {
 }
 
 // Such a pole is unbounded, since no later function can level it off, and so matters whenever it is near.
+// Its divisor is a distance, or else changes sign there.
 bool Features::finds_only_poles(const ir::Dataflow& flow) const {
   const auto is_quotient = [&](Value value) {
     return is_feature_[value] && function_[value].op == Op::divide;
@@ -87,7 +88,8 @@ bool Features::finds_only_poles(const ir::Dataflow& flow) const {
     if (node.op == Op::sqrt)
       holds &= divides[value] && !follows_quotient[node[0]];
     else
-      holds &= is_quotient(value) && pole_of(value) == Pole::real && !follows_quotient[node[1]];
+      holds &= is_quotient(value) && pole_of(value) == Pole::real && !follows_quotient[node[1]] &&
+               (degrees_[node[1]] == 1 || divides[node[1]]);
   });
   return holds;
 }
@@ -140,17 +142,17 @@ void Features::find_steady(const ir::Region& region) {
 
 // A feature that is resolved counts as a state does, with the degree 1.
 void Features::find_high_degrees(const ir::Dataflow& flow, const ValueMap<bool>& is_searched) {
-  ValueMap<int> degrees(flow.size(), 0);
+  degrees_ = ValueMap<int>(flow.size(), 0);
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     for (std::size_t i = 0; i < flow.size(); ++i) {
       const auto value = static_cast<Value>(i);
       if (!moves_[value]) continue;
       int degree = 1;
-      for (const ir::Edge& edge : flow.inputs_of(value)) degree = std::max(degree, degrees[edge.from]);
+      for (const ir::Edge& edge : flow.inputs_of(value)) degree = std::max(degree, degrees_[edge.from]);
       if (i < function_.nodes.size() && function_[value].op == Op::multiply) {
         const Node& product = function_[value];
         if (moves_[product[0]] && moves_[product[1]]) {
-          degree = degrees[product[0]] + degrees[product[1]];
+          degree = degrees_[product[0]] + degrees_[product[1]];
           if (degree > (is_searched[value] ? highest_searched_degree : highest_degree))
             is_feature_[value] = true;
         }
@@ -158,7 +160,7 @@ void Features::find_high_degrees(const ir::Dataflow& flow, const ValueMap<bool>&
       // Once it is a feature, so is each further product: the degree stays.
       if (is_feature_[value] && is_function(value)) degree = 1;
       degree = std::min(degree, highest_degree + 1);
-      has_changed |= std::exchange(degrees[value], degree) != degree;
+      has_changed |= std::exchange(degrees_[value], degree) != degree;
     }
   }
 }

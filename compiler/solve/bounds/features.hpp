@@ -43,6 +43,7 @@ class Features {
   ir::ValueMap<bool> is_feature_;
   ir::ValueMap<bool> follows_feature_;
   ir::ValueMap<Steadiness> steadiness_;
+  ir::ValueMap<int> degrees_;
   bool is_empty_ = true;
   bool are_all_poles_ = true;
 };

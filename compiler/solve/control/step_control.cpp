@@ -141,9 +141,10 @@ Term StepControl::largest_error(Step& step, const Tensor& y) {
 
 // Gives a limit on the next step.
 Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_attempt) {
-  // Rounding shows as rejections, or as steps that stay short.
+  // Rounding shows as rejections, or as steps that stay short. It is also looked for before giving up.
   const Term trouble = *attempts - *accepted + (*attempts).with(Op::shift_right, work_.build.integer(5));
-  const Term suspects_rounding = tolerances.are_scaled() && trouble >= *patience_;
+  const Term suspects_rounding =
+      tolerances.are_scaled() && (trouble >= *patience_ || *size_ <= work_.smallest_step(*t));
   has_rescaled_ = is_attempt && (tolerances.are_outdated(step.solution) || suspects_rounding);
   const Cell longest(work_.flow, work_.never());
   work_.flow.branch(rarely(has_rescaled_), [&] {

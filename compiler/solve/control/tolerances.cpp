@@ -166,8 +166,6 @@ void Tolerances::allow(Value position, Term error) {
 void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y,
                                     Term t_next) {
   constexpr double mostly = 1e3;
-  // The rounding of `t` explains any error beside a pole, which must still fail.
-  const Term is_long = abs(t_next - t) > work_.smallest_step(t) * mostly;
   const Tensor noise = step.effect_of(rounding_error_of_slope(work_, t, y));
   work_.for_each_element([&](Value i) {
     const Term error = work_.held(abs(work_.element(noise, i) * (t_next - t))).with(Op::isolate);
@@ -180,7 +178,7 @@ void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, 
     const Term explains_error = error * 30 > greater(allowed(y, y, i), size_in(estimate));
     const Term floor = select(is_noise, error * mostly,
                               select(is_soaring, error * 30, lesser(size(i) * floor_ratio(), error * 4)));
-    allow(i, select(is_finite(floor) && explains_error && (is_long || is_filling(i)), floor, 0));
+    allow(i, select(is_finite(floor) && explains_error, floor, 0));
   });
 }
 
