@@ -84,12 +84,15 @@ TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
   CHECK(at(run, "t") == doctest::Approx(5.1));
 
   for (const std::string slope :
-       {"tan(t)", "cos(t) / (t - 1)", "1 / (t - 1)^2", "1 / abs(t - 1)", "(t - 1)^p", "1 / cos(t)"}) {
+       {"tan(u)", "cos(u) / (u - 1)", "1 / (u - 1)^2", "1 / abs(u - 1)", "(u - 1)^p", "1 / cos(u)"}) {
     for (const std::string method : {"dopri5", "rodas4"}) {
-      const SampleProgram program = lower(fmt::format(
-          "model m {{ param p = -1; state y; y' = {}; solve {{ t1 = 3; method = {} }} }}", slope, method));
-      CHECK_MESSAGE(status_of(interpret(program, {.samples = 1}, CompileOptions{}.isa)) == "step_too_small",
-                    slope, " with ", method);
+      const Model model = model_of(
+          "param p = -1; param c = uniform(0.5, 1.5); state y = uniform(-9, 9); let u = t * c; y' = " + slope,
+          "t1 = 4; method = " + method);
+      const RunResult runs = model.run({.samples = 200});
+      int failed = 0;
+      for (std::size_t i = 0; i < 200; ++i) failed += status_of(runs, i) == "step_too_small" ? 1 : 0;
+      CHECK_MESSAGE(failed == 200, slope, " with ", method);
     }
   }
 

@@ -38,8 +38,9 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
       };
       const Term moves_far =
           greater(size_in(start.slope), size_in(end.slope)) * length > size_in(start.y) * 1e-3;
-      return is_unbounded(i) && (finding.crosses_pole || (moves_far && !tolerances.is_filling(i) &&
-                                                          size_in(start.y) > tolerances.absolute(i)));
+      const Term has_size = select(tolerances.are_scaled(), !tolerances.is_filling(i),
+                                   size_in(start.y) > tolerances.absolute(i));
+      return is_unbounded(i) && (finding.crosses_pole || (moves_far && has_size));
     }));
   });
   const Term is_long_for_roots = abs(end.t - start.t) > abs(work_.t1 - work_.t0) * 1e-12;

@@ -191,8 +191,9 @@ StepControl::Verdict StepControl::judge_fixed(Term overflow) {
 StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut,
                                                  const Veto& veto) {
   const Term is_sane = fma(error, 0, overflow).is(0);
-  const Term taken = abs(t_next - *t);
-  const Term is_smallest = *size_ <= work_.smallest_step(*t);
+  // Rounding may have lengthened the step, by enough to undo its shrinking.
+  const Term taken = lesser(abs(t_next - *t), *size_);
+  const Term is_smallest = taken <= work_.smallest_step(*t);
   const Term passed = is_sane && error <= 1 && (!veto.unless_smallest || is_smallest) && !veto.always;
 
   // A wild trial stage may leave an array that the solution never does, so a fault counts only in an

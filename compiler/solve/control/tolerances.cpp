@@ -172,7 +172,10 @@ void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, 
     const auto size_in = [&](const Tensor& vector) {
       return abs(work_.element(vector, i).with(Op::isolate));
     };
-    const Term is_noise = greater(size_in(y), size_in(step.solution)) <= error * mostly;
+    // Beside a pole, the rounding of `t` is large too, but the slope is larger.
+    const Term change =
+        abs(work_.element(step.solution, i).with(Op::isolate) - work_.element(y, i).with(Op::isolate));
+    const Term is_noise = size_in(y) <= error * mostly && change <= error;
     const Term gain = size_in(step.solution) - size(i);
     const Term is_soaring = gain * abs(t - work_.t0) > size(i) * abs(t_next - t) * 8;
     const Term explains_error = error * 30 > greater(allowed(y, y, i), size_in(estimate));
