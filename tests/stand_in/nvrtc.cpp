@@ -79,7 +79,13 @@ nvrtcResult compile_anew(Program& program, std::span<const char* const> options)
   nvrtcResult result =
       REAL(nvrtcCreateProgram)(&real, program.source.c_str(), program.name.c_str(), 0, nullptr, nullptr);
   if (result != NVRTC_SUCCESS) return result;
-  result = REAL(nvrtcCompileProgram)(real, int(options.size()), options.data());
+  // The cubin never runs, and this halves the time.
+  std::vector<const char*> all(options.begin(), options.end());
+  int major = 0;
+  int minor = 0;
+  REAL(nvrtcVersion)(&major, &minor);
+  if (std::pair(major, minor) >= std::pair(12, 9)) all.push_back("--Ofast-compile=max");
+  result = REAL(nvrtcCompileProgram)(real, int(all.size()), all.data());
   program.log = product_of(real, REAL(nvrtcGetProgramLogSize), REAL(nvrtcGetProgramLog));
   program.ptx = product_of(real, REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX));
   program.cubin = product_of(real, REAL(nvrtcGetCUBINSize), REAL(nvrtcGetCUBIN));
