@@ -246,7 +246,7 @@ class LimitResolver : public Rewriter {
 
     const Term one = value.like(1);
     const auto known = std::ranges::find(bases_, old);
-    const Term number = value.like(static_cast<double>(1 + known - bases_.begin()));
+    const Term number = value.like(static_cast<double>(known - bases_.begin() + 1));
     if (known == bases_.end() && moves_[old]) bases_.push_back(old);
     const PowerLaw if_zero = moves_[old] ? PowerLaw{one, one, number} : baseless(one, endless);
     return either(value.is(0), if_zero, law_if_infinite(old));
