@@ -171,7 +171,8 @@ TEST_CASE("samples that slide keep their bits beside those that do not") {
     CHECK(whole.status_counts[0] == 100);
     for (int sample = 0; sample < 100; ++sample) {
       CHECK(difference(model.run({.samples = 1, .first = sample}), 0, whole, sample, 1) == "");
-      CHECK((std::abs(at(whole, "path", 2 * sample)) < 1e-9) == (at(whole, "grip", sample) > 1.5));
+      CHECK((std::abs(at(whole, "path", std::size_t{2} * sample)) < 1e-9) ==
+            (at(whole, "grip", sample) > 1.5));
     }
   }
 }

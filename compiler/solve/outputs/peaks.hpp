@@ -41,7 +41,7 @@ class Peaks {
   [[nodiscard]] Term may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end);
   void search_in_pieces(const Interpolant& path, Term end);
   [[nodiscard]] Term search_piece(const Interpolant& path, Term low, Term high, const Cell& lag);
-  void search_resolved(const Interpolant& path, Term low, Term high);
+  void search_resolved(const Interpolant& path, Term start, Term high);
   [[nodiscard]] Term lag_of_maximum(const Height& before, const Height& maximum, Term gap, Term t) const;
   void consider(std::size_t which, Term condition, const Height& here, Term t, std::optional<Term> lag = {});
 
