@@ -96,6 +96,14 @@ TEST_CASE("a pole is never crossed, however weak, but 0 / 0 is") {
     }
   }
 
+  // At the top of a throw straight up, the direction of the drag is 0 / 0.
+  const double rise = std::atan(std::sqrt(0.1)) / std::sqrt(0.1);
+  interpret_with_each_family(
+      {"a throw",
+       "state v = [0.0, 10]; v' = [0, -10] - 0.01 * norm(v)^2 * v / norm(v); output up = v[1]",
+       "t1 = 2",
+       {{"up", -std::sqrt(1000) * std::tanh(std::sqrt(0.1) * (2 - rise))}}});
+
   // The odd part of x / (1 - exp(-x)) is x / 2. The values of Si(5) and of the Debye integral are from their
   // series.
   const DefaultCase removable{"removable",

@@ -36,11 +36,14 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
       const auto size_in = [&](const Tensor& vector) {
         return abs(work_.element(vector, i).with(Op::isolate));
       };
-      const Term moves_far =
-          greater(size_in(start.slope), size_in(end.slope)) * length > size_in(start.y) * 1e-3;
-      const Term has_size = select(tolerances.are_scaled(), !tolerances.is_filling(i),
-                                   size_in(start.y) > tolerances.absolute(i));
-      return is_unbounded(i) && (finding.crosses_pole || (moves_far && has_size));
+      const Term way = greater(size_in(start.slope), size_in(end.slope)) * length;
+      Term moves_far = way > size_in(start.y) * 1e-3 && size_in(start.y) > tolerances.absolute(i);
+      if (tolerances.may_be_scaled())
+        moves_far = select(
+            tolerances.are_scaled(),
+            way > tolerances.size(i) * 1e-3 && !tolerances.is_filling(i) && way > size_in(start.y) * 1e-3,
+            moves_far);
+      return is_unbounded(i) && (finding.crosses_pole || moves_far);
     }));
   });
   const Term is_long_for_roots = abs(end.t - start.t) > abs(work_.t1 - work_.t0) * 1e-12;

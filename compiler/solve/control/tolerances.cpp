@@ -22,6 +22,7 @@ Tolerances::Tolerances(Workspace& work) : work_(work) {
   const Term bound = select(are_scaled(), -work.never(), work.never());
   scales_ = {.highest = filled(zero),
              .lowest = filled(zero),
+             .noise = filled(zero),
              .foreseen = filled(zero.like(-1)),
              .absolute = filled(work.element(work.keys.atol, work.build.integer(0))),
              .floor = filled(-bound),
@@ -66,13 +67,16 @@ Term Tolerances::absolute(Value position, Direction direction) {
       lesser(work_.element(scales_->highest, position), -work_.element(scales_->lowest, position));
   Term scale = fma(size(position), empty_part(position) / swing_part,
                    greater(swing, work_.element(scales_->foreseen, position)));
+  Term least = work_.element(scales_->noise, position);
   if (direction) {
     const Term by = abs(work_.held(work_.term(work_.lowering.varied.at(*direction))));
-    scale = select(size(position) > 0, size(position), 1) / select(by > 0, by, 1);
-    scale = select(is_filling(position), work_.never(), scale);
+    const Term per_unit = by.like(1) / select(by > 0, by, 1);
+    scale =
+        select(is_filling(position), work_.never(), select(size(position) > 0, size(position), 1) * per_unit);
+    least = least * per_unit;
   }
   // No tolerance is negative, and saying so helps the passes.
-  return abs(select(are_scaled(), fma(scale, floor_ratio(), least_size(scale)), given));
+  return abs(select(are_scaled(), fma(scale, floor_ratio(), least + least_size(scale)), given));
 }
 
 Tensor Tolerances::for_norm(Direction direction) {
@@ -150,12 +154,10 @@ void Tolerances::observe(const Tensor& y) {
   });
 }
 
-// Rounding is as if the element swung by that much.
 void Tolerances::allow(Value position, Term error) {
   if (!scales_) return;
-  const Term swing = work_.held(error / floor_ratio()).with(Op::isolate);
-  work_.tensors.write(scales_->highest, position, greater(swing, work_.element(scales_->highest, position)));
-  work_.tensors.write(scales_->lowest, position, lesser(-swing, work_.element(scales_->lowest, position)));
+  const Term before = work_.element(scales_->noise, position);
+  work_.tensors.write(scales_->noise, position, greater(work_.held(error).with(Op::isolate), before));
   work_.tensors.write(scales_->absolute, position, absolute(position));
 }
 

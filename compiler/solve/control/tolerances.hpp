@@ -41,7 +41,9 @@ class Tolerances {
   /// An element that `is_excused` may have any error in this attempt.
   void settle(Value position, Term value, Term is_excused);
 
-  // What `Filling` knows of an element. All but `is_filling` need: `may_be_scaled`.
+  // What is known of an element. All but `is_filling` need: `may_be_scaled`.
+  /// The largest that it has been.
+  [[nodiscard]] Term size(Value position);
   [[nodiscard]] Term is_empty(Term value, Value position);
   [[nodiscard]] Term is_filling(Value position);
   [[nodiscard]] Term is_fed(Value position) { return work_.element(scales_->foreseen, position) > 0; }
@@ -55,6 +57,7 @@ class Tolerances {
   struct Scales {
     Place highest;
     Place lowest;
+    Place noise;  ///< the error that rounding alone may cause in a step
     /// 0 while it is filling, or more if it is fed; otherwise negative.
     Place foreseen;
     // These follow from the others, and stand while the element stays between `floor` and `ceiling`.
@@ -64,7 +67,6 @@ class Tolerances {
     Cell first_size;
   };
 
-  [[nodiscard]] Term size(Value position);
   [[nodiscard]] double empty_part(Value position) const;
   [[nodiscard]] Term floor_ratio() const;
   [[nodiscard]] Term empty_size(Value position);
