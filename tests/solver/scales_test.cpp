@@ -77,6 +77,16 @@ TEST_CASE("a decay is followed far down, and all the way if it can grow back") {
                           "rodas4") < 600);
 }
 
+TEST_CASE("so it is in a large state") {
+  for (const std::string method : {"dopri5", "rodas4"}) {
+    interpret_default({"troughs",
+                       "state y[40] = [1.0 for i in 0..40]; y' = 5 * (t - 5) * y; output last = y[39]",
+                       "t1 = 10",
+                       {{"last", 1}}},
+                      method);
+  }
+}
+
 TEST_CASE("states that start at 0 or pass through it stay cheap") {
   for (const std::string method : {"dopri5", "rodas4"}) {
     INFO(method);

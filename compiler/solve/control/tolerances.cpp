@@ -17,6 +17,7 @@ Term least_size(Term like) { return like.like(like.type() == ir::Type::f32 ? 1e-
 
 Tolerances::Tolerances(Workspace& work) : work_(work) {
   if (!work.ode.model().solve.scales_atol) return;
+  any_may_regrow_ = work.ode.structure().empty() && any_may_regrow(work.ode.model());
   const auto filled = [&](Term value) { return work.carry_elements([&](Value) -> Value { return value; }); };
   const Term zero = work.t0.like(0);
   const Term bound = select(are_scaled(), -work.never(), work.never());
@@ -47,7 +48,9 @@ Term Tolerances::floor_ratio() const {
 
 double Tolerances::empty_part(Value position) const {
   const std::vector<Component>& structure = work_.ode.structure();
-  return !structure.empty() && structure[work_.build.known(position)->bits].may_regrow ? 0 : usual_empty_part;
+  const bool may_regrow =
+      structure.empty() ? any_may_regrow_ : structure[work_.build.known(position)->bits].may_regrow;
+  return may_regrow ? 0 : usual_empty_part;
 }
 
 Term Tolerances::empty_size(Value position) {

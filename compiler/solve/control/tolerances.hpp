@@ -73,6 +73,7 @@ class Tolerances {
 
   Workspace& work_;
   std::optional<Scales> scales_;
+  bool any_may_regrow_ = false;
 };
 
 }  // namespace kernelc::solve

@@ -1,5 +1,6 @@
 #include "compiler/solve/problem/feedback.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "dsl/operation.hpp"
@@ -74,20 +75,19 @@ SignedSum sum_of_join(const std::vector<ir::Edge>& edges, const ir::ValueMap<Sig
   return any * SignedSum{{true}, {}, choice_changes};
 }
 
-}  // namespace
-
-std::vector<bool> find_regrowth(const ir::Function& function, const ir::Dataflow& flow,
-                                const ir::Values& states, const ir::Values& derivatives,
-                                const ir::Values& changing) {
+ir::ValueMap<SignedSum> signed_sums(const ir::Function& function, const ir::Dataflow& flow,
+                                    const ir::Values& states, const ir::Values& derivatives,
+                                    const ir::Values& changing) {
   ir::ValueMap<SignedSum> sums(flow.size(), {});
-  for (std::size_t i = 0; i < states.size(); ++i) sums[states[i]] = {{true, std::uint64_t{1} << i}, {}, true};
+  for (std::size_t i = 0; i < states.size(); ++i)
+    sums[states[i]] = {{true, std::uint64_t{1} << i % 64}, {}, true};
   for (const ir::Value value : changing) sums[value] = {{true}, {}, true};
   const ir::ValueMap<SignedSum> given = sums;
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     // A state whose losses go on without it can pass 0.
     for (std::size_t i = 0; i < states.size(); ++i) {
       const Terms losses = sums[derivatives[i]].losses;
-      if (!losses.exist || (losses.states >> i & 1) != 0 || sums[states[i]].losses.exist) continue;
+      if (!losses.exist || (losses.states >> i % 64 & 1) != 0 || sums[states[i]].losses.exist) continue;
       sums[states[i]].losses = sums[states[i]].gains;
       has_changed = true;
     }
@@ -102,7 +102,23 @@ std::vector<bool> find_regrowth(const ir::Function& function, const ir::Dataflow
       has_changed |= std::exchange(sums[value], sum) != sum;
     }
   }
+  return sums;
+}
 
+}  // namespace
+
+bool has_changing_gains(const ir::Function& function, const ir::Dataflow& flow, const ir::Values& states,
+                        const ir::Values& derivatives, const ir::Values& changing) {
+  const ir::ValueMap<SignedSum> sums = signed_sums(function, flow, states, derivatives, changing);
+  return std::ranges::any_of(derivatives, [&](ir::Value slope) {
+    return sums[slope].gains.states != 0 && sums[slope].is_nonlinear;
+  });
+}
+
+std::vector<bool> find_regrowth(const ir::Function& function, const ir::Dataflow& flow,
+                                const ir::Values& states, const ir::Values& derivatives,
+                                const ir::Values& changing) {
+  const ir::ValueMap<SignedSum> sums = signed_sums(function, flow, states, derivatives, changing);
   std::vector<std::uint64_t> fed_by;
   for (const ir::Value derivative : derivatives) fed_by.push_back(sums[derivative].gains.states);
   const auto feeds = [&](std::size_t from, std::size_t to) { return (fed_by[to] >> from & 1) != 0; };

@@ -12,4 +12,10 @@ namespace kernelc::solve {
                                               const ir::Values& states, const ir::Values& derivatives,
                                               const ir::Values& changing);
 
+/// Whether any of them may, without following who feeds whom. One of the `states` may stand for a whole
+/// array.
+[[nodiscard]] bool has_changing_gains(const ir::Function& function, const ir::Dataflow& flow,
+                                      const ir::Values& states, const ir::Values& derivatives,
+                                      const ir::Values& changing);
+
 }  // namespace kernelc::solve

@@ -115,4 +115,10 @@ std::vector<Component> analyse_structure(const dsl::Model& model) {
   return std::move(side.components);
 }
 
+bool any_may_regrow(const dsl::Model& model) {
+  const RightHandSide side = lower_alone(model);
+  return has_changing_gains(side.function, ir::Dataflow(side.function), side.values, side.derivatives,
+                            side.t_and_vars);
+}
+
 }  // namespace kernelc::solve

@@ -22,4 +22,7 @@ struct Component {
 /// In the order of the states' elements; or none, if they are too many for registers.
 [[nodiscard]] std::vector<Component> analyse_structure(const dsl::Model& model);
 
+/// For a model with too many elements to list.
+[[nodiscard]] bool any_may_regrow(const dsl::Model& model);
+
 }  // namespace kernelc::solve
