@@ -87,6 +87,17 @@ TEST_CASE("so it is in a large state") {
   }
 }
 
+TEST_CASE("a species that has decayed to nothing still makes a large model stiff") {
+  const RunResult run =
+      model_of(
+          "state a[12] = [1.0 for i in 0..12]; state b[12] = [2.0 for i in 0..12]; state c[12]\n"
+          "a' = -1e6 * a * b; b' = -1e6 * a * b; c' = 1e6 * a * b",
+          "t1 = 1")
+          .run({.samples = 1});
+  CHECK(run.steps < 20'000);
+  CHECK(relative_error(at(run, "c"), 1) < 1e-6);
+}
+
 TEST_CASE("states that start at 0 or pass through it stay cheap") {
   for (const std::string method : {"dopri5", "rodas4"}) {
     INFO(method);

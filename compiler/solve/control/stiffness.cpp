@@ -37,7 +37,9 @@ Tensor probe_lengths(Workspace& work, StepControl& control, const Tensor& y) {
     const Term size = abs(work.element(y, i));
     const Term length = greater(tolerances.allowed(y, y, i), size * std::sqrt(size.epsilon()));
     const Term is_rising = tolerances.is_filling(i) && tolerances.absolute(i) < length * 0.5 && goes_well;
-    const Term has_no_size = length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
+    Term has_no_size = length < (y.type == ir::Type::f32 ? 1e-30 : 1e-290);
+    // One that has decayed so far is likely the fast one.
+    if (tolerances.may_be_scaled()) has_no_size = has_no_size && !(tolerances.size(i) > length * 1e6);
     return select(is_rising || has_no_size, size.like(0), length);
   });
 }
