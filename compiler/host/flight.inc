@@ -47,10 +47,10 @@ class Flight {
     Count turns = 0;
     mask all_live;
     do {
-      step(launch, *first, scratch, first + count);
+      turns += take_steps(launch, *first, scratch, first + count, budget - turns);
       all_live = first->live;
       for (int i = 1; i < vectors && i < count; ++i) all_live &= first[i].live;
-    } while (++turns < budget && lanes_of(all_live) == every_lane);
+    } while (turns < budget && lanes_of(all_live) == every_lane);
     return turns;
   }
 
@@ -65,7 +65,7 @@ class Flight {
       const bool last_rests = gathered_ > 0 && gathered_ < lanes && ++turns_at_rest_ <= most_turns_at_rest;
       if (!last_rests) gathered_ = turns_at_rest_ = 0;
       Stepping* end = last_rests ? &last : &last + 1;
-      step(launch, *vectors_, scratch, end);
+      take_steps(launch, *vectors_, scratch, end, 1);
       all_live = last.live;
       LaneSet waiting = 0;
       for (int i = 0; i < &last - vectors_; ++i) {

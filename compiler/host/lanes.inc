@@ -50,9 +50,9 @@ constexpr LaneSet every_lane = first_lanes(lanes);
     Stepping* vector = &first; \
     do {                       \
       Stepping& c = *vector;
-#define END_OF_STRIP       \
-  }                        \
-  while (++vector != end); \
+#define END_OF_STRIP                      \
+  }                                       \
+  while (vectors > 1 && ++vector != end); \
   }
 
 /// Likewise for the vectors whose member `is_taken` is set. Listing them first leaves the CPU one count to

@@ -178,10 +178,11 @@ class HostPrinter : public Printer {
 
   void print_step(std::string_view /*prefix*/, std::string_view /*parameters*/) override {
     const bool is_whole = plan_.pieces.empty();
-    const std::string parameters =
-        fmt::format("const Launch& launch, Stepping& {}, Scratch& __restrict s, Stepping* end",
-                    is_whole ? "__restrict c" : "first");
-    const auto body = [&] {
+    const std::string_view first = is_whole ? "c" : "first";
+    const std::string parameters = fmt::format(
+        "const Launch& launch, Stepping& __restrict {}, Scratch& __restrict s, Stepping* end, Count budget",
+        first);
+    const auto step = [&] {
       if (is_whole) {
         pair_gathers(steps.body);
         return print_whole_step();
@@ -189,9 +190,20 @@ class HostPrinter : public Printer {
       print(phases.repeated);
       print_pieces(plan_.pieces);
     };
-    if (step_form_ == StepForm::inlined) return print_function("INLINE void", "step", parameters, body);
-    print_apart(fmt::format("void step_apart({})", parameters), body);
-    line("constexpr auto step = step_apart;\n");
+    const auto body = [&] {
+      if (step_form_ != StepForm::apart) {
+        step();
+        return line("return 1;");
+      }
+      // In a loop of its own, values can stay in registers from one step to the next.
+      line("Count turns = 0;");
+      block("do", step,
+            fmt::format("}} while (++turns < budget && lanes_of({}.live) == every_lane);", first));
+      line("return turns;");
+    };
+    if (step_form_ == StepForm::inlined)
+      return print_function("INLINE Count", "take_steps", parameters, body);
+    print_apart(fmt::format("Count take_steps({})", parameters), body);
   }
 
   [[nodiscard]] std::string member(const StripPlan::Home& home) const {

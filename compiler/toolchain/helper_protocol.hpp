@@ -12,9 +12,10 @@ inline constexpr std::string_view shared_object = "shared-object";
 inline constexpr std::string_view assembly = "assembly";
 
 /// A source may start with this and a number. For a shared object it is then compiled that many times, side
-/// by side, with the macro `PART` counting from 0. A source in several parts keeps the order of its
-/// statements.
+/// by side, with the macro `PART` counting from 0. A source in several parts gets only a few passes.
 inline constexpr std::string_view parts_line = "#define PARTS ";
+/// This may come next. The machine code then keeps the order of the statements.
+inline constexpr std::string_view order_line = "\n#define KEEPS_ORDER";
 
 // Exit statuses. LLVM's own fatal errors take 1.
 inline constexpr int wrong_usage = 2;

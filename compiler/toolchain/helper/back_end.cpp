@@ -10,22 +10,26 @@
 
 #include <array>
 #include <memory>
+#include <vector>
 
 namespace kernelc::helper {
 namespace {
 
-// Strips are in the order that they should run in, and hold little for LLVM to find. Its full pipeline would
-// take twice as long over them, and its scheduler slows them by a sixth. Outlined functions are too long for
-// it.
+// A step holds little for LLVM to find, and its full pipeline would take twice as long. Outlined functions
+// are too long for it.
 constexpr const char* few_passes =
     "function(sroa,simplifycfg),"
     "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,"
     "instcombine<no-verify-fixpoint>,simplifycfg)),"
     "globaldce";
+// With 32 registers, it pays to keep what was loaded once. With 16, that only leads to spills.
+constexpr const char* reuse_of_loads = ",function(gvn)";
 // The last two stop searches among loads and stores, whose time grows with the square of their number.
-constexpr std::array options_that_keep_order = {"kernelc-compile", "-enable-misched=false", "-disable-lsr",
+constexpr std::array options_with_few_passes = {"kernelc-compile", "-disable-lsr",
                                                 "-combiner-store-merging=false",
                                                 "-combiner-tokenfactor-inline-limit=4"};
+// Strips are in the order that they should run in, and LLVM's scheduler slows them by a sixth.
+constexpr const char* option_that_keeps_order = "-enable-misched=false";
 
 std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module, Isa isa) {
   std::string error;
@@ -38,7 +42,7 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module, Isa
       target->createTargetMachine(module.getTargetTriple(), info(isa).cpu, "", options, llvm::Reloc::PIC_));
 }
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine, bool keeps_order) {
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, Isa isa, bool takes_few_passes) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graph;
@@ -53,9 +57,10 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, bool keeps_ord
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
 
   llvm::ModulePassManager passes;
-  if (!keeps_order) {
+  const std::string few = std::string(few_passes) + (isa == Isa::avx512 ? reuse_of_loads : "");
+  if (!takes_few_passes) {
     passes = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
-  } else if (llvm::Error error = builder.parsePassPipeline(passes, few_passes)) {
+  } else if (llvm::Error error = builder.parsePassPipeline(passes, few)) {
     throw std::runtime_error(llvm::toString(std::move(error)));
   }
   passes.run(module, modules);
@@ -63,19 +68,21 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, bool keeps_ord
 
 }  // namespace
 
-BackEnd::BackEnd(Isa isa, CodeForm form, bool keeps_order)
-    : isa_(isa), form_(form), keeps_order_(keeps_order) {
+BackEnd::BackEnd(Isa isa, CodeForm form, Directions directions)
+    : isa_(isa), form_(form), directions_(directions) {
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
-  if (keeps_order)
-    llvm::cl::ParseCommandLineOptions(options_that_keep_order.size(), options_that_keep_order.data());
+  if (directions.parts == 1) return;
+  std::vector<const char*> options(options_with_few_passes.begin(), options_with_few_passes.end());
+  if (directions.keeps_order) options.push_back(option_that_keeps_order);
+  llvm::cl::ParseCommandLineOptions(static_cast<int>(options.size()), options.data());
 }
 
 std::string BackEnd::machine_code(llvm::Module& module) const {
   const std::unique_ptr<llvm::TargetMachine> machine = machine_for(module, isa_);
-  optimise(module, *machine, keeps_order_);
+  optimise(module, *machine, isa_, directions_.parts > 1);
 
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);

@@ -10,10 +10,16 @@ class Module;
 
 namespace kernelc::helper {
 
+/// What a source asks for in its first lines (`helper_protocol.hpp`).
+struct Directions {
+  unsigned parts = 1;
+  bool keeps_order = false;
+};
+
 /// A process has only one, since LLVM's options are global. Several threads may use it.
 class BackEnd {
  public:
-  BackEnd(Isa isa, CodeForm form, bool keeps_order);
+  BackEnd(Isa isa, CodeForm form, Directions directions);
 
   /// Optimises what Clang has made of a source, and gives its machine code.
   [[nodiscard]] std::string machine_code(llvm::Module& module) const;
@@ -21,7 +27,7 @@ class BackEnd {
  private:
   Isa isa_;
   CodeForm form_;
-  bool keeps_order_;
+  Directions directions_;
 };
 
 }  // namespace kernelc::helper

@@ -69,10 +69,11 @@ std::string compile(const llvm::MemoryBuffer& source, const std::vector<std::str
   return code;
 }
 
-unsigned parts_of(llvm::StringRef source) {
-  unsigned parts = 1;
-  if (source.consume_front(helper_protocol::parts_line)) source.consumeInteger(10, parts);
-  return parts;
+Directions directions_of(llvm::StringRef source) {
+  Directions directions;
+  if (source.consume_front(helper_protocol::parts_line)) source.consumeInteger(10, directions.parts);
+  directions.keeps_order = source.starts_with(helper_protocol::order_line);
+  return directions;
 }
 
 }  // namespace
@@ -80,9 +81,9 @@ unsigned parts_of(llvm::StringRef source) {
 std::vector<std::string> compile_standard_input(Isa isa, CodeForm form) {
   const auto input = llvm::MemoryBuffer::getSTDIN();
   if (!input) throw std::system_error(input.getError(), "cannot read the source");
-  const unsigned parts = parts_of((*input)->getBuffer());
-  const BackEnd back_end(isa, form, parts > 1);
-  std::vector<std::string> codes(form == CodeForm::object ? parts : 1);
+  const Directions directions = directions_of((*input)->getBuffer());
+  const BackEnd back_end(isa, form, directions);
+  std::vector<std::string> codes(form == CodeForm::object ? directions.parts : 1);
 
   // Each takes a few hundred MiB.
   constexpr unsigned most_threads = 8;
