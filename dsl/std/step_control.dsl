@@ -1,7 +1,11 @@
 # Error norms and step-size controllers.
 
 # No error is within any tolerance, even 0.
-fn scaled_error(err, y0, y1, atol, rtol) = if err == 0 then 0 else err / (atol + rtol * max(abs(y0), abs(y1)))
+fn scaled_error(err, y0, y1, atol, rtol) {
+  # A step starts from a finite state, so this is `max` without its test for a NaN there.
+  let larger = if abs(y0) > abs(y1) then abs(y0) else abs(y1)
+  return if err == 0 then 0 else err / (atol + rtol * larger)
+}
 
 fn rms_norm(err, y0, y1, atol, rtol) = sqrt(sum(scaled_error(err, y0, y1, atol, rtol)^2) * (1 / len(err)))
 
