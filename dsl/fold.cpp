@@ -64,7 +64,8 @@ std::optional<Number> evaluate(Operation operation, Kind result, const Number& a
     case Operation::infinity:
     case Operation::nan:
     case is_single:
-    case in_equations:
+    case rarely:
+    case unless_squared:
     case multiply_add:
     case to_index:
     case compose:

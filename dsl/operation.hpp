@@ -9,8 +9,7 @@ namespace kernelc::dsl {
 enum class Operation {
   infinity,
   nan,
-  is_single,     ///< whether reals are f32
-  in_equations,  ///< whether this is part of a model's equations or conditions
+  is_single,  ///< whether reals are f32
   to_real,
   to_int,
   to_index,  ///< of a real that is whole and could be an index; of any other, some int of 0 or more
@@ -33,12 +32,15 @@ enum class Operation {
   equal,
   not_equal,
   logical_not,
+  rarely,       ///< a condition that seldom holds
   logical_and,  ///< the second operand is lazy
   logical_or,   ///< the second operand is lazy
   choose,       ///< `if a then b else c`; both arms are lazy
   abs,
   sign,
   copysign,
+  /// `a`; but in its square or a higher power, which overflows wherever `b` does, that cheaper form of it
+  unless_squared,
   /// (x, y): 1 if the point has gone down through the negative x axis since a solver froze its side of that
   /// branch cut, -1 if it has gone up, and otherwise 0
   turns,

@@ -1,6 +1,7 @@
 #include "compiler/lower/arithmetic.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numbers>
 #include <stdexcept>
@@ -28,12 +29,11 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
   using Rounding = Discontinuities::Rounding;
   switch (operation) {
     case Operation::is_single: return build_.boolean(real_ == ir::Type::f32);
-    case Operation::in_equations:
-      return build_.boolean(discontinuities_.equations && build_.is_open(*discontinuities_.equations));
     case Operation::compose: return build_.pair(a, b);
     case Operation::real_part:
     case Operation::imaginary_part: break;
     case Operation::copysign: return build_(Op::copysign, a, b);
+    case Operation::unless_squared: plain_forms_[a] = b; return a;
     case Operation::turns: return turns(a, b, span);
     case Operation::to_index: return to_index(a);
     case Operation::infinity: return build_.real(real_, infinity);
@@ -44,7 +44,7 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       return on_ints ? checked(Op::subtract, build_.integer(0), a, span) : build_(Op::negate, a);
     case Operation::add: return checked(Op::add, a, b, span);
     case Operation::subtract: return checked(Op::subtract, a, b, span);
-    case Operation::multiply: return checked(Op::multiply, a, b, span);
+    case Operation::multiply: return checked(Op::multiply, as_factor(a, b), as_factor(b, a), span);
     case Operation::multiply_add: return build_(Op::multiply_add, a, b, operands[2]);
     case Operation::divide: return build_(Op::divide, a, b);
     case Operation::floor_divide:
@@ -52,7 +52,8 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       if (discontinuities_.marks(a) || discontinuities_.marks(b))
         return divide_with_jumps(operation, a, b, span);
       return on_ints ? divide_ints(operation, a, b, span) : divide_reals(operation, a, b);
-    case Operation::power: return rough_powers ? build_(Op::rough_pow, a, b) : build_.maths(Maths::pow, a, b);
+    case Operation::power:
+      return rough_powers ? build_(Op::rough_pow, a, b) : build_.maths(Maths::pow, as_base(a, b), b);
     case Operation::less: return compare(Op::less, a, b, span);
     case Operation::less_equal: return compare(Op::less_equal, a, b, span);
     case Operation::greater: return compare(Op::less, b, a, span);
@@ -62,6 +63,7 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       return discontinuities_.is_in_condition ? build_(Op::logical_not, discontinuities_.equality(a, b, span))
                                               : build_(Op::not_equal, a, b);
     case Operation::logical_not: return build_(Op::logical_not, a);
+    case Operation::rarely: return build_(Op::rarely, a);
     case Operation::logical_and: return build_(Op::bit_and, a, b);
     case Operation::logical_or: return build_(Op::bit_or, a, b);
     case Operation::choose: return build_.select(a, b, operands[2]);
@@ -92,6 +94,21 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       return call(function, a, b);
   }
   throw std::logic_error("unknown operation");
+}
+
+Value Arithmetic::as_base(Value base, Value exponent) const {
+  const auto plain = plain_forms_.find(base);
+  const std::optional<ir::Scalar> power = build_.known(exponent);
+  return plain != plain_forms_.end() && power && std::abs(power->real()) >= 2 ? plain->second : base;
+}
+
+Value Arithmetic::as_factor(Value factor, Value other) const {
+  const auto plain = plain_forms_.find(factor);
+  if (plain == plain_forms_.end()) return factor;
+  const ir::Node node = build_[other];
+  const bool is_square = node.op == Op::multiply && node[0] == plain->second && node[1] == plain->second;
+  const bool is_power = node.op == Op::maths && node[0] == plain->second;
+  return other == factor || is_square || is_power ? plain->second : factor;
 }
 
 // The second operand of a quotient, and either of a product, may be real.

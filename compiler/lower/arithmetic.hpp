@@ -8,7 +8,11 @@ namespace kernelc::lower {
 class Arithmetic {
  public:
   Arithmetic(Flow& flow, Lowering& lowering)
-      : flow_(flow), build_(flow.build), discontinuities_(lowering.discontinuities), real_(lowering.real) {}
+      : flow_(flow),
+        build_(flow.build),
+        discontinuities_(lowering.discontinuities),
+        plain_forms_(lowering.plain_forms),
+        real_(lowering.real) {}
 
   /// All operands are already worked out; laziness is the caller's business.
   Value apply(dsl::Operation operation, const Values& operands, dsl::Span span, dsl::Maths function = {});
@@ -18,6 +22,9 @@ class Arithmetic {
 
  private:
   Value apply_to_complex(dsl::Operation operation, const Values& operands, dsl::Span span);
+  // The plain form of a value, where it is part of a square or a higher power.
+  [[nodiscard]] Value as_base(Value base, Value exponent) const;
+  [[nodiscard]] Value as_factor(Value factor, Value other) const;
   Value to_index(Value whole);
   Value checked(Op op, Value a, Value b, dsl::Span span);
   Value to_int(Value value, dsl::Span span);
@@ -36,6 +43,7 @@ class Arithmetic {
   Flow& flow_;
   ir::Builder& build_;
   Discontinuities& discontinuities_;
+  std::unordered_map<Value, Value>& plain_forms_;
   ir::Type real_;
 };
 

@@ -42,6 +42,8 @@ struct Lowering {
   FaultSites sites;
   Spills spills;
   std::unordered_map<const dsl::Constant*, Tensor> constants;
+  /// For each result of `Operation::unless_squared`, its cheaper form.
+  std::unordered_map<Value, Value> plain_forms;
   /// A number for each way that a view has been derived, which keeps the keys short.
   std::unordered_map<std::string, std::size_t> derivations;
   /// The tables and splines made so far, by the keys of their views.

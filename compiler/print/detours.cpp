@@ -12,10 +12,12 @@ namespace {
 using namespace ir;
 
 bool is_detour(const Function& function, Value value) {
-  constexpr std::size_t least_nodes = 8;
-  return is_rare(function, value) && function[function[function[value][0]][0]].op == Op::any &&
-         function.control(value).body.nodes.size() >= least_nodes &&
-         function.control(value).otherwise.nodes.empty();
+  if (!is_rare(function, value) || function[function[function[value][0]][0]].op != Op::any) return false;
+  const Control& control = function.control(value);
+  // A short arm costs less where it stands than the end of a strip would.
+  const bool is_straight =
+      std::ranges::none_of(control.body.nodes, [&](Value node) { return is_control(function[node].op); });
+  return control.otherwise.nodes.empty() && control.body.nodes.size() >= (is_straight ? 48 : 8);
 }
 
 bool is_cheap(const Function& function, Value value) {

@@ -181,13 +181,14 @@ const Expr* Checker::call_primitive(const ast::Call& call, Span span) {
   if (name.text == "_turns") return operate(Operation::turns, name, span, check_all(call.arguments));
   if (name.text == "_multiply_add")
     return operate(Operation::multiply_add, name, span, check_all(call.arguments));
-  if (name.text != "_is_complex" && name.text != "_is_plain") return call_table_primitive(call, span);
+  if (name.text == "_rarely") return operate(Operation::rarely, name, span, check_all(call.arguments));
+  if (name.text == "_unless_squared")
+    return operate(Operation::unless_squared, name, span, check_all(call.arguments));
+  if (name.text != "_is_complex" && name.text != "_is_exact") return call_table_primitive(call, span);
   const Expr* value = check(call.arguments.at(0));
   if (value == nullptr) return nullptr;
-  // `_is_plain(x)` says to spend nothing on extreme sizes: `x` is exact, or is worked out at every stage.
-  if (name.text == "_is_plain" && value->constant() == nullptr)
-    return make_.apply(span, Operation::in_equations, Kind::boolean, {});
-  const bool holds = name.text == "_is_plain" || value->type.kind == Kind::complex;
+  const bool holds =
+      name.text == "_is_exact" ? value->constant() != nullptr : value->type.kind == Kind::complex;
   return make_.constant(span, {Kind::boolean}, {Number(std::int64_t{holds})});
 }
 

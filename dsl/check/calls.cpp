@@ -116,7 +116,8 @@ const Function* Checker::check_instance(const FunctionItem& item, const Exprs& a
   Function& function = program_.functions.emplace_back(Function{.name = std::string(syntax.name.text)});
   const SourceFile& file = sources_[syntax.name.span.file];
   function.is_library = file.is_library;
-  function.is_smooth = file.is_library && (file.path == "std/complex.dsl" || file.path == "std/algebra.dsl");
+  function.is_smooth = file.is_library && (file.path == "std/complex.dsl" || file.path == "std/algebra.dsl" ||
+                                           file.path == "std/sizes.dsl");
   const Override inside(context_, {.horizon = item.horizon, .body = &syntax.body, .function = &function});
   const Override as_at_call(lazy_, lazy_);
   const Override own_size(make_.inlined_size, std::size_t{0});

@@ -40,6 +40,7 @@ Rule rule_of(Operation operation) {
     case equal:
     case not_equal: return Rule::equality;
     case logical_not:
+    case rarely:
     case logical_and:
     case logical_or: return Rule::logic;
     case Operation::isnan:
@@ -50,7 +51,7 @@ Rule rule_of(Operation operation) {
     case infinity:
     case Operation::nan:
     case is_single:
-    case in_equations:
+    case unless_squared:
     case multiply_add:
     case to_index:
     case compose:

@@ -79,12 +79,23 @@ TEST_CASE("a decay is followed far down, and all the way if it can grow back") {
 
 TEST_CASE("so it is in a large state") {
   for (const std::string method : {"dopri5", "rodas4"}) {
-    interpret_default({"troughs",
-                       "state y[40] = [1.0 for i in 0..40]; y' = 5 * (t - 5) * y; output last = y[39]",
-                       "t1 = 10",
-                       {{"last", 1}}},
-                      method);
+    for (const int size : {40, 130}) {
+      interpret_default({"troughs",
+                         fmt::format("state z = 1; state y[{0}] = [1.0 for i in 0..{0}]; z' = -z\n"
+                                     "y' = 5 * (t - 5) * y; output last = y[{0} - 1]",
+                                     size),
+                         "t1 = 10",
+                         {{"last", 1}}},
+                        method);
+    }
   }
+  CHECK(interpret_default(
+            {"what is used up",
+             "state a[36] = [1.0 for i in 0..36]; state b[36] = [2.0 for i in 0..36]; state c[36]\n"
+             "a' = -1e6 * a * b; b' = -1e6 * a * b; c' = 1e6 * a * b; output made = c[35]",
+             "t1 = 1",
+             {{"made", 1}}},
+            "rodas4") < 600);
 }
 
 TEST_CASE("a species that has decayed to nothing still makes a large model stiff") {

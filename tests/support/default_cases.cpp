@@ -79,6 +79,12 @@ std::vector<DefaultCase> scale_cases() {
        "state c = 1e-12; state u = 1; state d; c' = -5 * c; u' = 0; d' = 1e-12 * u - 5 * d",
        "t1 = 1",
        {{"c", 1e-12 * std::exp(-5)}, {"d", 2e-13 * (1 - std::exp(-5))}}},
+      {"sizes whose squares and sums are out of range",
+       "param big = 1e200; param huge = 1.5e308; state x = [3, 4] / big; state z = [3, 4] * big; state m\n"
+       "var n = 0; x' = x / norm(x) / big; z' = -z / norm(z) * big; m' = mean([huge, huge]) * (t / huge)\n"
+       "when norm(x) * big > 6 { n += 1 }; output grown = x[0] * big; output shrunk = z[0] / big",
+       "t1 = 2",
+       {{"grown", 4.2}, {"shrunk", 1.8}, {"m", 2}, {"n", 1}}},
       {"a growing mode",
        "state y = 1e-15; y' = 50 * y",
        "t1 = 1; method = rodas4",

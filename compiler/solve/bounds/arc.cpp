@@ -229,9 +229,8 @@ Term ArcArithmetic::doubled_once(Term rate) const {
   return a && b && node[0] != node[1] ? (*a + *b) + (*a + *b) : rate;
 }
 
-// Every step of an orbit takes this test, of its squared distance. For a parabola it is as strict as the
-// hull's.
-Term ArcArithmetic::is_unresolved_root(const Arc& radicand) const {
+// Every step of an orbit takes this test, so it is cheaper than the hull's, and somewhat stricter.
+Term ArcArithmetic::is_unresolved_distance(const Arc& radicand) const {
   const std::optional<Term> first = half_of(radicand.first_rate);
   const std::optional<Term> last = half_of(radicand.last_rate);
   if (radicand.bounds || !first || !last) return nears_zero(reach(radicand));
@@ -263,7 +262,7 @@ Term ArcArithmetic::is_unresolved_pair(const Arc& a, const Arc& b) const {
 Term ArcArithmetic::is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const {
   const Arc& a = operands[0];
   switch (node.op) {
-    case Op::sqrt: return is_unresolved_root(a);
+    case Op::sqrt: return nears_zero(reach(a));
     case Op::divide: return nears_zero(reach(operands[1]));
     case Op::abs:
     case Op::copysign: return straddles_zero(range(a));

@@ -57,6 +57,8 @@ class ArcArithmetic {
 
   /// Of a node that `Features` lists. It says no where an operand has no value.
   [[nodiscard]] Term is_unresolved(const ir::Node& node, const Operands& operands, const Arc& result) const;
+  /// Likewise of the root of a squared distance.
+  [[nodiscard]] Term is_unresolved_distance(const Arc& radicand) const;
   /// The result, with the rates of the operand that leads for most of the step, if the node has a kink in it.
   [[nodiscard]] Arc without_kink(const ir::Node& node, const Operands& operands, Arc result) const;
   /// Of such a node's result.
@@ -68,7 +70,6 @@ class ArcArithmetic {
  private:
   [[nodiscard]] Interval hull(const Arc& arc) const;
   [[nodiscard]] std::optional<Term> half_of(Term value) const;
-  [[nodiscard]] Term is_unresolved_root(const Arc& radicand) const;
   [[nodiscard]] Interval reach(const Arc& arc) const;
   [[nodiscard]] Arc difference(const Arc& a, const Arc& b) const;
   [[nodiscard]] Term call(dsl::Maths function, Term a, ir::Value b = ir::Value::none) const {

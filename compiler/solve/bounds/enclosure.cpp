@@ -107,7 +107,11 @@ class ArcTracer : public lower::Shadowing {
                        : arcs_.bound(node, operands, arc);
     }
     if (!features_.is_feature(old) || features_.is_implied(old)) return shadows_of(arc);
-    if (!takes_bounds_) tallies[doubt] = has_doubt() || arcs_.is_unresolved(node, operands, arc);
+    if (!takes_bounds_) {
+      const bool is_distance = node.op == Op::sqrt && features_.are_all_poles();
+      tallies[doubt] = has_doubt() || (is_distance ? arcs_.is_unresolved_distance(operands[0])
+                                                   : arcs_.is_unresolved(node, operands, arc));
+    }
     if (node.op == Op::divide && features_.pole_of(old) == Pole::real)
       tallies[pole] = crosses_pole() || have_opposite_signs(operands[1].first.with(Op::isolate),
                                                             operands[1].last.with(Op::isolate));

@@ -61,7 +61,7 @@ int Features::power_of_root(Value steady) const {
   if (!moves_[steady]) return 0;
   if (node.op == Op::multiply)
     return node[0] == node[1] ? 2 * power_of_root(node[0]) : power_of_root(node[0]) + power_of_root(node[1]);
-  return node.op == Op::sqrt ? 1 : 2;
+  return node.op == Op::sqrt || node.op == Op::result ? 1 : 2;
 }
 
 // Such a pole is unbounded, since no later function can level it off, and so matters whenever it is near.
@@ -130,8 +130,12 @@ void Features::find_steady(const ir::Region& region) {
   for (const Value value : region.nodes) {
     const Node& node = function_[value];
     if (is_control(node.op)) {
-      find_steady(function_.control(value).body);
-      find_steady(function_.control(value).otherwise);
+      const ir::Control& control = function_.control(value);
+      find_steady(control.body);
+      find_steady(control.otherwise);
+      for (std::size_t i = 0; node.op == Op::branch && i < control.results.size(); ++i)
+        steadiness_[control.results[i]] =
+            std::min(steadiness_[control.body.yields[i]], steadiness_[control.otherwise.yields[i]]);
     }
     if (!moves_[value] || !is_real(node.type)) continue;
     steadiness_[value] = steadiness_of(node);

@@ -17,7 +17,7 @@ Term least_size(Term like) { return like.like(like.type() == ir::Type::f32 ? 1e-
 
 Tolerances::Tolerances(Workspace& work) : work_(work) {
   if (!work.ode.model().solve.scales_atol) return;
-  any_may_regrow_ = work.ode.structure().empty() && any_may_regrow(work.ode.model());
+  may_regrow_ = elements_that_regrow(work.ode.model());
   const auto filled = [&](Term value) { return work.carry_elements([&](Value) -> Value { return value; }); };
   const Term zero = work.t0.like(0);
   const Term bound = select(are_scaled(), -work.never(), work.never());
@@ -46,11 +46,16 @@ Term Tolerances::floor_ratio() const {
   return select(rtol > 0 && rtol < Keys::default_rtol, rtol, Keys::default_rtol) * swing_part;
 }
 
-double Tolerances::empty_part(Value position) const {
-  const std::vector<Component>& structure = work_.ode.structure();
-  const bool may_regrow =
-      structure.empty() ? any_may_regrow_ : structure[work_.build.known(position)->bits].may_regrow;
-  return may_regrow ? 0 : usual_empty_part;
+// Neighbours are mostly alike, so this takes few selects.
+Term Tolerances::empty_part(Value position) const {
+  const auto part_at = [&](std::size_t i) { return work_.t0.like(may_regrow_[i] ? 0 : usual_empty_part); };
+  if (const std::optional<ir::Scalar> known = work_.build.known(position)) return part_at(known->bits);
+  Term part = part_at(0);
+  for (std::size_t i = 1; i < may_regrow_.size(); ++i) {
+    if (may_regrow_[i] != may_regrow_[i - 1])
+      part = select(work_.term(position) < static_cast<std::int64_t>(i), part, part_at(i));
+  }
+  return part;
 }
 
 Term Tolerances::empty_size(Value position) {
@@ -68,7 +73,7 @@ Term Tolerances::absolute(Value position, Direction direction) {
   if (!scales_) return given;
   const Term swing =
       lesser(work_.element(scales_->highest, position), -work_.element(scales_->lowest, position));
-  Term scale = fma(size(position), empty_part(position) / swing_part,
+  Term scale = fma(size(position), empty_part(position) * (1 / swing_part),
                    greater(swing, work_.element(scales_->foreseen, position)));
   Term least = work_.element(scales_->noise, position);
   if (direction) {

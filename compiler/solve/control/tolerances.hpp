@@ -67,13 +67,13 @@ class Tolerances {
     Cell first_size;
   };
 
-  [[nodiscard]] double empty_part(Value position) const;
+  [[nodiscard]] Term empty_part(Value position) const;
   [[nodiscard]] Term floor_ratio() const;
   [[nodiscard]] Term empty_size(Value position);
 
   Workspace& work_;
   std::optional<Scales> scales_;
-  bool any_may_regrow_ = false;
+  std::vector<bool> may_regrow_;
 };
 
 }  // namespace kernelc::solve

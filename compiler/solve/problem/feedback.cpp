@@ -1,6 +1,7 @@
 #include "compiler/solve/problem/feedback.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "dsl/operation.hpp"
@@ -8,7 +9,10 @@
 namespace kernelc::solve {
 namespace {
 
-/// The terms of one sign in a sum: whether there are any, and the states that they depend on.
+/// States are followed this many at a time.
+constexpr std::size_t batch = 64;
+
+/// The terms of one sign in a sum: whether there are any, and the states of a batch that they depend on.
 struct Terms {
   bool exist = false;
   std::uint64_t states = 0;
@@ -75,60 +79,103 @@ SignedSum sum_of_join(const std::vector<ir::Edge>& edges, const ir::ValueMap<Sig
   return any * SignedSum{{true}, {}, choice_changes};
 }
 
-ir::ValueMap<SignedSum> signed_sums(const ir::Function& function, const ir::Dataflow& flow,
-                                    const ir::Values& states, const ir::Values& derivatives,
-                                    const ir::Values& changing) {
-  ir::ValueMap<SignedSum> sums(flow.size(), {});
-  for (std::size_t i = 0; i < states.size(); ++i)
-    sums[states[i]] = {{true, std::uint64_t{1} << i % 64}, {}, true};
-  for (const ir::Value value : changing) sums[value] = {{true}, {}, true};
-  const ir::ValueMap<SignedSum> given = sums;
-  for (bool has_changed = true; std::exchange(has_changed, false);) {
-    // A state whose losses go on without it can pass 0.
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      const Terms losses = sums[derivatives[i]].losses;
-      if (!losses.exist || (losses.states >> i % 64 & 1) != 0 || sums[states[i]].losses.exist) continue;
-      sums[states[i]].losses = sums[states[i]].gains;
-      has_changed = true;
-    }
-    for (std::size_t i = 0; i < flow.size(); ++i) {
-      const auto value = static_cast<ir::Value>(i);
-      if (given[value].changes) continue;
-      const ir::Op op = i < function.nodes.size() ? function[value].op : ir::Op::result;
-      const bool joins =
-          op == ir::Op::result || op == ir::Op::parameter || op == ir::Op::load || op == ir::Op::store;
-      const SignedSum sum = sums[value] | (joins ? sum_of_join(flow.inputs_of(value), sums)
-                                                 : sum_of_node(function[value], sums));
-      has_changed |= std::exchange(sums[value], sum) != sum;
+/// Who feeds whom.
+class Feeding {
+ public:
+  Feeding(const ir::Function& function, const ir::Dataflow& flow, const ir::Values& states,
+          const ir::Values& derivatives, const ir::Values& changing)
+      : function_(function),
+        flow_(flow),
+        states_(states),
+        derivatives_(derivatives),
+        changing_(changing),
+        passes_zero_(states.size()) {
+    for (std::vector<bool> assumed; std::exchange(assumed, passes_zero_) != passes_zero_;) {
+      feeds = fed_by = Graph(states.size());
+      for (std::size_t first = 0; first < states.size(); first += batch) follow_batch(first);
     }
   }
-  return sums;
+
+  using Graph = std::vector<std::vector<std::size_t>>;
+  Graph feeds;
+  Graph fed_by;
+  std::vector<bool> is_nonlinear;
+
+ private:
+  void follow_batch(std::size_t first) {
+    const std::size_t end = std::min(first + batch, states_.size());
+    const ir::ValueMap<SignedSum> sums = signed_sums(first, end);
+    is_nonlinear.clear();
+    for (std::size_t to = 0; to < states_.size(); ++to) {
+      const SignedSum& slope = sums[derivatives_[to]];
+      is_nonlinear.push_back(slope.is_nonlinear);
+      for (std::uint64_t rest = slope.gains.states; rest != 0; rest &= rest - 1) {
+        fed_by[to].push_back(first + std::countr_zero(rest));
+        feeds[fed_by[to].back()].push_back(to);
+      }
+      // A state whose losses go on without it can pass 0.
+      if (first <= to && to < end && slope.losses.exist && (slope.losses.states >> (to - first) & 1) == 0)
+        passes_zero_[to] = true;
+    }
+  }
+
+  [[nodiscard]] ir::ValueMap<SignedSum> signed_sums(std::size_t first, std::size_t end) const {
+    ir::ValueMap<SignedSum> sums(flow_.size(), {});
+    for (std::size_t i = 0; i < states_.size(); ++i) {
+      const Terms itself{true, first <= i && i < end ? std::uint64_t{1} << (i - first) : 0};
+      sums[states_[i]] = {itself, passes_zero_[i] ? itself : Terms{}, true};
+    }
+    for (const ir::Value value : changing_) sums[value] = {{true}, {}, true};
+    const ir::ValueMap<SignedSum> given = sums;
+    for (bool has_changed = true; std::exchange(has_changed, false);) {
+      for (std::size_t i = 0; i < flow_.size(); ++i) {
+        const auto value = static_cast<ir::Value>(i);
+        if (given[value].changes) continue;
+        const ir::Op op = i < function_.nodes.size() ? function_[value].op : ir::Op::result;
+        const bool joins =
+            op == ir::Op::result || op == ir::Op::parameter || op == ir::Op::load || op == ir::Op::store;
+        const SignedSum sum = sums[value] | (joins ? sum_of_join(flow_.inputs_of(value), sums)
+                                                   : sum_of_node(function_[value], sums));
+        has_changed |= std::exchange(sums[value], sum) != sum;
+      }
+    }
+    return sums;
+  }
+
+  const ir::Function& function_;
+  const ir::Dataflow& flow_;
+  const ir::Values& states_;
+  const ir::Values& derivatives_;
+  const ir::Values& changing_;
+  std::vector<bool> passes_zero_;
+};
+
+/// By one edge or more.
+std::vector<bool> reached_from(std::size_t start, const Feeding::Graph& graph) {
+  std::vector<bool> is_reached(graph.size());
+  for (std::vector<std::size_t> open = graph[start]; !open.empty();) {
+    const std::size_t state = open.back();
+    open.pop_back();
+    if (is_reached[state]) continue;
+    is_reached[state] = true;
+    open.insert(open.end(), graph[state].begin(), graph[state].end());
+  }
+  return is_reached;
 }
 
 }  // namespace
 
-bool has_changing_gains(const ir::Function& function, const ir::Dataflow& flow, const ir::Values& states,
-                        const ir::Values& derivatives, const ir::Values& changing) {
-  const ir::ValueMap<SignedSum> sums = signed_sums(function, flow, states, derivatives, changing);
-  return std::ranges::any_of(derivatives, [&](ir::Value slope) {
-    return sums[slope].gains.states != 0 && sums[slope].is_nonlinear;
-  });
-}
-
 std::vector<bool> find_regrowth(const ir::Function& function, const ir::Dataflow& flow,
                                 const ir::Values& states, const ir::Values& derivatives,
                                 const ir::Values& changing) {
-  const ir::ValueMap<SignedSum> sums = signed_sums(function, flow, states, derivatives, changing);
-  std::vector<std::uint64_t> fed_by;
-  for (const ir::Value derivative : derivatives) fed_by.push_back(sums[derivative].gains.states);
-  const auto feeds = [&](std::size_t from, std::size_t to) { return (fed_by[to] >> from & 1) != 0; };
-  for (std::size_t via = 0; via < states.size(); ++via) {
-    for (std::size_t to = 0; to < states.size(); ++to) fed_by[to] |= feeds(via, to) ? fed_by[via] : 0;
-  }
+  const Feeding feeding(function, flow, states, derivatives, changing);
   std::vector<bool> regrows(states.size());
   for (std::size_t i = 0; i < states.size(); ++i) {
-    for (std::size_t j = 0; j < states.size(); ++j)
-      regrows[i] = regrows[i] || (feeds(i, j) && feeds(j, i) && sums[derivatives[j]].is_nonlinear);
+    if (!feeding.is_nonlinear[i] || regrows[i]) continue;
+    const std::vector<bool> downstream = reached_from(i, feeding.feeds);
+    if (!downstream[i]) continue;
+    const std::vector<bool> upstream = reached_from(i, feeding.fed_by);
+    for (std::size_t j = 0; j < states.size(); ++j) regrows[j] = regrows[j] || (downstream[j] && upstream[j]);
   }
   return regrows;
 }

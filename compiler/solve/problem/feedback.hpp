@@ -4,18 +4,12 @@
 
 namespace kernelc::solve {
 
-/// For each of up to 64 `states`, whether it may grow back by itself from next to nothing, as a population
+/// For each of the `states`, whether it may grow back by itself from next to nothing, as a population
 /// does: it feeds itself, perhaps through others, at a rate that changes. `changing` are the other values
 /// that do, such as `t`. Those, the params, and the states that lose only in proportion, are taken to be
-/// positive.
+/// positive. A state may stand for a whole array.
 [[nodiscard]] std::vector<bool> find_regrowth(const ir::Function& function, const ir::Dataflow& flow,
                                               const ir::Values& states, const ir::Values& derivatives,
                                               const ir::Values& changing);
-
-/// Whether any of them may, without following who feeds whom. One of the `states` may stand for a whole
-/// array.
-[[nodiscard]] bool has_changing_gains(const ir::Function& function, const ir::Dataflow& flow,
-                                      const ir::Values& states, const ir::Values& derivatives,
-                                      const ir::Values& changing);
 
 }  // namespace kernelc::solve

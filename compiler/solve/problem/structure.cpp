@@ -23,8 +23,11 @@ struct RightHandSide {
   Values derivatives;
 };
 
-RightHandSide lower_alone(const dsl::Model& model) {
+/// A state with more elements than `most_listed` has one component for them all.
+RightHandSide lower_alone(const dsl::Model& model, std::int64_t most_listed) {
   lower::Lowering lowering(model, Precision::f64);
+  lowering.spills.largest_in_registers = most_listed;
+  lowering.most_copies = std::max(lowering.most_copies, most_listed);
   ir::Builder& build = lowering.build;
   lower::Environment params;
   lower::Environment moment{.outer = &params};
@@ -105,20 +108,25 @@ void find_velocities(RightHandSide& side, const ir::Dataflow& flow) {
 std::vector<Component> analyse_structure(const dsl::Model& model) {
   // In a loop over a large state, one formula serves every element.
   if (model.state_size() > lower::Spills().largest_in_registers) return {};
-  RightHandSide side = lower_alone(model);
+  RightHandSide side = lower_alone(model, lower::Spills().largest_in_registers);
   const ir::Dataflow flow(side.function);
   find_driven(side, flow);
   find_velocities(side, flow);
-  const std::vector<bool> regrows =
-      find_regrowth(side.function, flow, side.values, side.derivatives, side.t_and_vars);
-  for (std::size_t i = 0; i < regrows.size(); ++i) side.components[i].may_regrow = regrows[i];
   return std::move(side.components);
 }
 
-bool any_may_regrow(const dsl::Model& model) {
-  const RightHandSide side = lower_alone(model);
-  return has_changing_gains(side.function, ir::Dataflow(side.function), side.values, side.derivatives,
-                            side.t_and_vars);
+std::vector<bool> elements_that_regrow(const dsl::Model& model) {
+  // The product of a dense matrix and such a state still takes only milliseconds.
+  constexpr std::int64_t most_listed = 128;
+  const RightHandSide side = lower_alone(model, most_listed);
+  const std::vector<bool> components = find_regrowth(side.function, ir::Dataflow(side.function), side.values,
+                                                     side.derivatives, side.t_and_vars);
+  std::vector<bool> elements;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const std::int64_t size = side.components[i].state->value->type.size();
+    elements.insert(elements.end(), size > most_listed ? size : 1, components[i]);
+  }
+  return elements;
 }
 
 }  // namespace kernelc::solve

@@ -13,8 +13,6 @@ struct Component {
   std::int64_t element;
   /// Its derivative depends on `t`, or on a state that it has no influence on in return.
   bool is_driven = false;
-  /// It may grow back by itself from next to nothing, so however small it gets, it matters.
-  bool may_regrow = false;
   /// Its derivative is the component with this number, which no force depends on: `r' = v`, `v' = f(t, r)`.
   std::optional<std::size_t> velocity;
 };
@@ -22,7 +20,8 @@ struct Component {
 /// In the order of the states' elements; or none, if they are too many for registers.
 [[nodiscard]] std::vector<Component> analyse_structure(const dsl::Model& model);
 
-/// For a model with too many elements to list.
-[[nodiscard]] bool any_may_regrow(const dsl::Model& model);
+/// For each element, whether it may grow back by itself from next to nothing, so that it matters however
+/// small it gets.
+[[nodiscard]] std::vector<bool> elements_that_regrow(const dsl::Model& model);
 
 }  // namespace kernelc::solve
