@@ -12,12 +12,41 @@ namespace {
 
 using namespace ir;
 
+/// The stores to a buffer that only lanes under the store's own mask ever read.
+ValueMap<bool> find_private_stores(const Function& function, const ValueMap<bool>& varying) {
+  std::vector<int> accesses(function.buffers.size());
+  const auto count = [&](const Region& region, int step) {
+    function.walk(region, [&](Value value) {
+      const Node& node = function[value];
+      if (node.op == Op::load || node.op == Op::store) accesses[node.immediate] += step;
+    });
+  };
+  ValueMap<bool> is_private = function.map(false);
+  count(function.body, 1);
+  // Outer controls come first, so the innermost mask has the last word.
+  function.walk(function.body, [&](Value control) {
+    if (!is_control(function[control].op) || function[control].op == Op::steps || !varying[control]) return;
+    for (const Region* masked : {&function.control(control).body, &function.control(control).otherwise}) {
+      count(*masked, -1);
+      function.walk(*masked, [&](Value value) {
+        const Node& node = function[value];
+        if (node.op == Op::store) is_private[value] = accesses[node.immediate] == 0 && !varying[node[0]];
+      });
+      count(*masked, 1);
+    }
+  });
+  return is_private;
+}
+
 // Every lane holds a real sample on entry: a launch mode fills spare lanes with copies. So the mask starts
 // out full, and only a sample's own branches and loops narrow it.
 class Masker : public Rewriter {
  public:
   explicit Masker(const Function& function)
-      : Rewriter(function), varying_(find_varying(function, flow)), mask_(build.boolean(true)) {}
+      : Rewriter(function),
+        varying_(find_varying(function, flow)),
+        is_private_(find_private_stores(function, varying_)),
+        mask_(build.boolean(true)) {}
 
  private:
   Value both(Value a, Value b) { return build(Op::bit_and, a, b); }
@@ -51,7 +80,8 @@ class Masker : public Rewriter {
 
   Value rewrite(Value old, const Node& node) override {
     Node masked = node;
-    if (node.op == Op::store || node.op == Op::output) masked.slots[2] = both(mask_, node[2]);
+    if ((node.op == Op::store && !is_private_[old]) || node.op == Op::output)
+      masked.slots[2] = both(mask_, node[2]);
     // A lane that has left a loop holds an index that was never checked.
     if ((node.op == Op::store || node.op == Op::load || node.op == Op::table) && varying_[source[old][0]] &&
         !is_in_bounds(node)) {
@@ -168,6 +198,7 @@ class Masker : public Rewriter {
   }
 
   ValueMap<bool> varying_;
+  ValueMap<bool> is_private_;
   Value mask_;
   /// This value and all later ones were made under `mask_`, or a narrower one.
   Value first_under_mask_{};
