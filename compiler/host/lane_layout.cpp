@@ -11,14 +11,18 @@ namespace kernelc::host {
 namespace {
 
 /// Whether a step has rare branches, and touches arrays only there: times to save at, say.
-bool has_arrays_only_aside(const ir::Function& function, const ir::Region& step) {
+bool has_arrays_only_aside(const ir::Function& function, const ir::Phases& phases) {
   bool has_rare = false;
   bool touches_arrays = false;
-  for (const ir::Value node : step.nodes) {
+  for (const ir::Value node : function.control(phases.steps).body.nodes) {
     has_rare |= is_rare(function, node);
     if (is_rare(function, node)) continue;
     function.walk({{node}}, [&](ir::Value value) {
-      touches_arrays |= function[value].op == ir::Op::load || function[value].op == ir::Op::store;
+      const ir::Node& access = function[value];
+      // At a fixed place, a buffer that a sample carries is as good as a field.
+      const bool is_field = access.op == ir::Op::load && phases.buffer_is_carried[access.immediate] &&
+                            function.constant(access[0]);
+      touches_arrays |= (access.op == ir::Op::load || access.op == ir::Op::store) && !is_field;
     });
   }
   return has_rare && !touches_arrays;
@@ -37,7 +41,7 @@ LaneLayout choose_lane_layout(const ir::Function& function, Isa isa) {
   const ir::Region& body = function.control(phases.steps).body;
   const ir::Timing step = ir::timing_of(function, body);
   constexpr double fits_in_registers = 20;
-  if ((elements > 0 && !has_arrays_only_aside(function, body)) || step.to_issue < fits_in_registers)
+  if ((elements > 0 && !has_arrays_only_aside(function, phases)) || step.to_issue < fits_in_registers)
     return {.registers = 2};
   const bool fills_its_own_waits = step.to_issue > 2.5 * step.latency;
   if (fills_its_own_waits) return {};

@@ -43,7 +43,8 @@ Value Tensors::read(const Tensor& tensor, Value position) {
   if (tensor.view) return tensor.view->element(flow_, unflatten(tensor.shape, position));
   if (tensor.stored) return load(tensor.type, tensor.stored->buffer, address(*tensor.stored, position));
   if (const auto known = build_.known(position)) return tensor.elements.at(known->bits);
-  if (tensor.size() > longest_select_chain) return load(tensor.type, spill(tensor), position);
+  if (tensor.size() > longest_select_chain || spills_.rare_depth)
+    return load(tensor.type, spill(tensor), position);
   Value value = tensor.elements[0];
   for (std::int64_t i = 1; i < tensor.size(); ++i) {
     value = build_.select(build_(Op::equal, position, build_.integer(i)), tensor.elements[i], value);
@@ -88,7 +89,7 @@ ir::BufferId Tensors::spill(const Tensor& tensor) {
   for (std::size_t i = 0; is_table && i < parts.size(); ++i)
     buffer.contents.push_back(*build_.known(parts[i]));
   const ir::BufferId id = build_.add_buffer(std::move(buffer));
-  build_.at_depth(build_.depth_of(parts), [&] {
+  build_.at_depth(std::max(build_.depth_of(parts), spills_.rare_depth.value_or(0)), [&] {
     for (std::int64_t i = 0; !is_table && i < std::ssize(parts); ++i)
       build_.store(id, build_.integer(i), parts[i]);
     spills_.copies[tensor.elements] = {id, build_.position()};
@@ -132,15 +133,18 @@ Value Tensors::fold(std::int64_t count, const Elements& elements,
 
 Place Tensors::allocate(ir::Type type, const Shape& shape, bool is_written_in_a_loop) {
   Place place{type, shape};
-  if (place.size() > (is_written_in_a_loop ? Spills().largest_in_registers : spills_.largest_in_registers)) {
-    place.stored = {build_.add_buffer({part_type(type), place.size() * (is_complex(type) ? 2 : 1)})};
-    return place;
-  }
+  if (place.size() > (is_written_in_a_loop ? Spills().largest_in_registers : spills_.largest_in_registers))
+    return allocate_buffer(type, shape);
   for (std::int64_t i = 0; i < place.size(); ++i) {
     const Flow::Slot slot = flow_.add_slot(build_.constant(type, {}));
     if (i == 0) place.first_slot = slot;
   }
   return place;
+}
+
+Place Tensors::allocate_buffer(ir::Type type, const Shape& shape) {
+  const std::int64_t parts = element_count(shape) * (is_complex(type) ? 2 : 1);
+  return {.type = type, .shape = shape, .stored = Stretch{build_.add_buffer({part_type(type), parts})}};
 }
 
 void Tensors::write(const Place& place, Value position, Value value) {

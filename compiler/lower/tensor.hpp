@@ -56,6 +56,8 @@ struct Spills {
   /// Arrays up to this size are separate SSA values. Larger ones lie in buffers and are worked on by loops,
   /// so that their size does not show in the size of the code.
   std::int64_t largest_in_registers = 32;
+  /// Set in a loop that seldom runs, to the depth of its region. The copies that it indexes are made there.
+  std::optional<std::size_t> rare_depth;
   /// The buffers that small arrays were copied to for indexing at run time, while they are in scope.
   std::map<Values, std::pair<ir::BufferId, ir::Builder::Position>> copies;
 };
@@ -89,6 +91,7 @@ class Tensors {
   /// Writing to registers at a position that is not constant takes a select for each, so say if that is
   /// coming.
   Place allocate(ir::Type type, const Shape& shape, bool is_written_in_a_loop = false);
+  Place allocate_buffer(ir::Type type, const Shape& shape);
   void write(const Place& place, Value position, Value value);
   void assign(const Place& place, const Elements& elements);
   /// What the place holds now; for a buffer, only until it is written again.

@@ -1,10 +1,12 @@
 #include "compiler/solve/workspace.hpp"
 
+#include <utility>
+
 namespace kernelc::solve {
 namespace {
 
-// A step with fewer may still be cut into strips, which buffers would rule out.
-constexpr std::int64_t most_unrolled_elements = 64;
+// With more, loops are as fast, and compile sooner.
+constexpr std::int64_t most_unrolled_elements = 3;
 
 double tiniest(Term real) {
   return real.type() == ir::Type::f32 ? std::numeric_limits<float>::min()
@@ -46,8 +48,9 @@ Term Workspace::element(const Place& vector, Value position) {
 }
 
 void Workspace::for_each_element(const std::function<void(Value)>& action) {
-  flow.repeat(build.integer(0), build.integer(ode.size()),
-              ode.size() <= std::min(lowering.spills.largest_in_registers, most_unrolled_elements), action);
+  const std::optional<std::size_t> outer = std::exchange(lowering.spills.rare_depth, build.position().depth);
+  flow.repeat(build.integer(0), build.integer(ode.size()), ode.size() <= most_unrolled_elements, action);
+  lowering.spills.rare_depth = outer;
 }
 
 Term Workspace::any_element(const std::function<Term(Value)>& holds) {
@@ -57,7 +60,8 @@ Term Workspace::any_element(const std::function<Term(Value)>& holds) {
 }
 
 Place Workspace::carry_elements(const Elements& initial) {
-  Place place = tensors.allocate(lowering.real, {ode.size()}, ode.size() > most_unrolled_elements);
+  Place place = ode.size() <= most_unrolled_elements ? tensors.allocate(lowering.real, {ode.size()})
+                                                     : tensors.allocate_buffer(lowering.real, {ode.size()});
   for_each_element([&](Value i) { tensors.write(place, i, initial(i)); });
   return place;
 }

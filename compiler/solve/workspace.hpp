@@ -50,8 +50,7 @@ struct Workspace {
     return term(tensors.read(vector, position));
   }
   [[nodiscard]] Term element(const Place& vector, Value position);
-  /// These loop over a large state even where a Rosenbrock method keeps it in registers, to keep the code
-  /// short.
+  /// These are for code that seldom runs. To keep it short, they loop over all but the smallest states.
   void for_each_element(const std::function<void(Value position)>& action);
   [[nodiscard]] Term any_element(const std::function<Term(Value position)>& holds);
   [[nodiscard]] Place carry_elements(const Elements& initial);

@@ -40,10 +40,15 @@ Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y
       {work_.held(t), y, {}}, {work_.held(t_next), step.solution, step.slopes_at_ends().last}, estimate};
   const Term goes_on = work_.any_element([&](Value i) { return tolerances_.is_filling(i); });
   began_.set_if(!goes_on, attempt.start.t);
-  work_.flow.branch(goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); }),
-                    [&] { foresee(attempt, sort_elements(attempt)); });
-  return select(excuse(attempt), greater(longest_excused(attempt.end.t), work_.smallest_step(attempt.end.t)),
-                work_.never());
+  const Term may_fill = goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); });
+  work_.flow.branch(may_fill, [&] { foresee(attempt, sort_elements(attempt)); });
+  tolerances_.settle(y);
+  const Cell longest(work_.flow, work_.never());
+  work_.flow.branch(may_fill, [&] {
+    const Term end = attempt.end.t;
+    longest.set_if(excuse(attempt), greater(longest_excused(end), work_.smallest_step(end)));
+  });
+  return *longest;
 }
 
 // Marks the elements that are filling, and says whether the step was near enough right for the others.
@@ -132,7 +137,7 @@ Term Filling::excuse(const Attempt& attempt) {
         lies_behind || (tolerances_.is_filling(i) && tolerances_.is_brief(attempt.start.t, attempt.end.t));
     is_needed.set(*is_needed || (lies_behind && abs(of(attempt.error, i)) >
                                                     tolerances_.allowed(attempt.start.y, attempt.end.y, i)));
-    tolerances_.settle(i, of(attempt.start.y, i), is_excused);
+    tolerances_.excuse_if(is_excused, i);
   });
   return *is_needed;
 }

@@ -1,5 +1,7 @@
 #include "compiler/solve/control/tolerances.hpp"
 
+#include <algorithm>
+
 #include "compiler/solve/bounds/rounding_error.hpp"
 
 namespace kernelc::solve {
@@ -13,15 +15,24 @@ constexpr double swing_part = 1e-3;
 /// Far enough above the subnormal numbers for a tolerance.
 Term least_size(Term like) { return like.like(like.type() == ir::Type::f32 ? 1e-33 : 1e-300); }
 
+/// A scalar, if all the elements have the same.
+Tensor empty_parts_of(Workspace& work) {
+  Values parts;
+  for (const bool regrows : elements_that_regrow(work.ode.model()))
+    parts.push_back(work.t0.like(regrows ? 0 : usual_empty_part));
+  if (std::ranges::count(parts, parts.at(0)) == std::ssize(parts)) return work.tensors.scalar(parts[0]);
+  return {work.t0.type(), {work.ode.size()}, std::move(parts)};
+}
+
 }  // namespace
 
 Tolerances::Tolerances(Workspace& work) : work_(work) {
   if (!work.ode.model().solve.scales_atol) return;
-  may_regrow_ = elements_that_regrow(work.ode.model());
   const auto filled = [&](Term value) { return work.carry_elements([&](Value) -> Value { return value; }); };
   const Term zero = work.t0.like(0);
   const Term bound = select(are_scaled(), -work.never(), work.never());
-  scales_ = {.highest = filled(zero),
+  scales_ = {.empty_parts = empty_parts_of(work),
+             .highest = filled(zero),
              .lowest = filled(zero),
              .noise = filled(zero),
              .foreseen = filled(zero.like(-1)),
@@ -46,17 +57,7 @@ Term Tolerances::floor_ratio() const {
   return select(rtol > 0 && rtol < Keys::default_rtol, rtol, Keys::default_rtol) * swing_part;
 }
 
-// Neighbours are mostly alike, so this takes few selects.
-Term Tolerances::empty_part(Value position) const {
-  const auto part_at = [&](std::size_t i) { return work_.t0.like(may_regrow_[i] ? 0 : usual_empty_part); };
-  if (const std::optional<ir::Scalar> known = work_.build.known(position)) return part_at(known->bits);
-  Term part = part_at(0);
-  for (std::size_t i = 1; i < may_regrow_.size(); ++i) {
-    if (may_regrow_[i] != may_regrow_[i - 1])
-      part = select(work_.term(position) < static_cast<std::int64_t>(i), part, part_at(i));
-  }
-  return part;
-}
+Term Tolerances::empty_part(Value position) const { return work_.element(scales_->empty_parts, position); }
 
 Term Tolerances::empty_size(Value position) {
   return fma(size(position), empty_part(position), least_size(work_.t0));
@@ -136,22 +137,34 @@ void Tolerances::start(Term first_size) {
 }
 
 Term Tolerances::are_outdated(const Tensor& y1) {
-  return work_.any_element([&](Value i) {
+  const auto is_outside = [&](Value i) -> Value {
     const Term value = work_.element(y1, i).with(Op::isolate);
     return value < work_.element(scales_->floor, i) || value > work_.element(scales_->ceiling, i);
+  };
+  return work_.term(work_.tensors.fold(
+      y1.size(), is_outside, [&](Value a, Value b) -> Value { return work_.term(a) || work_.term(b); }));
+}
+
+void Tolerances::settle(const Tensor& y) {
+  constexpr double room = 16;
+  work_.for_each_element([&](Value i) {
+    const Term least = empty_size(i);
+    const Term is_gone = is_empty(work_.held(work_.element(y, i)), i);
+    const auto limit = [&](Term extreme) {
+      return select(is_filling(i), -work_.never(),
+                    select(is_gone, least, select(extreme > least, extreme * room, -least)));
+    };
+    const Term ceiling = limit(work_.element(scales_->highest, i));
+    const Term floor = -limit(-work_.element(scales_->lowest, i));
+    work_.tensors.write(scales_->absolute, i, absolute(i));
+    work_.tensors.write(scales_->ceiling, i, ceiling);
+    work_.tensors.write(scales_->floor, i, floor);
   });
 }
 
-void Tolerances::settle(Value position, Term value, Term is_excused) {
-  constexpr double room = 16;
-  const Term least = empty_size(position);
-  const auto limit = [&](Term extreme) {
-    return select(is_filling(position), -work_.never(),
-                  select(is_empty(value, position), least, select(extreme > least, extreme * room, -least)));
-  };
-  work_.tensors.write(scales_->ceiling, position, limit(work_.element(scales_->highest, position)));
-  work_.tensors.write(scales_->floor, position, -limit(-work_.element(scales_->lowest, position)));
-  work_.tensors.write(scales_->absolute, position, select(is_excused, work_.never(), absolute(position)));
+void Tolerances::excuse_if(Term condition, Value position) {
+  work_.tensors.write(scales_->absolute, position,
+                      select(condition, work_.never(), work_.element(scales_->absolute, position)));
 }
 
 void Tolerances::observe(const Tensor& y) {

@@ -38,8 +38,9 @@ class Tolerances {
   void observe(const Tensor& y);
   /// Lets each element have the error that rounding in its equation causes, if that is all the attempt shows.
   void allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
-  /// An element that `is_excused` may have any error in this attempt.
-  void settle(Value position, Term value, Term is_excused);
+  void settle(const Tensor& y);
+  /// Lets an element have any error in this attempt.
+  void excuse_if(Term condition, Value position);
 
   // What is known of an element. All but `is_filling` need: `may_be_scaled`.
   /// The largest that it has been.
@@ -55,6 +56,7 @@ class Tolerances {
 
  private:
   struct Scales {
+    Tensor empty_parts;  ///< of its size, below which an element is empty
     Place highest;
     Place lowest;
     Place noise;  ///< the error that rounding alone may cause in a step
@@ -73,7 +75,6 @@ class Tolerances {
 
   Workspace& work_;
   std::optional<Scales> scales_;
-  std::vector<bool> may_regrow_;
 };
 
 }  // namespace kernelc::solve
