@@ -17,7 +17,7 @@ bool is_detour(const Function& function, Value value) {
   // A short arm costs less where it stands than the end of a strip would.
   const bool is_straight =
       std::ranges::none_of(control.body.nodes, [&](Value node) { return is_control(function[node].op); });
-  return control.otherwise.nodes.empty() && control.body.nodes.size() >= (is_straight ? 48 : 8);
+  return control.otherwise.nodes.empty() && control.body.nodes.size() >= (is_straight ? 96 : 8);
 }
 
 bool is_cheap(const Function& function, Value value) {

@@ -110,6 +110,13 @@ TEST_CASE("a species that has decayed to nothing still makes a large model stiff
 }
 
 TEST_CASE("states that start at 0 or pass through it stay cheap") {
+  // The last element is the chance of 8 or more events of a Poisson process.
+  CHECK(cost_beside_fixed_atol({"a chain that a constant feeds",
+                                "state x[8]; x' = [(if i > 0 then x[i - 1] else 1) - x[i] for i in 0..8]\n"
+                                "output last = x[7]",
+                                "t1 = 10",
+                                {{"last", 0.7797793533983011}}},
+                               "dopri5") < 2);
   for (const std::string method : {"dopri5", "rodas4"}) {
     INFO(method);
     CHECK(cost_beside_fixed_atol({"a wave", "state y; y' = cos(t)", "t1 = 100", {{"y", std::sin(100)}}},
