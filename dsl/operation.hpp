@@ -39,7 +39,8 @@ enum class Operation {
   abs,
   sign,
   copysign,
-  /// `a`; but in its square or a higher power, which overflows wherever `b` does, that cheaper form of it
+  /// (safe, plain) is `safe`. Its square and higher powers take `plain`, since they overflow wherever that
+  /// does
   unless_squared,
   /// (x, y): 1 if the point has gone down through the negative x axis since a solver froze its side of that
   /// branch cut, -1 if it has gone up, and otherwise 0

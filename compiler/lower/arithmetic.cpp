@@ -96,19 +96,24 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
   throw std::logic_error("unknown operation");
 }
 
+Value Arithmetic::plain_form(Value value) const {
+  const auto plain = plain_forms_.find(value);
+  return plain != plain_forms_.end() ? plain->second : value;
+}
+
 Value Arithmetic::as_base(Value base, Value exponent) const {
-  const auto plain = plain_forms_.find(base);
   const std::optional<ir::Scalar> power = build_.known(exponent);
-  return plain != plain_forms_.end() && power && std::abs(power->real()) >= 2 ? plain->second : base;
+  return power && std::abs(power->real()) >= 2 ? plain_form(base) : base;
 }
 
 Value Arithmetic::as_factor(Value factor, Value other) const {
-  const auto plain = plain_forms_.find(factor);
-  if (plain == plain_forms_.end()) return factor;
+  const Value plain = plain_form(factor);
+  if (plain == factor) return factor;
   const ir::Node node = build_[other];
-  const bool is_square = node.op == Op::multiply && node[0] == plain->second && node[1] == plain->second;
-  const bool is_power = node.op == Op::maths && node[0] == plain->second;
-  return other == factor || is_square || is_power ? plain->second : factor;
+  const bool is_square = node.op == Op::multiply && node[0] == plain && node[1] == plain;
+  const bool is_power = node.op == Op::maths && static_cast<Maths>(node.immediate) == Maths::pow &&
+                        node[0] == plain && build_.known(node[1]) && build_.known(node[1])->real() >= 2;
+  return plain_form(other) == plain || is_square || is_power ? plain : factor;
 }
 
 // The second operand of a quotient, and either of a product, may be real.

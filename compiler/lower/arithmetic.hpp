@@ -22,6 +22,7 @@ class Arithmetic {
 
  private:
   Value apply_to_complex(dsl::Operation operation, const Values& operands, dsl::Span span);
+  [[nodiscard]] Value plain_form(Value value) const;
   // The plain form of a value, where it is part of a square or a higher power.
   [[nodiscard]] Value as_base(Value base, Value exponent) const;
   [[nodiscard]] Value as_factor(Value factor, Value other) const;

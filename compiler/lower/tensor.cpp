@@ -89,7 +89,9 @@ ir::BufferId Tensors::spill(const Tensor& tensor) {
   for (std::size_t i = 0; is_table && i < parts.size(); ++i)
     buffer.contents.push_back(*build_.known(parts[i]));
   const ir::BufferId id = build_.add_buffer(std::move(buffer));
-  build_.at_depth(std::max(build_.depth_of(parts), spills_.rare_depth.value_or(0)), [&] {
+  const std::size_t least_depth =
+      is_table ? 0 : std::min(spills_.rare_depth.value_or(0), build_.position().depth);
+  build_.at_depth(std::max(build_.depth_of(parts), least_depth), [&] {
     for (std::int64_t i = 0; !is_table && i < std::ssize(parts); ++i)
       build_.store(id, build_.integer(i), parts[i]);
     spills_.copies[tensor.elements] = {id, build_.position()};

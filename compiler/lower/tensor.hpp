@@ -56,7 +56,8 @@ struct Spills {
   /// Arrays up to this size are separate SSA values. Larger ones lie in buffers and are worked on by loops,
   /// so that their size does not show in the size of the code.
   std::int64_t largest_in_registers = 32;
-  /// Set in a loop that seldom runs, to the depth of its region. The copies that it indexes are made there.
+  /// Set in a loop that seldom runs, to the depth of the region around it. Every small array that the loop
+  /// indexes is copied to a buffer there, and not on the common path.
   std::optional<std::size_t> rare_depth;
   /// The buffers that small arrays were copied to for indexing at run time, while they are in scope.
   std::map<Values, std::pair<ir::BufferId, ir::Builder::Position>> copies;

@@ -187,6 +187,7 @@ const Expr* Checker::call_primitive(const ast::Call& call, Span span) {
   if (name.text != "_is_complex" && name.text != "_is_exact") return call_table_primitive(call, span);
   const Expr* value = check(call.arguments.at(0));
   if (value == nullptr) return nullptr;
+  // A value is exact if it is worked out here, with numbers of any size.
   const bool holds =
       name.text == "_is_exact" ? value->constant() != nullptr : value->type.kind == Kind::complex;
   return make_.constant(span, {Kind::boolean}, {Number(std::int64_t{holds})});

@@ -9,10 +9,13 @@ fn _is_safe_square(square) = if _is_single() then 2^-100 < square < 2^100 else 2
 
 fn _squared_norm(x) = if _is_complex(x) then sum(re(x)^2 + im(x)^2) else sum(x^2)
 
+# Scales by a power of 2 that leaves room for a derivative too. In f32, no one power does at every size.
 fn _rescaled_norm(x, square) {
-  let leap = if all(x == 0) or not all(isfinite(x)) then 1 else if _is_single() then 2^96 else 2^600
-  let unit = if square > 1 then leap else 1 / leap
-  return sqrt(_squared_norm(x * (1 / unit))) * unit
+  let hop = if square > 1 then 2.0^-64 else 2.0^64
+  let leap = if _is_single() then 2.0^100 else 2.0^600
+  let is_near = _is_single() and 2^-62 < _squared_norm(x * hop) < 2^62
+  let scale = if all(x == 0) or not all(isfinite(x)) then 1 else if is_near then hop else if square > 1 then 1 / leap else leap
+  return sqrt(_squared_norm(x * scale)) * (1 / scale)
 }
 
 fn _norm_at_any_size(x, square) {
