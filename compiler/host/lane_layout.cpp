@@ -10,7 +10,7 @@
 namespace kernelc::host {
 namespace {
 
-/// Whether a step has rare branches, and touches arrays only there: times to save at, say.
+/// Whether a step has rare branches, and needs arrays only there: times to save at, say.
 bool has_arrays_only_aside(const ir::Function& function, const ir::Phases& phases) {
   bool has_rare = false;
   bool touches_arrays = false;

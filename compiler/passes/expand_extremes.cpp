@@ -23,7 +23,7 @@ class ExtremeExpander : public Rewriter {
   Value rewrite(Value old, const Node& node) override {
     if (!trees_.is_root(old)) return build.add(node);
     const bool is_size = node.op == Op::max && node.type == Type::f64 && never_negative_[old];
-    // A mere lower limit needs no test for NaN, and as a select it shows later passes its range.
+    // `max(x, constant)` needs no test for NaN, and as a select it shows later passes its range.
     const auto is_variable = [&](Value leaf) { return !source.constant(leaf); };
     return compares_bits_ && is_size && std::ranges::count_if(trees_.leaves(old), is_variable) > 1
                ? largest_by_bits(old)

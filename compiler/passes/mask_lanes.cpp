@@ -12,7 +12,9 @@ namespace {
 
 using namespace ir;
 
-/// The stores to a buffer that only lanes under the store's own mask ever read.
+/// The stores that need no mask: every access to their buffer lies in the region of their own mask, so no
+/// other lane reads it. One at an index of each lane's own keeps its mask, since an idle lane's index is
+/// unchecked.
 ValueMap<bool> find_private_stores(const Function& function, const ValueMap<bool>& varying) {
   std::vector<int> accesses(function.buffers.size());
   const auto count = [&](const Region& region, int step) {
@@ -27,6 +29,7 @@ ValueMap<bool> find_private_stores(const Function& function, const ValueMap<bool
   function.walk(function.body, [&](Value control) {
     if (!is_control(function[control].op) || function[control].op == Op::steps || !varying[control]) return;
     for (const Region* masked : {&function.control(control).body, &function.control(control).otherwise}) {
+      // This leaves the accesses from outside the region.
       count(*masked, -1);
       function.walk(*masked, [&](Value value) {
         const Node& node = function[value];

@@ -45,7 +45,8 @@ namespace kernelc::passes {
 [[nodiscard]] ir::Function divide_once(const ir::Function& function);
 
 /// Writes each tree of `min` or `max` as comparisons and selects, with one test for NaN.
-/// With `compares_bits`, the largest of some f64s that are never negative is found by their bits, as ints.
+/// With `compares_bits`, the largest of several variable f64s that are never negative is found by their bits,
+/// as ints.
 [[nodiscard]] ir::Function expand_extremes(const ir::Function& function, bool compares_bits);
 
 /// A solver probes for values that are not finite by whether a sum of `x * 0` is 0. This reads the exponents

@@ -12,12 +12,15 @@ namespace {
 using namespace ir;
 
 bool is_detour(const Function& function, Value value) {
+  constexpr std::size_t least_nodes = 8;
+  constexpr std::size_t least_straight_nodes = 96;
   if (!is_rare(function, value) || function[function[function[value][0]][0]].op != Op::any) return false;
   const Control& control = function.control(value);
   // A short arm costs less where it stands than the end of a strip would.
   const bool is_straight =
       std::ranges::none_of(control.body.nodes, [&](Value node) { return is_control(function[node].op); });
-  return control.otherwise.nodes.empty() && control.body.nodes.size() >= (is_straight ? 96 : 8);
+  return control.otherwise.nodes.empty() &&
+         control.body.nodes.size() >= (is_straight ? least_straight_nodes : least_nodes);
 }
 
 bool is_cheap(const Function& function, Value value) {

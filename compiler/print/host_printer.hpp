@@ -16,8 +16,8 @@ struct MathsImport {
 
 struct HostProgram {
   /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `swap_samples`, `prefetch_saved_values`,
-  /// `prepare`, `start`, `take_steps` and `finish`, in the words of `lanes.inc`. `take_steps` takes at least
-  /// one, and says how many.
+  /// `prepare`, `start`, `take_steps` and `finish`, in the words of `lanes.inc`. `take_steps` takes up to
+  /// `budget` steps, at least one, and says how many.
   std::string source;
   /// What it expects in each slot of `maths_table`.
   std::vector<MathsImport> maths;
@@ -29,7 +29,7 @@ struct HostProgram {
 
 enum class StepForm {
   inlined,
-  apart,      ///< in a part of its own, which compiles sooner
+  apart,      ///< in a part of its own, which compiles sooner. It takes one vector, in a loop
   in_strips,  ///< apart too, and takes several vectors (`strip_plan.hpp`)
 };
 

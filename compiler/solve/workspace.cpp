@@ -59,6 +59,19 @@ Term Workspace::any_element(const std::function<Term(Value)>& holds) {
   return *any;
 }
 
+Term Workspace::largest_element(const std::function<Term(Value)>& size) {
+  const Cell largest(flow, t0.like(0));
+  for_each_element([&](Value i) { largest.set(greater(size(i), *largest)); });
+  return *largest;
+}
+
+// Squaring keeps a chain or a stencil from cancelling neighbours exactly.
+Term Workspace::scattered(Value position) const {
+  const auto fraction = [](Term x) { return x - x.with(Op::floor); };
+  const Term even = fraction(term(position).to(t0.type()) * 0.618 + 0.3);
+  return fraction(even * even * 97.3) - 0.5;
+}
+
 Place Workspace::carry_elements(const Elements& initial) {
   Place place = ode.size() <= most_unrolled_elements ? tensors.allocate(lowering.real, {ode.size()})
                                                      : tensors.allocate_buffer(lowering.real, {ode.size()});

@@ -53,7 +53,10 @@ struct Workspace {
   /// These are for code that seldom runs. To keep it short, they loop over all but the smallest states.
   void for_each_element(const std::function<void(Value position)>& action);
   [[nodiscard]] Term any_element(const std::function<Term(Value position)>& holds);
+  [[nodiscard]] Term largest_element(const std::function<Term(Value position)>& size);
   [[nodiscard]] Place carry_elements(const Elements& initial);
+  /// An element of a vector that is unlikely to miss any mode of the equations.
+  [[nodiscard]] Term scattered(Value position) const;
   [[nodiscard]] Term truth(bool value) const { return term(build.boolean(value)); }
   [[nodiscard]] Term never() const { return t0.like(std::numeric_limits<double>::infinity()); }
   [[nodiscard]] Term held(Term value) const { return term(lowering.held(value)); }

@@ -45,6 +45,17 @@ TEST_CASE("scaling an element by a power of 2 changes no bit, nor a step") {
   CHECK(relative_error(at(run, "x"), std::cos(10)) < 1e-5);
 }
 
+TEST_CASE("a norm and its derivative are right at every size in f32") {
+  const Model model = model_of("param a; state y; y' = norm([3, 4] * a); output d = diff(y, a)", "t1 = 1",
+                               {.precision = Precision::f32});
+  const std::vector<double> sizes = {1e-30, 1e-20, 1e-16, 1, 1e18, 1e20, 1e30};
+  const RunResult run = model.run(Request().each("a", sizes));
+  for (int i = 0; i < std::ssize(sizes); ++i) {
+    CHECK(relative_error(at(run, "y", i), 5 * sizes[i]) < 1e-6);
+    CHECK(relative_error(at(run, "d", i), 5) < 1e-6);
+  }
+}
+
 TEST_CASE("a given atol means what it says, and so does a norm of one's own") {
   const std::string body = "state c = 1e-12; c' = -5 * c";
   const Model model = model_of(body, "t1 = 1");
@@ -107,6 +118,39 @@ TEST_CASE("a species that has decayed to nothing still makes a large model stiff
           .run({.samples = 1});
   CHECK(run.steps < 20'000);
   CHECK(relative_error(at(run, "c"), 1) < 1e-6);
+}
+
+TEST_CASE("an element behind one that fills keeps its own pace, however slow the rest") {
+  // With s = w t, and a feed of s^3 / 6.
+  const double swing = 36 - 6 + std::sin(6.0);
+  const double growth = std::exp(6.0) - 1 - 6 - 18 - 36;
+  for (const std::string method : {"dopri5", "dop853", "rodas4"}) {
+    for (const double start : {0.0, 30.0}) {
+      for (const double w : {1.0, 30.0, 1000.0}) {
+        const std::string feed = fmt::format(
+            "param w = {}; param start = {}; state slow = 1; state a[3]; slow' = -1e-12 * slow\n"
+            "a' = [if t >= start then slow else 0, a[0], a[1]]; let feed = w^3 * a[2]\n"
+            "output z = x at [start + 6 / w]; at start + 7 / w {{ stop }}\n",
+            w, start);
+        interpret_default({"a swing",
+                           "state x; state v\n" + feed + "x' = 1e20 * w * v; v' = 1e-20 * w * (feed - x)",
+                           "t1 = 100",
+                           {{"z", swing}},
+                           {},
+                           "",
+                           "stopped"},
+                          method);
+        interpret_default({"growth",
+                           "state x\n" + feed + "x' = w * (feed + x)",
+                           "t1 = 100",
+                           {{"z", growth}},
+                           {},
+                           "",
+                           "stopped"},
+                          method);
+      }
+    }
+  }
 }
 
 TEST_CASE("states that start at 0 or pass through it stay cheap") {

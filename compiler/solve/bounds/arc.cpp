@@ -107,7 +107,7 @@ Interval ArcArithmetic::hull(const Arc& arc) const {
   if (ir::Value{arc.first} == arc.last) return {arc.first, arc.last};
   const Term first = arc.first.with(Op::isolate);
   const Term last = arc.last.with(Op::isolate);
-  // One rate for both ends is that of a straight line.
+  // One rate for both ends is that of a straight line. What a kink adds to it is in the remainder.
   if (ir::Value{arc.first_rate} == arc.last_rate) return between(first, last);
   const Term half = step_ * 0.5;
   const Interval tangents = between(fma(arc.first_rate, half, first), fma(arc.last_rate, -half, last));

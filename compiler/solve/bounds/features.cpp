@@ -61,6 +61,7 @@ int Features::power_of_root(Value steady) const {
   if (!moves_[steady]) return 0;
   if (node.op == Op::multiply)
     return node[0] == node[1] ? 2 * power_of_root(node[0]) : power_of_root(node[0]) + power_of_root(node[1]);
+  // A steady result of a branch is a `norm`, which one arm rescales.
   return node.op == Op::sqrt || node.op == Op::result ? 1 : 2;
 }
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "compiler/solve/control/pace.hpp"
+
 namespace kernelc::solve {
 namespace {
 
@@ -19,9 +21,16 @@ constexpr double onset_caution = 1e-4;
 }  // namespace
 
 Filling::Filling(Workspace& work, Tolerances& tolerances)
-    : work_(work), tolerances_(tolerances), restart_(work.flow, work.t0), began_(work.flow, work.t0) {}
+    : work_(work),
+      tolerances_(tolerances),
+      restart_(work.flow, work.t0),
+      began_(work.flow, work.t0),
+      pace_(work.flow, work.t0.like(-1)) {}
 
-void Filling::restart(Term t) { restart_.set(work_.held(t)); }
+void Filling::restart(Term t) {
+  restart_.set(work_.held(t));
+  pace_.set(t.like(-1));
+}
 
 Term Filling::of(const Tensor& vector, Value position) {
   return work_.held(work_.element(vector, position)).with(Op::isolate);
@@ -40,20 +49,26 @@ Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y
       {work_.held(t), y, {}}, {work_.held(t_next), step.solution, step.slopes_at_ends().last}, estimate};
   const Term goes_on = work_.any_element([&](Value i) { return tolerances_.is_filling(i); });
   began_.set_if(!goes_on, attempt.start.t);
+  pace_.set_if(!goes_on, -1);
   const Term may_fill = goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); });
-  work_.flow.branch(may_fill, [&] { foresee(attempt, sort_elements(attempt)); });
+  work_.flow.branch(may_fill, [&] {
+    const Term is_right_for_others = sort_elements(attempt);
+    measure_pace(attempt);
+    foresee(attempt, is_right_for_others && !is_too_long(attempt));
+  });
   tolerances_.settle(y);
   const Cell longest(work_.flow, work_.never());
   work_.flow.branch(may_fill, [&] {
     const Term end = attempt.end.t;
     longest.set_if(excuse(attempt), greater(longest_excused(end), work_.smallest_step(end)));
+    longest.set_if(is_too_long(attempt), greater(short_step(), work_.smallest_step(end)));
   });
   return *longest;
 }
 
 // Marks the elements that are filling, and says whether the step was near enough right for the others.
 Term Filling::sort_elements(const Attempt& attempt) {
-  const Term is_early = abs(attempt.end.t - *began_) < tolerances_.first_size() * excused_steps_per_e_fold;
+  const Term is_early = abs(attempt.end.t - *began_) < short_step() * excused_steps_per_e_fold;
   const Term highest_power = select(is_early, attempt.end.t.like(outgrowing_power), affordable_power);
   const Cell is_credible(work_.flow, work_.truth(true));
   work_.for_each_element([&](Value i) {
@@ -68,6 +83,30 @@ Term Filling::sort_elements(const Attempt& attempt) {
                     (is_filling || error <= tolerances_.allowed(attempt.start.y, attempt.end.y, i) * 1e3));
   });
   return *is_credible;
+}
+
+// An explicit step that is too long for an element shows that in its error. A Rosenbrock step may not.
+void Filling::measure_pace(const Attempt& attempt) {
+  const auto is_in_doubt = [&](Value i) {
+    const Term is_accurate =
+        abs(of(attempt.error, i)) <= tolerances_.allowed(attempt.start.y, attempt.end.y, i);
+    return tolerances_.is_filling(i) &&
+           (work_.truth(work_.ode.method().rosenbrock.has_value()) || !is_accurate);
+  };
+  work_.flow.branch(*pace_ < 0, [&] {
+    work_.flow.branch(work_.any_element(is_in_doubt), [&] {
+      pace_.set(work_.held(fastest_rate(work_, attempt.start.t, attempt.start.y, [&](Value i) {
+        return tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i);
+      })));
+    });
+  });
+}
+
+// The first step of a filling must resolve all that the elements do, since nothing yet says how large they
+// get.
+Term Filling::is_too_long(const Attempt& attempt) const {
+  const Term t = attempt.start.t;
+  return (t.is(*began_) || t.is(*restart_)) && abs(attempt.end.t - t) * *pace_ > 1;
 }
 
 // The slope some time after the step's end, if the filling elements were 0 and the others went straight on.
@@ -114,9 +153,15 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   });
 }
 
+// For every element.
+Term Filling::short_step() const {
+  const Term part = work_.held(part_of_time_scale(work_.ode, work_.term(work_.keys.rtol)));
+  return lesser(tolerances_.first_size(), part / greater(*pace_, 0));
+}
+
 Term Filling::longest_excused(Term t) const {
   const Term age = lesser(abs(t - *restart_), abs(t - *began_));
-  return greater(tolerances_.first_size(), age * (1 / excused_steps_per_e_fold));
+  return greater(short_step(), age * (1 / excused_steps_per_e_fold));
 }
 
 // Says whether any element needed it.

@@ -37,15 +37,19 @@ class Filling {
   [[nodiscard]] Term of(const Tensor& vector, Value position);
   [[nodiscard]] Term is_under_way(const Attempt& attempt, Value position);
   [[nodiscard]] Term sort_elements(const Attempt& attempt);
+  void measure_pace(const Attempt& attempt);
+  [[nodiscard]] Term is_too_long(const Attempt& attempt) const;
   [[nodiscard]] Tensor feed(const Attempt& attempt, Term ahead);
   void foresee(const Attempt& attempt, Term is_credible);
   [[nodiscard]] Term excuse(const Attempt& attempt);
+  [[nodiscard]] Term short_step() const;
   [[nodiscard]] Term longest_excused(Term t) const;
 
   Workspace& work_;
   Tolerances& tolerances_;
   Cell restart_;
   Cell began_;  ///< the last time at which nothing was filling
+  Cell pace_;   ///< the fastest rate of the filling elements themselves; negative until it is needed
 };
 
 }  // namespace kernelc::solve

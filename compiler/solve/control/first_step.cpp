@@ -1,5 +1,7 @@
 #include "compiler/solve/control/first_step.hpp"
 
+#include "compiler/solve/control/pace.hpp"
+
 namespace kernelc::solve {
 
 using ir::Term;
@@ -33,23 +35,23 @@ Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, 
 
   // A step whose leading error term, judged by the first two derivatives, is a hundredth of the tolerance.
   const Term rate = greater(size_of(change) / trial, slope_size);
-  const Term exponent = rate.like(1.0 / (ode.method().estimate_order() + 1));
-  const Term by_error = (rate * 100).with(Op::rough_pow, -exponent);
+  const Term by_error =
+      (rate * 100).with(Op::rough_pow, rate.like(-1.0 / (ode.method().estimate_order() + 1)));
   Term estimate = lesser(trial * 100, by_error);
 
-  // Where all that moves starts from 0, only the time in which a slope changes tells the model's pace. A
-  // needlessly short step would have those elements followed through decades of growth.
+  // Where all that moves starts from 0, only the time in which a slope changes tells the model's pace, or
+  // else the span. A needlessly short step would have those elements followed through decades of growth.
   if (ode.model().solve.scales_atol) {
-    const auto haste = [&](Value i) -> Value {
+    const auto pace = [&](Value i) -> Value {
       const Term own = abs(element(change, i) / element(slope, i)) / trial + span.like(1) / span;
       return select(is_finite(own), own, 0);
     };
-    const Term fastest(build, tensors.fold(y.size(), haste, [&](Value a, Value b) -> Value {
+    const Term fastest(build, tensors.fold(y.size(), pace, [&](Value a, Value b) -> Value {
       return greater(Term(build, a), Term(build, b));
     }));
-    const Term part = (greater(Term(build, keys.rtol), span.epsilon()) * 0.01).with(Op::rough_pow, exponent);
-    const Term has_no_pace = !Term(build, keys.has_atol) && slope_size.is(0) && fastest > 0;
-    estimate = select(has_no_pace, lesser(part / fastest, by_error), estimate);
+    const Term starts_from_zero = !Term(build, keys.has_atol) && slope_size.is(0) && fastest > 0;
+    const Term by_pace = part_of_time_scale(ode, Term(build, keys.rtol)) / fastest;
+    estimate = select(starts_from_zero, lesser(by_pace, by_error), estimate);
   }
 
   return select(estimate > 0, estimate, trial);

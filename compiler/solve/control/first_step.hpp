@@ -6,7 +6,8 @@
 namespace kernelc::solve {
 
 /// A first step's size, from the slope at the start and one more inside the span. Always finite and positive.
-/// The method is in Hairer, Norsett and Wanner, Solving Ordinary Differential Equations I, section II.4.
+/// The method is in Hairer, Norsett and Wanner, Solving Ordinary Differential Equations I, section II.4,
+/// except where all that moves starts from 0.
 [[nodiscard]] ir::Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors,
                                            const Keys& keys, const Tensor& atol, const Tensor& y,
                                            const Tensor& slope);

@@ -163,6 +163,10 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
                                         Term is_attempt, const Veto& veto) {
   const Term overflow = work_.poison(step.solution);
   const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
+  // A Rosenbrock step that is far too long can damp a growing element, and estimate no error.
+  Veto all = veto;
+  if (tolerances.may_be_scaled() && work_.ode.method().rosenbrock)
+    all.unless_smallest = veto.unless_smallest || work_.held(abs(t_next - *t)) > longest * 2;
   const lower::Flow::Frame frame(work_.flow);
   const Cell passed(work_.flow, work_.truth(true));
   const Cell failure(work_.flow, work_.code(Status::ok));
@@ -176,7 +180,7 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   };
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
-      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, veto)); });
+      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, all)); });
   if (tolerances.may_be_scaled()) next_size.set(lesser(longest, *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,

@@ -57,11 +57,7 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor
                                   [&](Value a, Value b) -> Value { return work.term(a) + work.term(b); }));
   };
   const Place base = work.carry(y);
-  // Any start will do that is unlikely to miss the fastest mode.
-  const Place direction = work.carry(each([&](Value i) -> Value {
-    const Term count = work.term(i).to(t.type()) * 0.618 + 0.3;
-    return count - count.with(Op::floor) - 0.5;
-  }));
+  const Place direction = work.carry(each([&](Value i) -> Value { return work.scattered(i); }));
   const Cell growth(work.flow, t.like(0));
   const Cell earlier_growth(work.flow, t.like(0));
   const Cell turn(work.flow, t.like(0));

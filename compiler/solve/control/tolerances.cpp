@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/solve/bounds/rounding_error.hpp"
+#include "compiler/solve/bounds/perturbation.hpp"
 
 namespace kernelc::solve {
 namespace {

@@ -38,6 +38,7 @@ class Tolerances {
   void observe(const Tensor& y);
   /// Lets each element have the error that rounding in its equation causes, if that is all the attempt shows.
   void allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
+  /// Works out each element's tolerance, and how far it may move before that is outdated.
   void settle(const Tensor& y);
   /// Lets an element have any error in this attempt.
   void excuse_if(Term condition, Value position);
@@ -51,12 +52,12 @@ class Tolerances {
   void set_filling(Value position, Term is_filling);
   /// A filling element is fed, and will reach at least this size.
   void foresee_if(Term condition, Value position, Term size);
-  /// A step that is short for every element.
+  /// A step that is short for the elements that moved at `t0`.
   [[nodiscard]] Term first_size() const { return *scales_->first_size; }
 
  private:
   struct Scales {
-    Tensor empty_parts;  ///< of its size, below which an element is empty
+    Tensor empty_parts;  ///< for each element, the part of its size below which it is empty
     Place highest;
     Place lowest;
     Place noise;  ///< the error that rounding alone may cause in a step

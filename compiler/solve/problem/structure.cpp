@@ -103,6 +103,18 @@ void find_velocities(RightHandSide& side, const ir::Dataflow& flow) {
   }
 }
 
+std::vector<bool> regrowth_by_element(const dsl::Model& model, std::int64_t most_listed) {
+  const RightHandSide side = lower_alone(model, most_listed);
+  const std::vector<bool> components = find_regrowth(side.function, ir::Dataflow(side.function), side.values,
+                                                     side.derivatives, side.t_and_vars);
+  std::vector<bool> elements;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const std::int64_t size = side.components[i].state->value->type.size();
+    elements.insert(elements.end(), size > most_listed ? size : 1, components[i]);
+  }
+  return elements;
+}
+
 }  // namespace
 
 std::vector<Component> analyse_structure(const dsl::Model& model) {
@@ -118,15 +130,12 @@ std::vector<Component> analyse_structure(const dsl::Model& model) {
 std::vector<bool> elements_that_regrow(const dsl::Model& model) {
   // The product of a dense matrix and such a state still takes only milliseconds.
   constexpr std::int64_t most_listed = 128;
-  const RightHandSide side = lower_alone(model, most_listed);
-  const std::vector<bool> components = find_regrowth(side.function, ir::Dataflow(side.function), side.values,
-                                                     side.derivatives, side.t_and_vars);
-  std::vector<bool> elements;
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    const std::int64_t size = side.components[i].state->value->type.size();
-    elements.insert(elements.end(), size > most_listed ? size : 1, components[i]);
+  try {
+    return regrowth_by_element(model, most_listed);
+  } catch (const ir::TooLarge&) {
+    // The program itself unrolls less, and may fit.
+    return regrowth_by_element(model, lower::Spills().largest_in_registers);
   }
-  return elements;
 }
 
 }  // namespace kernelc::solve
