@@ -79,12 +79,12 @@ nvrtcResult compile_anew(Program& program, std::span<const char* const> options)
   nvrtcResult result =
       REAL(nvrtcCreateProgram)(&real, program.source.c_str(), program.name.c_str(), 0, nullptr, nullptr);
   if (result != NVRTC_SUCCESS) return result;
-  // The cubin never runs, and this halves the time.
+  // The cubin never runs. With `max`, one long block of arithmetic takes minutes.
   std::vector<const char*> all(options.begin(), options.end());
   int major = 0;
   int minor = 0;
   REAL(nvrtcVersion)(&major, &minor);
-  if (std::pair(major, minor) >= std::pair(12, 9)) all.push_back("--Ofast-compile=max");
+  if (std::pair(major, minor) >= std::pair(12, 9)) all.push_back("--Ofast-compile=mid");
   result = REAL(nvrtcCompileProgram)(real, int(all.size()), all.data());
   program.log = product_of(real, REAL(nvrtcGetProgramLogSize), REAL(nvrtcGetProgramLog));
   program.ptx = product_of(real, REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX));
