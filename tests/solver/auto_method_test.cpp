@@ -43,6 +43,15 @@ TEST_CASE("Robertson's problem needs no method, in any unit and on each instruct
   }
 }
 
+TEST_CASE("stiffness is found whatever the direction of the fast mode") {
+  const Model model = model_of(R"(
+    param slower = uniform(0.1, 0.5); state a; state b; state c
+    a' = sin(t)^2 - 0.442 * a; b' = a * (9 - 5e4 * slower * b); c' = b - 5e4 * a * c)",
+                               "t1 = 20; max_steps = 20000");
+  constexpr std::int64_t samples = 400;
+  CHECK(model.run({.samples = samples}).turned_stiff == samples);
+}
+
 TEST_CASE("mild and stiff samples share a run, and each has the bits of its own method") {
   using namespace mixed_stiffness;
   constexpr std::int64_t samples = 150;

@@ -46,8 +46,10 @@ Tensor probe_lengths(Workspace& work, StepControl& control, const Tensor& y) {
 
 /// The power method on differences of f finds the Jacobian's largest eigenvalue. Says whether that exceeds
 /// `rate` in size, unless its mode grows, as in a blow-up. The first iteration only takes f(t, y), and the
-/// last two give the estimate, since a pair of eigenvalues makes the growth alternate.
-Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor& lengths, Term rate) {
+/// last two give the estimate, since a pair of eigenvalues makes the growth alternate. Any one first
+/// direction misses the fast mode of some model, so `seed` varies it.
+Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor& lengths, Term rate,
+                          Term seed) {
   constexpr std::int64_t iterations = 5;
   lower::Tensors& tensors = work.tensors;
   const auto at = [&](const auto& vector, Value i) { return work.element(vector, i); };
@@ -57,7 +59,8 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor
                                   [&](Value a, Value b) -> Value { return work.term(a) + work.term(b); }));
   };
   const Place base = work.carry(y);
-  const Place direction = work.carry(each([&](Value i) -> Value { return work.scattered(i); }));
+  const Place direction =
+      work.carry(each([&](Value i) -> Value { return work.scattered(work.term(i) + seed); }));
   const Cell growth(work.flow, t.like(0));
   const Cell earlier_growth(work.flow, t.like(0));
   const Cell turn(work.flow, t.like(0));
@@ -96,7 +99,7 @@ Term looks_stiff(Workspace& work, StepControl& control, const Tensor& y) {
   const Term rate = control.size().like(0.5 * stability_limit(work.ode.method())) / control.size();
   const Tensor own = work.isolated(y);
   return has_mode_faster_than(work, (*control.t).with(Op::isolate), own, probe_lengths(work, control, own),
-                              rate);
+                              rate, (*control.attempts).with(Op::bit_and, work.build.integer(255)));
 }
 
 StiffnessTest::StiffnessTest(Workspace& work, StepControl& control)
