@@ -39,8 +39,8 @@ enum class Operation {
   abs,
   sign,
   copysign,
-  /// (safe, plain) is `safe`. Its square and higher powers take `plain`, since they overflow wherever that
-  /// does
+  /// (safe, plain) is `safe`. Its square and higher powers take `plain`, since they overflow wherever
+  /// `plain` does
   unless_squared,
   /// (x, y): 1 if the point has gone down through the negative x axis since a solver froze its side of that
   /// branch cut, -1 if it has gone up, and otherwise 0

@@ -11,10 +11,11 @@ fn _squared_norm(x) = if _is_complex(x) then sum(re(x)^2 + im(x)^2) else sum(x^2
 
 # Scales by a power of 2 that leaves room for a derivative too. In f32, no one power does at every size.
 fn _rescaled_norm(x, square) {
-  let hop = if square > 1 then 2.0^-64 else 2.0^64
-  let leap = if _is_single() then 2.0^100 else 2.0^600
-  let is_near = _is_single() and 2^-62 < _squared_norm(x * hop) < 2^62
-  let scale = if all(x == 0) or not all(isfinite(x)) then 1 else if is_near then hop else if square > 1 then 1 / leap else leap
+  let moderate = if square > 1 then 2.0^-64 else 2.0^64
+  let extreme = if _is_single() then 2.0^100 else 2.0^600
+  let is_enough = _is_single() and 2^-62 < _squared_norm(x * moderate) < 2^62
+  let power = if is_enough then moderate else if square > 1 then 1 / extreme else extreme
+  let scale = if all(x == 0) or not all(isfinite(x)) then 1 else power
   return sqrt(_squared_norm(x * scale)) * (1 / scale)
 }
 
