@@ -14,7 +14,8 @@ add_library(kernelc_compiler STATIC
   print/outlining.cpp print/detours.cpp print/device_printer.cpp print/host_printer.cpp print/printer.cpp print/strip_cuts.cpp print/strip_plan.cpp
   lower/discontinuities.cpp lower/routine.cpp lower/shadowing.cpp lower/unstored.cpp
   solve/bounds/arc.cpp solve/bounds/enclosure.cpp solve/bounds/features.cpp solve/bounds/perturbation.cpp
-  solve/problem/feedback.cpp solve/problem/loops.cpp solve/control/filling.cpp solve/control/guard.cpp solve/control/pace.cpp
+  solve/problem/feedback.cpp solve/problem/loops.cpp solve/control/filling.cpp solve/control/filling_pace.cpp
+  solve/control/guard.cpp solve/control/own_rates.cpp
   solve/control/tolerances.cpp
   solve/control/first_step.cpp solve/control/retrace.cpp solve/control/step_control.cpp solve/control/stiffness.cpp
   solve/events/actions.cpp solve/events/event_functions.cpp solve/events/events.cpp solve/events/root_search.cpp

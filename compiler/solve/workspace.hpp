@@ -89,6 +89,10 @@ struct Workspace {
   void assign_if(Term condition, const Place& place, const Tensor& value);
   /// The same vector, as values of their own. Looking at it then has no say in how the steps are rounded.
   Tensor isolated(const Tensor& vector);
+  /// Likewise one element, with no derivative.
+  [[nodiscard]] Term observed(const Tensor& vector, Value position) {
+    return held(element(vector, position)).with(Op::isolate);
+  }
   /// `y` after a time so brief that the slope does not change.
   Tensor advanced(const Tensor& y, const Tensor& slope, Term time);
 

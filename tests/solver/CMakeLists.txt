@@ -8,5 +8,5 @@ kernelc_add_test(events
   LIBRARIES kernelc_test_events)
 
 kernelc_add_test(defaults
-  SOURCES narrow_features_test.cpp random_features_test.cpp scales_test.cpp
+  SOURCES filling_test.cpp narrow_features_test.cpp random_features_test.cpp scales_test.cpp
   LIBRARIES kernelc_test_events)

@@ -120,39 +120,6 @@ TEST_CASE("a species that has decayed to nothing still makes a large model stiff
   CHECK(relative_error(at(run, "c"), 1) < 1e-6);
 }
 
-TEST_CASE("an element behind one that fills keeps its own pace, however slow the rest") {
-  // With s = w t, and a feed of s^3 / 6.
-  const double swing = 36 - 6 + std::sin(6.0);
-  const double growth = std::exp(6.0) - 1 - 6 - 18 - 36;
-  for (const std::string method : {"dopri5", "dop853", "rodas4"}) {
-    for (const double start : {0.0, 30.0}) {
-      for (const double w : {1.0, 30.0, 1000.0}) {
-        const std::string feed = fmt::format(
-            "param w = {}; param start = {}; state slow = 1; state a[3]; slow' = -1e-12 * slow\n"
-            "a' = [if t >= start then slow else 0, a[0], a[1]]; let feed = w^3 * a[2]\n"
-            "output z = x at [start + 6 / w]; at start + 7 / w {{ stop }}\n",
-            w, start);
-        interpret_default({"a swing",
-                           "state x; state v\n" + feed + "x' = 1e20 * w * v; v' = 1e-20 * w * (feed - x)",
-                           "t1 = 100",
-                           {{"z", swing}},
-                           {},
-                           "",
-                           "stopped"},
-                          method);
-        interpret_default({"growth",
-                           "state x\n" + feed + "x' = w * (feed + x)",
-                           "t1 = 100",
-                           {{"z", growth}},
-                           {},
-                           "",
-                           "stopped"},
-                          method);
-      }
-    }
-  }
-}
-
 TEST_CASE("states that start at 0 or pass through it stay cheap") {
   // The last element is the chance of 8 or more events of a Poisson process.
   CHECK(cost_beside_fixed_atol({"a chain that a constant feeds",
@@ -171,28 +138,6 @@ TEST_CASE("states that start at 0 or pass through it stay cheap") {
     CHECK(cost_beside_fixed_atol(chain_of(20, 15), method) < 3);
   }
   CHECK(cost_beside_fixed_atol(chain_of(200, 150), "dopri5") < 3);
-}
-
-TEST_CASE("a state that fills from 0 is right, whatever its onset") {
-  for (const std::string method : {"dopri5", "dop853", "rodas4"}) {
-    interpret_default({"onsets",
-                       "state x; state a; state b; state c; x' = 1\n"
-                       "a' = 1e-20 * sqrt(t); b' = 1e9 * x^8; c' = max(0, x - 1)^1.5",
-                       "t1 = 2",
-                       {{"a", 1e-20 * std::sqrt(32) / 3}, {"b", 512e9 / 9}, {"c", 0.4}}},
-                      method);
-    interpret_default({"growth that a switch seeds",
-                       "state x; state y; x' = if t > 100 then 1e-15 else 0; y' = 50 * y + x",
-                       "t1 = 100.5",
-                       {{"y", 1e-15 * (std::exp(25) - 26) / 2500}}},
-                      method);
-    interpret_default({"the end of a chain that has hardly begun",
-                       "state x[9] = [if i == 0 then 1 else 0 for i in 0..9]\n"
-                       "x' = [(if i > 0 then x[i - 1] else 0) - x[i] for i in 0..9]; output last = x[8]",
-                       "t1 = 0.001",
-                       {{"last", 1e-24 * std::exp(-0.001) / 40320}}},
-                      method);
-  }
 }
 
 TEST_CASE("a state that is only rounding does not hold the steps back") {

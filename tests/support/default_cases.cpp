@@ -89,6 +89,11 @@ std::vector<DefaultCase> scale_cases() {
        "state a; state b; state x; a' = 1; b' = a; x' = b + 100 * x * (1 - x / 1e30); output z = x at [0.1]",
        "t1 = 600",
        {{"z", (std::exp(10) - 61) * 1e-6}}},
+      {"a rate that starts from 0",
+       "state ligand; state bound; state area; ligand' = 1; bound' = 1000 * ligand * (1 - bound)\n"
+       "area' = bound; output z = bound at [0.05]",
+       "t1 = 600",
+       {{"z", 1 - std::exp(-1.25)}, {"area", 600 - std::sqrt(std::numbers::pi / 2000)}}},
       {"a growing mode",
        "state y = 1e-15; y' = 50 * y",
        "t1 = 1; method = rodas4",

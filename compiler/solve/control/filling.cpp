@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "compiler/solve/control/pace.hpp"
-
 namespace kernelc::solve {
 namespace {
 
@@ -13,7 +11,6 @@ constexpr double affordable_power = 6;
 constexpr double outgrowing_power = 3;
 constexpr double steep_power = 64;
 
-constexpr double excused_steps_per_e_fold = 10;
 constexpr double e_folds_foreseen = 60;
 // A stage that falls on a narrow pulse makes it seem as wide as the step.
 constexpr double onset_caution = 1e-4;
@@ -21,19 +18,10 @@ constexpr double onset_caution = 1e-4;
 }  // namespace
 
 Filling::Filling(Workspace& work, Tolerances& tolerances)
-    : work_(work),
-      tolerances_(tolerances),
-      restart_(work.flow, work.t0),
-      began_(work.flow, work.t0),
-      pace_(work.flow, work.t0.like(-1)) {}
+    : work_(work), tolerances_(tolerances), pace_(work, tolerances) {}
 
-void Filling::restart(Term t) {
-  restart_.set(work_.held(t));
-  pace_.set(t.like(-1));
-}
-
-Term Filling::of(const Tensor& vector, Value position) {
-  return work_.held(work_.element(vector, position)).with(Op::isolate);
+Term Filling::is_accurate(const Attempt& attempt, Value position) {
+  return abs(of(attempt.error, position)) <= tolerances_.allowed(attempt.start.y, attempt.end.y, position);
 }
 
 // At the very front only the error has got there.
@@ -48,35 +36,44 @@ Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y
   const Attempt attempt{
       {work_.held(t), y, {}}, {work_.held(t_next), step.solution, step.slopes_at_ends().last}, estimate};
   const Term goes_on = work_.any_element([&](Value i) { return tolerances_.is_filling(i); });
-  began_.set_if(!goes_on, attempt.start.t);
-  pace_.set_if(!goes_on, -1);
+  pace_.begin_if(!goes_on, attempt.start.t);
   const Term may_fill = goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); });
   work_.flow.branch(may_fill, [&] {
-    const Term is_right_for_others = sort_elements(attempt);
-    measure_pace(attempt);
-    foresee(attempt, is_right_for_others && !is_too_long(attempt));
+    const Term is_credible = sort_elements(attempt);
+    measure_own_rates(step, attempt);
+    foresee(attempt, is_credible && !pace_.is_too_long(attempt.start.t, attempt.end.t));
   });
   tolerances_.settle(y);
   const Cell longest(work_.flow, work_.never());
-  work_.flow.branch(may_fill, [&] {
+  work_.flow.branch(may_fill || tolerances_.is_brief(attempt.start.t, attempt.end.t), [&] {
     const Term end = attempt.end.t;
-    longest.set_if(excuse(attempt), greater(longest_excused(end), work_.smallest_step(end)));
-    longest.set_if(is_too_long(attempt), greater(short_step(), work_.smallest_step(end)));
+    longest.set_if(excuse(attempt), greater(pace_.longest_excused(end), work_.smallest_step(end)));
+    longest.set_if(pace_.is_too_long(attempt.start.t, attempt.end.t),
+                   greater(pace_.first_step(), work_.smallest_step(end)));
   });
   return *longest;
 }
 
-// Marks the elements that are filling, and says whether the step was near enough right for the others.
+// Marks the elements that are filling, and says whether the step is credible: near enough right for the
+// others.
 Term Filling::sort_elements(const Attempt& attempt) {
-  const Term is_early = abs(attempt.end.t - *began_) < short_step() * excused_steps_per_e_fold;
-  const Term highest_power = select(is_early, attempt.end.t.like(outgrowing_power), affordable_power);
+  const Term age = abs(attempt.end.t - pace_.began());
+  const Term length = abs(attempt.end.t - attempt.start.t);
+  const Term can_be_followed = pace_.can_be_followed(attempt.start.t, attempt.end.t);
+  const Term highest_power =
+      select(pace_.is_early(attempt.end.t), attempt.end.t.like(outgrowing_power), affordable_power);
   const Cell is_credible(work_.flow, work_.truth(true));
   work_.for_each_element([&](Value i) {
     const Term size = abs(of(attempt.end.y, i));
     const Term error = abs(of(attempt.error, i));
-    const Term growth = abs(of(attempt.end.slope, i) * (attempt.end.t - *began_));
-    const Term has_filled = tolerances_.is_fed(i) && error < size * 1e-3 && growth <= size * highest_power &&
-                            !tolerances_.is_empty(of(attempt.start.y, i), i);
+    const Term before = of(attempt.start.y, i);
+    // At the limit of stability, an element's slope is mostly its error. Its chord is not.
+    const Term has_slowed = abs(of(attempt.end.slope, i)) * age <= size * highest_power ||
+                            abs(of(attempt.end.y, i) - before) * age <= abs(before) * highest_power * length;
+    // Far down a chain, a Rosenbrock step gives values that only seem to have slowed.
+    const Term is_real = tolerances_.is_fed(i) || work_.truth(!is_implicit());
+    const Term has_filled =
+        can_be_followed && is_real && error < size * 1e-3 && has_slowed && !tolerances_.is_empty(before, i);
     const Term is_filling = is_under_way(attempt, i) && !has_filled;
     tolerances_.set_filling(i, is_filling);
     is_credible.set(*is_credible &&
@@ -86,27 +83,15 @@ Term Filling::sort_elements(const Attempt& attempt) {
 }
 
 // An explicit step that is too long for an element shows that in its error. A Rosenbrock step may not.
-void Filling::measure_pace(const Attempt& attempt) {
+void Filling::measure_own_rates(Step& step, const Attempt& attempt) {
   const auto is_in_doubt = [&](Value i) {
-    const Term is_accurate =
-        abs(of(attempt.error, i)) <= tolerances_.allowed(attempt.start.y, attempt.end.y, i);
-    return tolerances_.is_filling(i) &&
-           (work_.truth(work_.ode.method().rosenbrock.has_value()) || !is_accurate);
+    return tolerances_.is_filling(i) && (work_.truth(is_implicit()) || !is_accurate(attempt, i));
   };
-  work_.flow.branch(*pace_ < 0, [&] {
-    work_.flow.branch(work_.any_element(is_in_doubt), [&] {
-      pace_.set(work_.held(fastest_rate(work_, attempt.start.t, attempt.start.y, [&](Value i) {
-        return tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i);
-      })));
-    });
-  });
-}
-
-// The first step of a filling must resolve all that the elements do, since nothing yet says how large they
-// get.
-Term Filling::is_too_long(const Attempt& attempt) const {
-  const Term t = attempt.start.t;
-  return (t.is(*began_) || t.is(*restart_)) && abs(attempt.end.t - t) * *pace_ > 1;
+  const auto is_chosen = [&](Value i) {
+    return tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i);
+  };
+  work_.flow.branch(work_.any_element(is_in_doubt),
+                    [&] { pace_.measure(step, attempt.start, attempt.end, is_chosen); });
 }
 
 // The slope some time after the step's end, if the filling elements were 0 and the others went straight on.
@@ -120,7 +105,7 @@ Tensor Filling::feed(const Attempt& attempt, Term ahead) {
 
 void Filling::foresee(const Attempt& attempt, Term is_credible) {
   const Point& end = attempt.end;
-  const Term age = abs(end.t - *began_);
+  const Term age = abs(end.t - pace_.began());
   const Cell fastest(work_.flow, age.like(0));
   const auto rate_of = [&](Value i) { return work_.progress(of(end.slope, i) / of(end.y, i)); };
   const Tensor now = feed(attempt, age.like(0));
@@ -153,38 +138,43 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   });
 }
 
-// For every element.
-Term Filling::short_step() const {
-  const Term part = work_.held(part_of_time_scale(work_.ode, work_.term(work_.keys.rtol)));
-  return lesser(tolerances_.first_size(), part / greater(*pace_, 0));
-}
-
-Term Filling::longest_excused(Term t) const {
-  const Term age = lesser(abs(t - *restart_), abs(t - *began_));
-  return greater(short_step(), age * (1 / excused_steps_per_e_fold));
+// A few times the error that growing so fast would cause. Any more comes of a fast decay of its own, which an
+// explicit step must resolve.
+Term Filling::error_of_growth(const Attempt& attempt, Value position) {
+  if (is_implicit()) return work_.never();
+  const Term size = abs(of(attempt.end.y, position));
+  const Term e_folds = abs(of(attempt.end.slope, position) * (attempt.end.t - attempt.start.t)) / size;
+  Term error = size;
+  for (int power = 0; power <= work_.ode.method().embedded->order; ++power)
+    error = error * e_folds * (1.0 / 3);
+  return select(e_folds < 2, error, work_.never());
 }
 
 // Says whether any element needed it.
 Term Filling::excuse(const Attempt& attempt) {
   const Term t = attempt.start.t;
-  const Term is_short = abs(attempt.end.t - t) <= fma(longest_excused(t), 1.01, work_.slack(t));
-  const Cell is_needed(work_.flow, work_.truth(false));
-  work_.for_each_element([&](Value i) {
+  const Term is_short = pace_.is_excusable(t, attempt.end.t);
+  const auto lies_behind = [&](Value i) {
     const Term after = of(attempt.end.y, i);
-    const Term growth = of(attempt.end.slope, i) * (attempt.end.t - *began_);
+    const Term growth = of(attempt.end.slope, i) * (attempt.end.t - pace_.began());
     // What grows against its own slope is an explicit step that is unstable. A Rosenbrock step reaches all
     // the way down a chain, with values of any sign.
-    const Term outgrows =
-        work_.truth(work_.ode.method().rosenbrock.has_value()) ||
-        (abs(growth) >= abs(after) * outgrowing_power && !have_opposite_signs(after, growth));
-    const Term lies_behind = tolerances_.is_filling(i) && !tolerances_.is_fed(i) && is_short && outgrows;
-    const Term is_excused =
-        lies_behind || (tolerances_.is_filling(i) && tolerances_.is_brief(attempt.start.t, attempt.end.t));
-    is_needed.set(*is_needed || (lies_behind && abs(of(attempt.error, i)) >
-                                                    tolerances_.allowed(attempt.start.y, attempt.end.y, i)));
-    tolerances_.excuse_if(is_excused, i);
+    const Term outgrows = work_.truth(is_implicit()) || (abs(growth) >= abs(after) * outgrowing_power &&
+                                                         !have_opposite_signs(after, growth));
+    return tolerances_.is_filling(i) && !tolerances_.is_fed(i) && is_short && outgrows;
+  };
+  const Term is_needed =
+      work_.any_element([&](Value i) { return lies_behind(i) && !is_accurate(attempt, i); });
+  const Term is_brief = tolerances_.is_brief(t, attempt.end.t);
+  const Term is_harmless = pace_.is_harmless(abs(attempt.end.t - t));
+  work_.for_each_element([&](Value i) {
+    // One that runs out does so in a time that `t` may be too coarse to show.
+    const Term may_err =
+        (tolerances_.is_filling(i) && is_harmless) || tolerances_.is_negligible(abs(of(attempt.error, i)), i);
+    const Term excusable = select(is_brief && may_err, work_.never(), error_of_growth(attempt, i));
+    tolerances_.excuse_if((is_needed && lies_behind(i)) || (is_brief && may_err), i, excusable);
   });
-  return *is_needed;
+  return is_needed;
 }
 
 Step::Slopes Filling::straightened(const Step::Slopes& slopes, const Tensor& y0, const Tensor& y1,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/solve/control/tolerances.hpp"
+#include "compiler/solve/control/filling_pace.hpp"
 
 namespace kernelc::solve {
 
@@ -9,8 +9,8 @@ namespace kernelc::solve {
 /// that error.
 ///
 /// - One that is **fed** from outside the filling elements is held to the size that it is about to have.
-/// - One that lies behind those, as down a chain, is excused in steps that are short beside the time since
-///   the filling began. The elements that feed it are still controlled.
+/// - One that lies behind those, as down a chain, is excused the error of its growth, in steps that keep to
+///   the `FillingPace`. The elements that feed it are still controlled.
 ///
 /// An element has filled once it grows no faster than error control can afford. Where the tolerances are not
 /// scaled, this lowers nothing.
@@ -19,7 +19,7 @@ class Filling {
   Filling(Workspace& work, Tolerances& tolerances);
 
   /// At `t0` and at each instant, after which other elements may start to fill.
-  void restart(Term t);
+  void restart(Term t) { pace_.restart(t); }
   /// Settles the tolerances for an attempt. Gives the longest next step that would excuse the same elements,
   /// or infinity. Needs: `Tolerances::are_scaled`.
   [[nodiscard]] Term review(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
@@ -34,22 +34,20 @@ class Filling {
     Tensor error;
   };
 
-  [[nodiscard]] Term of(const Tensor& vector, Value position);
+  [[nodiscard]] bool is_implicit() const { return work_.ode.method().rosenbrock.has_value(); }
+  [[nodiscard]] Term of(const Tensor& vector, Value position) { return work_.observed(vector, position); }
+  [[nodiscard]] Term is_accurate(const Attempt& attempt, Value position);
   [[nodiscard]] Term is_under_way(const Attempt& attempt, Value position);
   [[nodiscard]] Term sort_elements(const Attempt& attempt);
-  void measure_pace(const Attempt& attempt);
-  [[nodiscard]] Term is_too_long(const Attempt& attempt) const;
+  void measure_own_rates(Step& step, const Attempt& attempt);
   [[nodiscard]] Tensor feed(const Attempt& attempt, Term ahead);
   void foresee(const Attempt& attempt, Term is_credible);
+  [[nodiscard]] Term error_of_growth(const Attempt& attempt, Value position);
   [[nodiscard]] Term excuse(const Attempt& attempt);
-  [[nodiscard]] Term short_step() const;
-  [[nodiscard]] Term longest_excused(Term t) const;
 
   Workspace& work_;
   Tolerances& tolerances_;
-  Cell restart_;
-  Cell began_;  ///< the last time at which nothing was filling
-  Cell pace_;   ///< the fastest rate of the filling elements themselves; negative until it is needed
+  FillingPace pace_;
 };
 
 }  // namespace kernelc::solve

@@ -1,6 +1,6 @@
 #include "compiler/solve/control/first_step.hpp"
 
-#include "compiler/solve/control/pace.hpp"
+#include "compiler/solve/control/own_rates.hpp"
 
 namespace kernelc::solve {
 

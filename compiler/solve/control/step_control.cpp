@@ -70,6 +70,9 @@ Term StepControl::limited(Term wanted, Term time) const {
   return lesser(greater(wanted, work_.smallest_step(time)), abs(work_.term(work_.keys.dt_max)));
 }
 
+// Rounding may have lengthened the step, by enough to undo its shrinking.
+Term StepControl::taken_to(Term t_next) const { return lesser(abs(t_next - *t), *size_); }
+
 // Counted from `t0` in f64, so that rounding does not pile up. A point that misses `t1` by rounding is `t1`.
 Term StepControl::next_on_grid() const {
   const Term t0 = work_.t0;
@@ -144,7 +147,7 @@ Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_atte
   // Rounding shows as rejections, or as steps that stay short. It is also looked for before giving up.
   const Term trouble = *attempts - *accepted + (*attempts).with(Op::shift_right, work_.build.integer(5));
   const Term suspects_rounding =
-      tolerances.are_scaled() && (trouble >= *patience_ || *size_ <= work_.smallest_step(*t));
+      tolerances.are_scaled() && (trouble >= *patience_ || taken_to(t_next) <= work_.smallest_step(*t));
   has_rescaled_ = is_attempt && (tolerances.are_outdated(step.solution) || suspects_rounding);
   const Cell longest(work_.flow, work_.never());
   work_.flow.branch(rarely(has_rescaled_), [&] {
@@ -163,10 +166,11 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
                                         Term is_attempt, const Veto& veto) {
   const Term overflow = work_.poison(step.solution);
   const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
-  // A Rosenbrock step that is far too long can damp a growing element, and estimate no error.
-  Veto all = veto;
+  // A Rosenbrock step that is far too long can damp a growing element, and estimate no error. One that was
+  // only just too long stands, since the limit moves from step to step.
+  Veto with_filling = veto;
   if (tolerances.may_be_scaled() && work_.ode.method().rosenbrock)
-    all.unless_smallest = veto.unless_smallest || work_.held(abs(t_next - *t)) > longest * 2;
+    with_filling.unless_smallest = veto.unless_smallest || work_.held(abs(t_next - *t)) > longest * 2;
   const lower::Flow::Frame frame(work_.flow);
   const Cell passed(work_.flow, work_.truth(true));
   const Cell failure(work_.flow, work_.code(Status::ok));
@@ -180,7 +184,7 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   };
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
-      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, all)); });
+      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, with_filling)); });
   if (tolerances.may_be_scaled()) next_size.set(lesser(longest, *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,
@@ -195,8 +199,7 @@ StepControl::Verdict StepControl::judge_fixed(Term overflow) {
 StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut,
                                                  const Veto& veto) {
   const Term is_sane = fma(error, 0, overflow).is(0);
-  // Rounding may have lengthened the step, by enough to undo its shrinking.
-  const Term taken = lesser(abs(t_next - *t), *size_);
+  const Term taken = taken_to(t_next);
   const Term is_smallest = taken <= work_.smallest_step(*t);
   const Term passed = is_sane && error <= 1 && (!veto.unless_smallest || is_smallest) && !veto.always;
 

@@ -54,6 +54,7 @@ class StepControl {
   [[nodiscard]] Term keys_are_sound();
   Term first_size(const Tensor& y0);
   [[nodiscard]] Term limited(Term wanted, Term time) const;
+  [[nodiscard]] Term taken_to(Term t_next) const;
   [[nodiscard]] Term next_on_grid() const;
   Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1, const Tensor& atol);
   Term largest_error(Step& step, const Tensor& y);

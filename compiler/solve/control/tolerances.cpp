@@ -67,6 +67,10 @@ Term Tolerances::is_empty(Term value, Value position) {
   return abs(value.with(Op::isolate)) <= empty_size(position);
 }
 
+Term Tolerances::is_negligible(Term error, Value position) {
+  return empty_part(position) > 0 && error <= size(position) * floor_ratio() * (1 / swing_part);
+}
+
 // A derivative by p is of the size of its state over p. If either is 0, nothing tells its unit.
 Term Tolerances::absolute(Value position, Direction direction) {
   if (!work_.ode.can_adapt()) return work_.t0.like(Keys::default_atol);
@@ -127,9 +131,9 @@ void Tolerances::foresee_if(Term condition, Value position, Term size) {
   work_.tensors.write(scales_->foreseen, position, select(condition && before >= 0, after, before));
 }
 
-Term Tolerances::is_brief(Term t, Term t_next) const {
+Term Tolerances::brief_step(Term t) const {
   const Term first = scales_ ? *scales_->first_size : lesser(abs(work_.t1 - work_.t0) * 1e-3, 1e-3);
-  return abs(t_next - t) <= fma(first, 1e-10, work_.smallest_step(t) * 4);
+  return fma(first, 1e-10, work_.smallest_step(t) * 4);
 }
 
 void Tolerances::start(Term first_size) {
@@ -162,9 +166,11 @@ void Tolerances::settle(const Tensor& y) {
   });
 }
 
-void Tolerances::excuse_if(Term condition, Value position) {
-  work_.tensors.write(scales_->absolute, position,
-                      select(condition, work_.never(), work_.element(scales_->absolute, position)));
+void Tolerances::excuse_if(Term condition, Value position, Term error) {
+  const Term before = work_.element(scales_->absolute, position);
+  work_.tensors.write(scales_->absolute, position, select(condition, greater(error, before), before));
+  work_.tensors.write(scales_->ceiling, position,
+                      select(condition, -work_.never(), work_.element(scales_->ceiling, position)));
 }
 
 void Tolerances::observe(const Tensor& y) {

@@ -22,8 +22,9 @@ class Tolerances {
   /// `atol + rtol * max(abs(y0), abs(y1))` of one element. Below a floor on `rtol`, an estimate is mostly
   /// rounding. A fixed step has no tolerances of its own, and gets the usual ones.
   [[nodiscard]] Term allowed(const Tensor& y0, const Tensor& y1, Value position, Direction direction = {});
-  /// Whether a step from `t` is too short for anything in it to be told apart.
-  [[nodiscard]] Term is_brief(Term t, Term t_next) const;
+  /// The longest step from `t` in which nothing can be told apart.
+  [[nodiscard]] Term brief_step(Term t) const;
+  [[nodiscard]] Term is_brief(Term t, Term t_next) const { return abs(t_next - t) <= brief_step(t); }
 
   [[nodiscard]] bool may_be_scaled() const { return scales_.has_value(); }
   [[nodiscard]] Term are_scaled() const;
@@ -40,13 +41,15 @@ class Tolerances {
   void allow_for_rounding(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
   /// Works out each element's tolerance, and how far it may move before that is outdated.
   void settle(const Tensor& y);
-  /// Lets an element have any error in this attempt.
-  void excuse_if(Term condition, Value position);
+  /// Lets an element have that error in this attempt, after which its scale is outdated.
+  void excuse_if(Term condition, Value position, Term error);
 
   // What is known of an element. All but `is_filling` need: `may_be_scaled`.
   /// The largest that it has been.
   [[nodiscard]] Term size(Value position);
   [[nodiscard]] Term is_empty(Term value, Value position);
+  /// Whether that error is within `rtol` of its size, and it cannot grow back.
+  [[nodiscard]] Term is_negligible(Term error, Value position);
   [[nodiscard]] Term is_filling(Value position);
   [[nodiscard]] Term is_fed(Value position) { return work_.element(scales_->foreseen, position) > 0; }
   void set_filling(Value position, Term is_filling);
