@@ -130,6 +130,18 @@ TEST_CASE("a fast decay far down a chain is resolved") {
   }
 }
 
+TEST_CASE("so it is where the chain's own growth is too steep to follow") {
+  // The element lags its feed by 1 / 500, which is right to 2e-4.
+  for (const std::string method : {"dopri5", "dop853", "rkf78"}) {
+    interpret_default(
+        {"a saturable outflow",
+         unit_in_chain(41) + "state x; x' = last - 500 * x / (1 + 1e9 * x); output z = x at [4]",
+         "t1 = 5",
+         {{"z", std::pow(3.998, 40) * std::exp(-3.998) / std::tgamma(41) / 500, 5e-32}}},
+        method);
+  }
+}
+
 TEST_CASE("an element that follows one that is still filling can make the sample stiff") {
   const RunResult run =
       model_of(fmt::format("{}state x; x' = 1e3 * (a[7] - a[6] * x)", powers), "t1 = 10").run({.samples = 1});

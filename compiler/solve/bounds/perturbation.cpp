@@ -56,13 +56,35 @@ class Perturbation : public lower::Shadowing {
   bool adds_rounding_;
 };
 
+/// A routine of (t, y).
+lower::Routine capture_slope(Workspace& work, const std::vector<Tensor>& point) {
+  return {work.lowering, point, [&](const std::vector<Tensor>& arguments) {
+            return std::vector{
+                work.ode.read_one_side(arguments[0].elements[0], arguments[1], work.ode.setting).slope};
+          }};
+}
+
+/// Whether the node takes in its operand at that position with a coefficient that does not vary.
+bool is_linear_in(const ir::Node& node, int position, const ir::ValueMap<bool>& varies) {
+  switch (node.op) {
+    case Op::negate:
+    case Op::add:
+    case Op::subtract:
+    case Op::isolate: return true;
+    case Op::multiply:
+    case Op::fma:
+    case Op::multiply_add: return !(varies[node[0]] && varies[node[1]]);
+    case Op::divide: return position == 0;
+    case Op::select:
+    case Op::store: return position > 0;
+    default: return false;
+  }
+}
+
 Tensor perturb_slope(Workspace& work, Term t, const Tensor& y, Term of_t, const Tensor& of_y,
                      bool adds_rounding) {
   const std::vector<Tensor> point = {work.tensors.scalar(t.with(Op::isolate)), work.isolated(y)};
-  const lower::Routine slope(work.lowering, point, [&](const std::vector<Tensor>& arguments) {
-    return std::vector{
-        work.ode.read_one_side(arguments[0].elements[0], arguments[1], work.ode.setting).slope};
-  });
+  const lower::Routine slope = capture_slope(work, point);
   Perturbation perturbation(slope, work.build, adds_rounding);
   perturbation.define_shadows(slope.argument(0), {work.tensors.scalar(of_t)});
   perturbation.define_shadows(slope.argument(1), {of_y});
@@ -77,6 +99,29 @@ Tensor rounding_error_of_slope(Workspace& work, Term t, const Tensor& y) {
   const Tensor of_y = work.tensors.generate(y.type, y.shape,
                                             [&](Value i) -> Value { return last_place(work.element(y, i)); });
   return perturb_slope(work, t, y, last_place(t), of_y, true);
+}
+
+bool has_constant_jacobian(Workspace& work, const Tensor& example) {
+  const lower::Routine slope = capture_slope(work, {work.tensors.scalar(work.t0), example});
+  const ir::Dataflow flow(slope.function());
+  const auto reads = [&](Value value, std::size_t argument) { return slope.reads_argument(value, argument); };
+  const ir::ValueMap<bool> of_state = flow.dependents([&](Value value) { return reads(value, 1); });
+  const ir::ValueMap<bool> varies =
+      flow.dependents([&](Value value) { return reads(value, 0) || reads(value, 1); });
+  const Tensor& result = slope.result(0);
+  const ir::ValueMap<bool> on_the_way = flow.sources_of(
+      result.stored ? Values{flow.value_of(result.stored->buffer)} : result.elements, of_state);
+  for (std::size_t i = 0; i < flow.size(); ++i) {
+    const auto value = static_cast<Value>(i);
+    if (!on_the_way[value] || !of_state[value]) continue;
+    for (const ir::Edge& edge : flow.inputs_of(value)) {
+      if (!varies[edge.from] || edge.kind == ir::Edge::Kind::copy) continue;
+      if (edge.kind == ir::Edge::Kind::control ||
+          !is_linear_in(slope.function()[value], edge.position, varies))
+        return false;
+    }
+  }
+  return true;
 }
 
 Tensor jacobian_times(Workspace& work, Term t, const Tensor& y, const Tensor& vector) {

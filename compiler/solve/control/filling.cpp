@@ -84,8 +84,12 @@ Term Filling::sort_elements(const Attempt& attempt) {
 
 // An explicit step that is too long for an element shows that in its error. A Rosenbrock step may not.
 void Filling::measure_own_rates(Step& step, const Attempt& attempt) {
+  // An element that is fed is excused only in a brief step, but its size is foreseen from the first.
+  const Term concerns_all =
+      pace_.is_first(attempt.start.t) || tolerances_.is_brief(attempt.start.t, attempt.end.t);
   const auto is_in_doubt = [&](Value i) {
-    return tolerances_.is_filling(i) && (work_.truth(is_implicit()) || !is_accurate(attempt, i));
+    return tolerances_.is_filling(i) && (concerns_all || !tolerances_.is_fed(i)) &&
+           (work_.truth(is_implicit()) || !is_accurate(attempt, i));
   };
   const auto is_chosen = [&](Value i) {
     return tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i);

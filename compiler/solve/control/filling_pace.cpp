@@ -1,11 +1,15 @@
 #include "compiler/solve/control/filling_pace.hpp"
 
+#include "compiler/solve/bounds/perturbation.hpp"
+
 namespace kernelc::solve {
 namespace {
 
 constexpr double excused_steps_per_e_fold = 10;
 // A step is sized by the rates before it, and judged by those at its end.
 constexpr double leeway = 1.25;
+// The part of the fastest time scale that an explicit step may span.
+constexpr double stable_part = 3;
 
 }  // namespace
 
@@ -23,15 +27,45 @@ void FillingPace::begin_if(Term nothing_is_filling, Term t) {
   growth_rate_.set_if(nothing_is_filling, 0);
 }
 
-// A rate may start from 0, as under mass action, so it is taken at each step's end, and at the first's start.
+void FillingPace::restart(Term t) {
+  restart_.set(work_.held(t));
+  fastest_rate_.set(t.like(0));
+}
+
 void FillingPace::measure(Step& step, const Point& start, const Point& end, const Selection& is_chosen) {
   const Term length = abs(end.t - start.t);
-  const Term is_among_first = length * excused_steps_per_e_fold > age_at(start.t) * leeway;
   const Term negligible = part_of_growth_time() / length * 0.5;
+  const Cell growth(work_.flow, has_constant_jacobian(work_, start.y)
+                                    ? measure_constant(start.t, end, is_chosen)
+                                    : measure_changing(start, end, is_chosen, negligible));
+  if (is_implicit()) {
+    work_.flow.branch(*growth > negligible, [&] {
+      growth.set(lesser(damped_growth_rate(work_, step, length, is_chosen, negligible), *growth));
+    });
+  }
+  // Growth that levels off needs steps as short as before.
+  growth_rate_.set(greater(*growth, *growth_rate_ * select(is_first(start.t), length.like(0), 0.9)));
+}
+
+// Only the bound on growth changes, with the signs of the state.
+Term FillingPace::measure_constant(Term t, const Point& end, const Selection& is_chosen) {
+  const Term is_unknown = is_first(t) || (*fastest_rate_).is(0);
+  const OwnRates rates =
+      own_rates(work_, end.t, end.y, is_chosen, select(is_unknown, t.like(0), work_.never()));
+  fastest_rate_.set_if(is_unknown, work_.held(rates.fastest));
+  return lesser(work_.held(rates.growth), *fastest_rate_);
+}
+
+// A rate may start from 0, as under mass action, so it is taken at each step's end, and at the first's start.
+Term FillingPace::measure_changing(const Point& start, const Point& end, const Selection& is_chosen,
+                                   Term negligible) {
+  const Term length = abs(end.t - start.t);
+  const Term is_among_first = length * excused_steps_per_e_fold > age_at(start.t) * leeway;
+  const Term decay_matters = is_among_first || work_.truth(!is_implicit());
   // The end of a step that is too long may be far from any solution, and tells no more than that.
-  const Term credible = length.like(2) / length;
+  const Term credible = length.like(2 * stable_part) / length;
   const Cell growth(work_.flow, length.like(0));
-  fastest_rate_.set_if(is_among_first, 0);
+  fastest_rate_.set_if(decay_matters, 0);
   const Term points = select(is_first(start.t), work_.term(work_.build.integer(2)), 1);
   work_.flow.repeat(work_.build.integer(0), points, false, [&](Value point) {
     const Term at_end = work_.term(point).is(0);
@@ -39,18 +73,12 @@ void FillingPace::measure(Step& step, const Point& start, const Point& end, cons
       return select(at_end, work_.observed(end.y, i), work_.observed(start.y, i));
     });
     const OwnRates rates = own_rates(work_, select(at_end, end.t, start.t), y, is_chosen,
-                                     select(is_among_first, length.like(0), negligible));
+                                     select(decay_matters, length.like(0), negligible));
     const Term fastest = select(at_end, lesser(rates.fastest, credible), rates.fastest);
-    fastest_rate_.set_if(is_among_first, greater(work_.held(fastest), *fastest_rate_));
+    fastest_rate_.set_if(decay_matters, greater(work_.held(fastest), *fastest_rate_));
     growth.set_if(at_end, lesser(work_.held(rates.growth), credible));
   });
-  if (work_.ode.method().rosenbrock) {
-    work_.flow.branch(*growth > negligible, [&] {
-      growth.set(lesser(damped_growth_rate(work_, step, length, is_chosen, negligible), *growth));
-    });
-  }
-  // Growth that levels off needs steps as short as before.
-  growth_rate_.set(greater(*growth, *growth_rate_ * select(is_first(start.t), length.like(0), 0.9)));
+  return *growth;
 }
 
 Term FillingPace::is_early(Term t) const {
@@ -77,8 +105,9 @@ Term FillingPace::is_too_long(Term t, Term t_next) const {
 }
 
 Term FillingPace::longest_excused(Term t) const {
-  return lesser(greater(first_step(), age_at(t) * (1 / excused_steps_per_e_fold)),
-                part_of_growth_time() / *growth_rate_);
+  const Term longest = lesser(greater(first_step(), age_at(t) * (1 / excused_steps_per_e_fold)),
+                              part_of_growth_time() / *growth_rate_);
+  return is_implicit() ? longest : lesser(longest, t.like(stable_part) / *fastest_rate_);
 }
 
 Term FillingPace::is_excusable(Term t, Term t_next) const {
@@ -86,8 +115,7 @@ Term FillingPace::is_excusable(Term t, Term t_next) const {
 }
 
 Term FillingPace::is_harmless(Term length) const {
-  const Term is_stable =
-      work_.truth(work_.ode.method().rosenbrock.has_value()) || length * *fastest_rate_ <= 1;
+  const Term is_stable = work_.truth(is_implicit()) || length * *fastest_rate_ <= 1;
   return is_stable && length * *growth_rate_ <= part_of_growth_time();
 }
 

@@ -6,20 +6,22 @@
 namespace kernelc::solve {
 
 /// How long a step may be, if elements that are filling are to be excused in it. They outgrow its error if it
-/// is short beside the time since the filling began, and beside the time in which they grow by themselves.
-/// The first few steps cannot be the former, so they must be short for all that the elements do.
+/// is short beside the time since the filling began, and beside the time in which they grow by themselves. It
+/// must also be stable. The first few steps cannot be the former, so they must be short for all that the
+/// elements do.
 class FillingPace {
  public:
   FillingPace(Workspace& work, const Tolerances& tolerances);
 
   void begin_if(Term nothing_is_filling, Term t);
-  /// At an instant, after which further elements may start to fill.
-  void restart(Term t) { restart_.set(work_.held(t)); }
+  /// At an instant, after which further elements may start to fill, and rates may differ.
+  void restart(Term t);
   /// Takes the chosen elements' `OwnRates` from an attempt. They count as 0 until then.
   void measure(Step& step, const Point& start, const Point& end, const Selection& is_chosen);
 
   /// The last time at which nothing was filling.
   [[nodiscard]] Term began() const { return *began_; }
+  [[nodiscard]] Term is_first(Term t) const { return t.is(*began_) || t.is(*restart_); }
   [[nodiscard]] Term is_early(Term t) const;
   /// Whether `t` can show steps that are short beside the time since the filling began.
   [[nodiscard]] Term can_be_followed(Term t, Term t_next) const;
@@ -33,7 +35,12 @@ class FillingPace {
   [[nodiscard]] Term is_harmless(Term length) const;
 
  private:
-  [[nodiscard]] Term is_first(Term t) const { return t.is(*began_) || t.is(*restart_); }
+  // These set the fastest rate, and give that of growth.
+  [[nodiscard]] Term measure_constant(Term t, const Point& end, const Selection& is_chosen);
+  [[nodiscard]] Term measure_changing(const Point& start, const Point& end, const Selection& is_chosen,
+                                      Term negligible);
+
+  [[nodiscard]] bool is_implicit() const { return work_.ode.method().rosenbrock.has_value(); }
   [[nodiscard]] Term age_at(Term t) const { return lesser(abs(t - *restart_), abs(t - *began_)); }
   [[nodiscard]] Term accurate_part() const;
   [[nodiscard]] Term part_of_growth_time() const;
@@ -42,8 +49,8 @@ class FillingPace {
   const Tolerances& tolerances_;
   Cell restart_;
   Cell began_;
-  Cell fastest_rate_;  ///< in the first few steps
-  Cell growth_rate_;   ///< of late
+  Cell fastest_rate_;
+  Cell growth_rate_;
 };
 
 }  // namespace kernelc::solve
