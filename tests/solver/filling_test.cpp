@@ -108,6 +108,12 @@ TEST_CASE("growth that the far end of a chain seeds is right") {
                        "t1 = 1",
                        {{"x", std::exp(100) / std::pow(101, 21)}}},
                       method);
+    // The rates of growth are 90 and 110.
+    interpret_default({"against a negative feedback",
+                       unit_in_chain(21) + "state x; state v; x' = last + 200 * x - 9900 * v; v' = x",
+                       "t1 = 1",
+                       {{"v", (std::exp(110) / std::pow(111, 21) - std::exp(90) / std::pow(91, 21)) / 20}}},
+                      method);
     const double pair = std::exp(75) / std::pow(51, 15) / 2;
     interpret_default({"by a pair of opposite signs",
                        unit_in_chain(15) + "state x; state v; x' = last - 50 * v; v' = -50 * x",
@@ -132,13 +138,26 @@ TEST_CASE("a fast decay far down a chain is resolved") {
 
 TEST_CASE("so it is where the chain's own growth is too steep to follow") {
   // The element lags its feed by 1 / 500, which is right to 2e-4.
-  for (const std::string method : {"dopri5", "dop853", "rkf78"}) {
+  for (const std::string method : {"bs3", "dopri5", "dop853", "rkf78"}) {
     interpret_default(
         {"a saturable outflow",
          unit_in_chain(41) + "state x; x' = last - 500 * x / (1 + 1e9 * x); output z = x at [4]",
          "t1 = 5",
          {{"z", std::pow(3.998, 40) * std::exp(-3.998) / std::tgamma(41) / 500, 5e-32}}},
         method);
+  }
+}
+
+TEST_CASE("an oscillation is followed behind elements that never slow") {
+  const double phase = std::pow(6, 9) / std::tgamma(10);
+  // Ten times the default rtol, in the phase.
+  const double allowed = 1e-5 * phase;
+  for (const std::string method : {"dopri5", "rodas4"}) {
+    interpret_default({"a chirp",
+                       fmt::format("{}state x; state v; x' = a[7] * v; v' = a[7] * (1 - x)", powers),
+                       "t1 = 6",
+                       {{"x", 1 - std::cos(phase), allowed}, {"v", std::sin(phase), allowed}}},
+                      method);
   }
 }
 

@@ -71,9 +71,9 @@ Term Filling::sort_elements(const Attempt& attempt) {
     const Term has_slowed = abs(of(attempt.end.slope, i)) * age <= size * highest_power ||
                             abs(of(attempt.end.y, i) - before) * age <= abs(before) * highest_power * length;
     // Far down a chain, a Rosenbrock step gives values that only seem to have slowed.
-    const Term is_real = tolerances_.is_fed(i) || work_.truth(!is_implicit());
-    const Term has_filled =
-        can_be_followed && is_real && error < size * 1e-3 && has_slowed && !tolerances_.is_empty(before, i);
+    const Term can_trust_slowing = tolerances_.is_fed(i) || work_.truth(!is_implicit());
+    const Term has_filled = can_be_followed && can_trust_slowing && error < size * 1e-3 && has_slowed &&
+                            !tolerances_.is_empty(before, i);
     const Term is_filling = is_under_way(attempt, i) && !has_filled;
     tolerances_.set_filling(i, is_filling);
     is_credible.set(*is_credible &&
@@ -142,16 +142,19 @@ void Filling::foresee(const Attempt& attempt, Term is_credible) {
   });
 }
 
-// A few times the error that growing so fast would cause. Any more comes of a fast decay of its own, which an
-// explicit step must resolve.
+// A few times the error that growing so fast would cause. Any more comes of something else, such as a
+// fast decay of its own, which the step must resolve.
 Term Filling::error_of_growth(const Attempt& attempt, Value position) {
-  if (is_implicit()) return work_.never();
   const Term size = abs(of(attempt.end.y, position));
   const Term e_folds = abs(of(attempt.end.slope, position) * (attempt.end.t - attempt.start.t)) / size;
   Term error = size;
   for (int power = 0; power <= work_.ode.method().embedded->order; ++power)
     error = error * e_folds * (1.0 / 3);
-  return select(e_folds < 2, error, work_.never());
+  const Term after = of(attempt.end.y, position);
+  const Term is_smooth = e_folds < 2 && !have_opposite_signs(after, of(attempt.start.y, position));
+  // Far down a chain, a Rosenbrock step gives values that are mostly error.
+  const Term is_spurious = work_.truth(is_implicit()) && abs(of(attempt.error, position)) > size * 1e-3;
+  return select(is_smooth && !is_spurious, error, work_.never());
 }
 
 // Says whether any element needed it.
@@ -172,7 +175,7 @@ Term Filling::excuse(const Attempt& attempt) {
   const Term is_brief = tolerances_.is_brief(t, attempt.end.t);
   const Term is_harmless = pace_.is_harmless(abs(attempt.end.t - t));
   work_.for_each_element([&](Value i) {
-    // One that runs out does so in a time that `t` may be too coarse to show.
+    // An element that empties may do so faster than `t` can show.
     const Term may_err =
         (tolerances_.is_filling(i) && is_harmless) || tolerances_.is_negligible(abs(of(attempt.error, i)), i);
     const Term excusable = select(is_brief && may_err, work_.never(), error_of_growth(attempt, i));

@@ -21,7 +21,7 @@ class Filling {
   /// At `t0` and at each instant, after which other elements may start to fill.
   void restart(Term t) { pace_.restart(t); }
   /// Settles the tolerances for an attempt. Gives the longest next step that would excuse the same elements,
-  /// or infinity. Needs: `Tolerances::are_scaled`.
+  /// or that would retry a first one that was too long; or infinity. Needs: `Tolerances::are_scaled`.
   [[nodiscard]] Term review(Step& step, const Tensor& estimate, Term t, const Tensor& y, Term t_next);
   /// The cubic through a filling element's ends would dip far below 0, so it gets the chord's slope.
   [[nodiscard]] Step::Slopes straightened(const Step::Slopes& slopes, const Tensor& y0, const Tensor& y1,

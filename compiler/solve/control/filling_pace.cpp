@@ -8,8 +8,6 @@ namespace {
 constexpr double excused_steps_per_e_fold = 10;
 // A step is sized by the rates before it, and judged by those at its end.
 constexpr double leeway = 1.25;
-// The part of the fastest time scale that an explicit step may span.
-constexpr double stable_part = 3;
 
 }  // namespace
 
@@ -19,7 +17,8 @@ FillingPace::FillingPace(Workspace& work, const Tolerances& tolerances)
       restart_(work.flow, work.t0),
       began_(work.flow, work.t0),
       fastest_rate_(work.flow, work.t0.like(0)),
-      growth_rate_(work.flow, work.t0.like(0)) {}
+      growth_rate_(work.flow, work.t0.like(0)),
+      seed_(work.flow, work.build.integer(0)) {}
 
 void FillingPace::begin_if(Term nothing_is_filling, Term t) {
   began_.set_if(nothing_is_filling, t);
@@ -43,15 +42,16 @@ void FillingPace::measure(Step& step, const Point& start, const Point& end, cons
       growth.set(lesser(damped_growth_rate(work_, step, length, is_chosen, negligible), *growth));
     });
   }
-  // Growth that levels off needs steps as short as before.
-  growth_rate_.set(greater(*growth, *growth_rate_ * select(is_first(start.t), length.like(0), 0.9)));
+  seed_.set((*seed_ + 1).with(Op::bit_and, work_.build.integer(255)));
+  // Growth that levels off, or that one seed has missed, needs steps as short as before.
+  growth_rate_.set(greater(*growth, *growth_rate_ * select(is_first(start.t), length.like(0), 0.97)));
 }
 
 // Only the bound on growth changes, with the signs of the state.
 Term FillingPace::measure_constant(Term t, const Point& end, const Selection& is_chosen) {
   const Term is_unknown = is_first(t) || (*fastest_rate_).is(0);
   const OwnRates rates =
-      own_rates(work_, end.t, end.y, is_chosen, select(is_unknown, t.like(0), work_.never()));
+      own_rates(work_, end.t, end.y, is_chosen, select(is_unknown, t.like(0), work_.never()), *seed_);
   fastest_rate_.set_if(is_unknown, work_.held(rates.fastest));
   return lesser(work_.held(rates.growth), *fastest_rate_);
 }
@@ -63,7 +63,7 @@ Term FillingPace::measure_changing(const Point& start, const Point& end, const S
   const Term is_among_first = length * excused_steps_per_e_fold > age_at(start.t) * leeway;
   const Term decay_matters = is_among_first || work_.truth(!is_implicit());
   // The end of a step that is too long may be far from any solution, and tells no more than that.
-  const Term credible = length.like(2 * stable_part) / length;
+  const Term believable = length.like(2 * (is_implicit() ? 3 : stability_limit(work_.ode.method()))) / length;
   const Cell growth(work_.flow, length.like(0));
   fastest_rate_.set_if(decay_matters, 0);
   const Term points = select(is_first(start.t), work_.term(work_.build.integer(2)), 1);
@@ -73,10 +73,10 @@ Term FillingPace::measure_changing(const Point& start, const Point& end, const S
       return select(at_end, work_.observed(end.y, i), work_.observed(start.y, i));
     });
     const OwnRates rates = own_rates(work_, select(at_end, end.t, start.t), y, is_chosen,
-                                     select(decay_matters, length.like(0), negligible));
-    const Term fastest = select(at_end, lesser(rates.fastest, credible), rates.fastest);
+                                     select(decay_matters, length.like(0), negligible), *seed_);
+    const Term fastest = select(at_end, lesser(rates.fastest, believable), rates.fastest);
     fastest_rate_.set_if(decay_matters, greater(work_.held(fastest), *fastest_rate_));
-    growth.set_if(at_end, lesser(work_.held(rates.growth), credible));
+    growth.set_if(at_end, lesser(work_.held(rates.growth), believable));
   });
   return *growth;
 }
@@ -107,7 +107,8 @@ Term FillingPace::is_too_long(Term t, Term t_next) const {
 Term FillingPace::longest_excused(Term t) const {
   const Term longest = lesser(greater(first_step(), age_at(t) * (1 / excused_steps_per_e_fold)),
                               part_of_growth_time() / *growth_rate_);
-  return is_implicit() ? longest : lesser(longest, t.like(stable_part) / *fastest_rate_);
+  if (is_implicit()) return longest;
+  return lesser(longest, t.like(stability_limit(work_.ode.method()) / leeway) / *fastest_rate_);
 }
 
 Term FillingPace::is_excusable(Term t, Term t_next) const {

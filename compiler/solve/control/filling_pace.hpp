@@ -5,10 +5,10 @@
 
 namespace kernelc::solve {
 
-/// How long a step may be, if elements that are filling are to be excused in it. They outgrow its error if it
-/// is short beside the time since the filling began, and beside the time in which they grow by themselves. It
-/// must also be stable. The first few steps cannot be the former, so they must be short for all that the
-/// elements do.
+/// How long a step may be, if elements that are filling are to be excused in it. It must be stable, and short
+/// beside the time in which they grow by themselves. They outgrow its error if it is also short beside the
+/// time since the filling began. The first few steps cannot be, so they are short beside the elements'
+/// fastest rate.
 class FillingPace {
  public:
   FillingPace(Workspace& work, const Tolerances& tolerances);
@@ -16,7 +16,7 @@ class FillingPace {
   void begin_if(Term nothing_is_filling, Term t);
   /// At an instant, after which further elements may start to fill, and rates may differ.
   void restart(Term t);
-  /// Takes the chosen elements' `OwnRates` from an attempt. They count as 0 until then.
+  /// Takes the chosen elements' `OwnRates` from an attempt.
   void measure(Step& step, const Point& start, const Point& end, const Selection& is_chosen);
 
   /// The last time at which nothing was filling.
@@ -51,6 +51,7 @@ class FillingPace {
   Cell began_;
   Cell fastest_rate_;
   Cell growth_rate_;
+  Cell seed_;
 };
 
 }  // namespace kernelc::solve

@@ -1,5 +1,8 @@
 #include "compiler/solve/control/own_rates.hpp"
 
+#include <cmath>
+#include <numeric>
+
 #include "compiler/solve/bounds/perturbation.hpp"
 
 namespace kernelc::solve {
@@ -14,11 +17,14 @@ Place signs_of(Workspace& work, const Tensor& y, const Selection& is_chosen) {
 
 }  // namespace
 
-// The first product is with the signs of `y`, and gives the bound of Collatz and Wielandt, which is 0 for a
-// uniform chain. The rest are the power method. There each element's growth is taken on its own, so that none
-// hides behind one in smaller units.
-OwnRates own_rates(Workspace& work, Term t, const Tensor& y, const Selection& is_chosen, Term negligible) {
-  constexpr std::int64_t first_measured = 3;
+// A product with a vector of signs gives each row's diagonal, plus or minus its couplings, which is never
+// positive for a uniform chain. The signs of `y` show growth that the couplings support (Collatz and
+// Wielandt), and signs at random what they oppose. The rest is the power method. There each element's growth
+// is taken on its own, so that none hides behind one in smaller units.
+OwnRates own_rates(Workspace& work, Term t, const Tensor& y, const Selection& is_chosen, Term negligible,
+                   Term seed) {
+  constexpr std::int64_t with_signs = 2;
+  constexpr std::int64_t first_measured = with_signs + 2;
   constexpr std::int64_t turns = first_measured + 4;
   const auto fourth_root = [](Term x) { return sqrt(sqrt(x)); };
   const lower::Flow::Frame frame(work.flow);
@@ -34,16 +40,19 @@ OwnRates own_rates(Workspace& work, Term t, const Tensor& y, const Selection& is
       return select(is_chosen(i) && is_finite(value), value, 0);
     };
     const Term is_first = work.term(turn).is(0);
+    const Term has_signs = work.term(turn) < with_signs;
     const Term is_measured = work.term(turn) >= first_measured;
     const Term length = work.largest_element([&](Value i) {
-      return select(is_first, work.progress(image_at(i) * work.element(vector, i)), abs(image_at(i)));
+      return select(has_signs, work.progress(image_at(i) * work.element(vector, i)), abs(image_at(i)));
     });
-    growth.set_if(is_first, length);
+    growth.set_if(has_signs, greater(length, *growth));
     shared_factor.set_if(is_measured, *shared_factor * fourth_root(length));
-    goes_on.set(*growth >= negligible);
+    goes_on.set(is_first || *growth >= negligible);
     const Term inverse = select(length > 0, t.like(1) / length, 0);
     work.for_each_element([&](Value i) {
-      const Term value = select(is_first && is_chosen(i), work.scattered(i), image_at(i) * inverse);
+      const Term drawn = work.scattered(work.term(i) + select(is_first, seed, 0));
+      const Term fresh = select(is_first, select(drawn < 0, t.like(-1), 1), drawn);
+      const Term value = select(has_signs && is_chosen(i), fresh, image_at(i) * inverse);
       work.tensors.write(vector, i, value);
       work.tensors.write(settled, i, select(is_measured, work.element(settled, i), value));
     });
@@ -56,8 +65,8 @@ OwnRates own_rates(Workspace& work, Term t, const Tensor& y, const Selection& is
   return {select(*goes_on, radius, 0), select(*goes_on, lesser(*growth, radius), *growth)};
 }
 
-// The same bound, for vectors in which the fast elements have settled. If (I - gamma h J) w = v, then J w is
-// (w - v) / (gamma h).
+// The same estimate, for vectors in which the fast elements have settled. If (I - gamma h J) w = v, then J w
+// is (w - v) / (gamma h).
 Term damped_growth_rate(Workspace& work, Step& step, Term length, const Selection& is_chosen,
                         Term negligible) {
   constexpr std::int64_t most_turns = 12;
@@ -83,6 +92,22 @@ Term damped_growth_rate(Workspace& work, Step& step, Term length, const Selectio
   };
   work.flow.repeat(work.build.integer(0), work.build.integer(most_turns), false, solve, goes_on.slot());
   return *least;
+}
+
+double stability_limit(const dsl::Tableau& method) {
+  constexpr double spacing = 0.1;
+  std::vector<std::vector<double>> rows;
+  for (const dsl::Coefficients* row = method.a.data(); rows.size() <= method.a.size(); ++row) {
+    rows.emplace_back();
+    for (const dsl::Number& weight : rows.size() > method.a.size() ? method.solution.b : *row)
+      rows.back().push_back(weight.to_f64());
+  }
+  for (int point = 1;; ++point) {
+    std::vector<double> stages;
+    for (const std::vector<double>& row : rows)
+      stages.push_back(1 - point * spacing * std::inner_product(row.begin(), row.end(), stages.begin(), 0.0));
+    if (!(std::abs(stages.back()) <= 1)) return point * spacing;
+  }
 }
 
 Term part_of_time_scale(const Ode& ode, Term rtol) {

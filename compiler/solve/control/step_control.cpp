@@ -166,8 +166,8 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
                                         Term is_attempt, const Veto& veto) {
   const Term overflow = work_.poison(step.solution);
   const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
-  // A Rosenbrock step that is far too long can damp a growing element, and estimate no error. One that was
-  // only just too long stands, since the limit moves from step to step.
+  // A first Rosenbrock step that is far too long can damp a growing element, and estimate no error. One that
+  // was only just too long stands, since the limit moves from step to step.
   Veto with_filling = veto;
   if (tolerances.may_be_scaled() && work_.ode.method().rosenbrock)
     with_filling.unless_smallest = veto.unless_smallest || work_.held(abs(t_next - *t)) > longest * 2;

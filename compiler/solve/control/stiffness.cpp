@@ -1,27 +1,11 @@
 #include "compiler/solve/control/stiffness.hpp"
 
 #include <cmath>
-#include <numeric>
+
+#include "compiler/solve/control/own_rates.hpp"
 
 namespace kernelc::solve {
 namespace {
-
-/// The largest h for which a step on y' = -y does not grow.
-double stability_limit(const dsl::Tableau& method) {
-  constexpr double spacing = 0.1;
-  std::vector<std::vector<double>> rows;
-  for (const dsl::Coefficients* row = method.a.data(); rows.size() <= method.a.size(); ++row) {
-    rows.emplace_back();
-    for (const dsl::Number& weight : rows.size() > method.a.size() ? method.solution.b : *row)
-      rows.back().push_back(weight.to_f64());
-  }
-  for (int point = 1;; ++point) {
-    std::vector<double> stages;
-    for (const std::vector<double>& row : rows)
-      stages.push_back(1 - point * spacing * std::inner_product(row.begin(), row.end(), stages.begin(), 0.0));
-    if (!(std::abs(stages.back()) <= 1)) return point * spacing;
-  }
-}
 
 /// How far the test moves each element, which is also its unit of length there. Rounding must not swamp that.
 /// A length of 0 leaves an element out. Down a chain that is filling, each is far smaller than the one

@@ -22,7 +22,7 @@ class Tolerances {
   /// `atol + rtol * max(abs(y0), abs(y1))` of one element. Below a floor on `rtol`, an estimate is mostly
   /// rounding. A fixed step has no tolerances of its own, and gets the usual ones.
   [[nodiscard]] Term allowed(const Tensor& y0, const Tensor& y1, Value position, Direction direction = {});
-  /// The longest step from `t` in which nothing can be told apart.
+  /// A few smallest steps, plus 1e-10 of the first: too short for anything in it to be told apart.
   [[nodiscard]] Term brief_step(Term t) const;
   [[nodiscard]] Term is_brief(Term t, Term t_next) const { return abs(t_next - t) <= brief_step(t); }
 
@@ -48,7 +48,7 @@ class Tolerances {
   /// The largest that it has been.
   [[nodiscard]] Term size(Value position);
   [[nodiscard]] Term is_empty(Term value, Value position);
-  /// Whether that error is within `rtol` of its size, and it cannot grow back.
+  /// Whether that error is within `rtol` (at most 1e-6) of its size, and it cannot grow back.
   [[nodiscard]] Term is_negligible(Term error, Value position);
   [[nodiscard]] Term is_filling(Value position);
   [[nodiscard]] Term is_fed(Value position) { return work_.element(scales_->foreseen, position) > 0; }
