@@ -1,5 +1,5 @@
 #include "cli/commands/arguments.hpp"
-#include "cli/files/signals.hpp"
+#include "study/files/signals.hpp"
 
 int main(int argc, char** argv) {
   using namespace kernelc::cli;

@@ -129,9 +129,9 @@ struct Compilation::State {
   SampleProgram lower(const AnyUnit& unit, const PassObserver& observe = nullptr) {
     return guarded(common(unit), [&] {
       const auto* model = std::get_if<dsl::Model>(&unit);
-      SampleProgram lowered =
-          model != nullptr ? solve::lower_model(*model, options.precision, diagnostics)
-                           : lower::lower_kernel(std::get<dsl::Kernel>(unit), options.precision, diagnostics);
+      SampleProgram lowered = model != nullptr
+                                  ? solve::lower_model(*model, options, diagnostics)
+                                  : lower::lower_kernel(std::get<dsl::Kernel>(unit), options, diagnostics);
       may_turn_stiff = lowered.description.may_turn_stiff;
       lowered.function = resolve_derivatives(std::move(lowered.function), observe);
       return lowered;
@@ -177,6 +177,10 @@ struct Compilation::State {
     std::string text =
         fmt::format("kernelc {}\n{}\n{}\nstiff: {}\n{} {}\n", build_id(), toolchain,
                     name_of(options.precision), options.is_for_stiff, options.name.size(), options.name);
+    const Variant& variant = options.variant;
+    text += fmt::format("kept: {} {}\nat times: {}\nelements: {}\nreplay: {}\n", variant.kept.has_value(),
+                        variant.kept.value_or(std::vector<std::string>()), variant.saves_at_times,
+                        variant.element_inputs, variant.is_for_replay);
     for (const dsl::ast::File& file : files) {
       const std::string& source = sources[file.id].text;
       text += fmt::format("file {} of {} bytes, importing {}\n{}", file.id, source.size(), imports_of(file),
@@ -211,6 +215,8 @@ Compilation::Compilation(const std::vector<SavedSource::File>& files, CompileOpt
 Compilation::~Compilation() = default;
 
 const CompileOptions& Compilation::options() const { return state_->options; }
+
+const dsl::Sources& Compilation::sources() const { return state_->sources; }
 
 SavedSource Compilation::source() const {
   SavedSource saved{std::vector<SavedSource::File>(state_->files.size()), options().name,

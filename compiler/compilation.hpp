@@ -15,6 +15,9 @@
 namespace kernelc {
 
 struct SampleProgram;
+namespace dsl {
+class Sources;
+}
 
 enum class Listing { ir, cpp, assembly, cuda, ptx };
 
@@ -33,6 +36,7 @@ class Compilation {
 
   [[nodiscard]] const CompileOptions& options() const;
   [[nodiscard]] SavedSource source() const;
+  [[nodiscard]] const dsl::Sources& sources() const;
   /// The program for the samples that end as `turned_stiff`. Where the stiff method would make too large a
   /// program, it has the explicit one again, with no test.
   [[nodiscard]] static std::shared_ptr<Compilation> for_stiff_samples(const SavedSource& source,

@@ -4,6 +4,7 @@
 
 #include "module/description.hpp"
 #include "module/isa.hpp"
+#include "module/variant.hpp"
 
 namespace kernelc {
 
@@ -13,6 +14,7 @@ struct CompileOptions {
   Isa isa = best_isa();
   /// Asks for the second program of `method = auto`, which runs the samples that turn stiff.
   bool is_for_stiff = false;
+  Variant variant;
 };
 
 }  // namespace kernelc

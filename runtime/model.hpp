@@ -40,9 +40,10 @@ struct LoadOptions {
   std::optional<Isa> isa;
   std::optional<std::filesystem::path> cache_folder;  ///< unset: no cache
   Interruption interruption;
+  Variant variant;
 
   [[nodiscard]] CompileOptions for_compiler() const {
-    return {name, precision.value_or(Precision::f64), isa.value_or(best_isa())};
+    return {name, precision.value_or(Precision::f64), isa.value_or(best_isa()), false, variant};
   }
 };
 
@@ -63,6 +64,11 @@ class Model {
 
   /// All that another process needs to make the same model: its sources as they were read, or its module.
   [[nodiscard]] std::string save() const { return save_(); }
+
+  /// The same model with other code, in place of any variant that this is.
+  [[nodiscard]] Model with(const Variant& variant, const Interruption& interruption = {}) const;
+  /// Those that it was loaded with, but for the interruption.
+  [[nodiscard]] const LoadOptions& options() const { return options_; }
 
   [[nodiscard]] const Description& description() const;
   [[nodiscard]] Isa isa() const { return isa_; }
@@ -89,6 +95,7 @@ class Model {
   std::shared_ptr<DeviceLoader> device_;
   std::shared_ptr<StiffLoader> stiff_;
   std::function<std::string()> save_;
+  LoadOptions options_;
   Isa isa_;
   bool is_built_ = false;
   std::string warnings_;

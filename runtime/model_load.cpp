@@ -46,6 +46,8 @@ Model Model::timed(const LoadOptions& options, const std::function<Model()>& mak
   const auto start = std::chrono::steady_clock::now();
   Model model = make();
   model.compile_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  model.options_ = options;
+  model.options_.interruption = {};
   return model;
 }
 
@@ -70,6 +72,13 @@ Model Model::compile(const std::string& text, const LoadOptions& options) {
   return timed(options, [&] {
     return from_source(std::make_shared<Compilation>("<text>", text, options.for_compiler()), options);
   });
+}
+
+Model Model::with(const Variant& variant, const Interruption& interruption) const {
+  LoadOptions options = options_;
+  options.variant = variant;
+  options.interruption = interruption;
+  return restore(save(), options);
 }
 
 Model Model::restore(std::string_view bytes, const LoadOptions& options) {

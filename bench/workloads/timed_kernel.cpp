@@ -11,10 +11,10 @@
 
 #include "bench/timings.hpp"
 #include "cache/cache.hpp"
-#include "cli/files/npz_writer.hpp"
-#include "cli/inputs/assembly.hpp"
 #include "runtime/model.hpp"
 #include "runtime/prepared_run.hpp"
+#include "study/files/npz_writer.hpp"
+#include "study/inputs/assembly.hpp"
 
 namespace kernelc::bench {
 namespace {
@@ -33,8 +33,8 @@ struct Options {
 /// `call` gives a `RunResult`, or a reference to one.
 template <class Call>
 void serve(const Options& options, const Call& call) {
-  cli::AtomicFile file(options.out);
-  cli::write_npz(file, call().results);
+  study::AtomicFile file(options.out);
+  study::write_npz(file, call().results);
   file.commit();
   for (std::int64_t calls = 0; std::cin >> calls;) {
     const Stopwatch stopwatch;
@@ -48,18 +48,18 @@ void run(const Options& options) {
   const Model model = Model::load(options.file, {.name = options.name,
                                                  .precision = options.f32 ? Precision::f32 : Precision::f64,
                                                  .cache_folder = cache::default_folder()});
-  const cli::Batch batch =
-      cli::assemble_batch({.files = {options.in}}, model.description(),
-                          [](std::string_view text) { fmt::print(stderr, "{}\n", text); });
+  const study::Ensemble ensemble =
+      study::assemble_ensemble({.files = {options.in}}, model.description(),
+                               [](std::string_view text) { fmt::print(stderr, "{}\n", text); });
   RunRequest request{
       .keep = options.keep, .threads = options.threads, .device = Device::cpu, .fixed_tables = true};
   if (options.keep.empty()) request.keep.reset();
-  for (const cli::SharedInput& input : batch.shared)
+  for (const study::SharedInput& input : ensemble.shared)
     request.inputs.push_back({input.info->name, input.values, input.origin});
   std::vector<Array> rows;
-  for (const cli::VaryingInput& input : batch.varying)
+  for (const study::VaryingInput& input : ensemble.varying)
     request.inputs.push_back(
-        {input.info->name, rows.emplace_back(input.rows(0, batch.samples)), input.origin});
+        {input.info->name, rows.emplace_back(input.rows(0, ensemble.samples)), input.origin});
   if (options.unprepared) return serve(options, [&] { return model.run(request); });
   PreparedRun prepared = model.prepare(request);
   serve(options, [&]() -> const RunResult& { return prepared.run(); });

@@ -5,7 +5,9 @@
 
 #include "module/stored_model.hpp"
 
+namespace kernelc::study {}
 namespace kernelc::cli {
+using namespace study;
 
 /// A Make rule by which `module` depends on its source files. One that no rule can name is left out, with a
 /// warning.

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <string_view>
 
+namespace kernelc::study {}
 namespace kernelc::cli {
+using namespace study;
 
 enum class BuiltFile { library, header, manifest, source, depfile };
 

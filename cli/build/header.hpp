@@ -5,7 +5,9 @@
 
 #include "module/description.hpp"
 
+namespace kernelc::study {}
 namespace kernelc::cli {
+using namespace study;
 
 /// The function by which a program that links the module finds its bytes.
 [[nodiscard]] std::string module_symbol(std::string_view module_name);

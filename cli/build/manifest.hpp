@@ -4,7 +4,9 @@
 
 #include "module/stored_model.hpp"
 
+namespace kernelc::study {}
 namespace kernelc::cli {
+using namespace study;
 
 /// What a built module holds, as TOML for people and tools. Loading the module does not read it.
 [[nodiscard]] std::string render_manifest(const BuiltModule& module, const Description& description);

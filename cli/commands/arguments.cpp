@@ -11,11 +11,11 @@
 #include "cli/commands/run_options.hpp"
 #include "cli/commands/study_file.hpp"
 #include "cli/commands/usage_advice.hpp"
-#include "cli/files/input_file.hpp"
-#include "cli/text/characters.hpp"
-#include "cli/text/numbers.hpp"
-#include "cli/text/wording.hpp"
-#include "cli/usage_error.hpp"
+#include "study/files/input_file.hpp"
+#include "study/text/characters.hpp"
+#include "study/text/numbers.hpp"
+#include "study/text/wording.hpp"
+#include "study/usage_error.hpp"
 
 namespace kernelc::cli {
 namespace {

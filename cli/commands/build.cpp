@@ -9,9 +9,9 @@
 #include "cli/build/manifest.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/files/atomic_file.hpp"
-#include "cli/files/file_uses.hpp"
 #include "compiler/host/module_wrapper.hpp"
+#include "study/files/atomic_file.hpp"
+#include "study/files/file_uses.hpp"
 
 namespace kernelc::cli {
 namespace {

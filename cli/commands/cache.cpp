@@ -5,7 +5,7 @@
 #include "cache/private_folder.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/text/wording.hpp"
+#include "study/text/wording.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::cli {

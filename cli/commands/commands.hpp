@@ -7,12 +7,14 @@
 #include <variant>
 #include <vector>
 
-#include "cli/inputs/assembly.hpp"
-#include "cli/results/result_file.hpp"
 #include "compiler/compilation.hpp"
 #include "runtime/model.hpp"
+#include "study/inputs/assembly.hpp"
+#include "study/results/result_file.hpp"
 
+namespace kernelc::study {}
 namespace kernelc::cli {
+using namespace study;
 
 enum class ExitStatus { success = 0, error = 1, wrong_usage = 2, samples_failed = 3 };
 

@@ -3,7 +3,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/usage_error.hpp"
+#include "study/usage_error.hpp"
 
 namespace kernelc::cli {
 

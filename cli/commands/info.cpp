@@ -6,11 +6,11 @@
 #include "cache/cache.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/text/characters.hpp"
 #include "compiler/toolchain/host_toolchain.hpp"
 #include "compiler/toolchain/nvrtc.hpp"
 #include "runtime/cpu/thread_count.hpp"
 #include "runtime/cuda/gpu.hpp"
+#include "study/text/characters.hpp"
 
 namespace kernelc::cli {
 namespace {

@@ -39,7 +39,7 @@ RunRequest with(RunRequest request, Progress progress) {
 Job::Job(RunCommand given, const std::optional<RunRecord>& like, const Ranks* ranks, Progress progress)
     : command(settled(std::move(given), like, ranks)),
       model(load(command.model, ranks)),
-      batch(assemble_batch(
+      ensemble(assemble_ensemble(
           command.inputs, model.description(), leads(ranks) ? Warn(print_warning) : [](std::string_view) {})),
       request{.seed = command.seed,
               .first = command.first,
@@ -48,7 +48,7 @@ Job::Job(RunCommand given, const std::optional<RunRecord>& like, const Ranks* ra
               .device = command.device,
               .mode = command.mode,
               .counts_stiff_samples = true},
-      runner(model, batch, with(request, std::move(progress))) {
+      runner(model, ensemble, with(request, std::move(progress))) {
   if (ranks != nullptr) runner.stay_on_device();
 }
 

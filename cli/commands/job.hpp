@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/commands/commands.hpp"
-#include "cli/mpi/ranks.hpp"
-#include "cli/running/run_record.hpp"
+#include "study/mpi/ranks.hpp"
+#include "study/running/run_record.hpp"
 
 namespace kernelc::cli {
 
@@ -11,13 +11,13 @@ struct Job {
   /// `like` is a run whose hardware this one must use. Only the process that leads prints warnings.
   Job(RunCommand given, const std::optional<RunRecord>& like, const Ranks* ranks, Progress progress = {});
 
-  [[nodiscard]] RunRecord record() const { return record_run(model, batch, request, runner); }
+  [[nodiscard]] RunRecord record() const { return record_run(model, ensemble, request, runner); }
 
   RunCommand command;
   Model model;
-  Batch batch;
+  Ensemble ensemble;
   RunRequest request;  ///< without the inputs or progress
-  PieceRunner runner;
+  BatchRunner runner;
 };
 
 }  // namespace kernelc::cli

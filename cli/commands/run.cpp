@@ -6,18 +6,18 @@
 #include "cli/commands/console.hpp"
 #include "cli/commands/job.hpp"
 #include "cli/commands/run_files.hpp"
-#include "cli/mpi/join.hpp"
-#include "cli/mpi/sharing.hpp"
-#include "cli/plot/plot.hpp"
-#include "cli/report/failure_notice.hpp"
-#include "cli/report/json_report.hpp"
-#include "cli/report/progress_line.hpp"
-#include "cli/report/summary.hpp"
-#include "cli/results/result_folder.hpp"
-#include "cli/running/pace.hpp"
-#include "cli/running/replay.hpp"
-#include "cli/text/wording.hpp"
 #include "runtime/cpu/thread_count.hpp"
+#include "study/mpi/join.hpp"
+#include "study/mpi/sharing.hpp"
+#include "study/plot/plot.hpp"
+#include "study/report/failure_notice.hpp"
+#include "study/report/json_report.hpp"
+#include "study/report/progress_line.hpp"
+#include "study/report/text_report.hpp"
+#include "study/results/result_folder.hpp"
+#include "study/running/pace.hpp"
+#include "study/running/replay.hpp"
+#include "study/text/wording.hpp"
 
 namespace kernelc::cli {
 namespace {
@@ -44,19 +44,19 @@ std::optional<Plot> plan_plot(const Job& job) {
   }
   std::map<std::string, Times> times;
   if (!names.empty()) {
-    const RunResult few = run_a_few(job.model, job.batch, job.request, names);
+    const RunResult few = run_a_few(job.model, job.ensemble, job.request, names);
     for (const std::string& name : names) times[name.substr(0, name.rfind('.'))] = common_times(few[name]);
   }
-  return Plot(model, job.batch, job.runner.columns(), times, job.command.keep.has_value());
+  return Plot(model, job.ensemble, job.runner.columns(), times, job.command.keep.has_value());
 }
 
-Digest plan_digest(const Job& job, const std::optional<Plot>& plot) {
+Summary plan_summary(const Job& job, const std::optional<Plot>& plot) {
   const std::vector<Column>& columns = job.runner.columns();
   std::vector<ElementPlace> places;
   if (job.command.json || !job.command.out)
-    places = job.command.json ? places_in_json(columns) : places_in_summary(columns);
+    places = job.command.json ? places_in_json(columns) : places_in_text(columns);
   if (plot) std::ranges::copy(plot->described(), std::back_inserter(places));
-  return {columns, job.batch.samples, places,
+  return {columns, job.ensemble.samples, places,
           job.command.threads > 0 ? job.command.threads : default_thread_count()};
 }
 
@@ -69,7 +69,7 @@ class Run {
         folder_(open_folder(command)),
         job_(command, folder_ ? folder_->record() : std::nullopt, ranks, progress_for(ranks)),
         plot_(plan_plot(job_)),
-        digest_(plan_digest(job_, plot_)) {
+        summary_(plan_summary(job_, plot_)) {
     add_files_of_model(files_, command, job_.model, job_.runner.columns());
   }
 
@@ -79,24 +79,24 @@ class Run {
     if (folder_) {
       go_on_in_folder(record);
     } else if (command.out) {
-      file_.emplace(*command.out, job_.runner.columns(), job_.batch.samples);
+      file_.emplace(*command.out, job_.runner.columns(), job_.ensemble.samples);
     }
     ranks_ != nullptr ? run_on_ranks(record) : run_alone();
     progress_.reset();
     if (folder_) folder_->finish();
     if (file_) file_->commit();
-    digest_.finish();
+    summary_.finish();
     // On the CPU, the persistent mode has one round however the rows are cut.
     const RunResult& last = job_.runner.last_run();
     if (!last.gpu && last.mode == Mode::persistent)
-      digest_.effort.rounds = std::min<std::int64_t>(digest_.effort.rounds, 1);
+      summary_.effort.rounds = std::min<std::int64_t>(summary_.effort.rounds, 1);
 
     const Report report = make_report();
     if (!last.gpu_passed_over.empty()) print_warning("ran on the CPU: " + last.gpu_passed_over);
-    if (command.json || !command.out) print(command.json ? render_json(report) : render_summary(report));
-    if (digest_.failed() > 0) print_warning(render_failure_notice(report));
+    if (command.json || !command.out) print(command.json ? render_json(report) : render_text(report));
+    if (summary_.failed() > 0) print_warning(render_failure_notice(report));
     if (plot_) save_plot();
-    return digest_.failed() > 0 ? ExitStatus::samples_failed : ExitStatus::success;
+    return summary_.failed() > 0 ? ExitStatus::samples_failed : ExitStatus::success;
   }
 
  private:
@@ -105,15 +105,15 @@ class Run {
     return [this](std::int64_t finished, std::int64_t samples) { progress_->update(finished, samples); };
   }
 
-  void observe(const Piece& piece) {
-    digest_.take(piece);
-    if (plot_) plot_->take(piece);
+  void observe(const Batch& batch) {
+    summary_.take(batch);
+    if (plot_) plot_->take(batch);
   }
 
-  void take(const Piece& piece) {
-    if (folder_) folder_->take(piece);
-    if (file_) file_->take(piece);
-    observe(piece);
+  void take(const Batch& batch) {
+    if (folder_) folder_->take(batch);
+    if (file_) file_->take(batch);
+    observe(batch);
   }
 
   void go_on_in_folder(const RunRecord& record) {
@@ -126,34 +126,34 @@ class Run {
     }
   }
 
-  // Even with no rows left it runs one piece, which settles the report's mode and lanes.
+  // Even with no rows left it runs one batch, which settles the report's mode and lanes.
   void run_alone() {
     progress_.emplace(resumed_);
     Pace pace(job_.runner);
     std::int64_t next = resumed_;
     do {
       const std::int64_t wanted = folder_ ? pace.rows() : job_.runner.most_rows();
-      const Piece piece = job_.runner.run(next, std::min(wanted, job_.batch.samples - next));
-      pace.learn(piece);
-      take(piece);
-      next += piece.rows;
-    } while (next < job_.batch.samples);
+      const Batch batch = job_.runner.run(next, std::min(wanted, job_.ensemble.samples - next));
+      pace.learn(batch);
+      take(batch);
+      next += batch.rows;
+    } while (next < job_.ensemble.samples);
   }
 
   void run_on_ranks(const RunRecord& record) {
     const auto start = std::chrono::steady_clock::now();
     take(job_.runner.run(resumed_, 0));
     shares_ = lead(*ranks_, record, job_.runner, resumed_, std::bind_front(&Run::take, this));
-    digest_.effort.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    summary_.effort.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   [[nodiscard]] Report make_report() const {
     const Model& model = job_.model;
     const RunResult& run = job_.runner.last_run();
     const ModelChoice& choice = job_.command.model;
-    const RunOrigin origin{choice.file, choice.options.name, model, job_.batch, job_.request, run.device};
+    const RunOrigin origin{choice.file, choice.options.name, model, job_.ensemble, job_.request, run.device};
     return {.model = model.description().name,
-            .digest = digest_,
+            .summary = summary_,
             .device = run.device,
             .mode = run.mode,
             .lanes = run.lanes,
@@ -173,7 +173,7 @@ class Run {
 
   void save_plot() const {
     AtomicFile picture(*job_.command.plot);
-    picture.write(plot_->svg(digest_));
+    picture.write(plot_->svg(summary_));
     picture.commit();
   }
 
@@ -183,7 +183,7 @@ class Run {
   std::unique_ptr<ResultFolder> folder_;
   Job job_;
   std::optional<Plot> plot_;
-  Digest digest_;
+  Summary summary_;
   std::optional<ResultFile> file_;
   std::int64_t resumed_ = 0;
   std::vector<RankShare> shares_;

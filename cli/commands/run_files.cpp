@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "cli/inputs/input_files.hpp"
-#include "cli/results/folder_names.hpp"
+#include "study/inputs/input_files.hpp"
+#include "study/results/folder_names.hpp"
 
 namespace kernelc::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands/commands.hpp"
-#include "cli/files/file_uses.hpp"
+#include "study/files/file_uses.hpp"
 
 namespace kernelc::cli {
 

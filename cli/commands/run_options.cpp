@@ -8,11 +8,11 @@
 #include <charconv>
 #include <limits>
 
-#include "cli/files/input_file.hpp"
-#include "cli/text/characters.hpp"
-#include "cli/text/numbers.hpp"
-#include "cli/text/wording.hpp"
-#include "cli/usage_error.hpp"
+#include "study/files/input_file.hpp"
+#include "study/text/characters.hpp"
+#include "study/text/numbers.hpp"
+#include "study/text/wording.hpp"
+#include "study/usage_error.hpp"
 
 namespace kernelc::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <toml++/toml.h>
 
 #include "cli/commands/run_options.hpp"
-#include "cli/files/line_reader.hpp"
-#include "cli/text/wording.hpp"
-#include "cli/usage_error.hpp"
+#include "study/files/line_reader.hpp"
+#include "study/text/wording.hpp"
+#include "study/usage_error.hpp"
 #include "support/nearest_name.hpp"
 
 namespace kernelc::cli {

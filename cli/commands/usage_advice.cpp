@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/text/numbers.hpp"
+#include "study/text/numbers.hpp"
 #include "support/nearest_name.hpp"
 
 namespace kernelc::cli {

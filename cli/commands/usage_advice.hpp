@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
+namespace kernelc::study {}
 namespace kernelc::cli {
+using namespace study;
 
 /// What to do about a word that a command, such as `kernelc run`, does not take. `known` holds its options
 /// and subcommands.

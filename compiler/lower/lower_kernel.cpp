@@ -77,8 +77,9 @@ class KernelLowering {
 
 }  // namespace
 
-SampleProgram lower_kernel(const dsl::Kernel& kernel, Precision precision, dsl::Diagnostics& diagnostics) {
-  return KernelLowering(kernel, precision).run(diagnostics);
+SampleProgram lower_kernel(const dsl::Kernel& kernel, const CompileOptions& options,
+                           dsl::Diagnostics& diagnostics) {
+  return KernelLowering(kernel, options.precision).run(diagnostics);
 }
 
 }  // namespace kernelc::lower

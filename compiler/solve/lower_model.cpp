@@ -196,11 +196,12 @@ class ModelLowering {
 
 }  // namespace
 
-SampleProgram lower_model(const dsl::Model& model, Precision precision, dsl::Diagnostics& diagnostics) {
+SampleProgram lower_model(const dsl::Model& model, const CompileOptions& options,
+                          dsl::Diagnostics& diagnostics) {
   try {
-    return ModelLowering(model, precision, false).run(diagnostics);
+    return ModelLowering(model, options.precision, false).run(diagnostics);
   } catch (const NeedsLongerCode&) {
-    return ModelLowering(model, precision, true).run(diagnostics);
+    return ModelLowering(model, options.precision, true).run(diagnostics);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/options.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
 #include "dsl/program.hpp"
@@ -8,7 +9,7 @@ namespace kernelc::solve {
 
 /// Reads the inputs, integrates, and writes the results. Reports what would fail every sample, such as an
 /// index that is out of range once its loop is unrolled.
-[[nodiscard]] SampleProgram lower_model(const dsl::Model& model, Precision precision,
+[[nodiscard]] SampleProgram lower_model(const dsl::Model& model, const CompileOptions& options,
                                         dsl::Diagnostics& diagnostics);
 
 }  // namespace kernelc::solve

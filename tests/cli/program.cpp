@@ -8,8 +8,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "cli/files/npz_reader.hpp"
-#include "cli/text/characters.hpp"
+#include "study/files/npz_reader.hpp"
+#include "study/text/characters.hpp"
 
 namespace kernelc::testing {
 
@@ -28,7 +28,7 @@ Program::Program() {
 
 pid_t Program::start(std::string_view arguments, int out, int err) {
   Names words = {KERNELC_PROGRAM};
-  for (const std::string_view word : cli::split(arguments, ' ')) {
+  for (const std::string_view word : study::split(arguments, ' ')) {
     if (!word.empty()) words.emplace_back(word);
   }
   std::vector<char*> argv;
@@ -70,10 +70,12 @@ void Program::use_empty_cache() { environment["KERNELC_CACHE_DIR"] = captures_.p
 
 std::string Program::text_of(const std::string& file) const { return read_whole(folder.path() / file); }
 
-Names Program::names_in(const std::string& npz) const { return cli::NpzReader(folder.path() / npz).names(); }
+Names Program::names_in(const std::string& npz) const {
+  return study::NpzReader(folder.path() / npz).names();
+}
 
 Array Program::array_in(const std::string& npz, std::string_view name) const {
-  const cli::NpzReader archive(folder.path() / npz);
+  const study::NpzReader archive(folder.path() / npz);
   const auto found = std::ranges::find(archive.names(), name);
   REQUIRE(found != archive.names().end());
   return archive.open(found - archive.names().begin()).read();

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "tests/cli/expectations.hpp"
+#include "tests/study/expectations.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace kernelc::testing {

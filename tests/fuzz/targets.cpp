@@ -6,9 +6,9 @@
 
 #include "cli/build/header.hpp"
 #include "cli/build/manifest.hpp"
-#include "cli/inputs/csv_inputs.hpp"
 #include "compiler/compilation.hpp"
 #include "module/archive.hpp"
+#include "study/inputs/csv_inputs.hpp"
 #include "support/memory_file.hpp"
 
 namespace kernelc::fuzz {
@@ -24,8 +24,8 @@ bool is_taken(const std::function<void()>& read) {
   }
 }
 
-void read_all_of(const cli::InputValues& values) {
-  if (const auto* stored = std::get_if<cli::StoredArray>(&values)) std::ignore = stored->load();
+void read_all_of(const study::InputValues& values) {
+  if (const auto* stored = std::get_if<study::StoredArray>(&values)) std::ignore = stored->load();
 }
 
 const Description& model_with_each_kind_of_input() {
@@ -44,7 +44,7 @@ const Description& model_with_each_kind_of_input() {
   return model;
 }
 
-cli::NpyReader npy_in(std::string_view bytes) {
+study::NpyReader npy_in(std::string_view bytes) {
   return {[bytes](std::span<std::byte> buffer) mutable {
             const std::size_t count = std::min(buffer.size(), bytes.size());
             std::ranges::copy(std::as_bytes(std::span(bytes.substr(0, count))), buffer.begin());
@@ -74,18 +74,18 @@ bool try_csv(std::string_view bytes) {
   const MemoryFile file(bytes);
   const Description& model = model_with_each_kind_of_input();
   const bool has_samples = is_taken([&] {
-    for (const cli::GivenInput& input :
-         cli::read_csv_inputs(file.unique_path(), model, [](std::string_view) {}))
+    for (const study::GivenInput& input :
+         study::read_csv_inputs(file.unique_path(), model, [](std::string_view) {}))
       read_all_of(input.values);
   });
   const InputInfo& input = model.inputs[bytes.size() % model.inputs.size()];
-  return is_taken([&] { std::ignore = cli::read_csv_table(file.unique_path(), input).load(); }) ||
+  return is_taken([&] { std::ignore = study::read_csv_table(file.unique_path(), input).load(); }) ||
          has_samples;
 }
 
 bool try_npy(std::string_view bytes) {
   for (const InputInfo& input : model_with_each_kind_of_input().inputs)
-    is_taken([&] { read_all_of(cli::values_for(input, npy_in(bytes))); });
+    is_taken([&] { read_all_of(study::values_for(input, npy_in(bytes))); });
   return is_taken([&] { std::ignore = npy_in(bytes).read(); });
 }
 

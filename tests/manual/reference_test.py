@@ -7,7 +7,7 @@ import pytest
 
 from tests.manual.pages import PAGES, PROGRAM, ROOT, prose_of
 
-PRODUCT = ["cache", "cli", "compiler", "dsl", "module", "python", "runtime", "support"]
+PRODUCT = ["cache", "cli", "compiler", "dsl", "module", "python", "runtime", "study", "support"]
 
 
 def help_of(command):

@@ -1,0 +1,57 @@
+#include "study/inputs/ensemble.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "study/sample_axis.hpp"
+
+namespace kernelc::study {
+namespace {
+
+void fill_stored(const StoredArray& stored, std::int64_t first, std::span<std::byte> rows) {
+  const std::int64_t count = stored.shape[0];
+  const std::int64_t stride = stored.row_bytes();
+  const std::int64_t start = first % count;
+  const std::span turn = rows.first(std::min(std::ssize(rows), count * stride));
+  const std::size_t to_end = std::min(std::ssize(turn), (count - start) * stride);
+  stored.read_rows(start, turn.first(to_end));
+  stored.read_rows(0, turn.subspan(to_end));
+  for (std::size_t done = turn.size(); done < rows.size(); done *= 2)
+    std::memcpy(&rows[done], rows.data(), std::min(done, rows.size() - done));
+}
+
+void fill_swept(const VaryingInput::Swept& swept, const InputInfo& input, std::int64_t first,
+                std::span<std::byte> rows) {
+  const std::int64_t width = element_count(input.shape);
+  const std::int64_t last = first + std::ssize(rows) / bytes_of(input.type, input.shape) - 1;
+  const std::int64_t needed = std::min(swept.sweep.count, last / swept.repeats - first / swept.repeats + 1);
+  sweep_points(swept.sweep, input.type, swept.point_of(first), needed)
+      .visit([&]<class T>(std::span<const T> points) {
+        T* next = reinterpret_cast<T*>(rows.data());
+        std::int64_t point = 0;
+        for (std::int64_t row = first, run = swept.repeats - first % swept.repeats; row <= last;
+             row += std::exchange(run, swept.repeats)) {
+          next = std::fill_n(next, std::min(run, last + 1 - row) * width, points[point]);
+          if (++point == needed) point = 0;
+        }
+      });
+}
+
+}  // namespace
+
+std::int64_t VaryingInput::row_bytes() const { return bytes_of(info->type, info->shape); }
+
+void VaryingInput::fill(std::int64_t first, std::span<std::byte> rows) const {
+  if (rows.empty()) return;
+  if (swept() != nullptr) return fill_swept(*swept(), *info, first, rows);
+  fill_stored(std::get<StoredArray>(source), first, rows);
+}
+
+Array VaryingInput::rows(std::int64_t first, std::int64_t count) const {
+  Array values(info->type, with_sample_axis(count, info->shape));
+  fill(first, values.bytes());
+  return values;
+}
+
+}  // namespace kernelc::study

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "study/inputs/given_input.hpp"
+#include "study/inputs/sweep.hpp"
+
+namespace kernelc::study {
+
+struct SharedInput {
+  const InputInfo* info;
+  Array values;
+  std::string origin;
+  std::vector<std::string> option;  ///< as in `GivenInput`
+};
+
+/// An input with a value for each row of the run, which it gives a few at a time.
+struct VaryingInput {
+  /// Each point fills `repeats` rows.
+  struct Swept {
+    Sweep sweep;
+    std::int64_t repeats = 1;
+
+    [[nodiscard]] std::int64_t point_of(std::int64_t row) const { return row / repeats % sweep.count; }
+  };
+
+  [[nodiscard]] const Swept* swept() const { return std::get_if<Swept>(&source); }
+  [[nodiscard]] std::int64_t row_bytes() const;
+  /// Fills `rows`, in the input's type and shape.
+  void fill(std::int64_t first, std::span<std::byte> rows) const;
+  [[nodiscard]] Array rows(std::int64_t first, std::int64_t count) const;
+
+  const InputInfo* info;
+  /// Either starts again when it runs out.
+  std::variant<StoredArray, Swept> source;
+  std::string origin;
+};
+
+/// The inputs of a run, each input of the model at most once. Sweeps come first, the outermost leading.
+struct Ensemble {
+  std::vector<SharedInput> shared;
+  std::vector<VaryingInput> varying;
+  std::int64_t samples = 1;
+};
+
+}  // namespace kernelc::study

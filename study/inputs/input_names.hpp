@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "study/inputs/given_input.hpp"
+
+namespace kernelc::study {
+
+/// The input that an option names. Throws `Error`, with the nearest name, if there is none.
+[[nodiscard]] const InputInfo& require_input(const Description& model, std::string_view name,
+                                             std::string_view option);
+
+/// The inputs that a column's heading may mean: the one of that name, or else, unless it is a result's name,
+/// those that differ from it only in the case of their letters.
+[[nodiscard]] std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading);
+
+/// For a file none of whose `names` is an input, which would otherwise run one sample of the defaults.
+[[noreturn]] void refuse_file_of_no_input(const Description& model, std::span<const std::string> names,
+                                          std::string_view file);
+
+/// Warns of the names in a file that are no inputs. The model's own results share one warning, since a
+/// results file is a fair input.
+void warn_of_ignored_names(const Description& model, std::span<const std::string> names,
+                           std::string_view file, const Warn& warn);
+
+/// What a swept input is called among the results, where a state's plain name is its final value.
+[[nodiscard]] std::string result_name(const InputInfo& input);
+
+}  // namespace kernelc::study

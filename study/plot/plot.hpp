@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "study/plot/panel.hpp"
+
+namespace kernelc::study {
+
+/// A picture of a run, whose kind follows from the run's sweeps and results.
+class Plot {
+ public:
+  /// `times` has the axis of each output that is saved at several. If the columns were `chosen` by the user,
+  /// all are drawn. Throws `Error` if there is nothing to draw.
+  Plot(const Description& model, const Ensemble& ensemble, std::span<const Column> columns,
+       const std::map<std::string, Times>& times, bool chosen);
+
+  /// The elements that the summary must describe.
+  [[nodiscard]] std::vector<ElementPlace> described() const;
+  void take(const Batch& batch);
+  [[nodiscard]] std::string svg(const Summary& summary) const;
+
+ private:
+  [[nodiscard]] std::string subtitle(const Summary& summary) const;
+
+  std::string model_;
+  std::vector<std::unique_ptr<Panel>> panels_;
+  std::int64_t panels_left_out_ = 0;
+  bool has_heat_maps_ = false;
+};
+
+/// The axis for saved values, from the result of their times in a few samples. If those differ, it counts.
+[[nodiscard]] Times common_times(const Array& times);
+
+}  // namespace kernelc::study

@@ -1,0 +1,100 @@
+#include "study/report/json_report.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace kernelc::study {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// One statistic of each element, in lists nested to the shape.
+Json nest(std::span<const Statistics> elements, std::span<const std::int64_t> shape,
+          double Statistics::* value) {
+  if (shape.empty()) return elements.front().*value;
+  Json list = Json::array();
+  for (std::int64_t i = 0; i < shape.front(); ++i) {
+    const std::size_t stride = elements.size() / shape.front();
+    list.push_back(nest(elements.subspan(i * stride, stride), shape.subspan(1), value));
+  }
+  return list;
+}
+
+Json statistics_by_result(const Summary& summary) {
+  Json by_result = Json::object();
+  for (std::size_t i = 0; i < summary.columns.size(); ++i) {
+    const auto& [name, type, shape, is_text] = summary.columns[i];
+    if (type == DType::u8) continue;
+    std::vector<Statistics> elements;
+    for (std::int64_t position = 0; position < element_count(shape); ++position)
+      elements.push_back(summary.at({i, position}).statistics());
+    for (const NamedStatistic& statistic : named_statistics)
+      by_result[name][std::string(statistic.name)] = nest(elements, shape, statistic.value);
+    by_result[name]["quantile_error"] = nest(elements, shape, &Statistics::quantile_error);
+  }
+  return by_result;
+}
+
+Json first_failures(const Report& report) {
+  Json failures = Json::array();
+  for (std::size_t code = 0; code < status_names.size(); ++code) {
+    for (const std::int64_t row : report.summary.failed_rows[code]) {
+      failures.push_back(
+          {{"sample", report.first + row}, {"status", status_names[code]}, {"replay", report.replay(row)}});
+    }
+  }
+  return failures;
+}
+
+Json counts_by_status(const Summary& run) {
+  Json counts = Json::object();
+  for (std::size_t code = 0; code < status_names.size(); ++code) {
+    if (run.status_counts[code] > 0) counts[std::string(status_names[code])] = run.status_counts[code];
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::vector<ElementPlace> places_in_json(std::span<const Column> columns) {
+  std::vector<ElementPlace> places;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].type == DType::u8) continue;
+    for (std::int64_t position = 0; position < element_count(columns[i].shape); ++position)
+      places.push_back({i, position});
+  }
+  return places;
+}
+
+std::string render_json(const Report& report) {
+  const Summary& run = report.summary;
+  const Effort& effort = run.effort;
+  Json json = {
+      {"model", report.model},
+      {"samples", run.samples},
+      {"seed", report.seed},
+      {"first", report.first},
+      {"status", counts_by_status(run)},
+      {"steps", effort.steps},
+      {"stiff", effort.turned_stiff},
+      {"device", name_of(report.device)},
+      {"mode", name_of(report.mode)},
+      {"isa", info(report.isa).name},
+      {"precision", name_of(report.precision)},
+      {"threads", effort.threads},
+      {"lanes", report.lanes},
+      {"rounds", effort.rounds},
+      {"lane_use", effort.lane_use()},
+      {"cache", name_of(report.cache)},
+      {"seconds", {{"compile", report.compile_seconds}, {"run", effort.seconds}}},
+      {"resumed", report.resumed},
+      {"failures", first_failures(report)},
+      {"stats", statistics_by_result(run)},
+  };
+  if (report.device == Device::cuda)
+    json["gpu"] = {{"name", report.gpu}, {"chunks", effort.gpu_chunks}, {"bytes", effort.gpu_bytes}};
+  for (const RankShare& rank : report.ranks)
+    json["ranks"].push_back({{"samples", rank.samples}, {"gpu", rank.gpu >= 0 ? Json(rank.gpu) : Json()}});
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace kernelc::study

@@ -1,0 +1,168 @@
+#include "study/report/text_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "study/text/numbers.hpp"
+#include "study/text/wording.hpp"
+
+namespace kernelc::study {
+namespace {
+
+using Row = std::vector<std::string>;
+
+/// The indices to show of a list; one without a value stands for the middle of a long list.
+std::vector<std::optional<std::int64_t>> abbreviate(std::int64_t count) {
+  constexpr std::int64_t longest_in_full = 9;
+  if (count > longest_in_full) return {0, 1, 2, std::nullopt, count - 3, count - 2, count - 1};
+  std::vector<std::optional<std::int64_t>> all(count);
+  for (std::int64_t i = 0; i < count; ++i) all[i] = i;
+  return all;
+}
+
+std::size_t character_count(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+enum class Alignment { left, right };
+
+/// The first column holds names and is always aligned left.
+std::string render_rows(const std::vector<Row>& rows, Alignment alignment) {
+  std::vector<std::size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], character_count(row[i]));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - character_count(row[i]), ' ');
+      text += "  " + (i == 0 || alignment == Alignment::left ? row[i] + padding : padding + row[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+void append_nested(std::string& text, const Array& values, std::span<const std::int64_t> shape,
+                   std::int64_t position) {
+  if (shape.empty()) return append_element(text, values, position);
+  text += '[';
+  for (const std::optional<std::int64_t> index : abbreviate(shape.front())) {
+    if (index != 0) text += ", ";
+    if (index) {
+      append_nested(text, values, shape.subspan(1), position * shape.front() + *index);
+    } else {
+      text += "...";
+    }
+  }
+  text += ']';
+}
+
+std::string render_values(const Summary& summary) {
+  std::vector<Row> rows;
+  for (std::size_t i = 0; i < summary.columns.size(); ++i) {
+    if (summary.columns[i].type == DType::u8) continue;
+    std::string text;
+    append_nested(text, summary.only_sample->arrays[i], summary.columns[i].shape, 0);
+    rows.push_back({summary.columns[i].name, text});
+  }
+  return render_rows(rows, Alignment::left);
+}
+
+std::string rounded(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.6g}", value); }
+
+/// A bound stays one if it is rounded up.
+std::string rounded_up(double bound) {
+  if (!(bound > 0) || std::isinf(bound)) return rounded(bound);
+  return fmt::format("{:.2g}", bound + std::pow(10, std::floor(std::log10(bound)) - 1) / 2);
+}
+
+std::string render_statistics(const Summary& summary) {
+  const bool has_errors = std::ranges::any_of(places_in_text(summary.columns), [&](ElementPlace place) {
+    return summary.at(place).statistics().quantile_error > 0;
+  });
+  std::vector<Row> rows = {{""}};
+  for (const NamedStatistic& statistic : named_statistics) rows.front().emplace_back(statistic.name);
+  if (has_errors) rows.front().emplace_back("p error");
+  for (std::size_t i = 0; i < summary.columns.size(); ++i) {
+    const Column& column = summary.columns[i];
+    if (column.type == DType::u8) continue;
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(column.shape))) {
+      Row& row = rows.emplace_back(1, position ? described_name(column, *position) : "...");
+      if (!position) continue;
+      const Statistics statistics = summary.at({i, *position}).statistics();
+      for (const NamedStatistic& statistic : named_statistics)
+        row.push_back(rounded(statistics.*statistic.value));
+      if (has_errors) row.push_back(rounded_up(statistics.quantile_error));
+    }
+  }
+  if (rows.size() == 1) return "";
+  return render_rows(rows, Alignment::right) +
+         (has_errors ? "  (p05, p50 and p95 lie within the p error of the exact quantiles)\n" : "");
+}
+
+std::string render_headline(const Report& report) {
+  const Summary& run = report.summary;
+  std::string line = fmt::format("{}: {}", report.model, count_of(run.samples, "sample"));
+  for (std::size_t code = 0; code < status_names.size(); ++code) {
+    const std::int64_t count = run.status_counts[code];
+    if (count == 0) continue;
+    const std::string how_many = count == run.samples ? "all " : with_separators(count) + ' ';
+    line += fmt::format(", {}{}", run.samples == 1 ? "" : how_many, status_names[code]);
+  }
+  if (const std::int64_t stiff = run.effort.turned_stiff; stiff > 0) {
+    const std::string how_many = stiff == run.samples ? "all " : with_separators(stiff) + ' ';
+    line += fmt::format("; {}stiff", run.samples == 1 ? "" : how_many);
+  }
+  return line + '\n';
+}
+
+std::string render_cost(const Report& report) {
+  const Effort& run = report.summary.effort;
+  const bool is_on_gpu = report.device == Device::cuda;
+  std::string place = is_on_gpu ? report.gpu : count_of(run.threads, "thread");
+  if (!report.ranks.empty()) place = fmt::format("{} ranks, each with {}", report.ranks.size(), place);
+  const std::string work = report.is_kernel && run.steps == 0 ? "ran" : count_of(run.steps, "step");
+  return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", work, duration_text(run.seconds), place,
+                     is_on_gpu ? name_of(report.device) : info(report.isa).name, name_of(report.mode),
+                     name_of(report.precision),
+                     report.is_built                 ? "loaded"
+                     : report.cache == CacheUse::hit ? "found in the cache"
+                                                     : "compiled",
+                     duration_text(report.compile_seconds));
+}
+
+}  // namespace
+
+std::vector<ElementPlace> places_in_text(std::span<const Column> columns) {
+  std::vector<ElementPlace> places;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(columns[i].shape))) {
+      if (position && columns[i].type != DType::u8) places.push_back({i, *position});
+    }
+  }
+  return places;
+}
+
+std::string render_text(const Report& report) {
+  const std::int64_t failed = report.summary.failed();
+  const std::int64_t succeeded = report.summary.samples - failed;
+  std::string body;
+  if (report.summary.samples == 1) {
+    body = render_values(report.summary);
+  } else if (succeeded > 0) {
+    body = render_statistics(report.summary);
+    if (failed > 0 && !body.empty()) {
+      body += fmt::format("  (over the {} that did not fail)\n", count_of(succeeded, "sample"));
+    }
+  }
+  return render_headline(report) + (body.empty() ? "" : '\n' + body + '\n') + render_cost(report);
+}
+
+}  // namespace kernelc::study

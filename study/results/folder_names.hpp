@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace kernelc::study {
+
+// A folder of results is finished once it has the first of these and not the second.
+inline constexpr const char* finished_record = "run.json";
+inline constexpr const char* unfinished_record = "unfinished.json";
+// This name is fixed, so that a killed run leaves nothing that the next would not replace.
+inline constexpr const char* next_record = "unfinished.json.new";
+
+inline std::string whole_array(const std::string& result) { return result + ".npy"; }
+inline std::string partial_array(const std::string& result) { return result + ".npy.partial"; }
+
+}  // namespace kernelc::study

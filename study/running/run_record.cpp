@@ -1,0 +1,127 @@
+#include "study/running/run_record.hpp"
+
+#include <fmt/format.h>
+
+#include "compiler/compilation.hpp"
+#include "compiler/toolchain/host_toolchain.hpp"
+#include "study/files/checksum.hpp"
+#include "study/text/literal.hpp"
+
+namespace kernelc::study {
+namespace {
+
+using nlohmann::json;
+
+json model_record(const Model& model) {
+  json record = {{"name", model.description().name}};
+  const std::string saved = model.save();
+  Checksum checksum;
+  if (model.is_built()) {
+    checksum.add(saved);
+  } else {
+    const StoredModel stored = decode_model(saved, "the model");
+    for (const SavedSource::File& file : std::get<SavedSource>(stored).files) {
+      checksum.add(fmt::format("{}:{}", file.text.size(), file.text));
+      record["sources"].push_back({{"path", file.path}, {"text", file.text}});
+    }
+  }
+  record["checksum"] = checksum.text();
+  return record;
+}
+
+json input_record(const SharedInput& input) {
+  constexpr std::size_t most_spelled = 64;
+  Checksum checksum;
+  checksum.add(input.values.bytes());
+  json record = {{"kind", "shared"}, {"shape", input.values.shape()}, {"checksum", checksum.text()}};
+  if (input.values.size() <= most_spelled) record["value"] = literal_of(input.values);
+  if (!input.option.empty()) record["from"] = input.option.back();
+  return record;
+}
+
+json input_record(const VaryingInput& input) {
+  Checksum checksum;
+  if (const VaryingInput::Swept* swept = input.swept()) {
+    const Sweep& sweep = swept->sweep;
+    checksum.add(sweep_points(sweep, input.info->type, sweep.count - 1, 3).bytes());
+    checksum.add(fmt::format("{} {} {}", sweep.count, sweep.logarithmic, swept->repeats));
+    return {{"kind", "swept"},
+            {"value",
+             fmt::format("{}:{}:{}{}", sweep.low, sweep.high, sweep.count, sweep.logarithmic ? ":log" : "")},
+            {"shape", {sweep.count}},
+            {"rows_for_each_point", swept->repeats},
+            {"checksum", checksum.text()}};
+  }
+  const Shape& shape = std::get<StoredArray>(input.source).shape;
+  const std::int64_t step = 1 + (1 << 20) / std::max<std::int64_t>(input.row_bytes(), 1);
+  for (std::int64_t first = 0; first < shape[0]; first += step)
+    checksum.add(input.rows(first, std::min(step, shape[0] - first)).bytes());
+  return {
+      {"kind", "for each sample"}, {"from", input.origin}, {"shape", shape}, {"checksum", checksum.text()}};
+}
+
+std::optional<std::string> difference_in_inputs(const json& before, const json& now) {
+  for (const auto& [name, input] : before.items()) {
+    if (!now.contains(name)) return fmt::format("the input `{}` was given, and now is not", name);
+    for (const char* key : {"kind", "shape", "checksum"}) {
+      if (input.at(key) != now[name].at(key)) return fmt::format("the input `{}` has changed", name);
+    }
+  }
+  for (const auto& [name, input] : now.items()) {
+    if (!before.contains(name)) return fmt::format("the input `{}` was not given, and now is", name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+RunRecord record_run(const Model& model, const Ensemble& ensemble, const RunRequest& request,
+                     const BatchRunner& runner) {
+  const RunResult& run = runner.last_run();
+  RunRecord record = {
+      {"versions", {{"kernelc", release()}, {"build", build_id()}, {"llvm", host_toolchain_version()}}},
+      {"model", model_record(model)},
+      {"precision", name_of(model.description().precision)},
+      {"device", name_of(run.device)},
+      {"gpu", run.gpu ? json(run.gpu->name) : json()},
+      {"isa", info(model.isa()).name},
+      {"seed", request.seed},
+      {"first", request.first},
+      {"samples", ensemble.samples},
+      {"inputs", json::object()}};
+  for (const SharedInput& input : ensemble.shared) record["inputs"][input.info->name] = input_record(input);
+  for (const VaryingInput& input : ensemble.varying) record["inputs"][input.info->name] = input_record(input);
+  for (const Column& column : runner.columns()) {
+    record["results"].push_back(
+        {{"name", column.name}, {"type", name_of(as_element(column.type))}, {"shape", column.shape}});
+  }
+  return record;
+}
+
+std::optional<std::string> difference(const RunRecord& before, const RunRecord& now) {
+  if (before.at("versions") != now.at("versions"))
+    return fmt::format("it was begun by another build of kernelc, {}", before["versions"].dump());
+  for (const char* key : {"name", "checksum"}) {
+    if (before.at("model").at(key) != now.at("model").at(key))
+      return "the model, or a file that it imports, has changed";
+  }
+  for (const char* key : {"precision", "seed", "first", "device", "gpu", "isa", "samples"}) {
+    if (before.at(key) != now.at(key))
+      return fmt::format("`{}` was {}, and now is {}", key, before[key].dump(), now[key].dump());
+  }
+  if (std::optional<std::string> found = difference_in_inputs(before.at("inputs"), now.at("inputs")))
+    return found;
+  if (before.at("results") != now.at("results")) return "the results that are kept have changed";
+  return std::nullopt;
+}
+
+void pin_hardware(const RunRecord& record, std::optional<Device>& device, std::optional<Isa>& isa) {
+  if (!device) device = record.at("device") == name_of(Device::cuda) ? Device::cuda : Device::cpu;
+  if (!isa) isa = parse_isa(record.at("isa").get<std::string>());
+}
+
+std::string to_text(const RunRecord& record) {
+  return record.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace kernelc::study

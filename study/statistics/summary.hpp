@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <map>
+#include <optional>
+
+#include "module/status.hpp"
+#include "study/batch.hpp"
+#include "study/statistics/distribution.hpp"
+
+namespace kernelc::study {
+
+/// One element of a result.
+struct ElementPlace {
+  std::size_t column = 0;
+  std::int64_t position = 0;  ///< row-major, within one sample
+
+  auto operator<=>(const ElementPlace&) const = default;
+};
+
+/// `r[0]`, or `abs(z)` for a complex one.
+[[nodiscard]] std::string described_name(const Column& column, std::int64_t position);
+[[nodiscard]] std::size_t status_column(std::span<const Column> columns);
+
+/// Calls `take` with the row in the batch and the value, or its modulus, for each sample that did not fail.
+template <class Take>
+void for_each_value(const Batch& batch, std::size_t status, ElementPlace place, const Take& take) {
+  const std::span codes = batch.arrays[status]->elements<std::uint8_t>();
+  const Array& array = *batch.arrays[place.column];
+  const std::int64_t stride = element_count(without_sample_axis(array.shape()));
+  array.visit([&]<class T>(std::span<const T> elements) {
+    for (std::int64_t row = 0; row < batch.rows; ++row) {
+      if (is_failure(Status{codes[row]})) continue;
+      const T value = elements[row * stride + place.position];
+      if constexpr (std::is_arithmetic_v<T>) {
+        take(row, static_cast<double>(value));
+      } else {
+        take(row, std::abs(std::complex<double>(value)));
+      }
+    }
+  });
+}
+
+/// What a report needs of a run's results, in memory that does not grow with their number.
+class Summary {
+ public:
+  static constexpr std::size_t most_failures_named = 5;
+
+  /// Only the elements at `places` are described.
+  Summary(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
+          int threads = 1);
+
+  void take(const Batch& batch);
+  void finish();
+
+  [[nodiscard]] const Distribution& at(ElementPlace place) const { return distributions_.at(place); }
+  [[nodiscard]] std::int64_t failed() const;
+
+  std::vector<Column> columns;
+  std::int64_t samples;
+  Effort effort;
+  std::array<std::int64_t, status_names.size()> status_counts{};
+  /// For each status that is a failure, the first rows that have it.
+  std::array<std::vector<std::int64_t>, status_names.size()> failed_rows;
+  /// The results, if there is just one sample.
+  std::optional<BatchMemory> only_sample;
+
+ private:
+  void describe(const Batch& batch);
+
+  std::size_t status_;
+  int threads_;
+  std::map<ElementPlace, Distribution> distributions_;
+};
+
+}  // namespace kernelc::study
