@@ -47,7 +47,7 @@ std::optional<Plot> plan_plot(const Job& job) {
     const RunResult few = run_a_few(job.model, job.ensemble, job.request, names);
     for (const std::string& name : names) times[name.substr(0, name.rfind('.'))] = common_times(few[name]);
   }
-  return Plot(model, job.ensemble, job.runner.columns(), times, job.command.keep.has_value());
+  return Plot(model, job.ensemble, job.runner.columns(), times, {.results = job.command.keep});
 }
 
 Summary plan_summary(const Job& job, const std::optional<Plot>& plot) {

@@ -37,8 +37,9 @@ std::string name_over_time(const Column& column, std::int64_t position) {
 }  // namespace
 
 Plot::Plot(const Description& model, const Ensemble& ensemble, std::span<const Column> columns,
-           const std::map<std::string, Times>& times, bool chosen)
+           const std::map<std::string, Times>& times, const PlotChoice& choice)
     : model_(model.name) {
+  const bool chosen = choice.results.has_value();
   std::vector<const VaryingInput*> sweeps;
   for (const VaryingInput& input : ensemble.varying) {
     if (input.swept() != nullptr && input.swept()->sweep.count > 1) sweeps.push_back(&input);
@@ -64,7 +65,6 @@ Plot::Plot(const Description& model, const Ensemble& ensemble, std::span<const C
     for (std::int64_t position = 0; position < taken; ++position) places.push_back({i, position});
     panels_left_out_ += count - taken;
   }
-  if (places.empty()) throw Error("--plot: the run keeps no result that could be drawn");
 
   for (const ElementPlace place : places) {
     const Column& column = columns[place.column];
@@ -78,6 +78,11 @@ Plot::Plot(const Description& model, const Ensemble& ensemble, std::span<const C
       panels_.push_back(sweeps.empty() ? histogram(subject) : line(subject, *sweeps[0]));
     }
   }
+}
+
+std::optional<std::string> Plot::nothing_to_draw() const {
+  if (!panels_.empty()) return std::nullopt;
+  return "the run keeps no result that could be drawn";
 }
 
 std::vector<ElementPlace> Plot::described() const {
@@ -99,6 +104,7 @@ std::string Plot::subtitle(const Summary& summary) const {
 }
 
 std::string Plot::svg(const Summary& summary) const {
+  if (const std::optional<std::string> cause = nothing_to_draw()) throw Error("no plot: " + *cause);
   const std::size_t across = std::min<std::size_t>(panels_.size(), 2);
   const std::size_t down = (panels_.size() + 1) / 2;
   const double width = across == 1 ? 720 : 900;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "study/plot/graph.hpp"
 #include "study/plot/panel.hpp"
 
 namespace kernelc::study {
@@ -9,10 +10,13 @@ namespace kernelc::study {
 /// A picture of a run, whose kind follows from the run's sweeps and results.
 class Plot {
  public:
-  /// `times` has the axis of each output that is saved at several. If the columns were `chosen` by the user,
-  /// all are drawn. Throws `Error` if there is nothing to draw.
+  /// `times` has the axis of each output that is saved at several. Throws `Error` if the choice names
+  /// what is not among the columns, or results that do not pair.
   Plot(const Description& model, const Ensemble& ensemble, std::span<const Column> columns,
-       const std::map<std::string, Times>& times, bool chosen);
+       const std::map<std::string, Times>& times, const PlotChoice& choice);
+
+  /// Says why, if there is no picture. Then `take` does nothing, and `svg` throws this as an `Error`.
+  [[nodiscard]] std::optional<std::string> nothing_to_draw() const;
 
   /// The elements that the summary must describe.
   [[nodiscard]] std::vector<ElementPlace> described() const;

@@ -61,7 +61,7 @@ std::string render_failure_notice(const Report& report) {
     notice += fmt::format("\n  {} {}: sample{} {}\n    hint: {}", with_separators(count), status_names[code],
                           count == 1 ? "" : "s", fmt::join(indices, ", "),
                           report.is_kernel ? kernel_remedy(status) : model_remedy(status, run));
-    if (run.samples == 1) break;
+    if (run.samples == 1 || !report.replay) continue;
     for (const std::int64_t row : run.failed_rows[code]) notice += "\n    replay: " + report.replay(row);
   }
   return notice;

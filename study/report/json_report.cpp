@@ -38,8 +38,10 @@ Json first_failures(const Report& report) {
   Json failures = Json::array();
   for (std::size_t code = 0; code < status_names.size(); ++code) {
     for (const std::int64_t row : report.summary.failed_rows[code]) {
-      failures.push_back(
-          {{"sample", report.first + row}, {"status", status_names[code]}, {"replay", report.replay(row)}});
+      failures.push_back({{"sample", report.first + row},
+                          {"status", status_names[code]},
+                          {"reason", report.explain ? Json(report.explain(row)) : Json()},
+                          {"replay", report.replay ? Json(report.replay(row)) : Json()}});
     }
   }
   return failures;

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "runtime/model.hpp"
-#include "study/statistics/summary.hpp"
+#include "study/statistics/row_statistics.hpp"
 
 namespace kernelc::study {
 
@@ -32,8 +32,11 @@ struct Report {
   bool is_built = false;     ///< it came from a module
   std::int64_t resumed = 0;  ///< samples that an earlier command had run
   std::vector<RankShare> ranks;
-  /// The command that runs a row alone.
+  /// The command that runs a row alone. It is empty if there is no such command.
   std::function<std::string(std::int64_t row)> replay;
+  /// Why a row failed, in one line. It may be empty.
+  std::function<std::string(std::int64_t row)> explain;
+  const RowStatistics* rows = nullptr;  ///< with `--repeat`
 };
 
 }  // namespace kernelc::study
