@@ -5,7 +5,7 @@
 #include <toml++/toml.h>
 
 #include "cli/commands/run_options.hpp"
-#include "study/files/line_reader.hpp"
+#include "study/files/text_file.hpp"
 #include "study/text/wording.hpp"
 #include "study/usage_error.hpp"
 #include "support/nearest_name.hpp"
@@ -72,9 +72,7 @@ class StudyReader {
   }
 
   [[nodiscard]] toml::table parse() const {
-    LineReader lines(file_);
-    std::string text;
-    for (std::string line; lines.next(line);) text += line + '\n';
+    const std::string text = study::read_text_file(file_);
     try {
       return toml::parse(text);
     } catch (const toml::parse_error& error) {

@@ -88,7 +88,7 @@ void withdraw(std::vector<GivenInput>& inputs, const InputInfo* input) {
 std::vector<GivenInput> read_inputs(InputOptions& options, const Description& model, const Warn& warn) {
   std::vector<GivenInput> given;
   for (const std::filesystem::path& file : options.files) {
-    for (GivenInput& input : read_input_file(file, model, warn)) {
+    for (GivenInput& input : read_input_file(file, model, {}, warn).inputs) {
       if (const auto earlier = std::ranges::find(given, input.info, &GivenInput::info);
           earlier != given.end()) {
         warn(fmt::format("`{}` is in both {} and {}; using the latter", input.info->name, earlier->origin,

@@ -57,15 +57,19 @@ std::vector<fs::path> arrays_in_folder(const fs::path& folder) {
   return arrays;
 }
 
-std::vector<GivenInput> read_input_file(const fs::path& path, const Description& model, const Warn& warn) {
+StoredArray read_table_file(const fs::path& path, const InputInfo& input) {
+  return read_csv_table(path, input);
+}
+
+Table read_input_file(const fs::path& path, const Description& model, const ColumnRules&, const Warn& warn) {
   if (has_extension(path, ".npy")) {
     throw Error(
         fmt::format("--in {0}: a .npy file does not name its input; use --set NAME=@{0}", path.string()));
   }
-  if (std::error_code ignored; fs::is_directory(path, ignored)) return read_folder(path, model, warn);
-  if (!has_extension(path, ".npz")) return read_csv_inputs(path, model, warn);
+  if (std::error_code ignored; fs::is_directory(path, ignored)) return {read_folder(path, model, warn)};
+  if (!has_extension(path, ".npz")) return {read_csv_inputs(path, model, warn)};
   const NpzReader archive(path);
-  return read_arrays(path, archive.names(), std::bind_front(&NpzReader::open, &archive), model, warn);
+  return {read_arrays(path, archive.names(), std::bind_front(&NpzReader::open, &archive), model, warn)};
 }
 
 }  // namespace kernelc::study

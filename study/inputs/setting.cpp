@@ -4,7 +4,7 @@
 
 #include "study/files/input_file.hpp"
 #include "study/files/npy.hpp"
-#include "study/inputs/csv_inputs.hpp"
+#include "study/inputs/input_files.hpp"
 #include "study/text/characters.hpp"
 #include "study/text/numbers.hpp"
 #include "study/text/wording.hpp"
@@ -100,7 +100,7 @@ GivenInput read_setting(const Setting& setting, const InputInfo& input) {
     }
     return {&input,
             has_extension(*file, ".npy") ? values_for(input, NpyReader(*file))
-                                         : values_for(input, read_csv_table(*file, input)),
+                                         : values_for(input, read_table_file(*file, input)),
             setting.origin(),
             {"--set", setting.name + "=@" + file->string()}};
   }

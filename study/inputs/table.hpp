@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "runtime/view.hpp"
@@ -27,10 +28,33 @@ struct Label {
   StoredArray rows;
 };
 
+/// A heading that nearly names an input. It is an error unless something else gives that input.
+struct NearMiss {
+  const InputInfo* input;
+  std::string message;
+};
+
+/// What can only be judged once every source of inputs is known.
+struct ColumnFindings {
+  std::vector<NearMiss> near_misses;
+  /// The keys of `ColumnRules::headings` and `ColumnRules::levels` that met a column.
+  std::set<std::string> headings_met;
+  std::set<std::string> levels_met;
+  /// The headings that gave no input, for suggestions.
+  std::vector<std::string> other_headings;
+
+  void add(const ColumnFindings& more);
+  /// Throws `Error` for a rule that met no column, or a near miss of an input that is not among `given`:
+  /// those that any table, setting or sweep gives.
+  void check(const ColumnRules& rules, const std::set<const InputInfo*>& given) const;
+};
+
 /// What a file or a table in memory gives.
 struct Table {
   std::vector<GivenInput> inputs;
+  /// In the order of `ColumnRules::labels`. They have a row for each sample, and may be all that there is.
   std::vector<Label> labels;
+  ColumnFindings findings;
 };
 
 /// A column of a table in memory, such as a DataFrame. Numbers have the rows as their first axis, and more
@@ -40,5 +64,9 @@ struct GivenColumn {
   std::variant<View, std::vector<std::string>> cells;
   bool is_index = false;  ///< then it is no surprise if it gives no input
 };
+
+/// Reads a table in memory by the rules of a file, and keeps no reference to it.
+[[nodiscard]] Table read_columns(std::span<const GivenColumn> columns, const Description& model,
+                                 const ColumnRules& rules, const Warn& warn);
 
 }  // namespace kernelc::study
