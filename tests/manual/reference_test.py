@@ -59,3 +59,9 @@ def test_every_limit_is_listed():
     assert len(limits) > 10
     for name, value in limits:
         assert re.search(rf"\| {int(value.replace(chr(39), '')):,}\b(?!,)", page), name
+
+
+def test_the_glossary_is_in_alphabetical_order():
+    words = re.findall(r"^## (.*)", (ROOT / "docs/glossary.md").read_text(), re.MULTILINE)
+    assert "Sample" in words
+    assert words == sorted(words, key=str.lower)

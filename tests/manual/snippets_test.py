@@ -1,11 +1,13 @@
 """Each page's snippets run in order in one folder, as a reader would run them. So do --help's examples."""
 
+import doctest
 import os
 import re
 import shutil
 import subprocess
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,9 @@ import pytest
 from tests.manual.pages import PAGES, PROGRAM, ROOT, blocks_in, prose_of
 
 # These build, install, test or time kernelc itself, so no test can run them. CI runs the scripts.
-ABOUT_THE_BUILD = re.compile(r"(scripts/\S+|\.ci/run|bench/card/run|cmake -B build)(\s|$)")
+ABOUT_THE_BUILD = re.compile(r"(scripts/\S+|\.ci/run|bench/card/run)(\s|$)")
+# Likewise. scripts/check-packages makes and tries each package.
+ABOUT_PACKAGES = ("cmake -B build", "cmake --install", "cpack ", "sudo apt install ./", "pip install ")
 HAS_MPI = shutil.which("mpirun") and PROGRAM.with_name("kernelc-mpi.so").exists()
 
 
@@ -69,8 +73,8 @@ def run_line(line, status=0):
 def run_shell(text):
     for line in text.splitlines():
         if ABOUT_THE_BUILD.match(line):
-            assert line.startswith("cmake") or os.access(ROOT / line.split()[0], os.X_OK), line
-        else:
+            assert os.access(ROOT / line.split()[0], os.X_OK), line
+        elif not line.startswith(ABOUT_PACKAGES):
             run_line(line)
 
 
@@ -97,17 +101,30 @@ def run_python(text):
     subprocess.run([sys.executable, "-W", "error", "-c", text], check=True)
 
 
+def run_session(text, names):
+    """Lines typed at Python's prompt must print what follows them, and warn only where a comment says so."""
+    session = doctest.DocTestParser().get_doctest(text, names, "session", None, 0)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert not doctest.DocTestRunner(verbose=False).run(session, clear_globs=False).failed
+    assert len(caught) == text.count("# warns"), [str(warning.message) for warning in caught]
+    names.update(session.globs)
+
+
 RUNNERS = {"sh": run_shell, "dsl": run_source, "console": run_transcript, "python": run_python}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_snippets_of(page):
+    names = {}
     for language, text, source in blocks_in(page):
         if source:
             # The files themselves are built and run by other tests.
             assert any(
                 textwrap.indent(text, margin) in source.read_text() for margin in ("", "  ", "    ")
             ), text
+        elif language == "python" and text.startswith(">>> "):
+            run_session(text, names)
         elif language != "text":
             assert language in RUNNERS, f"nothing runs this, and it names no file:\n{text}"
             RUNNERS[language](text)
