@@ -130,6 +130,11 @@ const Expr* ExprFactory::reference(const Variable* variable) {
               {.solution = variable->role >= state, .history = variable->role == observed});
 }
 
+const Expr* ExprFactory::named(ast::Name name, const Expr* value) {
+  if (value == nullptr || value->constant() != nullptr) return value;
+  return reference(variable(name.text, name.span, Variable::Role::named, value->type, value));
+}
+
 // A constant condition decides the value even where the operand that it skips has none.
 const Expr* ExprFactory::short_circuit(Operation operation, const Type& type,
                                        const std::vector<const Expr*>& operands) {

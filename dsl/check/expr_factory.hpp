@@ -3,9 +3,12 @@
 #include <functional>
 #include <string>
 
+#include "dsl/ast.hpp"
 #include "dsl/program.hpp"
 
 namespace kernelc::dsl {
+
+using Exprs = std::vector<const Expr*>;
 
 /// Thrown when a program outgrows one of the `limits`; checking cannot go on.
 struct LimitExceeded {
@@ -21,12 +24,16 @@ class ExprFactory {
 
   /// Operations made since it was last set, with all those of each function that they call.
   std::size_t inlined_size = 0;
+  /// The nodes of the whole program so far.
+  [[nodiscard]] std::size_t count() const { return program_.expressions.size(); }
 
   const Expr* constant(Span span, Type type, std::vector<Number> elements);
   const Expr* integer(Span span, std::int64_t value);
   Variable* variable(std::string_view name, Span span, Variable::Role role, Type type,
                      const Expr* definition = nullptr);
   const Expr* reference(const Variable* variable);
+  /// What stands for `value` wherever `name` is used. Null gives null.
+  const Expr* named(ast::Name name, const Expr* value);
   const Expr* apply(Span span, Operation operation, Kind result, std::vector<const Expr*> operands,
                     Maths function = {});
   /// A number of a narrower kind is converted; anything else is left as it is.

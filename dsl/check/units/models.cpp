@@ -1,0 +1,131 @@
+#include "dsl/check/units/models.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernelc::dsl {
+namespace {
+
+bool is_broken(const ast::Stmt& statement) {
+  if (const auto* loop = std::get_if<ast::For>(&statement.node))
+    return std::ranges::any_of(loop->body, is_broken);
+  if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
+    return std::ranges::any_of(branch->then_block, is_broken) ||
+           std::ranges::any_of(branch->else_block, is_broken);
+  }
+  return std::holds_alternative<ast::Broken>(statement.node);
+}
+
+}  // namespace
+
+Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
+  Model model{{.name = std::string(syntax.name.text), .span = syntax.name.span}};
+  model.time = make_.variable("t", syntax.name.span, Variable::Role::time, {});
+  const Reporter::Mark start = report_.mark();
+  const auto inside = scopes_.enter({BodyKind::model, horizon, syntax.name.text, &syntax.body});
+  const auto observed = observations_.observe(model);
+  scopes_.declare({"t", syntax.name.span}, make_.reference(model.time));
+
+  Equations::Claims claims;
+  const ast::Stmt* solve = nullptr;
+  Settings settings;
+  for (const ast::Stmt& statement : syntax.body) {
+    if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) {
+      check_declaration(*declaration, model);
+    } else if (const auto* when = std::get_if<ast::When>(&statement.node)) {
+      model.actions.push_back(actions_.check_when(*when));
+    } else if (const auto* at = std::get_if<ast::At>(&statement.node)) {
+      model.actions.push_back(actions_.check_at(*at, statement.span));
+    } else if (const auto* keys = std::get_if<ast::Solve>(&statement.node)) {
+      if (solve != nullptr) {
+        report_.error(statement.span, "duplicate-name", "a model has one `solve`", "put all the keys in it",
+                      Note{solve->span, "the first is"});
+      }
+      solve = &statement;
+      settings = solve_block_.check_keys(*keys, statement.span, model);
+    } else {
+      statements_.check_statement(statement, model.equations);
+      if (!is_broken(statement)) equations_.claim_elements(statement, claims);
+    }
+  }
+
+  // What seems to be missing may be in a line that did not parse.
+  if (std::ranges::none_of(syntax.body, is_broken)) {
+    equations_.check_one_each(claims, model.states);
+    if (model.state_size() == 0 && !report_.has_failed_since(start)) {
+      report_.error(model.span, "missing-equation", fmt::format("`{}` has no state", model.name),
+                    "declare one, as in `state x = 1`, with `x' = -x`");
+    }
+    if (solve == nullptr)
+      report_.error(model.span, "missing-key", fmt::format("`{}` has no `solve`", model.name),
+                    "add `solve { t1 = 10 }`");
+  }
+  if (solve != nullptr && !report_.has_failed_since(start))
+    solve_block_.check_step_control(settings, solve->span, model);
+  return model;
+}
+
+void Models::check_declaration(const ast::Declaration& declaration, Model& model) {
+  const std::string_view keyword = declaration.keyword.text;
+  const ast::Name name = declaration.binding.name;
+  if (!inputs_.claim_name(name, model)) return;
+  if (keyword == "param") return static_cast<void>(inputs_.check_param(declaration, model));
+  if (keyword == "array") return inputs_.check_array(declaration, model);
+  if (keyword == "state" || keyword == "var") return check_state(declaration, model);
+
+  const auto place = keyword == "output" ? observations_.enter_output() : observations_.enter_definition();
+  if (declaration.times != nullptr) return check_saved(declaration, model);
+  const auto lazily = folding_.lazily(keyword == "let");
+  const Expr* value = declarations_.declared_value(declaration);
+  if (keyword == "output" && value != nullptr) {
+    model.outputs.push_back(make_.variable(name.text, name.span, Variable::Role::named, value->type, value));
+  }
+  scopes_.declare(name, make_.named(name, value));
+}
+
+void Models::check_state(const ast::Declaration& declaration, Model& model) {
+  const ast::Name name = declaration.binding.name;
+  const auto drawing = draws_.allow();
+  const Expr* value = declarations_.declared_value(declaration);
+  if (value == nullptr) return scopes_.declare(name, nullptr);
+
+  const bool is_var = declaration.keyword.text == "var";
+  if (!is_var && value->type.kind != Kind::real) {
+    return scopes_.declare(
+        name,
+        report_.error(name.span, "type",
+                      fmt::format("a state is `real`, but this is `{}`", to_string(value->type)),
+                      value->type.kind == Kind::complex ? "keep its real and imaginary parts as two states"
+                                                        : "only a real can change smoothly"));
+  }
+  const Variable* state = make_.variable(name.text, name.span, Variable::Role::state, value->type, value);
+  model.states_and_vars.push_back(state);
+  const Variable* derivative =
+      is_var ? nullptr : make_.variable(name.text, name.span, Variable::Role::assigned, value->type);
+  scopes_.declare(name, make_.reference(state), derivative);
+  if (is_var) return model.vars.push_back(state);
+  model.states.push_back({state, derivative, {}});
+}
+
+void Models::check_saved(const ast::Declaration& declaration, Model& model) {
+  const ast::Name name = declaration.binding.name;
+  const Expr* value = declarations_.declared_value(declaration);
+  const Expr* times = actions_.check_times(declaration.times);
+  if (value != nullptr && value->uses.history) {
+    value = report_.error(declaration.value->span, "misplaced",
+                          "a peak or saved values cannot be taken `at` other times",
+                          "save the states' own expression, and combine the two in a later output");
+  }
+  if (value == nullptr || times == nullptr) return scopes_.declare(name, nullptr);
+  // A time that is never reached gives NaN, which only a real can hold.
+  value = make_.promote(value, Kind::real);
+  Type type = value->type;
+  type.shape.insert(type.shape.begin(), times->type.shape.begin(), times->type.shape.end());
+  const Variable* output = make_.variable(name.text, name.span, Variable::Role::observed, type, value);
+  model.outputs.push_back(output);
+  model.saved.push_back({output, times});
+  scopes_.declare(name, make_.reference(output));
+}
+
+}  // namespace kernelc::dsl

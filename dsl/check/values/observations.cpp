@@ -1,0 +1,102 @@
+#include "dsl/check/values/observations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dsl/limits.hpp"
+
+namespace kernelc::dsl {
+
+const Expr* Observations::call_derivative(const ast::Call& call, Span span, const Exprs& arguments) {
+  if (!is_in_output()) {
+    return report_.error(call.function.span, "misplaced", "`diff` stands only in an `output`",
+                         "write `output slope = diff(value, param)`; later outputs may use `slope`");
+  }
+  if (!report_.count_matches(call.function, arguments.size(), 2) ||
+      std::ranges::count(arguments, nullptr) > 0)
+    return nullptr;
+  const Span of = call.arguments[0]->span;
+  const Expr* value = operations_.sized(make_.promote(arguments[0], Kind::real), of, "what `diff` is of");
+  if (value == nullptr) return nullptr;
+  if (value->type.kind == Kind::boolean)
+    return report_.error(of, "type", "a `bool` has no derivative", "`diff` takes numbers");
+  if (scopes_.is_in(BodyKind::model) && value->uses.derivative) {
+    return report_.error(of, "misplaced",
+                         "a model gives only first derivatives, since only those are under error control",
+                         "for a second, add the first's own equations as states");
+  }
+
+  const Span by = call.arguments[1]->span;
+  const auto* reference = std::get_if<Reference>(&arguments[1]->node);
+  if (reference == nullptr || (reference->variable->role != Variable::Role::param &&
+                               reference->variable->role != Variable::Role::state)) {
+    return report_.error(by, "type",
+                         "`diff` is by the name of a `param`, or of a `state` for its initial value",
+                         "for one element, index the result, as in `diff(y, p)[0]`");
+  }
+  const Variable* input = reference->variable;
+  if (input->type.kind != Kind::real) {
+    return report_.error(
+        by, "type", fmt::format("`diff` is by a real, but `{}` is `{}`", input->name, to_string(input->type)),
+        "declare real params, and make this value of them");
+  }
+  if (input->type.size() > limits::derivatives) {
+    return report_.error(by, "limit", fmt::format("`diff` is by at most {} elements", limits::derivatives),
+                         "make the elements that matter a param of their own");
+  }
+  subject_.unit->differentiated.insert(input);
+  return make_.derivative(span, value, input);
+}
+
+const Expr* Observations::call_peak(const ast::Call& call, Span span, const Exprs& arguments) {
+  const ast::Name name = call.function;
+  if (subject_.model == nullptr || !is_in_output()) {
+    return report_.error(name.span, "misplaced",
+                         fmt::format("`{}` stands only in a model's `output`", name.text),
+                         "the largest element of an array is `max(x)`");
+  }
+  if (!report_.count_matches(name, arguments.size(), 1) || arguments[0] == nullptr) return nullptr;
+  const Span of = call.arguments[0]->span;
+  const Expr* value =
+      operations_.convert(arguments[0], {Kind::real, arguments[0]->type.shape}, of, "what has a peak");
+  if (value == nullptr) return nullptr;
+  if (value->uses.history || value->uses.derivative) {
+    return report_.error(of, "misplaced", "a peak cannot be of a derivative, a peak or saved values",
+                         "take it of states, `t` and params; `diff(peak(x), k)` is allowed");
+  }
+  if (value->type.size() > limits::peaks) {
+    return report_.error(of, "limit", fmt::format("`{}` takes at most {} elements", name.text, limits::peaks),
+                         "for the largest of them all, write `peak(max(x))`");
+  }
+  if (!scopes_.is_at_top_level()) {
+    return report_.error(name.span, "misplaced", fmt::format("`{}` cannot stand inside a `for`", name.text),
+                         fmt::format("it works element by element, so write `{}([... for ...])`", name.text));
+  }
+  const auto [peak, is_new] = subject_.peaks.try_emplace(sources_.text(of));
+  if (is_new) {
+    const auto observed = [&] {
+      return make_.variable(name.text, span, Variable::Role::observed, value->type, value);
+    };
+    peak->second = subject_.model->peaks.emplace_back(Peak{observed(), observed()});
+  }
+  return make_.reference(name.text == "peak" ? peak->second.height : peak->second.time);
+}
+
+const Expr* Observations::read(ast::Name name, Span span, const Expr* value) {
+  if (value == nullptr || !scopes_.is_in(BodyKind::model)) return value;
+  if ((value->uses.history || value->uses.derivative) && place_ == Place::elsewhere) {
+    return report_.error(
+        span, "misplaced", fmt::format("`{}` is known only when the run has ended", name.text),
+        "use it in later outputs; to remember something on the way, set a `var` in an action");
+  }
+  const auto* reference = std::get_if<Reference>(&value->node);
+  for (Saved& saved : subject_.model->saved) {
+    if (reference == nullptr || reference->variable != saved.output) continue;
+    saved.is_read = true;
+    return operations_.sized(value, span, "an output that later lines use");
+  }
+  return value;
+}
+
+}  // namespace kernelc::dsl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "dsl/check/expr_factory.hpp"
+#include "dsl/check/reporter.hpp"
+#include "dsl/check/scopes/scopes.hpp"
+#include "dsl/check/values/operations.hpp"
+#include "dsl/source.hpp"
+
+namespace kernelc::dsl {
+
+/// What only an `output` can ask for, such as derivatives and peaks, and where their values may be read.
+class Observations {
+ public:
+  Observations(const Sources& sources, Reporter& report, ExprFactory& make, Scopes& scopes,
+               Operations& operations)
+      : sources_(sources), report_(report), make_(make), scopes_(scopes), operations_(operations) {}
+
+  /// Each holds until its result goes.
+  auto observe(Kernel& kernel) { return Override(subject_, Subject{&kernel}); }
+  auto observe(Model& model) { return Override(subject_, Subject{&model, &model}); }
+  auto enter_output() { return Override(place_, Place::output); }
+  /// A `let` or a `const` at the top level of a model, which may read outputs for later ones.
+  auto enter_definition() { return Override(place_, Place::definition); }
+
+  [[nodiscard]] bool is_in_output() const {
+    return place_ == Place::output && !scopes_.is_in(BodyKind::function);
+  }
+
+  const Expr* call_derivative(const ast::Call& call, Span span, const Exprs& arguments);
+  const Expr* call_peak(const ast::Call& call, Span span, const Exprs& arguments);
+  /// The value of a local, if it may be read here.
+  const Expr* read(ast::Name name, Span span, const Expr* value);
+
+ private:
+  enum class Place { elsewhere, definition, output };
+  struct Subject {
+    Unit* unit = nullptr;
+    Model* model = nullptr;
+    std::map<std::string_view, Peak> peaks;  ///< by the text of what they are of
+  };
+
+  const Sources& sources_;
+  Reporter& report_;
+  ExprFactory& make_;
+  Scopes& scopes_;
+  Operations& operations_;
+  Subject subject_;
+  Place place_ = Place::elsewhere;
+};
+
+}  // namespace kernelc::dsl
