@@ -14,6 +14,7 @@
 
 namespace kernelc {
 
+class FrontEnd;
 struct SampleProgram;
 namespace dsl {
 class Sources;
@@ -34,6 +35,7 @@ class Compilation {
   Compilation(const std::vector<SavedSource::File>& files, CompileOptions options);
   ~Compilation();
 
+  /// Their variant is normalised.
   [[nodiscard]] const CompileOptions& options() const;
   [[nodiscard]] SavedSource source() const;
   [[nodiscard]] const dsl::Sources& sources() const;
@@ -60,8 +62,10 @@ class Compilation {
   [[nodiscard]] std::string device_fingerprint(DeviceTarget target) const;
   [[nodiscard]] BuiltModule::Gpu build_device(DeviceTarget target);
 
-  /// Host code for every CPU of this architecture, and device code for the given GPUs.
-  [[nodiscard]] BuiltModule build_module(std::span<const int> architectures);
+  /// Host code for every CPU of this architecture, and device code for the given GPUs: of the model, and of
+  /// each of the `variants`. Needs: this compilation is of the plain model, and no variant is for a replay.
+  [[nodiscard]] BuiltModule build_module(std::span<const int> architectures,
+                                         std::span<const Variant> variants = {});
 
   /// The warnings so far, rendered and ready to print.
   [[nodiscard]] std::string warnings() const;
@@ -70,8 +74,9 @@ class Compilation {
   void restore_warnings(std::string_view saved);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  [[nodiscard]] BuiltModule build_programs(std::span<const int> architectures);
+
+  std::unique_ptr<FrontEnd> front_;
 };
 
 /// `1.2.3`

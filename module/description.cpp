@@ -85,6 +85,7 @@ std::string to_json(const Description& description) {
   nlohmann::json content(description);
   content["may_turn_stiff"] = description.may_turn_stiff;
   content["has_stiff_method"] = description.has_stiff_method;
+  content["lets"] = description.lets;
   return content.dump(-1, ' ', true);
 }
 
@@ -98,6 +99,7 @@ Description parse_description(std::string_view json) {
     // Earlier modules lack these.
     description.may_turn_stiff = content.value("may_turn_stiff", false);
     description.has_stiff_method = content.value("has_stiff_method", false);
+    description.lets = content.value("lets", std::vector<std::string>());
     verify(description);
     return description;
   } catch (const nlohmann::json::exception& error) {

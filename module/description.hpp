@@ -55,7 +55,7 @@ struct ResultInfo {
   enum class Kind {
     always,       ///< a state, an output, `t`, `accepted`, `rejected` or `status`
     drawn_param,  ///< a result unless an input replaces the draw
-    other_param,  ///< a result only when asked for by name
+    other_param,  ///< a result only when asked for by name, as is what a built variant keeps besides
     looks_stiff,  ///< for the runtime alone: whether a sample spent `max_steps` at an explicit method's limit
                   ///< of stability
     times,        ///< those of an output that is saved at several; only when asked for by name
@@ -96,6 +96,8 @@ struct Description {
   /// Under `method = auto`: a sample may end as `turned_stiff`, for the model's stiff program to run.
   bool may_turn_stiff = false;
   bool has_stiff_method = false;
+  /// What a variant can keep beside the states and vars: the top-level `let`s, and a kernel's `var`s.
+  std::vector<std::string> lets;
 
   /// By name or alias; null if there is none.
   [[nodiscard]] const InputInfo* find_input(std::string_view input_name) const;

@@ -29,6 +29,20 @@ BuiltModule decode_program(const json& content) {
   return module;
 }
 
+BuiltModule decode_programs(const json& content) {
+  BuiltModule module = decode_program(content);
+  if (content.contains("stiff"))
+    module.stiff = std::make_shared<BuiltModule>(decode_program(content["stiff"]));
+  return module;
+}
+
+Variant decode_variant(const json& content) {
+  Variant variant{.saves_at_times = content.at("saves_at_times"),
+                  .element_inputs = content.at("element_inputs")};
+  if (content.contains("kept")) variant.kept = content["kept"].get<std::vector<std::string>>();
+  return variant;
+}
+
 SavedSource decode_source(const json& content) {
   SavedSource source{.name = bytes_of(content.at("name")),
                      .precision = content.at("precision") == "f32" ? Precision::f32 : Precision::f64};
@@ -53,11 +67,22 @@ json encode_program(const BuiltModule& module) {
   return content;
 }
 
+json encode_programs(const BuiltModule& module) {
+  json content = encode_program(module);
+  if (module.stiff) content["stiff"] = encode_program(*module.stiff);
+  return content;
+}
+
 }  // namespace
 
 std::string encode(const BuiltModule& module) {
-  json content = encode_program(module);
-  if (module.stiff) content["stiff"] = encode_program(*module.stiff);
+  json content = encode_programs(module);
+  for (const auto& [variant, code] : module.variants) {
+    json& entry = content["variants"].emplace_back(encode_programs(*code));
+    if (variant.kept) entry["kept"] = *variant.kept;
+    entry["saves_at_times"] = variant.saves_at_times;
+    entry["element_inputs"] = variant.element_inputs;
+  }
   return archive::seal(content);
 }
 
@@ -74,9 +99,10 @@ StoredModel decode_model(std::string_view bytes, std::string_view subject) {
   try {
     const json content = archive::open(bytes, subject);
     if (content.contains("files")) return decode_source(content);
-    BuiltModule module = decode_program(content);
-    if (content.contains("stiff"))
-      module.stiff = std::make_shared<BuiltModule>(decode_program(content["stiff"]));
+    BuiltModule module = decode_programs(content);
+    if (!content.contains("variants")) return module;
+    for (const json& entry : content["variants"])
+      module.variants[decode_variant(entry)] = std::make_shared<BuiltModule>(decode_programs(entry));
     return module;
   } catch (const json::exception& error) {
     throw Error(fmt::format("{} is damaged: {}", subject, error.what()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "module/description.hpp"
 #include "module/device_code.hpp"
 #include "module/isa.hpp"
+#include "module/variant.hpp"
 
 namespace kernelc {
 
@@ -30,6 +32,8 @@ struct BuiltModule {
   std::vector<Gpu> gpus;
   /// For the same targets, where samples may turn stiff.
   std::shared_ptr<const BuiltModule> stiff;
+  /// Likewise, beside the plain model's code. Each is normalised.
+  std::map<Variant, std::shared_ptr<const BuiltModule>> variants;
 };
 
 /// A model's source as it was read, which no longer depends on any file.

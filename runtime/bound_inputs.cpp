@@ -63,11 +63,14 @@ bool is_overwritten(const Input& input, const RunRequest& request) {
 void require_all_given(const Description& description, std::span<const abi::Input> bound) {
   std::vector<std::string> arrays;
   std::vector<std::string> params;
+  bool lacks_end_time = false;
   for (std::size_t i = 0; i < bound.size(); ++i) {
     const InputInfo& info = description.inputs[i];
     if (bound[i].data != nullptr || info.is_fitted()) continue;
     if (info.kind == InputInfo::Kind::array) {
       arrays.push_back(info.name);
+    } else if (info.required && info.kind == InputInfo::Kind::solve_key) {
+      lacks_end_time = true;
     } else if (info.required) {
       params.push_back(info.name);
     }
@@ -82,6 +85,10 @@ void require_all_given(const Description& description, std::span<const abi::Inpu
   if (!params.empty()) {
     complaints.push_back(fmt::format("has no default for `{}`", fmt::join(params, "`, `")));
     options.push_back(fmt::format("--set {}=1", params[0]));
+  }
+  if (lacks_end_time) {
+    complaints.emplace_back("needs an end time: add `solve { t1 = 10 }`, or give `t1` or the times to save");
+    options.emplace_back("--set solve.t1=10");
   }
   if (complaints.empty()) return;
   throw Omission(fmt::format("`{}` {}", description.name, fmt::join(complaints, ". It also ")),

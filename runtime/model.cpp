@@ -18,13 +18,11 @@ const Array& RunResult::operator[](std::string_view name) const {
 }
 
 Model::Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler,
-             StiffCompiler stiff_compiler)
-    : module_(std::make_shared<LoadedModule>(shared_object)),
+             StiffCompiler stiff_compiler, const std::vector<std::string>& unasked_results)
+    : module_(std::make_shared<LoadedModule>(shared_object, unasked_results)),
       device_(std::make_shared<DeviceLoader>(std::move(device_compiler))),
       stiff_(std::make_shared<StiffLoader>(std::move(stiff_compiler))),
       isa_(isa) {}
-
-void Model::take_gpu_in_turn(int turn) { device_->gpu_turn = stiff_->gpu_turn = turn; }
 
 const Description& Model::description() const { return module_->description(); }
 

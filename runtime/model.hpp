@@ -59,14 +59,18 @@ class Model {
   static Model restore(std::string_view bytes, const LoadOptions& options);
 
   /// From code that was compiled earlier: the result of `Compilation::build`, and a source of device code.
+  /// A run gives the `unasked_results` only if it names them.
   Model(std::string_view shared_object, Isa isa, DeviceCompiler device_compiler,
-        StiffCompiler stiff_compiler = {});
+        StiffCompiler stiff_compiler = {}, const std::vector<std::string>& unasked_results = {});
 
   /// All that another process needs to make the same model: its sources as they were read, or its module.
   [[nodiscard]] std::string save() const { return save_(); }
 
-  /// The same model with other code, in place of any variant that this is.
+  /// The same model with other code, in place of any variant that this is. The model, its copies and its
+  /// variants remember each other, so asking again is cheap. A built module has only what it was built with.
   [[nodiscard]] Model with(const Variant& variant, const Interruption& interruption = {}) const;
+  /// Normalised.
+  [[nodiscard]] const Variant& variant() const { return options_.variant; }
   /// Those that it was loaded with, but for the interruption.
   [[nodiscard]] const LoadOptions& options() const { return options_; }
 
@@ -79,6 +83,7 @@ class Model {
   [[nodiscard]] double compile_seconds() const { return compile_seconds_; }
 
   /// Before any run: processes on one machine that give different turns get different GPUs, while they last.
+  /// It holds for the model's variants too.
   void take_gpu_in_turn(int turn);
 
   /// Does once what runs of the same request have in common. See runtime/prepared_run.hpp.
@@ -86,15 +91,22 @@ class Model {
   [[nodiscard]] RunResult run(const RunRequest& request) const;
 
  private:
+  struct Family;
+
   static Model from_source(const std::shared_ptr<Compilation>& compilation, const LoadOptions& options);
-  static Model from_built(BuiltModule built, const std::string& subject, const LoadOptions& options);
+  static Model from_built(const std::shared_ptr<const BuiltModule>& module, const std::string& subject,
+                          const LoadOptions& options);
   static Model from_stored(std::string_view bytes, const std::string& subject, const LoadOptions& options);
   static Model timed(const LoadOptions& options, const std::function<Model()>& make);
+  static Model first_of_family(const LoadOptions& options, const std::function<Model()>& make);
+  void set_gpu_turn(int turn);
 
   std::shared_ptr<const LoadedModule> module_;
   std::shared_ptr<DeviceLoader> device_;
   std::shared_ptr<StiffLoader> stiff_;
   std::function<std::string()> save_;
+  std::function<Model(const LoadOptions&)> load_variant_;
+  std::shared_ptr<Family> family_;
   LoadOptions options_;
   Isa isa_;
   bool is_built_ = false;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "module/stored_model.hpp"
 #include "runtime/model.hpp"
 #include "support/error.hpp"
@@ -62,28 +64,83 @@ DeviceCompiler device_code_in(const std::shared_ptr<const BuiltModule>& module, 
   };
 }
 
-}  // namespace
-
-Model Model::from_built(BuiltModule built, const std::string& subject, const LoadOptions& options) {
-  const auto module = std::make_shared<const BuiltModule>(std::move(built));
-  const BuiltModule::Host& host = choose_host(*module, subject, options.isa);
+Model model_of(const std::shared_ptr<const BuiltModule>& code, const std::string& subject,
+               std::optional<Isa> isa, const std::vector<std::string>& unasked_results = {}) {
+  const BuiltModule::Host& host = choose_host(*code, subject, isa);
   StiffCompiler stiff_code;
-  if (module->stiff) {
-    stiff_code = [stiff = module->stiff, subject, isa = host.isa](const Interruption&) {
+  if (code->stiff) {
+    stiff_code = [stiff = code->stiff, subject, isa = host.isa](const Interruption&) {
       return ProgramCode{choose_host(*stiff, subject, isa).shared_object, device_code_in(stiff, subject)};
     };
   }
-  Model model(host.shared_object, host.isa, device_code_in(module, subject), std::move(stiff_code));
-  model.is_built_ = true;
-  model.save_ = [module] { return encode(*module); };
+  return {host.shared_object, host.isa, device_code_in(code, subject), std::move(stiff_code),
+          unasked_results};
+}
 
-  const Description& description = model.description();
+void require_as_built(const Description& description, const std::string& subject,
+                      const LoadOptions& options) {
   if (!options.name.empty() && options.name != description.name)
     throw Error(fmt::format("{} holds `{}`, not `{}`", subject, description.name, options.name));
   if (options.precision && options.precision != description.precision) {
     throw Error(fmt::format("{} was built in {}; for {}, build it again", subject,
                             name_of(description.precision), name_of(*options.precision)));
   }
+}
+
+[[noreturn]] void refuse_variant(const Variant& wanted, const std::string& subject) {
+  if (wanted.is_for_replay)
+    throw Error(fmt::format("{} has no code to follow one sample; run the model's source", subject));
+  const bool has_names = wanted.kept && !wanted.kept->empty();
+  const std::string names = has_names ? fmt::format("`{}`", fmt::join(*wanted.kept, "`, `")) : "the states";
+  std::vector<std::string> deeds;
+  std::vector<std::string> options;
+  if (wanted.saves_at_times) {
+    deeds.push_back(fmt::format("saves {} at given times", names));
+    options.emplace_back("--times");
+  } else if (has_names) {
+    deeds.push_back("keeps " + names);
+  }
+  if (has_names) options.push_back(fmt::format("--keep {}", fmt::join(*wanted.kept, ",")));
+  if (!wanted.element_inputs.empty()) {
+    deeds.push_back(fmt::format("takes `{}` apart from the whole", fmt::join(wanted.element_inputs, "`, `")));
+    options.push_back(fmt::format("--sweep {}", fmt::join(wanted.element_inputs, " --sweep ")));
+  }
+  throw Error(fmt::format("{} has no code that {}\n  hint: build it with `{}`, or run the model's source",
+                          subject, fmt::join(deeds, " and "), fmt::join(options, " ")));
+}
+
+/// Of the variants that serve, the one that keeps least. What it keeps besides must not appear unasked.
+Model variant_of(const BuiltModule& module, const std::string& subject, std::optional<Isa> isa,
+                 const Variant& wanted, const KeepableNames& names) {
+  std::shared_ptr<const BuiltModule> best;
+  std::vector<std::string> best_extras;
+  for (const auto& [stored, code] : module.variants) {
+    if (!serves(stored, wanted, names)) continue;
+    std::vector<std::string> extras;
+    std::ranges::set_difference(kept_names(stored, names), kept_names(wanted, names), back_inserter(extras));
+    if (best && extras.size() >= best_extras.size()) continue;
+    best = code;
+    best_extras = std::move(extras);
+  }
+  if (!best) refuse_variant(wanted, subject);
+  return model_of(best, subject, isa, best_extras);
+}
+
+}  // namespace
+
+Model Model::from_built(const std::shared_ptr<const BuiltModule>& module, const std::string& subject,
+                        const LoadOptions& options) {
+  Model model = model_of(module, subject, options.isa);
+  require_as_built(model.description(), subject, options);
+  require_possible(options.variant, model.description());
+  const KeepableNames names = keepable_names(model.description());
+  if (const Variant wanted = normalised(options.variant, names); wanted != Variant{})
+    model = variant_of(*module, subject, options.isa, wanted, names);
+  model.is_built_ = true;
+  model.save_ = [module] { return encode(*module); };
+  model.load_variant_ = [module, subject](const LoadOptions& wanted) {
+    return from_built(module, subject, wanted);
+  };
   return model;
 }
 

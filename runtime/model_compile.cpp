@@ -81,12 +81,18 @@ std::pair<ProgramCode, std::string> program_code(const std::shared_ptr<Compilati
 
 Model Model::from_source(const std::shared_ptr<Compilation>& compilation, const LoadOptions& options) {
   const auto [code, cache_warning] = program_code(compilation, options.cache_folder, options.interruption);
-  const auto for_stiff = [source = compilation->source(), own = compilation->options(),
-                          folder = options.cache_folder](const Interruption& interruption) {
-    return program_code(Compilation::for_stiff_samples(source, own), folder, interruption).first;
+  const auto source = std::make_shared<const SavedSource>(compilation->source());
+  const CompileOptions& own = compilation->options();
+  const auto for_stiff = [source, own, folder = options.cache_folder](const Interruption& interruption) {
+    return program_code(Compilation::for_stiff_samples(*source, own), folder, interruption).first;
   };
-  Model model(code.shared_object, compilation->options().isa, code.device_compiler, for_stiff);
-  model.save_ = [source = compilation->source()] { return encode(source); };
+  Model model(code.shared_object, own.isa, code.device_compiler, for_stiff);
+  model.save_ = [source] { return encode(*source); };
+  model.load_variant_ = [source, own](const LoadOptions& wanted) {
+    CompileOptions varied = own;
+    varied.variant = wanted.variant;
+    return from_source(std::make_shared<Compilation>(source->files, varied), wanted);
+  };
   model.warnings_ = compilation->warnings() + cache_warning;
   model.cache_use_ = code.cache_use;
   return model;

@@ -48,12 +48,14 @@ Model Model::timed(const LoadOptions& options, const std::function<Model()>& mak
   model.compile_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   model.options_ = options;
   model.options_.interruption = {};
+  model.options_.variant = normalised(options.variant, keepable_names(model.description()));
   return model;
 }
 
 Model Model::from_stored(std::string_view bytes, const std::string& subject, const LoadOptions& options) {
   StoredModel stored = decode_model(bytes, subject);
-  if (auto* built = std::get_if<BuiltModule>(&stored)) return from_built(std::move(*built), subject, options);
+  if (auto* built = std::get_if<BuiltModule>(&stored))
+    return from_built(std::make_shared<const BuiltModule>(std::move(*built)), subject, options);
   const auto& source = std::get<SavedSource>(stored);
   LoadOptions own = options;
   if (own.name.empty()) own.name = source.name;
@@ -62,27 +64,20 @@ Model Model::from_stored(std::string_view bytes, const std::string& subject, con
 }
 
 Model Model::load(const fs::path& file, const LoadOptions& options) {
-  return timed(options, [&] {
+  return first_of_family(options, [&] {
     if (is_module(file)) return from_stored(read_module(file), fmt::format("`{}`", file.string()), options);
     return from_source(std::make_shared<Compilation>(file, options.for_compiler()), options);
   });
 }
 
 Model Model::compile(const std::string& text, const LoadOptions& options) {
-  return timed(options, [&] {
+  return first_of_family(options, [&] {
     return from_source(std::make_shared<Compilation>("<text>", text, options.for_compiler()), options);
   });
 }
 
-Model Model::with(const Variant& variant, const Interruption& interruption) const {
-  LoadOptions options = options_;
-  options.variant = variant;
-  options.interruption = interruption;
-  return restore(save(), options);
-}
-
 Model Model::restore(std::string_view bytes, const LoadOptions& options) {
-  return timed(options, [&] { return from_stored(bytes, "the module", options); });
+  return first_of_family(options, [&] { return from_stored(bytes, "the module", options); });
 }
 
 }  // namespace kernelc

@@ -6,10 +6,18 @@
 #include "compiler/lower/views.hpp"
 #include "dsl/limits.hpp"
 #include "module/abi.hpp"
+#include "module/variant.hpp"
 
 namespace kernelc::lower {
 
 static_assert(dsl::limits::array_sizes <= abi::most_sizes);
+
+Interface::Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow)
+    : unit_(unit), lowering_(lowering), build_(lowering.build), flow_(flow), tensors_(flow, lowering.spills) {
+  for (const std::string& name : unit.declared_names) {
+    if (whole_of(name) != name) element_inputs_.emplace(whole_of(name), name);
+  }
+}
 
 void Interface::bind_arrays(Environment& environment) {
   std::unordered_map<const dsl::Variable*, std::size_t> numbers;
@@ -32,26 +40,43 @@ void Interface::bind_arrays(Environment& environment) {
     const ir::Type type = lowering_.type_of(variable->type.kind);
     environment.values[variable] =
         view_of_input(lowering_.add_input(info, type), type, variable->type.shape, extents, variable->name);
+    if (variable->name == times_input) times_ = environment.values[variable];
   }
+}
+
+Elements Interface::data_of(std::int64_t input, ir::Type type) {
+  return [this, input, type](Value position) {
+    return read_parts(build_, type, position,
+                      [&](Value at) { return build_.access(Op::input, part_type(type), input, at); });
+  };
 }
 
 Tensor Interface::read(InputInfo info, ir::Type type, const Fallback& fallback) {
   const Flow::Frame frame(flow_);
   const Place place = tensors_.allocate(type, info.shape);
-  const bool is_required = info.required;
-  const bool is_key = info.kind == InputInfo::Kind::solve_key;
-  const std::int64_t input = lowering_.add_input(std::move(info), type);
-  if (is_key) last_key_ = input;
-  const auto element = [&](Value position) {
-    return read_parts(build_, type, position,
-                      [&](Value at) { return build_.access(Op::input, part_type(type), input, at); });
-  };
+  const std::int64_t input = lowering_.add_input(info, type);
+  if (info.kind == InputInfo::Kind::solve_key) last_key_ = input;
   flow_.inherit(flow_.deferring_fault([&] {
     flow_.branch(
-        is_required ? build_.boolean(true) : build_.access(Op::given, ir::Type::boolean, input),
-        [&] { tensors_.assign(place, element); }, [&] { tensors_.assign(place, fallback()); });
+        info.required ? build_.boolean(true) : build_.access(Op::given, ir::Type::boolean, input),
+        [&] { tensors_.assign(place, data_of(input, type)); }, [&] { tensors_.assign(place, fallback()); });
   }));
+  overrule_elements(info, place);
   return tensors_.freeze(place);
+}
+
+// An element that does not exist is refused once the description is whole.
+void Interface::overrule_elements(const InputInfo& whole, const Place& place) {
+  const auto [first, end] = element_inputs_.equal_range(whole.name);
+  for (auto element = first; element != end; ++element) {
+    const std::optional<std::int64_t> position = position_in(whole.shape, element->second);
+    if (!position) continue;
+    const std::int64_t input = lowering_.add_input({.name = element->second, .kind = whole.kind}, place.type);
+    flow_.branch(build_.access(Op::given, ir::Type::boolean, input), [&] {
+      const Value value = data_of(input, place.type)(build_.integer(0));
+      tensors_.write(place, build_.integer(*position), value);
+    });
+  }
 }
 
 Tensor Interface::read_variable(const dsl::Variable& variable, InputInfo::Kind kind,
@@ -82,16 +107,42 @@ Tensor Interface::varied(const dsl::Variable& variable, const Tensor& value) {
   });
 }
 
+InputInfo Interface::key_info(const std::string& key) const {
+  const bool is_taken = std::ranges::find(unit_.declared_names, key) != unit_.declared_names.end();
+  return {.name = "solve." + key, .alias = is_taken ? "" : key, .kind = InputInfo::Kind::solve_key};
+}
+
 Tensor Interface::read_key(const std::string& key, ir::Type type, const Shape& shape,
                            const Fallback& fallback) {
-  const bool is_taken = std::ranges::find(unit_.declared_names, key) != unit_.declared_names.end();
-  Tensor value = read({.name = "solve." + key,
-                       .alias = is_taken ? "" : key,
-                       .kind = InputInfo::Kind::solve_key,
-                       .shape = shape},
-                      type, fallback);
+  InputInfo info = key_info(key);
+  info.shape = shape;
+  Tensor value = read(std::move(info), type, fallback);
   tensors_.label(value, {key});
   return value;
+}
+
+Value Interface::read_end_time(Value t0) {
+  InputInfo info = key_info("t1");
+  info.required = !times_;
+  return tensors_.read(read(std::move(info), lowering_.real,
+                            [&] { return tensors_.elements(tensors_.scalar(farthest_time(t0))); }));
+}
+
+// Of two that are as far, it is the later. Times that are not finite are never reached.
+Value Interface::farthest_time(Value t0) {
+  const Flow::Frame frame(flow_);
+  const ir::Term start(build_, lowering_.held(t0));
+  const Flow::Slot earliest = flow_.add_slot(start);
+  const Flow::Slot latest = flow_.add_slot(start);
+  flow_.repeat(build_.integer(0), times_->view->extents[0], false, [&](Value index) {
+    const ir::Term given(build_, tensors_.read(*times_, index));
+    const ir::Term time = select(is_finite(given), given, start);
+    flow_[earliest] = lesser(time, ir::Term(build_, flow_[earliest]));
+    flow_[latest] = greater(time, ir::Term(build_, flow_[latest]));
+  });
+  const ir::Term first(build_, flow_[earliest]);
+  const ir::Term last(build_, flow_[latest]);
+  return select(start - first > last - start, first, last);
 }
 
 Elements Interface::unless_failed(Value fault, const Tensor& value) {

@@ -9,18 +9,16 @@ class Interface {
  public:
   using Fallback = std::function<Elements()>;
 
-  Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow)
-      : unit_(unit),
-        lowering_(lowering),
-        build_(lowering.build),
-        flow_(flow),
-        tensors_(flow, lowering.spills) {}
+  /// An element such as `x[0]` among the unit's declared names is an input of its own.
+  Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow);
 
   /// Gives the `array`s and their sizes their values.
   void bind_arrays(Environment& environment);
   /// These give the input's data where the run has some, and else the fallback.
   Tensor read_variable(const dsl::Variable& variable, InputInfo::Kind kind, const Fallback& fallback);
   Tensor read_key(const std::string& key, ir::Type type, const Shape& shape, const Fallback& fallback);
+  /// For a model that has no `t1`. The run must give one, unless the last of `solve.times` can stand for it.
+  Value read_end_time(Value t0);
   /// Whether the run has data for the key that was read last.
   Value key_is_given() { return build_.access(Op::given, ir::Type::boolean, last_key_); }
 
@@ -43,6 +41,10 @@ class Interface {
 
  private:
   Tensor read(InputInfo info, ir::Type type, const Fallback& fallback);
+  Elements data_of(std::int64_t input, ir::Type type);
+  void overrule_elements(const InputInfo& whole, const Place& place);
+  [[nodiscard]] InputInfo key_info(const std::string& key) const;
+  Value farthest_time(Value t0);
   Tensor varied(const dsl::Variable& variable, const Tensor& value);
   void declare(ResultInfo info);
 
@@ -51,6 +53,8 @@ class Interface {
   ir::Builder& build_;
   Flow& flow_;
   Tensors tensors_;
+  std::multimap<std::string_view, std::string> element_inputs_;  ///< by the name of the whole
+  std::optional<Tensor> times_;
   std::int64_t last_key_ = 0;
   std::map<std::string, std::int64_t> results_;
 };

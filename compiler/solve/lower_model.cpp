@@ -9,6 +9,7 @@
 #include "compiler/solve/events/span_rounding.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
+#include "compiler/variant/kept_outputs.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -71,6 +72,12 @@ class ModelLowering {
     return whole;
   }
 
+  Tensor nan_if_faulty(lower::Evaluator& evaluator, const Tensor& value) {
+    const Tensor whole = evaluator.tensors.worked_out(value);
+    return tensors_.generate(whole.type, whole.shape,
+                             interface_.unless_failed(evaluator.flow.fault(), whole));
+  }
+
   Elements settled(lower::Evaluator& evaluator, const Tensor& value) {
     const Tensor whole = checked(evaluator, value);
     return interface_.unless_failed(evaluator.flow.fault(), whole);
@@ -99,7 +106,8 @@ class ModelLowering {
     const auto real = [&](const std::string& key, const dsl::Expr* value, double fallback) {
       return tensors_.read(read_key(key, value, build_.real(lowering_.real, fallback)));
     };
-    Keys keys{.t0 = real("t0", written.t0, 0), .t1 = real("t1", written.t1, 0)};
+    Keys keys{.t0 = real("t0", written.t0, 0)};
+    keys.t1 = written.t1 != nullptr ? real("t1", written.t1, 0) : interface_.read_end_time(keys.t0);
     keys.max_steps =
         tensors_.read(read_key("max_steps", written.max_steps, build_.integer(default_max_steps)));
     lowering_.while_iterations = greater(ir::Term(build_, keys.max_steps), default_max_steps);
@@ -160,7 +168,9 @@ class ModelLowering {
     for (const dsl::Variable* output : model_.outputs) {
       if (output->role == dsl::Variable::Role::observed) continue;
       lower::Evaluator evaluator(lowering_, end, {output->name});
-      outputs.emplace_back(output, checked(evaluator, evaluator.evaluate_for(*output, *output->definition)));
+      const Tensor value = evaluator.evaluate_for(*output, *output->definition);
+      outputs.emplace_back(output, variant::is_kept_output(output->name) ? nan_if_faulty(evaluator, value)
+                                                                         : checked(evaluator, value));
     }
     interface_.write("t", tensors_.scalar(t));
     interface_.write("accepted", tensors_.scalar(*control.accepted));

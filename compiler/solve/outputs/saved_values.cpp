@@ -1,6 +1,9 @@
 #include "compiler/solve/outputs/saved_values.hpp"
 
+#include <set>
+
 #include "compiler/solve/sensitivity/tangents.hpp"
+#include "compiler/variant/kept_outputs.hpp"
 
 namespace kernelc::solve {
 
@@ -21,21 +24,31 @@ Shape result_shape(const dsl::Saved& saved, lower::Lowering& lowering, lower::En
 bool has_several_times(const dsl::Saved& saved) { return !saved.times->type.shape.empty(); }
 
 SavedValues::SavedValues(Workspace& work, lower::Interface& interface) : work_(work), interface_(interface) {
+  std::set<const dsl::Expr*> seen;
   for (const dsl::Saved& saved : work.ode.model().saved) {
-    const dsl::Variable& variable = *saved.output;
-    lower::Evaluator evaluator(work.lowering, work.ode.params());
-    const Tensor times = evaluator.evaluate_unstored(*saved.times);
-    work.fail_on(evaluator.flow.fault());
-    const Term count = work.term(times.view ? times.view->extents[0] : work.build.integer(times.size()));
-    const auto time_at = [&work, times](Value index) { return work.element(times, index); };
+    if (seen.insert(saved.times).second) add_group(*saved.times);
+  }
+}
 
+void SavedValues::add_group(const dsl::Expr& written_times) {
+  Workspace& work = work_;
+  lower::Evaluator evaluator(work.lowering, work.ode.params());
+  const Tensor times = evaluator.evaluate_unstored(written_times);
+  work.fail_on(evaluator.flow.fault());
+  const Term count = work.term(times.view ? times.view->extents[0] : work.build.integer(times.size()));
+  const auto time_at = [&work, times](Value index) { return work.element(times, index); };
+
+  std::vector<Output> outputs;
+  for (const dsl::Saved& saved : work.ode.model().saved) {
+    if (saved.times != &written_times) continue;
+    const dsl::Variable& variable = *saved.output;
     if (has_several_times(saved)) {
       const std::string name = times_of(variable.name);
       const auto write_times = [&] {
         work.flow.repeat(count.like(0), count, false,
-                         [&](Value index) { interface.write_element(name, index, time_at(index)); });
+                         [&](Value index) { interface_.write_element(name, index, time_at(index)); });
       };
-      work.flow.deferring_fault([&] { work.flow.branch(interface.is_kept(name), write_times); });
+      work.flow.deferring_fault([&] { work.flow.branch(interface_.is_kept(name), write_times); });
     }
     std::optional<Place> copy;
     if (saved.is_read) {
@@ -43,18 +56,22 @@ SavedValues::SavedValues(Workspace& work, lower::Interface& interface) : work_(w
       copy = work.tensors.allocate(work.build.type(missing), variable.type.shape);
       work.tensors.assign(*copy, [&](Value) { return missing; });
     }
-    const auto pass_over = [this, &variable](Value index) { write_missing(variable, index); };
-    outputs_.push_back({variable, count, copy, {work, count.like(0), count, time_at, pass_over}});
+    outputs.push_back({variable, copy});
   }
+  const auto pass_over = [this, outputs](Value index) { write_missing(outputs, index); };
+  groups_.push_back({outputs, count, {work, count.like(0), count, time_at, pass_over}});
 }
 
-void SavedValues::write_missing(const dsl::Variable& variable, Value index) {
-  const Value missing = work_.lowering.missing(work_.lowering.type_of(variable.type.kind));
-  const std::int64_t size = variable.definition->type.size();
-  const Term row = work_.term(index) * static_cast<double>(size);
-  work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
-    interface_.write_element(variable.name, row + work_.term(position), missing);
-  });
+void SavedValues::write_missing(std::span<const Output> outputs, Value index) {
+  for (const Output& output : outputs) {
+    const dsl::Variable& variable = output.variable;
+    const Value missing = work_.lowering.missing(work_.lowering.type_of(variable.type.kind));
+    const std::int64_t size = variable.definition->type.size();
+    const Term row = work_.term(index) * static_cast<double>(size);
+    work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
+      interface_.write_element(variable.name, row + work_.term(position), missing);
+    });
+  }
 }
 
 // A time that misses the end by rounding is the end, beyond which the value may not exist.
@@ -64,29 +81,31 @@ Term SavedValues::within_span(Term given) const {
 }
 
 // Of the point's time and the given one, only the given one's derivatives count.
-void SavedValues::take(const Output& output, Value index, Term given, const Point& point) {
+void SavedValues::take(const Group& group, Value index, Term given, const Point& point) {
   const Term lag = drift(work_, given) - drift(work_, point.t);
   lower::Environment moment = work_.ode.at(has_derivatives(work_) ? point.t + lag : point.t,
                                            drifted(work_, point.y, point.slope, lag));
-  lower::Evaluator evaluator(work_.lowering, moment);
-  const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
-  work_.fail_on(evaluator.flow.fault());
-  const Elements elements = interface_.unless_failed(evaluator.flow.fault(), value);
-  const Term row = work_.term(index) * static_cast<double>(value.size());
-  work_.tensors.for_each(value.size(), [&](Value position) {
-    const Value element = elements(position);
-    interface_.write_element(output.variable.name, row + work_.term(position), element);
-    if (output.copy) work_.tensors.write(*output.copy, row + work_.term(position), element);
-  });
+  for (const Output& output : group.outputs) {
+    lower::Evaluator evaluator(work_.lowering, moment);
+    const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
+    if (!variant::is_kept_output(output.variable.name)) work_.fail_on(evaluator.flow.fault());
+    const Elements elements = interface_.unless_failed(evaluator.flow.fault(), value);
+    const Term row = work_.term(index) * static_cast<double>(value.size());
+    work_.tensors.for_each(value.size(), [&](Value position) {
+      const Value element = elements(position);
+      interface_.write_element(output.variable.name, row + work_.term(position), element);
+      if (output.copy) work_.tensors.write(*output.copy, row + work_.term(position), element);
+    });
+  }
 }
 
 void SavedValues::take_at_start(const Point& start) {
   const Tensor slope = work_.isolated(start.slope);
-  for (Output& output : outputs_) {
-    output.schedule.take_due(start.t, [&](Value index, Term given) {
+  for (Group& group : groups_) {
+    group.schedule.take_due(start.t, [&](Value index, Term given) {
       const Term t = greater(work_.progress(within_span(given)), work_.held(work_.progress(start.t)));
       const Term way = work_.progress(t) - work_.held(start.t);
-      take(output, index, given,
+      take(group, index, given,
            {(start.t + way).with(Op::isolate), work_.advanced(work_.isolated(start.y), slope, way), slope});
     });
   }
@@ -94,22 +113,24 @@ void SavedValues::take_at_start(const Point& start) {
 
 Term SavedValues::may_be_due(Term t) const {
   Term any = work_.truth(false);
-  for (const Output& output : outputs_) any = any || output.schedule.may_be_due(t);
+  for (const Group& group : groups_) any = any || group.schedule.may_be_due(t);
   return any;
 }
 
 void SavedValues::take_along(const Interpolant& path, Term end) {
-  for (Output& output : outputs_) {
-    output.schedule.take_due(
-        end, [&](Value index, Term given) { take(output, index, given, path.near(within_span(given))); });
+  for (Group& group : groups_) {
+    group.schedule.take_due(
+        end, [&](Value index, Term given) { take(group, index, given, path.near(within_span(given))); });
   }
 }
 
 void SavedValues::finish(std::unordered_map<const dsl::Variable*, Tensor>& observed) {
-  for (const Output& output : outputs_) {
-    work_.flow.repeat(output.schedule.index(), output.count, false,
-                      [&](Value index) { write_missing(output.variable, index); });
-    if (output.copy) observed[&output.variable] = work_.tensors.freeze(*output.copy);
+  for (const Group& group : groups_) {
+    work_.flow.repeat(group.schedule.index(), group.count, false,
+                      [&](Value index) { write_missing(group.outputs, index); });
+    for (const Output& output : group.outputs) {
+      if (output.copy) observed[&output.variable] = work_.tensors.freeze(*output.copy);
+    }
   }
 }
 

@@ -31,18 +31,23 @@ class SavedValues {
  private:
   struct Output {
     const dsl::Variable& variable;
-    Term count;
     std::optional<Place> copy;
+  };
+  /// Outputs at the same times share the search for those, and the states there.
+  struct Group {
+    std::vector<Output> outputs;
+    Term count;
     Schedule schedule;
   };
 
+  void add_group(const dsl::Expr& written_times);
   [[nodiscard]] Term within_span(Term given) const;
-  void take(const Output& output, Value index, Term given, const Point& point);
-  void write_missing(const dsl::Variable& variable, Value index);
+  void take(const Group& group, Value index, Term given, const Point& point);
+  void write_missing(std::span<const Output> outputs, Value index);
 
   Workspace& work_;
   lower::Interface& interface_;
-  std::deque<Output> outputs_;
+  std::deque<Group> groups_;
 };
 
 }  // namespace kernelc::solve

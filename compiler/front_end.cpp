@@ -1,0 +1,163 @@
+#include "compiler/front_end.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "compiler/ir/builder.hpp"
+#include "compiler/lower/lower_kernel.hpp"
+#include "compiler/solve/lower_model.hpp"
+#include "compiler/variant/name_results.hpp"
+#include "compiler/variant/vary_model.hpp"
+#include "support/error.hpp"
+#include "support/large_stack.hpp"
+
+namespace kernelc {
+namespace {
+
+const dsl::Unit& common(const std::variant<dsl::Model, dsl::Kernel>& unit) {
+  return *std::visit([](const dsl::Unit& part) { return &part; }, unit);
+}
+
+}  // namespace
+
+FrontEnd::FrontEnd(CompileOptions options, const Parse& parse)
+    : options_(std::move(options)),
+      auto_method_(options_.is_for_stiff ? dsl::AutoMethod::stiff : dsl::AutoMethod::tested) {
+  run_on_large_stack([&] { files_ = parse(sources_, diagnostics_); });
+  // Checking adds the errors that do not depend on these, and then throws them all.
+  if (diagnostics_.has_errors()) program();
+  keepable_ = variant::keepable_names(files_, options_.name);
+  options_.variant = normalised(options_.variant, keepable_);
+}
+
+void FrontEnd::stop_at_errors() const {
+  if (diagnostics_.has_errors()) throw CompileError(diagnostics_.render(sources_));
+}
+
+void FrontEnd::forget_check() {
+  diagnostics_ = {};
+  checked_.reset();
+}
+
+dsl::Program& FrontEnd::program() {
+  if (!checked_) {
+    const dsl::Files library = load_library(sources_, diagnostics_);
+    run_on_large_stack([&] { checked_ = dsl::check(library, files_, sources_, diagnostics_, auto_method_); });
+  }
+  stop_at_errors();
+  return *checked_;
+}
+
+// An imported file's models and kernels can be named, but the file's own come first.
+const FrontEnd::AnyUnit& FrontEnd::chosen_unit() {
+  const std::string& name = options_.name;
+  std::vector<const AnyUnit*> candidates;
+  for (const AnyUnit& unit : program().units) candidates.push_back(&unit);
+  const auto is_imported = [](const AnyUnit* unit) { return common(*unit).span.file != 0; };
+  if (name.empty() && !std::ranges::all_of(candidates, is_imported)) std::erase_if(candidates, is_imported);
+  std::vector<std::string> names;
+  for (const AnyUnit* unit : candidates) {
+    if (common(*unit).name == name || (name.empty() && candidates.size() == 1)) return *unit;
+    names.push_back(common(*unit).name);
+  }
+  const std::string& path = sources_[0].path;
+  if (names.empty()) throw Error(fmt::format("`{}` has no model or kernel", path));
+  const char* kind = std::holds_alternative<dsl::Model>(*candidates[0]) ? "model" : "kernel";
+  if (name.empty())
+    throw Omission(
+        fmt::format("`{}` has several {}s; choose one by name: {}", path, kind, fmt::join(names, ", ")),
+        "--name " + names[0]);
+  throw Error(fmt::format("`{}` has no {} `{}`; it has {}", path, kind, name, fmt::join(names, ", ")));
+}
+
+SampleProgram FrontEnd::guarded(const AnyUnit& unit, const std::function<SampleProgram()>& work) {
+  SampleProgram result;
+  try {
+    int depth = 0;
+    for (const dsl::Expr& expr : program().expressions) depth = std::max(depth, expr.uses.depth);
+    run_on_large_stack([&] { result = work(); }, depth);
+  } catch (const ir::TooLarge&) {
+    diagnostics_.report(
+        {common(unit).span, "limit",
+         fmt::format("with its functions and stages inlined, `{}` has more than {} operations",
+                     common(unit).name, ir::most_nodes),
+         "write what repeats with `for`"});
+  }
+  stop_at_errors();
+  return result;
+}
+
+SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, const PassObserver& observe) {
+  return guarded(unit, [&] {
+    const auto* model = std::get_if<dsl::Model>(&unit);
+    SampleProgram lowered = model != nullptr
+                                ? solve::lower_model(*model, options_, diagnostics_)
+                                : lower::lower_kernel(std::get<dsl::Kernel>(unit), options_, diagnostics_);
+    may_turn_stiff_ = lowered.description.may_turn_stiff;
+    variant::name_results(lowered, variant);
+    lowered.function = resolve_derivatives(std::move(lowered.function), observe);
+    return lowered;
+  });
+}
+
+SampleProgram FrontEnd::lower_variant(const PassObserver& observe) {
+  const Variant& variant = options_.variant;
+  AnyUnit unit = chosen_unit();
+  std::visit(
+      [&](dsl::Unit& part) { std::ranges::copy(variant.element_inputs, back_inserter(part.declared_names)); },
+      unit);
+  if (auto* model = std::get_if<dsl::Model>(&unit)) {
+    if (added_->has_added_end_time(model->span)) model->solve.t1 = nullptr;
+    variant::vary_model(*model, variant, program());
+  }
+  SampleProgram lowered = lower_unit(unit, variant, observe);
+  lowered.description.lets = keepable_.lets;
+  require_possible(variant, lowered.description);
+  return lowered;
+}
+
+// The answer must be the same for every target, so it leaves room for what their passes add.
+std::optional<SampleProgram> FrontEnd::lower_if_small(const PassObserver& observe) {
+  try {
+    SampleProgram lowered = lower_variant(observe);
+    if (lowered.function.nodes.size() > ir::most_nodes / 4) return std::nullopt;
+    return lowered;
+  } catch (const CompileError&) {
+    return std::nullopt;
+  }
+}
+
+void FrontEnd::check() {
+  if (!options_.name.empty()) {
+    lower_unit(chosen_unit(), {}, nullptr);
+    return;
+  }
+  for (const AnyUnit& unit : program().units) lower_unit(unit, {}, nullptr);
+}
+
+SampleProgram FrontEnd::lower(const PassObserver& observe) {
+  if (!added_) {
+    added_.emplace().add_end_times(files_);
+    added_->add_kept_outputs(files_, options_.name, kept_names(options_.variant, keepable_));
+    if (checked_) forget_check();
+  }
+  if (auto_method_ == dsl::AutoMethod::stiff) {
+    if (std::optional<SampleProgram> lowered = lower_if_small(observe)) return std::move(*lowered);
+    auto_method_ = dsl::AutoMethod::untested;
+    forget_check();
+  }
+  return lower_variant(observe);
+}
+
+SampleProgram FrontEnd::optimised(std::optional<Isa> isa, const PassObserver& observe) {
+  SampleProgram lowered = lower(observe);
+  return guarded(chosen_unit(), [&] {
+    return SampleProgram{lowered.description,
+                         isa ? optimise_for_cpu(std::move(lowered.function), *isa, observe)
+                             : optimise_for_gpu(std::move(lowered.function), observe)};
+  });
+}
+
+}  // namespace kernelc
