@@ -31,9 +31,9 @@ class Band final : public Panel {
     bool has_missing = false;
     bool has_infinite = false;
     for (const Moment& moment : moments_) {
-      const Statistics& values = summary.at(moment.place).of_numbers();
+      const Statistics& values = summary.at(moment.place).statistics();
       points.push_back({moment.time, values.p05, values.p50, values.p95});
-      has_missing |= summary.at(moment.place).missing() > 0;
+      has_missing |= values.missing > 0;
       has_infinite |= std::isinf(values.min) || std::isinf(values.max);
     }
     const Axis across =

@@ -7,12 +7,6 @@
 namespace kernelc::study {
 namespace {
 
-std::string kernel_remedy(Status status) {
-  return status == Status::max_steps
-             ? "raise the budget with --set max_steps=N, or look for a `while` that never ends"
-             : "look for an index out of range, an integer that overflows or is divided by 0, or int(nan)";
-}
-
 std::string max_steps_remedy(const Summary& run) {
   if (run.effort.stiff_samples == 0) return "raise the budget with --set max_steps=N, or take larger steps";
   const bool is_all =
@@ -22,25 +16,14 @@ std::string max_steps_remedy(const Summary& run) {
       is_all ? "" : fmt::format(" in {} of them", with_separators(run.effort.stiff_samples)));
 }
 
-std::string model_remedy(Status status, const Summary& run) {
-  switch (status) {
-    case Status::max_steps: return max_steps_remedy(run);
-    case Status::step_too_small:
-      return "at the reported `t` the solution may blow up, or an equation may lose its value, as a root of "
-             "a negative does";
-    case Status::non_finite:
-      return "look for NaN in the inputs, a division by 0 or a root of a negative, or shrink a fixed dt";
-    case Status::too_many_events:
-      return "events pile up at the reported `t`, as when a ball comes to rest; `stop` there, or have an "
-             "action "
-             "turn off the force that drives them";
-    case Status::invalid:
-      return "check indices, integer arithmetic, that the tolerances and steps are in range, and that the "
-             "span is not lost to rounding beside a large t0";
-    case Status::ok:
-    case Status::stopped: break;
-  }
-  throw std::logic_error("a remedy was asked for a sample that did not fail");
+/// Empty where only the reason can say what to do.
+std::string remedy(Status status, const Report& report) {
+  if (status == Status::max_steps && report.is_kernel)
+    return "raise the budget with --set max_steps=N, or look for a `while` that never ends";
+  if (status == Status::max_steps) return max_steps_remedy(report.summary);
+  if (status != Status::too_many_events) return "";
+  return "events pile up at the reported `t`, as when a ball comes to rest; `stop` there, or have an action "
+         "turn off the force that drives them";
 }
 
 }  // namespace
@@ -58,9 +41,12 @@ std::string render_failure_notice(const Report& report) {
     for (const std::int64_t row : run.failed_rows[code])
       indices.push_back(std::to_string(report.first + row));
     if (std::ssize(indices) < count) indices.emplace_back("...");
-    notice += fmt::format("\n  {} {}: sample{} {}\n    hint: {}", with_separators(count), status_names[code],
-                          count == 1 ? "" : "s", fmt::join(indices, ", "),
-                          report.is_kernel ? kernel_remedy(status) : model_remedy(status, run));
+    notice += fmt::format("\n  {} {}: sample{} {}", with_separators(count), status_names[code],
+                          count == 1 ? "" : "s", fmt::join(indices, ", "));
+    if (const std::string reason = report.explain ? report.explain(run.failed_rows[code].front()) : "";
+        !reason.empty())
+      notice += fmt::format("\n    reason{}: {}", count == 1 ? "" : " for sample " + indices.front(), reason);
+    if (const std::string hint = remedy(status, report); !hint.empty()) notice += "\n    hint: " + hint;
     if (run.samples == 1 || !report.replay) continue;
     for (const std::int64_t row : run.failed_rows[code]) notice += "\n    replay: " + report.replay(row);
   }

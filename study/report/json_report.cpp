@@ -8,10 +8,12 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 /// One statistic of each element, in lists nested to the shape.
-Json nest(std::span<const Statistics> elements, std::span<const std::int64_t> shape,
-          double Statistics::* value) {
-  if (shape.empty()) return elements.front().*value;
-  Json list = Json::array();
+template <class Value>
+Json nest(std::span<const Statistics* const> elements, std::span<const std::int64_t> shape,
+          Value Statistics::* value) {
+  if (shape.empty()) return elements.front()->*value;
+  Json::array_t list;
+  list.reserve(shape.front());
   for (std::int64_t i = 0; i < shape.front(); ++i) {
     const std::size_t stride = elements.size() / shape.front();
     list.push_back(nest(elements.subspan(i * stride, stride), shape.subspan(1), value));
@@ -19,19 +21,50 @@ Json nest(std::span<const Statistics> elements, std::span<const std::int64_t> sh
   return list;
 }
 
-Json statistics_by_result(const Summary& summary) {
-  Json by_result = Json::object();
+/// An ordered object copies all its values whenever it grows.
+Json object_with_room(std::size_t keys) {
+  Json::object_t object;
+  object.reserve(keys);
+  return object;
+}
+
+Json statistics_of(std::span<const Statistics* const> elements, const Shape& shape) {
+  Json by_name = object_with_room(named_statistics.size() + 3);
+  for (const NamedStatistic& statistic : named_statistics)
+    by_name[std::string(statistic.name)] = nest(elements, shape, statistic.value);
+  by_name["quantile_error"] = nest(elements, shape, &Statistics::quantile_error);
+  by_name["missing"] = nest(elements, shape, &Statistics::missing);
+  by_name["infinite"] = nest(elements, shape, &Statistics::infinite);
+  return by_name;
+}
+
+/// Of the whole run, or with a leading axis of the `rows`.
+Json statistics_by_result(const Summary& summary, const RowStatistics* rows = nullptr) {
+  Json by_result = object_with_room(summary.columns.size());
   for (std::size_t i = 0; i < summary.columns.size(); ++i) {
-    const auto& [name, type, shape, is_text] = summary.columns[i];
-    if (type == DType::u8) continue;
-    std::vector<Statistics> elements;
-    for (std::int64_t position = 0; position < element_count(shape); ++position)
-      elements.push_back(summary.at({i, position}).statistics());
-    for (const NamedStatistic& statistic : named_statistics)
-      by_result[name][std::string(statistic.name)] = nest(elements, shape, statistic.value);
-    by_result[name]["quantile_error"] = nest(elements, shape, &Statistics::quantile_error);
+    const Column& column = summary.columns[i];
+    if (column.type == DType::u8) continue;
+    std::vector<const Statistics*> elements;
+    for (std::int64_t row = 0; row < (rows != nullptr ? rows->rows() : 1); ++row) {
+      for (ElementPlace place{i, 0}; place.position < element_count(column.shape); ++place.position)
+        elements.push_back(rows != nullptr ? &rows->at(row, place) : &summary.at(place).statistics());
+    }
+    by_result[column.name] = statistics_of(
+        elements, rows != nullptr ? with_sample_axis(rows->rows(), column.shape) : column.shape);
   }
   return by_result;
+}
+
+void add_rows(Json& json, const Summary& summary, const RowStatistics& rows) {
+  json["repeat"] = rows.repeat();
+  Json& failed = json["row_failed"] = Json::array();
+  for (std::int64_t row = 0; row < rows.rows(); ++row) failed.push_back(rows.failed(row));
+  for (std::size_t i = 0; i < rows.naming_columns(); ++i) {
+    if (!summary.columns[i].is_text) continue;
+    Json& labels = json["row_labels"][summary.columns[i].name] = Json::array();
+    for (std::int64_t row = 0; row < rows.rows(); ++row) labels.push_back(rows.name(row, i));
+  }
+  json["row_stats"] = statistics_by_result(summary, &rows);
 }
 
 Json first_failures(const Report& report) {
@@ -96,7 +129,12 @@ std::string render_json(const Report& report) {
     json["gpu"] = {{"name", report.gpu}, {"chunks", effort.gpu_chunks}, {"bytes", effort.gpu_bytes}};
   for (const RankShare& rank : report.ranks)
     json["ranks"].push_back({{"samples", rank.samples}, {"gpu", rank.gpu >= 0 ? Json(rank.gpu) : Json()}});
+  if (report.rows != nullptr) add_rows(json, run, *report.rows);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string render_json_statistics(const Summary& summary) {
+  return statistics_by_result(summary).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace kernelc::study

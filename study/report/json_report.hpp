@@ -12,4 +12,7 @@ namespace kernelc::study {
 /// One JSON object and a line break. Numbers that are not finite become null.
 [[nodiscard]] std::string render_json(const Report& report);
 
+/// The value of its key `stats`.
+[[nodiscard]] std::string render_json_statistics(const Summary& summary);
+
 }  // namespace kernelc::study

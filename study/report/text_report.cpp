@@ -7,13 +7,13 @@
 #include <optional>
 #include <vector>
 
+#include "study/report/row_table.hpp"
+#include "study/report/text_table.hpp"
 #include "study/text/numbers.hpp"
 #include "study/text/wording.hpp"
 
 namespace kernelc::study {
 namespace {
-
-using Row = std::vector<std::string>;
 
 /// The indices to show of a list; one without a value stands for the middle of a long list.
 std::vector<std::optional<std::int64_t>> abbreviate(std::int64_t count) {
@@ -22,31 +22,6 @@ std::vector<std::optional<std::int64_t>> abbreviate(std::int64_t count) {
   std::vector<std::optional<std::int64_t>> all(count);
   for (std::int64_t i = 0; i < count; ++i) all[i] = i;
   return all;
-}
-
-std::size_t character_count(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-enum class Alignment { left, right };
-
-/// The first column holds names and is always aligned left.
-std::string render_rows(const std::vector<Row>& rows, Alignment alignment) {
-  std::vector<std::size_t> widths;
-  for (const Row& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], character_count(row[i]));
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - character_count(row[i]), ' ');
-      text += "  " + (i == 0 || alignment == Alignment::left ? row[i] + padding : padding + row[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
 }
 
 void append_nested(std::string& text, const Array& values, std::span<const std::int64_t> shape,
@@ -65,17 +40,21 @@ void append_nested(std::string& text, const Array& values, std::span<const std::
 }
 
 std::string render_values(const Summary& summary) {
-  std::vector<Row> rows;
+  std::vector<TextRow> rows;
   for (std::size_t i = 0; i < summary.columns.size(); ++i) {
-    if (summary.columns[i].type == DType::u8) continue;
+    const Column& column = summary.columns[i];
+    const Array& values = summary.only_sample->arrays[i];
+    if (column.type == DType::u8 && !column.is_text) continue;
     std::string text;
-    append_nested(text, summary.only_sample->arrays[i], summary.columns[i].shape, 0);
-    rows.push_back({summary.columns[i].name, text});
+    if (column.is_text) {
+      text = naming_text(column, values, 0);
+    } else {
+      append_nested(text, values, column.shape, 0);
+    }
+    rows.push_back({without_controls(column.name), without_controls(text)});
   }
-  return render_rows(rows, Alignment::left);
+  return render_table(rows, 2);
 }
-
-std::string rounded(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.6g}", value); }
 
 /// A bound stays one if it is rounded up.
 std::string rounded_up(double bound) {
@@ -84,26 +63,32 @@ std::string rounded_up(double bound) {
 }
 
 std::string render_statistics(const Summary& summary) {
-  const bool has_errors = std::ranges::any_of(places_in_text(summary.columns), [&](ElementPlace place) {
-    return summary.at(place).statistics().quantile_error > 0;
-  });
-  std::vector<Row> rows = {{""}};
+  bool has_errors = false;
+  bool has_missing = false;
+  for (const ElementPlace place : places_in_text(summary.columns)) {
+    has_errors |= summary.at(place).statistics().quantile_error > 0;
+    has_missing |= summary.at(place).statistics().missing > 0;
+  }
+  std::vector<TextRow> rows = {{""}};
   for (const NamedStatistic& statistic : named_statistics) rows.front().emplace_back(statistic.name);
   if (has_errors) rows.front().emplace_back("p error");
+  if (has_missing) rows.front().emplace_back("missing");
   for (std::size_t i = 0; i < summary.columns.size(); ++i) {
     const Column& column = summary.columns[i];
     if (column.type == DType::u8) continue;
     for (const std::optional<std::int64_t> position : abbreviate(element_count(column.shape))) {
-      Row& row = rows.emplace_back(1, position ? described_name(column, *position) : "...");
+      TextRow& row =
+          rows.emplace_back(1, position ? without_controls(described_name(column, *position)) : "...");
       if (!position) continue;
-      const Statistics statistics = summary.at({i, *position}).statistics();
+      const Statistics& statistics = summary.at({i, *position}).statistics();
       for (const NamedStatistic& statistic : named_statistics)
         row.push_back(rounded(statistics.*statistic.value));
       if (has_errors) row.push_back(rounded_up(statistics.quantile_error));
+      if (has_missing) row.push_back(with_separators(statistics.missing));
     }
   }
   if (rows.size() == 1) return "";
-  return render_rows(rows, Alignment::right) +
+  return render_table(rows, 1) +
          (has_errors ? "  (p05, p50 and p95 lie within the p error of the exact quantiles)\n" : "");
 }
 
@@ -160,6 +145,11 @@ std::string render_text(const Report& report) {
     body = render_statistics(report.summary);
     if (failed > 0 && !body.empty()) {
       body += fmt::format("  (over the {} that did not fail)\n", count_of(succeeded, "sample"));
+    }
+    if (report.rows != nullptr && report.rows->rows() > 1 && !body.empty()) {
+      const std::vector<Column>& columns = report.summary.columns;
+      const std::string by_row = render_row_table(*report.rows, columns, places_in_text(columns));
+      if (!by_row.empty()) body += '\n' + by_row;
     }
   }
   return render_headline(report) + (body.empty() ? "" : '\n' + body + '\n') + render_cost(report);

@@ -87,14 +87,16 @@ Distribution::Distribution(std::int64_t samples, std::size_t bytes) : bins_(bins
 // rounding does not depend on how the values arrive.
 void Distribution::add_moments() {
   if (values_.empty()) return;
-  double least = count_ > 0 ? of_numbers_.min : values_[0];
-  double greatest = count_ > 0 ? of_numbers_.max : values_[0];
+  double least = count_ > 0 ? statistics_.min : values_[0];
+  double greatest = count_ > 0 ? statistics_.max : values_[0];
   long double sum = 0;
   for (const double value : values_) {
     sum += value;
     least = std::min(least, value);
     greatest = std::max(greatest, value);
   }
+  if (std::isinf(least) || std::isinf(greatest))
+    statistics_.infinite += std::ranges::count_if(values_, [](double value) { return std::isinf(value); });
   const auto added = static_cast<long double>(values_.size());
   const long double mean = sum / added;
   long double squares = 0;
@@ -106,8 +108,8 @@ void Distribution::add_moments() {
   squares_ += squares;
   sum_ += sum;
   count_ += std::ssize(values_);
-  of_numbers_.min = least;
-  of_numbers_.max = greatest;
+  statistics_.min = least;
+  statistics_.max = greatest;
 }
 
 void Distribution::fold() {
@@ -120,7 +122,7 @@ void Distribution::fold() {
 void Distribution::finish() {
   has_bins_ ? fold() : add_moments();
   if (count_ == 0) return;
-  Statistics& all = of_numbers_;
+  Statistics& all = statistics_;
   all.mean = static_cast<double>(std::clamp<long double>(sum_ / count_, all.min, all.max));
   const bool is_constant = all.min == all.max && std::isfinite(all.min);
   if (count_ > 1) all.sd = is_constant ? 0 : static_cast<double>(std::sqrt(squares_ / (count_ - 1)));

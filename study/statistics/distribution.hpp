@@ -8,7 +8,8 @@
 
 namespace kernelc::study {
 
-/// As NumPy gives them: the sample sd and linear quantiles.
+/// As NumPy's `nan` functions give them: the sample sd and linear quantiles. NaN is left out, but an infinity
+/// is a value.
 struct Statistics {
   static constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
@@ -21,6 +22,8 @@ struct Statistics {
   double max = undefined;
   /// No quantile is further than this from the exact one.
   double quantile_error = undefined;
+  std::int64_t missing = 0;  ///< how many values were NaN
+  std::int64_t infinite = 0;
 };
 
 struct NamedStatistic {
@@ -48,7 +51,7 @@ class alignas(64) Distribution {
 
   void add(double value) {
     if (value != value) {
-      ++missing_;
+      ++statistics_.missing;
       return;
     }
     if (values_.size() == most_values_) fold();
@@ -57,11 +60,7 @@ class alignas(64) Distribution {
   /// Comes after the last value, and before any question.
   void finish();
 
-  /// NaN throughout if any value was NaN.
-  [[nodiscard]] Statistics statistics() const { return missing_ > 0 ? Statistics{} : of_numbers_; }
-  [[nodiscard]] const Statistics& of_numbers() const { return of_numbers_; }
-  /// How many were NaN.
-  [[nodiscard]] std::int64_t missing() const { return missing_; }
+  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   /// All the numbers, from the least.
   [[nodiscard]] std::vector<Bins::Bin> bins() const;
 
@@ -73,12 +72,11 @@ class alignas(64) Distribution {
   std::vector<double> values_;  ///< those that are in no bin yet
   Bins bins_;
   bool has_bins_ = false;
-  std::int64_t missing_ = 0;
   std::int64_t count_ = 0;
   // Extended precision keeps these from overflowing.
   long double sum_ = 0;
   long double squares_ = 0;  ///< about the mean
-  Statistics of_numbers_;
+  Statistics statistics_;
 };
 
 }  // namespace kernelc::study

@@ -1,9 +1,13 @@
 #include "study/statistics/summary.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 
 #include "runtime/cpu/parallel.hpp"
 #include "study/text/element_name.hpp"
+#include "study/text/numbers.hpp"
+#include "study/text/utf32.hpp"
 #include "support/free_memory.hpp"
 
 namespace kernelc::study {
@@ -13,22 +17,36 @@ std::string described_name(const Column& column, std::int64_t position) {
   return is_complex(column.type) ? "abs(" + element + ')' : element;
 }
 
+std::string naming_text(const Column& column, const Array& values, std::int64_t row) {
+  if (column.is_text) return text_in(values.bytes().subspan(row * column.row_bytes(), column.row_bytes()));
+  std::string text;
+  if (const std::int64_t count = element_count(column.shape); count > 0)
+    append_element(text, values, row * count);
+  constexpr std::size_t longest_fraction = 12;
+  const bool is_long_fraction =
+      column.type == DType::f64 && text.size() > longest_fraction && text.find('.') != std::string::npos;
+  return is_long_fraction ? fmt::format("{:.6g}", *parse_number(text)) : text;
+}
+
 std::size_t status_column(std::span<const Column> columns) {
   return std::ranges::find(columns, "status", &Column::name) - columns.begin();
+}
+
+std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t column) {
+  constexpr std::int64_t bytes_for_all = 32 << 20;
+  const auto described =
+      std::ranges::count_if(columns, [](const Column& each) { return each.type != DType::u8; });
+  return bytes_for_all / std::max<std::int64_t>(1, described) / element_count(columns[column].shape);
 }
 
 Summary::Summary(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
                  int threads)
     : columns(std::move(results)), samples(count), status_(status_column(columns)), threads_(threads) {
-  // Each result has its share, whichever of its elements are described, so all reports of a run agree.
-  constexpr std::int64_t bytes_for_all = 32 << 20;
-  const std::int64_t bytes_for_a_result = bytes_for_all / std::max<std::int64_t>(1, std::ssize(columns) - 1);
   require_memory(static_cast<double>(places.size()) * Distribution::bytes_needed(samples),
                  "the statistics of every element",
                  "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
   for (const ElementPlace place : places)
-    distributions_.try_emplace(place, samples,
-                               bytes_for_a_result / element_count(columns[place.column].shape));
+    distributions_.try_emplace(place, samples, bytes_for_an_element(columns, place.column));
 }
 
 void Summary::take(const Batch& batch) {

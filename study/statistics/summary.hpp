@@ -21,16 +21,23 @@ struct ElementPlace {
 
 /// `r[0]`, or `abs(z)` for a complex one.
 [[nodiscard]] std::string described_name(const Column& column, std::int64_t position);
+/// How a swept input or a label names a sample: by its text, or its first number.
+[[nodiscard]] std::string naming_text(const Column& column, const Array& values, std::int64_t row);
 [[nodiscard]] std::size_t status_column(std::span<const Column> columns);
+/// Each result has its share of memory, whichever of its elements are described, so all reports of a run
+/// agree.
+[[nodiscard]] std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t column);
 
-/// Calls `take` with the row in the batch and the value, or its modulus, for each sample that did not fail.
+/// Calls `take` with the row in the batch and the value, or its modulus, for each sample from `begin` to
+/// `end` that did not fail.
 template <class Take>
-void for_each_value(const Batch& batch, std::size_t status, ElementPlace place, const Take& take) {
+void for_each_value(const Batch& batch, std::int64_t begin, std::int64_t end, std::size_t status,
+                    ElementPlace place, const Take& take) {
   const std::span codes = batch.arrays[status]->elements<std::uint8_t>();
   const Array& array = *batch.arrays[place.column];
   const std::int64_t stride = element_count(without_sample_axis(array.shape()));
   array.visit([&]<class T>(std::span<const T> elements) {
-    for (std::int64_t row = 0; row < batch.rows; ++row) {
+    for (std::int64_t row = begin; row < end; ++row) {
       if (is_failure(Status{codes[row]})) continue;
       const T value = elements[row * stride + place.position];
       if constexpr (std::is_arithmetic_v<T>) {
@@ -40,6 +47,11 @@ void for_each_value(const Batch& batch, std::size_t status, ElementPlace place, 
       }
     }
   });
+}
+
+template <class Take>
+void for_each_value(const Batch& batch, std::size_t status, ElementPlace place, const Take& take) {
+  for_each_value(batch, 0, batch.rows, status, place, take);
 }
 
 /// What a report needs of a run's results, in memory that does not grow with their number.

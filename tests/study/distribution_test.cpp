@@ -44,7 +44,25 @@ TEST_CASE("statistics of awkward columns") {
   CHECK(describe({7}).p95 == 7);
   CHECK(std::isnan(describe({7}).sd));
   CHECK(std::isnan(describe({}).mean));
-  CHECK(std::isnan(describe({1, NAN, 3}).min));
+}
+
+TEST_CASE("NaN is left out and counted, and an infinity is a value") {
+  for (const std::size_t bytes : {0, 1 << 30}) {
+    Reals values;
+    for (int i = 0; i < 30'000; ++i) values.push_back(i % 3 == 1 ? NAN : i % 3);
+    const Statistics some = describe(values, bytes);
+    CHECK(Reals{some.mean, some.min, some.p50, some.max} == Reals{1, 0, 1, 2});
+    CHECK(some.sd == doctest::Approx(std::sqrt(20'000.0 / 19'999)).epsilon(1e-14));
+    CHECK(Ints{some.missing, some.infinite} == Ints{10'000, 0});
+
+    values[0] = values[29'999] = -HUGE_VAL;
+    const Statistics unbounded = describe(values, bytes);
+    CHECK(Reals{unbounded.mean, unbounded.min, unbounded.p05} == Reals{-HUGE_VAL, -HUGE_VAL, 0});
+    CHECK(std::isnan(unbounded.sd));
+    CHECK(unbounded.infinite == 2);
+  }
+  CHECK(describe({NAN, NAN}).missing == 2);
+  CHECK(std::isnan(describe({NAN, NAN}).max));
 }
 
 TEST_CASE("in little memory, each quantile is within its stated error and near its rank, in any order") {

@@ -52,7 +52,6 @@ TEST_CASE("a kernel's report says nothing of solvers") {
   Report report = report_of(summary);
   report.is_kernel = true;
   check_mentions(render_failure_notice(report), "--set max_steps=N, or look for a `while`");
-  check_mentions(render_failure_notice(report), "an index out of range");
   check_mentions(render_text(report), "\n1,200 steps in 250 ms");
   summary.effort.steps = 0;
   check_mentions(render_text(report), "\nran in 250 ms");
@@ -110,6 +109,29 @@ TEST_CASE("the notice of failures gives indices that --first replays") {
   check_mentions(notice, "6 max_steps: samples 101, 102, 104, 105, 106, ...\n    hint: raise");
   check_mentions(notice, "1 invalid: sample 103\n");
   check_mentions(notice, "\n    replay: row 3");
+}
+
+TEST_CASE("the notice gives the reason for the first sample of each status, and JSON for each") {
+  Report report = report_of({0, 4, 4, 6}, {4}, Reals(4));
+  report.first = 100;
+  report.explain = [](std::int64_t row) { return "cause " + std::to_string(row); };
+  report.replay = {};
+  CHECK(render_failure_notice(report) ==
+        "3 of 4 samples failed\n"
+        "  2 non_finite: samples 101, 102\n"
+        "    reason for sample 101: cause 1\n"
+        "  1 invalid: sample 103\n"
+        "    reason: cause 3");
+  CHECK(nlohmann::json::parse(render_json(report))["failures"][1].dump() ==
+        R"({"reason":"cause 2","replay":null,"sample":102,"status":"non_finite"})");
+}
+
+TEST_CASE("what is missing is counted, apart from the samples that failed") {
+  const Report report = report_of({0, 0, 2, 0}, {4, 2}, {10, 1, NAN, 1, NAN, NAN, 30, INFINITY});
+  const nlohmann::json x = nlohmann::json::parse(render_json(report))["stats"]["x"];
+  CHECK(x["missing"].dump() + x["infinite"].dump() + x["mean"].dump() == "[1,0][0,1][20.0,null]");
+  check_mentions(render_text(report),
+                 "max  missing\n  x[0]    20  14.1421   10   11   20   29   30        1\n");
 }
 
 TEST_CASE("the notice names the stiff method only where samples look stiff") {
