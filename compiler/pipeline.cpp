@@ -57,7 +57,7 @@ ir::Function resolve_derivatives(ir::Function function, const PassObserver& obse
   return function;
 }
 
-ir::Function optimise_for_cpu(ir::Function function, Isa isa, const PassObserver& observe) {
+ir::Function settle_rounding_for_cpu(ir::Function function, Isa isa, const PassObserver& observe) {
   const auto run = pass_runner(function, observe);
   const bool has_fma = info(isa).has_fma;
   // Pruning first lets `simplify` judge a branch by the nodes that matter.
@@ -71,10 +71,19 @@ ir::Function optimise_for_cpu(ir::Function function, Isa isa, const PassObserver
   run("expand_extremes", passes::expand_extremes, isa == Isa::avx512);
   if (steps_hold(function, ir::Op::rarely)) run("sink", passes::sink);
   run("expand_for_cpu", passes::expand_for_cpu, isa);
+  return function;
+}
+
+ir::Function spread_over_lanes(ir::Function function, const PassObserver& observe) {
+  const auto run = pass_runner(function, observe);
   run("share_work", passes::share_work, Device::cpu);
   run("mask_lanes", passes::mask_lanes);
   run("prune", passes::prune);
   return function;
+}
+
+ir::Function optimise_for_cpu(ir::Function function, Isa isa, const PassObserver& observe) {
+  return spread_over_lanes(settle_rounding_for_cpu(std::move(function), isa, observe), observe);
 }
 
 ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe) {

@@ -18,7 +18,12 @@ using PassObserver = std::function<void(std::string_view pass, const ir::Functio
 [[nodiscard]] ir::Function optimise_for_cpu(ir::Function function, Isa isa,
                                             const PassObserver& observe = nullptr);
 
-/// Likewise for a GPU, where a thread is a sample.
+/// Its two halves. The second changes no bit of any result.
+[[nodiscard]] ir::Function settle_rounding_for_cpu(ir::Function function, Isa isa,
+                                                   const PassObserver& observe = nullptr);
+[[nodiscard]] ir::Function spread_over_lanes(ir::Function function, const PassObserver& observe = nullptr);
+
+/// The passes for a GPU, where a thread is a sample.
 [[nodiscard]] ir::Function optimise_for_gpu(ir::Function function, const PassObserver& observe = nullptr);
 
 }  // namespace kernelc

@@ -121,6 +121,7 @@ Value Builder::create(const Node& node, std::size_t depth) {
   if (function_.nodes.size() == most_nodes) throw TooLarge();
   facts_.push_back({{depth, open_[depth].serial}, range_of(node), ceiling_of(node), is_fixed(node)});
   function_.labels.push_back({});
+  if (keeps_origins_) function_.origins.push_back(origin);
   return function_.nodes.push_back(node);
 }
 

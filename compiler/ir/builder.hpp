@@ -33,7 +33,7 @@ class Builder {
     std::int64_t amount = 0;
   };
 
-  Builder() : open_(1) {}
+  explicit Builder(bool keeps_origins = false) : open_(1), keeps_origins_(keeps_origins) {}
   [[nodiscard]] Function finish();
   [[nodiscard]] const Function& function() const { return function_; }
 
@@ -99,6 +99,8 @@ class Builder {
   /// Builds in the open region at `depth`, ahead of the controls that are under construction inside it.
   void at_depth(std::size_t depth, const std::function<void()>& build);
 
+  Origin origin;  ///< of the nodes that are made now
+
  private:
   struct OpenRegion {
     Region region;
@@ -130,6 +132,7 @@ class Builder {
   Numbering numbering_;
   std::size_t requests_ = 0;
   int regions_opened_ = 0;
+  bool keeps_origins_;
 };
 
 }  // namespace kernelc::ir

@@ -70,12 +70,22 @@ struct Buffer {
   Type type = Type::f64;
   std::int64_t size = 0;
   std::vector<Scalar> contents;
+  std::size_t tag = 0;  ///< by which a replay knows it again after the passes
 };
 
 /// What the user called a value, and where.
 struct Label {
   std::string name;
   std::optional<dsl::Span> span;
+};
+
+/// The operation in the source that a node is part of.
+struct Origin {
+  enum class Part : std::uint8_t { value, derivative, fault };
+
+  std::optional<std::size_t> site;  ///< unset for a solver's own work
+  Values operands;                  ///< of that operation; `Value::none` for one that has been dropped
+  Part part = Part::value;
 };
 
 /// Something for each value of a function.
@@ -103,6 +113,7 @@ class ValueMap {
 struct Function {
   ValueMap<Node> nodes;
   ValueMap<Label> labels;
+  ValueMap<Origin> origins;  ///< empty, except for a replay
   std::vector<Control> controls;
   std::vector<Buffer> buffers;
   Region body;

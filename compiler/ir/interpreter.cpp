@@ -8,176 +8,177 @@
 namespace kernelc::ir {
 namespace {
 
-class Interpreter {
- public:
-  Interpreter(const Function& function, const Description& description, const abi::Launch& launch,
-              MathsFamily family, std::int64_t row, std::optional<int> task = {})
-      : function_(function),
-        description_(description),
-        launch_(launch),
-        family_(family),
-        row_(row),
-        task_(task),
-        values_(function.map(std::optional<Scalar>())) {
-    for (const Buffer& buffer : function.buffers) buffers_.emplace_back(buffer.size);
-  }
+std::int64_t checked(std::int64_t element, std::int64_t size) {
+  if (element < 0 || element >= size) throw std::logic_error("an element is outside its array");
+  return element;
+}
 
-  std::vector<Scalar> run(const Region& region) {
-    for (const Value value : region.nodes) execute(value);
-    return get(region.yields);
+void put(void* data, DType type, std::int64_t at, Scalar value) {
+  if (type == DType::f64) {
+    static_cast<double*>(data)[at] = value.real();
+  } else if (type == DType::f32) {
+    static_cast<float*>(data)[at] = static_cast<float>(value.real());
+  } else if (type == DType::i64) {
+    static_cast<std::int64_t*>(data)[at] = value.bits;
+  } else {
+    static_cast<std::uint8_t*>(data)[at] = static_cast<std::uint8_t>(value.bits);
   }
-
- private:
-  [[nodiscard]] Scalar get(Value value) const {
-    const std::optional<Scalar> known =
-        function_[value].op == Op::constant ? function_.constant(value) : values_[value];
-    if (!known) throw std::logic_error("a value is used before it is defined");
-    return *known;
-  }
-
-  [[nodiscard]] std::vector<Scalar> get(const Values& values) const {
-    std::vector<Scalar> scalars;
-    for (const Value value : values) scalars.push_back(get(value));
-    return scalars;
-  }
-
-  void set(const Values& values, const std::vector<Scalar>& scalars) {
-    for (std::size_t i = 0; i < values.size(); ++i) values_[values[i]] = scalars.at(i);
-  }
-
-  void execute(Value value) {
-    const Node& node = function_[value];
-    std::array<Scalar, 3> operands{};
-    std::ranges::transform(node.operands(), operands.begin(), [&](Value operand) { return get(operand); });
-    const std::int64_t element = operands[0].bits;
-    switch (node.op) {
-      case Op::sample_index: values_[value] = {launch_.first + row_}; break;
-      case Op::seed: values_[value] = {launch_.seed}; break;
-      case Op::given: values_[value] = {std::int64_t{launch_.inputs[node.immediate].data != nullptr}}; break;
-      case Op::is_shared: values_[value] = {std::int64_t{launch_.inputs[node.immediate].stride == 0}}; break;
-      case Op::is_kept: values_[value] = {std::int64_t{launch_.results[node.immediate] != nullptr}}; break;
-      case Op::task: values_[value] = {std::int64_t{task_ == node.immediate}}; break;
-      case Op::extent: values_[value] = {launch_.shared->sizes[node.immediate]}; break;
-      case Op::publish: shared_word(node.immediate) = operands[0].bits; break;
-      case Op::prepared: values_[value] = {shared_word(node.immediate)}; break;
-      case Op::element:
-        values_[value] = read(node.immediate, element + operands[1].bits + operands[2].bits);
-        break;
-      case Op::fill: fill(node.immediate, element, operands[1]); break;
-      case Op::interval:
-        values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits);
-        break;
-      case Op::demand: break;
-      case Op::waits: values_[value] = Scalar{}; break;
-      case Op::input: values_[value] = read(node.immediate, element); break;
-      case Op::output:
-        if (operands[2].bits != 0) write(node.immediate, element, operands[1]);
-        break;
-      case Op::table: values_[value] = function_.buffers[node.immediate].contents.at(element); break;
-      case Op::load: values_[value] = buffers_[node.immediate].at(element); break;
-      case Op::store:
-        if (operands[2].bits != 0) buffers_[node.immediate].at(element) = operands[1];
-        break;
-      case Op::branch: {
-        const Control& control = function_.control(value);
-        set(control.results, run(operands[0].bits != 0 ? control.body : control.otherwise));
-        break;
-      }
-      case Op::loop:
-      case Op::steps: repeat(function_.control(value), operands[0].bits, operands[1].bits); break;
-      default: values_[value] = evaluate(function_, node, operands, family_);
-    }
-  }
-
-  void repeat(const Control& control, std::int64_t first, std::int64_t end) {
-    const bool is_counted = control.index != Value::none;
-    std::vector<Scalar> carried = get(control.initial);
-    for (std::int64_t i = first; carried[0].bits != 0 && (!is_counted || i < end); ++i) {
-      if (is_counted) values_[control.index] = {i};
-      set(control.parameters, carried);
-      carried = run(control.body);
-    }
-    set(control.results, carried);
-  }
-
-  static std::int64_t checked(std::int64_t element, std::int64_t size) {
-    if (element < 0 || element >= size) throw std::logic_error("an element is outside its array");
-    return element;
-  }
-
-  [[nodiscard]] abi::Count& shared_word(std::int64_t word) const {
-    return reinterpret_cast<abi::Count*>(launch_.shared)[word];
-  }
-
-  [[nodiscard]] Scalar read(std::int64_t which, std::int64_t element) const {
-    const InputInfo& info = description_.inputs.at(which);
-    const abi::Input& input = launch_.inputs[which];
-    if (input.data == nullptr) throw std::logic_error("an input is read that was not given");
-    const bool is_array = info.kind == InputInfo::Kind::array || info.is_fitted();
-    const std::int64_t size = is_array ? std::max<std::int64_t>(input.size, parts_of(info.type)) : input.size;
-    const std::int64_t at = row_ * input.stride + checked(element, size);
-    const DType type = part_type(info.type);
-    if (type == DType::f64) return Scalar::of(static_cast<const double*>(input.data)[at]);
-    if (type == DType::f32) return Scalar::of(static_cast<const float*>(input.data)[at]);
-    if (type == DType::i64) return {static_cast<const std::int64_t*>(input.data)[at]};
-    return {static_cast<const std::uint8_t*>(input.data)[at]};
-  }
-
-  [[nodiscard]] Scalar interval(std::int64_t table, double x, std::int64_t count) const {
-    std::int64_t passed = 0;
-    while (passed + 2 < count && read(table, passed + 1).real() <= x) ++passed;
-    return {passed};
-  }
-
-  static void put(void* data, DType type, std::int64_t at, Scalar value) {
-    if (type == DType::f64) {
-      static_cast<double*>(data)[at] = value.real();
-    } else if (type == DType::f32) {
-      static_cast<float*>(data)[at] = static_cast<float>(value.real());
-    } else if (type == DType::i64) {
-      static_cast<std::int64_t*>(data)[at] = value.bits;
-    } else {
-      static_cast<std::uint8_t*>(data)[at] = static_cast<std::uint8_t>(value.bits);
-    }
-  }
-
-  void fill(std::int64_t table, std::int64_t element, Scalar value) const {
-    const abi::Input& input = launch_.inputs[table];
-    put(const_cast<void*>(input.data), part_type(description_.inputs.at(table).type),
-        checked(element, input.size), value);
-  }
-
-  void write(std::int64_t which, std::int64_t element, Scalar value) const {
-    const ResultInfo& info = description_.results.at(which);
-    std::int64_t size = parts_of(info.type);
-    for (const std::int64_t extent : info.shape)
-      size *= extent < 0 ? launch_.shared->sizes[size_named_by(extent)] : extent;
-    if (void* data = launch_.results[which])
-      put(data, part_type(info.type), row_ * size + checked(element, size), value);
-  }
-
-  const Function& function_;
-  const Description& description_;
-  const abi::Launch& launch_;
-  MathsFamily family_;
-  std::int64_t row_;
-  std::optional<int> task_;
-  ValueMap<std::optional<Scalar>> values_;
-  std::vector<std::vector<std::optional<Scalar>>> buffers_;
-};
+}
 
 }  // namespace
+
+Interpreter::Interpreter(const Function& function, const Description& description, const abi::Launch& launch,
+                         MathsFamily family, std::int64_t row, std::optional<int> task)
+    : function_(function),
+      description_(description),
+      launch_(launch),
+      family_(family),
+      row_(row),
+      task_(task) {
+  for (std::size_t i = 0; i < function.nodes.size(); ++i)
+    values_.push_back(function.constant(static_cast<Value>(i)));
+  for (const Buffer& buffer : function.buffers) buffers_.emplace_back(buffer.size);
+}
+
+void Interpreter::run(std::span<const Value> nodes) {
+  work_ += std::ssize(nodes);
+  for (const Value value : nodes) execute(value);
+}
+
+Scalar Interpreter::get(Value value) const {
+  const std::optional<Scalar>& known = values_[value];
+  if (!known) throw std::logic_error("a value is used before it is defined");
+  return *known;
+}
+
+void Interpreter::assign(const Values& to, const Values& from) {
+  handed_on_.clear();
+  for (const Value value : from) handed_on_.push_back(get(value));
+  for (std::size_t i = 0; i < to.size(); ++i) values_[to[i]] = handed_on_.at(i);
+}
+
+void Interpreter::execute(Value value) {
+  const Node& node = function_[value];
+  std::array<Scalar, 3> operands{};
+  Scalar* next = operands.data();
+  for (const Value operand : node.slots) {
+    if (operand != Value::none) *next++ = get(operand);
+  }
+  if (can_evaluate(node.op)) {
+    values_[value] = evaluate(function_, node, operands, family_);
+  } else if (node.op == Op::branch) {
+    const Control& control = function_.control(value);
+    const Region& arm = operands[0].bits != 0 ? control.body : control.otherwise;
+    run(arm.nodes);
+    assign(control.results, arm.yields);
+  } else if (is_control(node.op)) {
+    repeat(function_.control(value), operands[0].bits, operands[1].bits);
+  } else {
+    access(value, operands);
+  }
+}
+
+void Interpreter::access(Value value, const std::array<Scalar, 3>& operands) {
+  const Node& node = function_[value];
+  const std::int64_t element = operands[0].bits;
+  switch (node.op) {
+    case Op::sample_index: values_[value] = {launch_.first + row_}; break;
+    case Op::seed: values_[value] = {launch_.seed}; break;
+    case Op::given: values_[value] = {std::int64_t{launch_.inputs[node.immediate].data != nullptr}}; break;
+    case Op::is_shared: values_[value] = {std::int64_t{launch_.inputs[node.immediate].stride == 0}}; break;
+    case Op::is_kept: values_[value] = {std::int64_t{launch_.results[node.immediate] != nullptr}}; break;
+    case Op::task: values_[value] = {std::int64_t{task_ == node.immediate}}; break;
+    case Op::extent: values_[value] = {launch_.shared->sizes[node.immediate]}; break;
+    case Op::publish: shared_word(node.immediate) = operands[0].bits; break;
+    case Op::prepared: values_[value] = {shared_word(node.immediate)}; break;
+    case Op::element:
+      values_[value] = read(node.immediate, element + operands[1].bits + operands[2].bits);
+      break;
+    case Op::fill: fill(node.immediate, element, operands[1]); break;
+    case Op::interval: values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits); break;
+    case Op::note:
+    case Op::demand: break;
+    case Op::waits: values_[value] = Scalar{}; break;
+    case Op::input: values_[value] = read(node.immediate, element); break;
+    case Op::output:
+      if (operands[2].bits != 0) write(node.immediate, element, operands[1]);
+      break;
+    case Op::table: values_[value] = function_.buffers[node.immediate].contents.at(element); break;
+    case Op::load: values_[value] = buffers_[node.immediate].at(element); break;
+    case Op::store:
+      if (operands[2].bits != 0) buffers_[node.immediate].at(element) = operands[1];
+      break;
+    default: throw std::logic_error("an operation is left that has no meaning of its own");
+  }
+}
+
+void Interpreter::repeat(const Control& control, std::int64_t first, std::int64_t end) {
+  const bool is_counted = control.index != Value::none;
+  assign(control.parameters, control.initial);
+  for (std::int64_t i = first; get(control.parameters[0]).bits != 0 && (!is_counted || i < end); ++i) {
+    if (is_counted) values_[control.index] = {i};
+    run(control.body.nodes);
+    assign(control.parameters, control.body.yields);
+  }
+  assign(control.results, control.parameters);
+}
+
+abi::Count& Interpreter::shared_word(std::int64_t word) const {
+  return reinterpret_cast<abi::Count*>(launch_.shared)[word];
+}
+
+Scalar Interpreter::read(std::int64_t which, std::int64_t element) const {
+  const InputInfo& info = description_.inputs.at(which);
+  const abi::Input& input = launch_.inputs[which];
+  if (input.data == nullptr) throw std::logic_error("an input is read that was not given");
+  const bool is_array = info.kind == InputInfo::Kind::array || info.is_fitted();
+  const std::int64_t size = is_array ? std::max<std::int64_t>(input.size, parts_of(info.type)) : input.size;
+  const std::int64_t at = row_ * input.stride + checked(element, size);
+  const DType type = part_type(info.type);
+  if (type == DType::f64) return Scalar::of(static_cast<const double*>(input.data)[at]);
+  if (type == DType::f32) return Scalar::of(static_cast<const float*>(input.data)[at]);
+  if (type == DType::i64) return {static_cast<const std::int64_t*>(input.data)[at]};
+  return {static_cast<const std::uint8_t*>(input.data)[at]};
+}
+
+Scalar Interpreter::interval(std::int64_t table, double x, std::int64_t count) const {
+  std::int64_t passed = 0;
+  for (std::int64_t most = count - 2; passed < most;) {
+    const std::int64_t middle = passed + (most - passed + 1) / 2;
+    if (read(table, middle).real() <= x) {
+      passed = middle;
+    } else {
+      most = middle - 1;
+    }
+  }
+  return {passed};
+}
+
+void Interpreter::fill(std::int64_t table, std::int64_t element, Scalar value) const {
+  const abi::Input& input = launch_.inputs[table];
+  put(const_cast<void*>(input.data), part_type(description_.inputs.at(table).type),
+      checked(element, input.size), value);
+}
+
+void Interpreter::write(std::int64_t which, std::int64_t element, Scalar value) const {
+  const ResultInfo& info = description_.results.at(which);
+  std::int64_t size = parts_of(info.type);
+  for (const std::int64_t extent : info.shape)
+    size *= extent < 0 ? launch_.shared->sizes[size_named_by(extent)] : extent;
+  if (void* data = launch_.results[which])
+    put(data, part_type(info.type), row_ * size + checked(element, size), value);
+}
 
 void interpret(const Function& function, const Description& description, const abi::Launch& launch,
                MathsFamily family) {
   for (std::int64_t row = 0; row < launch.samples; ++row)
-    Interpreter(function, description, launch, family, row).run(function.body);
+    Interpreter(function, description, launch, family, row).run(function.body.nodes);
 }
 
 void interpret_task(const Function& function, const Description& description, const abi::Launch& launch,
                     MathsFamily family, int task) {
   for (const Phases::Task& one : Phases(function).tasks) {
-    if (one.number == task) Interpreter(function, description, launch, family, 0, task).run(one.region);
+    if (one.number == task) Interpreter(function, description, launch, family, 0, task).run(one.region.nodes);
   }
 }
 

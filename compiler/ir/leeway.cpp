@@ -54,6 +54,7 @@ Leeway Leeways::through(const Edge& edge, Value user) const {
   if (edge.kind != Edge::Kind::operand) return own;
   const Node& node = function_[user];
   switch (node.op) {
+    case Op::note:
     case Op::isolate:
     case Op::fma: return Leeway::any;
     case Op::estimate: return Leeway::relative;

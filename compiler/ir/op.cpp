@@ -82,6 +82,7 @@ OpInfo info(Op op) {
     case Op::outcome: return {.name = "outcome"};
     case Op::event_function: return {.name = "event_function"};
     case Op::demand: return {.name = "demand", .is_pure = false};
+    case Op::note: return {.name = "note", .is_pure = false};
     case Op::branch: return {.name = "branch", .is_pure = false};
     case Op::loop: return {.name = "loop", .is_pure = false};
     case Op::steps: return {.name = "steps", .is_pure = false};

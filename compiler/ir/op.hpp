@@ -98,6 +98,7 @@ enum class Op : std::uint8_t {
   outcome,         ///< (discontinuity): the outcome to work with, frozen or not
   event_function,  ///< (discontinuity, value, is_crossed): the value is positive while the outcome holds
   demand,          ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
+  note,            ///< (position, value) does nothing, but a replay sees it, under the heading `immediate`
 
   branch,     ///< (condition), with the `Control` numbered `immediate`
   loop,       ///< (first, end), likewise
@@ -121,7 +122,7 @@ struct OpInfo {
 
 /// Whether it matters though nothing uses its value.
 constexpr bool has_effect(Op op) {
-  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::demand;
+  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::demand || op == Op::note;
 }
 constexpr bool is_control(Op op) { return op == Op::branch || op == Op::loop || op == Op::steps; }
 

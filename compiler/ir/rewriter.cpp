@@ -8,7 +8,7 @@ Rewriter::Rewriter(const Function& function)
     : source(function),
       flow(source),
       uses(flow.count_uses()),
-      own_builder(std::make_unique<Builder>()),
+      own_builder(std::make_unique<Builder>(source.origins.size() > 0)),
       build(*own_builder),
       translated_(source.map(Value::none)) {}
 
@@ -73,6 +73,19 @@ void Rewriter::copy_nodes(const Region& region) {
 
 void Rewriter::copy_node(Value old) {
   if (uses[old] == 0) return;
+  if (source.origins.size() == 0) return copy_live_node(old);
+  Origin origin = source.origins[old];
+  for (Value& operand : origin.operands) {
+    if (operand == Value::none) continue;
+    const bool is_from_outside = !own_builder && uses[operand] > 0;
+    operand = is_from_outside || source.constant(operand) ? translate(operand) : translated_[operand];
+  }
+  std::swap(build.origin, origin);
+  copy_live_node(old);
+  build.origin = std::move(origin);
+}
+
+void Rewriter::copy_live_node(Value old) {
   Node node = source[old];
   if (is_control(node.op)) {
     const Values results = node.op == Op::branch ? rewrite_branch(old) : rewrite_loop(old);

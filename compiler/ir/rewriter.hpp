@@ -55,6 +55,8 @@ class Rewriter {
   Builder& build;
 
  private:
+  void copy_live_node(Value old);
+
   ValueMap<Value> translated_;
   std::unordered_map<BufferId, BufferId> buffers_;
 };

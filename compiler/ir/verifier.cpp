@@ -44,6 +44,7 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::task: return with({}, own == boolean);
     case Op::publish: return with({i64}, own == none);
     case Op::element: return with({i64, i64, i64}, is_scalar(own));
+    case Op::note:
     case Op::fill: return with({i64, given(1)}, own == none);
     case Op::interval: return with({given(0), i64}, own == i64 && is_real(given(0)));
     case Op::input: return with({i64}, is_scalar(own));

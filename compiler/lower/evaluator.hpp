@@ -55,7 +55,7 @@ class Evaluator {
   void allow_jumps();
   void execute(std::span<const dsl::Stmt> block);
   /// Makes the loop's turns the sample's steps.
-  void schedule(const dsl::While& loop);
+  void schedule(const dsl::While& loop, const Flow::Action& after_turn);
 
   Flow flow;
   Tensors tensors;
@@ -108,6 +108,7 @@ class Evaluator {
   Tensor evaluate_call(const dsl::Call& node, const dsl::Expr& expr, const std::vector<Tensor>& arguments);
   Tensor decide(const dsl::Apply& node, const dsl::Expr& expr);
   Value combine(dsl::Operation operation, Value total, Value term, dsl::Span span) {
+    const Probes::Scope at = lowering_.probes.at_term(span, total, term);
     return arithmetic.apply(operation, {total, term}, span);
   }
   void iterate(const dsl::Iteration& iteration, bool unroll, const std::function<void(Value)>& turn,

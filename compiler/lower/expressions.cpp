@@ -62,6 +62,7 @@ Elements Evaluator::fused_apply(const dsl::Apply& node, const Expr& expr) {
                             [&](std::size_t which) { return operands[which](position); });
     Values scalars;
     for (const Elements& operand : operands) scalars.push_back(operand(position));
+    const Probes::Scope at = lowering_.probes.at(expr, node.operands, scalars, position);
     return arithmetic.apply(node.operation, scalars, expr.span, node.function);
   };
 }
@@ -94,8 +95,11 @@ Elements Evaluator::locate(const Shape& shape, const std::vector<dsl::Subscript>
     const Value fits =
         build_(Op::bit_and, not_below,
                build_(Op::less_equal, start, build_.integer(shape[axis] - subscripts[axis].length)));
-    if (span)
+    if (span) {
+      const Probes::Scope at = lowering_.probes.at_subscript(*span, subscripts[axis], start, Value::none,
+                                                             build_.integer(shape[axis]));
       flow.raise(build_(Op::logical_not, fits), Status::invalid, {*span, "this index is outside its array"});
+    }
     corner = build_(Op::multiply, corner, build_.integer(shape[axis]));
     corner = build_(Op::add, corner, build_.select(fits, start, build_.integer(0)));
   }
@@ -128,6 +132,7 @@ void Evaluator::iterate(const dsl::Iteration& iteration, bool unroll, const std:
   const auto indexed_turn = [&](Value index) {
     bound_[iteration.index] =
         tensors.scalar(build_.label(index, {iteration.index->name, iteration.index->span}));
+    const Probes::Scope in_loop = lowering_.probes.in_loop(*iteration.index, index);
     turn(build_(Op::subtract, index, first));
     if (!may_be_long) return;
     const Value goes_on = build_(Op::bit_and, flow[*go], flow.is_sound());
@@ -170,6 +175,7 @@ Tensor Evaluator::evaluate_named_now(const dsl::Variable& variable) {
 
 Tensor Evaluator::decide(const dsl::Apply& node, const Expr& expr) {
   const Value condition = scalar(*node.operands[0]);
+  const Probes::Scope at = lowering_.probes.at(expr, node.operands, {&condition, 1});
   const Flow::Frame frame(flow);
   const Place result = tensors.allocate(type_of(expr), expr.type.shape);
   const auto take = [&](bool holds) {
@@ -311,13 +317,17 @@ Tensor Evaluator::evaluate_node(const dsl::Call& node, const Expr& expr) {
 
 Tensor Evaluator::evaluate_call(const dsl::Call& node, const Expr& expr,
                                 const std::vector<Tensor>& arguments) {
-  if (node.mapped == 0) return call(*node.function, arguments);
+  const auto call_with = [&](const std::vector<Tensor>& given) {
+    const Probes::Scope in_call = lowering_.probes.in_call(expr, node, given);
+    return call(*node.function, given);
+  };
+  if (node.mapped == 0) return call_with(arguments);
   if (!expr.type.is_sized()) return view_of_call(node, expr, arguments);
   return tensors.generate(type_of(expr), expr.type.shape, [&](Value position) {
     std::vector<Tensor> scalars = arguments;
     for (Tensor& argument : std::span(scalars).first(node.mapped))
       argument = tensors.scalar(tensors.read(argument, position));
-    return tensors.read(call(*node.function, scalars));
+    return tensors.read(call_with(scalars));
   });
 }
 

@@ -104,7 +104,10 @@ void Flow::steps(Slot go, const Action& step) {
 
 void Flow::raise(Value condition, Status status, FaultSites::Site site) {
   if (condition == build.boolean(false)) return;
-  inherit(build.select(condition, build.integer(sites_.add(status, site)), build.integer(0)));
+  const ir::Origin::Part outer = std::exchange(build.origin.part, ir::Origin::Part::fault);
+  const Value fault = build.select(condition, build.integer(sites_.add(status, site)), build.integer(0));
+  build.origin.part = outer;
+  inherit(fault);
 }
 
 void Flow::inherit(Value fault) {

@@ -7,9 +7,9 @@ namespace {
 
 class KernelLowering {
  public:
-  KernelLowering(const dsl::Kernel& kernel, Precision precision)
+  KernelLowering(const dsl::Kernel& kernel, const CompileOptions& options)
       : kernel_(kernel),
-        lowering_(kernel, precision),
+        lowering_(kernel, options.precision, options.variant.is_for_replay),
         build_(lowering_.build),
         evaluator_(lowering_, inputs_, {kernel.drawing_names.begin(), kernel.drawing_names.end()}),
         interface_(kernel, lowering_, evaluator_.flow) {
@@ -27,7 +27,7 @@ class KernelLowering {
       if (declaration != nullptr && declaration->variable->role == dsl::Variable::Role::param) {
         read_param(*declaration->variable);
       } else if (loop != nullptr && !std::exchange(has_steps, true)) {
-        evaluator_.schedule(*loop);
+        evaluator_.schedule(*loop, [&] { note_vars_before(statement); });
       } else {
         evaluator_.execute({&statement, 1});
       }
@@ -55,6 +55,19 @@ class KernelLowering {
     inputs_.values[&param] = value;
   }
 
+  void note_vars_before(const dsl::Stmt& loop) {
+    SourceMap* map = lowering_.probes.map();
+    if (map == nullptr) return;
+    std::vector<Tensor> values;
+    for (const dsl::Stmt& statement : std::span(kernel_.body.data(), &loop)) {
+      const auto* declaration = std::get_if<dsl::Declare>(&statement.node);
+      if (declaration == nullptr || declaration->variable->role != dsl::Variable::Role::assigned) continue;
+      map->vars.push_back(declaration->variable);
+      values.push_back(evaluator_.value_of(*declaration->variable));
+    }
+    lowering_.probes.note(Note::vars, evaluator_.tensors, values);
+  }
+
   void write_results() {
     std::vector<Tensor> values;
     for (const dsl::Variable* output : kernel_.outputs)
@@ -79,7 +92,7 @@ class KernelLowering {
 
 SampleProgram lower_kernel(const dsl::Kernel& kernel, const CompileOptions& options,
                            dsl::Diagnostics& diagnostics) {
-  return KernelLowering(kernel, options.precision).run(diagnostics);
+  return KernelLowering(kernel, options).run(diagnostics);
 }
 
 }  // namespace kernelc::lower

@@ -20,10 +20,12 @@ DType storage_of(ir::Type type) {
   return DType::boolean;
 }
 
-Lowering::Lowering(const dsl::Unit& unit, Precision precision)
+Lowering::Lowering(const dsl::Unit& unit, Precision precision, bool is_for_replay)
     : real(precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64),
       description{.name = unit.name, .precision = precision},
-      while_iterations(build.integer(default_max_steps)) {}
+      build(is_for_replay),
+      while_iterations(build.integer(default_max_steps)),
+      probes(build, is_for_replay ? &unit : nullptr) {}
 
 ir::Type Lowering::type_of(dsl::Kind kind) const {
   if (kind >= dsl::Kind::real) return kind == dsl::Kind::real ? real : complex_of(real);
@@ -64,7 +66,7 @@ std::int64_t Lowering::add_input(InputInfo info, ir::Type type) {
 
 SampleProgram Lowering::finish(dsl::Diagnostics& diagnostics) {
   for (dsl::Diagnostic& error : errors) diagnostics.report(std::move(error));
-  return {std::move(description), build.finish()};
+  return {std::move(description), build.finish(), probes.finish(sites)};
 }
 
 }  // namespace kernelc::lower

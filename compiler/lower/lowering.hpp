@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "compiler/lower/discontinuities.hpp"
+#include "compiler/lower/probes.hpp"
 #include "compiler/lower/tensor.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
@@ -15,7 +16,7 @@ struct Lowering {
   /// A `while` that takes this many turns fails its sample, where it would otherwise hang the run.
   static constexpr std::int64_t default_max_steps = 1'000'000;
 
-  Lowering(const dsl::Unit& unit, Precision precision);
+  Lowering(const dsl::Unit& unit, Precision precision, bool is_for_replay = false);
 
   [[nodiscard]] ir::Type type_of(dsl::Kind kind) const;
   Value constant(dsl::Kind kind, const dsl::Number& number);
@@ -40,6 +41,7 @@ struct Lowering {
   std::int64_t most_copies = 64;
   Discontinuities discontinuities{build};
   FaultSites sites;
+  Probes probes;
   Spills spills;
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// For each result of `Operation::unless_squared`, its cheaper form.

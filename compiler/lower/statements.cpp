@@ -28,6 +28,7 @@ void Evaluator::apart(dsl::Span span, const Flow::Action& action) {
   flow.inherit(flow.deferring_fault([&] { turns = flow.deferring_iterations(action); }));
   if (turns == build_.integer(0)) return;
   flow.add_iterations(turns);
+  const Probes::Scope at = lowering_.probes.at_limit(span, Value::none, lowering_.while_iterations);
   flow.raise(build_(Op::less, lowering_.while_iterations, flow.iterations()), Status::max_steps,
              {span, "this does not end"});
 }
@@ -151,8 +152,9 @@ void Evaluator::execute_node(const dsl::For& node) {
 
 void Evaluator::execute_node(const dsl::While& node) {
   with_jumps(node.body, [&](Flow::Slot go) {
+    Value holds = Value::none;
     const auto turn = [&](Value) {
-      const Value holds = scalar(*node.condition);
+      holds = scalar(*node.condition);
       const auto count_and_run = [&] {
         if (lowering_.description.is_kernel) flow.add_iterations(build_.integer(1));
         execute_turn(node.body);
@@ -163,16 +165,20 @@ void Evaluator::execute_node(const dsl::While& node) {
     apart(node.condition->span, [&] {
       // One more, for the test that ends it.
       flow.repeat(build_.integer(-1), lowering_.while_iterations, false, turn, go);
+      const Probes::Scope at =
+          lowering_.probes.at_limit(node.condition->span, holds, lowering_.while_iterations);
       flow.raise(flow[go], Status::max_steps, {node.condition->span, "this loop does not end"});
     });
   });
 }
 
-void Evaluator::schedule(const dsl::While& loop) {
+void Evaluator::schedule(const dsl::While& loop, const Flow::Action& after_turn) {
   with_jumps(loop.body, [&](Flow::Slot go) {
     const auto test = [&] {
       const Value holds = scalar(*loop.condition);
       const Value is_spent = build_(Op::less_equal, lowering_.while_iterations, flow.iterations());
+      const Probes::Scope at =
+          lowering_.probes.at_limit(loop.condition->span, holds, lowering_.while_iterations);
       flow.raise(build_(Op::bit_and, holds, is_spent), Status::max_steps,
                  {loop.condition->span, "this loop does not end"});
       flow[go] = build_(Op::bit_and, holds, flow.is_sound());
@@ -183,6 +189,7 @@ void Evaluator::schedule(const dsl::While& loop) {
       flow.take_fault();
       flow.add_iterations(build_.integer(1));
       execute_turn(loop.body);
+      after_turn();
       flow.branch(flow[go], test);
     });
   });

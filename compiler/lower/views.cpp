@@ -154,6 +154,7 @@ Values Evaluator::common_extents(std::span<const Tensor> operands, dsl::Span spa
     if (!operand.view) continue;
     if (extents.empty()) extents = operand.view->extents;
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      const Probes::Scope at = lowering_.probes.at_lengths(span, extents[axis], operand.view->extents[axis]);
       flow.raise(build_(Op::not_equal, extents[axis], operand.view->extents[axis]), Status::invalid,
                  {span, "these arrays differ in size"});
     }
@@ -199,6 +200,8 @@ Tensor Evaluator::view_of_apply(const dsl::Apply& node, const dsl::Expr& expr) {
     if (lazy) return decide_element(reader, node.operation, operand);
     Values scalars;
     while (scalars.size() < operands.size()) scalars.push_back(operand(scalars.size()));
+    const Probes::Scope at =
+        lowering.probes.at(expr, node.operands, scalars, indices.size() == 1 ? indices[0] : Value::none);
     return Arithmetic(reader, lowering).apply(node.operation, scalars, expr.span, node.function);
   };
   return as_tensor(type_of(expr), expr.type.shape, std::move(view));
@@ -208,10 +211,11 @@ Tensor Evaluator::view_of_call(const dsl::Call& node, const dsl::Expr& expr,
                                const std::vector<Tensor>& arguments) {
   View view = derived_view(lowering_, node.function->name, arguments);
   view.extents = common_extents(std::span(arguments).first(node.mapped), expr.span);
-  view.element = [&lowering = lowering_, &node, arguments](Flow& reader, const Values& indices) {
+  view.element = [&lowering = lowering_, &node, &expr, arguments](Flow& reader, const Values& indices) {
     std::vector<Tensor> scalars = arguments;
     for (Tensor& argument : std::span(scalars).first(node.mapped))
       argument = {argument.type, {}, {element_of(reader, argument, indices)}};
+    const Probes::Scope in_call = lowering.probes.in_call(expr, node, scalars);
     return call_apart(lowering, reader, *node.function, scalars);
   };
   return as_tensor(type_of(expr), expr.type.shape, std::move(view));
@@ -227,14 +231,16 @@ Tensor Evaluator::view_of_index(const dsl::Index& node, const dsl::Expr& expr, c
     const Term start(build_, scalar(*subscript.start));
     Term length = start.like(static_cast<double>(subscript.length));
     Term fits = start >= 0;
+    Term end = extent;
     if (subscript.length == dsl::unknown_extent) {
-      const Term end = subscript.end != nullptr ? Term(build_, scalar(*subscript.end)) : extent;
+      if (subscript.end != nullptr) end = Term(build_, scalar(*subscript.end));
       fits = fits && start <= end;
       fits = fits && end <= extent;
       length = start == build_.integer(0) && subscript.end == nullptr ? extent : select(fits, end - start, 0);
     } else {
       fits = fits && (subscript.length == 1 ? start < extent : start <= extent - length);
     }
+    const Probes::Scope at = lowering_.probes.at_subscript(expr.span, subscript, start, end, extent);
     if (!node.is_trusted) flow.raise(!fits, Status::invalid, {expr.span, "this index is outside its array"});
     starts.push_back(start);
     if (subscript.is_slice) extents.push_back(length);

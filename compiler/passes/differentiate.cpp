@@ -66,6 +66,7 @@ class Differentiator : public Rewriter {
       return tangent_or_zero(original[0], node.immediate);
     const bool is_mark = node.op == Op::vary || node.op == Op::hold || node.op == Op::slope_from;
     const Value value = is_mark && !leaves_derivatives ? node[0] : build.add(node);
+    build.origin.part = Origin::Part::derivative;
     for (const auto& [direction, is_active] : active_) {
       if (node.op == Op::store && is_active[flow.value_of(original.immediate)]) {
         build.access(Op::store, Type::none, tangent_buffer(original.immediate, direction), node[0],

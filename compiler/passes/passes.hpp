@@ -27,7 +27,8 @@ namespace kernelc::passes {
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
 /// than a test into selects.
 [[nodiscard]] ir::Function simplify(const ir::Function& function);
-/// Copies a region that `into` has captured likewise, but keeps its branches.
+/// These keep the branches. The second copies a region that `into` has captured.
+[[nodiscard]] ir::Function simplify_arithmetic(const ir::Function& function);
 [[nodiscard]] std::unique_ptr<ir::Rewriter> make_simplifier(const ir::Function& captured, ir::Builder& into);
 
 /// Forms fused multiply-adds, and multiplies by the reciprocals of what is constant through the steps,

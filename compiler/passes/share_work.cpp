@@ -51,7 +51,7 @@ class WorkSharer : public Rewriter {
   }
 
   Value rewrite(Value /*old*/, const Node& node) override {
-    return node.op == Op::demand ? node[0] : build.add(node);
+    return node.op == Op::demand || node.op == Op::note ? node[0] : build.add(node);
   }
 
   void copy_nodes(const Region& region) override {

@@ -13,8 +13,8 @@ using namespace ir;
 
 class Simplifier : public Rewriter {
  public:
-  explicit Simplifier(const Function& function)
-      : Rewriter(function), never_negative_(find_never_negative(function)) {}
+  Simplifier(const Function& function, bool keeps_branches)
+      : Rewriter(function), keeps_branches_(keeps_branches), never_negative_(find_never_negative(function)) {}
   Simplifier(const Function& captured, Builder& into)
       : Rewriter(captured, into), never_negative_(find_never_negative(captured)) {}
 
@@ -98,8 +98,8 @@ class Simplifier : public Rewriter {
     const Control& parts = source.control(old);
     const Value condition = translate(source[old][0]);
     // Whether an input is given is the same for a whole run, so that test is always foreseen.
-    if (!own_builder || build.known(condition) || build[condition].op == Op::given || !is_cheap(parts.body) ||
-        !is_cheap(parts.otherwise)) {
+    if (keeps_branches_ || build.known(condition) || build[condition].op == Op::given ||
+        !is_cheap(parts.body) || !is_cheap(parts.otherwise)) {
       return Rewriter::rewrite_branch(old);
     }
     Values results = copy_region(parts.body, old);
@@ -109,6 +109,7 @@ class Simplifier : public Rewriter {
     return results;
   }
 
+  bool keeps_branches_ = true;
   ValueMap<bool> never_negative_;
 };
 
@@ -126,7 +127,9 @@ class WaitDropper : public Rewriter {
 
 Function drop_waits(const Function& function) { return WaitDropper(function).run(); }
 
-Function simplify(const Function& function) { return Simplifier(function).run(); }
+Function simplify(const Function& function) { return Simplifier(function, false).run(); }
+
+Function simplify_arithmetic(const Function& function) { return Simplifier(function, true).run(); }
 
 std::unique_ptr<Rewriter> make_simplifier(const Function& captured, Builder& into) {
   return std::make_unique<Simplifier>(captured, into);

@@ -7,6 +7,7 @@
 #include "compiler/solve/control/retrace.hpp"
 #include "compiler/solve/control/stiffness.hpp"
 #include "compiler/solve/events/events.hpp"
+#include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
@@ -74,6 +75,7 @@ class Integrator {
     };
     flow_.branch(rarely(is_wanted), [&] {
       flow_.branch(unless_implied(events_.are_pending()), [&] {
+        note_point(work_, *control_.t, state());
         events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
         const Point point = events_.resolve();
         stepper_->start(point.slope);
@@ -96,7 +98,9 @@ class Integrator {
     events_.set_equations();
     const Term t = *control_.t;
     const Term t_next = retrace_.begin_piece(t, events_.limit(control_.next_time()));
+    note_step(work_, t, state(), t_next);
     std::unique_ptr<Step> step = stepper_->step(t, state(), t_next);
+    work_.note(Note::solution, step->solution);
 
     const Tensor y = retrace_.state_at(t_next, step->solution);
     const Reading reading = read_end(*step, t_next, y);
@@ -142,6 +146,7 @@ class Integrator {
     const Term is_piece = retrace_.is_under_way();
     control_.record_if(counts, verdict);
     guard_.record_if(counts);
+    note_verdict(work_, counts, is_blocked, verdict.is_accepted);
 
     stiffness_.count_attempt_if(counts);
     phase_.set_if(is_blocked, Phase::blocked);

@@ -8,6 +8,7 @@
 #include "compiler/solve/control/stiffness.hpp"
 #include "compiler/solve/events/span_rounding.hpp"
 #include "compiler/solve/integrate.hpp"
+#include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
 #include "compiler/variant/kept_outputs.hpp"
 
@@ -21,9 +22,9 @@ struct NeedsLongerCode {};
 
 class ModelLowering {
  public:
-  ModelLowering(const dsl::Model& model, Precision precision, bool unrolls_more)
+  ModelLowering(const dsl::Model& model, const CompileOptions& options, bool unrolls_more)
       : model_(model),
-        lowering_(model, precision),
+        lowering_(model, options.precision, options.variant.is_for_replay),
         build_(lowering_.build),
         flow_(build_, lowering_.sites),
         tensors_(flow_, lowering_.spills),
@@ -56,7 +57,8 @@ class ModelLowering {
       throw NeedsLongerCode();
 
     Workspace work(ode, lowering_, flow_, keys);
-    work.fail_if(is_span_lost(work), Status::invalid);
+    note_problem(work);
+    work.fail_if(work.noted(Note::is_span_lost, is_span_lost(work)), Status::invalid);
     StepControl control(work, y0);
     finish(work, control, integrate(work, control, interface_, y0));
     return lowering_.finish(diagnostics);
@@ -160,6 +162,8 @@ class ModelLowering {
   void finish(Workspace& work, StepControl& control, const Outcome& outcome) {
     flow_.take_fault();
     const Term t = *control.t;
+    note_point(work, t, outcome.y, work.ode.vars);
+    work.noted(Note::attempts, *control.attempts);
     lower::Environment end = work.ode.at(t, outcome.y);
     end.values.insert(outcome.observed.begin(), outcome.observed.end());
     for (const dsl::Variable* variable : model_.states_and_vars)
@@ -209,9 +213,9 @@ class ModelLowering {
 SampleProgram lower_model(const dsl::Model& model, const CompileOptions& options,
                           dsl::Diagnostics& diagnostics) {
   try {
-    return ModelLowering(model, options.precision, false).run(diagnostics);
+    return ModelLowering(model, options, false).run(diagnostics);
   } catch (const NeedsLongerCode&) {
-    return ModelLowering(model, options.precision, true).run(diagnostics);
+    return ModelLowering(model, options, true).run(diagnostics);
   }
 }
 

@@ -8,6 +8,7 @@
 namespace kernelc::solve {
 
 using ir::Term;
+using lower::Note;
 
 /// A scalar that a sample carries from one step to the next.
 class Cell {
@@ -76,6 +77,13 @@ struct Workspace {
   void fail_on(Value fault) { fail_on(fault, truth(true)); }
   void fail_on(Value fault, Term condition);
   [[nodiscard]] Term is_sound() const { return (*failure).is(0); }
+
+  /// These show a value to a replay, and otherwise lower nothing.
+  Term noted(Note note, Term value, std::int64_t position = 0) const {
+    lowering.probes.note(note, position, value);
+    return value;
+  }
+  void note(Note note, const Tensor& vector) { lowering.probes.note(note, tensors, {&vector, 1}); }
 
   void repeat_while(const Cell& goes_on, const lower::Flow::Action& body) {
     flow.repeat(

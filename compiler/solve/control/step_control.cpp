@@ -31,6 +31,7 @@ StepControl::StepControl(Workspace& work, const Tensor& y0)
   work.fail_if(!is_finite(work.t1 - work.t0) || !work.poison(y0).is(0), Status::non_finite);
 
   first_slope = work.ode.derivative(work.t0, y0);
+  work.note(Note::slope, first_slope);
   work.lowering.refuse_certain(work.flow.fault());
   const Term moves = !work.t0.is(work.t1);
   work.fail_if(moves, work.take_fault());
@@ -136,10 +137,15 @@ Term StepControl::largest_error(Step& step, const Tensor& y) {
   std::vector<Tensor> vectors = {y, step.solution};
   std::ranges::move(step.errors(), std::back_inserter(vectors));
   const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
-    return error_norm(std::span(all).subspan(2), all[0], all[1], tolerances.for_norm(direction));
+    const Tensor atol = tolerances.for_norm(direction);
+    const Term size = error_norm(std::span(all).subspan(2), all[0], all[1], atol);
+    if (direction) return size;
+    work_.note(Note::errors, all[2]);
+    work_.note(Note::absolute_tolerances, atol);
+    return work_.noted(Note::error_of_states, size);
   };
   const Term largest = largest_with_derivatives(work_, vectors, norm);
-  return work_.term(work_.build.label(largest.with(Op::estimate), {"error"}));
+  return work_.noted(Note::error, work_.term(work_.build.label(largest.with(Op::estimate), {"error"})));
 }
 
 // Gives a limit on the next step.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/solve/events/equalities.hpp"
+#include "compiler/solve/notes.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -218,6 +219,7 @@ bool Actions::run(const dsl::Action& action, Term t, Value index) {
     for (std::size_t i = 0; i < vars_.size(); ++i) work_.assign(vars_[i], evaluator.value_of(*model.vars[i]));
     has_stopped_.set(evaluator.flow[*evaluator.has_stopped]);
   });
+  note_action(work_, action, t, state_, vars_);
   return y.stored || evaluator.tensors.contents(state).elements != y.elements;
 }
 

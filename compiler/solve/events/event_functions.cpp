@@ -145,9 +145,10 @@ Term EventFunctions::piles_up(const Root& root, Term end) const {
   Term is_smothered = work_.truth(false);
   for (std::size_t i = 0; i < carried_.size(); ++i) {
     const EventValue& last = root.values[i];
-    is_smothered =
-        is_smothered || (is_of_equality(i) ? is_bouncing(i) && last.is_crossed
-                                           : !last.is_crossed && last.rate > *carried_[i].tolerated_rate);
+    const Term own = is_of_equality(i) ? is_bouncing(i) && last.is_crossed
+                                       : !last.is_crossed && last.rate > *carried_[i].tolerated_rate;
+    is_smothered = is_smothered || work_.noted(Note::is_smothered, own, static_cast<std::int64_t>(i));
+    work_.noted(Note::is_crossed, last.is_crossed, static_cast<std::int64_t>(i));
   }
   return is_smothered || (root.is_found && *crowded_roots_ > most_crowded);
 }
@@ -216,7 +217,7 @@ EventFunctions::Landing EventFunctions::search(const Interpolant& path,
   const Term start = work_.progress(path.t0);
   const Term end = work_.progress(path.t1);
   const Root root = find_first_root(work_, start, evaluate(start), end, evaluate);
-  const Term fails = piles_up(root, end);
+  const Term fails = work_.noted(Note::piles_up, piles_up(root, end));
   work_.fail_if(fails, Status::too_many_events);
   return {select(fails, path.t0, path.time_at(root.at)), root.is_found || fails,
           select(fails, start.like(0), lag_of(root, path))};

@@ -16,7 +16,9 @@ void Stepper::start(const Tensor& slope) {
 std::unique_ptr<Step> Stepper::step(Term t, const Tensor& y, Term t_next) {
   work.build.label(t, {"t"});
   work.build.label(t_next - t, {"step"});
-  return step_from({t, y, slope_ ? work.tensors.freeze(*slope_) : work.ode.derivative(t, y)}, t_next);
+  const Tensor slope = slope_ ? work.tensors.freeze(*slope_) : work.ode.derivative(t, y);
+  work.note(Note::slope, slope);
+  return step_from({t, y, slope}, t_next);
 }
 
 std::unique_ptr<Stepper> make_stepper(Workspace& work, bool reads_ends) {
