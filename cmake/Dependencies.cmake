@@ -10,6 +10,13 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
+# It has no file for pkg-config.
+find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(KERNELC_LIBCSV csv REQUIRED)
+add_library(kernelc_libcsv INTERFACE)
+target_include_directories(kernelc_libcsv SYSTEM INTERFACE ${LIBCSV_INCLUDE_DIR})
+target_link_libraries(kernelc_libcsv INTERFACE ${KERNELC_LIBCSV})
+
 # GNU's libgomp hangs in a forked child, so LLVM's libomp is linked whatever the compiler. It serves g++ too.
 find_library(KERNELC_LIBOMP NAMES libomp.so.5 omp REQUIRED)
 add_library(kernelc_openmp INTERFACE)

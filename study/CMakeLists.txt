@@ -2,7 +2,7 @@ kernelc_list_sources(sources EXCEPT mpi/component.cpp)
 add_library(kernelc_study STATIC ${sources})
 target_link_libraries(kernelc_study
   PUBLIC kernelc_runtime nlohmann_json::nlohmann_json PkgConfig::xxhash
-  PRIVATE kernelc_parallel PkgConfig::libzip Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE kernelc_parallel PkgConfig::libzip kernelc_libcsv Threads::Threads ${CMAKE_DL_LIBS})
 # From its headers alone, to spare each start another shared library.
 target_include_directories(kernelc_study SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 

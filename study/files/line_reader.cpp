@@ -1,11 +1,8 @@
 #include "study/files/line_reader.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <bit>
-#include <cerrno>
 
 #include "support/error.hpp"
 
@@ -13,12 +10,7 @@ namespace kernelc::study {
 
 LineReader::LineReader(std::filesystem::path path) : file_(std::move(path)) {
   read_block();
-  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
-    const iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if (std::bit_cast<std::intptr_t>(decoder) == -1)
-      throw Error(fmt::format("{}: this system cannot read UTF-16; save it in UTF-8", file_.path().string()));
-    decoder_ = {decoder, iconv_close};
-  }
+  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) decoder_.emplace("UTF-16", "UTF-8");
   decode_block();
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (buffer_.starts_with(byte_order_mark)) position_ = byte_order_mark.size();
@@ -74,15 +66,10 @@ void LineReader::decode_block() {
   bool is_text = true;
   if (decoder_) {
     undecoded_ += buffer_;
-    buffer_.resize(2 * undecoded_.size());
-    char* from = undecoded_.data();
-    char* to = buffer_.data();
-    std::size_t left = undecoded_.size();
-    std::size_t room = buffer_.size();
-    iconv(decoder_.get(), &from, &left, &to, &room);
-    buffer_.resize(buffer_.size() - room);
-    undecoded_.erase(0, undecoded_.size() - left);
-    is_text = left == 0 || (errno == EINVAL && !buffer_.empty());
+    buffer_.clear();
+    const std::optional<std::size_t> used = decoder_->decode(undecoded_, buffer_);
+    undecoded_.erase(0, used.value_or(0));
+    is_text = used && (undecoded_.empty() || !buffer_.empty());
   }
   if (!is_text || buffer_.find('\0') != std::string::npos)
     throw Error(fmt::format("{}: the file is not plain text; save it as CSV in UTF-8", path().string()));

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "study/files/input_file.hpp"
+#include "study/text/decoder.hpp"
 
 namespace kernelc::study {
 
@@ -31,8 +32,8 @@ class LineReader {
   void decode_block();
 
   InputFile file_;
-  std::shared_ptr<void> decoder_;  ///< iconv's, for UTF-16
-  std::string undecoded_;          ///< the start of a character that the last block cut
+  std::optional<Decoder> decoder_;  ///< for UTF-16
+  std::string undecoded_;           ///< the start of a character that the last block cut
   std::deque<std::string> ahead_;
   std::string buffer_;
   std::size_t position_ = 0;

@@ -119,10 +119,14 @@ StoredArray NpyReader::store_as(DType type, const std::string& input) && {
   return stored;
 }
 
-Array NpyReader::read() && {
+DType NpyReader::own_type() const {
   const bool is_integer = layout_.kind == 'i' || layout_.kind == 'u';
-  return std::move(*this).read_as(is_integer ? DType::i64 : static_cast<DType>(element_of(layout_)),
-                                  "the array");
+  return is_integer ? DType::i64 : static_cast<DType>(element_of(layout_));
+}
+
+Array NpyReader::read() && {
+  const DType type = own_type();
+  return std::move(*this).read_as(type, "the array");
 }
 
 void NpyReader::fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", origin_, cause)); }

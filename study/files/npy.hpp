@@ -15,12 +15,13 @@ class NpyReader {
   explicit NpyReader(const std::filesystem::path& path);
 
   [[nodiscard]] const Shape& shape() const { return layout_.shape; }
+  /// Integers become `i64`, half precision `f32`, and extended precision `f64`.
+  [[nodiscard]] DType own_type() const;
 
   // Each of these reads to the end. A value that does not fit `type` is an error that names `input`.
 
   [[nodiscard]] Array read_as(DType type, const std::string& input) &&;
   [[nodiscard]] StoredArray store_as(DType type, const std::string& input) &&;
-  /// Integers become `i64`, half precision `f32`, and extended precision `f64`.
   [[nodiscard]] Array read() &&;
 
  private:

@@ -6,9 +6,10 @@
 
 #include "study/files/input_file.hpp"
 #include "study/files/npz_reader.hpp"
-#include "study/inputs/csv_inputs.hpp"
-#include "study/inputs/input_names.hpp"
 #include "study/results/folder_names.hpp"
+#include "study/tables/csv_inputs.hpp"
+#include "study/tables/headings.hpp"
+#include "study/text/characters.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::study {
@@ -16,27 +17,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<GivenInput> read_arrays(const fs::path& path, std::span<const std::string> names,
-                                    const std::function<NpyReader(std::size_t)>& open,
-                                    const Description& model, const Warn& warn) {
-  std::vector<GivenInput> inputs;
-  std::vector<std::string> ignored;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const InputInfo* input = model.find_input(names[i]);
-    if (input == nullptr) {
-      ignored.push_back(names[i]);
-    } else if (std::ranges::find(inputs, input, &GivenInput::info) != inputs.end()) {
-      throw Error(fmt::format("{}: two arrays give `{}`", path.string(), input->name));
-    } else {
-      inputs.push_back({input, values_for(*input, open(i)), path.string()});
-    }
-  }
-  if (inputs.empty()) refuse_file_of_no_input(model, ignored, path.string());
-  warn_of_ignored_names(model, ignored, path.string(), warn);
-  return inputs;
+Label label_of_array(const std::string& name, NpyReader array, const Cursor& cursor) {
+  if (array.shape().empty())
+    cursor.fail(fmt::format("{} is a single value, so --keep has no rows to copy", cite(name)));
+  const DType type = array.own_type();
+  Column column{name, type, without_sample_axis(array.shape())};
+  return {std::move(column), std::move(array).store_as(type, name)};
 }
 
-std::vector<GivenInput> read_folder(const fs::path& folder, const Description& model, const Warn& warn) {
+Table read_arrays(const fs::path& path, std::span<const std::string> names,
+                  const std::function<NpyReader(std::size_t)>& open, const HeadingMatcher& matcher,
+                  const Warn& warn) {
+  const Cursor cursor{.origin = path.string(), .names = names};
+  std::vector<Heading> headings;
+  for (const std::string& name : names) headings.push_back({name});
+  MatchedHeadings matched = matcher.match(headings, cursor, warn);
+  Table table{.findings = std::move(matched.findings)};
+  for (const auto& [column, input, element, reason] : matched.claims) {
+    if (!element.indices.empty() || element.part != Part::whole)
+      cursor.fail(fmt::format("{} would give only a part of `{}`; store it as one array", cite(names[column]),
+                              input->name));
+    if (std::ranges::count(table.inputs, input, &GivenInput::info) > 0)
+      cursor.fail(fmt::format("two arrays give `{}`", input->name));
+    if (matcher.levels_of(*input) != nullptr)
+      cursor.fail(fmt::format("--levels is for columns of text, but `{}` comes from an array", input->name));
+    table.inputs.push_back({input, values_for(*input, open(column)), cursor.origin});
+  }
+  for (const auto& [column, name] : matched.labels)
+    table.labels.push_back(label_of_array(name, open(column), cursor));
+  return table;
+}
+
+Table read_folder(const fs::path& folder, const HeadingMatcher& matcher, const Warn& warn) {
   if (fs::exists(folder / unfinished_record))
     throw Error(fmt::format("--in {}: the run that writes it is unfinished", folder.string()));
   std::vector<std::string> names;
@@ -44,7 +56,14 @@ std::vector<GivenInput> read_folder(const fs::path& folder, const Description& m
   if (names.empty()) throw Error(fmt::format("--in {}: the folder has no .npy file", folder.string()));
   std::ranges::sort(names);
   const auto open = [&](std::size_t i) { return NpyReader(folder / (names[i] + ".npy")); };
-  return read_arrays(folder, names, open, model, warn);
+  return read_arrays(folder, names, open, matcher, warn);
+}
+
+LineReader lines_of_table(const fs::path& path) {
+  if (is_among(path.extension().string(), {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"})) {
+    throw Error(fmt::format("{}: a workbook cannot be read; save its sheet as CSV", path.string()));
+  }
+  return LineReader(path);
 }
 
 }  // namespace
@@ -58,18 +77,20 @@ std::vector<fs::path> arrays_in_folder(const fs::path& folder) {
 }
 
 StoredArray read_table_file(const fs::path& path, const InputInfo& input) {
-  return read_csv_table(path, input);
+  return read_csv_table(lines_of_table(path), input);
 }
 
-Table read_input_file(const fs::path& path, const Description& model, const ColumnRules&, const Warn& warn) {
+Table read_input_file(const fs::path& path, const Description& model, const ColumnRules& rules,
+                      const Warn& warn) {
   if (has_extension(path, ".npy")) {
     throw Error(
         fmt::format("--in {0}: a .npy file does not name its input; use --set NAME=@{0}", path.string()));
   }
-  if (std::error_code ignored; fs::is_directory(path, ignored)) return {read_folder(path, model, warn)};
-  if (!has_extension(path, ".npz")) return {read_csv_inputs(path, model, warn)};
+  const HeadingMatcher matcher(model, rules);
+  if (std::error_code ignored; fs::is_directory(path, ignored)) return read_folder(path, matcher, warn);
+  if (!has_extension(path, ".npz")) return read_csv_inputs(lines_of_table(path), model, rules, warn);
   const NpzReader archive(path);
-  return {read_arrays(path, archive.names(), std::bind_front(&NpzReader::open, &archive), model, warn)};
+  return read_arrays(path, archive.names(), std::bind_front(&NpzReader::open, &archive), matcher, warn);
 }
 
 }  // namespace kernelc::study

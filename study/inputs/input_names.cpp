@@ -6,7 +6,6 @@
 #include <set>
 #include <vector>
 
-#include "study/text/characters.hpp"
 #include "study/text/wording.hpp"
 #include "support/error.hpp"
 #include "support/nearest_name.hpp"
@@ -33,12 +32,6 @@ std::string list_of_inputs(const Description& model) {
   return list;
 }
 
-bool is_result(const Description& model, std::string_view name) {
-  return std::ranges::any_of(model.results, [&](const ResultInfo& result) { return result.name == name; }) ||
-         std::ranges::any_of(model.inputs,
-                             [&](const InputInfo& input) { return result_name(input) == name; });
-}
-
 }  // namespace
 
 const InputInfo& require_input(const Description& model, std::string_view name, std::string_view option) {
@@ -53,28 +46,28 @@ const InputInfo& require_input(const Description& model, std::string_view name, 
                           nearest.empty() ? list_of_inputs(model) : nearest));
 }
 
-void refuse_file_of_no_input(const Description& model, std::span<const std::string> names,
-                             std::string_view file) {
+void refuse_table_of_no_input(const Description& model, std::span<const std::string> names,
+                              std::string_view file) {
   constexpr std::size_t most_named = 8;
   std::vector<std::string> cited;
   for (const std::string& name : names.first(std::min(names.size(), most_named))) cited.push_back(cite(name));
   if (names.size() > most_named) cited.emplace_back("...");
   const auto near_miss =
       std::ranges::find_if(names, [&](const std::string& name) { return !suggestion(model, name).empty(); });
-  throw Error(fmt::format("{}: the file has {}, and gives no input of `{}`{}", file,
+  throw Error(fmt::format("{}: it has {}, and gives no input of `{}`{}", file,
                           names.empty() ? "nothing" : fmt::to_string(fmt::join(cited, ", ")), model.name,
                           near_miss != names.end() ? suggestion(model, *near_miss) : list_of_inputs(model)));
 }
 
-std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading) {
-  if (const InputInfo* input = model.find_input(heading)) return {input};
-  std::vector<const InputInfo*> alike;
-  if (heading.empty() || is_result(model, heading)) return alike;
-  for (const InputInfo& input : model.inputs) {
-    if (equal_ignoring_case(heading, input.name) || equal_ignoring_case(heading, input.alias))
-      alike.push_back(&input);
+bool is_result(const Description& model, std::string_view name) {
+  // What a run adds beside a result.
+  for (const std::string_view suffix : {".end", ".count", ".times"}) {
+    if (name.ends_with(suffix) && is_result(model, name.substr(0, name.size() - suffix.size()))) return true;
   }
-  return alike;
+  return std::ranges::any_of(model.results, [&](const ResultInfo& result) { return result.name == name; }) ||
+         std::ranges::any_of(model.inputs, [&](const InputInfo& input) {
+           return input.kind == InputInfo::Kind::initial_value && result_name(input) == name;
+         });
 }
 
 void warn_of_ignored_names(const Description& model, std::span<const std::string> names,
@@ -85,6 +78,8 @@ void warn_of_ignored_names(const Description& model, std::span<const std::string
     if (!seen.insert(name).second) continue;
     if (name.empty()) {
       warn(fmt::format("{}: ignoring a column that has no name", file));
+    } else if (model.find_input(name) != nullptr) {
+      warn(fmt::format("{}: ignoring {}, since another column gives that input", file, cite(name)));
     } else if (is_result(model, name)) {
       results.push_back(cite(name));
     } else {

@@ -12,13 +12,12 @@ namespace kernelc::study {
 [[nodiscard]] const InputInfo& require_input(const Description& model, std::string_view name,
                                              std::string_view option);
 
-/// The inputs that a column's heading may mean: the one of that name, or else, unless it is a result's name,
-/// those that differ from it only in the case of their letters.
-[[nodiscard]] std::vector<const InputInfo*> inputs_headed(const Description& model, std::string_view heading);
+/// Whether a run of the model may write a column of this name.
+[[nodiscard]] bool is_result(const Description& model, std::string_view name);
 
-/// For a file none of whose `names` is an input, which would otherwise run one sample of the defaults.
-[[noreturn]] void refuse_file_of_no_input(const Description& model, std::span<const std::string> names,
-                                          std::string_view file);
+/// For a table none of whose `names` is an input, which would otherwise run one sample of the defaults.
+[[noreturn]] void refuse_table_of_no_input(const Description& model, std::span<const std::string> names,
+                                           std::string_view file);
 
 /// Warns of the names in a file that are no inputs. The model's own results share one warning, since a
 /// results file is a fair input.

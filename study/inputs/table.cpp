@@ -27,12 +27,8 @@ void ColumnFindings::check(const ColumnRules& rules, const std::set<const InputI
   }
   for (const auto& [name, levels] : rules.levels) {
     if (!levels_met.contains(name))
-      throw Error(fmt::format("--levels {0}: no table has a column of text that gives `{0}`", name));
+      throw Error(fmt::format("--levels {0}: no table has a column that gives `{0}`", name));
   }
-}
-
-Table read_columns(std::span<const GivenColumn>, const Description&, const ColumnRules&, const Warn&) {
-  throw Error("tables in memory cannot be read yet");
 }
 
 }  // namespace kernelc::study

@@ -12,8 +12,10 @@ ElementName parse_indexed_name(std::string_view text) {
   const std::size_t open = text.find('[');
   if (open == std::string_view::npos || !text.ends_with(']')) return {std::string(text), {}};
   ElementName element{std::string(trim(text.substr(0, open))), {}};
-  for (const std::string_view batch : split(text.substr(open + 1, text.size() - open - 2), ',')) {
-    const std::optional<std::int64_t> index = parse_integer(batch);
+  std::string indices(text.substr(open + 1, text.size() - open - 2));
+  replace_all(indices, "][", ",");
+  for (const std::string_view piece : split(indices, ',')) {
+    const std::optional<std::int64_t> index = parse_integer(piece);
     if (!index) return {std::string(text), {}};
     element.indices.push_back(*index);
   }

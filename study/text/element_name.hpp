@@ -11,7 +11,7 @@
 
 namespace kernelc::study {
 
-/// What a column is headed: `k`, `r[0]`, `m[0,1]`, `z.re`, `w[2].im`.
+/// What a column is headed: `k`, `r[0]`, `m[0,1]` or `m[0][1]`, `z.re`, `w[2].im`.
 struct ElementName {
   std::string array;
   std::vector<std::int64_t> indices;

@@ -7,7 +7,7 @@
 
 namespace kernelc::study {
 
-/// How much of an element a batch of text stands for. Only a complex one has `re` and `im`.
+/// How much of an element a piece of text stands for. Only a complex one has `re` and `im`.
 enum class Part { whole, re, im };
 
 /// The parts that together make an element, and get a CSV column each.

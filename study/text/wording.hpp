@@ -6,7 +6,10 @@
 
 namespace kernelc::study {
 
-/// Text from a user's file, fit for a message: in backticks, cut if long, control characters escaped.
+/// With control characters escaped, and bytes too if the text is not UTF-8.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// Text from a user's file, fit for a message: printable, in backticks, and cut if long.
 [[nodiscard]] std::string cite(std::string_view text);
 
 /// `1,000,000`

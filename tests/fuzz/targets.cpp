@@ -8,7 +8,7 @@
 #include "cli/build/manifest.hpp"
 #include "compiler/compilation.hpp"
 #include "module/archive.hpp"
-#include "study/inputs/csv_inputs.hpp"
+#include "study/inputs/input_files.hpp"
 #include "support/memory_file.hpp"
 
 namespace kernelc::fuzz {
@@ -74,12 +74,17 @@ bool try_csv(std::string_view bytes) {
   const MemoryFile file(bytes);
   const Description& model = model_with_each_kind_of_input();
   const bool has_samples = is_taken([&] {
-    for (const study::GivenInput& input :
-         study::read_csv_inputs(file.unique_path(), model, [](std::string_view) {}))
-      read_all_of(input.values);
+    const study::ColumnRules rules = {.headings = {{model.inputs[0].name, "Rate (1/s)"}},
+                                      .levels = {{model.inputs[1].name, {"0", "1", "male"}}},
+                                      .labels = {"id", "note"}};
+    const study::Table table =
+        study::read_input_file(file.unique_path(), model,
+                               bytes.size() % 4 == 0 ? rules : study::ColumnRules(), [](std::string_view) {});
+    for (const study::GivenInput& input : table.inputs) read_all_of(input.values);
+    for (const study::Label& label : table.labels) std::ignore = label.rows.load();
   });
   const InputInfo& input = model.inputs[bytes.size() % model.inputs.size()];
-  return is_taken([&] { std::ignore = study::read_csv_table(file.unique_path(), input).load(); }) ||
+  return is_taken([&] { std::ignore = study::read_table_file(file.unique_path(), input).load(); }) ||
          has_samples;
 }
 

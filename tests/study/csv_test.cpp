@@ -33,6 +33,39 @@ TEST_CASE("files as people save them give the same values") {
       "My runs,\nk,mass\n1.5,2\n3,4\n",
       "sep=;\nDate;2026\nmass;7\n\"Mass, k; and 5\" more\n\nk;mass\n1.5;2\n3;4\n",
       "k,0,mass\n1.5,9,2\n3,9,4\n",
+      "k,mass\n1.5,2,\n3,4,,\n",
+      "k;note, if any;mass\n1.5;a, b;2\n3;;4\n",
+      "k,mass,T (\xB0"
+      "C)\n1.5,2,caf\xE9\n3,4,\n",
+      // Units
+      "k (1/s),mass (kg)\n1.5,2\n3,4\n",
+      "k [1/(M s)];Mass[kg]\n1.5;2\n3;4\n",
+      "k/s^-1,mass / kg\n1.5,2\n3,4\n",
+      "k, 1/s;mass, kg\n1.5;2\n3;4\n",
+      "k,k (sd),mass\n1.5,9,2\n3,9,4\n",
+      "k,mass\nN/m,kg\n1.5,2\n3,4\n",
+      "id,k,mass\n,(per visit),-\na,1.5,2\nb,3,4\n",
+      "k,T,mass\n,K,\n1.5,300,2\n3,300,4\n",
+      "id,\"k\n(1/s)\",mass\na,1.5,2\nb,3,4\n",
+      "id,\"time\r\n(s)\",k,mass\r\na,0,1.5,2\r\nb,0,3,4\r\n",
+      "k,mass\n*,*\n1.5,2\n3,4\n",
+      "k,mass\n1/s,kg\n---,----\n1.5,2\n3,4\n",
+      // Aligned by spaces
+      "k     mass\n1.5   2\n3     4\n",
+      "Values of k\n  k (1/s)  mass (kg)\n  -------  ---------\n  1.5  2\n  3\t4\n",
+      "TABLE NO.  1\n ID          K           MASS\n  1.0000E+00  1.5000E+00  2.0000E+00\n  2.0000E+00  "
+      "3.0000E+00  4.0000E+00\n",
+      "name  k  mass\n\"first run\"  1,5  2\nsecond  3  4\n",
+      // R's write.table and write.csv2
+      "\"k\" \"mass\"\n\"1\" 1.5 2\n\"2\" 3 4\n",
+      "\"k\"\t\"mass\"\n\"a\"\t1.5\t2\n\"b\"\t3\t4\n",
+      "\"\";\"k\";\"mass\"\n\"1\";1,5;2\n\"2\";3;4\n",
+      // A header in a comment
+      "# k,mass\n1.5e+00,2.0e+00\n3.0e+00,4.0e+00\n",
+      "# k,mass\n1.5e+00 2.0e+00\n3.0e+00 4.0e+00\n",
+      "# about k\n# k mass\n# 1/s kg\n1.5 2\n3 4\n",
+      "#ID,k,mass\na,1.5,2\nb,3,4\n",
+      "# mass,k\nk,mass\n1.5,2\n#old,values\n3,4\n",
   };
   for (const std::string& file : files) {
     CAPTURE(file);
@@ -56,10 +89,31 @@ TEST_CASE("what is wrong or ambiguous is refused with its place") {
       {"k,mass\n\"1,500\",2.5\n", "column 2: `2.5` and `1,500` at line 2, column 1 differ"},
       {"k;mass\n1.500;2\n1;2,5\n", "line 3, column 2: `2,5` and `1.500` at line 2, column 1 differ"},
       {"k;mass\n1.234,5;2\n", "no thousands separators"},
+      {"k\n1\n\n3\n", "line 3: the value is missing"},
+      {"k\n\n3\n", "line 2: the value is missing"},
+      {"c,k\n#ff0000,4\nred,6\n", "line 2, column 1: this may be a comment or a row"},
+      {"k\n1\n#WERT!\n", "line 3, column 1: for `k`, `#WERT!` is not a number"},
+      {"k,mass\nNA,N/A\n3,4\n", "line 2, column 1: for `k`, `NA` is not a number; a missing value"},
+      {"id,k\nA,.\nB,4\n", "line 2, column 2: for `k`, `.` is not a number; a missing value"},
+      {"id,k\nA,\nB,4\n", "line 2, column 2: for `k`, the value is missing"},
+      {"k,mass\n1/s,5 kg\n3,4\n", "line 2, column 1"},
+      {"k,mass\n1,2\n1/s,kg\n", "line 3, column 1"},
+      {"k\n-\n3\n", "line 2, column 1"},
+      {"on\nno\nyes\n",
+       "line 2, column 1: for `on`, `no` is not a number; to read words as 0, 1, ..., list them all, as in "
+       "--levels on=no,..."},
+      {"name,value\nk,1\nmass,2\n", "with the inputs side by side"},
+      {"name,value\nk,1\n", "write the names side by side"},
+      {"k (1/s),k (1/h)\n1,2\n", "column 2: `k (1/h)` repeats what column 1 gives"},
+      {"id k mass\nrun one 1 2\n",
+       "line 2, column 4: this row has 4 cells but the first has 3; where spaces"},
+      {"# values of k\n# a b c\n1 2 3\n", "line 3: expected a header"},
+      {"id,k\n\"5\" nail,3\n\"bolt\",4\n", "line 2, column 1: text follows the closing quote"},
+      {"k\n\"1" + std::string(2000, '\n'), "the quote is not closed within 1,000 lines"},
+      {"My runs\nalpha,beta\n1,2\n", "it has `alpha`, `beta`, and gives no input of `demo`"},
+      {"k\n\xB5\n", "`\\xb5` is not a number"},
       {"k,mass\n1,2\nk,mass\n3,4\n", "line 3, column 1: for `k`, `k` is not a number"},
-      {"k,mass\nN/m,kg\n3,4\n", "line 2, column 1: for `k`, `N/m` is not a number"},
       {"mass\nk\n3\n", "line 2, column 1: for `mass`, `k` is not a number"},
-      {"mass,T,on_\n,K,on\n5,300,1\n", "line 2, column 1: for `mass`, the value is missing"},
       {"id,k,2020\na,1,5\n\nid,k,note\nc,3,u\n", "line 4, column 2: for `k`, `k` is not a number"},
       {"K,Mass,MASS\n", "column 3: `MASS` repeats what column 2 gives"},
       {"k;mass,on\n", "the separator is unclear"},
@@ -142,6 +196,7 @@ TEST_CASE_FIXTURE(InputFixture, "a heading in another case is taken only where i
 
 TEST_CASE_FIXTURE(InputFixture, "an unknown column is ignored, with the nearest name") {
   in("in.csv", "id,k,mas\nfirst,1,2\n");
+  set("mass=5");
   assemble();
   CHECK(ensemble.varying.size() == 1);
   REQUIRE(warnings.size() == 2);
@@ -168,6 +223,13 @@ TEST_CASE("a table takes the shape that its input calls for") {
   CHECK(shape_of("r", "1,2,3\n4,5,6\n") == Shape{2, 3});
   CHECK(shape_of("m", "1;2\n3;4\n") == Shape{2, 2});
   CHECK(shape_of("k", "stiffness\n1,5\n2,5\n") == Shape{2});
+  CHECK(shape_of("k", "My title\ny\n1\n2\n") == Shape{2});
+  CHECK(shape_of("k", "Title\n\ny\n1\n2\n\n") == Shape{2});
+  CHECK(shape_of("k", "Title\nk\n1/s\n1\n2\n") == Shape{2});
+  CHECK(shape_of("k", ",0\n0,1.5\n1,2.5\n") == Shape{2});
+  CHECK(shape_of("k", "\"x\"\n\"1\" 1.5\n\"2\" 2.5\n") == Shape{2});
+  for (const char* file : {"1\n\n2\n", "Flow rate\nNA\n2\n", "flow\nlots\n2\n", "k\n#DIV/0!\n2\n"})
+    check_mentions(refusal([&] { return shape_of("k", file); }), "line 2");
   check_mentions(refusal([&] { return shape_of("k", "k\nmissing\n2\n"); }), "line 2");
   for (const char* file : {"\u20131.5\n2\n", "1.O\n2\n", "NA\n2\n", "1,x,3\n4,5,6\n"}) {
     check_mentions(refusal([&] { return shape_of("k", file); }), "line 1");

@@ -90,7 +90,8 @@ TEST_CASE("columns that do not fit a kernel's inputs are refused") {
       {"k.re\n", "`k` is not complex"},
       {"z.re,z.im\n1,2i\n", "line 2, column 2: for `z`, `2i` is complex"},
       {"k,radii\n1,2\n", "column 2: `radii` is an array that all samples share"},
-      {"table[0,1]\n", "--set table=@FILE"}};
+      {"table[0,1]\n", "--set table=@FILE"},
+      {"table\n1\n", "--set table=@FILE"}};
   for (const auto& [file, message] : cases) {
     KernelInputs inputs;
     inputs.in("in.csv", file);
@@ -108,6 +109,17 @@ TEST_CASE("tables as people save them give the same array") {
                        "My table\n\nE,f1,f2\n10,-9999,0.25\n20,1,2\n",
                        "Silicon\n10,-9999,0.25\n20,1,2\n",
                        "10,0;\u22129999;0,25\n20;1;2\n",
+                       ",E,f1,f2\n0,10,-9999,0.25\n1,20,1,2\n",
+                       ",0,1,2\n0,10,-9999,0.25\n1,20,1,2\n",
+                       "\tE\tf1\tf2\na\t10\t-9999\t0.25\nb\t20\t1\t2\n",
+                       "\"\",\"E\",\"f1\",\"f2\"\n\"1\",10,-9999,0.25\n\"2\",20,1,2\n",
+                       "\"E\" \"f1\" \"f2\"\n\"1\" 10 -9999 0.25\n\"2\" 20 1 2\n",
+                       "E,f1,f2\neV,-,-\n===,===,===\n10,-9999,0.25\n20,1,2\n",
+                       "\"E\n(eV)\",f1,f2\n10,-9999,0.25\n20,1,2\n",
+                       "E, eV;f1;f2\n10;-9999;0,25\n20;1;2\n",
+                       "TABLE NO.  1\n E f1 f2\n 10 -9999 0.25\n 20 1 2\n",
+                       "My long title\nE f1 f2\n10 -9999 0,25\n20 1 2\n",
+                       "Date,2026\n10,-9999,0.25\n20,1,2\n",
                        "# E f1 f2\n1.0e+01 -9.999e+03 2.5e-01\n20 1 2\n"};
   for (const std::string& file : files) {
     CAPTURE(file);
