@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "compiler/compilation.hpp"
 #include "tests/support/models.hpp"

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <future>
 #include <numbers>
@@ -254,7 +255,7 @@ TEST_CASE("a variant is compiled once, from the source as it was read, whatever 
   CHECK(&again.description() == &first.description());
   check_values(again.run(Request().each(times_input, {1})), "twice", {2 * std::exp(-1)});
 
-  const auto saving = [&](std::optional<Names> kept) {
+  const auto saving = [&](const std::optional<Names>& kept) {
     return std::async(std::launch::async, [&, kept] { return plain.with({kept, true}); });
   };
   auto by_default = saving(std::nullopt);
