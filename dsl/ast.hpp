@@ -22,6 +22,14 @@ struct Expr;
 struct Literal {
   std::string_view text;  ///< a number, `true` or `false`
 };
+/// `x'`. `x[i]'` is kept as `x'[i]`.
+struct Slope {
+  Name state;
+};
+/// `spikes.count`
+struct Count {
+  Name record;
+};
 struct Operator {
   Operation operation;
   Name symbol;
@@ -67,7 +75,9 @@ struct Generator {
 
 struct Expr {
   Span span;
-  std::variant<Literal, Name, Operator, Comparisons, MatrixProduct, Call, Index, Range, List, Generator> node;
+  std::variant<Literal, Name, Slope, Count, Operator, Comparisons, MatrixProduct, Call, Index, Range, List,
+               Generator>
+      node;
 };
 
 struct Stmt;
@@ -80,11 +90,18 @@ struct Binding {
   std::optional<Name> type;
 };
 
+/// `when condition if guard`; the guard may be null.
+struct Trigger {
+  const Expr* condition;
+  const Expr* guard;
+};
+
 struct Declaration {
   Name keyword;  ///< `const`, `let`, `var`, `param`, `array`, `state` or `output`
   Binding binding;
-  const Expr* value;            ///< may be null
-  const Expr* times = nullptr;  ///< an output's `at`
+  const Expr* value;               ///< may be null
+  const Expr* times = nullptr;     ///< an output's `at`
+  std::optional<Trigger> trigger;  ///< an output's `when`
 };
 /// `x[i] = e`, or the equation `x[i]' = e`. `x += e` is kept as `x = x + e`.
 struct Assignment {
@@ -122,7 +139,7 @@ struct Solve {
   std::vector<Setting> settings;
 };
 struct When {
-  const Expr* condition;
+  Trigger trigger;
   Block body;
 };
 /// `at times for variable in range`; the clause may be left out.

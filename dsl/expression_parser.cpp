@@ -1,6 +1,7 @@
 #include "dsl/expression_parser.hpp"
 
 #include <array>
+#include <ranges>
 
 namespace kernelc::dsl {
 
@@ -131,13 +132,39 @@ const ast::Expr* ExpressionParser::power() {
   return binary(Operation::power, symbol, base, unary());
 }
 
-// indexed = primary {subscripts}
+// indexed = primary {subscripts | "'"}
 const ast::Expr* ExpressionParser::indexed() {
   const ast::Expr* value = primary();
-  while (tokens_.continues_with("[")) {
+  while (tokens_.continues_with("[") || tokens_.continues_with("'")) {
+    if (tokens_.peek().is("'")) {
+      value = slope_of(value);
+      continue;
+    }
     ast::Index index{value, subscripts()};
     value = make(tokens_.since(value->span), std::move(index));
   }
+  return value;
+}
+
+// Takes the mark, and moves it in front of any subscripts.
+const ast::Expr* ExpressionParser::slope_of(const ast::Expr* value) {
+  std::vector<const ast::Index*> indices;
+  const ast::Expr* base = value;
+  while (const auto* index = std::get_if<ast::Index>(&base->node)) {
+    indices.push_back(index);
+    base = index->array;
+  }
+  const auto* state = std::get_if<ast::Name>(&base->node);
+  if (state == nullptr) {
+    tokens_.fail({tokens_.peek().span, "syntax", "only the name of a state takes a `'`",
+                  std::holds_alternative<ast::Slope>(base->node)
+                      ? "for a second derivative, add a state `v` with `x' = v`, and write `v'`"
+                      : "write the derivative out, as in `x' * y + x * y'`"});
+  }
+  const Span span = value->span.to(tokens_.take().span);
+  value = make(span, ast::Slope{*state});
+  for (const ast::Index* index : std::views::reverse(indices))
+    value = make(span, ast::Index{value, index->subscripts});
   return value;
 }
 
@@ -154,7 +181,8 @@ std::vector<const ast::Expr*> ExpressionParser::subscripts() {
   return items;
 }
 
-// primary = number | 'true' | 'false' | name | name '(' arguments ')' | parenthesised | list | conditional
+// primary = number | 'true' | 'false' | name ['.count'] | name '(' arguments ')' | parenthesised | list |
+// conditional
 const ast::Expr* ExpressionParser::primary() {
   if (tokens_.peek().kind == Token::Kind::number || tokens_.at_any({"true", "false"})) {
     const ast::Name token = tokens_.take();
@@ -169,6 +197,7 @@ const ast::Expr* ExpressionParser::primary() {
     tokens_.fail_expected("a value", "a number, a name or a bracket goes here");
   }
   const ast::Name name = tokens_.take();
+  if (tokens_.continues_with(".count")) return make(name.span.to(tokens_.take().span), ast::Count{name});
   if (!tokens_.continues_with("(")) return make(name.span, name);
   ast::Call call{name, {}};
   tokens_.bracketed([&] { call.arguments.push_back(generator(expression(), false)); });

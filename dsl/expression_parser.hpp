@@ -47,6 +47,7 @@ class ExpressionParser {
   const ast::Expr* unary();
   const ast::Expr* power();
   const ast::Expr* indexed();
+  const ast::Expr* slope_of(const ast::Expr* value);
   const ast::Expr* primary();
   const ast::Expr* parenthesised();
   const ast::Expr* list();

@@ -144,6 +144,7 @@ class Lexer {
                                                                        : Token::Kind::name;
     }
     if (first.code == '"') return scan_string();
+    if (first.code == '.' && scan_count()) return Token::Kind::symbol;
     for (const std::string_view symbol : symbols) {
       if (symbol[0] != rest()[0] || !rest().starts_with(symbol)) continue;
       position_ += symbol.size();
@@ -154,6 +155,15 @@ class Lexer {
 
   void skip_name() {
     while (is_letter(peek().code) || is_digit(peek().code)) position_ += peek().bytes;
+  }
+
+  // The one place where a name follows a dot.
+  bool scan_count() {
+    ++position_;
+    skip_name();
+    if (spelling() == ".count") return true;
+    position_ = start_;
+    return false;
   }
 
   void skip_digits() {

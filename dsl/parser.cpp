@@ -92,7 +92,7 @@ class Parser {
   }
 
   // declaration = ('const' | 'let' | 'var' | 'param' | 'array' | 'state' | 'output') binding ['=' expression
-  // ['at' expression]]
+  // ['at' expression | 'when' trigger]]
   ast::Declaration declaration() {
     const bool needs_value = tokens_.at_any({"const", "let", "output"});
     ast::Declaration result{tokens_.take(), binding(declared_name("a name")), nullptr};
@@ -107,9 +107,17 @@ class Parser {
       }
       tokens_.take();
       result.times = values_.expression();
+    } else if (result.keyword.text == "output" && tokens_.continues_with("when")) {
+      tokens_.take();
+      // An `if` that starts the next line is a statement.
+      result.trigger = {values_.expression(), tokens_.continues_with("if") ? guard() : nullptr};
     }
     return result;
   }
+
+  // trigger = expression [guard]
+  // guard = 'if' expression
+  const ast::Expr* guard() { return tokens_.accept("if") ? values_.expression() : nullptr; }
 
   // Reads '{' {entry} '}'.
   template <class Read, class OnError>
@@ -151,7 +159,7 @@ class Parser {
   }
 
   // statement = declaration | assignment | if | for | 'while' expression block | 'break' | 'continue'
-  //           | 'return' expression | 'solve' settings | 'when' expression block | 'at' at | 'stop'
+  //           | 'return' expression | 'solve' settings | 'when' trigger block | 'at' at | 'stop'
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
     if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))
@@ -164,7 +172,7 @@ class Parser {
       return {keyword, ended(ast::Jump{tokens_.take().text == "break"})};
     if (tokens_.accept("return")) return {keyword, ended(ast::Return{values_.expression()})};
     if (tokens_.accept("solve")) return {keyword, ast::Solve{settings()}};
-    if (tokens_.accept("when")) return {keyword, ast::When{values_.expression(), block()}};
+    if (tokens_.accept("when")) return {keyword, ast::When{{values_.expression(), guard()}, block()}};
     if (tokens_.accept("at")) return {keyword, at_statement()};
     if (tokens_.accept("stop")) return {keyword, ended(ast::Stop{})};
     if (tokens_.at_any({"import", "fn", "tableau", "model", "kernel"})) {

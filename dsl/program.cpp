@@ -31,7 +31,45 @@ Extremes extremes_of(const Expr* value) {
                                             : Extremes{a.least - b.most, a.most - b.least};
 }
 
+struct Parts {
+  using List = std::vector<const Expr*>;
+
+  List operator()(const Constant& /*node*/) const { return {}; }
+  List operator()(const Reference& /*node*/) const { return {}; }
+  List operator()(const Draw& /*node*/) const { return {}; }
+  List operator()(const Apply& node) const { return node.operands; }
+  List operator()(const Fill& node) const { return {node.value}; }
+  List operator()(const Stack& node) const { return node.items; }
+  List operator()(const Extent& node) const { return {node.array}; }
+  List operator()(const Generate& node) const { return {node.term}; }
+  List operator()(const Reduce& node) const { return {node.array}; }
+  List operator()(const Call& node) const { return node.arguments; }
+  List operator()(const Prefilter& node) const { return {node.array}; }
+  List operator()(const Interval& node) const { return {node.x, node.knots}; }
+  List operator()(const Demand& node) const { return {node.condition, node.value}; }
+  List operator()(const Derivative& node) const { return {node.value}; }
+  List operator()(const With& node) const { return {node.value, node.body}; }
+  List operator()(const ReduceTerms& node) const {
+    return {node.iteration.first, node.iteration.end, node.filter, node.term};
+  }
+  List operator()(const Tabulate& node) const {
+    List parts = node.call.arguments;
+    parts.push_back(node.count);
+    return parts;
+  }
+  List operator()(const Index& node) const {
+    List parts = {node.array};
+    for (const Subscript& subscript : node.subscripts) {
+      parts.push_back(subscript.start);
+      if (subscript.end != nullptr) parts.push_back(subscript.end);
+    }
+    return parts;
+  }
+};
+
 }  // namespace
+
+std::vector<const Expr*> parts_of(const Expr& expr) { return std::visit(Parts(), expr.node); }
 
 bool Type::is_sized() const { return std::ranges::count(shape, unknown_extent) == 0; }
 
@@ -57,6 +95,7 @@ std::string element_name(const Variable& variable, std::int64_t element) {
 
 void Uses::include(const Uses& other) {
   solution |= other.solution;
+  slope |= other.slope;
   history |= other.history;
   derivative |= other.derivative;
   draw |= other.draw;
@@ -81,6 +120,10 @@ std::int64_t Iteration::turns(std::int64_t body_turns) const {
   const double count = extremes.most - extremes.least + 1;
   return static_cast<std::int64_t>(
       std::clamp(count * static_cast<double>(body_turns), 1.0, double{Uses::countless}));
+}
+
+bool Model::reads_slopes() const {
+  return std::ranges::any_of(states, [](const State& state) { return state.slope != nullptr; });
 }
 
 std::int64_t Model::state_size() const {

@@ -42,8 +42,9 @@ struct Type {
 struct Uses {
   static constexpr std::int64_t countless = 1'000'000'000;
 
-  bool solution = false;  ///< a state, a model's `var` or `t`
-  bool history = false;   ///< a peak, or values at given times
+  bool solution = false;  ///< a state or its slope, a model's `var` or `t`
+  bool slope = false;     ///< an `x'`
+  bool history = false;   ///< a peak, a record, or values at given times
   bool derivative = false;
   bool draw = false;       ///< a random draw
   bool open_loop = false;  ///< a `while`, or a loop that `is_open`
@@ -73,7 +74,8 @@ struct Variable {
     size,   ///< a name in the shape of an `array`
     state,  ///< or a model's `var`
     time,
-    observed,  ///< a peak of its `definition`, or that at given times
+    slope,     ///< `x'` in an expression
+    observed,  ///< a peak of its `definition`, that at given times or firings, or a count of firings
   };
 
   std::string name;
@@ -217,6 +219,9 @@ struct Expr {
   [[nodiscard]] std::optional<std::int64_t> constant_int() const;
 };
 
+/// The expressions directly inside it. A reference has none.
+[[nodiscard]] std::vector<const Expr*> parts_of(const Expr& expr);
+
 struct Stmt;
 using Block = std::vector<Stmt>;
 
@@ -274,7 +279,15 @@ struct Function {
 struct State {
   const Variable* value;
   const Variable* derivative;
-  std::vector<Span> equations;  ///< where each element gets its derivative
+  std::vector<Span> equations;      ///< where each element gets its derivative
+  const Variable* slope = nullptr;  ///< null unless an expression reads it
+};
+
+/// An output with a row for each of the first firings of a `when`.
+struct Record {
+  const Variable* output;
+  const Variable* count;
+  bool is_read = false;  ///< whether a later line reads `output`
 };
 
 /// A `when` with its condition, or an `at` with a `time` for each turn of its iteration.
@@ -283,6 +296,8 @@ struct Action {
   Iteration iteration{};
   const Expr* time = nullptr;
   Block body;
+  const Expr* guard = nullptr;   ///< a `when` fires only if this holds at the root
+  std::optional<Record> record;  ///< in place of a body
 };
 
 /// An output that is taken at given times: a scalar or a vector.
@@ -350,11 +365,12 @@ struct Model : Unit {
   std::vector<Action> actions;
   std::vector<Saved> saved;
   std::vector<Peak> peaks;
-  /// Assigns each element of each derivative exactly once.
+  /// Assigns each element of each derivative exactly once, and before any statement that reads its slope.
   Block equations;
   SolveKeys solve;
 
   [[nodiscard]] std::int64_t state_size() const;
+  [[nodiscard]] bool reads_slopes() const;
 };
 
 struct Program {

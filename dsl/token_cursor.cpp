@@ -45,8 +45,8 @@ void TokenCursor::expect_statement_end() {
     fail_expected("the end of the statement", std::move(hint));
   };
   if (peek().is("if")) unexpected("a conditional value is written `if c then a else b`");
-  if (peek().is("'"))
-    unexpected("a derivative is not a value; name the right-hand side with `let`, and use that");
+  if (peek().is("when"))
+    unexpected("a value is recorded on a line of its own, as in `output hits[10] = t when x < 0`");
   if (peek().is(",")) unexpected("declare one name at a time; statements on one line are separated by `;`");
   unexpected("is an operator missing? Statements on one line are separated by `;`");
 }

@@ -215,6 +215,7 @@ Tensor Evaluator::value_of(const dsl::Variable& variable) {
       if (has_stopped) return tensors.contents(places_.at(&variable));
       break;
     case time:
+    case slope:
     case observed: break;
   }
   return environment_.values.at(&variable);

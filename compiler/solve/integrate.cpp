@@ -25,7 +25,8 @@ class Integrator {
         state_(work.carry(y0)),
         phase_(work),
         stepper_(make_stepper(work, has_events_)),
-        events_(work, control, state_, phase_),
+        records_(work, interface),
+        events_(work, control, state_, phase_, records_),
         saved_(work, interface),
         peaks_(work, y0),
         guard_(work, control),
@@ -209,6 +210,7 @@ class Integrator {
   Outcome finish() {
     events_.finish();
     Outcome outcome{state(), events_.has_stopped(), {}};
+    records_.finish(outcome.observed);
     saved_.finish(outcome.observed);
     peaks_.finish(outcome.observed);
     if (!has_derivatives(work_) || has_events_) return outcome;
@@ -247,6 +249,7 @@ class Integrator {
   Place state_;
   PhaseCell phase_;
   std::unique_ptr<Stepper> stepper_;
+  Records records_;
   Events events_;
   SavedValues saved_;
   Peaks peaks_;

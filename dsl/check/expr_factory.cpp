@@ -127,7 +127,9 @@ const Expr* ExprFactory::reference(const Variable* variable) {
   using enum Variable::Role;
   return make(variable->span, variable->type, Reference{variable},
               {variable->role == named || variable->role == observed ? variable->definition : nullptr},
-              {.solution = variable->role >= state, .history = variable->role == observed});
+              {.solution = variable->role >= state,
+               .slope = variable->role == slope,
+               .history = variable->role == observed});
 }
 
 const Expr* ExprFactory::named(ast::Name name, const Expr* value) {

@@ -3,46 +3,17 @@
 #include <cmath>
 
 #include "compiler/solve/events/equalities.hpp"
+#include "compiler/solve/events/interventions.hpp"
 #include "compiler/solve/notes.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
-namespace {
 
-bool is_read_by_equations(const Ode& ode, const dsl::Variable& variable) {
-  const std::vector<const dsl::Variable*>& vars = ode.model().vars;
-  const auto var = std::ranges::find(vars, &variable);
-  if (var == vars.end()) return variable.role == dsl::Variable::Role::state;
-  const lower::Routine& equations = ode.equations();
-  const ir::Dataflow flow(equations.function());
-  const ir::ValueMap<bool> reads =
-      flow.dependents([&](Value value) { return equations.reads_argument(value, 2 + (var - vars.begin())); });
-  const Tensor& slope = equations.result(0);
-  return slope.stored
-             ? reads[flow.value_of(slope.stored->buffer)]
-             : std::ranges::any_of(slope.elements, [&](Value element) -> bool { return reads[element]; });
-}
-
-/// Whether it may stop the sample, or change a state or the equations.
-bool may_change_course(const Ode& ode, const dsl::Block& block) {
-  return std::ranges::any_of(block, [&](const dsl::Stmt& statement) {
-    if (const auto* assign = std::get_if<dsl::Assign>(&statement.node))
-      return is_read_by_equations(ode, *assign->variable);
-    if (const auto* choice = std::get_if<dsl::If>(&statement.node))
-      return may_change_course(ode, choice->then_block) || may_change_course(ode, choice->else_block);
-    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return may_change_course(ode, loop->body);
-    if (const auto* loop = std::get_if<dsl::While>(&statement.node))
-      return may_change_course(ode, loop->body);
-    return std::holds_alternative<dsl::Stop>(statement.node);
-  });
-}
-
-}  // namespace
-
-Actions::Actions(Workspace& work, const Place& state, StepControl& control)
+Actions::Actions(Workspace& work, const Place& state, StepControl& control, Records& records)
     : work_(work),
       state_(state),
       clock_(control.t),
+      records_(records),
       sliding_(work, state, control, frozen_),
       is_thawed_(work.flow, work.truth(false)),
       has_stopped_(work.flow, work.truth(false)) {
@@ -317,6 +288,44 @@ Actions::Effect Actions::take_instant() {
   return effect;
 }
 
+Term Actions::passes_guard(const dsl::Action& action, Term has_turned) {
+  if (action.guard == nullptr) return has_turned;
+  return work_.term(work_.flow.choose(
+      has_turned,
+      [&]() -> Value {
+        set_equations_thawed();
+        lower::Environment moment = work_.ode.at(*clock_, work_.tensors.freeze(state_));
+        lower::Evaluator evaluator(work_.lowering, moment);
+        const Term holds = work_.term(evaluator.tensors.read(evaluator.evaluate(*action.guard)));
+        work_.fail_on(evaluator.flow.fault());
+        return holds && work_.term(evaluator.flow.fault()).is(0);
+      },
+      [&]() -> Value { return work_.truth(false); }));
+}
+
+// Says which `when`s fire. Guards are read and records taken before any action of the round, so the order of
+// the lines does not matter to them.
+std::vector<Term> Actions::begin_round(const Values& conditions, Term is_first,
+                                       const std::vector<Cell>& turn_times, const Sliding::Instant& sliding) {
+  const std::vector<bool> intervenes = find_interventions(work_.ode);
+  std::vector<Term> fires;
+  for (const dsl::Action& action : work_.ode.model().actions) {
+    if (action.condition == nullptr) continue;
+    const std::size_t when = fires.size();
+    const Term held = work_.truth(intervenes[when]) && is_first && sliding.held_beyond(when);
+    const Term has_turned = (work_.term(conditions[when]) || held) && !*were_true_[when];
+    were_true_[when].set(conditions[when]);
+    fires.push_back(passes_guard(action, has_turned));
+    if (!action.record) continue;
+    work_.flow.branch(fires.back() && work_.is_sound(), [&] {
+      set_clock(select(is_first, *turn_times[when], *clock_), true);
+      set_equations_thawed();
+      records_.take(*action.record, *clock_, work_.tensors.freeze(state_));
+    });
+  }
+  return fires;
+}
+
 Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
                                     const Revision& revise, const Sliding::Instant& sliding) {
   // Actions that go on setting one another off for this long never end.
@@ -331,6 +340,8 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
   const Cell goes_on(flow, work_.truth(true));
   const auto round = [&](Value number) {
     const Values conditions = settle_switches(work_.term(number).is(0), revise);
+    const Term is_first = work_.term(number).is(0);
+    const std::vector<Term> fires = begin_round(conditions, is_first, turn_times, sliding);
     goes_on.set(false);
     std::size_t when = 0;
     auto schedule = schedules_.begin();
@@ -346,13 +357,9 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
         schedule++->take_due(*clock_, fire);
         continue;
       }
-      // An action that may keep the sample from sliding gets its chance.
-      const bool may_intervene = sliding_.is_possible() && may_change_course(work_.ode, action.body);
-      const Term held = work_.truth(may_intervene) && work_.term(number).is(0) && sliding.held_beyond(when);
-      const Term fires = (work_.term(conditions[when]) || held) && !*were_true_[when];
-      were_true_[when].set(conditions[when]);
-      const Term time = select(work_.term(number).is(0), *turn_times[when++], *clock_);
-      flow.branch(fires, [&] { fire(Value::none, time); });
+      if (!action.record)
+        flow.branch(fires[when], [&] { fire(Value::none, select(is_first, *turn_times[when], *clock_)); });
+      ++when;
     }
     any_ran.set(*any_ran || *goes_on);
     goes_on.set(*goes_on && (*work_.failure).is(0));

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "compiler/solve/events/records.hpp"
 #include "compiler/solve/events/schedule.hpp"
 #include "compiler/solve/events/sliding.hpp"
 
@@ -16,7 +17,7 @@ class Actions {
     Term has_kicked;  ///< one of them assigns to a state
   };
 
-  Actions(Workspace& work, const Place& state, StepControl& control);
+  Actions(Workspace& work, const Place& state, StepControl& control, Records& records);
 
   /// These tell the equations the vars and the switches as they are now.
   void set_equations_for_step();
@@ -48,6 +49,9 @@ class Actions {
   Values freeze_switches(Term t);
   Values settle_switches(Term before_actions, const Revision& revise);
   bool run(const dsl::Action& action, Term t, Value index);
+  Term passes_guard(const dsl::Action& action, Term has_turned);
+  std::vector<Term> begin_round(const Values& conditions, Term is_first, const std::vector<Cell>& turn_times,
+                                const Sliding::Instant& sliding);
   Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time, const Revision& revise,
                     const Sliding::Instant& sliding);
 
@@ -61,6 +65,7 @@ class Actions {
   Workspace& work_;
   const Place& state_;
   const Cell& clock_;
+  Records& records_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
   std::vector<Place> reference_;  ///< of the group of switches

@@ -9,13 +9,14 @@
 
 namespace kernelc::solve {
 
-Events::Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase)
+Events::Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase,
+               Records& records)
     : work_(work),
       control_(control),
       state_(state),
       phase_(phase),
       exist_(exist_in(work.ode)),
-      actions_(work, state, control),
+      actions_(work, state, control, records),
       functions_(work, actions_),
       tstop_(work.flow, work.t1),
       tstop_reach_(work.flow, work.never()) {}

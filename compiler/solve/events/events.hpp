@@ -24,7 +24,7 @@ class Events {
     return ode.switches().count() > 0 || !ode.model().actions.empty();
   }
 
-  Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase);
+  Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase, Records& records);
 
   [[nodiscard]] bool have_roots() const { return exist_ && !functions_.empty(); }
 

@@ -4,7 +4,8 @@ namespace kernelc::solve {
 
 Heights::Frozen::Frozen(Heights& heights, const Point& point) : heights_(heights) {
   Workspace& work = heights.work_;
-  heights.setting_.reference = {work.tensors.scalar(point.t.with(Op::isolate)), work.isolated(point.y)};
+  const Term t = point.t.with(Op::isolate);
+  heights.setting_.reference = {work.tensors.scalar(t), heights.extended(t, work.isolated(point.y))};
   std::ranges::fill(heights.setting_.is_thawed, work.truth(false));
 }
 
@@ -14,8 +15,30 @@ Heights::Heights(Workspace& work, const Tensor& y0)
       switches_(routine_, work.lowering.discontinuities, true),
       setting_(switches_.all_thawed(work.build)) {}
 
+bool Heights::read_slopes() const {
+  return std::ranges::any_of(work_.ode.model().peaks,
+                             [](const dsl::Peak& peak) { return peak.height->definition->uses.slope; });
+}
+
+// The state, followed by its slope if that is read. The switches then know that both move.
+Tensor Heights::extended(Value t, const Tensor& y) const {
+  if (!read_slopes()) return y;
+  const Tensor slope = work_.ode.read(t, y).slope;
+  lower::Flow flow(work_.build, work_.lowering.sites);
+  lower::Tensors tensors(flow, work_.lowering.spills);
+  if (!y.stored) {
+    Tensor both{y.type, {2 * y.size()}, y.elements};
+    both.elements.insert(both.elements.end(), slope.elements.begin(), slope.elements.end());
+    return both;
+  }
+  const Place both = tensors.allocate_buffer(y.type, {2 * y.size()});
+  tensors.assign(slice(both, 0, y.shape), tensors.elements(y));
+  tensors.assign(slice(both, y.size(), y.shape), tensors.elements(slope));
+  return tensors.freeze(both);
+}
+
 std::vector<Tensor> Heights::arguments(Value t, const Tensor& y) const {
-  std::vector<Tensor> all = {work_.tensors.scalar(t), y};
+  std::vector<Tensor> all = {work_.tensors.scalar(t), extended(t, y)};
   all.insert(all.end(), work_.ode.vars.begin(), work_.ode.vars.end());
   return all;
 }
@@ -25,7 +48,8 @@ lower::Routine Heights::capture(const Tensor& y0) const {
   lower::Discontinuities& marks = work_.lowering.discontinuities;
   marks.event_functions.clear();
   const auto body = [&](const std::vector<Tensor>& given) {
-    lower::Environment moment = work_.ode.at(given[0].elements[0], given[1]);
+    const Tensor slope = read_slopes() ? slice(given[1], y0.size(), y0.shape) : Tensor{};
+    lower::Environment moment = work_.ode.at(given[0].elements[0], given[1], slope);
     for (std::size_t i = 0; i < model.vars.size(); ++i) moment.values[model.vars[i]] = given[2 + i];
     lower::Evaluator evaluator(work_.lowering, moment);
     marks.equations = work_.build.position();

@@ -44,12 +44,14 @@ class Heights {
   using SlopeField = std::function<Tensor(Term t, const Tensor& y)>;
 
   [[nodiscard]] lower::Routine capture(const Tensor& y0) const;
+  [[nodiscard]] bool read_slopes() const;
+  [[nodiscard]] Tensor extended(Value t, const Tensor& y) const;
   [[nodiscard]] std::vector<Tensor> arguments(Value t, const Tensor& y) const;
   std::vector<Tensor> read(Value t, const Tensor& y, SwitchReading& reading);
   [[nodiscard]] std::vector<Height> measure(const Point& point, const SlopeField& field, Value* fault);
 
   Workspace& work_;
-  /// From t, y and the vars to the heights and their fault.
+  /// From t, the `extended` state and the vars to the heights and their fault.
   lower::Routine routine_;
   Switches switches_;
   SwitchSetting setting_;

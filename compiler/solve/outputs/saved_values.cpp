@@ -83,8 +83,10 @@ Term SavedValues::within_span(Term given) const {
 // Of the point's time and the given one, only the given one's derivatives count.
 void SavedValues::take(const Group& group, Value index, Term given, const Point& point) {
   const Term lag = drift(work_, given) - drift(work_, point.t);
-  lower::Environment moment = work_.ode.at(has_derivatives(work_) ? point.t + lag : point.t,
-                                           drifted(work_, point.y, point.slope, lag));
+  const Term t = has_derivatives(work_) ? point.t + lag : point.t;
+  const Tensor y = drifted(work_, point.y, point.slope, lag);
+  // The point's own slope is the more accurate for a stiff state, but it does not move with the time.
+  lower::Environment moment = has_derivatives(work_) ? work_.ode.at(t, y) : work_.ode.at(t, y, point.slope);
   for (const Output& output : group.outputs) {
     lower::Evaluator evaluator(work_.lowering, moment);
     const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
@@ -119,8 +121,11 @@ Term SavedValues::may_be_due(Term t) const {
 
 void SavedValues::take_along(const Interpolant& path, Term end) {
   for (Group& group : groups_) {
-    group.schedule.take_due(
-        end, [&](Value index, Term given) { take(group, index, given, path.near(within_span(given))); });
+    group.schedule.take_due(end, [&](Value index, Term given) {
+      Point point = path.near(within_span(given));
+      if (work_.ode.model().reads_slopes()) point.slope = path.slope(point.t, point.y);
+      take(group, index, given, point);
+    });
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/passes/passes.hpp"
+#include "compiler/solve/problem/equations.hpp"
 #include "compiler/solve/problem/sliding_field.hpp"
 
 namespace kernelc::solve {
@@ -37,7 +38,17 @@ Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment&
 
 Ode::~Ode() = default;
 
-lower::Environment Ode::at(Value t, const Tensor& y) const {
+lower::Environment Ode::at(Value t, const Tensor& y) {
+  if (!model_.reads_slopes()) return at(t, y, {});
+  const Reading reading = read(t, y);
+  const ir::Term is_sound = ir::Term(lowering_.build, reading.fault).is(0);
+  lower::Tensors tensors(flow_, lowering_.spills);
+  return at(t, y, tensors.generate(y.type, y.shape, [&](Value i) {
+    return lowering_.build.select(is_sound, tensors.read(reading.slope, i), lowering_.missing(y.type));
+  }));
+}
+
+lower::Environment Ode::at(Value t, const Tensor& y, const Tensor& slope) const {
   lower::Environment moment{.outer = &params_, .depth = lowering_.build.position().depth};
   moment.values[model_.time] = scalar(t);
   std::int64_t offset = 0;
@@ -48,25 +59,58 @@ lower::Environment Ode::at(Value t, const Tensor& y) const {
     offset += value.size();
   }
   for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = vars[i];
+  if (!slope.shape.empty()) name_slopes(slope, moment);
   return moment;
 }
 
+void Ode::name_slopes(const Tensor& slope, lower::Environment& moment) const {
+  std::int64_t offset = 0;
+  for (const dsl::State& state : model_.states) {
+    if (state.slope != nullptr) moment.values[state.slope] = slice(slope, offset, state.value->type.shape);
+    offset += state.value->type.size();
+  }
+}
+
+bool Ode::conditions_read_slopes() const {
+  return std::ranges::any_of(model_.actions, [](const dsl::Action& action) {
+    return action.condition != nullptr && action.condition->uses.slope;
+  });
+}
+
+// t, y and the vars. If a condition reads a slope, also whether there is a `sliding_slope`, and that.
+std::vector<Tensor> Ode::arguments(Value t, const Tensor& y) const {
+  std::vector<Tensor> all = {scalar(t), y};
+  all.insert(all.end(), vars.begin(), vars.end());
+  if (conditions_read_slopes())
+    all.insert(all.end(),
+               {scalar(lowering_.build.boolean(sliding_slope.has_value())), sliding_slope.value_or(y)});
+  return all;
+}
+
 lower::Routine Ode::capture(const Tensor& y0) {
-  std::vector<Tensor> examples = {scalar(lowering_.build.real(lowering_.real, 0)), y0};
-  examples.insert(examples.end(), vars.begin(), vars.end());
   const auto body = [&](const std::vector<Tensor>& arguments) {
-    lower::Environment moment = at(arguments[0].elements[0], arguments[1]);
+    lower::Environment moment = at(arguments[0].elements[0], arguments[1], {});
     for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = arguments[2 + i];
     lower::Evaluator evaluator(lowering_, moment);
     const Place slope = evaluator.tensors.allocate(lowering_.real, {size()});
+    std::vector<Place> slopes;
     std::int64_t offset = 0;
     for (const dsl::State& state : model_.states) {
-      evaluator.bind(*state.derivative, slice(slope, offset, state.value->type.shape));
+      slopes.push_back(slice(slope, offset, state.value->type.shape));
       offset += state.value->type.size();
     }
     lowering_.discontinuities.equations = lowering_.build.position();
-    evaluator.execute(model_.equations);
+    lower_equations(model_, slopes, evaluator, moment);
     std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
+    if (conditions_read_slopes()) {
+      const Value slides = arguments[2 + vars.size()].elements[0];
+      const auto element = [&](Value i) {
+        const Value own = evaluator.tensors.read(results[0], i);
+        return lowering_.build.select(slides, evaluator.tensors.read(arguments.back(), i), own);
+      };
+      name_slopes(evaluator.tensors.generate(lowering_.real, {size()}, element), moment);
+      std::erase_if(moment.named, [](const auto& let) { return let.first->definition->uses.slope; });
+    }
     lowering_.discontinuities.is_in_condition = true;
     for (const dsl::Action& action : model_.actions) {
       if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
@@ -76,7 +120,7 @@ lower::Routine Ode::capture(const Tensor& y0) {
     lowering_.discontinuities.equations.reset();
     return results;
   };
-  return {lowering_, examples, body};
+  return {lowering_, arguments(lowering_.build.real(lowering_.real, 0), y0), body};
 }
 
 Reading Ode::read(Value t, const Tensor& y) {
@@ -84,10 +128,9 @@ Reading Ode::read(Value t, const Tensor& y) {
 }
 
 Reading Ode::read_one_side(Value t, const Tensor& y, const SwitchSetting& side) {
-  std::vector<Tensor> arguments = {scalar(t), y};
-  arguments.insert(arguments.end(), vars.begin(), vars.end());
   Reading reading{.has_drifted = lowering_.build.boolean(false)};
-  const std::vector<Tensor> results = switches_.call(lowering_.build, arguments, side, reading.switches);
+  const std::vector<Tensor> results =
+      switches_.call(lowering_.build, arguments(t, y), side, reading.switches);
   reading.slope = results[0];
   reading.fault = results[1].elements[0];
   reading.conditions_fault = results[2].elements[0];
@@ -103,12 +146,10 @@ std::vector<Tensor> Ode::read_with_event_functions(Value t, const Tensor& y) {
 
 std::vector<Tensor> Ode::read_one_side_with_event_functions(Value t, const Tensor& y,
                                                             const SwitchSetting& side) {
-  std::vector<Tensor> arguments = {scalar(t), y};
-  arguments.insert(arguments.end(), vars.begin(), vars.end());
   // A step that is thawed begins in the frozen arm, whose end is what the guard must close in on.
   SwitchSetting frozen = side;
   std::ranges::fill(frozen.is_thawed, lowering_.build.boolean(false));
-  return switches_.call_with_event_functions(lowering_.build, arguments, frozen);
+  return switches_.call_with_event_functions(lowering_.build, arguments(t, y), frozen);
 }
 
 Tensor Ode::derivative(Value t, const Tensor& y) {

@@ -86,12 +86,17 @@ class Ode {
   [[nodiscard]] const std::vector<Component>& structure() const { return structure_; }
   [[nodiscard]] const Switches& switches() const { return switches_; }
   [[nodiscard]] const lower::Routine& equations() const { return equations_; }
+  /// That of a `when`, in the `equations`. Equal conditions have one value.
+  [[nodiscard]] Value condition(std::size_t when) const { return equations_.result(3 + when).elements[0]; }
   /// Null if no switch can be slid along.
   [[nodiscard]] const SlidingField* sliding_field() const { return sliding_field_.get(); }
   [[nodiscard]] bool can_adapt() const { return model_.solve.norm != nullptr; }
 
   /// What the model's names stand for at one point of the solution.
-  [[nodiscard]] lower::Environment at(Value t, const Tensor& y) const;
+  [[nodiscard]] lower::Environment at(Value t, const Tensor& y);
+  /// Likewise where the slope is at hand. It may be empty if nothing reads an `x'`.
+  [[nodiscard]] lower::Environment at(Value t, const Tensor& y, const Tensor& slope) const;
+  [[nodiscard]] bool conditions_read_slopes() const;
   [[nodiscard]] lower::Environment& params() const { return params_; }
   Reading read(Value t, const Tensor& y);
   /// The slope, and a value that keeps the located event functions in the code, for an `Enclosure`.
@@ -115,8 +120,12 @@ class Ode {
   std::vector<Tensor> vars;
   SwitchSetting setting;
   SlidingSetting sliding;
+  /// What `x'` is in a condition while the sample slides, where the equations give only one side's.
+  std::optional<Tensor> sliding_slope;
 
  private:
+  [[nodiscard]] std::vector<Tensor> arguments(Value t, const Tensor& y) const;
+  void name_slopes(const Tensor& slope, lower::Environment& moment) const;
   lower::Routine capture(const Tensor& y0);
   Value call(const dsl::Function& function, const std::vector<Tensor>& arguments, bool rough_powers);
   [[nodiscard]] Tensor scalar(Value value) const { return {lowering_.build.type(value), {}, {value}}; }
@@ -126,7 +135,7 @@ class Ode {
   lower::Environment& params_;
   lower::Flow& flow_;
   std::vector<Component> structure_;
-  /// From t, y and the vars to the slope, its fault, the conditions' fault and the conditions.
+  /// From its `arguments` to the slope, its fault, the conditions' fault and the conditions.
   lower::Routine equations_;
   Switches switches_;
   std::unique_ptr<SlidingField> sliding_field_;

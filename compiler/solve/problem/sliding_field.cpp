@@ -189,7 +189,15 @@ Tensor SlidingField::generate(const Tensor& like,
   return tensors.generate(like.type, like.shape, [&](Value i) { return element(tensors, i); });
 }
 
+// The mixture does not depend on the conditions, so those that read it can be given it on a second pass.
 SlidingField::Balance SlidingField::balance(Value t, const Tensor& y) const {
+  if (ode_.conditions_read_slopes()) ode_.sliding_slope = weigh_sides(t, y).reading.slope;
+  Balance result = weigh_sides(t, y);
+  ode_.sliding_slope.reset();
+  return result;
+}
+
+SlidingField::Balance SlidingField::weigh_sides(Value t, const Tensor& y) const {
   Balance result{ode_.read_one_side(t, y, near_side())};
   Reading& reading = result.reading;
   const Term zero = term(t).like(0);

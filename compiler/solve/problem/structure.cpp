@@ -4,6 +4,7 @@
 
 #include "compiler/ir/dataflow.hpp"
 #include "compiler/lower/interface.hpp"
+#include "compiler/solve/problem/equations.hpp"
 #include "compiler/solve/problem/feedback.hpp"
 
 namespace kernelc::solve {
@@ -57,9 +58,8 @@ RightHandSide lower_alone(const dsl::Model& model, std::int64_t most_listed) {
       side.values.push_back(value);
     });
     slopes.push_back(evaluator.tensors.allocate(lowering.real, state.value->type.shape));
-    evaluator.bind(*state.derivative, slopes.back());
   }
-  evaluator.execute(model.equations);
+  lower_equations(model, slopes, evaluator, moment);
   for (const Component& component : side.components) {
     const lower::Tensor slope = evaluator.tensors.contents(slopes[component.state - model.states.data()]);
     side.derivatives.push_back(evaluator.tensors.read(slope, build.integer(component.element)));

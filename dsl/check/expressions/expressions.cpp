@@ -103,6 +103,22 @@ const Expr* Expressions::check_node(const ast::Name& name, Span span) {
   return unknown_.report_value(name, functions_.items().contains(name.text, scopes_.horizon()));
 }
 
+const Expr* Expressions::check_node(const ast::Slope& slope, Span span) {
+  const Local* local = scopes_.find_local(slope.state.text);
+  if (local != nullptr && local->derivative != nullptr) return observations_.read_slope(*local->derivative);
+  if (check_node(slope.state, span) == nullptr) return nullptr;
+  return report_.error(span, "type", fmt::format("`{}` is not a state, so it takes no `'`", slope.state.text),
+                       scopes_.is_in(BodyKind::function)
+                           ? "pass the derivative in, as in `f(x, x')`"
+                           : "only what is declared with `state` has a derivative by `t`");
+}
+
+const Expr* Expressions::check_node(const ast::Count& count, Span span) {
+  const Local* local = scopes_.find_local(count.record.text);
+  const Expr* record = local != nullptr ? local->value : check_node(count.record, span);
+  return record != nullptr ? observations_.read_count(count.record, span, *record) : nullptr;
+}
+
 const Expr* Expressions::check_node(const ast::Operator& node, Span span) {
   // The library chooses by type in this way, so only the arm taken has a say in the result's.
   const auto* test =

@@ -64,6 +64,8 @@ class Expressions {
 
   const Expr* check_node(const ast::Literal& literal, Span span);
   const Expr* check_node(const ast::Name& name, Span span);
+  const Expr* check_node(const ast::Slope& slope, Span span);
+  const Expr* check_node(const ast::Count& count, Span span);
   const Expr* check_node(const ast::Operator& node, Span span);
   const Expr* check_node(const ast::Comparisons& chain, Span span);
   const Expr* check_node(const ast::MatrixProduct& product, Span span);

@@ -4,9 +4,15 @@
 
 namespace kernelc::dsl {
 
+Action Actions::check_trigger(const ast::Trigger& trigger) {
+  return {.condition = expressions_.check_condition(trigger.condition),
+          .guard = trigger.guard != nullptr ? expressions_.check_condition(trigger.guard) : nullptr};
+}
+
 Action Actions::check_when(const ast::When& when) {
-  return {.condition = expressions_.check_condition(when.condition),
-          .body = statements_.check_action(when.body)};
+  Action action = check_trigger(when.trigger);
+  action.body = statements_.check_action(when.body);
+  return action;
 }
 
 Action Actions::check_at(const ast::At& at, Span span) {

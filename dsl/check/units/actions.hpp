@@ -21,6 +21,8 @@ class Actions {
         expressions_(expressions),
         statements_(statements) {}
 
+  /// One with no body yet.
+  Action check_trigger(const ast::Trigger& trigger);
   Action check_when(const ast::When& when);
   Action check_at(const ast::At& at, Span span);
   /// A scalar or a vector of reals, which is a constant if it can be.

@@ -41,6 +41,11 @@ void Kernels::check_declaration(const ast::Stmt& statement, const ast::Declarati
     return scopes_.declare(name, report_.error(declaration.times->span, "misplaced", "a kernel has no time",
                                                "only a `model` is taken `at` given times"));
   }
+  if (declaration.trigger) {
+    return scopes_.declare(
+        name, report_.error(declaration.trigger->condition->span, "misplaced", "a kernel has no events",
+                            "only a `model` records values `when` a condition turns true"));
+  }
   const auto in_output = observations_.enter_output();
   const Expr* value = declarations_.declared_value(declaration);
   if (value == nullptr) return scopes_.declare(name, nullptr);

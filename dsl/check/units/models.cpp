@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dsl/check/units/slopes.hpp"
+
 namespace kernelc::dsl {
 namespace {
 
@@ -61,6 +63,10 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
       report_.error(model.span, "missing-key", fmt::format("`{}` has no `solve`", model.name),
                     "add `solve { t1 = 10 }`");
   }
+  if (model.reads_slopes() && !report_.has_failed_since(start)) {
+    order_equations(model, report_);
+    check_slopes_in_actions(model, report_);
+  }
   if (solve != nullptr && !report_.has_failed_since(start))
     solve_block_.check_step_control(settings, solve->span, model);
   return model;
@@ -73,6 +79,7 @@ void Models::check_declaration(const ast::Declaration& declaration, Model& model
   if (keyword == "param") return static_cast<void>(inputs_.check_param(declaration, model));
   if (keyword == "array") return inputs_.check_array(declaration, model);
   if (keyword == "state" || keyword == "var") return check_state(declaration, model);
+  if (declaration.trigger) return check_record(declaration, model);
 
   const auto place = keyword == "output" ? observations_.enter_output() : observations_.enter_definition();
   if (declaration.times != nullptr) return check_saved(declaration, model);
@@ -88,6 +95,11 @@ void Models::check_state(const ast::Declaration& declaration, Model& model) {
   const ast::Name name = declaration.binding.name;
   const auto drawing = draws_.allow();
   const Expr* value = declarations_.declared_value(declaration);
+  if (value != nullptr && value->uses.slope) {
+    value = report_.error(declaration.value->span, "misplaced",
+                          "an initial value cannot use a state's derivative",
+                          "name the right-hand side with `let`, and use that here and in the equation");
+  }
   if (value == nullptr) return scopes_.declare(name, nullptr);
 
   const bool is_var = declaration.keyword.text == "var";
@@ -114,7 +126,7 @@ void Models::check_saved(const ast::Declaration& declaration, Model& model) {
   const Expr* times = actions_.check_times(declaration.times);
   if (value != nullptr && value->uses.history) {
     value = report_.error(declaration.value->span, "misplaced",
-                          "a peak or saved values cannot be taken `at` other times",
+                          "a record, a peak or saved values cannot be taken `at` other times",
                           "save the states' own expression, and combine the two in a later output");
   }
   if (value == nullptr || times == nullptr) return scopes_.declare(name, nullptr);
@@ -126,6 +138,45 @@ void Models::check_saved(const ast::Declaration& declaration, Model& model) {
   model.outputs.push_back(output);
   model.saved.push_back({output, times});
   scopes_.declare(name, make_.reference(output));
+}
+
+void Models::check_record(const ast::Declaration& declaration, Model& model) {
+  const ast::Name name = declaration.binding.name;
+  Action action = actions_.check_trigger(*declaration.trigger);
+  if (declaration.binding.shape.empty()) {
+    return scopes_.declare(
+        name, report_.error(
+                  name.span, "shape", "a record needs the number of firings to keep",
+                  fmt::format("as in `output {0}[100] = ...`; `{0}[1]` keeps only the first", name.text)));
+  }
+  std::optional<Type> type = declarations_.declared_type({name, {declaration.binding.shape[0]}}, {});
+  const Expr* value = check_recorded_value(declaration);
+  if (!type || value == nullptr) return scopes_.declare(name, nullptr);
+  type->kind = value->type.kind;
+  type->shape.insert(type->shape.end(), value->type.shape.begin(), value->type.shape.end());
+
+  const Variable* output = make_.variable(name.text, name.span, Variable::Role::observed, *type, value);
+  const Variable* count = make_.variable(output->name + ".count", name.span, Variable::Role::observed,
+                                         {Kind::integer}, make_.integer(name.span, 0));
+  model.outputs.insert(model.outputs.end(), {output, count});
+  action.record = {output, count};
+  model.actions.push_back(std::move(action));
+  scopes_.declare(name, make_.reference(output));
+}
+
+// The first size in the brackets counts firings, and any others are the value's own.
+const Expr* Models::check_recorded_value(ast::Declaration declaration) {
+  declaration.binding.shape.erase(declaration.binding.shape.begin());
+  const auto in_output = observations_.enter_output();
+  const Expr* value = declarations_.declared_value(declaration);
+  if (value == nullptr) return nullptr;
+  if (value->uses.history) {
+    return report_.error(declaration.value->span, "misplaced",
+                         "a record, a peak or saved values cannot be recorded",
+                         "record the states' own expression, and combine the two in a later output");
+  }
+  // A row that is never reached gives NaN, which only a real can hold.
+  return make_.promote(value, Kind::real);
 }
 
 }  // namespace kernelc::dsl

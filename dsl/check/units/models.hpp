@@ -40,6 +40,8 @@ class Models {
   void check_declaration(const ast::Declaration& declaration, Model& model);
   void check_state(const ast::Declaration& declaration, Model& model);
   void check_saved(const ast::Declaration& declaration, Model& model);
+  void check_record(const ast::Declaration& declaration, Model& model);
+  const Expr* check_recorded_value(ast::Declaration declaration);
 
   Reporter& report_;
   ExprFactory& make_;

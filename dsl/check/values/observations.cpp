@@ -62,7 +62,8 @@ const Expr* Observations::call_peak(const ast::Call& call, Span span, const Expr
       operations_.convert(arguments[0], {Kind::real, arguments[0]->type.shape}, of, "what has a peak");
   if (value == nullptr) return nullptr;
   if (value->uses.history || value->uses.derivative) {
-    return report_.error(of, "misplaced", "a peak cannot be of a derivative, a peak or saved values",
+    return report_.error(of, "misplaced",
+                         "a peak cannot be of a derivative, a peak, a record or saved values",
                          "take it of states, `t` and params; `diff(peak(x), k)` is allowed");
   }
   if (value->type.size() > limits::peaks) {
@@ -85,11 +86,9 @@ const Expr* Observations::call_peak(const ast::Call& call, Span span, const Expr
 
 const Expr* Observations::read(ast::Name name, Span span, const Expr* value) {
   if (value == nullptr || !scopes_.is_in(BodyKind::model)) return value;
-  if ((value->uses.history || value->uses.derivative) && place_ == Place::elsewhere) {
-    return report_.error(
-        span, "misplaced", fmt::format("`{}` is known only when the run has ended", name.text),
-        "use it in later outputs; to remember something on the way, set a `var` in an action");
-  }
+  if ((value->uses.history || value->uses.derivative) && place_ == Place::elsewhere)
+    return refuse_before_end(name.span);
+  if (Record* record = record_of(*value)) record->is_read = true;
   const auto* reference = std::get_if<Reference>(&value->node);
   for (Saved& saved : subject_.model->saved) {
     if (reference == nullptr || reference->variable != saved.output) continue;
@@ -97,6 +96,39 @@ const Expr* Observations::read(ast::Name name, Span span, const Expr* value) {
     return operations_.sized(value, span, "an output that later lines use");
   }
   return value;
+}
+
+const Expr* Observations::read_slope(const Variable& derivative) {
+  State& state = *std::ranges::find(subject_.model->states, &derivative, &State::derivative);
+  if (state.slope == nullptr)
+    state.slope =
+        make_.variable(derivative.name + "'", derivative.span, Variable::Role::slope, derivative.type);
+  return make_.reference(state.slope);
+}
+
+const Expr* Observations::read_count(ast::Name name, Span span, const Expr& value) {
+  const Record* record = record_of(value);
+  if (record == nullptr) {
+    return report_.error(
+        span, "type", fmt::format("`{}` is not a record, so it has no `count`", name.text),
+        "a record is written `output hits[10] = t when x < 0`; an array's length is `len(x)`");
+  }
+  return place_ == Place::elsewhere ? refuse_before_end(span) : make_.reference(record->count);
+}
+
+Record* Observations::record_of(const Expr& value) const {
+  const auto* reference = std::get_if<Reference>(&value.node);
+  if (reference == nullptr || !value.uses.history) return nullptr;
+  for (Action& action : subject_.model->actions) {
+    if (action.record && action.record->output == reference->variable) return &*action.record;
+  }
+  return nullptr;
+}
+
+std::nullptr_t Observations::refuse_before_end(Span span) {
+  return report_.error(span, "misplaced",
+                       fmt::format("`{}` is known only when the run has ended", sources_.text(span)),
+                       "use it in later outputs; to remember something on the way, set a `var` in an action");
 }
 
 }  // namespace kernelc::dsl

@@ -10,7 +10,7 @@
 
 namespace kernelc::dsl {
 
-/// What only an `output` can ask for, such as derivatives and peaks, and where their values may be read.
+/// What an expression can ask of the solver, such as slopes, derivatives and peaks, and where it may.
 class Observations {
  public:
   Observations(const Sources& sources, Reporter& report, ExprFactory& make, Scopes& scopes,
@@ -32,6 +32,10 @@ class Observations {
   const Expr* call_peak(const ast::Call& call, Span span, const Exprs& arguments);
   /// The value of a local, if it may be read here.
   const Expr* read(ast::Name name, Span span, const Expr* value);
+  /// `x'`, given the variable that the equation of `x` assigns.
+  const Expr* read_slope(const Variable& derivative);
+  /// `name.count`, where `name` stands for `value`.
+  const Expr* read_count(ast::Name name, Span span, const Expr& value);
 
  private:
   enum class Place { elsewhere, definition, output };
@@ -40,6 +44,10 @@ class Observations {
     Model* model = nullptr;
     std::map<std::string_view, Peak> peaks;  ///< by the text of what they are of
   };
+
+  /// Null if the value is not the name of one.
+  [[nodiscard]] Record* record_of(const Expr& value) const;
+  std::nullptr_t refuse_before_end(Span span);
 
   const Sources& sources_;
   Reporter& report_;

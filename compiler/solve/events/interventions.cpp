@@ -1,0 +1,57 @@
+#include "compiler/solve/events/interventions.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace kernelc::solve {
+namespace {
+
+bool is_read_by_equations(const Ode& ode, const dsl::Variable& variable) {
+  const std::vector<const dsl::Variable*>& vars = ode.model().vars;
+  const auto var = std::ranges::find(vars, &variable);
+  if (var == vars.end()) return variable.role == dsl::Variable::Role::state;
+  const lower::Routine& equations = ode.equations();
+  const ir::Dataflow flow(equations.function());
+  const ir::ValueMap<bool> reads =
+      flow.dependents([&](Value value) { return equations.reads_argument(value, 2 + (var - vars.begin())); });
+  const Tensor& slope = equations.result(0);
+  return slope.stored
+             ? reads[flow.value_of(slope.stored->buffer)]
+             : std::ranges::any_of(slope.elements, [&](Value element) -> bool { return reads[element]; });
+}
+
+/// Whether it may stop the sample, or change a state or the equations.
+bool may_change_course(const Ode& ode, const dsl::Block& block) {
+  return std::ranges::any_of(block, [&](const dsl::Stmt& statement) {
+    if (const auto* assign = std::get_if<dsl::Assign>(&statement.node))
+      return is_read_by_equations(ode, *assign->variable);
+    if (const auto* choice = std::get_if<dsl::If>(&statement.node))
+      return may_change_course(ode, choice->then_block) || may_change_course(ode, choice->else_block);
+    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return may_change_course(ode, loop->body);
+    if (const auto* loop = std::get_if<dsl::While>(&statement.node))
+      return may_change_course(ode, loop->body);
+    return std::holds_alternative<dsl::Stop>(statement.node);
+  });
+}
+
+}  // namespace
+
+std::vector<bool> find_interventions(const Ode& ode) {
+  std::vector<const dsl::Action*> whens;
+  for (const dsl::Action& action : ode.model().actions) {
+    if (action.condition != nullptr) whens.push_back(&action);
+  }
+  std::vector<bool> intervenes(whens.size());
+  if (ode.sliding_field() == nullptr) return intervenes;
+  std::set<Value> conditions;
+  for (std::size_t i = 0; i < whens.size(); ++i) {
+    intervenes[i] = may_change_course(ode, whens[i]->body);
+    if (intervenes[i]) conditions.insert(ode.condition(i));
+  }
+  for (std::size_t i = 0; i < whens.size(); ++i) {
+    if (whens[i]->record) intervenes[i] = conditions.contains(ode.condition(i));
+  }
+  return intervenes;
+}
+
+}  // namespace kernelc::solve
