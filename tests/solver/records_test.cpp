@@ -21,7 +21,9 @@ TEST_CASE("records, guards and slopes of an oscillator match its closed form") {
   interpret_both_ways(recorded_oscillator());
 }
 
-TEST_CASE("each sample of a batch has its own records, in every mode") { check_recording_neuron(Device::cpu); }
+TEST_CASE("each sample of a batch has its own records, in every mode") {
+  check_recording_neuron(Device::cpu);
+}
 
 TEST_CASE("records and guards see an instant before its actions, wherever they are written") {
   interpret_with_dopri5("order", R"(
@@ -70,18 +72,21 @@ TEST_CASE("a record takes the firing that stops the sample, and keeps its rows i
     when x > 0.5 { stop }
     output last[2] = clock when x > 0.5)",
                         {{}, {{"last", {0.5, not_a_number}}, {"last.count", 1}}, {"stopped"}});
-  interpret_with_dopri5("blow-up", R"(
+  interpret_with_dopri5(
+      "failure", R"(
     state x = 1; x' = way * x^2
     output passed[3] = clock when x > 2 and x < 3 or x > 4
+    at way * 0.8 { x = nan }
     output first = passed[0])",
-                        {{{"end", 2}},
-                         {{"passed", {0.5, 0.75, not_a_number}}, {"passed.count", 2}, {"first", not_a_number}},
-                         {"step_too_small", "non_finite"}});
-  interpret_with_dopri5("a fault in the value", R"(
+      {{{"end", 2}},
+       {{"passed", {0.5, 0.75, not_a_number}}, {"passed.count", 2}, {"first", not_a_number}},
+       {"non_finite"}});
+  interpret_with_dopri5(
+      "a fault in the value", R"(
     const table = [5, 6]
     state x; x' = way
     output picked[4] = table[int(4 * x)] when sin(8 * pi * x) < 0)",
-                        {{}, {{"picked", {5, 6, not_a_number, not_a_number}}, {"ended", 0.625}}, {"invalid"}});
+      {{}, {{"picked", {5, 6, not_a_number, not_a_number}}, {"ended", 0.625}}, {"invalid"}});
 }
 
 TEST_CASE("a record fires with an action that keeps the sample from sliding") {
@@ -92,7 +97,8 @@ TEST_CASE("a record fires with an action that keeps the sample from sliding") {
                         {{}, {{"halted", 0.5}, {"ended", 0.5}}, {"stopped"}});
 }
 
-// A ball that is dropped from 1 lands at sqrt(2 / g), with the speed sqrt(2 * g), and again 2 * kept times as late.
+// A ball that is dropped from 1 lands at sqrt(2 / g), with the speed sqrt(2 * g), and again 2 * kept times as
+// late.
 TEST_CASE("the derivative of a record includes the movement of its root") {
   interpret_with_dopri5("ball", R"(
     param g = 8; param kept = 0.5; state x = 1; state v
@@ -115,7 +121,7 @@ TEST_CASE("a sample that turns stiff starts its records again, and a long record
     output last = zeros[zeros.count - 1])",
                                "t1 = 20; rtol = 1e-8; atol = 1e-10");
   const RunResult run = model.run(Request().each("k", {1, 1e7}));
-  CHECK(run.stiff_samples == 1);
+  CHECK(run.turned_stiff == 1);
   Numbers zeros = {};
   zeros.elements.resize(100'000, not_a_number);
   for (int i = 0; i < 6; ++i) zeros.elements[i] = (i + 0.5) * std::numbers::pi;

@@ -11,7 +11,7 @@ namespace kernelc::testing {
 
 // x = sin(w * clock), with w = 2.
 TwoWayCase recorded_oscillator() {
-  constexpr double pi = std::numbers::pi;
+  using std::numbers::pi;
   constexpr double none = not_a_number;
   return {"an oscillator",
           "",

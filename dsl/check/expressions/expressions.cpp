@@ -106,7 +106,9 @@ const Expr* Expressions::check_node(const ast::Name& name, Span span) {
 const Expr* Expressions::check_node(const ast::Slope& slope, Span span) {
   const Local* local = scopes_.find_local(slope.state.text);
   if (local != nullptr && local->derivative != nullptr) return observations_.read_slope(*local->derivative);
-  if (check_node(slope.state, span) == nullptr) return nullptr;
+  // A model's name whose declaration has an error may have been meant as a state.
+  const bool is_known = local != nullptr && !scopes_.is_in(BodyKind::model);
+  if (!is_known && check_node(slope.state, span) == nullptr) return nullptr;
   return report_.error(span, "type", fmt::format("`{}` is not a state, so it takes no `'`", slope.state.text),
                        scopes_.is_in(BodyKind::function)
                            ? "pass the derivative in, as in `f(x, x')`"
