@@ -4,9 +4,24 @@
 
 #include <algorithm>
 
+#include "study/text/characters.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::study {
+namespace {
+
+[[noreturn]] void refuse_as_no_text(const std::filesystem::path& path) {
+  if (is_among(path.extension().string(), {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"})) {
+    throw Error(
+        fmt::format("{}: a workbook cannot be read; save the sheet as CSV (File > Save As > CSV UTF-8)\n"
+                    "  hint: that saves numbers as they are shown, so show all their digits first; or in "
+                    "Python, run the table of `pandas.read_excel`",
+                    path.string()));
+  }
+  throw Error(fmt::format("{}: the file is not plain text; save it as CSV in UTF-8", path.string()));
+}
+
+}  // namespace
 
 LineReader::LineReader(std::filesystem::path path) : file_(std::move(path)) {
   read_block();
@@ -71,8 +86,7 @@ void LineReader::decode_block() {
     undecoded_.erase(0, used.value_or(0));
     is_text = used && (undecoded_.empty() || !buffer_.empty());
   }
-  if (!is_text || buffer_.find('\0') != std::string::npos)
-    throw Error(fmt::format("{}: the file is not plain text; save it as CSV in UTF-8", path().string()));
+  if (!is_text || buffer_.find('\0') != std::string::npos) refuse_as_no_text(path());
 }
 
 }  // namespace kernelc::study

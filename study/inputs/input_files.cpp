@@ -9,7 +9,6 @@
 #include "study/results/folder_names.hpp"
 #include "study/tables/csv_inputs.hpp"
 #include "study/tables/headings.hpp"
-#include "study/text/characters.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::study {
@@ -59,13 +58,6 @@ Table read_folder(const fs::path& folder, const HeadingMatcher& matcher, const W
   return read_arrays(folder, names, open, matcher, warn);
 }
 
-LineReader lines_of_table(const fs::path& path) {
-  if (is_among(path.extension().string(), {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"})) {
-    throw Error(fmt::format("{}: a workbook cannot be read; save its sheet as CSV", path.string()));
-  }
-  return LineReader(path);
-}
-
 }  // namespace
 
 std::vector<fs::path> arrays_in_folder(const fs::path& folder) {
@@ -77,7 +69,7 @@ std::vector<fs::path> arrays_in_folder(const fs::path& folder) {
 }
 
 StoredArray read_table_file(const fs::path& path, const InputInfo& input) {
-  return read_csv_table(lines_of_table(path), input);
+  return read_csv_table(path, input);
 }
 
 Table read_input_file(const fs::path& path, const Description& model, const ColumnRules& rules,
@@ -88,7 +80,7 @@ Table read_input_file(const fs::path& path, const Description& model, const Colu
   }
   const HeadingMatcher matcher(model, rules);
   if (std::error_code ignored; fs::is_directory(path, ignored)) return read_folder(path, matcher, warn);
-  if (!has_extension(path, ".npz")) return read_csv_inputs(lines_of_table(path), model, rules, warn);
+  if (!has_extension(path, ".npz")) return read_csv_inputs(path, model, rules, warn);
   const NpzReader archive(path);
   return read_arrays(path, archive.names(), std::bind_front(&NpzReader::open, &archive), matcher, warn);
 }

@@ -88,11 +88,12 @@ Shape table_shape(std::int64_t rows, std::int64_t columns, const InputInfo& inpu
 
 }  // namespace
 
-Table read_csv_inputs(LineReader lines, const Description& model, const ColumnRules& rules,
+Table read_csv_inputs(const std::filesystem::path& path, const Description& model, const ColumnRules& rules,
                       const Warn& warn) {
   const HeadingMatcher matcher(model, rules);
+  LineReader lines(path);
   CsvLayout layout = find_header(lines, matcher);
-  const Cursor at_header{lines.path().string(), static_cast<std::int64_t>(layout.header_line) + 1};
+  const Cursor at_header{path.string(), static_cast<std::int64_t>(layout.header_line) + 1};
   std::vector<Heading> headings;
   for (const std::string& cell : layout.headings) headings.push_back({cell});
   MatchedHeadings matched = matcher.match(headings, at_header, warn);
@@ -131,7 +132,8 @@ Table read_csv_inputs(LineReader lines, const Description& model, const ColumnRu
   return table;
 }
 
-StoredArray read_csv_table(LineReader lines, const InputInfo& input) {
+StoredArray read_csv_table(const std::filesystem::path& path, const InputInfo& input) {
+  LineReader lines(path);
   const CsvPreview preview(lines.look_ahead(most_lines_above_data), true);
   const CsvLayout layout = find_table_layout(preview, &input);
   const InputColumns columns = columns_of_table(layout, input);
@@ -144,9 +146,8 @@ StoredArray read_csv_table(LineReader lines, const InputInfo& input) {
     if (first_row.empty()) first_row = csv.cells();
   }
   reader.finish();
-  if (first_row.empty() && layout.headings.empty())
-    Cursor{lines.path().string()}.fail("the file has no rows");
-  refuse_row_of_totals(first_row, csv.cells(), {&columns, 1}, lines.path().string());
+  if (first_row.empty() && layout.headings.empty()) Cursor{path.string()}.fail("the file has no rows");
+  refuse_row_of_totals(first_row, csv.cells(), {&columns, 1}, path.string());
   collector.rows.shape = table_shape(collector.rows.shape[0], columns.row_shape[0], input);
   return std::move(collector.rows);
 }

@@ -203,6 +203,14 @@ TEST_CASE_FIXTURE(InputFixture, "an unknown column is ignored, with the nearest 
   check_mentions(warnings[1], "ignoring `mas`, which is not an input of `demo`; did you mean `mass`?");
 }
 
+TEST_CASE_FIXTURE(InputFixture, "a workbook is refused with the way to save it, unless it is really text") {
+  in("instrument.xls", "k\tmass\n1\t2\n");
+  assemble();
+  CHECK(reals(values("mass")) == Reals{2});
+  in("runs.XLSX", "PK\x03\x04\x14\0"s);
+  check_mentions(refused(), "runs.XLSX: a workbook cannot be read; save the sheet as CSV");
+}
+
 TEST_CASE_FIXTURE(InputFixture, "a spreadsheet's row of totals is not run as a sample") {
   in("in.csv", "id,k\na,1\nb,2\nTotal,3\n\n");
   CHECK_THROWS_WITH_AS(assemble(), doctest::Contains("last row looks like a total"), Error);
