@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cstring>
 
 #include "study/text/characters.hpp"
 #include "support/error.hpp"
@@ -51,11 +51,10 @@ bool LineReader::read_line(std::string& line) {
   line.clear();
   if (!has_more()) return false;
   while (has_more()) {
-    const std::string_view rest = std::string_view(buffer_).substr(position_);
-    const auto end = std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; });
-    line.append(rest.begin(), end);
-    position_ += end - rest.begin();
-    if (end == rest.end()) continue;
+    const std::size_t length = std::strcspn(&buffer_[position_], "\r\n");
+    line.append(buffer_, position_, length);
+    position_ += length;
+    if (position_ == buffer_.size()) continue;
     const bool carriage_return = buffer_[position_++] == '\r';
     if (carriage_return && has_more() && buffer_[position_] == '\n') ++position_;
     break;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "study/text/characters.hpp"
 #include "study/text/numbers.hpp"
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "study/tables/cursor.hpp"
 
 namespace kernelc::study {

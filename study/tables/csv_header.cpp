@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "study/tables/cells.hpp"
 #include "study/tables/csv_preview.hpp"
 #include "study/tables/table_header.hpp"
@@ -57,23 +58,15 @@ class HeaderSearch {
     const PreviewRow first = preview_.numbers(preview_.next_row(0));
     if (first.count_numbers() == 0 && first.line < preview_.size()) return std::nullopt;
     for (std::size_t line = first.line; line-- > 0;) {
-      bool is_as_wide = false;
-      for (const char separator : {first.separator, ',', ';', '\t', CsvSplitter::blanks}) {
-        const PreviewRow row = preview_.headings(line, separator);
-        if (row.cells.size() != first.cells.size() || !is_comment_line(preview_.line(line)) ||
-            preview_.line(line).size() < 2)
-          continue;
-        const auto is_unit_or_dash = [](const std::string& cell) {
-          return cell == "-" || is_unit_cell(cell);
-        };
-        const bool may_be_units = std::ranges::all_of(row.cells, is_unit_or_dash);
-        Candidate found = reading(row);
-        found.layout.separator = first.separator;
-        if (may_be_units && line > 0 && !best_reading(line - 1).names.empty()) continue;
-        if (!found.names.empty()) return found;
-        is_as_wide |= !may_be_units;
-      }
-      if (is_as_wide) break;
+      std::optional<Candidate> found = comment_above(first, line);
+      if (!found || found->row.count_numbers() == found->layout.width) continue;
+      const bool may_be_units = std::ranges::all_of(
+          found->row.cells, [](const std::string& cell) { return cell == "-" || is_unit_cell(cell); });
+      if (may_be_units && line > 0 &&
+          comment_above(first, line - 1).value_or(Candidate()).names.size() >=
+              std::max<std::size_t>(found->names.size(), 1))
+        continue;
+      return found->names.empty() ? std::nullopt : found;
     }
     return std::nullopt;
   }
@@ -107,6 +100,20 @@ class HeaderSearch {
   }
 
  private:
+  /// Nothing unless the line is a comment that is as wide as the row. Their separators may differ.
+  [[nodiscard]] std::optional<Candidate> comment_above(const PreviewRow& first, std::size_t line) const {
+    std::optional<Candidate> best;
+    for (const char separator : {first.separator, ',', ';', '\t', CsvSplitter::blanks}) {
+      Candidate found = reading(preview_.headings(line, separator));
+      if (!preview_.is_comment(line) || found.layout.width != first.cells.size() ||
+          found.row.cells == Cells{""})
+        continue;
+      found.layout.separator = first.separator;
+      if (!best || found.names.size() > best->names.size()) best = std::move(found);
+    }
+    return best;
+  }
+
   [[nodiscard]] bool is_all_numbers(std::size_t line) const {
     const PreviewRow row = preview_.numbers(line);
     return row.cells.size() > 1 && row.count_numbers() == row.cells.size();
@@ -142,6 +149,8 @@ CsvLayout layout_of_unknown_file(LineReader& lines, const HeadingMatcher& matche
   if (const PreviewRow row = preview.numbers(first);
       !row.cells.empty() && row.count_numbers() == row.cells.size())
     cursor.fail("expected a header that names the columns, but found numbers");
+  if (preview.words(first).cells.size() == 1 && preview.line(first).find('|') != std::string::npos)
+    cursor.fail("`|` does not separate cells; use commas, semicolons, tabs or spaces");
   for (std::size_t line = first; line < preview.size(); line = preview.next_row(line + 1)) {
     cursor.row = static_cast<std::int64_t>(line) + 1;
     if (!search.best_reading(line).names.empty())
@@ -156,10 +165,13 @@ CsvLayout layout_of_unknown_file(LineReader& lines, const HeadingMatcher& matche
 }  // namespace
 
 CsvLayout find_header(LineReader& lines, const HeadingMatcher& matcher) {
-  const CsvPreview preview(lines.look_ahead(most_lines_above_data), false);
+  CsvPreview preview(lines.look_ahead(most_lines_above_data), false);
   const HeaderSearch search(preview, matcher);
   std::optional<Candidate> header = search.among_rows();
-  if (!header) header = search.in_comment();
+  if (!header) {
+    preview.allow_percent_comments();
+    header = search.in_comment();
+  }
   if (!header) header = search.aligned_by_spaces();
   if (!header) return layout_of_unknown_file(lines, matcher);
   if (header->is_separator_unclear) {
@@ -171,7 +183,7 @@ CsvLayout find_header(LineReader& lines, const HeadingMatcher& matcher) {
   const std::size_t below = preview.next_row(header->row.end);
   const PreviewRow first =
       header->layout.width == 1 ? preview.numbers(below) : preview.row(below, header->layout.separator);
-  if (preview.has_row_names(header->row, first)) {
+  if (preview.has_row_names(header->row, first) || preview.has_printed_index(header->row, first)) {
     header->row.cells.insert(header->row.cells.begin(), "");
     header->row.separator = first.separator;
     return search.reading(header->row).layout;

@@ -1,7 +1,9 @@
 #include "study/tables/csv_inputs.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "study/sample_axis.hpp"
 #include "study/tables/csv_header.hpp"
 #include "study/tables/csv_reader.hpp"
@@ -134,7 +136,8 @@ Table read_csv_inputs(const std::filesystem::path& path, const Description& mode
 
 StoredArray read_csv_table(const std::filesystem::path& path, const InputInfo& input) {
   LineReader lines(path);
-  const CsvPreview preview(lines.look_ahead(most_lines_above_data), true);
+  CsvPreview preview(lines.look_ahead(most_lines_above_data), true);
+  preview.allow_percent_comments();
   const CsvLayout layout = find_table_layout(preview, &input);
   const InputColumns columns = columns_of_table(layout, input);
   CsvReader csv(lines, layout);

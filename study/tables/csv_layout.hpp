@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "study/tables/csv_splitter.hpp"
 
 namespace kernelc::study {

@@ -1,6 +1,7 @@
 #include "study/tables/csv_preview.hpp"
 
 #include <algorithm>
+
 #include "study/tables/cells.hpp"
 #include "study/tables/units.hpp"
 #include "study/text/characters.hpp"
@@ -41,12 +42,20 @@ std::string_view without_last_separators(std::string_view line) {
 
 std::size_t PreviewRow::count_numbers() const { return std::ranges::count_if(cells, is_number_cell); }
 
+void CsvPreview::allow_percent_comments() {
+  std::size_t count = 0;
+  while (count < size() && lines_[count].starts_with('%')) ++count;
+  if (count == 0) return;
+  const PreviewRow first = numbers(next_row(count));
+  if (!first.cells.empty() && first.count_numbers() == first.cells.size()) percent_lines_ = count;
+}
+
 std::size_t CsvPreview::next_row(std::size_t line) const {
   const auto is_empty = [&] {
     // Alone on a line, `""` is how a missing value is written.
     const bool has_empty_cells = lines_[line].find_first_not_of("\" ,;\t") == std::string::npos &&
                                  std::ranges::count(lines_[line], '"') > 2;
-    return has_empty_cells || is_blank_line(lines_[line]) || is_comment_line(lines_[line]);
+    return has_empty_cells || is_blank_line(lines_[line]) || is_comment(line);
   };
   while (line < size() && is_empty()) ++line;
   return std::min(line, size());
@@ -63,8 +72,8 @@ PreviewRow CsvPreview::row(std::size_t line, char separator) const {
   PreviewRow row{{}, line, line + 1, separator};
   if (line >= size()) return row;
   std::string_view text = lines_[line];
-  if (is_comment_line(text))
-    text = text.substr(std::min(text.find_first_not_of('#', text.find('#')), text.size()));
+  if (is_comment(line))
+    text.remove_prefix(std::min(text.find_first_not_of("#%", text.find_first_of("#%")), text.size()));
   CsvSplitter splitter(separator);
   CsvSplitter::Outcome outcome = splitter.split(is_table_ ? without_last_separators(text) : text);
   std::size_t end = line + 1;
@@ -153,6 +162,13 @@ void CsvPreview::pass_under_header(CsvLayout& layout) const {
 bool CsvPreview::has_row_names(const PreviewRow& header, const PreviewRow& first) const {
   return first.cells.size() == header.cells.size() + 1 && !first.cells.back().empty() &&
          lines_[header.line].starts_with('"') && lines_[first.line].starts_with('"');
+}
+
+bool CsvPreview::has_printed_index(const PreviewRow& header, const PreviewRow& first) const {
+  if (first.separator != CsvSplitter::blanks || first.cells.size() != header.cells.size() + 1) return false;
+  const Cells second = row(next_row(first.end), first.separator).cells;
+  return lines_[header.line].starts_with(' ') && lines_[first.line].starts_with("0 ") && !second.empty() &&
+         second[0] == "1";
 }
 
 }  // namespace kernelc::study

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+
 #include "study/tables/csv_layout.hpp"
 
 namespace kernelc::study {
@@ -30,6 +31,14 @@ class CsvPreview {
  public:
   CsvPreview(const std::deque<std::string>& lines, bool is_table) : lines_(lines), is_table_(is_table) {}
 
+  /// Takes the lines that start with `%` for comments, as MATLAB does, if they are all that is above the
+  /// numbers.
+  void allow_percent_comments();
+  [[nodiscard]] std::size_t percent_lines() const { return percent_lines_; }
+  [[nodiscard]] bool is_comment(std::size_t line) const {
+    return line < percent_lines_ || is_comment_line(lines_[line]);
+  }
+
   [[nodiscard]] std::size_t size() const { return lines_.size(); }
   [[nodiscard]] const std::string& line(std::size_t line) const { return lines_[line]; }
   /// The first line from this one on that is not blank or a comment, or `size()`.
@@ -37,7 +46,7 @@ class CsvPreview {
   /// A row of `-`, `=` or `*`.
   [[nodiscard]] bool is_ruled(std::size_t line) const;
 
-  /// No cells if its quotes make no sense so, or the line is past the last. A comment loses its `#`.
+  /// No cells if its quotes make no sense so, or the line is past the last. A comment loses its mark.
   [[nodiscard]] PreviewRow row(std::size_t line, char separator) const;
   /// With `m[0,1]` in one piece, though people do not quote it, and `T (K)` too where blanks separate.
   [[nodiscard]] PreviewRow headings(std::size_t line, char separator) const;
@@ -52,10 +61,13 @@ class CsvPreview {
   void pass_under_header(CsvLayout& layout) const;
   /// R's `write.table` starts each row with its name, and writes no heading for that.
   [[nodiscard]] bool has_row_names(const PreviewRow& header, const PreviewRow& first) const;
+  /// Between spaces, all that shows pandas' index is an indented header, and rows that count from 0.
+  [[nodiscard]] bool has_printed_index(const PreviewRow& header, const PreviewRow& first) const;
 
  private:
   const std::deque<std::string>& lines_;
   bool is_table_;
+  std::size_t percent_lines_ = 0;
 };
 
 }  // namespace kernelc::study

@@ -1,7 +1,9 @@
 #include "study/tables/csv_reader.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "study/tables/cells.hpp"
 #include "study/tables/csv_preview.hpp"
 #include "study/text/characters.hpp"

@@ -1,6 +1,7 @@
 #include "study/tables/csv_splitter.hpp"
 
 #include <csv.h>
+
 #include <algorithm>
 #include <new>
 #include <utility>

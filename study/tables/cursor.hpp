@@ -1,10 +1,12 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "study/text/wording.hpp"
 #include "support/error.hpp"
 

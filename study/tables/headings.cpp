@@ -1,9 +1,11 @@
 #include "study/tables/headings.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
+
 #include "study/inputs/input_names.hpp"
 #include "study/tables/near_miss.hpp"
 #include "study/tables/units.hpp"

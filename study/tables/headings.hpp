@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <span>
+
 #include "study/inputs/table.hpp"
 #include "study/tables/cursor.hpp"
 #include "study/text/element_name.hpp"

@@ -1,10 +1,14 @@
 #include "study/tables/input_columns.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+
 #include "study/sample_axis.hpp"
+#include "study/tables/units.hpp"
 #include "study/text/characters.hpp"
+#include "study/text/decoder.hpp"
 #include "study/text/literal.hpp"
 #include "study/text/numbers.hpp"
 #include "support/nearest_name.hpp"
@@ -178,6 +182,9 @@ std::string CellReader::hint_for(std::string_view cell, const InputInfo& input) 
   if (cell.empty() || is_number_cell(cell)) return "";
   if (stands_for_missing(cell))
     return "; a missing value cannot be run, so give it a number or delete the row";
+  if (!to_utf32(cell)) return "; the text is not in UTF-8, so save the table as CSV in UTF-8";
+  if (cell.size() > 1 && is_unit_cell(cell))
+    return "; units belong in the headings, or in one row of nothing else below them";
   if (matcher_ == nullptr || !looks_like_name(cell)) return "";
   if (cursor_.names.empty() && matcher_->recognise(cell))
     return "; a file has one header, with the inputs side by side and a row for each sample";

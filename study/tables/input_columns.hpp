@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+
 #include "study/tables/cells.hpp"
 #include "study/tables/headings.hpp"
 

@@ -1,9 +1,11 @@
 #include "study/tables/labels.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+
 #include "study/sample_axis.hpp"
 #include "study/tables/cells.hpp"
 #include "study/text/characters.hpp"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "study/inputs/table.hpp"
 #include "study/tables/cursor.hpp"
 

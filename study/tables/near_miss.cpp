@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+
 #include "study/tables/units.hpp"
 #include "study/text/characters.hpp"
 #include "support/nearest_name.hpp"

@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <vector>
+
 #include "module/description.hpp"
 
 namespace kernelc::study {

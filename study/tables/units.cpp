@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "study/tables/cells.hpp"
 #include "study/text/characters.hpp"
 

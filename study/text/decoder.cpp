@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+
 #include <bit>
 #include <cerrno>
 #include <cstdint>
+
 #include "support/error.hpp"
 
 namespace kernelc::study {

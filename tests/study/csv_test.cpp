@@ -64,6 +64,9 @@ TEST_CASE("files as people save them give the same values") {
       "# k,mass\n1.5e+00,2.0e+00\n3.0e+00,4.0e+00\n",
       "# k,mass\n1.5e+00 2.0e+00\n3.0e+00 4.0e+00\n",
       "# about k\n# k mass\n# 1/s kg\n1.5 2\n3 4\n",
+      "# k, mass\n# 9 9\n1.5 2\n3 4\n",
+      "% Model: a.mph\n% k (1/s)   mass (kg)\n1.5   2\n3   4\n",
+      "     k  mass\n0  1.5     2\n1  3.0     4\n",
       "#ID,k,mass\na,1.5,2\nb,3,4\n",
       "# mass,k\nk,mass\n1.5,2\n#old,values\n3,4\n",
   };
@@ -103,6 +106,8 @@ TEST_CASE("what is wrong or ambiguous is refused with its place") {
        "line 2, column 1: for `on`, `no` is not a number; to read words as 0, 1, ..., list them all, as in "
        "--levels on=no,..."},
       {"name,value\nk,1\nmass,2\n", "with the inputs side by side"},
+      {"k|mass\n1|2\n", "`|` does not separate cells"},
+      {"k;mass\n\xB5s;kg\n1;2\n", "not in UTF-8"},
       {"name,value\nk,1\n", "write the names side by side"},
       {"k (1/s),k (1/h)\n1,2\n", "column 2: `k (1/h)` repeats what column 1 gives"},
       {"id k mass\nrun one 1 2\n",
@@ -234,6 +239,8 @@ TEST_CASE("a table takes the shape that its input calls for") {
   CHECK(shape_of("k", "My title\ny\n1\n2\n") == Shape{2});
   CHECK(shape_of("k", "Title\n\ny\n1\n2\n\n") == Shape{2});
   CHECK(shape_of("k", "Title\nk\n1/s\n1\n2\n") == Shape{2});
+  CHECK(shape_of("k", "My title\n\"\"\ny\n1\n2\n") == Shape{2});
+  CHECK(shape_of("k", "sep=,\ny\n1\n2\n") == Shape{2});
   CHECK(shape_of("k", ",0\n0,1.5\n1,2.5\n") == Shape{2});
   CHECK(shape_of("k", "\"x\"\n\"1\" 1.5\n\"2\" 2.5\n") == Shape{2});
   for (const char* file : {"1\n\n2\n", "Flow rate\nNA\n2\n", "flow\nlots\n2\n", "k\n#DIV/0!\n2\n"})

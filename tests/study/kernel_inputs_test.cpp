@@ -119,6 +119,8 @@ TEST_CASE("tables as people save them give the same array") {
                        "E, eV;f1;f2\n10;-9999;0,25\n20;1;2\n",
                        "TABLE NO.  1\n E f1 f2\n 10 -9999 0.25\n 20 1 2\n",
                        "My long title\nE f1 f2\n10 -9999 0,25\n20 1 2\n",
+                       "% E f1 f2\n10 -9999 0.25\n20 1 2\n",
+                       ",Unnamed: 0,E,f1,f2\n0,0,10,-9999,0.25\n1,1,20,1,2\n",
                        "Date,2026\n10,-9999,0.25\n20,1,2\n",
                        "# E f1 f2\n1.0e+01 -9.999e+03 2.5e-01\n20 1 2\n"};
   for (const std::string& file : files) {
@@ -138,6 +140,7 @@ TEST_CASE("a table has the rank of its array") {
   CHECK(KernelInputs().table_from("radii", "1,2\n").shape() == Shape{2});
   CHECK(KernelInputs().table_from("radii", "sphere radius\n1\n").shape() == Shape{1});
   check_mentions(refusal([] { return KernelInputs().table_from("radii", "r\n10,20\n").size(); }), "line 2");
+  CHECK(reals(KernelInputs().table_from("radii", "   r\n0  5\n1  6\n")) == Reals{5, 6});
   CHECK(KernelInputs().table_from("table", "1,2,3\n").shape() == Shape{1, 3});
   CHECK(KernelInputs().table_from("table", "E,f1,f2\n").shape() == Shape{0, 3});
   for (const char* file : {"1+2i\n3\n", "p.re,p.im\n1,2\n3,0\n"}) {
