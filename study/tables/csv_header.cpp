@@ -159,7 +159,9 @@ CsvLayout layout_of_unknown_file(LineReader& lines, const HeadingMatcher& matche
           "with `#`");
   }
   const CsvLayout table = find_table_layout(preview, nullptr);
-  return table.headings.empty() ? search.reading(preview.words(first)).layout : table;
+  const PreviewRow header =
+      table.headings.empty() ? preview.words(first) : preview.headings(table.header_line, table.separator);
+  return search.reading(header).layout;
 }
 
 }  // namespace

@@ -111,6 +111,8 @@ std::vector<Claim> HeadingMatcher::claims_by_name(std::string_view heading) cons
   std::vector<Claim> claims;
   if (element.array.empty() || is_result(model_, element.array)) return claims;
   for (const InputInfo& input : model_.inputs) {
+    // Any model may have a `t0` and a `t1`, and `T1 (K)` is no time.
+    if (input.kind == InputInfo::Kind::solve_key && !parts.unit.empty()) continue;
     if (equal_ignoring_case(element.array, input.name) || equal_ignoring_case(element.array, input.alias))
       claims.push_back(
           {0, &input, element, parts.unit.empty() ? Reason::other_case : Reason::other_case_and_unit});

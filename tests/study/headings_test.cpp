@@ -23,14 +23,14 @@ TEST_CASE_FIXTURE(TableFixture, "a unit is left off its heading, with a word tha
 
 TEST_CASE("a heading that nearly names an input is an error while that gets no value") {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"T_0", "T0"},      {"TO", "T0"},        {"T\u2080", "T0"},
-      {"T0..C.", "T0"},   {"T0 in C", "T0"},   {"Temperature T0 (K)", "T0"},
-      {"mas", "mass"},    {"mass_kg", "mass"}, {"InitialMass", "mass"},
-      {"mass/g", "mass"}, {"\u03C1", "rho"},   {"k_per_s", "k"},
-      {"Rate k", "k"},    {"log(k)", "k"},     {"Decay rate", "decay_rate"},
-      {"V max", "vmax"},  {"x0", "x"},         {"x(0)", "x"},
-      {"r_1", "r"},       {"rx", "r"},         {"z_re", "z"},
-      {"rtoll", "rtol"}};
+      {"T_0", "T0"},        {"TO", "T0"},        {"T\u2080", "T0"},
+      {"T0..C.", "T0"},     {"T0 in C", "T0"},   {"Temperature T0 (K)", "T0"},
+      {"mas", "mass"},      {"mass_kg", "mass"}, {"InitialMass", "mass"},
+      {"mass/g", "mass"},   {"\u03C1", "rho"},   {"k_per_s", "k"},
+      {"Rate k", "k"},      {"log(k)", "k"},     {"Decay rate", "decay_rate"},
+      {"V max", "vmax"},    {"x0", "x"},         {"x(0)", "x"},
+      {"r_1", "r"},         {"rx", "r"},         {"z_re", "z"},
+      {"RTOL (%)", "rtol"}, {"rtoll", "rtol"}};
   for (const auto& [heading, input] : cases) {
     TableFixture tables;
     check_mentions(tables.refused(fmt::format("on,{}\n1,2\n", heading)),
@@ -38,6 +38,8 @@ TEST_CASE("a heading that nearly names an input is an error while that gets no v
     CHECK_NOTHROW(tables.table.findings.check({}, {tables.model.find_input(input)}));
   }
   check_mentions(TableFixture().refused("Runs\nRate k,note\n1,a\n"), "--column k='Rate k'");
+  // Such a column may be meant to be read as well as copied.
+  check_mentions(TableFixture{.rules = {.labels = {"T_0"}}}.refused("T_0\n1\n"), "nearly names `T0`");
 }
 
 TEST_CASE_FIXTURE(TableFixture, "ordinary columns and results are no near misses") {
