@@ -13,6 +13,8 @@ constexpr std::string_view separators_and_spaces = " ,;\t";
 
 /// Whether the cell goes on with a heading that was split too eagerly.
 bool continues(std::string_view heading, std::string_view cell, char separator) {
+  constexpr std::size_t longest_joined = 200;
+  if (heading.size() > longest_joined) return false;
   const auto is_open = [&](char opener, char closer) {
     return std::ranges::count(heading, opener) > std::ranges::count(heading, closer);
   };

@@ -1,7 +1,5 @@
 #include "study/tables/csv_splitter.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <new>
 #include <utility>
@@ -15,13 +13,13 @@ constexpr unsigned char strict = lenient | CSV_STRICT;
 
 }  // namespace
 
-CsvSplitter::CsvSplitter(char separator) : parser_(std::make_unique<csv_parser>()), separator_(separator) {
-  csv_init(parser_.get(), strict);
-  csv_set_delim(parser_.get(), separator);
-  csv_set_blk_size(parser_.get(), 4096);
+CsvSplitter::CsvSplitter(char separator) : separator_(separator) {
+  csv_init(&parser_, strict);
+  csv_set_delim(&parser_, separator);
+  csv_set_blk_size(&parser_, 4096);
 }
 
-CsvSplitter::~CsvSplitter() { csv_free(parser_.get()); }
+CsvSplitter::~CsvSplitter() { csv_free(&parser_); }
 
 CsvSplitter::Outcome CsvSplitter::split(std::string_view line) {
   std::string spaced;
@@ -31,12 +29,12 @@ CsvSplitter::Outcome CsvSplitter::split(std::string_view line) {
   }
   has_row_ended_ = false;
   while (line.remove_prefix(feed(line)), !line.empty()) {
-    if (csv_error(parser_.get()) != CSV_EPARSE) throw std::bad_alloc();
-    if (parser_->quoted != 0) return Outcome::text_after_quote;
+    if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+    if (parser_.quoted != 0) return Outcome::text_after_quote;
     // A quote within a plain cell, as in `5" nail`, is only a character.
-    csv_set_opts(parser_.get(), lenient);
+    csv_set_opts(&parser_, lenient);
     line.remove_prefix(feed(line.substr(0, 1)));
-    csv_set_opts(parser_.get(), strict);
+    csv_set_opts(&parser_, strict);
   }
   feed("\n");
   if (!has_row_ended_) return Outcome::in_quotes;
@@ -51,7 +49,7 @@ std::size_t CsvSplitter::feed(std::string_view text) {
     static_cast<CsvSplitter*>(self)->add_cell(static_cast<const char*>(cell), size);
   };
   const auto on_row = [](int, void* self) { static_cast<CsvSplitter*>(self)->has_row_ended_ = true; };
-  return csv_parse(parser_.get(), &text.front(), text.size(), on_cell, on_row, this);
+  return csv_parse(&parser_, &text.front(), text.size(), on_cell, on_row, this);
 }
 
 void CsvSplitter::add_cell(const char* text, std::size_t size) {

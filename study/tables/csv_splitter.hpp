@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <csv.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
-
-struct csv_parser;
 
 namespace kernelc::study {
 
@@ -38,7 +37,7 @@ class CsvSplitter {
   std::size_t feed(std::string_view text);
   void add_cell(const char* text, std::size_t size);
 
-  std::unique_ptr<csv_parser> parser_;
+  csv_parser parser_{};
   char separator_;
   Cells cells_;
   std::size_t count_ = 0;

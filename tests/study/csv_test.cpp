@@ -35,8 +35,7 @@ TEST_CASE("files as people save them give the same values") {
       "k,0,mass\n1.5,9,2\n3,9,4\n",
       "k,mass\n1.5,2,\n3,4,,\n",
       "k;note, if any;mass\n1.5;a, b;2\n3;;4\n",
-      "k,mass,T (\xB0"
-      "C)\n1.5,2,caf\xE9\n3,4,\n",
+      "k,mass,T (\260C)\n1.5,2,caf\xE9\n3,4,\n",
       // Units
       "k (1/s),mass (kg)\n1.5,2\n3,4\n",
       "k [1/(M s)];Mass[kg]\n1.5;2\n3;4\n",
@@ -53,8 +52,7 @@ TEST_CASE("files as people save them give the same values") {
       // Aligned by spaces
       "k     mass\n1.5   2\n3     4\n",
       "Values of k\n  k (1/s)  mass (kg)\n  -------  ---------\n  1.5  2\n  3\t4\n",
-      "TABLE NO.  1\n ID          K           MASS\n  1.0000E+00  1.5000E+00  2.0000E+00\n  2.0000E+00  "
-      "3.0000E+00  4.0000E+00\n",
+      "TABLE NO.  1\n ID       K        MASS\n 1.0E+00  1.5E+00  2.0E+00\n 2.0E+00  3.0E+00  4.0E+00\n",
       "name  k  mass\n\"first run\"  1,5  2\nsecond  3  4\n",
       // R's write.table and write.csv2
       "\"k\" \"mass\"\n\"1\" 1.5 2\n\"2\" 3 4\n",
