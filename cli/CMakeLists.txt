@@ -1,9 +1,11 @@
-kernelc_list_sources(sources EXCEPT main.cpp)
-add_library(kernelc_cli_commands STATIC ${sources})
-target_link_libraries(kernelc_cli_commands PUBLIC kernelc_study PRIVATE CLI11::CLI11)
-target_include_directories(kernelc_cli_commands SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
-
-add_executable(kernelc main.cpp)
+# It links the shared library, so it can do nothing that the public API cannot.
+kernelc_list_sources(sources)
+add_executable(kernelc ${sources})
 add_executable(kernelc::cli ALIAS kernelc)
-set_target_properties(kernelc PROPERTIES EXPORT_NAME cli)
-target_link_libraries(kernelc PRIVATE kernelc_cli_commands)
+target_link_libraries(kernelc PRIVATE kernelc::kernelc kernelc_support CLI11::CLI11)
+set(library_folder ${CMAKE_INSTALL_FULL_LIBDIR})
+cmake_path(RELATIVE_PATH library_folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR})
+# One path serves the build and the installed tree. CMake would pad the former with an empty entry, which
+# means the current folder.
+set_target_properties(kernelc PROPERTIES
+  EXPORT_NAME cli INSTALL_RPATH "$ORIGIN/${library_folder};$ORIGIN/../lib" BUILD_WITH_INSTALL_RPATH ON)

@@ -15,7 +15,7 @@ endif()
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(kernelc_python NB_SUPPRESS_WARNINGS NB_DOMAIN kernelc arrays.cpp native.cpp)
+nanobind_add_module(kernelc_python NB_SUPPRESS_WARNINGS NB_DOMAIN kernelc arrays.cpp commands.cpp native.cpp)
 target_link_libraries(kernelc_python PRIVATE kernelc_options kernelc::kernelc)
 target_link_options(kernelc_python PRIVATE LINKER:--as-needed)
 set(package ${PROJECT_BINARY_DIR}/site/kernelc)

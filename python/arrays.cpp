@@ -82,11 +82,13 @@ Output as_output(const std::string& name, nb::handle array, std::vector<std::sha
   return output;
 }
 
-nb::object as_numpy(const kernelc_result& result, nb::handle owner) {
+nb::object as_numpy(const kernelc_result& result, nb::handle owner, bool is_read_only) {
   const std::vector<std::size_t> shape(result.shape, result.shape + result.rank);
-  return nb::ndarray<nb::numpy>(result.data, shape.size(), shape.data(), owner, nullptr,
-                                row_of(result.type).dtype)
-      .cast();
+  const nb::dlpack::dtype dtype = row_of(result.type == KERNELC_TEXT ? KERNELC_U32 : result.type).dtype;
+  if (is_read_only)
+    return nb::ndarray<nb::numpy, nb::ro>(result.data, shape.size(), shape.data(), owner, nullptr, dtype)
+        .cast();
+  return nb::ndarray<nb::numpy>(result.data, shape.size(), shape.data(), owner, nullptr, dtype).cast();
 }
 
 const char* numpy_name(std::int32_t type) { return row_of(type).numpy_name; }

@@ -13,8 +13,9 @@ namespace kernelc::python {
 [[nodiscard]] Output as_output(const std::string& name, nanobind::handle array,
                                std::vector<std::shared_ptr<void>>& owners);
 
-/// Over the same memory, which `owner` keeps.
-[[nodiscard]] nanobind::object as_numpy(const kernelc_result& result, nanobind::handle owner);
+/// Over the same memory, which `owner` keeps. Text comes as its code points, in `uint32`.
+[[nodiscard]] nanobind::object as_numpy(const kernelc_result& result, nanobind::handle owner,
+                                        bool is_read_only = false);
 [[nodiscard]] const char* numpy_name(std::int32_t type);
 
 }  // namespace kernelc::python

@@ -12,7 +12,9 @@
 #include <kernelc/kernelc.hpp>
 
 #include "python/arrays.hpp"
-#include "python/lookout.hpp"
+#include "python/commands.hpp"
+#include "python/interrupt_check.hpp"
+#include "python/text.hpp"
 
 namespace kernelc::python {
 namespace {
@@ -20,12 +22,6 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 using NamedArrays = std::vector<std::pair<std::string, nb::object>>;
-
-/// A path or a line of source in a message need not be UTF-8.
-nb::object as_text(std::string_view bytes) {
-  return nb::steal(
-      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "backslashreplace"));
-}
 
 void raise_as(const char* type, std::string_view message) {
   while (message.ends_with('\n')) message.remove_suffix(1);
@@ -42,19 +38,13 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
   }
 }
 
-auto without_gil(Lookout& lookout, const auto& work) {
-  lookout.begin();
-  const ReleasedGil released;
-  return work();
-}
-
 /// A request, with the arrays that it refers to.
 struct HeldRequest {
   HeldRequest(const NamedArrays& inputs, const NamedArrays& outputs,
               std::optional<std::vector<std::string>> keep, std::optional<std::int64_t> samples,
               std::uint64_t seed, std::int64_t first, int threads, int device, int mode,
               std::int64_t gpu_memory, std::uintptr_t stream, nb::object progress, bool fixed_tables)
-      : lookout(std::move(progress)),
+      : interrupt_check(std::move(progress)),
         request{.keep = std::move(keep),
                 .samples = samples,
                 .seed = seed,
@@ -64,13 +54,13 @@ struct HeldRequest {
                 .mode = Mode{mode},
                 .gpu_memory = gpu_memory,
                 .stream = std::bit_cast<void*>(stream),
-                .progress = std::bind_front(&Lookout::look, &lookout),
+                .progress = std::bind_front(&InterruptCheck::look, &interrupt_check),
                 .fixed_tables = fixed_tables} {
     for (const auto& [name, array] : inputs) request.inputs.push_back(as_input(name, array, owners));
     for (const auto& [name, array] : outputs) request.outputs.push_back(as_output(name, array, owners));
   }
 
-  Lookout lookout;
+  InterruptCheck interrupt_check;
   std::vector<std::shared_ptr<void>> owners;
   Request request;
 };
@@ -78,8 +68,9 @@ struct HeldRequest {
 struct HeldPreparedRun {
   /// Says whether there is something to warn of.
   bool run() {
-    const kernelc_report& report = *without_gil(held->lookout, [&] { return &prepared.run().report(); });
-    held->lookout.tell(report.samples, report.samples);
+    const kernelc_report& report =
+        *without_gil(held->interrupt_check, [&] { return &prepared.run().report(); });
+    held->interrupt_check.tell(report.samples, report.samples);
     return report.failed > 0 || *report.gpu_passed_over != '\0';
   }
 
@@ -88,21 +79,21 @@ struct HeldPreparedRun {
 };
 
 Results run_once(const Model& model, HeldRequest& held) {
-  const Results results = without_gil(held.lookout, [&] { return model.run(held.request); });
-  held.lookout.tell(results.samples(), results.samples());
+  const Results results = without_gil(held.interrupt_check, [&] { return model.run(held.request); });
+  held.interrupt_check.tell(results.samples(), results.samples());
   return results;
 }
 
 HeldPreparedRun prepare(const Model& model, const std::shared_ptr<HeldRequest>& held) {
-  return {held, without_gil(held->lookout, [&] { return model.prepare(held->request); })};
+  return {held, without_gil(held->interrupt_check, [&] { return model.prepare(held->request); })};
 }
 
 template <class Source>
 Model make_model(Model (*make)(Source, const Options&), std::type_identity_t<Source> source,
                  Options options) {
-  Lookout lookout;
-  options.progress = std::bind_front(&Lookout::look, &lookout);
-  return without_gil(lookout, [&] { return make(source, options); });
+  InterruptCheck interrupt_check;
+  options.progress = std::bind_front(&InterruptCheck::look, &interrupt_check);
+  return without_gil(interrupt_check, [&] { return make(source, options); });
 }
 
 nb::list as_list(std::span<const kernelc_variable> variables) {
@@ -198,4 +189,5 @@ NB_MODULE(_native, module) {
   module.def("version", kernelc_version);
   kernelc::python::bind_runs(module);
   kernelc::python::bind_models(module);
+  kernelc::python::bind_commands(module);
 }

@@ -9,11 +9,9 @@ if(KERNELC_SANITIZE)
   target_compile_options(kernelc_spline_filter PRIVATE -Wno-pass-failed)
 endif()
 
-kernelc_list_sources(sources EXCEPT api/ array.cpp conversion.cpp view.cpp spline_filter.cpp
+kernelc_list_sources(sources EXCEPT array.cpp conversion.cpp view.cpp spline_filter.cpp
   cpu/cgroup_quota.cpp cpu/parallel.cpp cpu/thread_count.cpp)
 add_library(kernelc_runtime STATIC ${sources})
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc_array kernelc_compiler kernelc_cache kernelc_spline_filter kernelc_thread_count
   PRIVATE kernelc_parallel PkgConfig::xxhash ${CMAKE_DL_LIBS})
-
-add_subdirectory(api)

@@ -6,6 +6,7 @@
 #include <memory>
 #include <new>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 // The inner namespace keeps these names apart from those inside the library.
@@ -23,6 +24,20 @@ class CompileError : public Error {
   using Error::Error;
 };
 
+/// A setting of a command that is unknown, malformed or contradictory.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Something was left out, and `options` would give it on the command line.
+class Omission : public Error {
+ public:
+  Omission(const char* message, std::string example) : Error(message), options(std::move(example)) {}
+
+  std::string options;
+};
+
 class Cancelled : public Error {
  public:
   using Error::Error;
@@ -33,8 +48,10 @@ inline void check(kernelc_error* error) {
   if (error == nullptr) return;
   const std::unique_ptr<kernelc_error, void (*)(kernelc_error*)> owner(error, kernelc_error_free);
   const char* message = kernelc_error_message(error);
+  if (const char* options = kernelc_error_options(error); *options != '\0') throw Omission(message, options);
   switch (kernelc_error_kind(error)) {
     case KERNELC_COMPILE_ERROR: throw CompileError(message);
+    case KERNELC_WRONG_USAGE: throw UsageError(message);
     case KERNELC_CANCELLED: throw Cancelled(message);
     case KERNELC_OUT_OF_MEMORY: throw std::bad_alloc();
     default: throw Error(message);

@@ -16,6 +16,8 @@ extern "C" {
 
 /// `1.2.3`
 const char* kernelc_version(void);
+/// A hash of the sources that it was built from.
+const char* kernelc_build_id(void);
 
 // Errors.
 
@@ -27,10 +29,13 @@ enum {
   KERNELC_CANCELLED,
   KERNELC_OUT_OF_MEMORY,
   KERNELC_INTERNAL_ERROR,  ///< a bug in kernelc
+  KERNELC_WRONG_USAGE,     ///< a setting of a command that is unknown, malformed or contradictory
 };
 
 int32_t kernelc_error_kind(const kernelc_error* error);
 const char* kernelc_error_message(const kernelc_error* error);
+/// Where something was left out, the options that would give it on the command line. Mostly empty.
+const char* kernelc_error_options(const kernelc_error* error);
 /// Like each function that frees, it takes null too.
 void kernelc_error_free(kernelc_error* error);
 
@@ -51,6 +56,7 @@ enum {
   KERNELC_U16,
   KERNELC_U32,
   KERNELC_U64,
+  KERNELC_TEXT,  ///< only for a study's labels: UTF-32 along the last axis, padded with zeros
 };
 
 enum { KERNELC_MAX_RANK = 8 };
@@ -202,6 +208,7 @@ typedef struct kernelc_report {
   const char* gpu_passed_over;  ///< why the CPU ran what would have gone to the GPU; mostly empty
   double seconds;
   int64_t stiff;  ///< how many samples `method = auto` gave to the stiff method
+  int32_t lanes;
 } kernelc_report;
 
 /// Returns when the results are complete, on the GPU too.

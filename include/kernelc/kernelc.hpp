@@ -34,6 +34,8 @@ class Results {
   [[nodiscard]] std::span<const T> get(std::string_view name) const& {
     const Output result = (*this)[name];
     if (result.type != type_of<T>) throw Error("the result `" + result.name + "` has another type");
+    if (result.data == nullptr && detail::element_count(result.shape) > 0)
+      throw Error("the result `" + result.name + "` was not held");
     if (result.is_on_gpu) throw Error("the result `" + result.name + "` is on the GPU");
     return {static_cast<const T*>(result.data), detail::element_count(result.shape)};
   }
@@ -97,6 +99,7 @@ class Model {
   /// Takes over a model from the C API.
   explicit Model(kernelc_model* model) : model_(model, kernelc_model_free) {}
 
+  [[nodiscard]] const kernelc_model* get() const { return model_.get(); }
   [[nodiscard]] const kernelc_description& description() const { return *kernelc_describe(model_.get()); }
   [[nodiscard]] std::string_view name() const { return description().name; }
   /// The compiler's, ready to print.

@@ -88,17 +88,20 @@ class Watcher {
   std::exception_ptr thrown_;
 };
 
+inline kernelc_input describe_input(const Input& input) {
+  auto described = describe<kernelc_input>(input);
+  if (input.strides.empty()) return described;
+  if (input.strides.size() != input.shape.size())
+    throw Error('`' + input.name + "` needs a stride for each axis");
+  described.strides = input.strides.data();
+  return described;
+}
+
 /// A request as the C API takes it. The original must outlive this.
 class CRequest {
  public:
   CRequest(const Request& request, Watcher& watcher) {
-    for (const Input& input : request.inputs) {
-      inputs_.push_back(describe<kernelc_input>(input));
-      if (input.strides.empty()) continue;
-      if (input.strides.size() != input.shape.size())
-        throw Error('`' + input.name + "` needs a stride for each axis");
-      inputs_.back().strides = input.strides.data();
-    }
+    for (const Input& input : request.inputs) inputs_.push_back(describe_input(input));
     for (const Output& output : request.outputs) outputs_.push_back(describe<kernelc_result>(output));
     if (request.keep) {
       for (const std::string& name : *request.keep) keep_.push_back(name.c_str());

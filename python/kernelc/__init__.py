@@ -1,9 +1,11 @@
 """Compiles a model or kernel for one sample, and runs it on many."""
 
 from kernelc._errors import CompileError, Diagnostic, Error, FailedSamplesWarning, ModelWarning
-from kernelc._model import Model, PreparedRun, compile, load
+from kernelc._model import Model, PreparedRun, compile, load, study
 from kernelc._native import version as _version
-from kernelc._results import Report, Results, Status
+from kernelc._report import Report, Status
+from kernelc._results import Plot, Results
+from kernelc._tools import build, cache_clear, cache_info, check, emit, info
 from kernelc._variable import Variable
 
 __version__: str = _version()
@@ -15,11 +17,19 @@ __all__ = [
     "FailedSamplesWarning",
     "Model",
     "ModelWarning",
+    "Plot",
     "PreparedRun",
     "Report",
     "Results",
     "Status",
     "Variable",
+    "build",
+    "cache_clear",
+    "cache_info",
+    "check",
     "compile",
+    "emit",
+    "info",
     "load",
+    "study",
 ]

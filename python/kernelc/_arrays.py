@@ -31,14 +31,17 @@ class Staged:
         np.copyto(self.copy, values)
 
 
+def is_on_gpu(value: Any) -> bool:
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack_device__"):
+        return False
+    return value.__dlpack_device__()[0] not in _DLPACK_HOST
+
+
 def _on_gpu(name: str, value: Any, stream: int | None) -> object | None:
     """Its DLPack capsule, or None if it is on the host. Its library makes `stream` wait for its values."""
-    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack_device__"):
+    if not is_on_gpu(value):
         return None
-    kind = value.__dlpack_device__()[0]
-    if kind in _DLPACK_HOST:
-        return None
-    if kind not in _DLPACK_CUDA:
+    if value.__dlpack_device__()[0] not in _DLPACK_CUDA:
         raise Error(f"`{name}` is on a device that is neither the host nor an NVIDIA GPU")
     capsule: object = value.__dlpack__(stream=stream or _LEGACY_STREAM)
     return capsule

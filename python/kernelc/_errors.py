@@ -1,4 +1,6 @@
 import re
+import sys
+import warnings
 from dataclasses import dataclass
 
 _HEADLINE = re.compile(r"^(?! *\d* \| )(.*?):(\d+):(\d+): (error|warning): (.*) \[([\w-]+)\]$", re.MULTILINE)
@@ -35,3 +37,11 @@ class ModelWarning(UserWarning):
 
 class FailedSamplesWarning(UserWarning):
     """Some samples failed. The result `status` says which, and how."""
+
+
+def warn(message: str, category: type[Warning] = ModelWarning) -> None:
+    """Blames the line that called into this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -1,37 +1,64 @@
 import os
-import warnings
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from kernelc import _native
-from kernelc._errors import Error, ModelWarning
-from kernelc._request import Inputs, Request, RunOptions, make_request
-from kernelc._results import Results, warn_of_trouble
+from kernelc._command import Subject
+from kernelc._errors import Error, warn
+from kernelc._options import (
+    FilePath,
+    Inputs,
+    LoadOptions,
+    RunOptions,
+    StudyOptions,
+    as_names,
+    cache_folder,
+    is_path,
+    refuse_unknown,
+)
+from kernelc._origin import RequestOrigin
+from kernelc._progress import ProgressLine
+from kernelc._report import warn_of_trouble
+from kernelc._request import Request, make_request
+from kernelc._results import Results
+from kernelc._study import option_of_a_study, run_study, suits_a_study
 from kernelc._variable import Variable
+
+
+def _arrays_of(request: Request, run: _native.Results) -> dict[str, Any]:
+    arrays = request.outputs | run.arrays(request.outputs)
+    return arrays if request.times is None else arrays | {"t": request.times.copy()}
 
 
 class PreparedRun:
     """A run that is checked and has its memory, for one thread at a time. See `Model.prepare`."""
 
-    def __init__(self, native: _native.PreparedRun, request: Request) -> None:
-        self._native = native
+    def __init__(self, request: Request) -> None:
+        self._native = request.model.prepare(request.native)
         self._request = request
-        self._native_results = native.results()
-        self._arrays = request.outputs | self._native_results.arrays(request.outputs)
-        self._results = Results(self._arrays, self._native_results)
+        self._native_results = self._native.results()
+        self._arrays = _arrays_of(request, self._native_results)
+        self._origin = RequestOrigin(request, self._native_results)
+        self._results = Results(self._arrays, self._native_results, self._origin)
 
     def run(self) -> Results:
         """Gives the same arrays each time, overwritten."""
         for staged in self._request.staged:
             staged.refresh()
+        self._origin.reviewed = None
         if self._native.run():
             warn_of_trouble(self._native_results)
         # The caller may have replaced some.
         self._results.update(self._arrays)
         return self._results
+
+
+def _checked(options: Mapping[str, Any], known: Mapping[str, Any]) -> Mapping[str, Any]:
+    refuse_unknown(options, known, ". Inputs go in a dict")
+    return options if options.get("keep") is None else {**options, "keep": as_names(options["keep"])}
 
 
 def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
@@ -46,7 +73,7 @@ def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
 class Model:
     """A model or kernel that is ready to run, from any number of threads. `load` and `compile` make one."""
 
-    def __init__(self, native: _native.Model, options: "LoadOptions") -> None:
+    def __init__(self, native: _native.Model, options: LoadOptions) -> None:
         self._native = native
         self._options = options
         self.name = native.name
@@ -54,37 +81,56 @@ class Model:
         self.inputs = _variables(native.inputs())
         self.results = _variables(native.results())
         """All that a run can keep."""
+        self._subject = Subject(model=native, inputs=self.inputs, results=self.results)
 
     def run(self, inputs: Inputs = None, **options: Unpack[RunOptions]) -> Results:
         """Runs every sample, and gives the results as NumPy arrays.
 
         An input of its declared shape is shared by the samples, and one with a leading axis has a value for
-        each. In a DataFrame a row is a sample, and columns are named as `k` or `r[0]`.
+        each. In a DataFrame or a file a row is a sample, and columns are named as `k` or `r[0]`.
 
+        set: more inputs by name, which beat those of a table.
+        column, levels: for an input, the heading of its column; the words that stand for 0, 1, ...
+        sweep: for an input, the values to try. Several make a grid, with the first outermost.
         n: the number of samples; by default as many as the arrays have, or 1.
+        repeat: that many samples of each row of the inputs, with their own draws.
         seed, first: row i draws as sample `first + i` of that seed.
+        times: saves the states at these times, with the shape (samples, times, ...).
+        keep: the results wanted, beside `status`. It may name params, `let`s, elements and a table's columns.
+        out: a .csv, a .npz or a folder to write, which `resume=True` goes on with. Or arrays to write results
+            into, by name; then only these, `keep` and `status` are given.
+        plot, graph, trace: as the command's options. The results have `plot` and `trace` too.
         threads, device, mode, gpu_memory: where and how to run.
-        keep: the results wanted, beside `status`. Any param may be named.
-        out: arrays to write results into, by name. Then only these, `keep` and `status` are given.
         stream: the handle of the CUDA stream that arrays on the GPU are ready on.
-        progress: called now and then with the samples finished and their total. What it raises ends the run.
+        progress: False hides the line that a long run shows. A function is called now and then with the
+            samples finished and their total, and what it raises ends the run.
         """
-        request = make_request(inputs, options, self.inputs, self.results)
-        run = self._native.run(request.native)
-        warn_of_trouble(run)
-        return Results(request.outputs | run.arrays(request.outputs), run)
+        wanted = _checked(options, RunOptions.__annotations__)
+        if suits_a_study(self._subject, inputs, wanted):
+            return run_study(self._subject, inputs, wanted, holds_all=not is_path(wanted.get("out")))
+        with ProgressLine(wanted.get("progress")) as progress:
+            request = make_request(self._subject, inputs, wanted, progress)
+            run = request.model.run(request.native)
+        if warn_of_trouble(run):
+            request.copy_inputs()
+        return Results(_arrays_of(request, run), run, RequestOrigin(request, run))
 
     def prepare(self, inputs: Inputs = None, **options: Unpack[RunOptions]) -> PreparedRun:
-        """Takes what `run` takes, for many runs at little cost each.
+        """For many runs at little cost each. Takes what `run` does, but no sweep, repeat or file to write.
 
-        Each run reads the values that the given arrays have then. Numbers, lists and pandas objects are
-        read once.
+        Each run reads the values that the given arrays have then. Numbers, lists, times and pandas objects
+        are read once.
 
         fixed_tables: a promise that no array changes which `interp`, `pchip` or `spline` reads, so the runs
             need not look.
         """
-        request = make_request(inputs, options, self.inputs, self.results)
-        return PreparedRun(self._native.prepare(request.native), request)
+        wanted = _checked(options, RunOptions.__annotations__)
+        if (option := option_of_a_study(wanted)) is not None:
+            raise Error(
+                f"a prepared run works on arrays in memory, so it does not take this `{option}`; call `run`"
+            )
+        progress = ProgressLine(wanted.get("progress") or False)
+        return PreparedRun(make_request(self._subject, inputs, wanted, progress))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (self._native.save(), self._options)
@@ -93,31 +139,22 @@ class Model:
         return f"<kernelc.Model {self.name} ({self.precision}): {', '.join(self.inputs)}>"
 
 
-class LoadOptions(TypedDict, total=False):
-    name: str | None
-    precision: Literal["f64", "f32"] | None
-    isa: Literal["avx512", "avx2", "sse2", "neon"] | None
-    cache: bool | str | os.PathLike[str]
-
-
 def _native_options(options: LoadOptions) -> _native.Options:
-    for name in options.keys() - LoadOptions.__annotations__.keys():
-        raise TypeError(f"there is no option `{name}`; there are {', '.join(LoadOptions.__annotations__)}")
+    refuse_unknown(options, LoadOptions.__annotations__)
     precision = options.get("precision")
     if precision not in (None, "f64", "f32"):
         raise Error(f"`precision` must be f64 or f32, not {precision!r}")
-    cache = options.get("cache", True)
-    folder = (None if cache else "") if isinstance(cache, int) else cache
+    folder = cache_folder(options.get("cache", True))
     return _native.Options(options.get("name") or "", precision or "", options.get("isa") or "", folder)
 
 
 def _with_warnings(native: _native.Model, options: LoadOptions) -> Model:
     if native.warnings:
-        warnings.warn(native.warnings.rstrip(), ModelWarning, stacklevel=3)
+        warn(native.warnings.rstrip())
     return Model(native, options)
 
 
-def load(path: str | os.PathLike[str], **options: Unpack[LoadOptions]) -> Model:
+def load(path: FilePath, **options: Unpack[LoadOptions]) -> Model:
     """From a .dsl file, through the cache, or from a module that `kernelc build` made.
 
     name: which model or kernel, where the file has several.
@@ -133,6 +170,22 @@ def compile(text: str, **options: Unpack[LoadOptions]) -> Model:
     if not isinstance(text, str) or (text.endswith(".dsl") and os.path.isfile(text)):
         raise TypeError("`compile` takes the text of a model; for a file, call `load`")
     return _with_warnings(_native.compile(text, _native_options(options)), options)
+
+
+def study(subject: FilePath | Model, inputs: Inputs = None, **options: Unpack[StudyOptions]) -> Results:
+    """Runs a study file, a model's file or a model as the command does, in memory that does not grow.
+
+    It takes the options of `load` and `Model.run`, which overrule those of a study file. The results have
+    their arrays if those take up to 64 MiB, or are written to a folder or a .npz. They always have their
+    `stats` and their `plot`.
+
+    mpi: shares the study among the processes of `mpirun`. Only rank 0 gets the results.
+    """
+    wanted = _checked(options, StudyOptions.__annotations__)
+    about = (
+        subject._subject if isinstance(subject, Model) else Subject(subject, cache=wanted.get("cache", True))
+    )
+    return run_study(about, inputs, wanted, holds_all=False)
 
 
 def restore(saved: bytes, options: LoadOptions | None = None) -> Model:

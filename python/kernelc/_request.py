@@ -1,57 +1,72 @@
-import functools
-import operator
-import warnings
-import weakref
-from collections.abc import Callable, Container, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, Protocol, SupportsIndex, TypedDict
+"""A run that the runtime makes alone, on the caller's own arrays. A study goes by `_study` instead."""
 
-from numpy.lib.npyio import NpzFile
+import operator
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
 
 from kernelc import _native
 from kernelc._arrays import Staged, as_input, as_output
-from kernelc._errors import Error, ModelWarning
-from kernelc._frames import read_frame, read_labelled
-from kernelc._results import Results
-from kernelc._variable import Variable
+from kernelc._command import Command, Subject, named_values
+from kernelc._errors import Error
+from kernelc._options import Inputs, as_names
+from kernelc._progress import ProgressLine
 
 # In the order of the C API's numbers.
 _DEVICES = ("auto", "cpu", "cuda")
 _MODES = ("auto", "graph", "compacted", "reordered", "persistent")
+_TIMES = "solve.times"
+_MOST_BYTES_COPIED = 64 << 20
 
 
-class Frame(Protocol):
-    """A table with a row for each sample, such as a pandas DataFrame."""
-
-    @property
-    def columns(self) -> Any: ...
-
-
-Inputs = Mapping[str, Any] | Frame | None
-
-
-class RunOptions(TypedDict, total=False):
-    n: SupportsIndex | float | None
-    seed: SupportsIndex
-    first: SupportsIndex
-    threads: SupportsIndex | None
-    device: Literal["auto", "cpu", "cuda"]
-    mode: Literal["auto", "graph", "compacted", "reordered", "persistent"]
-    keep: str | Iterable[str] | None
-    out: Mapping[str, Any] | None
-    stream: int | None
-    gpu_memory: int | None
-    progress: Callable[[int, int], object] | None
-    fixed_tables: bool
-
-
-@dataclass(frozen=True)
+@dataclass
 class Request:
+    subject: Subject
+    model: _native.Model
+    """The subject's, or a variant of it."""
     native: _native.Request
+    inputs: dict[str, Any]
     outputs: dict[str, Any]
     staged: list[Staged]
-    progress: object
+    options: Mapping[str, Any]
+    progress: ProgressLine
     """`native` refers to it weakly, since the garbage collector could not see a cycle through there."""
+
+    @property
+    def times(self) -> Any:
+        return self.inputs.get(_TIMES)
+
+    def overwrites_inputs(self) -> bool:
+        inputs = [array for array in self.inputs.values() if isinstance(array, np.ndarray)]
+        outputs = [array for array in self.outputs.values() if isinstance(array, np.ndarray)]
+        return any(np.may_share_memory(read, written) for read in inputs for written in outputs)
+
+    def copy_inputs(self) -> None:
+        """So that a failure can be explained after the caller has changed them."""
+        if not self.overwrites_inputs():
+            self.inputs = {
+                name: array.copy()
+                if isinstance(array, np.ndarray) and array.nbytes <= _MOST_BYTES_COPIED
+                else array
+                for name, array in self.inputs.items()
+            }
+
+    def review(self, run: _native.Results) -> _native.Outcome:
+        command = Command(self.subject)
+        for name, array in self.inputs.items():
+            if not isinstance(array, np.ndarray):
+                raise Error(f"`{name}` was on the GPU, but plots and replays take arrays on the host")
+            command.add_values("times" if name == _TIMES else "set", name, array)
+        command.add("n", run.report()["samples"])
+        for key in ("seed", "first"):
+            command.add(key, _whole(self.options, key, bits=64) or 0)
+        if self.options.get("keep") is not None:
+            command.add_results({"keep": [*self.outputs, *as_names(self.options["keep"])]})
+        return command.call(lambda native: native.review(run))
 
 
 def _whole(options: Mapping[str, Any], name: str, least: int = 0, bits: int = 63) -> int | None:
@@ -72,58 +87,54 @@ def _choice(options: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> 
     return choices.index(value)
 
 
-def _named_values(
-    inputs: Inputs, variables: Mapping[str, Variable], results: Container[str]
-) -> Mapping[str, Any]:
-    if inputs is None:
-        return {}
-    if isinstance(inputs, Mapping):
-        # The results of a run, from memory or from a .npz, start the next one.
-        if isinstance(inputs, Results | NpzFile):
-            given = {name: inputs[name] for name in inputs if name in variables or name not in results}
-            if not given:
-                raise Error(
-                    f"none of these arrays is an input; they are {', '.join(inputs) or 'none'}, "
-                    f"and the model has {', '.join(variables)}"
-                )
-            return given
-        return read_labelled(inputs, variables)
-    if not hasattr(inputs, "columns"):
-        raise TypeError(f"the inputs must be a dict or a DataFrame, not {type(inputs).__name__}")
-    table = read_frame(inputs, variables)
-    for remark in table.remarks:
-        warnings.warn(remark, ModelWarning, stacklevel=4)
-    return table.inputs
+def _read_inputs(
+    subject: Subject, inputs: Inputs, options: Mapping[str, Any]
+) -> tuple[_native.Model, dict[str, Any]]:
+    """The library reads tables and text, and finds the code that times, `let`s and elements need."""
+    assert subject.model is not None
+    named = named_values(inputs, options, subject)
+    read_once = {name: value for name, value in named.items() if "[" in name or isinstance(value, PathLike)}
+    kept = options.get("keep") or ()
+    if (
+        isinstance(inputs, Mapping | None)
+        and not read_once
+        and all(options.get(key) is None for key in ("times", "column", "levels"))
+        and all(name in subject.results for name in kept)
+    ):
+        return subject.model, named
+    command = Command(subject)
+    command.add_tables(inputs, options)
+    # A table must know what else is given, to judge its headings.
+    for name, value in (read_once if isinstance(inputs, Mapping | None) else named).items():
+        command.add_values("set", name, value)
+        named = {other: rest for other, rest in named.items() if other != name}
+    wanted = [*(options.get("out") or ()), *kept]
+    is_chosen = options.get("keep") is not None or options.get("out")
+    command.add_results({"times": options.get("times"), "keep": wanted if is_chosen else None})
+    model, read = command.call(_native.Command.read_inputs)
+    return model, named | read.arrays({})
 
 
 def make_request(
-    inputs: Inputs, options: RunOptions, variables: Mapping[str, Variable], results: Container[str]
+    subject: Subject, inputs: Inputs, options: Mapping[str, Any], progress: ProgressLine
 ) -> Request:
-    known = RunOptions.__annotations__
-    for name in options.keys() - known.keys():
-        raise TypeError(f"a run has no option `{name}`; it has {', '.join(known)}. Inputs go in a dict")
     stream = _whole(options, "stream", bits=64)
-    keep = options.get("keep")
     out = options.get("out")
     if not isinstance(out, Mapping | None):
-        raise TypeError(f"`out` must be a dict of arrays, not {type(out).__name__}")
+        raise TypeError(f"`out` must be a dict of arrays or a path, not {type(out).__name__}")
     outputs = dict(out or {})
-    tell = options.get("progress")
-    if tell is not None and not callable(tell):
-        raise TypeError("`progress` must be a function of the samples finished and their total")
-    progress = None if tell is None else functools.partial(tell)
     staged: list[Staged] = []
-
-    def takes_ints(name: str) -> bool:
-        return any(name in (each.name, each.alias) and each.dtype.kind == "i" for each in variables.values())
-
+    model, named = _read_inputs(subject, inputs, options)
+    arrays = {
+        name: as_input(name, value, subject.takes_ints(name), stream, staged) for name, value in named.items()
+    }
+    keep = options.get("keep")
+    if keep is not None and _TIMES in arrays:
+        keep = [*(name for name in keep if name != "t"), "t.end"]
     native = _native.Request(
-        inputs=[
-            (str(name), as_input(name, value, takes_ints(name), stream, staged))
-            for name, value in _named_values(inputs, variables, results).items()
-        ],
+        inputs=list(arrays.items()),
         outputs=[(str(name), as_output(name, value, stream)) for name, value in outputs.items()],
-        keep=[keep] if isinstance(keep, str) else None if keep is None else list(map(str, keep)),
+        keep=keep,
         samples=_whole(options, "n"),
         seed=_whole(options, "seed", bits=64) or 0,
         first=_whole(options, "first") or 0,
@@ -132,7 +143,7 @@ def make_request(
         mode=_choice(options, "mode", _MODES),
         gpu_memory=_whole(options, "gpu_memory", least=1) or 0,
         stream=stream or 0,
-        progress=None if progress is None else weakref.proxy(progress),
+        progress=weakref.proxy(progress) if progress.is_wanted else None,
         fixed_tables=bool(options.get("fixed_tables")),
     )
-    return Request(native, outputs, staged, progress)
+    return Request(subject, model, native, arrays, outputs, staged, options, progress)

@@ -1,65 +1,165 @@
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import IntEnum
-from typing import Any
+import io
+import json
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, SupportsIndex
 
+import numpy as np
 from numpy.typing import NDArray
 
 from kernelc import _native
-from kernelc._errors import FailedSamplesWarning, ModelWarning
+from kernelc._command import RunArrays, keep_setting, text_setting
+from kernelc._errors import Error
+from kernelc._options import FilePath, as_names
+from kernelc._origin import Origin, StudyOrigin
+
+# Stored pickles look for these two here.
+from kernelc._report import Report, Status
+from kernelc._to_frame import long_columns, wide_columns
 
 
-class Status(IntEnum):
-    """The values of the result `status`. Those from `max_steps` on are failures."""
+class Plot(str):
+    """The text of an SVG picture, which shows itself in a notebook."""
 
-    ok = 0
-    stopped = 1
-    max_steps = 2
-    step_too_small = 3
-    non_finite = 4
-    too_many_events = 5
-    invalid = 6
+    __slots__ = ()
 
+    def save(self, path: FilePath) -> None:
+        if Path(path).suffix.lower() != ".svg":
+            raise Error(f"a plot is an SVG picture, so the name `{path}` must end in .svg")
+        Path(path).write_text(self, encoding="utf-8")
 
-@dataclass(frozen=True)
-class Report:
-    samples: int
-    failed: int
-    status: dict[str, int]
-    """A count for each status that occurs."""
-    steps: int
-    rounds: int
-    lane_use: float
-    threads: int
-    device: str
-    mode: str
-    seconds: float
-    stiff: int = 0
-    """How many samples `method = auto` gave to the stiff method."""
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        return "<kernelc.Plot: a notebook shows it, and .save('plot.svg') writes it>"
 
 
-class Results(dict[str, NDArray[Any]]):
+class Results(RunArrays, dict[str, NDArray[Any]]):
     """Each result by its name, with the sample axis first. The arrays of `out` are themselves here."""
 
-    def __init__(self, arrays: Mapping[str, Any], source: _native.Results | Report) -> None:
+    def __init__(
+        self,
+        arrays: Mapping[str, Any],
+        source: _native.Results | Report,
+        origin: Origin | Mapping[str, str] | None = None,
+    ) -> None:
+        """In a pickle, only the names of the times are left of the origin."""
         super().__init__(arrays)
         self._source = source
+        self._origin = origin
 
     @property
     def report(self) -> Report:
         return self._source if isinstance(self._source, Report) else Report(**self._source.report())
 
+    @property
+    def stats(self) -> dict[str, dict[str, Any]]:
+        """As in `--json`: `stats["x"]["mean"]`. Failed samples and NaN are left out."""
+        if isinstance(self._origin, StudyOrigin):
+            return dict(json.loads(self.to_json())["stats"])
+        arrays = self._by_sample().items()
+        numbers = [(name, np.ascontiguousarray(rows)) for name, rows in arrays if rows.dtype.kind != "U"]
+        return dict(json.loads(_native.statistics(numbers)))
+
+    @property
+    def row_stats(self) -> dict[str, Any]:
+        """With `repeat`, the statistics of each row of the inputs."""
+        report = json.loads(self.to_json())
+        if "row_stats" not in report:
+            raise Error("there are statistics for each row only in a run with `repeat=`")
+        return dict(report["row_stats"])
+
+    def summary(self) -> str:
+        """What the command prints."""
+        return self._ask(_native.Outcome.text_report)
+
+    def to_json(self) -> str:
+        """What the command prints with `--json`."""
+        return self._ask(_native.Outcome.json_report)
+
+    def plot(self, *names: str, graph: str | Iterable[str] = ()) -> Plot:
+        """What `--plot` draws: by default the main results, or else those named.
+
+        graph: "Y:X" draws one result against another, as points.
+        """
+        if any(name.lower().endswith(".svg") for name in names):
+            raise Error("`plot` takes the names of results; to write a file, call `.plot().save(path)`")
+        settings = [text_setting("graph", each) for each in as_names(graph)]
+        if names:
+            settings.append(keep_setting(names))
+        return Plot(self._ask(lambda outcome: outcome.plot(settings)))
+
+    def explain(self, row: SupportsIndex | None = None) -> str:
+        """Why the sample in that row failed, with the line and the values. By default the first that did."""
+        if row is None:
+            failed = np.flatnonzero(np.asarray(self["status"]) >= Status.max_steps)
+            if len(failed) == 0:
+                return "no sample failed"
+            row = failed[0]
+        return self._known_origin().outcome_to_replay().explain(self._row(row))
+
+    def trace(self, row: SupportsIndex = 0) -> Any:
+        """A pandas DataFrame of every attempted step and every event of the sample in that row."""
+        import pandas as pd
+
+        text = self._known_origin().outcome_to_replay().trace(self._row(row))
+        return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+
+    def to_frame(self, long: bool = False) -> Any:
+        """A pandas DataFrame with a row for each sample or, if `long`, for each sample and saved time."""
+        import pandas as pd
+
+        arrays = self._by_sample()
+        times_of = self._times_of()
+        if "t" in self and "t" not in arrays:
+            shared_times = np.broadcast_to(self["t"], (len(self["status"]), len(self["t"])))
+            known = arrays | {"t": shared_times}
+        else:
+            known = arrays
+        if not long:
+            return pd.DataFrame(wide_columns(known))
+        times = {
+            name: known[own] if own in known else self._fetch_times(name) for name, own in times_of.items()
+        }
+        others = {name: rows for name, rows in arrays.items() if name not in times_of.values()}
+        return pd.DataFrame(long_columns(others, times))
+
+    def __missing__(self, name: str) -> NDArray[Any]:
+        if not isinstance(self._origin, StudyOrigin) or all(
+            name != own for own, *_ in self._origin.outcome().results()
+        ):
+            raise KeyError(name)
+        raise KeyError(f"`{name}` was not held, since the results are large; give the study `out='FOLDER/'`")
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Results, (dict(self), self.report)
+        return Results, (dict(self), self.report, self._times_of())
 
+    def _known_origin(self) -> Origin:
+        if not isinstance(self._origin, Origin):
+            raise Error(
+                "results that were pickled or copied have only their arrays, `report`, `stats` and `to_frame`"
+            )
+        return self._origin
 
-def warn_of_trouble(run: _native.Results) -> None:
-    """Blames the caller of the function that calls this."""
-    if run.gpu_passed_over:
-        warnings.warn(f"ran on the CPU: {run.gpu_passed_over}", ModelWarning, stacklevel=3)
-    report = Report(**run.report())
-    if report.failed:
-        counts = [f"{n} {name}" for name, n in report.status.items() if Status[name] >= Status.max_steps]
-        message = f"{report.failed} of {report.samples} samples failed ({', '.join(counts)}); see `status`"
-        warnings.warn(message, FailedSamplesWarning, stacklevel=3)
+    def _ask(self, question: Callable[[_native.Outcome], str]) -> str:
+        origin = self._known_origin()
+        with origin.progress:
+            return question(origin.outcome())
+
+    def _row(self, row: SupportsIndex) -> int:
+        index = operator.index(row)
+        return index + self.report.samples if -self.report.samples <= index < 0 else index
+
+    def _times_of(self) -> dict[str, str]:
+        found = self._origin.times_of(self) if isinstance(self._origin, Origin) else self._origin or {}
+        return {name: times for name, times in found.items() if name in self}
+
+    def _by_sample(self) -> dict[str, NDArray[Any]]:
+        """With `times`, `t` is the one result that has no sample axis."""
+        self["status"]  # It says why, if they are not held.
+        return {name: np.asarray(rows) for name, rows in self.items() if name != "t" or "t.end" not in self}
+
+    def _fetch_times(self, output: str) -> NDArray[Any]:
+        return self._known_origin().outcome_to_replay().times(output).arrays({})[f"{output}.times"]

@@ -1,69 +1,77 @@
 #include "study/files/csv_writer.hpp"
 
-#include <vector>
+#include <set>
 
 #include "module/status.hpp"
-#include "study/sample_axis.hpp"
 #include "study/text/element_name.hpp"
 #include "study/text/numbers.hpp"
+#include "study/text/utf32.hpp"
 
 namespace kernelc::study {
 namespace {
 
-struct Cell {
-  const Array* array;
-  std::int64_t position;  ///< within one sample
-  std::int64_t stride;
-  Part part;
-};
-
-void append_cell(std::string& line, const Cell& cell, std::int64_t sample) {
-  const Array& array = *cell.array;
-  const std::size_t index = sample * cell.stride + cell.position;
-  if (array.type() == DType::u8) {
-    line += status_names.at(array.elements<std::uint8_t>()[index]);
-  } else {
-    append_element(line, array, index, cell.part);
-  }
+/// What a spreadsheet would run on opening the file. `-1` and `+/-` are not.
+bool looks_like_formula(std::string_view text) {
+  const std::string_view start = text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  if (start.starts_with('=')) return start.size() > 1;
+  return start.find_first_of("+-@") == 0 && start.find_first_of("(|!") != std::string_view::npos;
 }
 
-void end_line(AtomicFile& file, std::string& line) {
-  if (line.empty()) return;
-  line.back() = '\n';
-  file.write(line);
-  line.clear();
+void append_text(std::string& line, std::string_view text) {
+  const bool is_quoted = text.find_first_of(",;\t\"\r\n#") != std::string_view::npos ||
+                         text.starts_with(' ') || text.ends_with(' ');
+  if (is_quoted) line += '"';
+  if (looks_like_formula(text)) line += '\'';
+  for (const char c : text) line.append(c == '"' ? 2 : 1, c);
+  if (is_quoted) line += '"';
 }
 
 }  // namespace
 
-void write_csv_header(AtomicFile& file, std::span<const Column> columns) {
+CsvWriter::CsvWriter(AtomicFile& file, std::span<const Column> columns, const Array* times) : file_(file) {
   std::string line;
-  for (const Column& column : columns) {
-    const char* const quote = column.shape.size() > 1 ? "\"" : "";  // `m[0,1]` holds a comma
-    for (std::int64_t position = 0; position < element_count(column.shape); ++position) {
+  // `x[0]` may be kept beside `x`.
+  std::set<std::string> headings;
+  const auto add = [&](const std::string& heading, const Cell& cell) {
+    if (!headings.insert(heading).second) return;
+    if (!cells_.empty()) line += ',';
+    append_text(line, heading);
+    cells_.push_back(cell);
+  };
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column& column = columns[i];
+    const std::int64_t elements = element_count(column.shape);
+    if (column.is_text) add(column.name, {i, 0, elements, Part::whole, true});
+    for (std::int64_t position = 0; position < elements && !column.is_text; ++position) {
       for (const Part part : column_parts(column.type))
-        line += quote + element_name(column.name, column.shape, position, part) + quote + ',';
+        add(element_name(column.name, column.shape, position, part), {i, position, elements, part, false});
     }
   }
-  end_line(file, line);
+  for (std::int64_t i = 0; times != nullptr && i < times->shape()[0]; ++i) {
+    line += ',' + element_name("t", times->shape(), i);
+    append_element(end_of_row_ += ',', *times, i);
+  }
+  end_of_row_ += '\n';
+  file_.write(line + '\n');
 }
 
-void write_csv_rows(AtomicFile& file, const Batch& batch) {
-  std::vector<Cell> cells;
-  for (const Array* values : batch.arrays) {
-    const std::int64_t elements = element_count(without_sample_axis(values->shape()));
-    for (std::int64_t position = 0; position < elements; ++position) {
-      for (const Part part : column_parts(values->type()))
-        cells.push_back({values, position, elements, part});
-    }
-  }
+void CsvWriter::take(const Batch& batch) {
   std::string line;
   for (std::int64_t sample = 0; sample < batch.rows; ++sample) {
-    for (const Cell& cell : cells) {
-      append_cell(line, cell, sample);
-      line += ',';
+    line.clear();
+    for (const Cell& cell : cells_) {
+      const Array& array = *batch.arrays[cell.column];
+      const std::size_t index = sample * cell.stride + cell.position;
+      if (&cell != cells_.data()) line += ',';
+      if (cell.is_text) {
+        append_text(line, text_in(array.bytes().subspan(index, cell.stride)));
+      } else if (array.type() == DType::u8) {
+        line += status_names.at(array.elements<std::uint8_t>()[index]);
+      } else {
+        append_element(line, array, index, cell.part);
+      }
     }
-    end_line(file, line);
+    file_.write(line += end_of_row_);
   }
 }
 

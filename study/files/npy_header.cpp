@@ -116,15 +116,9 @@ std::string_view numpy_type(DType type) {
   return "<f8";
 }
 
-}  // namespace
-
-NpyLayout read_npy_header(const ByteSource& source, std::string_view origin) {
-  return HeaderReader(source, origin).read();
-}
-
-std::string npy_header(DType type, const Shape& shape) {
-  std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
-                                       numpy_type(type), to_string(shape));
+std::string header_of(std::string_view type, const Shape& shape) {
+  std::string dictionary =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}", type, to_string(shape));
   constexpr std::size_t preamble = magic.size() + 4;
   constexpr std::size_t alignment = 64;
   dictionary.append(alignment - 1 - (preamble + dictionary.size()) % alignment, ' ');
@@ -132,6 +126,19 @@ std::string npy_header(DType type, const Shape& shape) {
   const std::string version_and_length = {1, 0, static_cast<char>(dictionary.size() & 0xFF),
                                           static_cast<char>(dictionary.size() >> 8)};
   return std::string(magic) + version_and_length + dictionary;
+}
+
+}  // namespace
+
+NpyLayout read_npy_header(const ByteSource& source, std::string_view origin) {
+  return HeaderReader(source, origin).read();
+}
+
+std::string npy_header(DType type, const Shape& shape) { return header_of(numpy_type(type), shape); }
+
+std::string npy_header(const Column& column, std::int64_t rows) {
+  if (!column.is_text) return npy_header(column.type, with_sample_axis(rows, column.shape));
+  return header_of(fmt::format("<U{}", column.row_bytes() / sizeof(char32_t)), {rows});
 }
 
 }  // namespace kernelc::study

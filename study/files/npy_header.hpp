@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "module/description.hpp"
+#include "study/batch.hpp"
 
 namespace kernelc::study {
 
@@ -26,5 +26,7 @@ struct NpyLayout {
 
 /// What precedes an array's own bytes in a .npy file.
 [[nodiscard]] std::string npy_header(DType type, const Shape& shape);
+/// For some rows of a column, which may be text.
+[[nodiscard]] std::string npy_header(const Column& column, std::int64_t rows);
 
 }  // namespace kernelc::study

@@ -3,7 +3,6 @@
 #include <zip.h>
 
 #include <array>
-#include <deque>
 #include <exception>
 #include <memory>
 
@@ -70,8 +69,8 @@ zip_buffer_fragment_t fragment(std::span<const std::byte> bytes) {
   return {reinterpret_cast<zip_uint8_t*>(const_cast<std::byte*>(bytes.data())), bytes.size()};
 }
 
-bool add_member(zip_t* archive, const NamedArray& array, const std::string& header) {
-  const std::array fragments = {fragment(std::as_bytes(std::span(header))), fragment(array.values.bytes())};
+bool add_member(zip_t* archive, const NpzMember& array) {
+  const std::array fragments = {fragment(std::as_bytes(std::span(array.npy_header))), fragment(array.bytes)};
   const Source source(zip_source_buffer_fragment(archive, fragments.data(), fragments.size(), 0),
                       zip_source_free);
   const zip_int64_t member =
@@ -85,13 +84,11 @@ bool add_member(zip_t* archive, const NamedArray& array, const std::string& head
 
 }  // namespace
 
-void write_npz(AtomicFile& file, std::span<const NamedArray> arrays) {
+void write_npz(AtomicFile& file, std::span<const NpzMember> members) {
   Sink sink{file};
-  std::deque<std::string> headers;  // libzip reads them when the archive closes
   Archive archive = create_archive(sink);
-  for (const NamedArray& array : arrays) {
-    headers.push_back(npy_header(array.values.type(), array.values.shape()));
-    if (!add_member(archive.get(), array, headers.back())) file.fail(zip_strerror(archive.get()));
+  for (const NpzMember& member : members) {
+    if (!add_member(archive.get(), member)) file.fail(zip_strerror(archive.get()));
   }
 
   // Closing writes everything, and frees the archive only if it succeeds.
@@ -99,6 +96,13 @@ void write_npz(AtomicFile& file, std::span<const NamedArray> arrays) {
   if (zip_close(closing) != 0) archive.reset(closing);
   if (sink.failure) std::rethrow_exception(sink.failure);
   if (archive) file.fail(zip_strerror(archive.get()));
+}
+
+void write_npz(AtomicFile& file, std::span<const NamedArray> arrays) {
+  std::vector<NpzMember> members;
+  for (const auto& [name, values] : arrays)
+    members.push_back({name, npy_header(values.type(), values.shape()), values.bytes()});
+  write_npz(file, members);
 }
 
 }  // namespace kernelc::study

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "study/inputs/input_files.hpp"
@@ -85,77 +86,131 @@ void withdraw(std::vector<GivenInput>& inputs, const InputInfo* input) {
   std::erase_if(inputs, [&](const GivenInput& given) { return given.info == input; });
 }
 
-std::vector<GivenInput> read_inputs(InputOptions& options, const Description& model, const Warn& warn) {
-  std::vector<GivenInput> given;
-  for (const std::filesystem::path& file : options.files) {
-    for (GivenInput& input : read_input_file(file, model, {}, warn).inputs) {
-      if (const auto earlier = std::ranges::find(given, input.info, &GivenInput::info);
-          earlier != given.end()) {
-        warn(fmt::format("`{}` is in both {} and {}; using the latter", input.info->name, earlier->origin,
-                         input.origin));
-        given.erase(earlier);
-      }
-      if (options.files_beat_study) drop_from_study(options, input.info, model);
-      input.option = {"--in", file.string()};
-      given.push_back(std::move(input));
+void add_table(Table& all, Table table, const Warn& warn) {
+  for (GivenInput& input : table.inputs) {
+    if (const auto earlier = std::ranges::find(all.inputs, input.info, &GivenInput::info);
+        earlier != all.inputs.end()) {
+      warn(fmt::format("`{}` is in both {} and {}; using the latter", input.info->name, earlier->origin,
+                       input.origin));
+      all.inputs.erase(earlier);
     }
+    all.inputs.push_back(std::move(input));
   }
-  for (const Setting& setting : options.settings) {
-    const InputInfo* input = model.find_input(setting.name);
-    withdraw(given, input);
-    given.push_back(read_setting(setting, *input));
+  for (Label& label : table.labels) {
+    std::erase_if(all.labels, [&](const Label& earlier) { return earlier.column.name == label.column.name; });
+    all.labels.push_back(std::move(label));
   }
-  for (const Sweep& sweep : options.sweeps) withdraw(given, model.find_input(sweep.name));
-  return given;
+  all.findings.add(table.findings);
 }
 
-std::int64_t samples_per_point(std::span<const GivenInput> given, std::optional<std::int64_t> samples) {
+Table read_tables(InputOptions& options, const Description& model, const Warn& warn) {
+  Table all;
+  const auto add = [&](Table table, bool beats_study) {
+    for (const GivenInput& input : table.inputs) {
+      if (beats_study) drop_from_study(options, input.info, model);
+    }
+    add_table(all, std::move(table), warn);
+  };
+  for (const std::filesystem::path& file : options.files) {
+    Table table = read_input_file(file, model, options.rules, warn);
+    for (GivenInput& input : table.inputs) input.option = {"--in", file.string()};
+    add(std::move(table), options.files_beat_study);
+  }
+  if (options.table) add(read_columns(*options.table, model, options.rules, warn), true);
+  return all;
+}
+
+/// Settings and sweeps beat the tables. The inputs of sweeps are left out.
+Table read_inputs(InputOptions& options, const Description& model, const Warn& warn) {
+  Table all = read_tables(options, model, warn);
+  for (const Setting& setting : options.settings) {
+    const InputInfo* input = model.find_input(setting.name);
+    withdraw(all.inputs, input);
+    all.inputs.push_back(read_setting(setting, *input));
+  }
+  std::set<const InputInfo*> given;
+  for (const GivenInput& input : all.inputs) given.insert(input.info);
+  for (const Sweep& sweep : options.sweeps) {
+    given.insert(model.find_input(sweep.name));
+    withdraw(all.inputs, model.find_input(sweep.name));
+  }
+  all.findings.check(options.rules, given);
+  return all;
+}
+
+std::int64_t rows_of(const Table& table, std::optional<std::int64_t> samples) {
   std::string decided_by = "-n asks for";
-  for (const GivenInput& input : given) {
-    const auto* rows = std::get_if<StoredArray>(&input.values);
-    if (rows == nullptr) continue;
-    const std::string source = fmt::format("`{}` from {} has", input.info->name, input.origin);
-    if (!samples) {
-      samples = rows->shape[0];
-      decided_by = source;
-    } else if (rows->shape[0] != *samples) {
-      throw Error(fmt::format("{} {}, but {} {}", source, count_of(rows->shape[0], "sample"), decided_by,
+  const auto agree = [&](const std::string& source, std::int64_t rows) {
+    if (!samples) decided_by = source;
+    if (samples.value_or(rows) != rows) {
+      throw Error(fmt::format("{} {}, but {} {}", source, count_of(rows, "sample"), decided_by,
                               with_separators(*samples)));
     }
+    samples = rows;
+  };
+  for (const GivenInput& input : table.inputs) {
+    if (const auto* rows = std::get_if<StoredArray>(&input.values))
+      agree(fmt::format("`{}` from {} has", input.info->name, input.origin), rows->shape[0]);
   }
+  for (const Label& label : table.labels)
+    agree(fmt::format("the column {} has", cite(label.column.name)), label.rows.shape[0]);
   return samples.value_or(1);
 }
 
-void lay_out_grid(Ensemble& ensemble, std::span<const Sweep> sweeps, const Description& model) {
-  for (const Sweep& sweep : sweeps) {
-    if (__builtin_mul_overflow(ensemble.samples, sweep.count, &ensemble.samples))
-      throw Error("--sweep: the grid has too many samples to count");
+void multiply(std::int64_t& samples, std::int64_t factor, std::string_view option) {
+  if (__builtin_mul_overflow(samples, factor, &samples))
+    throw Error(fmt::format("{}: the grid has too many samples to count", option));
+}
+
+void settle(Sweep& sweep, DType type, const Warn& warn) {
+  settle_sweep(sweep, type);
+  // MATLAB's 0:0.1:1 reads as such a range.
+  if (!sweep.list && sweep.count == 1 && parse_number(sweep.low) != parse_number(sweep.high))
+    warn(fmt::format("{}: a COUNT of 1 gives only {}; a range is LO:HI:COUNT", sweep.origin(), sweep.low));
+}
+
+void lay_out_grid(Ensemble& ensemble, std::span<Sweep> sweeps, const Description& model, const Warn& warn) {
+  for (Sweep& sweep : sweeps) {
+    settle(sweep, model.find_input(sweep.name)->type, warn);
+    multiply(ensemble.samples, sweep.count, "--sweep");
   }
   std::int64_t repeats = ensemble.samples;
   for (const Sweep& sweep : sweeps) {
-    const InputInfo* input = model.find_input(sweep.name);
-    check_sweep(sweep, input->type);
     repeats /= sweep.count;
-    ensemble.varying.push_back({input, VaryingInput::Swept{sweep, repeats}, sweep.origin()});
+    ensemble.varying.push_back(
+        {model.find_input(sweep.name), VaryingInput::Swept{sweep, repeats}, sweep.origin()});
   }
+}
+
+SharedInput read_times(Sweep times, const Description& model, const Warn& warn) {
+  const InputInfo* input = model.find_input(times_input);
+  settle(times, input->type, warn);
+  SharedInput read{input, sweep_points(times, input->type, 0, times.count), times.origin()};
+  const auto is_finite = [](double time) { return std::isfinite(time); };
+  if (!read.values.visit_real([&](auto values) { return std::ranges::all_of(values, is_finite); }))
+    throw Error(times.origin() + ": every time must be a finite number");
+  if (!times.list) {
+    read.option = {"--times", times.range()};
+  } else if (const auto* file = std::get_if<std::filesystem::path>(&*times.list)) {
+    read.option = {"--times", '@' + file->string()};
+  }
+  return read;
 }
 
 }  // namespace
 
 Ensemble assemble_ensemble(InputOptions options, const Description& model, const Warn& warn) {
   check_options(options, model);
-  std::vector<GivenInput> given = read_inputs(options, model, warn);
-  Ensemble ensemble{.samples = samples_per_point(given, options.samples)};
-  lay_out_grid(ensemble, options.sweeps, model);
-  for (const Sweep& sweep : options.sweeps) {
-    // MATLAB's 0:0.1:1 reads as such a sweep.
-    if (sweep.count == 1 && parse_number(sweep.low) != parse_number(sweep.high))
-      warn(fmt::format("{}: a COUNT of 1 gives only {}; a range is LO:HI:COUNT", sweep.origin(), sweep.low));
-  }
-  for (GivenInput& input : given) {
+  Table given = read_inputs(options, model, warn);
+  Ensemble ensemble{.samples = rows_of(given, options.samples), .repeat = options.repeat.value_or(1)};
+  ensemble.labels = std::move(given.labels);
+  multiply(ensemble.samples, ensemble.repeat, "--repeat");
+  lay_out_grid(ensemble, options.sweeps, model, warn);
+  if (options.times) ensemble.shared.push_back(read_times(*options.times, model, warn));
+  for (GivenInput& input : given.inputs) {
     warn_of_ambiguous_atol(input, model, warn);
     if (auto* rows = std::get_if<StoredArray>(&input.values)) {
-      ensemble.varying.push_back({input.info, std::move(*rows), input.origin});
+      ensemble.varying.push_back({input.info, std::move(*rows), input.origin, ensemble.repeat});
     } else {
       ensemble.shared.push_back(
           {input.info, std::get<Array>(std::move(input.values)), input.origin, input.option});

@@ -40,12 +40,30 @@ void fill_swept(const VaryingInput::Swept& swept, const InputInfo& input, std::i
 
 }  // namespace
 
+void fill_from(const StoredArray& stored, std::int64_t repeat, std::int64_t first,
+               std::span<std::byte> rows) {
+  if (rows.empty()) return;
+  if (repeat == 1) return fill_stored(stored, first, rows);
+  const std::int64_t stride = stored.row_bytes();
+  const std::int64_t count = std::ssize(rows) / stride;
+  std::vector<std::byte> distinct(((first + count - 1) / repeat - first / repeat + 1) * stride);
+  fill_stored(stored, first / repeat, distinct);
+  for (std::int64_t row = 0; row < count; ++row)
+    std::memcpy(&rows[row * stride], &distinct[((first + row) / repeat - first / repeat) * stride], stride);
+}
+
+const Array* Ensemble::times() const {
+  const auto found =
+      std::ranges::find(shared, times_input, [](const SharedInput& input) { return input.info->name; });
+  return found != shared.end() ? &found->values : nullptr;
+}
+
 std::int64_t VaryingInput::row_bytes() const { return bytes_of(info->type, info->shape); }
 
 void VaryingInput::fill(std::int64_t first, std::span<std::byte> rows) const {
   if (rows.empty()) return;
   if (swept() != nullptr) return fill_swept(*swept(), *info, first, rows);
-  fill_stored(std::get<StoredArray>(source), first, rows);
+  fill_from(std::get<StoredArray>(source), repeat, first, rows);
 }
 
 Array VaryingInput::rows(std::int64_t first, std::int64_t count) const {

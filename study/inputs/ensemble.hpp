@@ -6,6 +6,7 @@
 
 #include "study/inputs/given_input.hpp"
 #include "study/inputs/sweep.hpp"
+#include "study/inputs/table.hpp"
 
 namespace kernelc::study {
 
@@ -36,13 +37,23 @@ struct VaryingInput {
   /// Either starts again when it runs out.
   std::variant<StoredArray, Swept> source;
   std::string origin;
+  std::int64_t repeat = 1;  ///< how many rows of the run each stored row fills
 };
+
+/// Fills `rows` from the `first` on. Each stored row stands `repeat` times, and after the last they start
+/// again.
+void fill_from(const StoredArray& stored, std::int64_t repeat, std::int64_t first, std::span<std::byte> rows);
 
 /// The inputs of a run, each input of the model at most once. Sweeps come first, the outermost leading.
 struct Ensemble {
   std::vector<SharedInput> shared;
   std::vector<VaryingInput> varying;
+  std::vector<Label> labels;
   std::int64_t samples = 1;
+  std::int64_t repeat = 1;  ///< how many samples in a row have the same inputs and labels
+
+  /// The `--times`, or null.
+  [[nodiscard]] const Array* times() const;
 };
 
 }  // namespace kernelc::study

@@ -66,18 +66,15 @@ void store_inner_point(const Spacing& spacing, std::int64_t point, Array& points
   }
 }
 
-}  // namespace
-
-Sweep parse_sweep(std::string_view text) {
+void parse_range(Sweep& sweep, std::string_view text) {
   const auto refuse = [&](std::string_view cause) {
-    return UsageError(fmt::format("--sweep {}: {}", text, cause));
+    return UsageError(
+        fmt::format("{}{}{}: {}", sweep.origin(), sweep.name == times_input ? ' ' : '=', text, cause));
   };
-  const std::vector<std::string_view> sides = split(text, '=');
-  const std::vector<std::string_view> fields = split(sides.back(), ':');
-  const bool logarithmic = fields.size() == 4 && fields.back() == "log";
-  if (sides.size() != 2 || sides.front().empty() || (fields.size() != 3 && !logarithmic)) {
-    throw refuse("expected NAME=LO:HI:COUNT or NAME=LO:HI:COUNT:log");
-  }
+  const std::vector<std::string_view> fields = split(text, ':');
+  sweep.logarithmic = fields.size() == 4 && fields.back() == "log";
+  if (fields.size() != 3 && !sweep.logarithmic)
+    throw refuse("expected LO:HI:COUNT, LO:HI:COUNT:log, or a list such as 1,2,5");
   const auto parse_end = [&](std::string_view end) {
     const std::optional<long double> value = parse_number(end);
     if (!value && is_value(end)) throw refuse("the ends must be real");
@@ -86,14 +83,62 @@ Sweep parse_sweep(std::string_view text) {
   };
   const long double low = parse_end(fields[0]);
   const long double high = parse_end(fields[1]);
-  const std::int64_t count = parse_integer(fields[2]).value_or(0);
-  if (count < 1) throw refuse("COUNT is the number of points, a whole number from 1 up");
-  if (logarithmic && !(low * high > 0))
+  sweep.low = fields[0];
+  sweep.high = fields[1];
+  sweep.count = parse_integer(fields[2]).value_or(0);
+  if (sweep.count < 1) throw refuse("COUNT is the number of points, a whole number from 1 up");
+  if (sweep.logarithmic && !(low * high > 0))
     throw refuse("the ends of a log sweep must be nonzero and of one sign");
-  return {std::string(sides.front()), std::string(fields[0]), std::string(fields[1]), count, logarithmic};
+}
+
+Array read_list(const Sweep& sweep, DType type) {
+  const InputInfo list{.name = sweep.name == times_input ? "times" : sweep.name,
+                       .kind = InputInfo::Kind::array,
+                       .type = type,
+                       .shape = {named_extent(0)}};
+  Array points = std::get<Array>(read_value(*sweep.list, list, sweep.origin()));
+  if (points.shape().empty()) points.reshape({1});
+  if (points.shape().size() > 1) {
+    throw Error(fmt::format("{}: expected one list of numbers, but got the shape {}", sweep.origin(),
+                            to_string(points.shape())));
+  }
+  if (points.size() == 0) throw Error(fmt::format("{}: the list is empty", sweep.origin()));
+  return points;
+}
+
+Array listed_points(const Array& list, std::int64_t first, std::int64_t count) {
+  Array points(list.type(), {count});
+  const std::size_t size = size_of(list.type());
+  for (std::int64_t i = 0; i < count; ++i)
+    std::copy_n(&list.bytes()[(first + i) % list.size() * size], size, &points.bytes()[i * size]);
+  return points;
+}
+
+}  // namespace
+
+Sweep parse_points(std::string name, std::string_view text) {
+  Sweep sweep{.name = std::move(name)};
+  if (text.starts_with('@') || text.starts_with('[')) {
+    sweep.list = parse_value(text, sweep.origin());
+  } else if (text.empty() || text.find(':') != std::string_view::npos) {
+    parse_range(sweep, text);
+  } else {
+    sweep.list = parse_value(fmt::format("[{}]", text), sweep.origin());
+  }
+  return sweep;
+}
+
+Sweep parse_sweep(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const std::string_view name = trim(text.substr(0, equals));
+  if (equals == std::string_view::npos || name.empty())
+    throw UsageError(
+        fmt::format("--sweep {}: expected NAME=LO:HI:COUNT, NAME=LO:HI:COUNT:log or NAME=A,B,C", text));
+  return parse_points(std::string(name), trim(text.substr(equals + 1)));
 }
 
 Array sweep_points(const Sweep& sweep, DType type, std::int64_t first, std::int64_t count) {
+  if (sweep.points) return listed_points(*sweep.points, first, count);
   try {
     const Spacing spacing(sweep);
     Array points(type, {count});
@@ -110,9 +155,14 @@ Array sweep_points(const Sweep& sweep, DType type, std::int64_t first, std::int6
   }
 }
 
-// Reals fit if the ends do, and ints if the first steps are whole: no int can be doubled 64 times.
-void check_sweep(const Sweep& sweep, DType type) {
-  static_cast<void>(sweep_points(sweep, type, sweep.count - 1, 65));
+void settle_sweep(Sweep& sweep, DType type) {
+  if (sweep.list) {
+    sweep.points = std::make_shared<Array>(read_list(sweep, type));
+    sweep.count = sweep.points->shape()[0];
+  } else {
+    // Reals fit if the ends do, and ints if the first steps are whole: no int can be doubled 64 times.
+    static_cast<void>(sweep_points(sweep, type, sweep.count - 1, 65));
+  }
 }
 
 }  // namespace kernelc::study

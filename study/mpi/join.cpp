@@ -40,8 +40,8 @@ std::unique_ptr<Ranks> join_ranks() {
   const std::int64_t processes = processes_launched();
   if (processes <= 1) return nullptr;
   constexpr const char* name = "kernelc-mpi.so";
-  std::filesystem::path file = own_folder() / name;
-  if (!std::filesystem::exists(file)) file = own_folder() / KERNELC_COMPONENT_FROM_PROGRAM / name;
+  std::filesystem::path file = own_folder() / KERNELC_COMPONENT_FROM_LIBRARY / name;
+  if (!std::filesystem::exists(file)) file = own_folder() / "../bin" / name;
   if (!std::filesystem::exists(file)) refuse(processes, "this kernelc has no MPI component");
 
   // Open MPI's own plug-ins look for its symbols among the global ones.

@@ -26,10 +26,8 @@ class Ranks {
   /// Takes the next message, which is of this size.
   virtual void receive(int from, std::span<std::byte> bytes) = 0;
 
-  /// Every rank must call it.
+  /// Every rank must call it. A process that has not, as after an error, ends all the ranks when it exits.
   virtual void leave() = 0;
-  /// Ends all the ranks.
-  virtual void abort(int exit_status) = 0;
 };
 
 /// The component's one function. Gives null if it belongs to another release.

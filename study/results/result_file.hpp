@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "study/batch.hpp"
-#include "study/files/atomic_file.hpp"
+#include "study/files/csv_writer.hpp"
+#include "study/results/held_results.hpp"
 
 namespace kernelc::study {
 
@@ -14,18 +16,21 @@ struct Destination {
   Format format = Format::npz;
 };
 
-/// A .csv, which is written as the batchs come, or a .npz, which is held in memory until the end.
+/// A .csv, which is written as the batches come, or a .npz, which is written whole at the end.
 class ResultFile {
  public:
-  ResultFile(const Destination& destination, std::span<const Column> columns, std::int64_t samples);
+  /// `times` may be null. It and the columns must outlive this.
+  ResultFile(const Destination& destination, std::span<const Column> columns, const Array* times);
 
   void take(const Batch& batch);
-  void commit();
+  /// Only a .npz needs the `results`.
+  void commit(const HeldResults* results);
 
  private:
   AtomicFile file_;
-  bool is_csv_;
-  std::vector<NamedArray> whole_;
+  std::span<const Column> columns_;
+  const Array* times_;
+  std::optional<CsvWriter> csv_;
 };
 
 }  // namespace kernelc::study

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "study/files/npy_header.hpp"
-#include "study/files/signals.hpp"
+#include "study/files/unfinished.hpp"
 #include "study/results/folder_names.hpp"
 #include "support/whole_numbers.hpp"
 
@@ -62,8 +62,9 @@ ResultFolder::~ResultFolder() {
 fs::path ResultFolder::partial(const std::string& name) const { return path_ / partial_array(name); }
 fs::path ResultFolder::whole(const std::string& name) const { return path_ / whole_array(name); }
 
-std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> columns,
+std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> columns, const Array* times,
                                 const TakeBatch& take) {
+  times_ = times;
   if (!record_) start(run, columns);
   try {
     if (const std::optional<std::string> change = difference(*record_, run)) refuse_to_resume(*change);
@@ -79,15 +80,17 @@ std::int64_t ResultFolder::open(const RunRecord& run, std::span<const Column> co
   } catch (const RunRecord::exception&) {
     refuse_to_resume("its record is damaged");
   }
-  if (!is_finished_) say_on_signal("kernelc: interrupted; the same command with --resume finishes the run\n");
+  if (!is_finished_) say_on_signal("the same command with --resume finishes the run");
   return rows_;
 }
 
 void ResultFolder::start(const RunRecord& run, std::span<const Column> columns) {
-  for (const Column& column : columns) {
-    if (fs::exists(whole(column.name)))
-      throw Error(fmt::format("{} exists already; choose another folder", whole(column.name).string()));
-  }
+  const auto require_new = [this](const std::string& name) {
+    if (fs::exists(whole(name)))
+      throw Error(fmt::format("{} exists already; choose another folder", whole(name).string()));
+  };
+  for (const Column& column : columns) require_new(column.name);
+  if (times_ != nullptr) require_new("t");
   record_ = run;
   (*record_)["format"] = folder_format;
   save_progress();
@@ -99,8 +102,7 @@ void ResultFolder::open_file(const Column& column, bool is_empty) {
       is_finished_ || (!is_empty && !fs::exists(partial(column.name)) && fs::exists(whole(column.name)));
   const int flags = is_finished_ ? O_RDONLY : O_RDWR | (is_empty ? O_CREAT | O_TRUNC : 0);
   File& file =
-      files_.emplace_back(File{column.name, column.row_bytes(),
-                               npy_header(column.type, with_sample_axis((*record_)["samples"], column.shape)),
+      files_.emplace_back(File{column.name, column.row_bytes(), npy_header(column, (*record_)["samples"]),
                                PlacedFile(is_renamed ? whole(column.name) : partial(column.name), flags)});
   if (is_finished_) {
     std::string header(file.header.size(), '\0');
@@ -130,7 +132,7 @@ void ResultFolder::read_back(std::span<const Column> columns, const TakeBatch& t
       const auto is_no_status = [](std::byte code) {
         return static_cast<std::size_t>(code) >= status_names.size();
       };
-      if (columns[i].type == DType::u8 && std::ranges::any_of(bytes, is_no_status))
+      if (columns[i].name == "status" && std::ranges::any_of(bytes, is_no_status))
         refuse_to_resume("the file of `status` is damaged");
     }
     take(memory.batch(first, rows, first == 0 ? effort_ : Effort{}));
@@ -195,10 +197,20 @@ void ResultFolder::write_record() {
   folder_.sync();
 }
 
+void ResultFolder::write_times() {
+  const std::string header = npy_header(times_->type(), times_->shape());
+  PlacedFile file(partial("t"), O_WRONLY | O_CREAT | O_TRUNC);
+  file.write(0, as_bytes(header));
+  file.write(std::ssize(header), times_->bytes());
+  file.sync();
+  fs::rename(partial("t"), whole("t"));
+}
+
 void ResultFolder::finish() {
   if (is_finished_) return;
   for (File& file : files_) file.data.resize(std::ssize(file.header) + rows_ * file.row_bytes);
   save_progress();
+  if (times_ != nullptr) write_times();
   for (const File& file : files_) {
     if (fs::exists(partial(file.name))) fs::rename(partial(file.name), whole(file.name));
   }

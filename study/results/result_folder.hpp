@@ -25,8 +25,9 @@ class ResultFolder {
   [[nodiscard]] const std::optional<RunRecord>& record() const { return record_; }
 
   /// Starts the run, or checks that it is the one here and gives `take` the rows that are done. Says how many
-  /// those are.
-  std::int64_t open(const RunRecord& run, std::span<const Column> columns, const TakeBatch& take);
+  /// those are. The `times`, if any, become `t.npy` when the run has finished.
+  std::int64_t open(const RunRecord& run, std::span<const Column> columns, const Array* times,
+                    const TakeBatch& take);
   /// The bytes still to be written that the disk has no room for.
   [[nodiscard]] std::int64_t room_lacking() const;
   void take(const Batch& batch);
@@ -49,6 +50,7 @@ class ResultFolder {
   void read_back(std::span<const Column> columns, const TakeBatch& take);
   void save_progress();
   void write_record();
+  void write_times();
   [[noreturn]] void refuse_to_resume(std::string_view cause) const;
 
   std::filesystem::path path_;
@@ -57,6 +59,7 @@ class ResultFolder {
   std::optional<RunRecord> record_;
   bool is_finished_ = false;
   std::vector<File> files_;
+  const Array* times_ = nullptr;
   std::int64_t rows_ = 0;
   Effort effort_;
   Clock::time_point next_save_;

@@ -31,6 +31,7 @@ std::int64_t given_extent(const Ensemble& ensemble, std::int64_t named) {
 std::int64_t row_bytes(const Description& model, const Ensemble& ensemble, const RunRequest& request) {
   std::int64_t bytes = 1;
   for (const VaryingInput& input : ensemble.varying) bytes += input.row_bytes();
+  for (const Label& label : ensemble.labels) bytes += label.column.row_bytes();
   for (const ResultInfo& result : model.results) {
     const bool is_usual =
         result.kind == ResultInfo::Kind::always || result.kind == ResultInfo::Kind::drawn_param;
@@ -66,15 +67,21 @@ Array spread_rows(const VaryingInput& input, std::int64_t samples, std::int64_t 
   return values;
 }
 
+void add_input(RunRequest& request, Input input) {
+  if (std::ranges::count(request.inputs, input.name, &Input::name) == 0)
+    request.inputs.push_back(std::move(input));
+}
+
 void add_shared_inputs(RunRequest& request, const Ensemble& ensemble) {
   for (const SharedInput& input : ensemble.shared)
-    request.inputs.push_back({input.info->name, input.values, input.origin});
+    add_input(request, {input.info->name, input.values, input.origin});
 }
 
 }  // namespace
 
 BatchRunner::BatchRunner(const Model& model, const Ensemble& ensemble, RunRequest request)
-    : ensemble_(ensemble), first_sample_(request.first) {
+    : ensemble_(ensemble), first_sample_(request.first), kept_(model.description(), ensemble, request.keep) {
+  request.keep = kept_.wholes();
   if (request.first > std::numeric_limits<std::int64_t>::max() - ensemble.samples) {
     throw Error(fmt::format("with {} as the first, the samples' indices do not all lie between 0 and 2^63",
                             request.first));
@@ -86,6 +93,7 @@ BatchRunner::BatchRunner(const Model& model, const Ensemble& ensemble, RunReques
   const std::int64_t capacity =
       std::min(ensemble.samples, may_use_gpu ? std::max<std::int64_t>(1, 256 * mebibyte / bytes) : on_cpu);
   add_inputs(request, capacity);
+  add_labels(capacity);
   if (request.progress) {
     request.progress = [this, tell = request.progress](std::int64_t finished, std::int64_t) {
       tell(first_of_batch_ + finished, ensemble_.samples);
@@ -100,10 +108,7 @@ BatchRunner::BatchRunner(const Model& model, const Ensemble& ensemble, RunReques
   unclaimed_seconds_ =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() - load_seconds_;
 
-  for (const auto& [name, values] : last_run().results) {
-    columns_.push_back({name, values.type(), without_sample_axis(values.shape())});
-    arrays_.push_back(&values);
-  }
+  kept_.bind(last_run().results, columns_, arrays_);
   most_rows_ = std::max<std::int64_t>(1, gpu ? capacity : std::min(capacity, on_cpu));
   least_rows_ = std::min(most_rows_, gpu ? 1 << 14 : 32 * threads);
 }
@@ -116,38 +121,52 @@ void BatchRunner::add_inputs(RunRequest& request, std::int64_t capacity) {
   inputs_.reserve(ensemble_.varying.size());
   for (const VaryingInput& input : ensemble_.varying) {
     const InputInfo& info = *input.info;
-    request.inputs.push_back(
-        {info.name, inputs_.emplace_back(spread_rows(input, ensemble_.samples, capacity)), input.origin});
-    const auto names_it = [&](const std::string& name) {
-      return name == result_name(info) || name == info.alias;
-    };
-    if (input.swept() == nullptr || (request.keep && std::erase_if(*request.keep, names_it) == 0)) continue;
+    add_input(request, {info.name, inputs_.emplace_back(spread_rows(input, ensemble_.samples, capacity)),
+                        input.origin});
+    if (input.swept() == nullptr) continue;
     columns_.push_back({result_name(info), info.type, info.shape});
     arrays_.push_back(&inputs_.back());
   }
 }
 
+void BatchRunner::add_labels(std::int64_t capacity) {
+  labels_.reserve(ensemble_.labels.size());
+  for (const Label& label : ensemble_.labels) {
+    columns_.push_back(label.column);
+    arrays_.push_back(
+        &labels_.emplace_back(label.column.type, with_sample_axis(capacity, label.column.shape)));
+  }
+}
+
 Batch BatchRunner::run(std::int64_t first, std::int64_t rows) {
+  for (std::size_t i = 0; i < labels_.size(); ++i) {
+    const auto& [column, stored] = ensemble_.labels[i];
+    fill_from(stored, ensemble_.repeat, first, labels_[i].bytes().first(rows * column.row_bytes()));
+  }
   for (std::size_t i = 0; i < inputs_.size(); ++i)
     ensemble_.varying[i].fill(first, inputs_[i].bytes().first(rows * ensemble_.varying[i].row_bytes()));
   first_of_batch_ = first;
   const RunResult& run = prepared_->run_part(first_sample_ + first, rows);
+  kept_.gather(rows);
   load_seconds_ += run.stiff_load_seconds;
   has_missed_cache_ |= run.stiff_cache_use == CacheUse::miss;
+  Effort effort = effort_of(run);
+  effort.seconds += std::exchange(unclaimed_seconds_, 0);
+  return {first, rows, arrays_, effort};
+}
+
+Effort effort_of(const RunResult& run) {
   const auto steps = static_cast<double>(run.steps);
-  return {first,
-          rows,
-          arrays_,
-          {.steps = run.steps,
-           .stiff_samples = run.stiff_samples,
-           .turned_stiff = run.turned_stiff,
-           .rounds = run.rounds,
-           .busy_lane_steps = steps,
-           .lane_steps = run.lane_use > 0 ? steps / run.lane_use : 0,
-           .seconds = run.seconds + std::exchange(unclaimed_seconds_, 0),
-           .threads = run.threads,
-           .gpu_chunks = run.gpu ? run.gpu->chunks : 0,
-           .gpu_bytes = run.gpu ? run.gpu->bytes : 0}};
+  return {.steps = run.steps,
+          .stiff_samples = run.stiff_samples,
+          .turned_stiff = run.turned_stiff,
+          .rounds = run.rounds,
+          .busy_lane_steps = steps,
+          .lane_steps = run.lane_use > 0 ? steps / run.lane_use : 0,
+          .seconds = run.seconds,
+          .threads = run.threads,
+          .gpu_chunks = run.gpu ? run.gpu->chunks : 0,
+          .gpu_bytes = run.gpu ? run.gpu->bytes : 0};
 }
 
 RunResult run_a_few(const Model& model, const Ensemble& ensemble, RunRequest request,
@@ -158,11 +177,21 @@ RunResult run_a_few(const Model& model, const Ensemble& ensemble, RunRequest req
   add_shared_inputs(request, ensemble);
   std::vector<Array> rows;
   for (const VaryingInput& input : ensemble.varying) {
-    request.inputs.push_back({input.info->name,
-                              rows.emplace_back(spread_rows(input, ensemble.samples, *request.samples)),
-                              input.origin});
+    add_input(request,
+              {input.info->name, rows.emplace_back(spread_rows(input, ensemble.samples, *request.samples)),
+               input.origin});
   }
   return model.run(request);
+}
+
+OneSample::OneSample(const Ensemble& ensemble, RunRequest whole, std::int64_t row)
+    : request(std::move(whole)) {
+  request.samples = 1;
+  request.first += row;
+  request.keep.emplace();
+  add_shared_inputs(request, ensemble);
+  for (const VaryingInput& input : ensemble.varying)
+    add_input(request, {input.info->name, inputs.emplace_back(input.rows(row, 1)), input.origin});
 }
 
 }  // namespace kernelc::study

@@ -4,19 +4,20 @@
 
 #include "runtime/prepared_run.hpp"
 #include "study/batch.hpp"
-#include "study/inputs/ensemble.hpp"
+#include "study/running/kept_results.hpp"
 
 namespace kernelc::study {
 
 /// Runs any rows of an ensemble, in memory that does not grow with their number.
 class BatchRunner {
  public:
-  /// `request` has all but the inputs and their count. The ensemble must outlive this.
+  /// `request` has all but the count of samples. Any inputs in it overrule the ensemble's. The ensemble must
+  /// outlive this.
   BatchRunner(const Model& model, const Ensemble& ensemble, RunRequest request);
   BatchRunner(const BatchRunner&) = delete;
   BatchRunner& operator=(const BatchRunner&) = delete;
 
-  /// The swept inputs lead.
+  /// The swept inputs lead, and then the labels.
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   /// Fewer rows would leave lanes idle, and more have no room.
   [[nodiscard]] std::int64_t least_rows() const { return least_rows_; }
@@ -33,10 +34,13 @@ class BatchRunner {
 
  private:
   void add_inputs(RunRequest& request, std::int64_t capacity);
+  void add_labels(std::int64_t capacity);
 
   const Ensemble& ensemble_;
   std::int64_t first_sample_;
   std::vector<Array> inputs_;  ///< for `Ensemble::varying`
+  std::vector<Array> labels_;
+  KeptResults kept_;
   std::vector<Column> columns_;
   std::vector<const Array*> arrays_;
   std::optional<PreparedRun> prepared_;
@@ -48,8 +52,20 @@ class BatchRunner {
   bool has_missed_cache_ = false;
 };
 
+[[nodiscard]] Effort effort_of(const RunResult& run);
+
 /// Runs a few rows from all along the ensemble, and keeps only `names`.
 [[nodiscard]] RunResult run_a_few(const Model& model, const Ensemble& ensemble, RunRequest request,
                                   std::vector<std::string> names);
+
+/// A request for one row of an ensemble alone, with the inputs that it refers to.
+struct OneSample {
+  OneSample(const Ensemble& ensemble, RunRequest whole, std::int64_t row);
+  OneSample(const OneSample&) = delete;
+  OneSample& operator=(const OneSample&) = delete;
+
+  std::vector<Array> inputs;
+  RunRequest request;
+};
 
 }  // namespace kernelc::study

@@ -12,6 +12,19 @@ namespace {
 
 using nlohmann::json;
 
+constexpr std::int64_t most_spelled = 64;
+
+std::string checksum_of(const StoredArray& stored) {
+  Checksum checksum;
+  const std::int64_t step = 1 + (1 << 20) / std::max<std::int64_t>(stored.row_bytes(), 1);
+  for (std::int64_t first = 0; first < stored.shape[0]; first += step) {
+    std::vector<std::byte> rows(std::min(step, stored.shape[0] - first) * stored.row_bytes());
+    stored.read_rows(first, rows);
+    checksum.add(rows);
+  }
+  return checksum.text();
+}
+
 json model_record(const Model& model) {
   json record = {{"name", model.description().name}};
   const std::string saved = model.save();
@@ -30,11 +43,10 @@ json model_record(const Model& model) {
 }
 
 json input_record(const SharedInput& input) {
-  constexpr std::size_t most_spelled = 64;
   Checksum checksum;
   checksum.add(input.values.bytes());
   json record = {{"kind", "shared"}, {"shape", input.values.shape()}, {"checksum", checksum.text()}};
-  if (input.values.size() <= most_spelled) record["value"] = literal_of(input.values);
+  if (std::cmp_less_equal(input.values.size(), most_spelled)) record["value"] = literal_of(input.values);
   if (!input.option.empty()) record["from"] = input.option.back();
   return record;
 }
@@ -43,21 +55,25 @@ json input_record(const VaryingInput& input) {
   Checksum checksum;
   if (const VaryingInput::Swept* swept = input.swept()) {
     const Sweep& sweep = swept->sweep;
-    checksum.add(sweep_points(sweep, input.info->type, sweep.count - 1, 3).bytes());
+    if (sweep.points) {
+      checksum.add(sweep.points->bytes());
+    } else {
+      checksum.add(sweep_points(sweep, input.info->type, sweep.count - 1, 3).bytes());
+    }
     checksum.add(fmt::format("{} {} {}", sweep.count, sweep.logarithmic, swept->repeats));
     return {{"kind", "swept"},
-            {"value",
-             fmt::format("{}:{}:{}{}", sweep.low, sweep.high, sweep.count, sweep.logarithmic ? ":log" : "")},
+            {"value", !sweep.points                 ? json(sweep.range())
+                      : sweep.count <= most_spelled ? json(literal_of(*sweep.points))
+                                                    : json()},
             {"shape", {sweep.count}},
             {"rows_for_each_point", swept->repeats},
             {"checksum", checksum.text()}};
   }
-  const Shape& shape = std::get<StoredArray>(input.source).shape;
-  const std::int64_t step = 1 + (1 << 20) / std::max<std::int64_t>(input.row_bytes(), 1);
-  for (std::int64_t first = 0; first < shape[0]; first += step)
-    checksum.add(input.rows(first, std::min(step, shape[0] - first)).bytes());
-  return {
-      {"kind", "for each sample"}, {"from", input.origin}, {"shape", shape}, {"checksum", checksum.text()}};
+  const auto& stored = std::get<StoredArray>(input.source);
+  return {{"kind", "for each sample"},
+          {"from", input.origin},
+          {"shape", stored.shape},
+          {"checksum", checksum_of(stored)}};
 }
 
 std::optional<std::string> difference_in_inputs(const json& before, const json& now) {
@@ -88,12 +104,16 @@ RunRecord record_run(const Model& model, const Ensemble& ensemble, const RunRequ
       {"seed", request.seed},
       {"first", request.first},
       {"samples", ensemble.samples},
-      {"inputs", json::object()}};
+      {"repeat", ensemble.repeat},
+      {"inputs", json::object()},
+      {"labels", json::object()}};
+  for (const Label& label : ensemble.labels) record["labels"][label.column.name] = checksum_of(label.rows);
   for (const SharedInput& input : ensemble.shared) record["inputs"][input.info->name] = input_record(input);
   for (const VaryingInput& input : ensemble.varying) record["inputs"][input.info->name] = input_record(input);
   for (const Column& column : runner.columns()) {
-    record["results"].push_back(
-        {{"name", column.name}, {"type", name_of(as_element(column.type))}, {"shape", column.shape}});
+    record["results"].push_back({{"name", column.name},
+                                 {"type", column.is_text ? "text" : name_of(as_element(column.type))},
+                                 {"shape", column.shape}});
   }
   return record;
 }
@@ -105,13 +125,14 @@ std::optional<std::string> difference(const RunRecord& before, const RunRecord& 
     if (before.at("model").at(key) != now.at("model").at(key))
       return "the model, or a file that it imports, has changed";
   }
-  for (const char* key : {"precision", "seed", "first", "device", "gpu", "isa", "samples"}) {
+  for (const char* key : {"precision", "seed", "first", "device", "gpu", "isa", "samples", "repeat"}) {
     if (before.at(key) != now.at(key))
       return fmt::format("`{}` was {}, and now is {}", key, before[key].dump(), now[key].dump());
   }
   if (std::optional<std::string> found = difference_in_inputs(before.at("inputs"), now.at("inputs")))
     return found;
   if (before.at("results") != now.at("results")) return "the results that are kept have changed";
+  if (before.at("labels") != now.at("labels")) return "a column that is copied to the results has changed";
   return std::nullopt;
 }
 

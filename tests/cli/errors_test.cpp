@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Program, "wrong usage has status 2") {
            {run + "--isa mmx", "--isa"},
            {run + "--keep x,,t", "--keep"},
            {run + "--set k", "NAME=VALUE"},
-           {run + "--sweep k=1:2", "NAME=LO:HI:COUNT"},
+           {run + "--sweep k=1:2", "expected LO:HI:COUNT"},
            {run + "--sweep k=1:2:3 --set k=1", "--set gives `k` too"},
        }) {
     check_refused(*this, mistake, 2);

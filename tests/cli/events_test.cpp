@@ -17,9 +17,10 @@ TEST_CASE_FIXTURE(Program, "a stop is no failure, a `var` is an input, and a fil
   const Outcome summary = succeed(command);
   check_mentions(summary.out, "fall: 2 samples, all stopped\n");
   CHECK(summary.err.empty());
-  check_mentions(succeed(command + " --json").out, R"("seen":{"mean":[1.5,1.5,null])");
+  check_mentions(succeed(command + " --json").out, R"("seen":{"mean":[1.5,1.5,1.0])");
   succeed(command + " --keep speed,seen --out x.csv");
-  CHECK(text_of("x.csv") == "speed,seen[0],seen[1],seen[2],status\n1,1,1,1,stopped\n2,2,2,nan,stopped\n");
+  CHECK(text_of("x.csv") ==
+        "initial.speed,speed,seen[0],seen[1],seen[2],status\n1,1,1,1,1,stopped\n2,2,2,2,nan,stopped\n");
 }
 
 TEST_CASE_FIXTURE(Program, "a stiff model that runs out of steps under a named method is told the remedy") {

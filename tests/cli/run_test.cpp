@@ -51,10 +51,10 @@ TEST_CASE_FIXTURE(Program, "swept inputs of every kind become results") {
   check_close(reals(array_in("x.npz", "x")), expected);
 }
 
-TEST_CASE_FIXTURE(Program, "--keep chooses among results, params and swept inputs") {
+TEST_CASE_FIXTURE(Program, "--keep chooses among results and params, and swept inputs still lead") {
   succeed(
       "run decay.dsl --sweep x=1:2:2 --sweep t1=1:1:1 --sweep tag=0:0:1 --keep initial.x,t1,k --out x.csv");
-  CHECK(text_of("x.csv") == "initial.x,solve.t1,k,status\n1,1,1,ok\n2,1,1,ok\n");
+  CHECK(text_of("x.csv") == "initial.x,solve.t1,tag,k,status\n1,1,0,1,ok\n2,1,0,1,ok\n");
   succeed("run decay.dsl --sweep tag=0:1:2 --out x.npz");
   CHECK(std::ranges::count(names_in("x.npz"), "tag") == 1);
 }

@@ -1,6 +1,6 @@
 add_library(kernelc_fuzz_targets STATIC mutants.cpp targets.cpp)
 target_link_libraries(kernelc_fuzz_targets PUBLIC kernelc_options
-  PRIVATE kernelc_cli_commands kernelc_compiler nlohmann_json::nlohmann_json)
+  PRIVATE kernelc_tools kernelc_compiler nlohmann_json::nlohmann_json)
 
 kernelc_add_test(fuzz SOURCES parsers_test.cpp LIBRARIES kernelc_fuzz_targets)
 

@@ -4,12 +4,12 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "cli/build/header.hpp"
-#include "cli/build/manifest.hpp"
 #include "compiler/compilation.hpp"
 #include "module/archive.hpp"
 #include "study/inputs/input_files.hpp"
 #include "support/memory_file.hpp"
+#include "tools/build/header.hpp"
+#include "tools/build/manifest.hpp"
 
 namespace kernelc::fuzz {
 namespace {
@@ -101,8 +101,8 @@ bool try_description(std::string_view bytes) {
     is_taken([&] { std::ignore = decode_model(archive::seal(content), "it"); });
   return is_taken([&] {
     const Description description = parse_description(bytes);
-    std::ignore = cli::render_header(description.name, "symbol", description);
-    std::ignore = cli::render_manifest({}, description);
+    std::ignore = tools::render_header(description.name, "symbol", description);
+    std::ignore = tools::render_manifest({}, description);
     if (to_json(parse_description(to_json(description))) != to_json(description))
       throw std::logic_error("a description changes when it is written and read");
   });

@@ -7,7 +7,19 @@ import pytest
 
 from tests.manual.pages import PAGES, PROGRAM, ROOT, prose_of
 
-PRODUCT = ["cache", "cli", "compiler", "dsl", "module", "python", "runtime", "study", "support"]
+PRODUCT = [
+    "api",
+    "cache",
+    "cli",
+    "compiler",
+    "dsl",
+    "module",
+    "python",
+    "runtime",
+    "study",
+    "support",
+    "tools",
+]
 
 
 def help_of(command):

@@ -12,6 +12,7 @@ def test_a_row_is_a_sample(weigh, decay):
     assert weigh.run(frame)["y"].tolist() == [321, 1308]
     assert weigh.run(pd.DataFrame({"r": [[1, 2, 3], np.array([4, 5, 6])]}))["y"].tolist() == [321, 654]
     assert weigh.run({"r": frame[["r[0]", " r[1] ", "r[2]"]], "s": frame["s"]})["y"].tolist() == [321, 1308]
+    assert weigh.run(pd.DataFrame({"r": [1, 2, 3]}))["y"].tolist() == [111, 222, 333]
     assert weigh.run(frame.iloc[:0])["y"].shape == (0,)
     x = decay.run(pd.DataFrame({"k": [1, 2], "t1": [3, 1]}))["x"]
     np.testing.assert_allclose(x, np.exp([-3, -2]), rtol=1e-9)
@@ -24,16 +25,33 @@ def test_matrices_and_arrays_come_from_columns_too():
 
 
 def test_other_columns_get_a_warning(decay):
-    with pytest.warns(kernelc.ModelWarning, match="`rtoll` is not an input.*did you mean `rtol`") as caught:
-        assert decay.run(pd.DataFrame({"k": [1, 2], "rtoll": ["a", "b"]})).report.samples == 2
+    with pytest.warns(kernelc.ModelWarning, match="ignoring `note`") as caught:
+        assert decay.run(pd.DataFrame({"k": [1, 2], "note": ["a", None]})).report.samples == 2
     assert caught[0].filename == __file__
+
+
+def test_headings_follow_the_rules_of_files(decay):
+    for heading in ("K", "k (1/s)"):
+        with pytest.warns(kernelc.ModelWarning):
+            np.testing.assert_allclose(
+                decay.run(pd.DataFrame({heading: [1, 2]}))["x"], np.exp([-1, -2]), rtol=1e-9
+            )
+    nearly = pd.DataFrame({"k": [1, 2], "rtoll": [1e-3, 1e-3]})
+    with pytest.raises(kernelc.Error, match="`rtoll` nearly names `rtol`") as caught:
+        decay.run(nearly)
+    assert caught.value.__notes__ == ["In Python, `--column` is the option `column=`."]
+    with pytest.warns(kernelc.ModelWarning):
+        assert (
+            decay.run(nearly, set={"rtol": 1e-3})["x"].tolist()
+            == decay.run(nearly, column={"rtol": "rtoll"})["x"].tolist()
+        )
 
 
 def test_arrays_that_give_no_input_are_refused(decay: kernelc.Model) -> None:
     kernel = kernelc.compile("kernel k { param a = 1; output y = a }")
     with pytest.raises(kernelc.Error, match="none of these arrays is an input"):
         kernel.run(kernel.run({"a": [1, 2]}))
-    with pytest.raises(kernelc.Error, match="no column of the table is an input"):
+    with pytest.raises(kernelc.Error, match="gives no input of `decay`"):
         decay.run(pd.DataFrame({"mass": [1, 2]}))
 
 
@@ -46,14 +64,13 @@ def test_a_missing_value_fails_its_sample(decay):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (pd.DataFrame({"r": [1, 2, 3]}), r"needs columns such as `r\[0\]`"),
-        (pd.DataFrame({"r[0]": [1], "r[2]": [1]}), r"no column `r\[1\]`"),
-        (pd.DataFrame({**ELEMENTS, "r[3]": [1, 1]}), r"`r\[3\]` is no element"),
-        (pd.DataFrame({**ELEMENTS, "r[1]": [1, 1]}), "twice"),
-        (pd.DataFrame([[1, 2]], columns=["s", "s"]), "twice"),
-        (pd.DataFrame({**ELEMENTS, "s": ["1", "2"]}), "takes numbers"),
-        (pd.DataFrame({"r": [[1, 2, 3], [1]]}), "differ in shape"),
-        (pd.DataFrame(np.zeros((2, 3))), "no column of the table is an input"),
+        (pd.DataFrame({"r[0]": [1], "r[2]": [1]}), r"lacks `r\[1\]`"),
+        (pd.DataFrame({**ELEMENTS, "r[3]": [1, 1]}), r"no element `r\[3\]`"),
+        (pd.DataFrame({**ELEMENTS, "r[1]": [1, 1]}), "repeats"),
+        (pd.DataFrame([[1, 2]], columns=["s", "s"]), "repeats"),
+        (pd.DataFrame({**ELEMENTS, "s": ["1", "two"]}), "row 1 of `s`.*`two` is not a number"),
+        (pd.DataFrame({"r": [[1, 2, 3], [1]]}), "row 0 of `r`"),
+        (pd.DataFrame(np.zeros((2, 3))), "gives no input of `weigh`"),
     ],
 )
 def test_a_table_that_could_be_misread_is_refused(weigh, frame, message):

@@ -81,7 +81,7 @@ def test_failed_samples_get_a_warning_and_others_do_not(decay):
         ({"mode": "fast"}, kernelc.Error, "one of auto, graph"),
         ({"keep": ["xx"]}, kernelc.Error, "did you mean `x`"),
         ({"inputs": {"k": [1, 2]}, "n": 3}, kernelc.Error, "`k` has 2 samples"),
-        ({"inputs": [1, 2]}, TypeError, "a dict or a DataFrame"),
+        ({"inputs": [1, 2]}, TypeError, "a dict, a DataFrame or a path"),
     ],
 )
 def test_wrong_options_are_refused(decay, options, error, message):

@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "study/files/npz_writer.hpp"
-#include "study/files/signals.hpp"
+#include "study/files/unfinished.hpp"
 #include "tests/study/expectations.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -49,8 +49,11 @@ TEST_CASE("an unfinished file leaves no trace") {
   SUBCASE("when a signal ends the process") {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
       const int status = status_of_child([&] {
-        std::signal(signal, SIG_DFL);
-        watch_for_signals();
+        std::signal(signal, [](int caught) {
+          std::ignore = abandon_unfinished();
+          std::signal(caught, SIG_DFL);
+          std::raise(caught);
+        });
         AtomicFile file(path);
         file.write("new");
         return std::raise(signal);
@@ -64,7 +67,7 @@ TEST_CASE("an unfinished file leaves no trace") {
     const int status = status_of_child([&] {
       const rlimit limit = {50000, 50000};
       setrlimit(RLIMIT_FSIZE, &limit);
-      watch_for_signals();
+      std::signal(SIGXFSZ, SIG_IGN);
       AtomicFile file(path);
       return refusal([&] { write_npz(file, arrays); }).ends_with("x.npz: File too large") ? 0 : 1;
     });

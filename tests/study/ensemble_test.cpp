@@ -87,8 +87,8 @@ TEST_CASE_FIXTURE(InputFixture, "options that cannot be met are refused") {
 
 TEST_CASE("a sweep's points are the numbers that one would write") {
   const auto points = [](std::string_view text, DType type = DType::f64) {
-    const Sweep sweep = parse_sweep(text);
-    check_sweep(sweep, type);
+    Sweep sweep = parse_sweep(text);
+    settle_sweep(sweep, type);
     return sweep_points(sweep, type, 0, sweep.count);
   };
   CHECK(reals(points("k=0.1:0.7:7")) == Reals{0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7});

@@ -50,8 +50,7 @@ struct InputFixture {
     }
     options.files = {folder.path() / "out.csv"};
     study::AtomicFile file(options.files[0]);
-    write_csv_header(file, columns);
-    write_csv_rows(file, batch);
+    study::CsvWriter(file, columns).take(batch);
     file.commit();
   }
 

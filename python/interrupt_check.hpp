@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cxxabi.h>
+#include <nanobind/nanobind.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace kernelc::python {
+
+/// Before 3.14, Python ends a daemon thread that wants the GIL during shutdown by unwinding its stack, which
+/// would abort the process. The thread sleeps instead, as in later versions.
+template <class Work>
+void unless_python_has_ended(const Work& work) {
+  try {
+    work();
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
+class ReleasedGil {
+ public:
+  ReleasedGil() = default;
+  ~ReleasedGil() {
+    unless_python_has_ended([this] { PyEval_RestoreThread(state_); });
+  }
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+/// Lets Python handle signals and hear of progress while kernelc works without the GIL.
+class InterruptCheck {
+ public:
+  explicit InterruptCheck(nanobind::object progress = nanobind::none()) : progress_(std::move(progress)) {}
+
+  void begin() { next_look_.store(Clock::now() + interval, std::memory_order_relaxed); }
+
+  /// Throws what a signal handler or the user's function raises.
+  void look(std::int64_t finished, std::int64_t samples) {
+    if (Clock::now() < next_look_.load(std::memory_order_relaxed)) return;
+    // Signals are handled by the main thread alone, and to take the GIL can cost milliseconds.
+    if (!progress_.is_none() || gettid() == getpid()) {
+      PyGILState_STATE before{};
+      unless_python_has_ended([&] { before = PyGILState_Ensure(); });
+      const std::unique_ptr<PyGILState_STATE, void (*)(PyGILState_STATE*)> with_gil(
+          &before, [](PyGILState_STATE* state) { PyGILState_Release(*state); });
+      if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
+      if (samples > 0) tell(finished, samples);
+    }
+    begin();
+  }
+
+  /// Needs the GIL.
+  void tell(std::int64_t finished, std::int64_t samples) const {
+    if (progress_.is_none()) return;
+    // No destructor may lie between the call and the catch, since it would run without the GIL.
+    PyObject* returned = nullptr;
+    unless_python_has_ended([&] {
+      returned = PyObject_CallFunction(progress_.ptr(), "LL", static_cast<long long>(finished),
+                                       static_cast<long long>(samples));
+    });
+    if (!nanobind::steal(returned).is_valid()) throw nanobind::python_error();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr auto interval = std::chrono::milliseconds(50);
+
+  nanobind::object progress_;
+  std::atomic<Clock::time_point> next_look_;
+};
+
+auto without_gil(InterruptCheck& interrupt_check, const auto& work) {
+  interrupt_check.begin();
+  const ReleasedGil released;
+  return work();
+}
+
+}  // namespace kernelc::python

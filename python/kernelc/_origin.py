@@ -1,0 +1,64 @@
+"""Where results came from, which is what plots and replays need beside the arrays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from kernelc import _native
+from kernelc._errors import Error
+from kernelc._progress import ProgressLine
+from kernelc._request import Request
+
+
+class Origin(ABC):
+    progress: ProgressLine
+
+    @abstractmethod
+    def outcome(self) -> _native.Outcome: ...
+
+    @abstractmethod
+    def times_of(self, names: Iterable[str]) -> dict[str, str]:
+        """For each result that is saved at several times, the name of those."""
+
+    def outcome_to_replay(self) -> _native.Outcome:
+        return self.outcome()
+
+
+class StudyOrigin(Origin):
+    def __init__(self, outcome: _native.Outcome, progress: ProgressLine) -> None:
+        self._outcome = outcome
+        self.progress = progress
+
+    def outcome(self) -> _native.Outcome:
+        return self._outcome
+
+    def times_of(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: times for name, _, times in self._outcome.results() if times is not None}
+
+
+class RequestOrigin(Origin):
+    """Nothing is worked out until it is asked for."""
+
+    def __init__(self, request: Request, run: _native.Results) -> None:
+        self._request = request
+        self._run = run
+        self.reviewed: _native.Outcome | None = None
+        self.progress = request.progress
+
+    def outcome(self) -> _native.Outcome:
+        if self.reviewed is None:
+            self.reviewed = self._request.review(self._run)
+        return self.reviewed
+
+    def outcome_to_replay(self) -> _native.Outcome:
+        if self._request.overwrites_inputs():
+            raise Error("this run wrote its results over its inputs, so no sample can be replayed")
+        return self.outcome()
+
+    def times_of(self, names: Iterable[str]) -> dict[str, str]:
+        shapes = {name: shape for name, _, _, shape, *_ in self._request.model.results()}
+        own = {name: f"{name}.times" for name in names if f"{name}.times" in shapes}
+        if self._request.times is None:
+            return own
+        # Of the others, only the times themselves have a length that the data decide.
+        saved = (name for name in names if shapes.get(name, [])[:1] == [-1] and not name.endswith(".times"))
+        return dict.fromkeys(saved, "t") | own

@@ -1,0 +1,91 @@
+"""The commands other than `run`."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, Unpack
+
+from kernelc import _native
+from kernelc._command import Command, Subject, keep_setting
+from kernelc._options import FilePath, LoadOptions, as_names
+
+
+def _call(tool: Callable[[_native.Command], str], path: FilePath = "", **settings: object) -> str:
+    command = Command(Subject(path))
+    for key, value in settings.items():
+        if key == "keep" and isinstance(value, list):
+            command.settings.append(keep_setting(value))
+        elif value is not None and key != "cache":
+            for each in value if isinstance(value, list) else [value]:
+                command.add(key.replace("_", "-"), each)
+    return command.call(tool)
+
+
+def check(path: FilePath, **options: Unpack[LoadOptions]) -> None:
+    """Raises the errors of a file and gives its warnings, without compiling it."""
+    _call(_native.Command.check, path, **options)
+
+
+def emit(
+    path: FilePath,
+    stage: Literal["ir", "cpp", "asm", "cuda", "ptx"],
+    *,
+    after: str | None = None,
+    device: Literal["cpu", "cuda"] | None = None,
+    stiff: bool = False,
+    arch: str | None = None,
+    **options: Unpack[LoadOptions],
+) -> str:
+    """The code that a model compiles to, as `kernelc emit --as STAGE` prints it."""
+    return _call(
+        _native.Command.emit,
+        path,
+        **{"as": stage},
+        after=after,
+        device=device,
+        stiff=stiff,
+        arch=arch,
+        **options,
+    )
+
+
+def build(
+    path: FilePath,
+    out: FilePath,
+    *,
+    cuda: str | Iterable[str] = (),
+    times: bool = False,
+    keep: str | Iterable[str] | None = None,
+    sweep: str | Iterable[str] = (),
+    module_name: str | None = None,
+    depfile: FilePath | None = None,
+    as_source: FilePath | None = None,
+    **options: Unpack[LoadOptions],
+) -> None:
+    """Compiles a module into the folder `out`, as `kernelc build` does."""
+    _call(
+        _native.Command.build,
+        path,
+        out=out,
+        cuda=as_names(cuda),
+        times=times or None,
+        keep=None if keep is None else as_names(keep),
+        sweep=as_names(sweep),
+        module_name=module_name,
+        depfile=depfile,
+        as_source=as_source,
+        **options,
+    )
+
+
+def info() -> str:
+    """Describes this machine and this kernelc."""
+    return _call(_native.Command.info)
+
+
+def cache_info() -> str:
+    """The cache's folder, size and limit."""
+    return _call(_native.Command.cache_info)
+
+
+def cache_clear() -> str:
+    """Removes every compiled model, and says how many there were."""
+    return _call(_native.Command.cache_clear)

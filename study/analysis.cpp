@@ -1,0 +1,73 @@
+#include "study/analysis.hpp"
+
+#include "runtime/cpu/thread_count.hpp"
+#include "study/report/json_report.hpp"
+#include "study/report/text_report.hpp"
+
+namespace kernelc::study {
+namespace {
+
+std::map<std::string, Times> time_axes(const Job& job, std::span<const Column> columns) {
+  const Description& model = job.model.description();
+  std::map<std::string, Times> axes;
+  std::vector<std::string> own_times;
+  for (const Column& column : columns) {
+    if (is_saved_at_times(model, column.name)) {
+      axes[column.name] = {"t", job.ensemble.times()->visit_real([](auto values) {
+                             return std::vector<double>(values.begin(), values.end());
+                           })};
+    } else if (const std::optional<std::string> times = name_of_times(model, column.name)) {
+      own_times.push_back(*times);
+    }
+  }
+  if (own_times.empty()) return axes;
+  RunRequest request = job.request;
+  request.progress = {};
+  const RunResult few = run_a_few(job.model, job.ensemble, request, own_times);
+  for (const std::string& name : own_times) axes[name.substr(0, name.rfind('.'))] = common_times(few[name]);
+  return axes;
+}
+
+std::optional<Plot> plan_plot(const Job& job, std::span<const Column> columns,
+                              const std::optional<PlotChoice>& choice) {
+  if (!choice) return std::nullopt;
+  return Plot(job.model.description(), job.ensemble, columns, time_axes(job, columns), *choice);
+}
+
+std::vector<ElementPlace> places_for(Detail detail, std::span<const Column> columns) {
+  if (detail == Detail::counts) return {};
+  return detail == Detail::json ? places_in_json(columns) : places_in_text(columns);
+}
+
+Summary plan_summary(const Job& job, std::span<const Column> columns, Detail detail,
+                     const std::optional<Plot>& plot) {
+  std::vector<ElementPlace> places = places_for(detail, columns);
+  if (plot) std::ranges::copy(plot->described(), std::back_inserter(places));
+  return {{columns.begin(), columns.end()},
+          job.ensemble.samples,
+          places,
+          job.study.threads > 0 ? job.study.threads : default_thread_count()};
+}
+
+}  // namespace
+
+Analysis::Analysis(const Job& job, std::span<const Column> columns, Detail wanted,
+                   const std::optional<PlotChoice>& choice)
+    : detail(wanted),
+      plot(plan_plot(job, columns, choice)),
+      summary(plan_summary(job, columns, detail, plot)) {
+  if (!job.study.inputs.repeat || detail == Detail::counts) return;
+  const Ensemble& ensemble = job.ensemble;
+  const auto sweeps = std::ranges::count_if(ensemble.varying, &VaryingInput::swept);
+  rows.emplace(
+      columns, ensemble.samples, ensemble.repeat, places_for(detail, columns),
+      RowChoice{.naming_columns = sweeps + ensemble.labels.size(), .is_abbreviated = detail == Detail::text});
+}
+
+void Analysis::take(const Batch& batch) {
+  summary.take(batch);
+  if (rows) rows->take(batch);
+  if (plot) plot->take(batch);
+}
+
+}  // namespace kernelc::study

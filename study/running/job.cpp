@@ -1,0 +1,78 @@
+#include "study/running/job.hpp"
+
+#include <thread>
+
+#include "runtime/cpu/thread_count.hpp"
+#include "study/running/variant.hpp"
+#include "study/text/element_name.hpp"
+
+namespace kernelc::study {
+namespace {
+
+Study settled(Study study, const std::optional<RunRecord>& like, const Ranks* ranks) {
+  if (!study.load.isa) study.load.isa = isa_from_environment();
+  if (like) pin_hardware(*like, study.device, study.load.isa);
+  // A launcher that binds each rank to its own cores has shared them out already.
+  if (ranks != nullptr && study.threads == 0) {
+    const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks->on_machine().count;
+    study.threads = std::clamp(share, 1, default_thread_count());
+  }
+  return study;
+}
+
+// Only a loaded model knows whether a kept name is a `let`. Most are not, and must not cost a compile.
+Model load_first(const Study& study, Variant variant, const Listener& listener) {
+  if (!variant.saves_at_times) variant.kept.reset();
+  LoadOptions options = study.load;
+  options.variant = std::move(variant);
+  options.interruption = listener.interruption();
+  Model model = Model::load(study.model_file, options);
+  if (!model.warnings().empty()) listener.take_diagnostics(model.warnings());
+  return model;
+}
+
+Model load(const Study& study, const Listener& listener, const Ranks* ranks) {
+  const Variant variant = variant_for(study);
+  Model model = study.model ? *study.model : load_first(study, variant, listener);
+  if (study.model || (variant.kept && !variant.saves_at_times))
+    model = model.with(variant, listener.interruption());
+  if (ranks != nullptr) model.take_gpu_in_turn(ranks->on_machine().rank);
+  return model;
+}
+
+/// A kept name means a column of a table if it is no result. An input with levels keeps its words.
+InputOptions with_labels(const Study& study, const Description& model) {
+  InputOptions options = study.inputs;
+  options.rules.labels_stay_text = study.writes(Destination::Format::csv);
+  for (const std::string& name : study.keep.value_or(std::vector<std::string>())) {
+    const auto is_result = [&](const std::string& whole) {
+      return std::ranges::count(model.results, whole, &ResultInfo::name) > 0 ||
+             (whole == "t" && options.times);
+    };
+    if (options.rules.levels.contains(name) || !is_result(parse_element_name(name).array))
+      options.rules.labels.push_back(name);
+  }
+  return options;
+}
+
+}  // namespace
+
+Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, const Ranks* ranks)
+    : listener(std::move(hearer)),
+      study(settled(std::move(given), like, ranks)),
+      model(load(study, listener, ranks)),
+      ensemble(
+          assemble_ensemble(with_labels(study, model.description()), model.description(), listener.warn)),
+      request{.seed = study.seed,
+              .first = study.first,
+              .keep = study.keep,
+              .threads = study.threads,
+              // Under MPI, batches run on another thread.
+              .progress = ranks == nullptr ? listener.progress : Progress(),
+              .device = study.device,
+              .mode = study.mode,
+              .counts_stiff_samples = true} {
+  study.inputs = {.repeat = study.inputs.repeat};
+}
+
+}  // namespace kernelc::study

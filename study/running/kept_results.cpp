@@ -1,0 +1,107 @@
+#include "study/running/kept_results.hpp"
+
+#include <fmt/format.h>
+
+#include "study/inputs/input_names.hpp"
+#include "study/text/element_name.hpp"
+#include "support/error.hpp"
+
+namespace kernelc::study {
+namespace {
+
+const ResultInfo* find_result(const Description& model, std::string_view name) {
+  const auto found = std::ranges::find(model.results, name, &ResultInfo::name);
+  return found != model.results.end() ? &*found : nullptr;
+}
+
+bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
+  const auto is_swept_as = [&](const VaryingInput& input) {
+    return input.swept() != nullptr && (name == result_name(*input.info) || name == input.info->alias);
+  };
+  return std::ranges::any_of(ensemble.varying, is_swept_as) || (name == "t" && ensemble.times() != nullptr) ||
+         std::ranges::any_of(ensemble.labels, [&](const Label& label) { return label.column.name == name; });
+}
+
+}  // namespace
+
+bool is_saved_at_times(const Description& model, std::string_view name) {
+  const ResultInfo* result = find_result(model, whole_of(name));
+  return result != nullptr && is_saved_at_times(*result, model);
+}
+
+std::optional<std::string> name_of_times(const Description& model, const std::string& name) {
+  if (is_saved_at_times(model, name)) return "t";
+  return find_result(model, times_of(name)) != nullptr ? std::optional(times_of(name)) : std::nullopt;
+}
+
+KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
+                         const std::optional<std::vector<std::string>>& keep)
+    : model_(model) {
+  if (!keep) return;
+  names_.emplace();
+  std::vector<std::string> wanted = *keep;
+  if (ensemble.times() != nullptr && std::ranges::count(wanted, end_time_result) == 0)
+    wanted.emplace_back(end_time_result);
+  if (std::ranges::count(wanted, "status") == 0) wanted.emplace_back("status");
+  for (const std::string& name : wanted) {
+    if (is_in_ensemble(ensemble, name)) continue;
+    const ElementName element = parse_element_name(name);
+    const bool is_part = element.part == Part::whole && find_result(model, element.array) != nullptr;
+    names_->push_back(is_part ? Name{element.array, element.indices, name} : Name{name, {}, name});
+  }
+}
+
+std::optional<std::vector<std::string>> KeptResults::wholes() const {
+  if (!names_) return std::nullopt;
+  std::vector<std::string> wholes;
+  for (const Name& name : *names_) {
+    if (std::ranges::count(wholes, name.whole) == 0) wholes.push_back(name.whole);
+  }
+  return wholes;
+}
+
+void KeptResults::bind(std::span<const NamedArray> results, std::vector<Column>& columns,
+                       std::vector<const Array*>& arrays) {
+  const auto add = [&](const std::string& name, const Array& values) {
+    columns.push_back({name, values.type(), without_sample_axis(values.shape())});
+    arrays.push_back(&values);
+  };
+  if (!names_) {
+    for (const auto& [name, values] : results) add(name, values);
+    return;
+  }
+  for (const Name& name : *names_) {
+    const Array& whole = std::ranges::find(results, name.whole, &NamedArray::name)->values;
+    add(name.spelling, name.indices.empty() ? whole : add_slice(name, whole));
+  }
+}
+
+// The indices are those of the model's own text, so they pass over the axis that `--times` adds.
+const Array& KeptResults::add_slice(const Name& name, const Array& whole) {
+  const auto own_axes = whole.shape().begin() + (is_saved_at_times(model_, name.whole) ? 2 : 1);
+  const Shape own(own_axes, whole.shape().end());
+  const auto rest = own.begin() + std::min(std::ssize(own), std::ssize(name.indices));
+  const std::optional<std::int64_t> position = position_in({own.begin(), rest}, {name.whole, name.indices});
+  if (!position) {
+    throw Error(fmt::format("--keep: there is no element `{}`: `{}` has shape {}, and indices start at 0",
+                            name.spelling, name.whole, to_string(own)));
+  }
+  Shape shape(whole.shape().begin(), own_axes);
+  const std::int64_t blocks = element_count(without_sample_axis(shape));
+  shape.insert(shape.end(), rest, own.end());
+  const std::int64_t bytes = bytes_of(whole.type(), {rest, own.end()});
+  slices_.push_back(
+      {&whole, Array(whole.type(), shape), blocks, bytes_of(whole.type(), own), *position * bytes, bytes});
+  return slices_.back().values;
+}
+
+void KeptResults::gather(std::int64_t rows) {
+  for (Slice& slice : slices_) {
+    const std::byte* from = slice.whole->bytes().data() + slice.offset;
+    std::byte* to = slice.values.bytes().data();
+    for (std::int64_t block = 0; block < rows * slice.blocks; ++block)
+      std::copy_n(from + block * slice.block_bytes, slice.bytes, to + block * slice.bytes);
+  }
+}
+
+}  // namespace kernelc::study

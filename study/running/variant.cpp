@@ -1,0 +1,21 @@
+#include "study/running/variant.hpp"
+
+#include <set>
+
+#include "study/text/element_name.hpp"
+
+namespace kernelc::study {
+
+Variant variant_for(const Study& study) {
+  std::set<std::string> elements;
+  const auto note = [&](const std::string& name) {
+    if (!parse_element_name(name).indices.empty()) elements.insert(name);
+  };
+  for (const Setting& setting : study.inputs.settings) note(setting.name);
+  for (const Sweep& sweep : study.inputs.sweeps) note(sweep.name);
+  return {.kept = study.keep,
+          .saves_at_times = study.inputs.times.has_value(),
+          .element_inputs = {elements.begin(), elements.end()}};
+}
+
+}  // namespace kernelc::study

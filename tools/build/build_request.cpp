@@ -1,0 +1,60 @@
+#include "tools/build/build_request.hpp"
+
+#include <fmt/format.h>
+
+#include "study/options/values.hpp"
+#include "study/running/variant.hpp"
+#include "study/text/characters.hpp"
+#include "study/text/wording.hpp"
+#include "study/usage_error.hpp"
+#include "tools/tool_options.hpp"
+
+namespace kernelc::tools {
+namespace {
+
+/// In order and each once, so that the module's bytes do not depend on how they were listed.
+void add_architectures(std::vector<int>& architectures, std::string_view list) {
+  for (const std::string_view name : study::split(list, ','))
+    architectures.push_back(parse_architecture("--cuda", name));
+  std::ranges::sort(architectures);
+  architectures.erase(std::ranges::unique(architectures).begin(), architectures.end());
+}
+
+std::string parse_module_name(const std::string& name) {
+  const auto is_allowed = [](unsigned char c) { return c >= 0x80 || c == '_' || std::isalnum(c) != 0; };
+  if (!name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_allowed)) return name;
+  throw study::UsageError(fmt::format(
+      "--module-name: expected a letter, then letters, digits or `_`, but got {}", study::cite(name)));
+}
+
+}  // namespace
+
+BuildRequest read_build_request(const Call& call) {
+  using Text = const std::string&;
+  BuildRequest request;
+  // A run's options may be pasted in. Their values need no code, so they are passed over.
+  study::InputOptions inputs;
+  const OwnOptions own = {
+      {"out", [&](Text folder) { request.folder = folder; }},
+      {"cuda", [&](Text list) { add_architectures(request.architectures, list); }},
+      {"module-name", [&](Text name) { request.module_name = parse_module_name(name); }},
+      {"depfile", [&](Text file) { request.depfile = file; }},
+      {"as-source", [&](Text file) { request.source = file; }},
+      {"times", [&](Text) { inputs.times.emplace(); }},
+      {"sweep",
+       [&](Text text) {
+         inputs.sweeps.push_back({.name = study::tidy_name(text.substr(0, text.find('=')))});
+       }},
+  };
+  study::Study run = read_options(call, {"name", "precision", "keep"}, own);
+  if (request.folder.empty()) throw study::UsageError("-o needs a folder");
+  run.inputs = std::move(inputs);
+  request.options = run.load.for_compiler();
+  request.variants = {variant_for(run)};
+  // The same elements and `let`s serve runs without times too.
+  run.inputs.times.reset();
+  request.variants.push_back(variant_for(run));
+  return request;
+}
+
+}  // namespace kernelc::tools
