@@ -39,8 +39,14 @@ Axis::Axis(std::string name, double start, double end, bool is_logarithmic)
   end_ += room;
 }
 
-Axis Axis::around(std::string name, double least, double greatest) {
-  Axis axis(std::move(name), least, greatest);
+Axis Axis::around(std::string name, double least, double greatest, bool is_logarithmic) {
+  Axis axis(std::move(name), least, greatest, is_logarithmic);
+  if (axis.is_logarithmic_) {
+    const long double factor = std::pow(axis.end_ / axis.start_, 1.0L / 25);
+    axis.start_ /= factor;
+    axis.end_ *= factor;
+    return axis;
+  }
   const long double room = (axis.end_ - axis.start_) / 25;
   axis.start_ -= room;
   axis.end_ += room;
@@ -84,6 +90,7 @@ std::vector<Tick> Axis::decade_ticks() const {
 }
 
 std::vector<Tick> Axis::ticks() const {
+  if (!marks_.empty()) return marks_;
   if (is_logarithmic_ && decade_ticks().size() >= 3) return decade_ticks();
   const auto [least, greatest] = std::minmax({start_ - offset(), end_ - offset()});
   const long double step = round_step(greatest - least);
@@ -92,6 +99,22 @@ std::vector<Tick> Axis::ticks() const {
   for (long long i = std::llround(std::ceil(least / step - slack)); i <= greatest / step + slack; ++i)
     ticks.push_back({static_cast<double>(place(i * step + offset())), tick_label(i * step)});
   return ticks;
+}
+
+bool suits_logarithms(std::span<const double> points) {
+  return points.size() > 2 && points.front() > 0 && std::isfinite(points.back()) &&
+         points.back() >= 100 * points.front() && points[(points.size() - 1) / 2] <= points.back() / 5;
+}
+
+bool is_evenly_spaced(std::span<const double> points, bool in_logarithm) {
+  if (points.size() < 2) return false;
+  const auto scaled = [&](long double point) { return in_logarithm ? std::log(point) : point; };
+  const long double first = scaled(points.front());
+  const long double step = (scaled(points.back()) - first) / (points.size() - 1);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!(std::abs(scaled(points[i]) - first - i * step) <= step / 50)) return false;
+  }
+  return true;
 }
 
 }  // namespace kernelc::study

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,10 @@ class Axis {
   /// Ends that are equal are moved apart. Those of a logarithmic axis have one sign.
   Axis(std::string name, double start, double end, bool is_logarithmic = false);
   /// With some room at both ends.
-  static Axis around(std::string name, double least, double greatest);
+  static Axis around(std::string name, double least, double greatest, bool is_logarithmic = false);
+
+  /// Once it has such marks, they are its only ticks.
+  void mark(double value, std::string label) { marks_.push_back({share(value), std::move(label)}); }
 
   /// 0 at the start and 1 at the end. What lies outside is moved there.
   [[nodiscard]] double share(double value) const;
@@ -34,6 +38,12 @@ class Axis {
   long double start_;
   long double end_;
   bool is_logarithmic_;
+  std::vector<Tick> marks_;
 };
+
+/// Whether rising points are positive, span two decades, and crowd at the low end.
+[[nodiscard]] bool suits_logarithms(std::span<const double> points);
+/// To within a small part of a step.
+[[nodiscard]] bool is_evenly_spaced(std::span<const double> points, bool in_logarithm);
 
 }  // namespace kernelc::study

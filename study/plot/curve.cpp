@@ -33,7 +33,7 @@ void draw_curve(Canvas& canvas, const Frame& frame, const Axis& across, const st
   };
   std::string band;
   std::string line;
-  std::string dots;
+  std::vector<Pixel> dots;
   for (auto start = points.begin(); start != points.end();) {
     const std::span stretch(start, std::find_if_not(start, points.end(), is_finite));
     start = std::find_if(stretch.end(), points.end(), is_finite);
@@ -41,7 +41,8 @@ void draw_curve(Canvas& canvas, const Frame& frame, const Axis& across, const st
     line += 'M';
     for (const CurvePoint& point : stretch) {
       line += at(point.x, point.middle);
-      if (stretch.size() == 1 || points.size() <= most_dotted) dots += 'M' + at(point.x, point.middle) + "h0";
+      if (stretch.size() == 1 || points.size() <= most_dotted)
+        dots.push_back({frame.x(across.share(point.x)), frame.y(up.share(point.middle))});
     }
     if (std::ranges::all_of(stretch, [](const CurvePoint& point) { return point.low == point.high; }))
       continue;
@@ -53,7 +54,7 @@ void draw_curve(Canvas& canvas, const Frame& frame, const Axis& across, const st
   canvas.path(band, R"(fill="#c5d8ee" stroke="#c5d8ee" stroke-linejoin="round")");
   canvas.path(line,
               fmt::format(R"(fill="none" stroke="{}" stroke-width="1.5" stroke-linejoin="round")", ink));
-  canvas.path(dots, fmt::format(R"(stroke="{}" stroke-width="5" stroke-linecap="round")", ink));
+  canvas.dots(dots, ink, dot_size(dots.size()));
   canvas.axes(frame, across, up);
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "study/plot/cell_values.hpp"
+#include "study/plot/panel.hpp"
 #include "study/plot/sweep_cells.hpp"
 
 namespace kernelc::study {
@@ -8,18 +10,8 @@ namespace {
 constexpr int levels = 48;
 constexpr int no_level = levels;
 
-/// Five stops along viridis (van der Walt and Smith), whose lightness rises evenly.
 std::string colour_of(int level) {
-  if (level == no_level) return "#ccc";
-  constexpr std::array<std::array<double, 3>, 5> stops = {
-      {{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}}};
-  const double place = (level + 0.5) / levels * (stops.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  std::string colour = "#";
-  for (std::size_t part = 0; part < 3; ++part)
-    colour += fmt::format("{:02x}", std::lround(std::lerp(stops.at(below)[part], stops.at(below + 1)[part],
-                                                          place - std::floor(place))));
-  return colour;
+  return level == no_level ? "#ccc" : colour_on_ramp((level + 0.5) / levels);
 }
 
 void draw_legend(Canvas& canvas, const Frame& bar, const Axis& scale) {
@@ -35,7 +27,7 @@ void draw_legend(Canvas& canvas, const Frame& bar, const Axis& scale) {
 
 class HeatMap final : public Panel {
  public:
-  HeatMap(Subject subject, const VaryingInput& across, const VaryingInput& up, std::int64_t most)
+  HeatMap(Subject subject, const SweepAxis& across, const SweepAxis& up, std::int64_t most)
       : subject_(std::move(subject)),
         across_(across, most),
         up_(up, most),
@@ -58,7 +50,7 @@ class HeatMap final : public Panel {
     const std::vector<std::string> paths = paths_by_level(scale);
     for (int level = 0; level <= no_level; ++level)
       canvas.path(paths[level], fmt::format(R"(fill="{}" {})", colour_of(level), placing));
-    canvas.axes(frame, across_.axis(0.5), up_.axis(0.5));
+    canvas.axes(frame, across_.axis_of_cells(), up_.axis_of_cells());
     draw_legend(canvas, {frame.x(1) + 12, frame.top, 12, frame.height}, scale);
     canvas.note(frame, not_finite_remark(cells_, summary));
   }
@@ -66,6 +58,7 @@ class HeatMap final : public Panel {
   [[nodiscard]] std::string caption(const Summary& summary) const override {
     return summary.samples > std::ssize(cells_) ? "the mean in each cell" : "";
   }
+  [[nodiscard]] bool is_tall() const override { return true; }
 
  private:
   [[nodiscard]] Axis colour_scale() const {
@@ -101,7 +94,7 @@ class HeatMap final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> heat_map(Subject subject, const VaryingInput& across, const VaryingInput& up,
+std::unique_ptr<Panel> heat_map(Subject subject, const SweepAxis& across, const SweepAxis& up,
                                 std::int64_t cells) {
   return std::make_unique<HeatMap>(std::move(subject), across, up, cells);
 }

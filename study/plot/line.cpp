@@ -1,4 +1,6 @@
+#include "study/plot/cell_values.hpp"
 #include "study/plot/curve.hpp"
+#include "study/plot/panel.hpp"
 #include "study/plot/sweep_cells.hpp"
 
 namespace kernelc::study {
@@ -6,7 +8,7 @@ namespace {
 
 class Line final : public Panel {
  public:
-  Line(Subject subject, const VaryingInput& swept)
+  Line(Subject subject, const SweepAxis& swept)
       : subject_(std::move(subject)), across_(swept, most_points), cells_(across_.count()) {}
 
   void take(const Batch& batch) override {
@@ -19,7 +21,7 @@ class Line final : public Panel {
     std::vector<CurvePoint> points;
     for (std::int64_t i = 0; i < across_.count(); ++i)
       points.push_back({across_.middle(i), cells_[i].least, cells_[i].mean(), cells_[i].greatest});
-    draw_curve(canvas, frame, across_.axis(0), subject_.name, points);
+    draw_curve(canvas, frame, across_.axis_of_points(), subject_.name, points);
     canvas.note(frame, not_finite_remark(cells_, summary));
   }
 
@@ -37,7 +39,7 @@ class Line final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> line(Subject subject, const VaryingInput& swept) {
+std::unique_ptr<Panel> line(Subject subject, const SweepAxis& swept) {
   return std::make_unique<Line>(std::move(subject), swept);
 }
 

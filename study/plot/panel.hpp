@@ -2,13 +2,16 @@
 
 #include <memory>
 
-#include "study/inputs/ensemble.hpp"
 #include "study/plot/canvas.hpp"
+#include "study/plot/series.hpp"
 #include "study/statistics/summary.hpp"
 
 namespace kernelc::study {
 
-/// One graph. It learns what it needs from the batchs, or from the summary.
+class Groups;
+class SweepAxis;
+
+/// One graph. It learns what it needs from the batches, or from the summary.
 class Panel {
  public:
   virtual ~Panel() = default;
@@ -19,6 +22,9 @@ class Panel {
   virtual void draw(Canvas& canvas, const Frame& frame, const Summary& summary) const = 0;
   /// How to read it, if that needs saying.
   [[nodiscard]] virtual std::string caption(const Summary& /*summary*/) const { return ""; }
+  [[nodiscard]] virtual bool is_tall() const { return false; }
+  [[nodiscard]] virtual bool needs_legend() const { return false; }
+  [[nodiscard]] virtual bool draws_failed_samples() const { return false; }
 };
 
 /// An element of a result.
@@ -28,19 +34,28 @@ struct Subject {
   std::size_t status_column = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Panel> histogram(Subject subject);
-[[nodiscard]] std::unique_ptr<Panel> line(Subject subject, const VaryingInput& swept);
-/// With at most `cells` along each side.
-[[nodiscard]] std::unique_ptr<Panel> heat_map(Subject subject, const VaryingInput& across,
-                                              const VaryingInput& up, std::int64_t cells);
+// These refer to the sweeps and the groups that they are given.
 
-/// The axis of an output that was saved at several times.
-struct Times {
-  std::string name;
-  std::vector<double> values;
+[[nodiscard]] std::unique_ptr<Panel> histogram(Subject subject);
+[[nodiscard]] std::unique_ptr<Panel> line(Subject subject, const SweepAxis& swept);
+/// With at most `cells` along each side.
+[[nodiscard]] std::unique_ptr<Panel> heat_map(Subject subject, const SweepAxis& across, const SweepAxis& up,
+                                              std::int64_t cells);
+
+/// What is drawn along an axis. The two sides of a graph have equally many elements.
+struct Side {
+  Series series;
+  bool is_logarithmic = false;  ///< then it is positive
 };
 
-/// `subject` is the element at the first time, and the next is `stride` positions on.
-[[nodiscard]] std::unique_ptr<Panel> band(Subject subject, Times times, std::int64_t stride);
+enum class Joining { always, if_smooth, never };
+
+/// The spread of the samples. All share `x`, which is finite, rises and is not empty.
+[[nodiscard]] std::unique_ptr<Panel> band(Side x, Series y, std::int64_t samples, std::size_t status_column);
+/// A line or a colour for each group.
+[[nodiscard]] std::unique_ptr<Panel> traces(Side x, Side y, Joining joining, const Groups& groups,
+                                            std::size_t status_column);
+/// Every point of every sample.
+[[nodiscard]] std::unique_ptr<Panel> scatter(Side x, Side y, std::size_t status_column);
 
 }  // namespace kernelc::study

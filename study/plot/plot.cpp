@@ -4,135 +4,105 @@
 
 #include <numeric>
 
-#include "study/inputs/input_names.hpp"
 #include "study/text/wording.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::study {
 namespace {
 
-/// Results of a lower rank are drawn first.
-enum class Rank { saved, output, state, input, count, never };
-
-Rank rank_of(const Column& column, const Description& model, const Ensemble& ensemble, bool is_saved) {
-  const auto is_axis = [&](const VaryingInput& input) {
-    return input.swept() != nullptr && result_name(*input.info) == column.name;
-  };
-  if (column.type == DType::u8 || std::ranges::any_of(ensemble.varying, is_axis)) return Rank::never;
-  if (is_saved) return Rank::saved;
-  if (!model.is_kernel && (column.name == "t" || column.name == "accepted" || column.name == "rejected"))
-    return Rank::count;
-  const InputInfo* input = model.find_input(column.name);
-  if (input == nullptr || input->kind == InputInfo::Kind::solve_key) return Rank::output;
-  return input->kind == InputInfo::Kind::initial_value ? Rank::state : Rank::input;
+std::vector<SweepAxis> sweeps_of_several_points(const Ensemble& ensemble) {
+  std::vector<SweepAxis> sweeps;
+  for (const VaryingInput& input : ensemble.varying) {
+    if (input.swept() != nullptr && sweeps.emplace_back(input).points() < 2) sweeps.pop_back();
+  }
+  return sweeps;
 }
 
-/// `x`, or `x[:,1]` for a vector that is saved at several times.
-std::string name_over_time(const Column& column, std::int64_t position) {
-  std::string name = described_name(column, position);
-  const std::size_t open = name.find('[');
-  return column.shape.size() == 1 ? name.erase(open, 3) : name.replace(open + 1, 1, ":");
+std::string have_no_values(std::span<const std::string> results) {
+  std::vector<std::string> names;
+  for (const std::string& name : results) names.push_back(cite(name));
+  return fmt::format("{} {} no values", fmt::join(names, ", "), names.size() == 1 ? "has" : "have");
 }
 
 }  // namespace
 
 Plot::Plot(const Description& model, const Ensemble& ensemble, std::span<const Column> columns,
            const std::map<std::string, Times>& times, const PlotChoice& choice)
-    : model_(model.name) {
-  const bool chosen = choice.results.has_value();
-  std::vector<const VaryingInput*> sweeps;
-  for (const VaryingInput& input : ensemble.varying) {
-    if (input.swept() != nullptr && input.swept()->sweep.count > 1) sweeps.push_back(&input);
-  }
-  has_heat_maps_ = sweeps.size() > 1;
-
-  // A sweep asks how the results depend on it, which a band over all its points would not show.
-  std::multimap<Rank, std::size_t> ranked;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Rank rank = rank_of(columns[i], model, ensemble, times.contains(columns[i].name));
-    if (rank == Rank::never || (!chosen && rank >= (sweeps.empty() ? Rank::count : Rank::input))) continue;
-    ranked.emplace(chosen ? Rank::output : rank == Rank::saved && !sweeps.empty() ? Rank::state : rank, i);
-  }
-
-  const std::size_t most_panels = has_heat_maps_ ? 4 : 6;
-  std::vector<ElementPlace> places;
-  for (const auto& [rank, i] : ranked) {
-    const Shape& shape = columns[i].shape;
-    const std::int64_t count =
-        element_count(times.contains(columns[i].name) ? without_sample_axis(shape) : shape);
-    const std::int64_t taken =
-        std::min<std::int64_t>(count, static_cast<std::int64_t>(most_panels - places.size()));
-    for (std::int64_t position = 0; position < taken; ++position) places.push_back({i, position});
-    panels_left_out_ += count - taken;
-  }
-
-  for (const ElementPlace place : places) {
-    const Column& column = columns[place.column];
-    Subject subject{described_name(column, place.position), place, status_column(columns)};
-    if (const auto saved = times.find(column.name); saved != times.end()) {
-      subject.name = name_over_time(column, place.position);
-      panels_.push_back(band(subject, saved->second, element_count(without_sample_axis(column.shape))));
-    } else if (has_heat_maps_) {
-      panels_.push_back(heat_map(subject, *sweeps[0], *sweeps[1], places.size() == 1 ? 128 : 64));
-    } else {
-      panels_.push_back(sweeps.empty() ? histogram(subject) : line(subject, *sweeps[0]));
-    }
-  }
-}
+    : model_(model.name),
+      sweeps_(sweeps_of_several_points(ensemble)),
+      groups_(std::make_unique<Groups>(ensemble, columns, sweeps_)),
+      plan_(plan_panels({model, ensemble, columns, times, sweeps_, *groups_}, choice)) {}
 
 std::optional<std::string> Plot::nothing_to_draw() const {
-  if (!panels_.empty()) return std::nullopt;
-  return "the run keeps no result that could be drawn";
+  if (!plan_.panels.empty()) return std::nullopt;
+  const std::string cause = "the run keeps no result that could be drawn";
+  return plan_.empty_results.empty() ? cause : cause + ": " + have_no_values(plan_.empty_results);
+}
+
+std::optional<std::string> Plot::warning() const {
+  if (plan_.panels.empty() || plan_.empty_results.empty()) return std::nullopt;
+  return have_no_values(plan_.empty_results) + " to draw";
 }
 
 std::vector<ElementPlace> Plot::described() const {
   std::vector<ElementPlace> places;
-  for (const auto& panel : panels_) std::ranges::copy(panel->described(), std::back_inserter(places));
+  for (const auto& panel : plan_.panels) std::ranges::copy(panel->described(), std::back_inserter(places));
   return places;
 }
 
 void Plot::take(const Batch& batch) {
-  for (const auto& panel : panels_) panel->take(batch);
+  groups_->take(batch);
+  for (const auto& panel : plan_.panels) panel->take(batch);
 }
+
+bool Plot::any_panel(bool (Panel::*test)() const) const { return std::ranges::any_of(plan_.panels, test); }
 
 std::string Plot::subtitle(const Summary& summary) const {
   std::string text = count_of(summary.samples, "sample");
-  if (summary.failed() > 0) text += fmt::format(", less {} that failed", with_separators(summary.failed()));
-  if (panels_left_out_ > 0)
-    text += fmt::format("; {} left out, which --keep can choose", count_of(panels_left_out_, "graph"));
-  return text;
+  if (summary.failed() > 0) {
+    const std::string failed = with_separators(summary.failed());
+    text += any_panel(&Panel::draws_failed_samples) ? ", of which " + failed + " failed"
+                                                    : ", less " + failed + " that failed";
+  }
+  if (plan_.left_out > 0)
+    text += fmt::format("; {} left out, which --keep can choose", count_of(plan_.left_out, "graph"));
+  return warning() ? text + "; " + *warning() : text;
 }
 
 std::string Plot::svg(const Summary& summary) const {
   if (const std::optional<std::string> cause = nothing_to_draw()) throw Error("no plot: " + *cause);
-  const std::size_t across = std::min<std::size_t>(panels_.size(), 2);
-  const std::size_t down = (panels_.size() + 1) / 2;
+  const auto& panels = plan_.panels;
+  const std::size_t across = std::min<std::size_t>(panels.size(), 2);
+  const std::size_t down = (panels.size() + 1) / 2;
   const double width = across == 1 ? 720 : 900;
-  const double panel_height = across == 1 ? (has_heat_maps_ ? 540 : 400) : (has_heat_maps_ ? 340 : 270);
-  constexpr double heading = 56;
-  Canvas canvas(width, heading + static_cast<double>(down) * panel_height, model_);
+  const bool is_tall = any_panel(&Panel::is_tall);
+  const double panel_height = across == 1 ? (is_tall ? 540 : 400) : (is_tall ? 340 : 270);
+  Canvas canvas(width, model_);
   canvas.text(16, 26, Canvas::Anchor::start, model_, R"(font-size="16" font-weight="bold")");
   canvas.text(16, 44, Canvas::Anchor::start, subtitle(summary), R"(fill="#555")");
-  for (std::size_t i = 0; i < panels_.size(); ++i) {
+  double heading = 56;
+  if (any_panel(&Panel::needs_legend)) heading += canvas.legend(heading, groups_->legend());
+  for (std::size_t i = 0; i < panels.size(); ++i) {
     const std::size_t row = i / across;
     const double panel_width = width / static_cast<double>(across);
     const Frame frame{static_cast<double>(i % across) * panel_width + 80,
                       heading + static_cast<double>(row) * panel_height + 34, panel_width - 104,
                       panel_height - 82};
-    panels_[i]->draw(canvas, frame, summary);
-    const std::string caption = panels_[i]->caption(summary);
+    panels[i]->draw(canvas, frame, summary);
+    const std::string caption = panels[i]->caption(summary);
     if (!caption.empty())
       canvas.text(frame.left, frame.top - 19, Canvas::Anchor::start, caption,
                   R"(font-size="11" fill="#555")");
   }
-  return std::move(canvas).finish();
+  return std::move(canvas).finish(heading + static_cast<double>(down) * panel_height);
 }
 
 Times common_times(const Array& times) {
   const std::vector<double> all =
       times.visit_real([](auto values) { return std::vector<double>(values.begin(), values.end()); });
   const std::int64_t count = times.shape()[1];
-  if (!all.empty() && std::equal(all.begin() + count, all.end(), all.begin()))
+  const auto is_same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  if (!all.empty() && std::equal(all.begin() + count, all.end(), all.begin(), is_same))
     return {"t", {all.begin(), all.begin() + count}};
   Times counted{"index of the time, which differs between samples", std::vector<double>(count)};
   std::iota(counted.values.begin(), counted.values.end(), 0);

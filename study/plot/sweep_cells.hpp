@@ -1,81 +1,71 @@
 #pragma once
 
-#include "study/inputs/input_names.hpp"
-#include "study/plot/panel.hpp"
-#include "study/text/numbers.hpp"
-#include "study/text/wording.hpp"
+#include "study/inputs/ensemble.hpp"
+#include "study/plot/axis.hpp"
 
 namespace kernelc::study {
 
-/// The finite values that fall in one cell of a picture.
-struct CellValues {
-  void add(double value) {
-    if (!std::isfinite(value)) return;
-    ++count;
-    sum += value;
-    least = std::min(least, value);
-    greatest = std::max(greatest, value);
-  }
-  /// NaN if there are none.
-  [[nodiscard]] double mean() const {
-    return count > 0 ? static_cast<double>(sum / count) : Statistics::undefined;
-  }
+/// The points of a sweep as an axis has them: a range in its own order, and a list from the least, each once.
+class SweepAxis {
+ public:
+  explicit SweepAxis(const VaryingInput& input);
 
-  long double sum = 0;
-  std::int64_t count = 0;
-  double least = HUGE_VAL;
-  double greatest = -HUGE_VAL;
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::int64_t points() const {
+    return listed_.empty() ? swept_.sweep.count : std::ssize(listed_);
+  }
+  /// Which of the points a row of the run has.
+  [[nodiscard]] std::int64_t rank_of(std::int64_t row) const {
+    return listed_.empty() ? swept_.point_of(row) : ranks_[swept_.point_of(row)];
+  }
+  [[nodiscard]] double value(std::int64_t rank) const;
+  /// Short texts for some points, with enough digits to tell them apart.
+  [[nodiscard]] std::vector<std::string> texts(std::span<const std::int64_t> ranks) const;
+  [[nodiscard]] bool is_logarithmic() const { return is_logarithmic_; }
+  /// Whether the points are equally far apart, on its own scale.
+  [[nodiscard]] bool is_even() const { return is_even_; }
+
+ private:
+  std::string name_;
+  DType type_;
+  VaryingInput::Swept swept_;
+  std::vector<double> listed_;
+  std::vector<std::int64_t> ranks_;  ///< of the points of a list
+  bool is_logarithmic_;
+  bool is_even_ = true;
 };
 
-[[nodiscard]] inline std::string not_finite_remark(std::span<const CellValues> cells,
-                                                   const Summary& summary) {
-  std::int64_t left_out = summary.samples - summary.failed();
-  for (const CellValues& cell : cells) left_out -= cell.count;
-  return left_out > 0 ? with_separators(left_out) + " not finite" : "";
-}
+/// At most `most` of the indices below `count`, evenly spread from the first to the last.
+[[nodiscard]] std::vector<std::int64_t> spread_indices(std::int64_t count, std::int64_t most);
 
 /// A sweep's points, gathered into at most so many cells of equally many neighbours. The last may have fewer.
 class SweepCells {
  public:
-  SweepCells(const VaryingInput& input, std::int64_t most)
-      : name_(result_name(*input.info)),
-        swept_(*input.swept()),
-        points_in_a_cell_((points() - 1) / most + 1),
-        low_(*parse_number(swept_.sweep.low)),
-        high_(*parse_number(swept_.sweep.high)) {}
+  SweepCells(const SweepAxis& sweep, std::int64_t most)
+      : sweep_(sweep), points_in_a_cell_((sweep.points() - 1) / most + 1) {}
 
-  [[nodiscard]] std::int64_t count() const { return (points() - 1) / points_in_a_cell_ + 1; }
+  [[nodiscard]] std::int64_t count() const { return (sweep_.points() - 1) / points_in_a_cell_ + 1; }
   [[nodiscard]] std::int64_t cell_of(std::int64_t row) const {
-    return swept_.point_of(row) / points_in_a_cell_;
+    return sweep_.rank_of(row) / points_in_a_cell_;
   }
   /// How many cells all the points would fill, the last one in part.
   [[nodiscard]] double extent() const {
-    return static_cast<double>(points()) / static_cast<double>(points_in_a_cell_);
+    return static_cast<double>(sweep_.points()) / static_cast<double>(points_in_a_cell_);
   }
-  [[nodiscard]] double middle(std::int64_t cell) const {
-    const std::int64_t first = cell * points_in_a_cell_;
-    return value_at(first + (std::min(points_in_a_cell_, points() - first) - 1) / 2.0L);
-  }
-  /// From `room` steps before the first point to as many after the last.
-  [[nodiscard]] Axis axis(double room) const {
-    return {name_, value_at(-room), value_at(points() - 1.0L + room), swept_.sweep.logarithmic};
-  }
+  /// For a line, from the first point to the last.
+  [[nodiscard]] Axis axis_of_points() const;
+  /// On that axis.
+  [[nodiscard]] double middle(std::int64_t cell) const;
+  /// For a map, where every point has the same room.
+  [[nodiscard]] Axis axis_of_cells() const;
 
  private:
-  [[nodiscard]] std::int64_t points() const { return swept_.sweep.count; }
-  [[nodiscard]] double value_at(long double point) const {
-    constexpr long double largest = std::numeric_limits<double>::max();
-    const long double share = point / (points() - 1);
-    const long double value =
-        swept_.sweep.logarithmic ? low_ * std::pow(high_ / low_, share) : low_ + (high_ - low_) * share;
-    return static_cast<double>(std::clamp(value, -largest, largest));
-  }
+  [[nodiscard]] bool is_finite() const;
+  [[nodiscard]] double between(std::int64_t first, std::int64_t last, long double share) const;
+  [[nodiscard]] Axis axis_of_ranks() const;
 
-  std::string name_;
-  VaryingInput::Swept swept_;
+  const SweepAxis& sweep_;
   std::int64_t points_in_a_cell_;
-  long double low_;
-  long double high_;
 };
 
 }  // namespace kernelc::study

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "study/plot/canvas.hpp"
+
+namespace kernelc::study {
+
+/// Points of one colour, in order. One that is NaN leaves a gap.
+struct Polyline {
+  std::vector<Pixel> points;
+  std::string colour;
+};
+
+/// Whether the points leap to and fro, as those of a map do, so that lines between them would mean nothing.
+[[nodiscard]] bool leap_about(std::span<const Polyline> lines, const Frame& frame);
+
+/// However many points there are, the file stays small and no extreme is lost.
+void draw_joined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines);
+void draw_unjoined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines);
+
+}  // namespace kernelc::study
