@@ -1,5 +1,6 @@
 """Each picture is read back through its own tick labels, and held against a closed form."""
 
+import itertools
 import re
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -39,6 +40,32 @@ class Picture:
         (path,) = self.paths(**wanted)
         x, y = np.array(re.findall(r"[-\d.]+", path.get("d")), float).reshape(-1, 2).T
         return self.across(transform)(x), self.up()(y)
+
+    def legend(self):
+        """The colour of each name."""
+        return {
+            text.text: swatch.get("fill")
+            for swatch, text in itertools.pairwise(self.root)
+            if swatch.tag == SVG + "rect" and swatch.get("x")
+        }
+
+    def dots(self, transform=float, **wanted):
+        (path,) = self.paths(**{"stroke-linecap": "round"}, **wanted)
+        x, y = np.array(re.findall(r"M([\d.]+) ([\d.]+)h0", path.get("d")), float).T
+        return self.across(transform)(x), self.up()(y)
+
+    def cells(self):
+        """The middle of every cell that is filled in the lightest shade of a bitmap."""
+        path = next(path for path in self.paths() if path.get("transform"))
+        wide, _, _, high, left, top = map(float, re.findall(r"[-\d.]+", path.get("transform")))
+        cells, pen, row = [], 0, 0
+        for move, *numbers in re.findall(r"([Mm])(\d+) (\d+)h(\d+)", path.get("d")):
+            x, y, length = map(int, numbers)
+            pen, row = (x, y) if move == "M" else (pen + x, row + y)
+            cells += [(pen + i + 0.5, row) for i in range(length)]
+            pen += length
+        x, y = np.array(cells).T
+        return self.across()(left + wide * x), self.up()(top + high * y)
 
 
 def test_an_ensemble_is_a_histogram(kernelc):
@@ -139,3 +166,115 @@ def test_a_histogram_draws_no_detail_that_its_bins_lack(kernelc):
     )
     picture = Picture(kernelc, "k.dsl -n 20000000 --keep f")
     assert any("not resolved" in word for word in picture.words)
+
+
+LINE = {"fill": "none", "stroke": "#1f5fa8"}
+SPRING = """
+model spring {
+  param w = 1
+  state x = 1; state v = 0
+  x' = v; v' = -w^2 * x
+  solve { rtol = 1e-8 }
+}"""
+
+
+@pytest.mark.parametrize("samples", [1, 50])
+def test_thinning_keeps_a_spike(kernelc, samples):
+    source = Path("decay.dsl").read_text()
+    saved = "output c = (if abs(t - 0.5) < 1e-4 then 7 else 0) at linspace(0, 1, 2001); solve"
+    Path("m.dsl").write_text(source.replace("solve", saved))
+    t, c = Picture(kernelc, f"m.dsl -n {samples} --keep c").points(**LINE)
+    assert len(t) < 1300
+    np.testing.assert_allclose([t[c.argmax()], c.max(), c.min()], [0.5, 7, 0], atol=0.005)
+
+
+def test_one_samples_array_is_a_line(kernelc):
+    index, r = Picture(kernelc, "sum.dsl --set r=[4,9,5] --keep r").points(**LINE)
+    np.testing.assert_allclose([index, r], [[0, 1, 2], [4, 9, 5]], atol=0.005)
+
+
+def test_an_empty_output_is_named_and_the_results_are_written(kernelc):
+    Path("m.dsl").write_text(
+        Path("decay.dsl").read_text().replace("solve", "output y = x at zeros(0); solve")
+    )
+    assert "`y` has no values" in kernelc.run("m.dsl --plot x.svg --out all.npz").stderr
+    assert "`y` has no values" in kernelc.refusal("m.dsl --keep y --plot y.svg --out y.npz")
+    assert np.load("all.npz")["y"].shape == np.load("y.npz")["y"].shape == (1, 0)
+
+
+def test_a_list_is_swept_in_order_of_value(kernelc):
+    k, x = Picture(kernelc, "decay.dsl --sweep k=5,1,2,1").points(**LINE)
+    np.testing.assert_allclose([k, x], [[1, 2, 5], np.exp([-1, -2, -5])], atol=0.002)
+    words = Picture(kernelc, "sum.dsl --sweep a=7,0.25,1 --sweep b=0:1:9").words
+    assert words[2:5] == ["0.25", "1", "7"]
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ("--sweep k=2,0.5,1", ["k = 0.5", "k = 1", "k = 2"]),
+        ("--sweep k=2,0.5,1 --repeat 40", ["k = 0.5", "k = 1", "k = 2"]),
+        ("--sweep k=0:8:801", [f"k = {k}" for k in range(9)]),
+        ("--in in.csv --keep x,id", ["id = <b> & 3", "id = \u03bc 1"]),
+    ],
+)
+def test_trajectories_are_named_and_drawn_in_order_of_time(kernelc, options, names):
+    Path("in.csv").write_text("id,k\n<b> & 3,3\n\u03bc 1,1\n", encoding="utf-8")
+    picture = Picture(kernelc, f"decay.dsl --times [1,0,0.25,0.5] {options}")
+    assert list(picture.legend()) == names
+    for name, colour in picture.legend().items():
+        t, x = picture.points(fill="none", stroke=colour)
+        np.testing.assert_allclose(t, [0, 0.25, 0.5, 1], atol=0.001)
+        np.testing.assert_allclose(x, np.exp(-float(name.split()[-1]) * t), atol=0.002)
+
+
+def test_a_phase_plane_is_a_line_unless_its_points_leap(kernelc):
+    Path("spring.dsl").write_text(SPRING)
+    x, v = Picture(kernelc, "spring.dsl --set w=2 --times 0:3:101 --graph v:x").points(**LINE)
+    t = np.linspace(0, 3, 101)
+    np.testing.assert_allclose([x, v], [np.cos(2 * t), -2 * np.sin(2 * t)], atol=0.002)
+
+    x, v = Picture(kernelc, "spring.dsl --times 0:200:101 --graph v:x").dots()
+    assert len(x) == 101
+    np.testing.assert_allclose(np.hypot(x, v), 1, atol=0.003)
+
+
+def test_a_cloud_keeps_its_thin_branches_and_its_outlier(kernelc):
+    Path("fork.dsl").write_text(
+        "kernel fork { param r = 0\noutput y = [sqrt(r), -sqrt(r), if r == 1 then 3 else 0] }"
+    )
+    picture = Picture(kernelc, "fork.dsl --sweep r=0:1:100001 --graph y:r")
+    assert "300,003 points" in picture.words
+    r, y = picture.dots()
+    np.testing.assert_allclose([r[-1], y[-1]], [1, 3], atol=0.01)
+
+
+def test_a_dense_cloud_fills_its_region_and_no_more(kernelc):
+    Path("wedge.dsl").write_text(
+        "kernel wedge { param a = uniform(0, 1); param u = uniform(0, 1); output y = a * u }"
+    )
+    picture = Picture(kernelc, "wedge.dsl -n 1000000 --keep y --graph y:a")
+    a, y = picture.cells()
+    assert np.all((y > -0.005) & (y < a + 0.005))
+    filled = np.histogram2d(y, a, bins=50, range=[[0, 1], [0, 1]])[0] > 0
+    assert filled[np.triu_indices(50)].all()
+    assert picture.size < 250_000
+
+
+def test_a_record_is_a_section_or_is_drawn_against_the_sweep(kernelc):
+    record = "output p[20] = [x, v] when x > 0.5; solve { t1 = 20;"
+    Path("m.dsl").write_text(SPRING.replace("solve {", record))
+    x, v = Picture(kernelc, "m.dsl --sweep w=1:2:30 --graph p[:,1]:p[:,0]").dots()
+    np.testing.assert_allclose(x, 0.5, atol=0.002)
+    np.testing.assert_allclose([v.min(), v.max()], np.sqrt([0.75, 3]), atol=0.003)
+
+    picture = Picture(kernelc, "m.dsl --keep p")
+    assert {"p[:,0]", "p[:,1]"} <= set(picture.words)
+    assert {"w", "p[:,1]"} <= set(Picture(kernelc, "m.dsl --sweep w=1:2:30 --keep p").words)
+
+
+def test_a_graph_that_cannot_be_drawn_is_refused_before_the_run(kernelc):
+    assert "is not Y:X" in kernelc.refusal("decay.dsl --plot x.svg --graph x", status=2)
+    command = "sum.dsl -n 1e12 --plot x.svg --graph"
+    assert "`yy`" in kernelc.refusal(f"{command} yy:a")
+    assert "do not pair" in kernelc.refusal(f"{command} r:r[1:]")
