@@ -61,6 +61,7 @@ class Planner {
 
  private:
   static constexpr std::int64_t most_panels = 6;
+  static constexpr std::int64_t longest_vector = 16;
 
   [[nodiscard]] std::vector<Series> usual_results() const {
     std::multimap<Rank, std::size_t> ranked;
@@ -119,18 +120,20 @@ class Planner {
 
   /// Whether an array is better drawn along its index than an element at a time.
   [[nodiscard]] bool is_profile(const Series& array) const {
-    constexpr std::int64_t longest_vector = 16;
     if (array.size() == 1) return false;
     return std::ranges::max(array.shape) > longest_vector || run_.ensemble.samples == 1;
   }
 
   void add_over_time(const Series& saved) {
     const Series sorted = saved.taken_along(0, in_order_of_time(*saved.times));
-    add(sorted.size() / sorted.shape[0], [&](std::int64_t i) {
+    const std::int64_t count = sorted.size() / sorted.shape[0];
+    // The first elements of a long array, such as the cells of a rod, would say little about the rest.
+    const std::vector<std::int64_t> lines = spread_indices(count, count > longest_vector ? room_ : count);
+    add(count, [&](std::int64_t i) {
       return of_lines(run_.groups.are_samples()
                           ? lookup_.time_axis(sorted)
                           : Series::of_numbers(sorted.times->name, sorted.times->values),
-                      sorted.line_along(0, i));
+                      sorted.line_along(0, lines[i]));
     });
   }
 
