@@ -10,6 +10,7 @@
 #include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
+#include "compiler/solve/outputs/slope_correction.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -28,6 +29,7 @@ class Integrator {
         records_(work, interface),
         events_(work, control, state_, phase_, records_),
         saved_(work, interface),
+        slope_correction_(work),
         peaks_(work, y0),
         guard_(work, control),
         retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()),
@@ -78,6 +80,7 @@ class Integrator {
       flow_.branch(unless_implied(events_.are_pending()), [&] {
         note_point(work_, *control_.t, state());
         events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
+        work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
         const Point point = events_.resolve();
         stepper_->start(point.slope);
         control_.filling.restart(point.t);
@@ -167,7 +170,9 @@ class Integrator {
   }
 
   [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {
-    return attempt.events.may_have_root || attempt.peaks.may_have_maximum || saved_.may_be_due(attempt.end.t);
+    return attempt.events.may_have_root || attempt.peaks.may_have_maximum ||
+           saved_.may_be_due(attempt.end.t) ||
+           slope_correction_.is_due(attempt.end.t, attempt.events.ends_on_instant);
   }
 
   /// Takes in all that lies inside the step, up to the first root. Says whether the sample gets to its end.
@@ -180,6 +185,7 @@ class Integrator {
       const Events::Landing landing = events_.locate(path, attempt.events);
       flow_.branch(!retrace_.retrace_to_root(path, landing.is_root, landing.t), [&] {
         saved_.take_along(path, landing.t);
+        slope_correction_.measure(path, landing.t);
         flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });
         flow_.branch(landing.is_root, [&] { move_to_root(path, landing); });
         reaches_end.set(!landing.is_root);
@@ -209,6 +215,7 @@ class Integrator {
 
   Outcome finish() {
     events_.finish();
+    work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
     Outcome outcome{state(), events_.has_stopped(), {}};
     records_.finish(outcome.observed);
     saved_.finish(outcome.observed);
@@ -228,7 +235,8 @@ class Integrator {
   }
 
   [[nodiscard]] bool reads_interpolants() const {
-    return events_.have_roots() || !peaks_.empty() || !work_.ode.model().saved.empty();
+    return events_.have_roots() || !peaks_.empty() || !work_.ode.model().saved.empty() ||
+           SlopeCorrection::is_needed(work_.ode);
   }
 
   /// Otherwise every iteration begins with an attempt.
@@ -252,6 +260,7 @@ class Integrator {
   Records records_;
   Events events_;
   SavedValues saved_;
+  SlopeCorrection slope_correction_;
   Peaks peaks_;
   Guard guard_;
   Retrace retrace_;

@@ -97,19 +97,26 @@ TEST_CASE("a slope follows switches and vars, and has derivatives") {
 }
 
 // y = cos(t). The equation would multiply the interpolant's error by a million.
-TEST_CASE("the slope of a stiff state is accurate at saved times, and has no false roots") {
-  interpret_both_ways(
-      {"stiff",
-       "",
-       R"(
+TEST_CASE("the slope of a stiff state is accurate in outputs and actions, and has no false roots") {
+  interpret_both_ways({"stiff",
+                       "",
+                       R"(
     state y = 1
     y' = way * (-1e6 * (y - cos(clock)) - sin(clock))
     output path = way * y' at way * [1, 2, 3]
-    output tops[2] = clock when way * y' < 0 if clock > 1)",
-       "",
-       {{{{"end", 8}},
-         {{"path", {-std::sin(1.0), -std::sin(2.0), -std::sin(3.0)}, 1e-5}, {"tops.count", 1}}}}},
-      {"rodas4"});
+    output tops[2] = clock when way * y' < 0 if clock > 1
+    output halfway[1] = way * y' when y < 0.5
+    var kept = 0
+    at way * 4 { kept = way * y' }
+    output last = way * y')",
+                       "",
+                       {{{{"end", 8}},
+                         {{"path", {-std::sin(1.0), -std::sin(2.0), -std::sin(3.0)}, 1e-6},
+                          {"tops.count", 1},
+                          {"halfway", -std::sqrt(0.75), 1e-6},
+                          {"kept", -std::sin(4.0), 1e-6},
+                          {"last", -std::sin(8.0), 1e-6}}}}},
+                      {"rodas4"});
 }
 
 }  // namespace kernelc::testing

@@ -321,6 +321,7 @@ std::vector<Term> Actions::begin_round(const Values& conditions, Term is_first,
       set_clock(select(is_first, *turn_times[when], *clock_), true);
       set_equations_thawed();
       records_.take(*action.record, *clock_, work_.tensors.freeze(state_));
+      note_action(work_, action, *clock_, state_, vars_);
     });
   }
   return fires;

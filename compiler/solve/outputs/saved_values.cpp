@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "compiler/solve/outputs/slope_correction.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 #include "compiler/variant/kept_outputs.hpp"
 
@@ -85,8 +86,8 @@ void SavedValues::take(const Group& group, Value index, Term given, const Point&
   const Term lag = drift(work_, given) - drift(work_, point.t);
   const Term t = has_derivatives(work_) ? point.t + lag : point.t;
   const Tensor y = drifted(work_, point.y, point.slope, lag);
-  // The point's own slope is the more accurate for a stiff state, but it does not move with the time.
-  lower::Environment moment = has_derivatives(work_) ? work_.ode.at(t, y) : work_.ode.at(t, y, point.slope);
+  if (SlopeCorrection::is_needed(work_.ode)) work_.ode.slope_correction = SlopeCorrection::at(work_, point);
+  lower::Environment moment = work_.ode.at(t, y);
   for (const Output& output : group.outputs) {
     lower::Evaluator evaluator(work_.lowering, moment);
     const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
@@ -123,7 +124,7 @@ void SavedValues::take_along(const Interpolant& path, Term end) {
   for (Group& group : groups_) {
     group.schedule.take_due(end, [&](Value index, Term given) {
       Point point = path.near(within_span(given));
-      if (work_.ode.model().reads_slopes()) point.slope = path.slope(point.t, point.y);
+      if (SlopeCorrection::is_needed(work_.ode)) point.slope = path.slope(point.t, point.y);
       take(group, index, given, point);
     });
   }

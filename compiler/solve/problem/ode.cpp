@@ -43,9 +43,12 @@ lower::Environment Ode::at(Value t, const Tensor& y) {
   const Reading reading = read(t, y);
   const ir::Term is_sound = ir::Term(lowering_.build, reading.fault).is(0);
   lower::Tensors tensors(flow_, lowering_.spills);
-  return at(t, y, tensors.generate(y.type, y.shape, [&](Value i) {
-    return lowering_.build.select(is_sound, tensors.read(reading.slope, i), lowering_.missing(y.type));
-  }));
+  const auto element = [&](Value i) {
+    ir::Term slope(lowering_.build, tensors.read(reading.slope, i));
+    if (slope_correction) slope = slope + ir::Term(lowering_.build, tensors.read(*slope_correction, i));
+    return lowering_.build.select(is_sound, slope, lowering_.missing(y.type));
+  };
+  return at(t, y, tensors.generate(y.type, y.shape, element));
 }
 
 lower::Environment Ode::at(Value t, const Tensor& y, const Tensor& slope) const {

@@ -94,7 +94,7 @@ class Ode {
 
   /// What the model's names stand for at one point of the solution.
   [[nodiscard]] lower::Environment at(Value t, const Tensor& y);
-  /// Likewise where the slope is at hand. It may be empty if nothing reads an `x'`.
+  /// Likewise with the given slope, which may be empty if nothing reads an `x'`.
   [[nodiscard]] lower::Environment at(Value t, const Tensor& y, const Tensor& slope) const;
   [[nodiscard]] bool conditions_read_slopes() const;
   [[nodiscard]] lower::Environment& params() const { return params_; }
@@ -122,6 +122,8 @@ class Ode {
   SlidingSetting sliding;
   /// What `x'` is in a condition while the sample slides, where the equations give only one side's.
   std::optional<Tensor> sliding_slope;
+  /// What `at` adds to the equations' value of `x'`.
+  std::optional<Tensor> slope_correction;
 
  private:
   [[nodiscard]] std::vector<Tensor> arguments(Value t, const Tensor& y) const;
