@@ -122,7 +122,7 @@ std::vector<std::int64_t> Groups::distinct() const {
 
 std::string Groups::colour(std::int64_t group) const {
   // The ramp's light end would be lost on white.
-  constexpr double darker_part = 0.88;
+  constexpr double darker_part = 0.8;
   if (ramp_steps_ > 1) {
     return colour_on_ramp(darker_part * static_cast<double>(groups_[group].rank) /
                           static_cast<double>(ramp_steps_ - 1));

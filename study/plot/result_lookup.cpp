@@ -49,6 +49,8 @@ Series ResultLookup::whole(std::size_t column) const {
 Series ResultLookup::find(const std::string& text) const {
   Selection selection = column_named(text) ? Selection{text, {}} : parse_selection(text);
   const std::optional<std::size_t> column = column_named(selection.array);
+  if (!column && std::ranges::count(model_.results, selection.array, &ResultInfo::name) > 0)
+    throw Error(fmt::format("the run does not keep {}; name it in `--keep`", cite(selection.array)));
   if (!column) {
     std::vector<std::string> known;
     for (const Column& each : columns_) {

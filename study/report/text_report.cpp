@@ -92,6 +92,16 @@ std::string render_statistics(const Summary& summary) {
          (has_errors ? "  (p05, p50 and p95 lie within the p error of the exact quantiles)\n" : "");
 }
 
+/// What is the same in every sample needs no line for each row.
+std::vector<ElementPlace> varying_places(const Summary& summary) {
+  std::vector<ElementPlace> places = places_in_text(summary.columns);
+  std::erase_if(places, [&](ElementPlace place) {
+    const Statistics& values = summary.at(place).statistics();
+    return values.min == values.max && values.missing == 0;
+  });
+  return places;
+}
+
 std::string render_headline(const Report& report) {
   const Summary& run = report.summary;
   std::string line = fmt::format("{}: {}", report.model, count_of(run.samples, "sample"));
@@ -147,8 +157,8 @@ std::string render_text(const Report& report) {
       body += fmt::format("  (over the {} that did not fail)\n", count_of(succeeded, "sample"));
     }
     if (report.rows != nullptr && report.rows->rows() > 1 && !body.empty()) {
-      const std::vector<Column>& columns = report.summary.columns;
-      const std::string by_row = render_row_table(*report.rows, columns, places_in_text(columns));
+      const std::string by_row =
+          render_row_table(*report.rows, report.summary.columns, varying_places(report.summary));
       if (!by_row.empty()) body += '\n' + by_row;
     }
   }

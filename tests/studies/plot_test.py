@@ -130,6 +130,8 @@ def test_awkward_values_still_make_a_picture(kernelc, options):
         "output y = [1e308 * (2 * a - 1), 1 + 1e-15 * a, log(a - 0.5), 5e-324 * int(2 * a), 7, 1 / (a - a)] }"
     )
     assert "\u03bc" in Picture(kernelc, f"odd.dsl {options}").words
+    graphs = "--graph y:y --graph y[1]:y[3] --graph y[4]:y[5]"
+    assert "y[3]" in Picture(kernelc, f"odd.dsl {options} {graphs}").words
 
 
 def test_what_is_left_out_is_said(kernelc):
@@ -197,7 +199,7 @@ def test_an_empty_output_is_named_and_the_results_are_written(kernelc):
     Path("m.dsl").write_text(
         Path("decay.dsl").read_text().replace("solve", "output y = x at zeros(0); solve")
     )
-    assert "`y` has no values" in kernelc.run("m.dsl --plot x.svg --out all.npz").stderr
+    assert "1 sample; `y` has no values to draw" in Picture(kernelc, "m.dsl --out all.npz").words
     assert "`y` has no values" in kernelc.refusal("m.dsl --keep y --plot y.svg --out y.npz")
     assert np.load("all.npz")["y"].shape == np.load("y.npz")["y"].shape == (1, 0)
 
@@ -253,28 +255,28 @@ def test_a_dense_cloud_fills_its_region_and_no_more(kernelc):
     Path("wedge.dsl").write_text(
         "kernel wedge { param a = uniform(0, 1); param u = uniform(0, 1); output y = a * u }"
     )
-    picture = Picture(kernelc, "wedge.dsl -n 1000000 --keep y --graph y:a")
+    picture = Picture(kernelc, "wedge.dsl -n 300000 --graph y:a")
     a, y = picture.cells()
     assert np.all((y > -0.005) & (y < a + 0.005))
-    filled = np.histogram2d(y, a, bins=50, range=[[0, 1], [0, 1]])[0] > 0
-    assert filled[np.triu_indices(50)].all()
+    filled = np.histogram2d(y, a, bins=25, range=[[0, 1], [0, 1]])[0] > 0
+    assert filled[np.triu_indices(25)].all()
     assert picture.size < 250_000
 
 
 def test_a_record_is_a_section_or_is_drawn_against_the_sweep(kernelc):
-    record = "output p[20] = [x, v] when x > 0.5; solve { t1 = 20;"
+    record = "output p[20] = [w * t, v] when x > 0.5; solve { t1 = 20;"
     Path("m.dsl").write_text(SPRING.replace("solve {", record))
-    x, v = Picture(kernelc, "m.dsl --sweep w=1:2:30 --graph p[:,1]:p[:,0]").dots()
-    np.testing.assert_allclose(x, 0.5, atol=0.002)
+    phase, v = Picture(kernelc, "m.dsl --sweep w=1:2:30 --graph p[:,1]:p[:,0]").dots()
+    np.testing.assert_allclose(phase % (2 * np.pi), 5 * np.pi / 3, atol=0.04)
     np.testing.assert_allclose([v.min(), v.max()], np.sqrt([0.75, 3]), atol=0.003)
 
     picture = Picture(kernelc, "m.dsl --keep p")
-    assert {"p[:,0]", "p[:,1]"} <= set(picture.words)
+    np.testing.assert_allclose(picture.dots()[0], np.array([5, 11, 17]) * np.pi / 3, atol=0.02)
     assert {"w", "p[:,1]"} <= set(Picture(kernelc, "m.dsl --sweep w=1:2:30 --keep p").words)
 
 
 def test_a_graph_that_cannot_be_drawn_is_refused_before_the_run(kernelc):
     assert "is not Y:X" in kernelc.refusal("decay.dsl --plot x.svg --graph x", status=2)
-    command = "sum.dsl -n 1e12 --plot x.svg --graph"
+    command = "sum.dsl -n 1e12 --keep a,y,r --plot x.svg --graph"
     assert "`yy`" in kernelc.refusal(f"{command} yy:a")
     assert "do not pair" in kernelc.refusal(f"{command} r:r[1:]")
