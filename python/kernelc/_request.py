@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kernelc import _native
-from kernelc._arrays import Staged, as_input, as_output
+from kernelc._arrays import Staged, as_input, as_output, is_on_gpu
 from kernelc._command import Command, Subject, named_values
 from kernelc._errors import Error
 from kernelc._options import Inputs, as_names
@@ -87,32 +87,44 @@ def _choice(options: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> 
     return choices.index(value)
 
 
+def _may_be_for_each_state(name: str, value: Any) -> bool:
+    """In SciPy, a list of tolerances has one for each state. Here the library may have to say otherwise."""
+    return name in ("atol", "solve.atol") and not is_on_gpu(value) and np.ndim(value) == 1
+
+
 def _read_inputs(
     subject: Subject, inputs: Inputs, options: Mapping[str, Any]
 ) -> tuple[_native.Model, dict[str, Any]]:
-    """The library reads tables and text, and finds the code that times, `let`s and elements need."""
+    """The library reads tables and files, and finds the code that times, `let`s and elements need."""
     assert subject.model is not None
     named = named_values(inputs, options, subject)
-    read_once = {name: value for name, value in named.items() if "[" in name or isinstance(value, PathLike)}
+    # A table must know what else is given, to judge its headings.
+    is_table = not isinstance(inputs, Mapping | None)
+    shown = {
+        name: value
+        for name, value in named.items()
+        if is_table or "[" in name or isinstance(value, PathLike) or _may_be_for_each_state(name, value)
+    }
     kept = options.get("keep") or ()
-    if (
-        isinstance(inputs, Mapping | None)
-        and not read_once
-        and all(options.get(key) is None for key in ("times", "column", "levels"))
-        and all(name in subject.results for name in kept)
-    ):
+    asks_more = any(options.get(key) is not None for key in ("times", "column", "levels"))
+    if not (is_table or shown or asks_more) and all(name in subject.results for name in kept):
         return subject.model, named
     command = Command(subject)
     command.add_tables(inputs, options)
-    # A table must know what else is given, to judge its headings.
-    for name, value in (read_once if isinstance(inputs, Mapping | None) else named).items():
-        command.add_values("set", name, value)
-        named = {other: rest for other, rest in named.items() if other != name}
-    wanted = [*(options.get("out") or ()), *kept]
+    for name, value in shown.items():
+        # Only its name matters here.
+        command.add_values("set", name, 0 if is_on_gpu(value) else value)
     is_chosen = options.get("keep") is not None or options.get("out")
-    command.add_results({"times": options.get("times"), "keep": wanted if is_chosen else None})
+    command.add_results(
+        {"times": options.get("times"), "keep": [*(options.get("out") or ()), *kept] if is_chosen else None}
+    )
     model, read = command.call(_native.Command.read_inputs)
-    return model, named | read.arrays({})
+    # The caller's own arrays are still read in place.
+    aliases = {each.alias: each.name for each in subject.inputs.values()}
+    in_place = {
+        name: value for name, value in named.items() if "[" not in name and not isinstance(value, PathLike)
+    }
+    return model, read.arrays({}) | {aliases.get(name, name): value for name, value in in_place.items()}
 
 
 def make_request(
@@ -129,8 +141,8 @@ def make_request(
         name: as_input(name, value, subject.takes_ints(name), stream, staged) for name, value in named.items()
     }
     keep = options.get("keep")
-    if keep is not None and _TIMES in arrays:
-        keep = [*(name for name in keep if name != "t"), "t.end"]
+    if _TIMES in arrays and (keep is not None or outputs):
+        keep = [*(name for name in keep or () if name != "t"), "t.end"]
     native = _native.Request(
         inputs=list(arrays.items()),
         outputs=[(str(name), as_output(name, value, stream)) for name, value in outputs.items()],

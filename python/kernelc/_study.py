@@ -32,7 +32,7 @@ _AS_TEXT = (
     "device",
     "mode",
 )
-_ONLY_OF_A_STUDY = ("sweep", "repeat", "resume", "plot", "graph", "trace")
+_ONLY_OF_A_STUDY = ("sweep", "repeat", "plot", "graph", "trace")
 _ONLY_OF_A_REQUEST = ("stream", "gpu_memory")
 
 
@@ -40,7 +40,9 @@ def option_of_a_study(options: Mapping[str, Any]) -> str | None:
     """One that the runtime cannot serve alone."""
     if is_path(options.get("out")):
         return "out"
-    return next((key for key in _ONLY_OF_A_STUDY if options.get(key) not in (None, False)), None)
+    if options.get("resume"):
+        return "resume"
+    return next((key for key in _ONLY_OF_A_STUDY if options.get(key) is not None), None)
 
 
 def option_of_a_request(options: Mapping[str, Any]) -> str | None:

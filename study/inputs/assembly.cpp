@@ -204,6 +204,7 @@ Ensemble assemble_ensemble(InputOptions options, const Description& model, const
   Table given = read_inputs(options, model, warn);
   Ensemble ensemble{.samples = rows_of(given, options.samples), .repeat = options.repeat.value_or(1)};
   ensemble.labels = std::move(given.labels);
+  ensemble.other_headings = std::move(given.findings.other_headings);
   multiply(ensemble.samples, ensemble.repeat, "--repeat");
   lay_out_grid(ensemble, options.sweeps, model, warn);
   if (options.times) ensemble.shared.push_back(read_times(*options.times, model, warn));

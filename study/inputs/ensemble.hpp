@@ -49,6 +49,7 @@ struct Ensemble {
   std::vector<SharedInput> shared;
   std::vector<VaryingInput> varying;
   std::vector<Label> labels;
+  std::vector<std::string> other_headings;  ///< of the columns that were passed over
   std::int64_t samples = 1;
   std::int64_t repeat = 1;  ///< how many samples in a row have the same inputs and labels
 

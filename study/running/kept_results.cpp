@@ -4,7 +4,9 @@
 
 #include "study/inputs/input_names.hpp"
 #include "study/text/element_name.hpp"
+#include "study/text/wording.hpp"
 #include "support/error.hpp"
+#include "support/nearest_name.hpp"
 
 namespace kernelc::study {
 namespace {
@@ -20,6 +22,20 @@ bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
   };
   return std::ranges::any_of(ensemble.varying, is_swept_as) || (name == "t" && ensemble.times() != nullptr) ||
          std::ranges::any_of(ensemble.labels, [&](const Label& label) { return label.column.name == name; });
+}
+
+[[noreturn]] void refuse_to_keep(const std::string& name, const Description& model,
+                                 const Ensemble& ensemble) {
+  std::vector<std::string> known;
+  for (const ResultInfo& result : model.results) {
+    if (result.is_for_users()) known.push_back(result.name);
+  }
+  for (const auto& others : {model.lets, ensemble.other_headings}) {
+    std::ranges::copy_if(others, std::back_inserter(known),
+                         [&](const std::string& other) { return find_result(model, other) == nullptr; });
+  }
+  throw Error(
+      fmt::format("`{}` has no result {} to keep; {}", model.name, cite(name), suggestion(name, known)));
 }
 
 }  // namespace
@@ -46,8 +62,9 @@ KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
   for (const std::string& name : wanted) {
     if (is_in_ensemble(ensemble, name)) continue;
     const ElementName element = parse_element_name(name);
-    const bool is_part = element.part == Part::whole && find_result(model, element.array) != nullptr;
-    names_->push_back(is_part ? Name{element.array, element.indices, name} : Name{name, {}, name});
+    if (element.part != Part::whole || find_result(model, element.array) == nullptr)
+      refuse_to_keep(name, model, ensemble);
+    names_->push_back({element.array, element.indices, name});
   }
 }
 
