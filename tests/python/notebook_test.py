@@ -9,12 +9,12 @@ import pytest
 from nbclient import NotebookClient
 
 LONG_RUN = """
-slow = kernelc.compile("model m { param k = uniform(1, 2); state x = 1; x' = cos(k * t); solve { t1 = 2000 } }")
+slow = kernelc.compile("model m { param k = uniform(1, 2); state x = 1; x' = cos(k * t) }")
 import time
 samples = 64
 while True:
     start = time.monotonic()
-    slow.run(n=samples)
+    slow.run({"t1": 2000}, n=samples)
     if time.monotonic() - start > 1:
         break
     samples *= 2

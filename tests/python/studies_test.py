@@ -222,8 +222,19 @@ def test_processes_of_mpirun_share_one_study_after_another(monkeypatch):
     monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
     monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
     kernelc.study("decay.dsl", n=50_000, out="alone.npz")
-    local = "--oversubscribe --bind-to none --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"
-    words = ["mpirun", *local.split(), "-n", "2", sys.executable, "-c", SHARED]
+    local = "--oversubscribe --bind-to none --mca btl self,tcp --mca btl_tcp_if_include lo"
+    words = [
+        "mpirun",
+        *local.split(),
+        "--mca",
+        "oob_tcp_if_include",
+        "lo",
+        "-n",
+        "2",
+        sys.executable,
+        "-c",
+        SHARED,
+    ]
     assert (
         subprocess.run(words, capture_output=True, text=True, timeout=300, check=True).stdout == "50000\n" * 2
     )
