@@ -1,6 +1,7 @@
 #include "study/analysis.hpp"
 
 #include "runtime/cpu/thread_count.hpp"
+#include "study/inputs/input_names.hpp"
 #include "study/report/json_report.hpp"
 #include "study/report/text_report.hpp"
 
@@ -28,10 +29,27 @@ std::map<std::string, Times> time_axes(const Job& job, std::span<const Column> c
   return axes;
 }
 
-std::optional<Plot> plan_plot(const Job& job, std::span<const Column> columns,
+std::vector<const VaryingInput*> inputs_to_draw(const Ensemble& ensemble, std::span<const Column> columns,
+                                                const std::optional<PlotChoice>& choice) {
+  std::set<std::string> needed;
+  for (const Graph& graph : choice ? choice->graphs : std::vector<Graph>())
+    std::ranges::copy(names_needed(graph), std::inserter(needed, needed.end()));
+  for (const Column& column : columns) needed.erase(column.name);
+  std::vector<const VaryingInput*> inputs;
+  for (const VaryingInput& input : ensemble.varying) {
+    if (needed.contains(result_name(*input.info))) inputs.push_back(&input);
+  }
+  return inputs;
+}
+
+std::optional<Plot> plan_plot(const Job& job, std::span<const Column> results,
+                              std::span<const VaryingInput* const> inputs,
                               const std::optional<PlotChoice>& choice) {
   if (!choice) return std::nullopt;
-  return Plot(job.model.description(), job.ensemble, columns, time_axes(job, columns), *choice);
+  std::vector<Column> columns(results.begin(), results.end());
+  for (const VaryingInput* input : inputs)
+    columns.push_back({result_name(*input->info), input->info->type, input->info->shape});
+  return Plot(job.model.description(), job.ensemble, columns, time_axes(job, results), *choice);
 }
 
 std::vector<ElementPlace> places_for(Detail detail, std::span<const Column> columns) {
@@ -54,7 +72,8 @@ Summary plan_summary(const Job& job, std::span<const Column> columns, Detail det
 Analysis::Analysis(const Job& job, std::span<const Column> columns, Detail wanted,
                    const std::optional<PlotChoice>& choice)
     : detail(wanted),
-      plot(plan_plot(job, columns, choice)),
+      drawn_inputs(inputs_to_draw(job.ensemble, columns, choice)),
+      plot(plan_plot(job, columns, drawn_inputs, choice)),
       summary(plan_summary(job, columns, detail, plot)) {
   if (!job.study.inputs.repeat || detail == Detail::counts) return;
   const Ensemble& ensemble = job.ensemble;
@@ -67,7 +86,12 @@ Analysis::Analysis(const Job& job, std::span<const Column> columns, Detail wante
 void Analysis::take(const Batch& batch) {
   summary.take(batch);
   if (rows) rows->take(batch);
-  if (plot) plot->take(batch);
+  if (!plot) return;
+  Batch wider = batch;
+  std::deque<Array> inputs;
+  for (const VaryingInput* input : drawn_inputs)
+    wider.arrays.push_back(&inputs.emplace_back(input->rows(batch.first, batch.rows)));
+  plot->take(wider);
 }
 
 }  // namespace kernelc::study

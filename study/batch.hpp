@@ -1,5 +1,5 @@
 // A run is made, and its results are taken, a batch at a time. Nothing that is made of them may depend on
-// where the batchs are cut.
+// where the batches are cut.
 #pragma once
 
 #include <algorithm>
@@ -67,7 +67,7 @@ struct Batch {
   }
 };
 
-/// Is given the batchs in the order of their rows.
+/// Is given the batches in the order of their rows.
 using TakeBatch = std::function<void(const Batch&)>;
 
 /// Room for some rows of every column.

@@ -95,9 +95,13 @@ std::string Outcome::failure_notice() {
 }
 
 std::string Outcome::svg(const std::optional<PlotChoice>& choice) {
-  if (!choice && analysis_->plot) return analysis_->plot->svg(summary());
-  const std::unique_ptr<Analysis> drawn = analyse(Detail::counts, choice.value_or(own_plot(job_->study)));
-  return drawn->plot->svg(drawn->summary);
+  const auto draw = [this](const Analysis& analysis) {
+    std::string picture = analysis.plot->svg(analysis.summary);
+    if (const std::optional<std::string> warning = analysis.plot->warning()) job_->listener.warn(*warning);
+    return picture;
+  };
+  if (!choice && analysis_->plot) return draw(*analysis_);
+  return draw(*analyse(Detail::counts, choice.value_or(own_plot(job_->study))));
 }
 
 void Outcome::require_row(std::int64_t row) const {

@@ -66,7 +66,7 @@ std::string statistics_as_json(std::span<const NamedView> results) {
   Summary summary(columns, statuses_among(results).shape[0], places_in_json(columns), default_thread_count());
   borrow(results)->for_each_batch(columns, std::bind_front(&Summary::take, &summary));
   summary.finish();
-  return nlohmann::ordered_json::parse(render_json({.summary = summary})).at("stats").dump();
+  return render_json_statistics(summary);
 }
 
 }  // namespace kernelc::study

@@ -10,7 +10,7 @@
 
 namespace kernelc::study {
 
-/// The XXH3 hash of bytes that come in any batchs.
+/// The XXH3 hash of bytes that come in any pieces.
 class Checksum {
  public:
   Checksum() {

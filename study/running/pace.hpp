@@ -4,7 +4,7 @@
 
 namespace kernelc::study {
 
-/// Sizes batchs to take about half a second, so that little is lost to an interruption or to a slow rank.
+/// Sizes batches to take about half a second, so that little is lost to an interruption or to a slow rank.
 class Pace {
  public:
   explicit Pace(const BatchRunner& runner)
@@ -15,7 +15,7 @@ class Pace {
   void learn(const Batch& batch) {
     constexpr double wanted_seconds = 0.5;
     constexpr double fastest_growth = 8;
-    // A few very long samples must not make batchs so small that each waits for one of them.
+    // A few very long samples must not make batches so small that each waits for one of them.
     const double least_growth = batch.effort.lane_use() < 0.5 ? 2 : 0.5;
     const double growth =
         std::clamp(wanted_seconds / std::max(batch.effort.seconds, 1e-6), least_growth, fastest_growth);

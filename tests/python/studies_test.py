@@ -96,6 +96,11 @@ def test_a_long_frame_has_each_samples_own_times(pair):
         pair.run(keep="x").to_frame(long=True)
 
 
+def test_a_graph_may_name_an_input_that_was_not_kept(pair):
+    inputs = {"k": np.linspace(1, 2, 30)}
+    assert pair.run(inputs).plot(graph="x[0]:k") == pair.run(inputs, keep=["x", "k"]).plot(graph="x[0]:k")
+
+
 def test_a_pickle_or_a_copy_keeps_statistics_and_frames(decay):
     out = decay.run(n=5, times=TIMES)
     for other in (pickle.loads(pickle.dumps(out)), copy.deepcopy(out)):
