@@ -298,6 +298,7 @@ struct Action {
   Block body;
   const Expr* guard = nullptr;   ///< a `when` fires only if this holds at the root
   std::optional<Record> record;  ///< in place of a body
+  Span span;                     ///< of the condition or the times, as written
 };
 
 /// An output that is taken at given times: a scalar or a vector.

@@ -6,6 +6,7 @@
 
 #include "runtime/device_loader.hpp"
 #include "runtime/loaded_module.hpp"
+#include "runtime/replay/replay_loader.hpp"
 #include "runtime/stiff_loader.hpp"
 #include "support/error.hpp"
 
@@ -22,6 +23,7 @@ Model::Model(std::string_view shared_object, Isa isa, DeviceCompiler device_comp
     : module_(std::make_shared<LoadedModule>(shared_object, unasked_results)),
       device_(std::make_shared<DeviceLoader>(std::move(device_compiler))),
       stiff_(std::make_shared<StiffLoader>(std::move(stiff_compiler))),
+      replay_(std::make_shared<ReplayLoader>()),
       isa_(isa) {}
 
 const Description& Model::description() const { return module_->description(); }

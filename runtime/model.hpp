@@ -18,6 +18,7 @@ class Compilation;
 class DeviceLoader;
 class LoadedModule;
 class PreparedRun;
+class ReplayLoader;
 class StiffLoader;
 
 /// Gives a model's code for a GPU, and says how the cache served. Empty for a module that has none.
@@ -89,6 +90,8 @@ class Model {
   /// Does once what runs of the same request have in common. See runtime/prepared_run.hpp.
   [[nodiscard]] PreparedRun prepare(const RunRequest& request) const;
   [[nodiscard]] RunResult run(const RunRequest& request) const;
+  /// What the replays of this model's samples share. See runtime/replay/replay.hpp.
+  [[nodiscard]] ReplayLoader& replay_loader() const { return *replay_; }
 
  private:
   struct Family;
@@ -104,6 +107,7 @@ class Model {
   std::shared_ptr<const LoadedModule> module_;
   std::shared_ptr<DeviceLoader> device_;
   std::shared_ptr<StiffLoader> stiff_;
+  std::shared_ptr<ReplayLoader> replay_;
   std::function<std::string()> save_;
   std::function<Model(const LoadOptions&)> load_variant_;
   std::shared_ptr<Family> family_;

@@ -96,7 +96,7 @@ void Interpreter::access(Value value, const std::array<Scalar, 3>& operands) {
       break;
     case Op::fill: fill(node.immediate, element, operands[1]); break;
     case Op::interval: values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits); break;
-    case Op::note:
+    case Op::note: see_note(node); break;
     case Op::demand: break;
     case Op::waits: values_[value] = Scalar{}; break;
     case Op::input: values_[value] = read(node.immediate, element); break;

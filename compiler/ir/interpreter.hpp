@@ -26,6 +26,7 @@ class Interpreter {
   virtual void execute(Value value);
   /// Hands values on to a control's results, or to its parameters, all at once.
   virtual void assign(const Values& to, const Values& from);
+  virtual void see_note(const Node& /*note*/) {}
   [[nodiscard]] Scalar get(Value value) const;
 
   const Function& function_;

@@ -7,13 +7,23 @@ namespace {
 
 using OperandKind = Site::Operand::Kind;
 
-Site::Operand written_at(dsl::Span span) { return {.kind = OperandKind::expression, .span = span}; }
+// A reference has the span of its variable's declaration, which for `t` is the model's name.
+Site::Operand written_as(const dsl::Expr& expr) {
+  const auto* reference = std::get_if<dsl::Reference>(&expr.node);
+  return {.kind = OperandKind::expression,
+          .span = expr.span,
+          .shape = expr.type.shape,
+          .name = reference != nullptr ? std::string_view(reference->variable->name) : ""};
+}
+
 Site::Operand called(std::string_view name) { return {.kind = OperandKind::other, .name = name}; }
 
 }  // namespace
 
 Probes::Probes(ir::Builder& build, const dsl::Unit* replayed) : build_(build) {
-  if (replayed != nullptr) map_ = std::make_shared<SourceMap>(SourceMap{.unit = replayed});
+  if (replayed == nullptr) return;
+  map_ = std::make_shared<SourceMap>();
+  map_->unit = std::make_shared<dsl::Unit>(*replayed);
 }
 
 std::shared_ptr<const SourceMap> Probes::finish(const FaultSites& faults) {
@@ -47,11 +57,10 @@ Probes::Scope Probes::at(const dsl::Expr& expr, std::span<const dsl::Expr* const
   Operands all;
   if (!expr.type.is_scalar()) all.push_back({{.kind = OperandKind::position}, position});
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool is_array =
-        !operands[i]->type.is_scalar() && !std::holds_alternative<dsl::Fill>(operands[i]->node);
-    all.push_back({{is_array ? OperandKind::array : OperandKind::expression, operands[i]->span,
-                    operands[i]->type.shape},
-                   values[i]});
+    const auto* fill = std::get_if<dsl::Fill>(&operands[i]->node);
+    Site::Operand operand = written_as(fill != nullptr ? *fill->value : *operands[i]);
+    if (!operand.shape.empty()) operand.kind = OperandKind::array;
+    all.emplace_back(std::move(operand), values[i]);
   }
   return {*this, at_site(expr.span, std::move(all))};
 }
@@ -64,8 +73,8 @@ Probes::Scope Probes::at_term(dsl::Span span, Value total, Value term) {
 Probes::Scope Probes::at_subscript(dsl::Span span, const dsl::Subscript& subscript, Value start, Value end,
                                    Value length) {
   if (is_off()) return {};
-  Operands all = {{written_at(subscript.start->span), start}};
-  if (subscript.end != nullptr) all.emplace_back(written_at(subscript.end->span), end);
+  Operands all = {{written_as(*subscript.start), start}};
+  if (subscript.end != nullptr) all.emplace_back(written_as(*subscript.end), end);
   all.emplace_back(called("its length"), length);
   return {*this, at_site(span, std::move(all))};
 }
@@ -77,7 +86,8 @@ Probes::Scope Probes::at_lengths(dsl::Span span, Value one, Value other) {
 
 Probes::Scope Probes::at_limit(dsl::Span span, Value condition, Value limit) {
   if (is_off()) return {};
-  return {*this, at_site(span, {{written_at(span), condition}, {called("max_steps"), limit}})};
+  return {*this, at_site(span, {{{.kind = OperandKind::expression, .span = span}, condition},
+                                {called("max_steps"), limit}})};
 }
 
 Probes::Scope Probes::in_call(const dsl::Expr& expr, const dsl::Call& call,
@@ -88,7 +98,7 @@ Probes::Scope Probes::in_call(const dsl::Expr& expr, const dsl::Call& call,
     Operands scalars;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (arguments[i].shape.empty() && !arguments[i].elements.empty())
-        scalars.emplace_back(written_at(call.arguments[i]->span), arguments[i].elements[0]);
+        scalars.emplace_back(written_as(*call.arguments[i]), arguments[i].elements[0]);
     }
     inner = at_site(expr.span, std::move(scalars));
     inner.is_in_library = true;

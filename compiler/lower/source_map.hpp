@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,7 +66,7 @@ struct Site {
     Kind kind;
     dsl::Span span;
     Shape shape;
-    std::string_view name;
+    std::string_view name;  ///< also of an expression that is only a variable
     bool is_complex = false;
   };
 
@@ -81,8 +82,8 @@ struct SourceMap {
     bool is_in_equations = false;   ///< else only conditions read it
   };
 
-  const dsl::Unit* unit = nullptr;
-  const dsl::Model* model = nullptr;  ///< null for a kernel
+  std::shared_ptr<const dsl::Unit> unit;
+  std::shared_ptr<const dsl::Model> model;  ///< null for a kernel
   std::vector<const dsl::Variable*> vars;
   std::vector<Site> sites;
   FaultSites faults;

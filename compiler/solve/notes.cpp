@@ -24,7 +24,7 @@ void note_problem(Workspace& work) {
   lower::Probes& probes = work.lowering.probes;
   lower::SourceMap* map = probes.map();
   if (map == nullptr) return;
-  map->model = &work.ode.model();
+  map->model = std::make_shared<dsl::Model>(work.ode.model());
   map->vars = map->model->vars;
   map_switches(work.ode, *map);
   const Keys& keys = work.keys;

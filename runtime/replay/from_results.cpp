@@ -55,7 +55,7 @@ std::string describe_values(const Description& description, const RunRequest& re
 
 }  // namespace
 
-RunRequest request_for_replay(const RunRequest& request) {
+RunRequest request_for_replay(const Description& description, const RunRequest& request) {
   for (const Input& input : request.inputs) {
     if (input.values.on_device)
       throw Error(fmt::format("a sample is run again on the CPU, but {} is on the GPU", input.mention()));
@@ -66,6 +66,8 @@ RunRequest request_for_replay(const RunRequest& request) {
   own.device = Device::cpu;
   own.mode = Mode::persistent;
   own.threads = 1;
+  if (const std::int64_t samples = Binding(description, own).launch().samples; samples != 1)
+    throw Error(fmt::format("only one sample can be run again at a time, but there are {}", samples));
   return own;
 }
 
@@ -78,11 +80,9 @@ std::string describe_mismatch(Status given, Status replayed) {
 }
 
 std::string explain_from_results(const Model& model, const RunRequest& request, Status status) {
-  RunRequest own = request_for_replay(request);
+  RunRequest own = request_for_replay(model.description(), request);
   own.keep.reset();
   const RunResult run = model.run(own);
-  if (run.samples != 1)
-    throw Error(fmt::format("one sample can be explained, but there are {}", run.samples));
   const auto replayed = static_cast<Status>(run["status"].elements<std::uint8_t>()[0]);
   if (replayed != status) return describe_mismatch(status, replayed);
 
@@ -92,7 +92,7 @@ std::string explain_from_results(const Model& model, const RunRequest& request, 
     const Array* end = find_result(run, "t.end");
     const Array& t = end != nullptr ? *end : run["t"];
     text += fmt::format(
-        " at t = {}, after {} attempts", replay::brief(real_at(t.bytes().data(), t.type(), 0)),
+        " at t = {}, after {} attempts", replay::brief_time(real_at(t.bytes().data(), t.type(), 0)),
         run["accepted"].elements<std::int64_t>()[0] + run["rejected"].elements<std::int64_t>()[0]);
   }
   return is_failure(status) ? text + describe_values(model.description(), own, run) : text;

@@ -1,16 +1,102 @@
 #include "runtime/replay/replay.hpp"
 
+#include <fmt/format.h>
+
+#include "compiler/replay/diagnosis.hpp"
+#include "compiler/replay/trace.hpp"
+#include "runtime/cpu/runner.hpp"
+#include "runtime/fitting.hpp"
 #include "runtime/replay/from_results.hpp"
+#include "runtime/replay/replay_loader.hpp"
+#include "support/float_mode.hpp"
 
 namespace kernelc {
+namespace {
+
+/// One of a model's programs, with the sample's inputs and its tables.
+class BoundReplay {
+ public:
+  BoundReplay(const Model& model, const RunRequest& request, bool is_for_stiff)
+      : model_(model),
+        request_(request_for_replay(model.description(), request)),
+        is_for_stiff_(is_for_stiff),
+        program_(model.replay_loader().program(model, is_for_stiff)),
+        binding_(program_.description, request_),
+        fitting_(program_.description, binding_, request_,
+                 [this](int task) {
+                   ir::interpret_task(program_.exact.function, program_.description, binding_.launch(),
+                                      program_.family, task);
+                 }),
+        sample_{program_, binding_.launch(), [this] {
+                  if (request_.progress) request_.progress(0, 1);
+                }} {}
+
+  [[nodiscard]] const replay::Sample& sample() const { return sample_; }
+
+  [[nodiscard]] replay::Ending follow() const {
+    return replay::follow(sample_, [this](std::int64_t interval) { return find_shortcut(interval); });
+  }
+
+ private:
+  [[nodiscard]] std::optional<replay::Shortcut> find_shortcut(std::int64_t interval) const {
+    const LoadedModule* module =
+        model_.replay_loader().with_checkpoints(model_, is_for_stiff_, sample_.interruption);
+    if (module == nullptr) return std::nullopt;
+    RunRequest request = request_;
+    request.inputs.push_back({replay::checkpoint_interval, View(&interval, Element::i64, {})});
+    if (request.keep) request.keep->emplace_back(replay::checkpoints_result);
+    const Description& description = module->description();
+    Binding binding(description, request);
+    const WorkerMemory task_memory(module->code(), {.mode = static_cast<int>(Mode::persistent)});
+    const Fitting fitting(description, binding, request, [&](int task) {
+      module->code().prepare(&binding.launch(), task, task_memory.get());
+    });
+    std::ignore = CpuRunner(module->code(), description.work, binding.launch(), Mode::persistent, 1)
+                      .run(request.progress);
+    const RunResult result{.results = binding.results.take_kept()};
+    return replay::read_shortcut(result[replay::checkpoints_result].elements<std::int64_t>(), interval);
+  }
+
+  const Model& model_;
+  RunRequest request_;
+  bool is_for_stiff_;
+  const replay::Program& program_;
+  Binding binding_;
+  Fitting fitting_;
+  replay::Sample sample_;
+};
+
+}  // namespace
 
 std::string explain(const Model& model, const RunRequest& request, Status status) {
-  return explain_from_results(model, request, status);
+  if (model.is_built()) {
+    const std::string told = explain_from_results(model, request, status);
+    return is_failure(status)
+               ? told + "; a built module has no source, which would give the line and the cause"
+               : told;
+  }
+  const DefaultFloatMode float_mode;
+  std::optional<BoundReplay> bound(std::in_place, model, request, false);
+  replay::Ending ending = bound->follow();
+  if (ending.status == turned_stiff) ending = bound.emplace(model, request, true).follow();
+  const auto replayed = static_cast<Status>(ending.status);
+  if (replayed != status) return describe_mismatch(status, replayed);
+  return diagnose(bound->sample(), gather_evidence(bound->sample(), ending), status);
 }
 
-void trace(const Model& /*model*/, const RunRequest& /*request*/,
-           const std::function<void(std::string_view)>& /*write*/) {
-  throw Error("a sample cannot be traced yet");
+void trace(const Model& model, const RunRequest& request,
+           const std::function<void(std::string_view)>& write) {
+  if (model.is_built()) {
+    throw Error(fmt::format("`{}` is a built module, which cannot give a trace; run its source instead",
+                            model.description().name));
+  }
+  const DefaultFloatMode float_mode;
+  const BoundReplay first(model, request, false);
+  const replay::Program& program = first.sample().program;
+  write_trace_header(program, write);
+  const bool turns_stiff = program.description.may_turn_stiff && first.follow().status == turned_stiff;
+  write_trace_rows(first.sample(), turns_stiff, write);
+  if (turns_stiff) write_trace_rows(BoundReplay(model, request, true).sample(), false, write);
 }
 
 }  // namespace kernelc

@@ -6,7 +6,8 @@ namespace kernelc::dsl {
 
 Action Actions::check_trigger(const ast::Trigger& trigger) {
   return {.condition = expressions_.check_condition(trigger.condition),
-          .guard = trigger.guard != nullptr ? expressions_.check_condition(trigger.guard) : nullptr};
+          .guard = trigger.guard != nullptr ? expressions_.check_condition(trigger.guard) : nullptr,
+          .span = trigger.condition->span};
 }
 
 Action Actions::check_when(const ast::When& when) {
@@ -39,7 +40,8 @@ Action Actions::check_at(const ast::At& at, Span span) {
   }
   return {.iteration = bounds ? Iteration{index, bounds->first, bounds->end} : Iteration{},
           .time = time,
-          .body = statements_.check_action(at.body)};
+          .body = statements_.check_action(at.body),
+          .span = at.times->span};
 }
 
 const Expr* Actions::check_times(const ast::Expr* syntax) {
