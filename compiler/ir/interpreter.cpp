@@ -115,12 +115,37 @@ void Interpreter::access(Value value, const std::array<Scalar, 3>& operands) {
 void Interpreter::repeat(const Control& control, std::int64_t first, std::int64_t end) {
   const bool is_counted = control.index != Value::none;
   assign(control.parameters, control.initial);
+  // A `while` that does not end mostly goes round in a cycle, whose laps can be left out. Brent's way finds
+  // it.
+  std::vector<Scalar> earlier;
+  std::int64_t period = 0;
+  std::int64_t longest_period = 1024;
   for (std::int64_t i = first; get(control.parameters[0]).bits != 0 && (!is_counted || i < end); ++i) {
+    const auto is_same = [&](Value value, Scalar before) { return get(value).bits == before.bits; };
+    ++period;
+    if (std::ranges::equal(control.parameters, earlier, is_same)) {
+      i += (end - 1 - i) / period * period;
+      earlier.clear();
+    } else if (period == longest_period && is_counted && is_self_contained(control)) {
+      earlier.clear();
+      for (const Value value : control.parameters) earlier.push_back(get(value));
+      longest_period *= 2;
+      period = 0;
+    }
     if (is_counted) values_[control.index] = {i};
     run(control.body.nodes);
     assign(control.parameters, control.body.yields);
   }
   assign(control.results, control.parameters);
+}
+
+bool Interpreter::is_self_contained(const Control& loop) const {
+  bool is_so = std::ranges::count(loop.body.yields, loop.index) == 0;
+  function_.walk(loop.body, [&](Value value) {
+    is_so &= !has_effect(function_[value].op) && function_[value].op != Op::store;
+    function_.each_read(value, [&](Value read) { is_so &= read != loop.index; });
+  });
+  return is_so;
 }
 
 abi::Count& Interpreter::shared_word(std::int64_t word) const {

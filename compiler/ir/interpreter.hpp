@@ -37,6 +37,8 @@ class Interpreter {
  private:
   void access(Value value, const std::array<Scalar, 3>& operands);
   void repeat(const Control& control, std::int64_t first, std::int64_t end);
+  /// Whether an iteration follows from the carried values alone, and changes nothing else.
+  [[nodiscard]] bool is_self_contained(const Control& loop) const;
   [[nodiscard]] abi::Count& shared_word(std::int64_t word) const;
   [[nodiscard]] Scalar read(std::int64_t which, std::int64_t element) const;
   [[nodiscard]] Scalar interval(std::int64_t table, double x, std::int64_t count) const;

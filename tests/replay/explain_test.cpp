@@ -197,6 +197,22 @@ TEST_CASE("events and faults name their lines") {
                "non_finite: <text>:10: `log(dose)` is NaN, with dose = -1, at t = 0.25");
 }
 
+TEST_CASE("a `while` in the equations that goes round in a cycle is named") {
+  // From 0, Newton's method for u^3 - 2 u + 2 goes to 1 and back.
+  const Model model = compile(R"(fn newton(start) {
+    var u = start
+    while abs(u^3 - 2 * u + 2) > 1e-9 { u -= (u^3 - 2 * u + 2) / (3 * u^2 - 2) }
+    return u
+  }
+  model cycling { state x = 0; x' = newton(x); solve { t1 = 1; dt = 0.5; method = euler } })");
+  const double u =
+      check_reason(model, {},
+                   "max_steps: <text>:3: `while abs(u^3 - 2 * u + 2) > 1e-9` does not end, "
+                   "with u = # and max_steps = 1000000, in the call `newton(x)` on line 6, at t = 0")[0];
+  // The limit allows one turn more, for the test that would end it.
+  CHECK(u == 1);
+}
+
 TEST_CASE("a sample that turned stiff is followed into the stiff method") {
   const Model model = compile(R"(model stiff {
     state y = 1; state x = 1
