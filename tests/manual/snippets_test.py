@@ -89,12 +89,16 @@ def run_source(text):
 
 
 def run_transcript(text):
-    """`$ cat FILE` shows a file that is to be made. Other commands must print what follows them."""
+    """`$ cat FILE` shows a file that is to be made. Other commands must print what follows them.
+
+    There, `...` stands for any text.
+    """
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         if command.startswith("cat "):
             Path(command.split()[1]).write_text(shown)
         else:
-            assert run_line(command, status=int(": error: " in shown)) == shown
+            status = 1 if ": error: " in shown else 3 if re.search(r"samples? failed", shown) else 0
+            assert re.fullmatch(re.escape(shown).replace(re.escape("..."), ".*"), run_line(command, status), re.DOTALL)
 
 
 def run_python(text):
@@ -104,9 +108,10 @@ def run_python(text):
 def run_session(text, names):
     """Lines typed at Python's prompt must print what follows them, and warn only where a comment says so."""
     session = doctest.DocTestParser().get_doctest(text, names, "session", None, 0)
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        assert not doctest.DocTestRunner(verbose=False).run(session, clear_globs=False).failed
+        assert not runner.run(session, clear_globs=False).failed
     assert len(caught) == text.count("# warns"), [str(warning.message) for warning in caught]
     names.update(session.globs)
 
