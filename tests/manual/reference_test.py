@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+import kernelc
+from kernelc._options import StudyOptions
 from tests.manual.pages import PAGES, PROGRAM, ROOT, prose_of
 
 PRODUCT = [
@@ -50,6 +52,13 @@ def test_the_options_are_those_of_the_help(command, page):
     listed = set(re.findall(r"`(-[\w-]+)", first_cells))
     assert all(names & listed for names in offered)
     assert listed <= set().union(*offered)
+
+
+def test_all_that_python_offers_is_on_its_page():
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", prose_of(ROOT / "docs/python.md")))))
+    functions = {name for name in kernelc.__all__ if name.islower()}
+    of_results = {name for name in vars(kernelc.Results) if not name.startswith("_")}
+    assert functions | of_results | StudyOptions.__annotations__.keys() <= named
 
 
 def test_every_variable_that_is_read_is_in_the_help_and_the_manual():

@@ -98,7 +98,9 @@ def run_transcript(text):
             Path(command.split()[1]).write_text(shown)
         else:
             status = 1 if ": error: " in shown else 3 if re.search(r"samples? failed", shown) else 0
-            assert re.fullmatch(re.escape(shown).replace(re.escape("..."), ".*"), run_line(command, status), re.DOTALL)
+            assert re.fullmatch(
+                re.escape(shown).replace(re.escape("..."), ".*"), run_line(command, status), re.DOTALL
+            )
 
 
 def run_python(text):
