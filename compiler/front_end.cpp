@@ -108,10 +108,7 @@ SampleProgram FrontEnd::lower_variant(const PassObserver& observe) {
   std::visit(
       [&](dsl::Unit& part) { std::ranges::copy(variant.element_inputs, back_inserter(part.declared_names)); },
       unit);
-  if (auto* model = std::get_if<dsl::Model>(&unit)) {
-    if (added_->has_added_end_time(model->span)) model->solve.t1 = nullptr;
-    variant::vary_model(*model, variant, program());
-  }
+  if (auto* model = std::get_if<dsl::Model>(&unit)) variant::vary_model(*model, variant, program());
   SampleProgram lowered = lower_unit(unit, variant, observe);
   lowered.description.lets = keepable_.lets;
   require_possible(variant, lowered.description);
@@ -139,8 +136,7 @@ void FrontEnd::check() {
 
 SampleProgram FrontEnd::lower(const PassObserver& observe) {
   if (!added_) {
-    added_.emplace().add_end_times(files_);
-    added_->add_kept_outputs(files_, options_.name, kept_names(options_.variant, keepable_));
+    added_.emplace().add_kept_outputs(files_, options_.name, kept_names(options_.variant, keepable_));
     if (checked_) forget_check();
   }
   if (auto_method_ == dsl::AutoMethod::stiff) {

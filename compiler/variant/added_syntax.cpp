@@ -1,6 +1,7 @@
 #include "compiler/variant/added_syntax.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/variant/kept_outputs.hpp"
 
@@ -70,26 +71,6 @@ void AddedSyntax::add_kept_outputs(dsl::Files& files, std::string_view name,
     outputs.push_back({own.span, ast::Declaration{{"output", own.span}, {output}, value}});
   }
   unit->body->insert(unit->body->end(), outputs.begin(), outputs.end());
-}
-
-void AddedSyntax::add_end_times(dsl::Files& files) {
-  const auto complete = [&](ast::Model& model) {
-    const dsl::Span span = model.name.span;
-    auto solve = std::ranges::find_if(model.body, [](const ast::Stmt& statement) {
-      return std::holds_alternative<ast::Solve>(statement.node);
-    });
-    if (solve == model.body.end()) solve = model.body.insert(solve, {span, ast::Solve{}});
-    std::vector<ast::Setting>& keys = std::get<ast::Solve>(solve->node).settings;
-    if (std::ranges::any_of(keys, [](const ast::Setting& setting) { return setting.key.text == "t1"; }))
-      return;
-    keys.push_back({{"t1", span}, &expressions_.emplace_back(ast::Expr{span, ast::Literal{"0"}})});
-    endless_.insert(span);
-  };
-  for (ast::File& file : files) {
-    for (ast::Item& item : file.items) {
-      if (auto* model = std::get_if<ast::Model>(&item)) complete(*model);
-    }
-  }
 }
 
 }  // namespace kernelc::variant

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <set>
 #include <string>
 
 #include "dsl/loader.hpp"
@@ -20,14 +19,9 @@ class AddedSyntax {
   /// `let`s away, so only it can say what a name stands for.
   void add_kept_outputs(dsl::Files& files, std::string_view name, const std::vector<std::string>& kept);
 
-  /// Gives each model that has no `t1` a stand-in, since the checker asks for one and a run may supply it.
-  void add_end_times(dsl::Files& files);
-  [[nodiscard]] bool has_added_end_time(dsl::Span model_name) const { return endless_.contains(model_name); }
-
  private:
   std::deque<std::string> names_;
   std::deque<dsl::ast::Expr> expressions_;
-  std::set<dsl::Span> endless_;
 };
 
 }  // namespace kernelc::variant

@@ -52,6 +52,9 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
     }
   }
 
+  // A run may give all the keys.
+  if (solve == nullptr) settings = solve_block_.check_keys({}, model.span, model);
+
   // What seems to be missing may be in a line that did not parse.
   if (std::ranges::none_of(syntax.body, is_broken)) {
     equations_.check_one_each(claims, model.states);
@@ -59,16 +62,13 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
       report_.error(model.span, "missing-equation", fmt::format("`{}` has no state", model.name),
                     "declare one, as in `state x = 1`, with `x' = -x`");
     }
-    if (solve == nullptr)
-      report_.error(model.span, "missing-key", fmt::format("`{}` has no `solve`", model.name),
-                    "add `solve { t1 = 10 }`");
   }
   if (model.reads_slopes() && !report_.has_failed_since(start)) {
     order_equations(model, report_);
     check_slopes_in_actions(model, report_);
   }
-  if (solve != nullptr && !report_.has_failed_since(start))
-    solve_block_.check_step_control(settings, solve->span, model);
+  if (!report_.has_failed_since(start))
+    solve_block_.check_step_control(settings, solve != nullptr ? solve->span : model.span, model);
   return model;
 }
 

@@ -28,9 +28,6 @@ Settings SolveBlock::check_keys(const ast::Solve& solve, Span span, Model& model
   keys.dt0 = check_key(settings, "dt0", Kind::real);
   keys.dt_max = check_key(settings, "dt_max", Kind::real);
   keys.max_steps = check_key(settings, "max_steps", Kind::integer);
-  if (!settings.contains("t1") && every_key_read) {
-    report_.error(span, "missing-key", "`solve` needs the end time, `t1`", "as in `solve { t1 = 10 }`");
-  }
 
   choose_method(settings, span, model);
   if (keys.method != nullptr && !keys.method->embedded && !settings.contains("dt") && every_key_read) {

@@ -38,7 +38,7 @@ model uneven_arms {
   solve { t1 = 2 }
 }
 
-model unsolved {                   # expect error[missing-key]: has no `solve`
+model unsolved {                   # A run may give the end time.
   state x = 1
   x' = 1
 }

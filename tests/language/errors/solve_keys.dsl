@@ -1,7 +1,6 @@
 fn per_element(err, y0, y1, atol, rtol) = err / atol
 fn short(err) = 1
 
-model a { state x; x' = 1; solve { rtol = 1e-3 } }                 # expect error[missing-key]: needs the end time
 model b { state x; x' = 1; solve { t1 = 1; rtoll = 1 } }           # expect error[unknown-key]: did you mean `rtol`
 model c { state x; x' = 1; solve { t1 = 1; t1 = 2 } }              # expect error[duplicate-name]: set twice
 model d { state x; x' = 1; solve { t1 = 1; method = dopri } }      # expect error[unknown-name]: did you mean `dopri5`
