@@ -184,9 +184,11 @@ class ModelDiagnosis {
                  name_of(sample_.program.description.precision));
     }
     const std::optional<Spoiled> spoiled = find_spoiled(last);
-    const std::optional<Singularity> singularity = find_singularity(evidence_.steps);
-    const bool lacks_value = spoiled && spoiled->entry.cause && std::isnan(spoiled->entry.cause->value);
-    if (singularity && !(lacks_value && !singularity->is_of_value)) {
+    const std::optional<Singularity> singularity =
+        find_singularity(evidence_.steps, sample_.program.description.precision);
+    // An overflow may be the end of a blow-up, but a NaN from finite operands is a cause of its own.
+    const Cause* cause = spoiled ? spoiled->entry.cause.get() : nullptr;
+    if (singularity && !(cause != nullptr && cause->site != nullptr && std::isnan(cause->value))) {
       const Element state = element(singularity->element);
       return say(state.equation, "{}`{}` blows up, with {}, {}",
                  singularity->is_of_value ? "" : "the rate of ", state.name,
@@ -195,6 +197,9 @@ class ModelDiagnosis {
     if (spoiled) return describe(*spoiled);
     const std::string smallest =
         fmt::format("even a step of {}, the smallest that t allows", brief(length_of(last)));
+    // It failed by a margin that the annotated form's rounding has undone.
+    if (last.holds(Note::is_accepted))
+      return say(model_.span, "{}, was only just rejected {}", smallest, now_);
     if (is_fixed || last(Note::error) <= 1) {
       const std::optional<std::size_t> fastest = find_racing_element(last);
       return say(fastest ? element(*fastest).equation : model_.span,

@@ -17,7 +17,8 @@ class Follower : public Stepwise {
  public:
   explicit Follower(const Sample& sample)
       : Stepwise(sample, sample.program.exact),
-        patience_(patience_for_each_node * std::max<std::int64_t>(function_.nodes.size(), 200)) {}
+        patience_(patience_for_each_node *
+                  std::max(static_cast<std::int64_t>(function_.nodes.size()), std::int64_t{200})) {}
 
   Ending run(FindShortcut find_shortcut) {
     start();

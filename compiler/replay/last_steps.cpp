@@ -58,10 +58,11 @@ std::optional<std::size_t> find_racing_element(const Notes& step) {
   return fastest;
 }
 
-std::optional<Singularity> find_singularity(const std::vector<Notes>& steps) {
+std::optional<Singularity> find_singularity(const std::vector<Notes>& steps, Precision precision) {
   constexpr std::size_t fewest_points = 4;
   constexpr std::size_t most_points = 12;
-  constexpr double most_steps_to_multiply = 1e5;
+  // The smallest step of f32 is so long that mere exponential growth would pass a looser test.
+  const double most_steps_to_multiply = precision == Precision::f32 ? 500 : 1e5;
   // The logarithm of the value grows by 1 / p of that of the rate, where x' = x^p.
   constexpr double least_share_of_value = 0.07;
 

@@ -37,6 +37,7 @@ struct Singularity {
 };
 
 /// A rate that has grown from step to step, until it multiplies in little more time than the last step.
-[[nodiscard]] std::optional<Singularity> find_singularity(const std::vector<Notes>& steps);
+[[nodiscard]] std::optional<Singularity> find_singularity(const std::vector<Notes>& steps,
+                                                          Precision precision);
 
 }  // namespace kernelc::replay

@@ -63,8 +63,11 @@ class Trace {
       const std::string name = headings_[i].substr(0, headings_[i].find('['));
       const char* cell = rows.back()[i].c_str();
       INFO(headings_[i]);
-      CHECK((precision == Precision::f32 ? std::strtof(cell, nullptr) : std::strtod(cell, nullptr)) ==
-            at(run, name, next_element[name]++));
+      const double traced =
+          precision == Precision::f32 ? std::strtof(cell, nullptr) : std::strtod(cell, nullptr);
+      const double result = at(run, name, next_element[name]++);
+      CHECK_MESSAGE((traced == result || (std::isnan(traced) && std::isnan(result))), traced, " against ",
+                    result);
     }
   }
 
