@@ -23,6 +23,7 @@ std::string report_of(study::Outcome& outcome, std::int32_t which) {
       return asked.out ? "" : outcome.text_report();
     case KERNELC_TEXT_REPORT: return outcome.text_report();
     case KERNELC_JSON_REPORT: return outcome.json_report();
+    case KERNELC_STATISTICS: return outcome.statistics();
     case KERNELC_FAILURE_NOTICE: return outcome.failure_notice();
     default: throw Error("there is no report " + std::to_string(which));
   }

@@ -45,6 +45,17 @@ void add_file_and_flags(CLI::App& app, const std::vector<Flag>& flags, Command& 
   for (const Flag& flag : flags) add_flag(app, flag, command.settings);
 }
 
+/// From the last to the first, as CLI11 takes them.
+Words words_to_parse(int argc, const char* const* argv) {
+  Words words(argv + std::min(argc, 1), argv + argc);
+  // The `--times` of `build` needs no value, and must not take the model for one.
+  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
+    if (words[0] == "build" && words[i] == "--times" && words[i + 1].ends_with(".dsl")) words[i] += "=any";
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
 Invocation printing(const std::string& text) {
   return {[text](const Command&) { return text; }};
 }
@@ -121,7 +132,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   for (CLI::App* action : cache_app.get_subcommands({})) action->footer(help_footer("cache"));
 
   try {
-    program.parse(argc, argv);
+    program.parse(words_to_parse(argc, argv));
   } catch (const CLI::CallForHelp&) {
     const auto [command, spelling] = innermost_command(program);
     return printing(command->help(command == &program ? "" : spelling.substr(0, spelling.rfind(' '))));

@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <kernelc/commands.hpp>
+#include <mutex>
 
 #include "python/arrays.hpp"
 #include "python/interrupt_check.hpp"
@@ -45,6 +46,30 @@ std::vector<TableColumn> as_table(const GivenTable& given, Owners& owners) {
   return table;
 }
 
+/// The library's warnings, which come without the GIL.
+class Notices {
+ public:
+  void add(Notice /*kind*/, std::string_view text) {
+    const std::scoped_lock lock(mutex_);
+    texts_.emplace_back(text);
+  }
+
+  nb::list take() {
+    std::vector<std::string> texts;
+    {
+      const std::scoped_lock lock(mutex_);
+      texts.swap(texts_);
+    }
+    nb::list taken;
+    for (const std::string& text : texts) taken.append(as_text(text));
+    return taken;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::string> texts_;
+};
+
 /// An outcome, whose calls can be interrupted as the run could.
 struct HeldOutcome {
   nb::object text(const std::function<std::string(const Outcome&)>& make) const {
@@ -52,6 +77,7 @@ struct HeldOutcome {
   }
 
   std::shared_ptr<InterruptCheck> interrupt_check;
+  std::shared_ptr<Notices> notices;
   Outcome outcome;
 };
 
@@ -62,16 +88,15 @@ class HeldCommand {
               const std::optional<GivenTable>& table, std::optional<std::filesystem::path> cache,
               bool holds_all, bool uses_mpi, nb::object progress)
       : interrupt_check_(std::make_shared<InterruptCheck>(std::move(progress))),
-        command_{
-            .file = std::move(file),
-            .model = std::move(model),
-            .settings = as_settings(settings, owners_),
-            .table = table ? std::optional(as_table(*table, owners_)) : std::nullopt,
-            .cache_folder = std::move(cache),
-            .holding = holds_all ? Holding::all : Holding::what_fits,
-            .uses_mpi = uses_mpi,
-            .progress = std::bind_front(&InterruptCheck::look, interrupt_check_),
-            .notify = [notices = notices_](Notice, std::string_view text) { notices->emplace_back(text); }} {}
+        command_{.file = std::move(file),
+                 .model = std::move(model),
+                 .settings = as_settings(settings, owners_),
+                 .table = table ? std::optional(as_table(*table, owners_)) : std::nullopt,
+                 .cache_folder = std::move(cache),
+                 .holding = holds_all ? Holding::all : Holding::what_fits,
+                 .uses_mpi = uses_mpi,
+                 .progress = std::bind_front(&InterruptCheck::look, interrupt_check_),
+                 .notify = std::bind_front(&Notices::add, notices_)} {}
 
   auto call(const auto& function) const {
     return without_gil(*interrupt_check_, [&] { return function(command_); });
@@ -81,24 +106,20 @@ class HeldCommand {
     const Outcome outcome = call(run_study);
     if (!outcome) return std::nullopt;
     interrupt_check_->tell(outcome.results().samples(), outcome.results().samples());
-    return HeldOutcome{interrupt_check_, outcome};
+    return HeldOutcome{interrupt_check_, notices_, outcome};
   }
 
   [[nodiscard]] HeldOutcome review_run(const Results& results) const {
-    return {interrupt_check_,
+    return {interrupt_check_, notices_,
             call([&](const Command& command) { return review(command, results.report()); })};
   }
 
-  [[nodiscard]] nb::list notices() const {
-    nb::list texts;
-    for (const std::string& notice : *notices_) texts.append(as_text(notice));
-    return texts;
-  }
+  [[nodiscard]] nb::list notices() const { return notices_->take(); }
 
  private:
   Owners owners_;
   std::shared_ptr<InterruptCheck> interrupt_check_;
-  std::shared_ptr<std::vector<std::string>> notices_ = std::make_shared<std::vector<std::string>>();
+  std::shared_ptr<Notices> notices_ = std::make_shared<Notices>();
   Command command_;
 };
 
@@ -131,6 +152,8 @@ void bind_outcomes(nb::module_& module) {
   nb::class_<HeldOutcome>(module, "Outcome")
       .def("run", [](Held held) { return held.outcome.results(); })
       .def("results", results_of)
+      .def("notices", [](Held held) { return held.notices->take(); })
+      .def("statistics", [](Held held) { return held.text(&Outcome::statistics); })
       .def("text_report", [](Held held) { return held.text(&Outcome::text_report); })
       .def("json_report", [](Held held) { return held.text(&Outcome::json_report); })
       .def("plot",

@@ -54,7 +54,7 @@ std::optional<Plot> plan_plot(const Job& job, std::span<const Column> results,
 
 std::vector<ElementPlace> places_for(Detail detail, std::span<const Column> columns) {
   if (detail == Detail::counts) return {};
-  return detail == Detail::json ? places_in_json(columns) : places_in_text(columns);
+  return detail >= Detail::statistics ? places_in_json(columns) : places_in_text(columns);
 }
 
 Summary plan_summary(const Job& job, std::span<const Column> columns, Detail detail,
@@ -78,9 +78,10 @@ Analysis::Analysis(const Job& job, std::span<const Column> columns, Detail wante
   if (!job.study.inputs.repeat || detail == Detail::counts) return;
   const Ensemble& ensemble = job.ensemble;
   const auto sweeps = std::ranges::count_if(ensemble.varying, &VaryingInput::swept);
+  const bool is_abbreviated = detail != Detail::json;
   rows.emplace(
-      columns, ensemble.samples, ensemble.repeat, places_for(detail, columns),
-      RowChoice{.naming_columns = sweeps + ensemble.labels.size(), .is_abbreviated = detail == Detail::text});
+      columns, ensemble.samples, ensemble.repeat, places_for(is_abbreviated ? Detail::text : detail, columns),
+      RowChoice{.naming_columns = sweeps + ensemble.labels.size(), .is_abbreviated = is_abbreviated});
 }
 
 void Analysis::take(const Batch& batch) {

@@ -7,7 +7,12 @@
 namespace kernelc::study {
 
 /// Which report the statistics must serve. Each serves those before it.
-enum class Detail { counts, text, json };
+enum class Detail {
+  counts,
+  text,
+  statistics,  ///< of every element, but not of every repeated row
+  json,
+};
 
 /// The statistics and the plot, which see every batch of a run in order.
 struct Analysis {

@@ -33,7 +33,9 @@ Outcome::Outcome(std::unique_ptr<Job> job, std::unique_ptr<Analysis> analysis,
     : job_(std::move(job)),
       analysis_(std::move(analysis)),
       held_(std::move(held)),
-      circumstances_(std::move(circumstances)) {}
+      circumstances_(std::move(circumstances)) {
+  if (held_) job_->ensemble.close_small_files();
+}
 
 Report Outcome::report(const Analysis& analysis) {
   const Model& model = job_->model;
@@ -90,6 +92,10 @@ std::string Outcome::render(Detail detail, std::string (*renderer)(const Report&
 
 std::string Outcome::text_report() { return render(Detail::text, render_text); }
 std::string Outcome::json_report() { return render(Detail::json, render_json); }
+std::string Outcome::statistics() {
+  return render(Detail::statistics,
+                [](const Report& report) { return render_json_statistics(report.summary); });
+}
 std::string Outcome::failure_notice() {
   return summary().failed() > 0 ? render(Detail::counts, render_failure_notice) : "";
 }

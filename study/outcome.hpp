@@ -37,6 +37,8 @@ class Outcome {
 
   [[nodiscard]] std::string text_report();
   [[nodiscard]] std::string json_report();
+  /// The `stats` of the JSON report.
+  [[nodiscard]] std::string statistics();
   /// Empty if no sample failed.
   [[nodiscard]] std::string failure_notice();
   /// With no `choice`, the one that the study itself asks for.

@@ -49,13 +49,14 @@ std::unique_ptr<ResultsInMemory> plan_memory(const Job& job, std::span<const Col
   return std::make_unique<ResultsInMemory>(columns, samples, "all the results");
 }
 
-/// Where results can be looked at later but will be gone, all that may be asked is worked out on the way.
+/// Where results can be looked at later but will be gone, what is most often asked is worked out on the way.
 std::unique_ptr<Analysis> plan_analysis(const Job& job, std::span<const Column> columns, Holding holding,
                                         bool is_held) {
   const Study& study = job.study;
   const bool is_last_chance = holding != Holding::nothing && !is_held;
   Detail detail = holding == Holding::nothing && !study.out ? Detail::text : Detail::counts;
-  if (study.json || is_last_chance) detail = Detail::json;
+  if (is_last_chance) detail = Detail::statistics;
+  if (study.json) detail = Detail::json;
   const bool draws = study.plot || !study.graphs.empty() || is_last_chance;
   return std::make_unique<Analysis>(job, columns, detail,
                                     draws ? std::optional(own_plot(study)) : std::nullopt);

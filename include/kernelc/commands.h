@@ -87,6 +87,7 @@ enum {
   KERNELC_STANDARD_OUTPUT = 0,  ///< what the command prints there: one of the next two, or nothing
   KERNELC_TEXT_REPORT,
   KERNELC_JSON_REPORT,
+  KERNELC_STATISTICS,      ///< the `stats` of the JSON report
   KERNELC_FAILURE_NOTICE,  ///< empty if no sample failed
 };
 kernelc_error* kernelc_outcome_report(kernelc_outcome* outcome, int32_t which, char** text);

@@ -179,6 +179,7 @@ class Outcome {
   [[nodiscard]] std::string standard_output() const { return report(KERNELC_STANDARD_OUTPUT); }
   [[nodiscard]] std::string text_report() const { return report(KERNELC_TEXT_REPORT); }
   [[nodiscard]] std::string json_report() const { return report(KERNELC_JSON_REPORT); }
+  [[nodiscard]] std::string statistics() const { return report(KERNELC_STATISTICS); }
   [[nodiscard]] std::string failure_notice() const { return report(KERNELC_FAILURE_NOTICE); }
 
   /// As SVG. The settings may be `keep` and `graph`.

@@ -12,8 +12,8 @@ from numpy.lib.npyio import NpzFile
 from kernelc import _native
 from kernelc._arrays import as_input, is_on_gpu
 from kernelc._errors import Error, warn
-from kernelc._frames import columns_of, has_element_columns, refuse_misaligned
-from kernelc._options import FilePath, Inputs, as_names, cache_folder, is_path
+from kernelc._frames import as_cells, columns_of, has_element_columns, refuse_misaligned
+from kernelc._options import FilePath, Inputs, RunOptions, as_names, cache_folder, is_path
 from kernelc._progress import ProgressLine
 from kernelc._variable import Variable
 
@@ -86,6 +86,8 @@ class Command:
                 self.add("in", path)
         elif hasattr(inputs, "columns"):
             self.table = columns_of(inputs)
+        elif isinstance(inputs, RunArrays | NpzFile) and self.subject.model is None:
+            self.table = [(name, as_cells(name, values), True) for name, values in inputs.items()]
         elif not isinstance(inputs, Mapping | None):
             raise TypeError(f"the inputs must be a dict, a DataFrame or a path, not {type(inputs).__name__}")
         for name, heading in by_name(options, "column").items():
@@ -117,10 +119,9 @@ class Command:
         try:
             result = function(native)
         except Error as error:
-            for flag in dict.fromkeys(
-                re.findall(r"--(?:column|levels|keep|set|times|resume|out|graph)\b", str(error))
-            ):
-                error.add_note(f"In Python, `{flag}` is the option `{flag[2:]}=`.")
+            for flag, option in dict.fromkeys(re.findall(r"(?<!\S)`?(--?([a-z]+))\b", str(error))):
+                if option in RunOptions.__annotations__:
+                    error.add_note(f"In Python, `{flag}` is the option `{option}=`.")
             raise
         for notice in native.notices():
             warn(notice.rstrip())
@@ -137,23 +138,31 @@ def by_name(options: Mapping[str, Any], option: str) -> Mapping[str, Any]:
 def named_values(inputs: Inputs, options: Mapping[str, Any], subject: Subject) -> dict[str, Any]:
     """The inputs that are given by name, in a dict or in `set`."""
     given = dict(inputs) if isinstance(inputs, Mapping) else {}
-    if isinstance(inputs, RunArrays | NpzFile) and subject.model is not None:
-        given = {
-            name: value
-            for name, value in given.items()
-            if name in subject.inputs or name not in subject.results
-        }
-        if not given:
-            raise Error(
-                f"none of these arrays is an input; they are {', '.join(inputs) or 'none'}, "
-                f"and the model has {', '.join(subject.inputs)}"
-            )
+    if isinstance(inputs, RunArrays | NpzFile):
+        # With no model at hand, the library judges them, as a table.
+        given = _inputs_among(given, subject) if subject.model is not None else {}
     given.update(by_name(options, "set"))
-    refuse_misaligned(given, subject.inputs)
+    refuse_misaligned(given, inputs, subject.inputs)
     return {
         str(name): _from_element_columns(name, value, subject) if has_element_columns(name, value) else value
-        for name, value in given.items()
+        # An element overrules its whole, wherever it stands.
+        for name, value in sorted(given.items(), key=lambda named: "[" in str(named[0]))
     }
+
+
+def _inputs_among(arrays: Mapping[str, Any], subject: Subject) -> dict[str, Any]:
+    """The results of a run, from memory or from a .npz, start the next one."""
+    known = {*subject.inputs, *(each.alias for each in subject.inputs.values())}
+    given = {name: value for name, value in arrays.items() if name in known}
+    if not given:
+        raise Error(
+            f"none of these arrays is an input; they are {', '.join(arrays) or 'none'}, "
+            f"and the model has {', '.join(subject.inputs)}"
+        )
+    for name in arrays.keys() - known:
+        if name not in subject.results and name != "t.end" and not name.startswith("initial."):
+            warn(f"ignoring `{name}`, which is not an input")
+    return given
 
 
 def _from_element_columns(name: str, frame: Any, subject: Subject) -> Any:

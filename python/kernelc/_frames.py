@@ -28,7 +28,7 @@ def _as_text(cell: Any) -> str:
     return repr(float(cell)) if is_fraction else str(cell)
 
 
-def _cells(heading: str, values: NDArray[Any]) -> object:
+def as_cells(heading: str, values: NDArray[Any]) -> object:
     """An array of numbers, or else a list of strings."""
     if values.dtype == object and len(values) > 0 and isinstance(values[0], list | tuple | np.ndarray):
         try:
@@ -52,24 +52,43 @@ def _labelled_values(frame: Any) -> Iterator[tuple[Any, Any, bool]]:
 
 def columns_of(frame: Any) -> list["_native.Column"]:
     return [
-        (str(label), _cells(str(label), np.asarray(values)), is_index)
+        (str(label), as_cells(str(label), np.asarray(values)), is_index)
         for label, values, is_index in _labelled_values(frame)
     ]
+
+
+def index_of_samples(inputs: Any, options: Mapping[str, Any], samples: int) -> Any:
+    """That of the pandas object whose rows are the samples, or None. pandas aligns by it, not by position."""
+    for given in inputs.values() if isinstance(inputs, Mapping) else [inputs]:
+        if not hasattr(given, "iloc") or len(given) == 0:
+            continue
+        if len(given) == samples:
+            return given.index
+        repeat = int(options.get("repeat") or 1)
+        if given is inputs and (options.get("sweep") or repeat > 1) and samples % (len(given) * repeat) == 0:
+            return given.index[np.arange(samples) // repeat % len(given)]
+    return None
 
 
 def has_element_columns(name: str, value: Any) -> bool:
     return any(str(label).startswith(f"{name}[") for label in getattr(value, "columns", ()))
 
 
-def refuse_misaligned(inputs: Mapping[str, Any], variables: Mapping[str, Variable]) -> None:
+def _refuse_other_order(name: str, rows: Any, other: str, theirs: Any) -> None:
+    if len(rows) == len(theirs) and not rows.equals(theirs) and rows.isin(theirs).all():
+        raise Error(f"the rows of {name} and {other} are in different orders; align them first")
+
+
+def refuse_misaligned(inputs: Mapping[str, Any], table: Any, variables: Mapping[str, Variable]) -> None:
     """Rows are taken by position, so pandas objects whose labels say otherwise are refused."""
     labelled = {name: value for name, value in inputs.items() if hasattr(value, "iloc")}
+    for name, value in labelled.items() if hasattr(table, "iloc") else ():
+        _refuse_other_order(f"`{name}`", value.index, "the table", table.index)
     for (name, value), (other, theirs) in itertools.permutations(labelled.items(), 2):
-        if not value.index.equals(theirs.index):
-            if len(value) == len(theirs) and value.index.isin(theirs.index).all():
-                raise Error(f"the rows of `{name}` and `{other}` are in different orders; align them first")
-        elif (
-            name in variables
+        _refuse_other_order(f"`{name}`", value.index, f"`{other}`", theirs.index)
+        if (
+            value.index.equals(theirs.index)
+            and name in variables
             and not variables[name].is_array
             and value.shape == variables[name].shape
             and theirs.shape != getattr(variables.get(other), "shape", ())

@@ -8,6 +8,7 @@ import numpy as np
 from kernelc import _native
 from kernelc._command import Subject
 from kernelc._errors import Error, warn
+from kernelc._frames import index_of_samples
 from kernelc._options import (
     FilePath,
     Inputs,
@@ -24,6 +25,7 @@ from kernelc._progress import ProgressLine
 from kernelc._report import warn_of_trouble
 from kernelc._request import Request, make_request
 from kernelc._results import Results
+from kernelc._snapshot import Snapshot
 from kernelc._study import option_of_a_study, run_study, suits_a_study
 from kernelc._variable import Variable
 
@@ -36,13 +38,14 @@ def _arrays_of(request: Request, run: _native.Results) -> dict[str, Any]:
 class PreparedRun:
     """A run that is checked and has its memory, for one thread at a time. See `Model.prepare`."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, inputs: Inputs) -> None:
         self._native = request.model.prepare(request.native)
         self._request = request
         self._native_results = self._native.results()
         self._arrays = _arrays_of(request, self._native_results)
         self._origin = RequestOrigin(request, self._native_results)
-        self._results = Results(self._arrays, self._native_results, self._origin)
+        index = index_of_samples(inputs, request.options, self._native_results.report()["samples"])
+        self._results = Results(self._arrays, self._native_results, self._origin, index)
 
     def run(self) -> Results:
         """Gives the same arrays each time, overwritten."""
@@ -111,9 +114,11 @@ class Model:
         with ProgressLine(wanted.get("progress")) as progress:
             request = make_request(self._subject, inputs, wanted, progress)
             run = request.model.run(request.native)
-        if warn_of_trouble(run):
-            request.copy_inputs()
-        return Results(_arrays_of(request, run), run, RequestOrigin(request, run))
+        report = warn_of_trouble(run)
+        origin = RequestOrigin(request, run, Snapshot(request.inputs, report.seconds, report.failed > 0))
+        return Results(
+            _arrays_of(request, run), run, origin, index_of_samples(inputs, wanted, report.samples)
+        )
 
     def prepare(self, inputs: Inputs = None, **options: Unpack[RunOptions]) -> PreparedRun:
         """For many runs at little cost each. Takes what `run` does, but no sweep, repeat or file to write.
@@ -130,7 +135,7 @@ class Model:
                 f"a prepared run works on arrays in memory, so it does not take this `{option}`; call `run`"
             )
         progress = ProgressLine(wanted.get("progress") or False)
-        return PreparedRun(make_request(self._subject, inputs, wanted, progress))
+        return PreparedRun(make_request(self._subject, inputs, wanted, progress), inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (self._native.save(), self._options)

@@ -7,6 +7,7 @@ from kernelc import _native
 from kernelc._errors import Error
 from kernelc._progress import ProgressLine
 from kernelc._request import Request
+from kernelc._snapshot import Snapshot
 
 
 class Origin(ABC):
@@ -38,7 +39,9 @@ class StudyOrigin(Origin):
 class RequestOrigin(Origin):
     """Nothing is worked out until it is asked for."""
 
-    def __init__(self, request: Request, run: _native.Results) -> None:
+    def __init__(self, request: Request, run: _native.Results, snapshot: Snapshot | None = None) -> None:
+        """With no snapshot, the inputs are read as they are when they are needed."""
+        self._snapshot = snapshot
         self._request = request
         self._run = run
         self.reviewed: _native.Outcome | None = None
@@ -46,7 +49,8 @@ class RequestOrigin(Origin):
 
     def outcome(self) -> _native.Outcome:
         if self.reviewed is None:
-            self.reviewed = self._request.review(self._run)
+            inputs = self._snapshot.inputs() if self._snapshot else self._request.inputs
+            self.reviewed = self._request.review(self._run, inputs)
         return self.reviewed
 
     def outcome_to_replay(self) -> _native.Outcome:

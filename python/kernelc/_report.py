@@ -34,8 +34,7 @@ class Report:
     """How many samples `method = auto` gave to the stiff method."""
 
 
-def warn_of_trouble(run: _native.Results) -> bool:
-    """Says whether a sample failed."""
+def warn_of_trouble(run: _native.Results) -> Report:
     if run.gpu_passed_over:
         warn(f"ran on the CPU: {run.gpu_passed_over}")
     report = Report(**run.report())
@@ -43,4 +42,4 @@ def warn_of_trouble(run: _native.Results) -> bool:
         counts = [f"{n} {name}" for name, n in report.status.items() if Status[name] >= Status.max_steps]
         message = f"{report.failed} of {report.samples} samples failed ({', '.join(counts)})"
         warn(f"{message}; see `status`, and `explain()` of the results", FailedSamplesWarning)
-    return report.failed > 0
+    return report

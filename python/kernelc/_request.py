@@ -20,10 +20,9 @@ from kernelc._progress import ProgressLine
 _DEVICES = ("auto", "cpu", "cuda")
 _MODES = ("auto", "graph", "compacted", "reordered", "persistent")
 _TIMES = "solve.times"
-_MOST_BYTES_COPIED = 64 << 20
 
 
-@dataclass
+@dataclass(frozen=True)
 class Request:
     subject: Subject
     model: _native.Model
@@ -45,19 +44,9 @@ class Request:
         outputs = [array for array in self.outputs.values() if isinstance(array, np.ndarray)]
         return any(np.may_share_memory(read, written) for read in inputs for written in outputs)
 
-    def copy_inputs(self) -> None:
-        """So that a failure can be explained after the caller has changed them."""
-        if not self.overwrites_inputs():
-            self.inputs = {
-                name: array.copy()
-                if isinstance(array, np.ndarray) and array.nbytes <= _MOST_BYTES_COPIED
-                else array
-                for name, array in self.inputs.items()
-            }
-
-    def review(self, run: _native.Results) -> _native.Outcome:
+    def review(self, run: _native.Results, inputs: Mapping[str, Any]) -> _native.Outcome:
         command = Command(self.subject)
-        for name, array in self.inputs.items():
+        for name, array in sorted(inputs.items(), key=lambda named: "[" in named[0]):
             if not isinstance(array, np.ndarray):
                 raise Error(f"`{name}` was on the GPU, but plots and replays take arrays on the host")
             command.add_values("times" if name == _TIMES else "set", name, array)
@@ -119,6 +108,13 @@ def _read_inputs(
         {"times": options.get("times"), "keep": [*(options.get("out") or ()), *kept] if is_chosen else None}
     )
     model, read = command.call(_native.Command.read_inputs)
+    results = {name for name, *_ in model.results()} | {"t"}
+    for name in kept:
+        if name not in results and (is_table or name.partition("[")[0] in results):
+            raise Error(
+                f"`{name}` is no whole result, and a prepared run, or one on your own `out` or on the GPU's "
+                "arrays, keeps no elements or columns"
+            )
     # The caller's own arrays are still read in place.
     aliases = {each.alias: each.name for each in subject.inputs.values()}
     in_place = {

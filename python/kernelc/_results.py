@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kernelc import _native
 from kernelc._command import RunArrays, keep_setting, text_setting
-from kernelc._errors import Error
+from kernelc._errors import Error, warn
 from kernelc._options import FilePath, as_names
 from kernelc._origin import Origin, StudyOrigin
 
@@ -44,11 +44,15 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         arrays: Mapping[str, Any],
         source: _native.Results | Report,
         origin: Origin | Mapping[str, str] | None = None,
+        index: Any = None,
+        statistics: str | None = None,
     ) -> None:
-        """In a pickle, only the names of the times are left of the origin."""
+        """A pickle keeps the names of the times in place of the origin, and statistics if it has no arrays."""
         super().__init__(arrays)
         self._source = source
         self._origin = origin
+        self._index = index
+        self._statistics = statistics
 
     @property
     def report(self) -> Report:
@@ -57,8 +61,8 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
     @property
     def stats(self) -> dict[str, dict[str, Any]]:
         """As in `--json`: `stats["x"]["mean"]`. Failed samples and NaN are left out."""
-        if isinstance(self._origin, StudyOrigin):
-            return dict(json.loads(self.to_json())["stats"])
+        if (statistics := self._statistics_of_a_study()) is not None:
+            return dict(json.loads(statistics))
         arrays = self._by_sample().items()
         numbers = [(name, np.ascontiguousarray(rows)) for name, rows in arrays if rows.dtype.kind != "U"]
         return dict(json.loads(_native.statistics(numbers)))
@@ -79,25 +83,24 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         """What the command prints with `--json`."""
         return self._ask(_native.Outcome.json_report)
 
-    def plot(self, *names: str, graph: str | Iterable[str] = ()) -> Plot:
+    def plot(self, *names: str | Iterable[str], graph: str | Iterable[str] = ()) -> Plot:
         """What `--plot` draws: by default the main results, or else those named.
 
         graph: "Y:X" draws one result against another, as points.
         """
-        if any(name.lower().endswith(".svg") for name in names):
+        chosen = [name for some in names for name in as_names(some)]
+        if any(name.lower().endswith(".svg") for name in chosen):
             raise Error("`plot` takes the names of results; to write a file, call `.plot().save(path)`")
         settings = [text_setting("graph", each) for each in as_names(graph)]
-        if names:
-            settings.append(keep_setting(names))
+        if chosen:
+            settings.append(keep_setting(chosen))
         return Plot(self._ask(lambda outcome: outcome.plot(settings)))
 
     def explain(self, row: SupportsIndex | None = None) -> str:
         """Why the sample in that row failed, with the line and the values. By default the first that did."""
-        if row is None:
-            failed = np.flatnonzero(np.asarray(self["status"]) >= Status.max_steps)
-            if len(failed) == 0:
-                return "no sample failed"
-            row = failed[0]
+        if row is None and self.report.failed == 0:
+            return "no sample failed"
+        row = self._first_failure() if row is None else row
         return self._known_origin().outcome_to_replay().explain(self._row(row))
 
     def trace(self, row: SupportsIndex = 0) -> Any:
@@ -108,7 +111,10 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         return pd.read_csv(io.StringIO(text), float_precision="round_trip")
 
     def to_frame(self, long: bool = False) -> Any:
-        """A pandas DataFrame with a row for each sample or, if `long`, for each sample and saved time."""
+        """A pandas DataFrame with a row for each sample or, if `long`, for each sample and saved time.
+
+        The former has the index of the DataFrame that gave the inputs.
+        """
         import pandas as pd
 
         arrays = self._by_sample()
@@ -119,7 +125,9 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         else:
             known = arrays
         if not long:
-            return pd.DataFrame(wide_columns(known))
+            frame = pd.DataFrame(wide_columns(known), index=self._index)
+            # A name that is both a level and a column would be ambiguous.
+            return frame.rename_axis([None if name in frame else name for name in frame.index.names])
         times = {
             name: known[own] if own in known else self._fetch_times(name) for name, own in times_of.items()
         }
@@ -134,7 +142,26 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         raise KeyError(f"`{name}` was not held, since the results are large; give the study `out='FOLDER/'`")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Results, (dict(self), self.report, self._times_of())
+        statistics = self._statistics if "status" in self else self._statistics_of_a_study()
+        return Results, (dict(self), self.report, self._times_of(), self._index, statistics)
+
+    def __repr__(self) -> str:
+        if "status" in self:
+            return super().__repr__()
+        return (
+            f"<kernelc.Results of {self.report.samples:,} samples, whose arrays were not held; see `stats`>"
+        )
+
+    def _statistics_of_a_study(self) -> str | None:
+        if self._statistics is None and isinstance(self._origin, StudyOrigin):
+            self._statistics = self._ask(_native.Outcome.statistics)
+        return self._statistics
+
+    def _first_failure(self) -> int:
+        if "status" in self:
+            return int(np.argmax(np.asarray(self["status"]) >= Status.max_steps))
+        report = json.loads(self.to_json())
+        return int(min(failure["sample"] for failure in report["failures"]) - report["first"])
 
     def _known_origin(self) -> Origin:
         if not isinstance(self._origin, Origin):
@@ -146,7 +173,10 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
     def _ask(self, question: Callable[[_native.Outcome], str]) -> str:
         origin = self._known_origin()
         with origin.progress:
-            return question(origin.outcome())
+            answer = question(origin.outcome())
+        for notice in origin.outcome().notices():
+            warn(notice)
+        return answer
 
     def _row(self, row: SupportsIndex) -> int:
         index = operator.index(row)
@@ -162,4 +192,6 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         return {name: np.asarray(rows) for name, rows in self.items() if name != "t" or "t.end" not in self}
 
     def _fetch_times(self, output: str) -> NDArray[Any]:
-        return self._known_origin().outcome_to_replay().times(output).arrays({})[f"{output}.times"]
+        if not isinstance(self._origin, Origin):
+            raise Error(f"pickled results lack the times of `{output}`; name `{output}.times` in `keep`")
+        return self._origin.outcome_to_replay().times(output).arrays({})[f"{output}.times"]

@@ -1,6 +1,7 @@
 """A run that the library makes in batches, as it does for the command."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from kernelc import _native
 from kernelc._arrays import is_on_gpu
 from kernelc._command import Command, Subject, by_name, named_values
 from kernelc._errors import Error
+from kernelc._frames import index_of_samples
 from kernelc._options import Inputs, as_names, is_path
 from kernelc._origin import StudyOrigin
 from kernelc._progress import ProgressLine
@@ -78,6 +80,10 @@ def _make_command(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) 
     command.add_results(options)
     for graph in as_names(options.get("graph") or ()):
         command.add("graph", graph)
+    out = options.get("out")
+    # `Path("results/")` loses its slash.
+    if isinstance(out, PurePath) and not out.suffix:
+        options = {**options, "out": f"{out}/"}
     for key in _AS_TEXT:
         if options.get(key) is not None:
             command.add(key, options[key])
@@ -94,6 +100,10 @@ def run_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any], hold
         outcome = command.call(_native.Command.run, progress, holds_all, uses_mpi=bool(options.get("mpi")))
     if outcome is None:
         return Results({}, Report(0, 0, {}, 0, 0, 1, 0, "cpu", "persistent", 0))
-    warn_of_trouble(outcome.run())
+    report = warn_of_trouble(outcome.run())
     arrays = {name: _as_text_if_label(array) for name, array, _ in outcome.results() if array is not None}
-    return Results(arrays, outcome.run(), StudyOrigin(outcome, progress))
+    if "t.end" in arrays:
+        # Replays read the library's own.
+        arrays["t"] = arrays["t"].copy()
+    index = index_of_samples(inputs, options, report.samples) if "status" in arrays else None
+    return Results(arrays, outcome.run(), StudyOrigin(outcome, progress), index)

@@ -24,6 +24,15 @@ void Spool::make_room() {
   rest_.clear();
 }
 
+void Spool::move_to_memory(std::int64_t most_bytes) {
+  if (!file_ || bytes_in_file_ > most_bytes) return;
+  std::vector<std::byte> all(bytes_in_file_ + rest_.size());
+  read(0, all);
+  rest_ = std::move(all);
+  bytes_in_file_ = 0;
+  file_.reset();
+}
+
 void Spool::read(std::int64_t offset, std::span<std::byte> bytes) const {
   const auto from_file = std::clamp<std::int64_t>(bytes_in_file_ - offset, 0, std::ssize(bytes));
   if (from_file > 0) file_->read(offset, bytes.first(from_file));

@@ -13,6 +13,8 @@ class Spool {
  public:
   void append(std::span<const std::byte> bytes);
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
+  /// Gives up its file, if it has at most so many bytes.
+  void move_to_memory(std::int64_t most_bytes);
 
  private:
   void make_room();

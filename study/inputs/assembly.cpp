@@ -15,9 +15,14 @@
 namespace kernelc::study {
 namespace {
 
+/// Whether an option of this name gives the input, or one of its elements.
+bool gives_part_of(const InputInfo* input, std::string_view name, const Description& model) {
+  return model.find_input(name) == input || model.find_input(whole_of(name)) == input;
+}
+
 void drop_from_study(InputOptions& options, const InputInfo* input, const Description& model) {
   const auto is_overruled = [&](const auto& option) {
-    return !option.place.empty() && model.find_input(option.name) == input;
+    return !option.place.empty() && gives_part_of(input, option.name, model);
   };
   std::erase_if(options.settings, is_overruled);
   std::erase_if(options.sweeps, is_overruled);
@@ -42,6 +47,18 @@ void let_command_line_win(InputOptions& options, const Description& model) {
   }
 }
 
+/// The results would show the swept whole, which the samples did not get.
+void refuse_elements_of_sweeps(const InputOptions& options) {
+  const auto check = [&](const auto& option) {
+    const auto whole = std::ranges::find(options.sweeps, whole_of(option.name), &Sweep::name);
+    if (whole == options.sweeps.end() || whole->name == option.name) return;
+    throw Error(fmt::format("{}: {} gives all of `{}`, so `{}` cannot be given too", option.source(),
+                            whole->origin(), whole->name, option.name));
+  };
+  std::ranges::for_each(options.settings, check);
+  std::ranges::for_each(options.sweeps, check);
+}
+
 /// A misspelt or contradictory option should be heard of before a large file is read.
 void check_options(InputOptions& options, const Description& model) {
   for (const Setting& setting : options.settings)
@@ -53,6 +70,7 @@ void check_options(InputOptions& options, const Description& model) {
                     sweep.source(), sweep.name));
   }
   let_command_line_win(options, model);
+  refuse_elements_of_sweeps(options);
 
   std::map<const InputInfo*, std::string> source_of;
   for (const Setting& setting : options.settings)
@@ -83,7 +101,9 @@ void warn_of_ambiguous_atol(const GivenInput& given, const Description& model, c
 }
 
 void withdraw(std::vector<GivenInput>& inputs, const InputInfo* input) {
-  std::erase_if(inputs, [&](const GivenInput& given) { return given.info == input; });
+  std::erase_if(inputs, [&](const GivenInput& given) {
+    return given.info == input || whole_of(given.info->name) == input->name;
+  });
 }
 
 void add_table(Table& all, Table table, const Warn& warn) {
@@ -116,6 +136,8 @@ Table read_tables(InputOptions& options, const Description& model, const Warn& w
     for (GivenInput& input : table.inputs) input.option = {"--in", file.string()};
     add(std::move(table), options.files_beat_study);
   }
+  // In memory, a column of strings is known to be one.
+  options.rules.labels_stay_text = true;
   if (options.table) add(read_columns(*options.table, model, options.rules, warn), true);
   return all;
 }

@@ -52,6 +52,14 @@ void fill_from(const StoredArray& stored, std::int64_t repeat, std::int64_t firs
     std::memcpy(&rows[row * stride], &distinct[((first + row) / repeat - first / repeat) * stride], stride);
 }
 
+void Ensemble::close_small_files() {
+  constexpr std::int64_t most_bytes = 32 << 20;
+  for (VaryingInput& input : varying) {
+    if (auto* stored = std::get_if<StoredArray>(&input.source)) stored->bytes.move_to_memory(most_bytes);
+  }
+  for (Label& label : labels) label.rows.bytes.move_to_memory(most_bytes);
+}
+
 const Array* Ensemble::times() const {
   const auto found =
       std::ranges::find(shared, times_input, [](const SharedInput& input) { return input.info->name; });

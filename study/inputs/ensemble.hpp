@@ -53,6 +53,8 @@ struct Ensemble {
   std::int64_t samples = 1;
   std::int64_t repeat = 1;  ///< how many samples in a row have the same inputs and labels
 
+  /// A process may keep thousands of ensembles, but not as many files open. Large inputs stay in theirs.
+  void close_small_files();
   /// The `--times`, or null.
   [[nodiscard]] const Array* times() const;
 };

@@ -207,6 +207,7 @@ void ResultFolder::write_times() {
 }
 
 void ResultFolder::finish() {
+  if (is_finished_ && times_ != nullptr && !fs::exists(whole("t"))) write_times();
   if (is_finished_) return;
   for (File& file : files_) file.data.resize(std::ssize(file.header) + rows_ * file.row_bytes);
   save_progress();

@@ -1,10 +1,12 @@
 #include "study/running/job.hpp"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 #include "runtime/cpu/thread_count.hpp"
+#include "study/inputs/input_names.hpp"
 #include "study/running/variant.hpp"
-#include "study/text/element_name.hpp"
 
 namespace kernelc::study {
 namespace {
@@ -40,19 +42,39 @@ Model load(const Study& study, const Listener& listener, const Ranks* ranks) {
   return model;
 }
 
-/// A kept name means a column of a table if it is no result. An input with levels keeps its words.
-InputOptions with_labels(const Study& study, const Description& model) {
+bool is_result(const Description& model, std::string_view name) {
+  return std::ranges::count(model.results, whole_of(name), &ResultInfo::name) > 0 ||
+         (name == "t" && !model.is_kernel);
+}
+
+/// A kept name means a column of a table if it is no result, and nothing overrules it. A param with levels
+/// keeps its words.
+bool may_be_label(const std::string& name, const InputOptions& options, const Description& model) {
+  const auto overrules = [&](const auto& option) {
+    const InputInfo* input = model.find_input(option.name);
+    return input != nullptr && (input == model.find_input(name) || result_name(*input) == name);
+  };
+  if (std::ranges::any_of(options.settings, overrules) || std::ranges::any_of(options.sweeps, overrules))
+    return false;
+  const InputInfo* input = model.find_input(name);
+  const bool has_words =
+      options.rules.levels.contains(name) && input != nullptr && input->kind == InputInfo::Kind::param;
+  return has_words || !is_result(model, name);
+}
+
+Ensemble assemble(const Study& study, const Description& model, const Warn& warn) {
+  const std::vector<std::string> kept = study.keep.value_or(std::vector<std::string>());
   InputOptions options = study.inputs;
   options.rules.labels_stay_text = study.writes(Destination::Format::csv);
-  for (const std::string& name : study.keep.value_or(std::vector<std::string>())) {
-    const auto is_result = [&](const std::string& whole) {
-      return std::ranges::count(model.results, whole, &ResultInfo::name) > 0 ||
-             (whole == "t" && options.times);
-    };
-    if (options.rules.levels.contains(name) || !is_result(parse_element_name(name).array))
-      options.rules.labels.push_back(name);
+  for (const std::string& name : kept) {
+    if (may_be_label(name, options, model)) options.rules.labels.push_back(name);
   }
-  return options;
+  Ensemble ensemble = assemble_ensemble(std::move(options), model, warn);
+  for (const std::string& name : kept) {
+    if (is_result(model, name) && std::ranges::count(ensemble.other_headings, name) > 0)
+      warn(fmt::format("keeping the model's `{}`; to keep the table's column of that name, rename it", name));
+  }
+  return ensemble;
 }
 
 }  // namespace
@@ -61,8 +83,7 @@ Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, con
     : listener(std::move(hearer)),
       study(settled(std::move(given), like, ranks)),
       model(load(study, listener, ranks)),
-      ensemble(
-          assemble_ensemble(with_labels(study, model.description()), model.description(), listener.warn)),
+      ensemble(assemble(study, model.description(), listener.warn)),
       request{.seed = study.seed,
               .first = study.first,
               .keep = study.keep,

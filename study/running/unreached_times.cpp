@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "study/running/kept_results.hpp"
 #include "study/statistics/summary.hpp"
 #include "study/text/wording.hpp"
@@ -19,36 +21,47 @@ UnreachedTimes::UnreachedTimes(const Description& model, const Ensemble& ensembl
                                std::span<const Column> columns)
     : end_(std::ranges::find(columns, end_time_result, &Column::name) - columns.begin()),
       status_(status_column(columns)) {
-  const auto saved = std::ranges::find_if(columns, [&](const Column& column) {
-    return is_saved_at_times(model, column.name) && element_count(column.shape) > 0;
+  std::optional<std::size_t> saved;
+  for (std::size_t i = 0; i < columns.size() && !is_state_; ++i) {
+    if (!is_saved_at_times(model, columns[i].name) || element_count(columns[i].shape) == 0) continue;
+    saved = i;
+    is_state_ = model.find_input(whole_of(columns[i].name)) != nullptr;
+  }
+  if (!saved) return;
+  saved_ = *saved;
+  ensemble.times()->visit_real([&](auto times) {
+    const auto [least, greatest] = std::ranges::minmax_element(times);
+    for (const auto time : std::set{least, greatest}) {
+      extremes_.push_back(
+          {static_cast<double>(*time),
+           (time - times.begin()) * element_count(without_sample_axis(columns[saved_].shape))});
+    }
   });
-  if (saved == columns.end()) return;
-  saved_ = saved - columns.begin();
-  const std::int64_t latest = ensemble.times()->visit_real(
-      [](auto times) { return std::ranges::max_element(times) - times.begin(); });
-  latest_time_ = real_at(*ensemble.times(), latest);
-  latest_position_ = latest * element_count(without_sample_axis(saved->shape));
 }
 
 void UnreachedTimes::take(const Batch& batch) {
-  if (!saved_) return;
-  const Array& values = *batch.arrays[*saved_];
-  const std::int64_t stride = element_count(without_sample_axis(values.shape()));
-  const std::span statuses = batch.arrays[status_]->elements<std::uint8_t>();
-  for (std::int64_t row = 0; row < batch.rows; ++row) {
-    if (Status{statuses[row]} != Status::ok || !std::isnan(real_at(values, row * stride + latest_position_)))
-      continue;
-    const double end = real_at(*batch.arrays[end_], row);
-    if (end < latest_time_ && count_++ == 0) first_end_ = end;
+  for (Extreme& extreme : extremes_) {
+    const Array& values = *batch.arrays[saved_];
+    const std::int64_t stride = element_count(without_sample_axis(values.shape()));
+    const std::span statuses = batch.arrays[status_]->elements<std::uint8_t>();
+    for (std::int64_t row = 0; row < batch.rows; ++row) {
+      if (Status{statuses[row]} != Status::ok ||
+          !std::isnan(real_at(values, row * stride + extreme.position)))
+        continue;
+      const double end = real_at(*batch.arrays[end_], row);
+      if ((is_state_ || end < extreme.time) && extreme.samples++ == 0) extreme.first_end = end;
+    }
   }
 }
 
 void UnreachedTimes::warn_of_them(const Warn& warn) const {
-  if (count_ == 0) return;
-  warn(fmt::format(
-      "the times go up to {0}, but {1} ended before that, the first at t1 = {2}; the values outside the span "
-      "are NaN. To run on, set t1 to {0}",
-      latest_time_, count_of(count_, "sample"), first_end_));
+  for (const Extreme& extreme : extremes_) {
+    if (extreme.samples == 0) continue;
+    warn(fmt::format(
+        "the time {} lies outside the span of {}, so the values there are NaN; the first has t1 = {}. "
+        "Set t0 and t1 to take in all the times",
+        extreme.time, count_of(extreme.samples, "sample"), extreme.first_end));
+  }
 }
 
 }  // namespace kernelc::study

@@ -14,13 +14,20 @@ class UnreachedTimes {
   void warn_of_them(const Warn& warn) const;
 
  private:
-  std::optional<std::size_t> saved_;  ///< a column of reals that is saved at the times
+  /// The least or the greatest of the times.
+  struct Extreme {
+    double time = 0;
+    std::int64_t position = 0;  ///< within a sample of the saved column
+    std::int64_t samples = 0;
+    double first_end = 0;
+  };
+
+  std::size_t saved_ = 0;  ///< a column that is saved at the times
+  /// Or a var. A `let` may well be NaN within the span.
+  bool is_state_ = false;
   std::size_t end_ = 0;
   std::size_t status_ = 0;
-  std::int64_t latest_position_ = 0;  ///< within a sample of the saved column
-  double latest_time_ = 0;
-  std::int64_t count_ = 0;
-  double first_end_ = 0;
+  std::vector<Extreme> extremes_;
 };
 
 }  // namespace kernelc::study

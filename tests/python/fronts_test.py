@@ -187,7 +187,7 @@ def test_the_other_commands(command):
     assert str(caught.value) == command("check", "bad.dsl", status=1).rstrip()
 
     kernelc.build("decay.dsl", "ours", times=True, module_name="d")
-    command("build", "decay.dsl", "-o", "its", "--module-name", "d", "--times")
+    command("build", "--times", "decay.dsl", "-o", "its", "--module-name", "d")
     for name in ("d.so", "d.h", "d.toml"):
         assert Path("ours", name).read_bytes() == Path("its", name).read_bytes()
     out = kernelc.load("ours/d.so").run({"k": 2}, times=[0.25, 1])

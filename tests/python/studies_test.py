@@ -41,10 +41,13 @@ def test_states_are_saved_at_the_times_in_their_order(decay):
 
 
 def test_times_past_the_end_are_not_passed_over_in_silence(decay):
-    with pytest.warns(kernelc.ModelWarning, match="times go up to 3, but 2 samples ended before"):
+    with pytest.warns(kernelc.ModelWarning, match="the time 3 lies outside the span of 2 samples"):
         out = decay.run(n=2, times=[1, 3])
     assert np.isnan(out["x"]).tolist() == [[False, True]] * 2
     assert out.stats["x"]["missing"] == [0, 2]
+    for t1, outside in ((1, -1), (-1, -2), (-1, 1)):
+        with pytest.warns(kernelc.ModelWarning, match=f"the time {outside} lies outside"):
+            decay.run({"t1": t1}, times=[outside, t1 / 2])
 
 
 def test_a_prepared_run_saves_at_times_and_reads_its_arrays_anew(pair):
@@ -99,6 +102,65 @@ def test_a_long_frame_has_each_samples_own_times(pair):
 def test_a_graph_may_name_an_input_that_was_not_kept(pair):
     inputs = {"k": np.linspace(1, 2, 30)}
     assert pair.run(inputs).plot(graph="x[0]:k") == pair.run(inputs, keep=["x", "k"]).plot(graph="x[0]:k")
+
+
+def test_results_do_not_follow_arrays_that_are_refilled(pair, weigh):
+    k = np.array([1.0, 2.0])
+    out = pair.run({"k": k})
+    k *= 10
+    assert out.to_frame(long=True)["t"].tolist() == [0.25, 0.5, 0.5, 1]
+    s = np.ones(9_000_000)
+    out = weigh.run({"r": 1, "s": s})
+    s *= 10
+    with pytest.raises(kernelc.Error, match="`s` has changed since the run"):
+        out.plot(graph="y:s")
+
+
+def test_a_frame_of_results_lines_up_with_the_frame_of_inputs(decay):
+    table = pd.DataFrame({"k": [1.0, 2, 3, 4]}).sort_values("k", ascending=False).iloc[1:]
+    for inputs, options in ((table, {}), ({"k": table["k"]}, {}), (table, {"repeat": 1})):
+        x = table.assign(x=decay.run(inputs, **options).to_frame()["x"])["x"]
+        np.testing.assert_allclose(x, np.exp(-table["k"]), rtol=1e-8)
+    joined = decay.run(table, sweep={"t1": [1, 2]}, repeat=2).to_frame().join(table)
+    np.testing.assert_allclose(joined["x"], np.exp(-joined["k"] * joined["solve.t1"]), rtol=1e-8)
+    with pytest.raises(kernelc.Error, match="different orders"):
+        decay.run(table, set={"x": table["k"].sort_values()})
+
+
+def test_the_later_of_a_whole_and_its_element_wins(command):
+    Path("v.dsl").write_text("kernel v { param r[2] = 0; output y = r }")
+    Path("v.toml").write_text('model = "v.dsl"\nset = { "r[0]" = 9 }')
+    assert "[9, 0]" in command("run", "v.toml")
+    assert "[4, 5]" in command("run", "v.toml", "--set", "r=[4,5]")
+    assert "[1, 1]" in command("run", "v.dsl", "--set", "r[0]=9", "--set", "r=1")
+    assert "[9, 1]" in command("run", "v.dsl", "--set", "r=1", "--set", "r[0]=9")
+    assert "cannot be given too" in command("run", "v.dsl", "--sweep", "r=1,2", "--set", "r[0]=9", status=1)
+    for options in ({}, {"repeat": 1}):
+        assert kernelc.load("v.dsl").run({"r[0]": 9, "r": 1}, **options)["y"].tolist() == [[9, 1]]
+
+
+def test_words_are_kept_only_where_the_sample_had_them(decay):
+    table = pd.DataFrame({"k": ["off", "on"], "x": ["none", "some"], "id": ["1", "2"]})
+    options = {"levels": {"k": ["off", "on"], "x": ["none", "some"]}, "keep": ["k", "x", "id"]}
+    out = decay.run(table, **options)
+    assert (out["k"].tolist(), out["id"].tolist()) == (["off", "on"], ["1", "2"])
+    np.testing.assert_allclose(out["x"], [0, np.exp(-1)], rtol=1e-8)
+    assert decay.run(table, set={"k": 5}, **options)["k"].tolist() == [5, 5]
+    assert decay.run(table, sweep={"k": [5, 6]}, out=Path("out"), **options)["k"].tolist() == [5, 5, 6, 6]
+    assert np.load("out/k.npy").tolist() == [5, 5, 6, 6]
+
+
+def test_the_results_of_a_study_start_the_next_run(decay):
+    first = decay.run({"k": 1}, sweep={"x": [1, 2]})
+    for second in (decay.run(first, set={"k": 1}), kernelc.study("decay.dsl", first, set={"k": 1})):
+        np.testing.assert_allclose(second["x"], np.exp(-2) * np.array([1, 2]), rtol=1e-8)
+
+
+def test_results_keep_no_file_open(weigh):
+    before = len(os.listdir("/proc/self/fd"))
+    kept = [weigh.run({"r": 1, "s": np.ones(200_000)}, repeat=1) for _ in range(3)]
+    assert len(os.listdir("/proc/self/fd")) == before
+    assert "<svg" in kept[0].plot(graph="y:s")
 
 
 def test_a_pickle_or_a_copy_keeps_statistics_and_frames(decay):
@@ -189,7 +251,8 @@ LARGE = """
 import resource, sys, kernelc
 model = kernelc.compile("kernel k { param u = uniform(0, 1); output y = u^2 }")
 def peak_of(n):
-    out = kernelc.study(model, n=n, keep="y", out=f"{n}/" if sys.argv[1] == "folder" else None)
+    folder = f"{n}/" if sys.argv[1] == "folder" else None
+    out = kernelc.study(model, n=n // 100, repeat=100, keep="y", out=folder)
     assert abs(out.stats["y"]["mean"] - 1 / 3) < 1e-3 and "<svg" in out.plot() and "<svg" in out.plot("y")
     assert ("y" in out) == (sys.argv[1] == "folder")
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -207,6 +270,8 @@ def test_the_memory_of_a_study_does_not_grow(python, where):
 def test_results_that_were_not_held_say_how_to_get_them(weigh):
     out = kernelc.study(weigh, {"r": 1}, n=8_000_000)
     assert out.stats["y"]["max"] == 111
+    assert pickle.loads(pickle.dumps(out)).stats == out.stats
+    assert "not held" in repr(out)
     for ask in (lambda: out["y"], out.to_frame):
         with pytest.raises(KeyError, match="out='FOLDER/'"):
             ask()
