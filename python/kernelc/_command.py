@@ -142,6 +142,8 @@ def named_values(inputs: Inputs, options: Mapping[str, Any], subject: Subject) -
         # With no model at hand, the library judges them, as a table.
         given = _inputs_among(given, subject) if subject.model is not None else {}
     given.update(by_name(options, "set"))
+    if isinstance(given.get("method"), str) and "method" not in subject.inputs:
+        raise Error("the method is compiled in; choose it in the model's `solve`")
     refuse_misaligned(given, inputs, subject.inputs)
     return {
         str(name): _from_element_columns(name, value, subject) if has_element_columns(name, value) else value

@@ -47,7 +47,7 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         index: Any = None,
         statistics: str | None = None,
     ) -> None:
-        """A pickle keeps the names of the times in place of the origin, and statistics if it has no arrays."""
+        """A pickle has the names of the times in place of the origin, and statistics if it has no arrays."""
         super().__init__(arrays)
         self._source = source
         self._origin = origin
@@ -108,7 +108,11 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         import pandas as pd
 
         text = self._known_origin().outcome_to_replay().trace(self._row(row))
-        return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+        frame, cells = (pd.read_csv(io.StringIO(text), dtype=dtype) for dtype in (None, object))
+        # Not every release of pandas reads a real to its last bit.
+        reals = frame.select_dtypes(float).columns
+        frame[reals] = cells[reals].astype(float)
+        return frame
 
     def to_frame(self, long: bool = False) -> Any:
         """A pandas DataFrame with a row for each sample or, if `long`, for each sample and saved time.

@@ -60,6 +60,8 @@ void refuse_table_of_no_input(const Description& model, std::span<const std::str
 }
 
 bool is_result(const Description& model, std::string_view name) {
+  // Options decide whether these are results, and a heading must mean the same under all of them.
+  if ((name == "t" && !model.is_kernel) || std::ranges::count(model.lets, name) > 0) return true;
   // What a run adds beside a result.
   for (const std::string_view suffix : {".end", ".count", ".times"}) {
     if (name.ends_with(suffix) && is_result(model, name.substr(0, name.size() - suffix.size()))) return true;

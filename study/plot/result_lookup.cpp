@@ -49,7 +49,9 @@ Series ResultLookup::whole(std::size_t column) const {
 Series ResultLookup::find(const std::string& text) const {
   Selection selection = column_named(text) ? Selection{text, {}} : parse_selection(text);
   const std::optional<std::size_t> column = column_named(selection.array);
-  if (!column && std::ranges::count(model_.results, selection.array, &ResultInfo::name) > 0)
+  const bool could_be_kept = std::ranges::count(model_.results, selection.array, &ResultInfo::name) > 0 ||
+                             std::ranges::count(model_.lets, selection.array) > 0;
+  if (!column && could_be_kept)
     throw Error(fmt::format("the run does not keep {}; name it in `--keep`", cite(selection.array)));
   if (!column) {
     std::vector<std::string> known;

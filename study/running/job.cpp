@@ -42,7 +42,7 @@ Model load(const Study& study, const Listener& listener, const Ranks* ranks) {
   return model;
 }
 
-bool is_result(const Description& model, std::string_view name) {
+bool is_own_result(const Description& model, std::string_view name) {
   return std::ranges::count(model.results, whole_of(name), &ResultInfo::name) > 0 ||
          (name == "t" && !model.is_kernel);
 }
@@ -59,7 +59,7 @@ bool may_be_label(const std::string& name, const InputOptions& options, const De
   const InputInfo* input = model.find_input(name);
   const bool has_words =
       options.rules.levels.contains(name) && input != nullptr && input->kind == InputInfo::Kind::param;
-  return has_words || !is_result(model, name);
+  return has_words || !is_own_result(model, name);
 }
 
 Ensemble assemble(const Study& study, const Description& model, const Warn& warn) {
@@ -71,7 +71,7 @@ Ensemble assemble(const Study& study, const Description& model, const Warn& warn
   }
   Ensemble ensemble = assemble_ensemble(std::move(options), model, warn);
   for (const std::string& name : kept) {
-    if (is_result(model, name) && std::ranges::count(ensemble.other_headings, name) > 0)
+    if (is_own_result(model, name) && std::ranges::count(ensemble.other_headings, name) > 0)
       warn(fmt::format("keeping the model's `{}`; to keep the table's column of that name, rename it", name));
   }
   return ensemble;

@@ -163,6 +163,12 @@ def test_results_keep_no_file_open(weigh):
     assert "<svg" in kept[0].plot(graph="y:s")
 
 
+def test_a_heading_means_the_same_with_times():
+    model = kernelc.compile("model m { state T = 90; param k = 1; T' = -k * T }")
+    with pytest.warns(kernelc.ModelWarning, match="ignoring results.*`t`"):
+        assert model.run(pd.DataFrame({"k": [1], "t": [5]}), times=[0, 1])["T"][0, 0] == 90
+
+
 def test_a_pickle_or_a_copy_keeps_statistics_and_frames(decay):
     out = decay.run(n=5, times=TIMES)
     for other in (pickle.loads(pickle.dumps(out)), copy.deepcopy(out)):
