@@ -34,6 +34,8 @@ std::vector<const VaryingInput*> inputs_to_draw(const Ensemble& ensemble, std::s
   std::set<std::string> needed;
   for (const Graph& graph : choice ? choice->graphs : std::vector<Graph>())
     std::ranges::copy(names_needed(graph), std::inserter(needed, needed.end()));
+  if (const VaryingInput* sole = sole_input(ensemble); sole != nullptr && choice && choice->graphs.empty())
+    needed.insert(result_name(*sole->info));
   for (const Column& column : columns) needed.erase(column.name);
   std::vector<const VaryingInput*> inputs;
   for (const VaryingInput& input : ensemble.varying) {

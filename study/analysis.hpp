@@ -23,7 +23,7 @@ struct Analysis {
   void take(const Batch& batch);
 
   Detail detail;
-  /// Inputs that a graph names, and that are no results. The plot sees them as further columns.
+  /// Inputs that are drawn, and that are no results. The plot sees them as further columns.
   std::vector<const VaryingInput*> drawn_inputs;
   std::optional<Plot> plot;
   Summary summary;

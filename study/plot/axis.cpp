@@ -10,9 +10,8 @@ namespace {
 
 long double power_of_ten_below(long double value) { return std::pow(10.0L, std::floor(std::log10(value))); }
 
-/// 1, 2 or 5 times a power of ten, for three to six ticks.
-long double round_step(long double range) {
-  const long double least = range / 6;
+/// 1, 2 or 5 times a power of ten.
+long double round_step(long double least) {
   const long double power = power_of_ten_below(least);
   for (const int factor : {1, 2, 5}) {
     if (factor * power >= least) return factor * power;
@@ -93,11 +92,16 @@ std::vector<Tick> Axis::ticks() const {
   if (!marks_.empty()) return marks_;
   if (is_logarithmic_ && decade_ticks().size() >= 3) return decade_ticks();
   const auto [least, greatest] = std::minmax({start_ - offset(), end_ - offset()});
-  const long double step = round_step(greatest - least);
   constexpr long double slack = 1e-6L;
   std::vector<Tick> ticks;
-  for (long long i = std::llround(std::ceil(least / step - slack)); i <= greatest / step + slack; ++i)
-    ticks.push_back({static_cast<double>(place(i * step + offset())), tick_label(i * step)});
+  // A sixth of the range may round up so far that two ticks are left. An eighth then gives six to eight.
+  for (const int parts : {6, 8}) {
+    const long double step = round_step((greatest - least) / parts);
+    ticks.clear();
+    for (long long i = std::llround(std::ceil(least / step - slack)); i <= greatest / step + slack; ++i)
+      ticks.push_back({static_cast<double>(place(i * step + offset())), tick_label(i * step)});
+    if (ticks.size() >= 3) break;
+  }
   return ticks;
 }
 

@@ -35,7 +35,7 @@ Groups::Groups(const Ensemble& ensemble, std::span<const Column> columns, std::s
 void Groups::group_runs(const Ensemble& ensemble) {
   run_length_ = ensemble.samples <= most ? 1 : ensemble.repeat;
   groups_.resize(ensemble.samples / run_length_);
-  if (run_length_ > 1) caption_ = "the mean of each row's " + count_of(run_length_, "sample");
+  if (run_length_ > 1) caption_ = "mean \u00b1 sd of each row's " + count_of(run_length_, "sample");
   for (const SweepAxis& sweep : sweeps_) {
     const std::vector<std::string> texts = sweep.texts(spread_indices(sweep.points(), most));
     for (std::int64_t i = 0; i < count(); ++i) {
@@ -121,11 +121,10 @@ std::vector<std::int64_t> Groups::distinct() const {
 }
 
 std::string Groups::colour(std::int64_t group) const {
-  // The ramp's light end would be lost on white.
-  constexpr double darker_part = 0.8;
   if (ramp_steps_ > 1) {
-    return colour_on_ramp(darker_part * static_cast<double>(groups_[group].rank) /
-                          static_cast<double>(ramp_steps_ - 1));
+    constexpr std::int64_t rainbow = 8;
+    const std::vector<std::int64_t> steps = spread_indices(std::max(ramp_steps_, rainbow), ramp_steps_);
+    return std::string(ordered_colours.at(steps.at(groups_[group].rank)));
   }
   const std::vector<std::int64_t> firsts = distinct();
   const auto same =

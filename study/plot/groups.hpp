@@ -17,6 +17,7 @@ class Groups {
 
   [[nodiscard]] std::int64_t count() const { return std::ssize(groups_); }
   [[nodiscard]] bool are_samples() const { return run_length_ == 1; }
+  [[nodiscard]] bool are_repeated_rows() const { return run_length_ > 1; }
   [[nodiscard]] std::optional<std::int64_t> group_of(std::int64_t row) const;
 
   /// Learns their labels, which the rest needs.
@@ -30,7 +31,7 @@ class Groups {
  private:
   struct Group {
     std::vector<std::string> names;  ///< such as `k = 2`
-    std::int64_t rank = 0;           ///< on the ramp of colours
+    std::int64_t rank = 0;           ///< among the ordered colours
   };
 
   void group_runs(const Ensemble& ensemble);

@@ -38,13 +38,18 @@ Rank rank_of(const Column& column, const PlottedRun& run) {
 class Planner {
  public:
   explicit Planner(const PlottedRun& run)
-      : run_(run), lookup_(run.model, run.columns, run.times), status_(status_column(run.columns)) {}
+      : run_(run), lookup_(run.model, run.columns, run.times), status_(status_column(run.columns)) {
+    if (const VaryingInput* input = sole_input(run.ensemble))
+      sole_input_ = lookup_.column_named(result_name(*input->info));
+  }
 
   PanelPlan for_graphs(std::span<const Graph> graphs) && {
     for (const Graph& graph : graphs) {
       room_ = most_panels;
       add_pair(lookup_.find(graph));
     }
+    plan_.room = std::ssize(plan_.panels);
+    for (PlannedPanel& asked_for : plan_.panels) asked_for.blank.reset();
     return std::move(plan_);
   }
 
@@ -53,7 +58,10 @@ class Planner {
     const bool has_heat_maps = run_.sweeps.size() > 1 && std::ranges::any_of(results, [](const Series& each) {
                                  return !each.times && !each.is_record;
                                });
-    room_ = has_heat_maps ? 4 : most_panels;
+    plan_.room = room_ = has_heat_maps ? 4 : most_panels;
+    spares_ = most_panels;
+    skips_histograms_ = run_.sweeps.empty() && !sole_input_ && run_.ensemble.samples <= Groups::most &&
+                        std::ranges::any_of(results, is_trajectory);
     heat_map_cells_ = results.size() == 1 && results[0].size() == 1 ? 128 : 64;
     for (const Series& result : results) add_result(result);
     return std::move(plan_);
@@ -63,11 +71,16 @@ class Planner {
   static constexpr std::int64_t most_panels = 6;
   static constexpr std::int64_t longest_vector = 16;
 
+  static bool is_trajectory(const Series& result) {
+    return result.times && result.shape[0] > 1 && result.size() > 0;
+  }
+
   [[nodiscard]] std::vector<Series> usual_results() const {
     std::multimap<Rank, std::size_t> ranked;
     for (std::size_t i = 0; i < run_.columns.size(); ++i) {
       const Rank rank = rank_of(run_.columns[i], run_);
-      if (rank < (run_.sweeps.empty() ? Rank::count : Rank::input)) ranked.emplace(rank, i);
+      if (rank < (run_.sweeps.empty() && !sole_input_ ? Rank::count : Rank::input) && i != sole_input_)
+        ranked.emplace(rank, i);
     }
     std::vector<Series> results;
     for (const auto& [rank, i] : ranked) results.push_back(lookup_.whole(i));
@@ -80,6 +93,7 @@ class Planner {
 
   [[nodiscard]] std::vector<Series> chosen_results(std::span<const std::string> names) const {
     std::vector<Series> results;
+    std::int64_t inputs = 0;  // they stand at the end
     for (const std::string& name : names) {
       const std::optional<std::size_t> column = lookup_.column_named(name);
       if (column ? rank_of(run_.columns[*column], run_) == Rank::never : name == "t" && !run_.times.empty())
@@ -87,17 +101,38 @@ class Planner {
       Series series = lookup_.find(name);
       if (series.part != Part::whole)
         throw Error(fmt::format("{} can be drawn only against another result, in a graph", cite(name)));
-      if (std::ranges::count(results, series.name, &Series::name) == 0) results.push_back(std::move(series));
+      if (std::ranges::count(results, series.name, &Series::name) > 0) continue;
+      const bool is_input = rank_of(run_.columns[*series.column], run_) == Rank::input;
+      results.insert(results.end() - (is_input ? 0 : inputs), std::move(series));
+      inputs += static_cast<int>(is_input);
     }
+    const auto is_the_axis = [&](const Series& each) { return each.column == sole_input_; };
+    if (!std::ranges::all_of(results, is_the_axis)) std::erase_if(results, is_the_axis);
     return results;
   }
 
+  using MakePanel = std::function<PlannedPanel(std::int64_t)>;
+
   /// Adds as many as there is room for.
-  void add(std::int64_t count, const std::function<std::unique_ptr<Panel>(std::int64_t)>& panel) {
-    const std::int64_t taken = std::min(count, room_);
+  void add(std::int64_t count, const MakePanel& panel) { add_within(room_, count, panel); }
+
+  void add_within(std::int64_t& room, std::int64_t count, const MakePanel& panel) {
+    const std::int64_t taken = std::min(count, room);
     for (std::int64_t i = 0; i < taken; ++i) plan_.panels.push_back(panel(i));
-    room_ -= taken;
-    plan_.left_out += count - taken;
+    room -= taken;
+    plan_.graphs += count;
+  }
+
+  /// Only these graphs cost little enough to stand by.
+  void add_elements(const Series& result) {
+    if (skips_histograms_) {
+      plan_.graphs += result.size();
+      return;
+    }
+    const std::int64_t fitting = std::min(result.size(), room_);
+    add(fitting, [&](std::int64_t i) { return of_element(result.element(i)); });
+    add_within(spares_, result.size() - fitting,
+               [&](std::int64_t i) { return of_element(result.element(fitting + i)); });
   }
 
   [[nodiscard]] bool passes_over(const Series& series) {
@@ -108,10 +143,9 @@ class Planner {
 
   void add_result(const Series& result) {
     if (passes_over(result)) return;
-    if (result.times && result.shape[0] > 1) return add_over_time(result);
+    if (is_trajectory(result)) return add_over_time(result);
     if (result.is_record) return add_record(result);
-    if (!is_profile(result))
-      return add(result.size(), [&](std::int64_t i) { return of_element(result.element(i)); });
+    if (!is_profile(result)) return add_elements(result);
     const std::size_t axis = std::ranges::max_element(result.shape) - result.shape.begin();
     add(result.size() / result.shape[axis], [&](std::int64_t i) {
       return of_lines(Series::of_indices("index", result.shape[axis]), result.line_along(axis, i));
@@ -180,37 +214,77 @@ class Planner {
     return {std::move(series), is_logarithmic};
   }
 
-  [[nodiscard]] std::unique_ptr<Panel> of_element(const Series& element) const {
+  [[nodiscard]] PlannedPanel of_element(const Series& element) const {
+    if (sole_input_) return of_points({lookup_.whole(*sole_input_), element});
     Subject subject{element.title(), {*element.column, element.positions[0]}, status_};
-    if (run_.sweeps.empty()) return histogram(std::move(subject));
-    if (run_.sweeps.size() == 1) return line(std::move(subject), run_.sweeps[0]);
-    return heat_map(std::move(subject), run_.sweeps[0], run_.sweeps[1], heat_map_cells_);
+    if (run_.sweeps.empty()) return {histogram(std::move(subject)), element};
+    if (run_.sweeps.size() == 1) return {line(std::move(subject), run_.sweeps[0]), element};
+    return {heat_map(std::move(subject), run_.sweeps[0], run_.sweeps[1], heat_map_cells_), element};
   }
 
-  [[nodiscard]] std::unique_ptr<Panel> of_lines(Series x, Series y) const {
-    if (run_.groups.count() == 0)
-      return band(side_of(std::move(x)), std::move(y), run_.ensemble.samples, status_);
-    return traces(side_of(std::move(x)), {std::move(y)}, Joining::always, run_.groups, status_);
+  [[nodiscard]] PlannedPanel of_lines(Series x, const Series& y) const {
+    if (run_.groups.count() == 0) return {band(side_of(std::move(x)), y, run_.ensemble.samples, status_), y};
+    return {traces(side_of(std::move(x)), {y}, Joining::always, run_.groups, status_), y};
   }
 
-  [[nodiscard]] std::unique_ptr<Panel> of_points(SeriesPair pair, Joining joining = Joining::never) const {
+  [[nodiscard]] PlannedPanel of_points(SeriesPair pair, Joining joining = Joining::never) const {
+    PlannedPanel planned{.blank = pair.y, .remarks = remarks_on(pair)};
     auto& [x, y] = pair;
     const std::int64_t size = std::max(x.size(), y.size());
     for (Series* side : {&x, &y}) side->positions.resize(size, side->positions.front());
-    if (run_.groups.are_samples())
-      return traces(side_of(std::move(x)), side_of(std::move(y)), joining, run_.groups, status_);
-    return scatter(side_of(std::move(x)), side_of(std::move(y)), status_);
+    planned.panel = run_.groups.are_samples()
+                        ? traces(side_of(std::move(x)), side_of(std::move(y)), joining, run_.groups, status_)
+                        : scatter(side_of(std::move(x)), side_of(std::move(y)), status_);
+    return planned;
+  }
+
+  [[nodiscard]] std::vector<std::unique_ptr<Remark>> remarks_on(const SeriesPair& pair) const {
+    std::vector<std::unique_ptr<Remark>> remarks;
+    std::vector<RecordEnd> records;
+    for (const Series* side : {&pair.y, &pair.x}) {
+      if (side->is_record) records.push_back(end_of_record(*side->column));
+    }
+    if (!records.empty()) remarks.push_back(full_records(std::move(records)));
+    if (!run_.model.is_kernel && pair.x.column && pair.x.column == lookup_.column_named("t") &&
+        pair.x.shape.empty())
+      remarks.push_back(one_end_time(pair.x));
+    return remarks;
+  }
+
+  [[nodiscard]] RecordEnd end_of_record(std::size_t column) const {
+    const Series record = lookup_.whole(column);
+    const std::optional<std::size_t> count = lookup_.column_named(record.name + ".count");
+    return {.places = record.shape[0],
+            .last_place = record.taken_along(0, std::array{record.shape[0] - 1}),
+            .count = count ? std::optional(lookup_.whole(*count)) : std::nullopt,
+            .is_boolean = run_.columns[column].type == DType::boolean};
   }
 
   const PlottedRun& run_;
   ResultLookup lookup_;
   std::size_t status_;
+  std::optional<std::size_t> sole_input_;  ///< its column
   std::int64_t room_ = 0;
+  std::int64_t spares_ = 0;
+  /// Those of a few samples add nothing to their trajectories.
+  bool skips_histograms_ = false;
   std::int64_t heat_map_cells_ = 0;
   PanelPlan plan_;
 };
 
 }  // namespace
+
+const VaryingInput* sole_input(const Ensemble& ensemble) {
+  const VaryingInput* sole = nullptr;
+  for (const VaryingInput& input : ensemble.varying) {
+    if (input.swept() != nullptr && input.swept()->sweep.count == 1) continue;
+    if (sole != nullptr || input.swept() != nullptr || !input.info->shape.empty() ||
+        is_complex(input.info->type))
+      return nullptr;
+    sole = &input;
+  }
+  return ensemble.samples > ensemble.repeat ? sole : nullptr;
+}
 
 PanelPlan plan_panels(const PlottedRun& run, const PlotChoice& choice) {
   return choice.graphs.empty() ? Planner(run).for_results(choice.results)

@@ -24,11 +24,18 @@ std::string have_no_values(std::span<const std::string> results) {
   return fmt::format("{} {} no values", fmt::join(names, ", "), names.size() == 1 ? "has" : "have");
 }
 
+std::string are_blank(std::span<const std::string> results) {
+  if (results.size() == 1) return cite(results[0]) + " is NaN throughout";
+  return fmt::format("{} and {} are NaN throughout", cite(results[0]),
+                     results.size() == 2 ? cite(results[1]) : fmt::format("{} more", results.size() - 1));
+}
+
 }  // namespace
 
 Plot::Plot(const Description& model, const Ensemble& ensemble, std::span<const Column> columns,
            const std::map<std::string, Times>& times, const PlotChoice& choice)
     : model_(model.name),
+      status_column_(status_column(columns)),
       sweeps_(sweeps_of_several_points(ensemble)),
       groups_(std::make_unique<Groups>(ensemble, columns, sweeps_)),
       plan_(plan_panels({model, ensemble, columns, times, sweeps_, *groups_}, choice)) {}
@@ -46,49 +53,77 @@ std::optional<std::string> Plot::warning() const {
 
 std::vector<ElementPlace> Plot::described() const {
   std::vector<ElementPlace> places;
-  for (const auto& panel : plan_.panels) std::ranges::copy(panel->described(), std::back_inserter(places));
+  for (const PlannedPanel& each : plan_.panels)
+    std::ranges::copy(each.panel->described(), std::back_inserter(places));
   return places;
 }
 
 void Plot::take(const Batch& batch) {
   groups_->take(batch);
-  for (const auto& panel : plan_.panels) panel->take(batch);
+  // Once the room is filled with panels that have values, the rest can never be drawn.
+  auto next = plan_.panels.begin();
+  for (std::int64_t filled = 0; next != plan_.panels.end() && filled < plan_.room; ++next) {
+    next->take(batch, status_column_);
+    filled += static_cast<int>(!next->blank);
+  }
+  plan_.panels.erase(next, plan_.panels.end());
 }
 
-bool Plot::any_panel(bool (Panel::*test)() const) const { return std::ranges::any_of(plan_.panels, test); }
+bool Plot::Shown::any(bool (Panel::*test)() const) const {
+  return std::ranges::any_of(panels, test, &PlannedPanel::panel);
+}
 
-std::string Plot::subtitle(const Summary& summary) const {
+Plot::Shown Plot::choose_panels() const {
+  // Empty frames are better than no picture, where nothing has a value.
+  const bool is_all_blank =
+      std::ranges::all_of(plan_.panels, [](const PlannedPanel& each) { return each.blank.has_value(); });
+  Shown shown;
+  for (const PlannedPanel& each : plan_.panels) {
+    if (std::ssize(shown.panels) == plan_.room) break;
+    if (each.blank && !is_all_blank) {
+      shown.blank_results.push_back(each.blank->name);
+    } else {
+      shown.panels.push_back(&each);
+    }
+  }
+  return shown;
+}
+
+std::string Plot::subtitle(const Shown& shown, const Summary& summary) const {
   std::string text = count_of(summary.samples, "sample");
   if (summary.failed() > 0) {
     const std::string failed = with_separators(summary.failed());
-    text += any_panel(&Panel::draws_failed_samples) ? ", of which " + failed + " failed"
+    text += shown.any(&Panel::draws_failed_samples) ? ", of which " + failed + " failed"
                                                     : ", less " + failed + " that failed";
   }
-  if (plan_.left_out > 0)
-    text += fmt::format("; {} left out, which --keep can choose", count_of(plan_.left_out, "graph"));
+  if (!shown.blank_results.empty()) text += "; " + are_blank(shown.blank_results);
+  const std::int64_t left_out = plan_.graphs - std::ssize(shown.panels) - std::ssize(shown.blank_results);
+  if (left_out > 0)
+    text += fmt::format("; {} left out (name results to choose)", count_of(left_out, "graph"));
   return warning() ? text + "; " + *warning() : text;
 }
 
 std::string Plot::svg(const Summary& summary) const {
   if (const std::optional<std::string> cause = nothing_to_draw()) throw Error("no plot: " + *cause);
-  const auto& panels = plan_.panels;
+  const Shown shown = choose_panels();
+  const auto& panels = shown.panels;
   const std::size_t across = std::min<std::size_t>(panels.size(), 2);
   const std::size_t down = (panels.size() + 1) / 2;
   const double width = across == 1 ? 720 : 900;
-  const bool is_tall = any_panel(&Panel::is_tall);
+  const bool is_tall = shown.any(&Panel::is_tall);
   const double panel_height = across == 1 ? (is_tall ? 540 : 400) : (is_tall ? 340 : 270);
   Canvas canvas(width, model_);
   canvas.text(16, 26, Canvas::Anchor::start, model_, R"(font-size="16" font-weight="bold")");
-  canvas.text(16, 44, Canvas::Anchor::start, subtitle(summary), R"(fill="#555")");
+  canvas.text(16, 44, Canvas::Anchor::start, subtitle(shown, summary), R"(fill="#555")");
   double heading = 56;
-  if (any_panel(&Panel::needs_legend)) heading += canvas.legend(heading, groups_->legend());
+  if (shown.any(&Panel::needs_legend)) heading += canvas.legend(heading, groups_->legend());
   for (std::size_t i = 0; i < panels.size(); ++i) {
     const std::size_t row = i / across;
     const double panel_width = width / static_cast<double>(across);
     const Frame frame{static_cast<double>(i % across) * panel_width + 80,
                       heading + static_cast<double>(row) * panel_height + 34, panel_width - 104,
                       panel_height - 82};
-    panels[i]->draw(canvas, frame, summary);
+    panels[i]->panel->draw(canvas, frame, summary);
     const std::string caption = panels[i]->caption(summary);
     if (!caption.empty())
       canvas.text(frame.left, frame.top - 19, Canvas::Anchor::start, caption,

@@ -23,10 +23,19 @@ class Plot {
   [[nodiscard]] std::string svg(const Summary& summary) const;
 
  private:
-  [[nodiscard]] bool any_panel(bool (Panel::*test)() const) const;
-  [[nodiscard]] std::string subtitle(const Summary& summary) const;
+  /// The panels to draw, and the results that were passed over on the way.
+  struct Shown {
+    [[nodiscard]] bool any(bool (Panel::*test)() const) const;
+
+    std::vector<const PlannedPanel*> panels;
+    std::vector<std::string> blank_results;
+  };
+
+  [[nodiscard]] Shown choose_panels() const;
+  [[nodiscard]] std::string subtitle(const Shown& shown, const Summary& summary) const;
 
   std::string model_;
+  std::size_t status_column_;
   // The panels refer to these, which stay in place when the plot is moved.
   std::vector<SweepAxis> sweeps_;
   std::unique_ptr<Groups> groups_;

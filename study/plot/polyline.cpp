@@ -118,4 +118,34 @@ void draw_unjoined(Canvas& canvas, const Frame& frame, std::span<const Polyline>
   for (std::size_t i = 0; i < lines.size(); ++i) canvas.dots(dots[i], lines[i].colour, dot_size(count));
 }
 
+void draw_ribbon(Canvas& canvas, std::span<const Pixel> upper, std::span<const Pixel> lower,
+                 std::string_view colour) {
+  struct Slice {
+    double x;
+    double top;
+    double bottom;
+  };
+  // One slice for each column of pixels.
+  std::vector<std::vector<Slice>> pieces;
+  for (std::size_t i = 0; i < upper.size(); ++i) {
+    if (is_gap(upper[i])) continue;
+    if (pieces.empty() || std::floor(upper[i].x) != std::floor(pieces.back().back().x)) {
+      if (i == 0 || is_gap(upper[i - 1])) pieces.emplace_back();
+      pieces.back().push_back({upper[i].x, upper[i].y, lower[i].y});
+    }
+    Slice& slice = pieces.back().back();
+    slice.top = std::min(slice.top, upper[i].y);
+    slice.bottom = std::max(slice.bottom, lower[i].y);
+  }
+  std::string steps;
+  for (const std::vector<Slice>& piece : pieces) {
+    steps += 'M';
+    for (const Slice& slice : piece) steps += fmt::format("{:.1f} {:.1f} ", slice.x, slice.top);
+    for (std::size_t i = piece.size(); i-- > 0;)
+      steps += fmt::format("{:.1f} {:.1f} ", piece[i].x, piece[i].bottom);
+    steps += 'z';
+  }
+  canvas.path(steps, fmt::format(R"(fill="{}" fill-opacity="0.16")", colour));
+}
+
 }  // namespace kernelc::study

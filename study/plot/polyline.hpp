@@ -17,4 +17,8 @@ struct Polyline {
 void draw_joined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines);
 void draw_unjoined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines);
 
+/// A translucent band between two edges, which have the same gaps and the same rising `x`.
+void draw_ribbon(Canvas& canvas, std::span<const Pixel> upper, std::span<const Pixel> lower,
+                 std::string_view colour);
+
 }  // namespace kernelc::study

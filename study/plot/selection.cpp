@@ -6,7 +6,8 @@
 namespace kernelc::study {
 namespace {
 
-std::optional<Subscript> parse_subscript(std::string_view text) {
+std::optional<Subscript> parse_subscript(std::string text) {
+  if (const std::size_t dots = text.find(".."); dots != std::string::npos) text.replace(dots, 2, ":");
   std::vector<std::optional<std::int64_t>> fields;
   for (const std::string_view field : split(text, ':')) {
     fields.push_back(parse_integer(trim(field)));
@@ -23,7 +24,7 @@ Selection parse_subscripted(std::string_view text, Part part) {
   if (open == std::string_view::npos || !text.ends_with(']')) return {std::string(text), {}, part};
   Selection selection{std::string(trim(text.substr(0, open))), {}, part};
   for (const std::string_view field : split(text.substr(open + 1, text.size() - open - 2), ',')) {
-    const std::optional<Subscript> subscript = parse_subscript(field);
+    const std::optional<Subscript> subscript = parse_subscript(std::string(field));
     if (!subscript) return {std::string(text), {}, part};
     selection.subscripts.push_back(*subscript);
   }

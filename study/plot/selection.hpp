@@ -9,7 +9,8 @@
 
 namespace kernelc::study {
 
-/// One of NumPy's subscripts: an index, or a slice `start:stop:step`.
+/// One of NumPy's subscripts: an index, or a slice `start:stop:step`. The language's `start..stop` is read
+/// too.
 struct Subscript {
   std::optional<std::int64_t> index;
   std::optional<std::int64_t> start;

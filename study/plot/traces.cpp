@@ -10,13 +10,21 @@ namespace {
 struct MeanPoint {
   void add(double next_x, double next_y) {
     const auto share = static_cast<double>(++count);
+    const double former_y = y;
     // A difference of the two could overflow.
     x += next_x / share - x / share;
     y += next_y / share - y / share;
+    squares += std::abs((next_y - former_y) * (next_y - y));
+  }
+
+  /// Of `y`. It is not finite if the squares overflow.
+  [[nodiscard]] double sd() const {
+    return count > 1 ? std::sqrt(squares / static_cast<double>(count - 1)) : 0;
   }
 
   double x = 0;
   double y = 0;
+  double squares = 0;  ///< of the deviations of `y`
   std::int64_t count = 0;
 };
 
@@ -57,6 +65,7 @@ class Traces final : public Panel {
   void draw(Canvas& canvas, const Frame& frame, const Summary& /*summary*/) const override {
     const Axis across = axis_for(x_, &MeanPoint::x);
     const Axis up = axis_for(y_, &MeanPoint::y);
+    if (groups_.are_repeated_rows()) draw_spreads(canvas, frame, across, up);
     std::vector<Polyline> lines;
     for (std::int64_t group = 0; group < groups_.count(); ++group) {
       lines.push_back({{}, groups_.colour(group)});
@@ -88,6 +97,24 @@ class Traces final : public Panel {
   }
 
  private:
+  void draw_spreads(Canvas& canvas, const Frame& frame, const Axis& across, const Axis& up) const {
+    for (std::int64_t group = 0; group < groups_.count(); ++group) {
+      const std::vector<MeanPoint>& trace = traces_[group];
+      if (std::ranges::none_of(trace, [](const MeanPoint& point) { return point.sd() > 0; })) continue;
+      const auto edge = [&](double sign) {
+        std::vector<Pixel> pixels;
+        for (const MeanPoint& point : trace) {
+          pixels.push_back(
+              point.count == 0 || !std::isfinite(point.sd())
+                  ? Pixel{NAN, NAN}
+                  : Pixel{frame.x(across.share(point.x)), frame.y(up.share(point.y + sign * point.sd()))});
+        }
+        return pixels;
+      };
+      draw_ribbon(canvas, edge(1), edge(-1), groups_.colour(group));
+    }
+  }
+
   [[nodiscard]] Axis axis_for(const Side& side, double MeanPoint::* coordinate) const {
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;
@@ -98,7 +125,9 @@ class Traces final : public Panel {
     };
     for (const std::vector<MeanPoint>& trace : traces_) {
       for (const MeanPoint& point : trace) {
-        if (point.count > 0) cover(point.*coordinate);
+        if (point.count == 0) continue;
+        const double spread = groups_.are_repeated_rows() && coordinate == &MeanPoint::y ? point.sd() : 0;
+        for (const double offset : {-spread, 0.0, spread}) cover(point.*coordinate + offset);
       }
     }
     // All the times are shown, so that it is plain where a line ends early.

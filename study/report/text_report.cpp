@@ -9,6 +9,7 @@
 
 #include "study/report/row_table.hpp"
 #include "study/report/text_table.hpp"
+#include "study/text/element_name.hpp"
 #include "study/text/numbers.hpp"
 #include "study/text/wording.hpp"
 
@@ -54,6 +55,30 @@ std::string render_values(const Summary& summary) {
     rows.push_back({without_controls(column.name), without_controls(text)});
   }
   return render_table(rows, 2);
+}
+
+bool has_nan(const Array& values) {
+  return values.visit([]<class T>(std::span<const T> elements) {
+    return std::ranges::any_of(
+        elements, [](T each) { return std::isnan(std::real(each)) || std::isnan(std::imag(each)); });
+  });
+}
+
+/// Why the only sample has a NaN output, though it did not fail. A model's arrays are passed over, since NaN
+/// pads its saved values and records.
+std::string render_nan_reason(const Report& report) {
+  const Summary& run = report.summary;
+  if (run.failed() > 0 || !report.explain) return "";
+  for (std::size_t i = 0; i < run.columns.size(); ++i) {
+    const Column& column = run.columns[i];
+    if (!(report.is_kernel || column.shape.empty()) || !has_nan(run.only_sample->arrays[i])) continue;
+    // A replay may find no cause, or that of another output.
+    const std::string reason = report.explain(0);
+    if (reason.find(fmt::format("`{}` is not finite", parse_element_name(column.name).array)) !=
+        std::string::npos)
+      return "\n  reason: " + without_controls(reason) + '\n';
+  }
+  return "";
 }
 
 /// A bound stays one if it is rounded up.
@@ -150,7 +175,7 @@ std::string render_text(const Report& report) {
   const std::int64_t succeeded = report.summary.samples - failed;
   std::string body;
   if (report.summary.samples == 1) {
-    body = render_values(report.summary);
+    body = render_values(report.summary) + render_nan_reason(report);
   } else if (succeeded > 0) {
     body = render_statistics(report.summary);
     if (failed > 0 && !body.empty()) {

@@ -274,6 +274,45 @@ def test_a_record_is_a_section_or_is_drawn_against_the_sweep(kernelc):
     np.testing.assert_allclose(picture.dots()[0], np.array([5, 11, 17]) * np.pi / 3, atol=0.02)
     assert {"w", "p[:,1]"} <= set(Picture(kernelc, "m.dsl --sweep w=1:2:30 --keep p").words)
 
+    # The 20th firing is at w t = (40 - 1 / 3) pi = 124.6, which w = 7 to 12 reach by t = 20.
+    for options in ("--keep p", "--keep p,p.count", "--graph p[..,1]:p[..,0]", "--graph p[2:5,0]:w"):
+        words = Picture(kernelc, f"m.dsl --sweep w=1:12:12 {options}").words
+        assert any(word.endswith("; 6 samples filled the record's 20 places") for word in words)
+    assert "1 sample filled the record's 20 places" in Picture(kernelc, "m.dsl --set w=7 --keep p").words
+    assert not any("filled" in word for word in picture.words)
+
+
+def test_numbers_are_drawn_against_the_only_input_that_varies(kernelc):
+    given = np.linspace(0.1, 3, 40)
+    np.save("k.npy", given[::-1])
+    for keep in ("", "--keep k,x"):
+        k, x = Picture(kernelc, f"decay.dsl --set k=@k.npy {keep}").dots()
+        np.testing.assert_allclose([k, x], [given, np.exp(-given)], atol=0.005)
+    assert "samples" in Picture(kernelc, "decay.dsl --set k=@k.npy --set x=@k.npy").words
+
+
+def test_inputs_come_last_and_small_histograms_give_way(kernelc):
+    words = Picture(kernelc, "decay.dsl -n 11 --times 0:1:5 --keep k,x").words
+    assert words.index("x") < words.index("k")
+    words = Picture(kernelc, "decay.dsl -n 10 --times 0:1:5 --keep k,x").words
+    assert "k" not in words
+    assert "1 graph left out" in words[1]
+
+
+def test_a_repeated_row_has_a_band_of_one_sd(kernelc):
+    picture = Picture(kernelc, "decay.dsl --set x=[1,3] --repeat 20000 --times 0:1:11 --keep x")
+    assert "mean \u00b1 sd of each row's 20,000 samples" in picture.words
+    for start, colour in zip([1, 3], picture.legend().values(), strict=True):
+        t, edge = picture.points(fill=colour)
+        x = start * np.exp(-np.outer(t, np.linspace(0.5, 2, 2001)))
+        np.testing.assert_allclose(edge, x.mean(1) + np.repeat([1, -1], 11) * x.std(1), atol=0.015)
+
+
+def test_end_values_are_not_passed_off_as_a_trajectory(kernelc):
+    for options, is_said in [("", True), ("-n 50", True), ("--sweep t1=1,2", False), ("--times 0:1:5", False)]:
+        words = Picture(kernelc, f"decay.dsl --graph x:t {options}").words
+        assert any("a trajectory needs `times`" in word for word in words) == is_said
+
 
 def test_a_graph_that_cannot_be_drawn_is_refused_before_the_run(kernelc):
     assert "is not Y:X" in kernelc.refusal("decay.dsl --plot x.svg --graph x", status=2)

@@ -49,6 +49,8 @@ TEST_CASE("the sides of a graph are found as NumPy would index them") {
   const ResultLookup lookup(model, columns, times);
   CHECK(lookup.find("p[:,1]").positions == Ints{1, 3, 5, 7});
   CHECK(lookup.find("p[1::2, -2]").positions == Ints{2, 6});
+  CHECK(lookup.find("p[..,1]").positions == Ints{1, 3, 5, 7});
+  CHECK(lookup.find("p[1..3, 0]").positions == Ints{2, 4});
   CHECK(lookup.find("p[-1]").positions == Ints{6, 7});
   CHECK(lookup.find("p[-99:1]").shape == Shape{1, 2});
   CHECK(lookup.find("r[1]").positions == Ints{1, 3, 5});
@@ -124,6 +126,28 @@ TEST_CASE("a result with no values is named, and stops nothing") {
   CHECK(plot({}).warning() == "`y` has no values to draw");
   check_mentions(plot({.results = Names{"y", "status"}}).nothing_to_draw().value(), "`y` has no values");
   check_mentions(plot({.graphs = {{"y", "t"}}}).nothing_to_draw().value(), "`y` has no values");
+}
+
+TEST_CASE("a result that is NaN throughout gives its room to the next, wherever the batches are cut") {
+  MadeUpRun run(20);
+  run.add("never", {}, [](std::int64_t, std::int64_t) { return NAN; });
+  run.add("late", {}, [](std::int64_t sample, std::int64_t) { return sample == 19 ? 1 : NAN; });
+  run.add("y", {7}, [](std::int64_t sample, std::int64_t) { return static_cast<double>(sample); });
+  const std::string picture = picture_of(run, {}, 20);
+  for (const char* text : {"`never` is NaN throughout; 2 graphs left out", ">late<", ">y[4]<"})
+    check_mentions(picture, text);
+  for (const char* text : {">never<", ">y[5]<", "--keep"}) CHECK(picture.find(text) == std::string::npos);
+  CHECK((picture == picture_of(run, {}, 3)));
+  check_mentions(picture_of(run, {.results = Names{"never"}}, 20), ">never<");
+}
+
+TEST_CASE("an axis has three to eight ticks") {
+  for (int start = -80; start < 0; start += 7) {
+    for (int length = 10; length < 200; ++length) {
+      const std::size_t ticks = Axis("x", start, start + length).ticks().size();
+      REQUIRE((ticks >= 3 && ticks <= 8));
+    }
+  }
 }
 
 TEST_CASE("a name stays text, and leaves the picture well-formed") {

@@ -126,6 +126,19 @@ TEST_CASE("the notice gives the reason for the first sample of each status, and 
         R"({"reason":"cause 2","replay":null,"sample":102,"status":"non_finite"})");
 }
 
+TEST_CASE("one sample's NaN output is explained, but padding is not") {
+  const auto text_of = [](const Shape& shape, double value, const std::string& reason) {
+    Report report = report_of({0}, shape, {value});
+    report.explain = [&](std::int64_t) { return reason; };
+    return render_text(report);
+  };
+  const std::string reason = "`log(a)` is NaN, so `x` is not finite";
+  check_mentions(text_of({1}, NAN, reason), "\n  reason: " + reason + '\n');
+  for (const std::string& text :
+       {text_of({1}, 2, reason), text_of({1, 1}, NAN, reason), text_of({1}, NAN, "the sample did not fail")})
+    CHECK(text.find("reason") == std::string::npos);
+}
+
 TEST_CASE("what is missing is counted, apart from the samples that failed") {
   const Report report = report_of({0, 0, 2, 0}, {4, 2}, {10, 1, NAN, 1, NAN, NAN, 30, INFINITY});
   const nlohmann::json x = nlohmann::json::parse(render_json(report))["stats"]["x"];
