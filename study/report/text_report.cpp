@@ -9,7 +9,6 @@
 
 #include "study/report/row_table.hpp"
 #include "study/report/text_table.hpp"
-#include "study/text/element_name.hpp"
 #include "study/text/numbers.hpp"
 #include "study/text/wording.hpp"
 
@@ -64,19 +63,17 @@ bool has_nan(const Array& values) {
   });
 }
 
-/// Why the only sample has a NaN output, though it did not fail. A model's arrays are passed over, since NaN
-/// pads its saved values and records.
+/// Why the only sample has a NaN output, though it did not fail. NaN pads a model's saved values and records,
+/// so its arrays are not worth a replay.
 std::string render_nan_reason(const Report& report) {
   const Summary& run = report.summary;
   if (run.failed() > 0 || !report.explain) return "";
   for (std::size_t i = 0; i < run.columns.size(); ++i) {
-    const Column& column = run.columns[i];
-    if (!(report.is_kernel || column.shape.empty()) || !has_nan(run.only_sample->arrays[i])) continue;
-    // A replay may find no cause, or that of another output.
+    if (!(report.is_kernel || run.columns[i].shape.empty()) || !has_nan(run.only_sample->arrays[i])) continue;
+    // A value at a time that was never reached has no cause, and a built module can find none.
     const std::string reason = report.explain(0);
-    if (reason.find(fmt::format("`{}` is not finite", parse_element_name(column.name).array)) !=
-        std::string::npos)
-      return "\n  reason: " + without_controls(reason) + '\n';
+    const bool has_cause = reason.find("` is not finite") != std::string::npos;
+    return has_cause ? "\n  reason: " + without_controls(reason) + '\n' : "";
   }
   return "";
 }
