@@ -309,7 +309,12 @@ def test_a_repeated_row_has_a_band_of_one_sd(kernelc):
 
 
 def test_end_values_are_not_passed_off_as_a_trajectory(kernelc):
-    for options, is_said in [("", True), ("-n 50", True), ("--sweep t1=1,2", False), ("--times 0:1:5", False)]:
+    for options, is_said in [
+        ("", True),
+        ("-n 50", True),
+        ("--sweep t1=1,2", False),
+        ("--times 0:1:5", False),
+    ]:
         words = Picture(kernelc, f"decay.dsl --graph x:t {options}").words
         assert any("a trajectory needs `times`" in word for word in words) == is_said
 
