@@ -27,10 +27,12 @@ class Integrator {
         phase_(work),
         stepper_(make_stepper(work, has_events_)),
         records_(work, interface),
-        events_(work, control, state_, phase_, records_),
+        poise_(work, y0, [this](const Point& start) { saved_.revise_start(start); }),
+        slopes_(work, poise_, control.first_slope),
+        events_(work, control, state_, phase_, records_, poise_, slopes_),
         saved_(work, interface),
         slope_correction_(work),
-        peaks_(work, y0),
+        peaks_(work, poise_, y0),
         guard_(work, control),
         retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()),
         stiffness_(work, control) {
@@ -52,6 +54,7 @@ class Integrator {
     Term is_spoiled;  ///< by a fault, or a value that is not finite
     Events::Outlook events;
     Peaks::Outlook peaks;
+    std::optional<WatchedSlopes::Course> slopes;
   };
 
   void start() {
@@ -85,6 +88,7 @@ class Integrator {
         stepper_->start(point.slope);
         control_.filling.restart(point.t);
         peaks_.start_from(point);
+        work_.ode.slope_correction.reset();
       });
       flow_.branch(unless_implied(stiffness_.is_due()), [&] {
         events_.set_equations();
@@ -107,8 +111,13 @@ class Integrator {
     work_.note(Note::solution, step->solution);
 
     const Tensor y = retrace_.state_at(t_next, step->solution);
-    const Reading reading = read_end(*step, t_next, y);
+    Reading reading = read_end(*step, t_next, y);
     const Point end{t_next, y, reading.slope};
+    const std::optional<WatchedSlopes::Course> slopes = slopes_.look_ahead(*step, t, state(), end);
+    if (slopes) {
+      reading = work_.ode.read(t_next.with(Op::isolate), work_.isolated(y), slopes->last);
+      flow_.inherit(reading.conditions_fault);
+    }
     Term is_spoiled = work_.truth(false);
     if (has_events_ || retrace_.is_needed())
       is_spoiled = !work_.term(flow_.fault()).is(0) || !work_.poison(step->solution).is(0);
@@ -116,7 +125,7 @@ class Integrator {
     const std::optional<Interpolant> sketch = searches ? step->sketch() : std::nullopt;
     const Events::Outlook events = events_.look_ahead(end, reading, sketch);
     const Peaks::Outlook peaks = peaks_.look_ahead(*step, t, state(), end, sketch);
-    Attempt attempt{std::move(step), end, is_spoiled, events, peaks};
+    Attempt attempt{std::move(step), end, is_spoiled, events, peaks, slopes};
     if (!sketch) return attempt;
     const Term is_unresolved = !retrace_.is_resolved(*sketch);
     if (events_.have_located_roots())
@@ -142,8 +151,9 @@ class Integrator {
   Term judge(const Attempt& attempt) {
     const Term t_next = attempt.end.t;
     const Term is_attempt = carries_phase() ? phase_.is(Phase::stepping) : work_.truth(true);
+    const SlopeField watched = slopes_.outline(*attempt.step, *control_.t, t_next);
     const StepControl::Verdict verdict =
-        guard_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt);
+        guard_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt, watched);
     const Term is_blocked = is_attempt && events_.is_blocked(attempt.is_spoiled, attempt.end);
     const Term counts =
         is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);
@@ -182,12 +192,17 @@ class Integrator {
     path.y1 = attempt.end.y;
     const Cell reaches_end(flow_, work_.truth(false));
     flow_.branch(retrace_.accept_or_retrace(path), [&] {
+      const std::optional<WatchedSlopes::Course> slopes =
+          attempt.slopes ? attempt.slopes : slopes_.look_along(*attempt.step, path);
+      const WatchedSlopes::Along along(slopes_, slopes, slopes_.need_paths() ? &path : nullptr);
       const Events::Landing landing = events_.locate(path, attempt.events);
+      if (retrace_.is_needed()) slopes_.keep_for_pieces(slopes);
       flow_.branch(!retrace_.retrace_to_root(path, landing.is_root, landing.t), [&] {
         saved_.take_along(path, landing.t);
-        slope_correction_.measure(path, landing.t);
+        slope_correction_.measure(*attempt.step, path, landing.t);
         flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });
         flow_.branch(landing.is_root, [&] { move_to_root(path, landing); });
+        slopes_.move_to(path, landing.t, landing.is_root);
         reaches_end.set(!landing.is_root);
         events_.note_releases_if(*reaches_end, attempt.events);
       });
@@ -208,6 +223,7 @@ class Integrator {
     control_.pass_grid_point_if(reaches_end, !always_steps_on());
     if (stepper_->carries_slope()) stepper_->advance_if(reaches_end, attempt.end.slope);
     peaks_.move_if(reaches_end, attempt.end.t, attempt.peaks);
+    slopes_.move_if(reaches_end, attempt.slopes);
     // In this order, since the events ask whether retracing goes on.
     retrace_.move_if(reaches_end, attempt.end.t);
     events_.move_if(reaches_end, attempt.events);
@@ -258,6 +274,8 @@ class Integrator {
   PhaseCell phase_;
   std::unique_ptr<Stepper> stepper_;
   Records records_;
+  Poise poise_;
+  WatchedSlopes slopes_;
   Events events_;
   SavedValues saved_;
   SlopeCorrection slope_correction_;

@@ -35,6 +35,8 @@ struct Point {
   Tensor slope;
 };
 
+using SlopeField = std::function<Tensor(Term t, const Tensor& y)>;
+
 /// What the parts of a solver build with. Some reckon in progress, which is the time with the sign that makes
 /// it grow.
 struct Workspace {

@@ -101,6 +101,10 @@ Tensor rounding_error_of_slope(Workspace& work, Term t, const Tensor& y) {
   return perturb_slope(work, t, y, last_place(t), of_y, true);
 }
 
+Tensor error_of_slope(Workspace& work, Term t, const Tensor& y, const Tensor& errors) {
+  return perturb_slope(work, t, y, abs(t.with(Op::isolate)) * t.epsilon(), errors, true);
+}
+
 bool has_constant_jacobian(Workspace& work, const Tensor& example) {
   const lower::Routine slope = capture_slope(work, {work.tensors.scalar(work.t0), example});
   const ir::Dataflow flow(slope.function());

@@ -8,6 +8,9 @@ namespace kernelc::solve {
 /// is a running error bound (Higham, Accuracy and Stability of Numerical Algorithms, section 3.3).
 [[nodiscard]] Tensor rounding_error_of_slope(Workspace& work, Term t, const Tensor& y);
 
+/// Likewise, if each element of the state may be off by `errors`.
+[[nodiscard]] Tensor error_of_slope(Workspace& work, Term t, const Tensor& y, const Tensor& errors);
+
 /// Whether f is linear in the state, with coefficients that change only at instants.
 [[nodiscard]] bool has_constant_jacobian(Workspace& work, const Tensor& example);
 

@@ -57,15 +57,21 @@ std::pair<Point, Point> Guard::ends_of(Step& step, const Tensor& y, Term t_next)
   return {{t, y, slopes.first}, {t_next, step.solution, slopes.last}};
 }
 
-StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt) {
+StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt,
+                                  const SlopeField& watched) {
   const auto by_error = [&](const StepControl::Veto& veto) {
     return control_.judge(step, y, t_next, is_cut, is_attempt, veto);
   };
   const StepControl::Veto none{work_.truth(false), work_.truth(false)};
   if (!work_.ode.can_adapt() && !work_.ode.switches().has_located()) return by_error(none);
-  const Enclosure equations(
-      work_, y, [&](Term t, const Tensor& state) { return work_.ode.read_with_event_functions(t, state); },
-      false);
+  const auto read = [&](Term t, const Tensor& state) {
+    const Tensor outside = work_.ode.watched_slope;
+    if (watched) work_.ode.watched_slope = watched(t, state);
+    std::vector<Tensor> results = work_.ode.read_with_event_functions(t, state);
+    work_.ode.watched_slope = outside;
+    return results;
+  };
+  const Enclosure equations(work_, y, read, false);
   if (equations.is_trivial()) return by_error(none);
   if (!equations.has_only_poles()) {
     const StepControl::Verdict verdict = by_error(none);

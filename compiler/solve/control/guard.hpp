@@ -15,7 +15,7 @@ class Guard {
   /// Has error control judge an attempt, and may overrule it. The arguments are those of
   /// `StepControl::judge`.
   [[nodiscard]] StepControl::Verdict judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
-                                           Term is_attempt);
+                                           Term is_attempt, const SlopeField& watched);
   void record_if(Term counts) const;
 
  private:

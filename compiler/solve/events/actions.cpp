@@ -9,11 +9,14 @@
 
 namespace kernelc::solve {
 
-Actions::Actions(Workspace& work, const Place& state, StepControl& control, Records& records)
+Actions::Actions(Workspace& work, const Place& state, StepControl& control, Records& records,
+                 const Poise& poise, const WatchedSlopes& slopes)
     : work_(work),
       state_(state),
       clock_(control.t),
       records_(records),
+      poise_(poise),
+      slopes_(slopes),
       sliding_(work, state, control, frozen_),
       is_thawed_(work.flow, work.truth(false)),
       has_stopped_(work.flow, work.truth(false)) {
@@ -25,6 +28,8 @@ Actions::Actions(Workspace& work, const Place& state, StepControl& control, Reco
   for (const Value outcome : start.switches.outcomes) frozen_.emplace_back(work.flow, outcome);
   if (ode.switches().has_group())
     reference_ = {work.carry(work.tensors.scalar(work.t0)), work.carry(work.tensors.freeze(state))};
+  if (!reference_.empty() && ode.conditions_read_slopes())
+    reference_.push_back(work.carry(ode.watched_slope));
   // A switch that is timed at the very start must still be seen to flip, or its time would have no effect.
   const Term earlier = work.t0 - work.progress(work.slack(work.t0) * 2);
   const Values before =
@@ -59,6 +64,7 @@ void Actions::set_equations(bool thaws_timed, bool thaws_located) {
   Ode& ode = work_.ode;
   for (std::size_t i = 0; i < vars_.size(); ++i) ode.vars[i] = work_.tensors.freeze(vars_[i]);
   sliding_.set_equations();
+  slopes_.set_equations();
   ode.setting = {};
   for (const Place& part : reference_) ode.setting.reference.push_back(work_.tensors.freeze(part));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
@@ -115,6 +121,18 @@ void Actions::move_reference_if(Term condition) {
   if (reference_.empty()) return;
   work_.assign_if(condition, reference_[0], work_.tensors.scalar(*clock_));
   work_.assign_if(condition, reference_[1], work_.tensors.freeze(state_));
+  if (!work_.ode.conditions_read_slopes()) return;
+  slopes_.set_equations();
+  work_.assign_if(condition, reference_[2], work_.ode.watched_slope);
+}
+
+Reading Actions::freeze_located(Term t) {
+  set_equations(false, true);
+  Reading now = work_.ode.read(t, work_.tensors.freeze(state_));
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    if (!work_.ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(now.switches.outcomes[i]);
+  }
+  return now;
 }
 
 // Gives the conditions.
@@ -124,13 +142,33 @@ Values Actions::freeze_switches(Term t) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(outcomes[i]);
   }
-  set_equations(false, true);
-  const Reading now = ode.read(t, work_.tensors.freeze(state_));
-  for (std::size_t i = 0; i < frozen_.size(); ++i) {
-    if (!ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(now.switches.outcomes[i]);
+  // The slope follows from the switches of the equations, and those of the conditions from the slope.
+  if (ode.conditions_read_slopes() || poise_.is_possible()) {
+    if (poise_.is_possible()) freeze_located(t);
+    set_equations(false, false);
+    poise_.update(t, work_.tensors.freeze(state_), *has_stopped_);
+    slopes_.catch_up(t, work_.tensors.freeze(state_));
   }
+  const Reading now = freeze_located(t);
   work_.fail_on(now.conditions_fault);
   return now.conditions;
+}
+
+// A condition that holds with the slope that the sample has taken from `t0` was true at `t0`.
+void Actions::revise_start(Term before_actions) {
+  if (!poise_.is_possible()) return;
+  set_equations(false, false);
+  poise_.revise_start(before_actions, [&](const Point& start) {
+    if (!work_.ode.conditions_read_slopes()) return;
+    set_equations(false, true);
+    const Values conditions = work_.ode.read(start.t, start.y, start.slope).conditions;
+    std::size_t when = 0;
+    for (const dsl::Action& action : work_.ode.model().actions) {
+      if (action.condition == nullptr) continue;
+      if (action.condition->uses.slope) were_true_[when].set(conditions[when]);
+      ++when;
+    }
+  });
 }
 
 // `revise` freezes the switches that do not simply follow their arguments, and says whether it has changed
@@ -283,7 +321,8 @@ Actions::Effect Actions::take_instant() {
     return has_changed || sliding.revise();
   };
   const Effect effect = run_rounds(turn_times, last_time, revise, sliding);
-  if (work_.ode.switches().has_grouped_equality()) move_reference_if(work_.truth(true));
+  if (work_.ode.switches().has_grouped_equality() || work_.ode.conditions_read_slopes())
+    move_reference_if(work_.truth(true));
   set_clock(*last_time, true);
   return effect;
 }
@@ -335,6 +374,7 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
   const Cell any_ran(flow, work_.truth(false));
   if (work_.ode.model().actions.empty()) {
     settle_switches(work_.truth(true), revise);
+    revise_start(work_.truth(true));
     return {*any_ran, *any_ran};
   }
   const Cell any_kicked(flow, work_.truth(false));
@@ -342,6 +382,7 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
   const auto round = [&](Value number) {
     const Values conditions = settle_switches(work_.term(number).is(0), revise);
     const Term is_first = work_.term(number).is(0);
+    revise_start(is_first);
     const std::vector<Term> fires = begin_round(conditions, is_first, turn_times, sliding);
     goes_on.set(false);
     std::size_t when = 0;

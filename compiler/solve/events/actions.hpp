@@ -5,6 +5,7 @@
 #include "compiler/solve/events/records.hpp"
 #include "compiler/solve/events/schedule.hpp"
 #include "compiler/solve/events/sliding.hpp"
+#include "compiler/solve/events/watched_slopes.hpp"
 
 namespace kernelc::solve {
 
@@ -17,7 +18,8 @@ class Actions {
     Term has_kicked;  ///< one of them assigns to a state
   };
 
-  Actions(Workspace& work, const Place& state, StepControl& control, Records& records);
+  Actions(Workspace& work, const Place& state, StepControl& control, Records& records, const Poise& poise,
+          const WatchedSlopes& slopes);
 
   /// These tell the equations the vars and the switches as they are now.
   void set_equations_for_step();
@@ -46,7 +48,9 @@ class Actions {
     return !work_.ode.switches().is_equality(which);
   }
   void move_reference_if(Term condition);
+  Reading freeze_located(Term t);
   Values freeze_switches(Term t);
+  void revise_start(Term before_actions);
   Values settle_switches(Term before_actions, const Revision& revise);
   bool run(const dsl::Action& action, Term t, Value index);
   Term passes_guard(const dsl::Action& action, Term has_turned);
@@ -66,6 +70,8 @@ class Actions {
   const Place& state_;
   const Cell& clock_;
   Records& records_;
+  const Poise& poise_;
+  const WatchedSlopes& slopes_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
   std::vector<Place> reference_;  ///< of the group of switches

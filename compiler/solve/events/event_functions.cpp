@@ -8,9 +8,10 @@ namespace kernelc::solve {
 
 // A discontinuity in an iteration has no function of its own, so the last stands for a change in
 // any condition, and is bisected.
-EventFunctions::EventFunctions(Workspace& work, const Actions& actions)
+EventFunctions::EventFunctions(Workspace& work, const Actions& actions, const WatchedSlopes& slopes)
     : work_(work),
       actions_(actions),
+      slopes_(slopes),
       last_root_(work.flow, -work.never()),
       crowded_roots_(work.flow, work.t0.like(0)) {
   const Switches& switches = work.ode.switches();
@@ -54,7 +55,7 @@ EventValues EventFunctions::at(const Point& point, const Reading& reading) const
     const Values values = joined(reading.switches.values, reading.exits);
     const Values are_crossed = joined(reading.switches.are_crossed, reading.are_exits_crossed);
     const Values rates = ode.rates(point.t, point.y, point.slope, [&](Value t, const Tensor& y) {
-      const Reading moving = ode.read(t, y);
+      const Reading moving = slopes_.read_smoothly(work_.term(t), y);
       return joined(moving.switches.values, moving.exits);
     });
     for (std::size_t i = 0; i < rates.size(); ++i) {

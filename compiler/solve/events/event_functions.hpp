@@ -17,15 +17,13 @@ class EventFunctions {
     Term lag;  ///< 0, with the derivatives of a root's time
   };
 
-  EventFunctions(Workspace& work, const Actions& actions);
+  EventFunctions(Workspace& work, const Actions& actions, const WatchedSlopes& slopes);
 
   [[nodiscard]] bool empty() const { return carried_.empty(); }
   [[nodiscard]] bool are_all_timed() const;
   /// `reading` is of that point.
   [[nodiscard]] EventValues at(const Point& point, const Reading& reading) const;
-  [[nodiscard]] EventValues at(const Point& point) const {
-    return at(point, work_.ode.read(point.t, point.y));
-  }
+  [[nodiscard]] EventValues at(const Point& point) const { return at(point, slopes_.read(point.t, point.y)); }
   void move_if(Term has_moved, const EventValues& values) const;
   /// At an instant, with their values on either side of it.
   void note_bounces(Term t, const Actions::Effect& effect, const EventValues& before,
@@ -66,6 +64,7 @@ class EventFunctions {
 
   Workspace& work_;
   const Actions& actions_;
+  const WatchedSlopes& slopes_;
   std::vector<Carried> carried_;
   Cell last_root_;
   Cell crowded_roots_;

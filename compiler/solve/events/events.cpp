@@ -10,14 +10,16 @@
 namespace kernelc::solve {
 
 Events::Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase,
-               Records& records)
+               Records& records, const Poise& poise, WatchedSlopes& slopes)
     : work_(work),
       control_(control),
       state_(state),
       phase_(phase),
+      poise_(poise),
+      slopes_(slopes),
       exist_(exist_in(work.ode)),
-      actions_(work, state, control, records),
-      functions_(work, actions_),
+      actions_(work, state, control, records, poise, slopes),
+      functions_(work, actions_, slopes),
       tstop_(work.flow, work.t1),
       tstop_reach_(work.flow, work.never()) {}
 
@@ -25,6 +27,7 @@ void Events::start(const Point& point) {
   if (!exist_) return;
   if (may_be_pending_at_start()) phase_.set_if(actions_.are_due_at_start(), Phase::at_instant);
   actions_.set_equations_for_step();
+  poise_.start();
   const EventValues values = functions_.at(point, work_.ode.read(point.t, point.y));
   functions_.move_if(work_.truth(true), values);
   plan_next_tstop(point, values);
@@ -71,8 +74,10 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
   const Term has_changed = work_.ode.switches().conditions_may_change()
                                ? actions_.has_changed(reading.conditions)
                                : work_.truth(false);
-  return {values, functions_.may_have_root(values, abs(end.t - *control_.t), sketch),
-          reaches_tstop(end.t) || has_changed, work_.term(reading.has_drifted)};
+  const Term may_have_root = slopes_.need_paths()
+                                 ? work_.truth(true)
+                                 : functions_.may_have_root(values, abs(end.t - *control_.t), sketch);
+  return {values, may_have_root, reaches_tstop(end.t) || has_changed, work_.term(reading.has_drifted)};
 }
 
 Term Events::is_blocked(Term is_spoiled, const Point& end) const {
@@ -90,6 +95,7 @@ void Events::note_releases_if(Term reaches_end, const Outlook& outlook) const {
 
 void Events::move_if(Term has_moved, const Outlook& outlook) const {
   functions_.move_if(has_moved, outlook.values);
+  poise_.move_if(has_moved);
   actions_.refreeze_if(has_moved && !phase_.is(Phase::retracing));
   const Term has_drifted = outlook.has_drifted && !phase_.is(Phase::retracing);
   phase_.set_if(has_moved && (outlook.ends_on_instant || has_drifted), Phase::at_instant);
@@ -147,6 +153,7 @@ Point Events::resolve() {
   if (may_block) work_.flow.branch(rarely(phase_.is(Phase::blocked)), [&] { unblock(); });
   actions_.set_equations_for_step();
   const Tensor y = work_.tensors.freeze(state_);
+  slopes_.begin_instant(*control_.t, y);
   const Reading earlier = work_.ode.read(*control_.t, y);
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
   work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {

@@ -24,7 +24,8 @@ class Events {
     return ode.switches().count() > 0 || !ode.model().actions.empty();
   }
 
-  Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase, Records& records);
+  Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase, Records& records,
+         const Poise& poise, WatchedSlopes& slopes);
 
   [[nodiscard]] bool have_roots() const { return exist_ && !functions_.empty(); }
 
@@ -69,6 +70,8 @@ class Events {
   StepControl& control_;
   const Place& state_;
   const PhaseCell& phase_;
+  const Poise& poise_;
+  WatchedSlopes& slopes_;
   bool exist_;
   Actions actions_;
   EventFunctions functions_;

@@ -68,7 +68,10 @@ class SteepRise {
         const Term rate = select(stage < 4, select(stage > 0, at(slope, i), 0), at(mean, i));
         return fma(rate, work_.progress(way), work_.element(start, i));
       });
-      const Reading reading = work_.ode.read(t_ + work_.progress(*elapsed + way), tensors.freeze(end));
+      const Term time = t_ + work_.progress(*elapsed + way);
+      Reading reading = work_.ode.read(time, tensors.freeze(end));
+      if (work_.ode.conditions_read_slopes())
+        reading = work_.ode.read(time, tensors.freeze(end), reading.slope);
       const Term weight = select(stage.is(1) || stage.is(2), length.like(1.0 / 3), 1.0 / 6);
       tensors.for_each(start.size(), [&](Value i) {
         const Term newest = work_.element(reading.slope, i);

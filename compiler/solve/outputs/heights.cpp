@@ -23,7 +23,8 @@ bool Heights::read_slopes() const {
 // The state, followed by its slope if that is read. The switches then know that both move.
 Tensor Heights::extended(Value t, const Tensor& y) const {
   if (!read_slopes()) return y;
-  const Tensor slope = work_.ode.read(t, y).slope;
+  const Tensor slope = path_ != nullptr ? path_->slope(work_.term(t), y)
+                                        : work_.ode.corrected(t, y, work_.ode.read(t, y).slope);
   lower::Flow flow(work_.build, work_.lowering.sites);
   lower::Tensors tensors(flow, work_.lowering.spills);
   if (!y.stored) {
@@ -103,9 +104,15 @@ std::vector<Height> Heights::along(const Interpolant& path, Term progress) {
       path.at(path.time_at(progress)), [&](Term t, const Tensor& y) { return path.slope(t, y); }, nullptr);
 }
 
+// The bare polynomial will do for bounds.
 Enclosure Heights::enclosure(const Tensor& example) {
   const auto function = [&](Term t, const Tensor& y) {
-    return switches_.call_with_event_functions(work_.build, arguments(t, y), setting_);
+    const Interpolant* const path = path_;
+    std::optional<Interpolant> bare;
+    if (path != nullptr) path_ = &bare.emplace(path->bare());
+    const std::vector<Tensor> given = arguments(t, y);
+    path_ = path;
+    return switches_.call_with_event_functions(work_.build, given, setting_);
   };
   return {work_, example, function, true};
 }

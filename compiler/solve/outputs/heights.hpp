@@ -32,6 +32,9 @@ class Heights {
   Heights(Workspace& work, const Tensor& y0);
 
   [[nodiscard]] bool have_switches() const { return switches_.count() > 0; }
+  [[nodiscard]] bool read_slopes() const;
+  /// Takes `x'` from this path of a stiff method, or with null from the equations and their correction.
+  void follow(const Interpolant* path) { path_ = path; }
   [[nodiscard]] std::vector<Height> at(const Point& point, Value* fault = nullptr);
   [[nodiscard]] std::vector<Height> along(const Interpolant& path, Term progress);
 
@@ -41,16 +44,14 @@ class Heights {
   [[nodiscard]] EventValue event_function(const Point& point);
 
  private:
-  using SlopeField = std::function<Tensor(Term t, const Tensor& y)>;
-
   [[nodiscard]] lower::Routine capture(const Tensor& y0) const;
-  [[nodiscard]] bool read_slopes() const;
   [[nodiscard]] Tensor extended(Value t, const Tensor& y) const;
   [[nodiscard]] std::vector<Tensor> arguments(Value t, const Tensor& y) const;
   std::vector<Tensor> read(Value t, const Tensor& y, SwitchReading& reading);
   [[nodiscard]] std::vector<Height> measure(const Point& point, const SlopeField& field, Value* fault);
 
   Workspace& work_;
+  const Interpolant* path_ = nullptr;
   /// From t, the `extended` state and the vars to the heights and their fault.
   lower::Routine routine_;
   Switches switches_;

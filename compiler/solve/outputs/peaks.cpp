@@ -28,15 +28,18 @@ Term still_moves(const Height& first, const Height& last, Term width) {
 
 }  // namespace
 
-Peaks::Peaks(Workspace& work, const Tensor& y0) : work_(work) {
+Peaks::Peaks(Workspace& work, const Poise& poise, const Tensor& y0) : work_(work), poise_(poise) {
   if (work.ode.model().peaks.empty()) return;
   heights_.emplace(work, y0);
   are_smooth_ = !heights_->have_switches() && heights_->enclosure(y0).is_trivial();
   const Term zero = work.t0.like(0);
   for (const dsl::Peak& peak : work.ode.model().peaks) {
     for (std::int64_t i = 0; i < peak.height->type.size(); ++i)
-      records_.push_back(
-          {{work.flow, -work.never()}, {work.flow, work.t0}, {work.flow, zero}, {work.flow, zero}});
+      records_.push_back({{work.flow, -work.never()},
+                          {work.flow, work.t0},
+                          {work.flow, zero},
+                          {work.flow, zero},
+                          peak.height->definition->uses.slope});
   }
 }
 
@@ -49,6 +52,7 @@ void Peaks::consider(std::size_t which, Term condition, const Height& here, Term
     t = t + *lag;
   }
   const Record& record = records_[which];
+  if (record.reads_slope) condition = condition && !poise_.holds();
   const Term is_higher = condition && (*record.height).is(*record.height) && !(height <= *record.height);
   record.height.set_if(is_higher, height);
   record.time.set_if(is_higher, t);
@@ -58,7 +62,7 @@ void Peaks::start_from(const Point& point) {
   if (empty()) return;
   Value fault = Value::none;
   const std::vector<Height> heights = heights_->at(point, &fault);
-  move_if(work_.truth(true), point.t, {heights, fault, work_.truth(false)});
+  take_in_if(work_.truth(true), point.t, {heights, fault, work_.truth(false)}, true);
 }
 
 Term Peaks::may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end) {
@@ -77,7 +81,10 @@ Peaks::Outlook Peaks::look_ahead(Step& step, Term t, const Tensor& y, const Poin
                                  const std::optional<Interpolant>& sketch) {
   Outlook outlook{{}, work_.build.integer(0), work_.truth(false)};
   if (empty()) return outlook;
+  if (need_paths()) heights_->follow(&*sketch);
   outlook.heights = heights_->at(end, &outlook.fault);
+  heights_->follow(nullptr);
+  if (need_paths()) return {outlook.heights, outlook.fault, work_.truth(true)};
   outlook.may_have_maximum = may_hide_maximum(step, t, y, end);
   std::vector<Height> first;
   for (const Record& record : records_) first.push_back({*record.height, *record.rate, *record.curvature});
@@ -93,9 +100,13 @@ Peaks::Outlook Peaks::look_ahead(Step& step, Term t, const Tensor& y, const Poin
 }
 
 void Peaks::move_if(Term has_moved, Term t, const Outlook& outlook) {
+  take_in_if(has_moved, t, outlook, empty() || !need_paths());
+}
+
+void Peaks::take_in_if(Term has_moved, Term t, const Outlook& outlook, bool knows_slopes) {
   work_.fail_on(outlook.fault, has_moved);
   for (std::size_t i = 0; i < records_.size(); ++i) {
-    consider(i, has_moved, outlook.heights[i], t);
+    if (knows_slopes || !records_[i].reads_slope) consider(i, has_moved, outlook.heights[i], t);
     records_[i].rate.set_if(has_moved, outlook.heights[i].rate);
     records_[i].curvature.set_if(has_moved, outlook.heights[i].curvature);
   }
@@ -113,8 +124,18 @@ Term Peaks::lag_of_maximum(const Height& before, const Height& maximum, Term gap
 
 void Peaks::search(const Interpolant& path, Term end) {
   if (empty()) return;
-  if (are_smooth_) return search_resolved(path, work_.progress(path.t0), work_.progress(end));
-  search_in_pieces(path, end);
+  if (need_paths()) heights_->follow(&path);
+  if (are_smooth_) {
+    search_resolved(path, work_.progress(path.t0), work_.progress(end));
+  } else {
+    search_in_pieces(path, end);
+  }
+  if (!need_paths()) return;
+  const std::vector<Height> last = heights_->at(path.at(path.t1));
+  for (std::size_t i = 0; i < records_.size(); ++i) {
+    if (records_[i].reads_slope) consider(i, end.is(path.t1), last[i], path.t1);
+  }
+  heights_->follow(nullptr);
 }
 
 // A piece is halved until each height is resolved along it, or cannot beat its record there.
@@ -231,7 +252,9 @@ void Peaks::search_resolved(const Interpolant& path, Term start, Term high) {
 void Peaks::take_root(const Interpolant& path, Term t, Term lag) {
   if (empty()) return;
   Value fault = Value::none;
+  if (need_paths()) heights_->follow(&path);
   const std::vector<Height> heights = heights_->at(path.at(t), &fault);
+  heights_->follow(nullptr);
   work_.fail_on(fault);
   for (std::size_t i = 0; i < heights.size(); ++i) consider(i, work_.truth(true), heights[i], t, lag);
 }

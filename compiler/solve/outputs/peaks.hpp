@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/solve/events/poise.hpp"
 #include "compiler/solve/outputs/heights.hpp"
 #include "compiler/solve/steppers/stepper.hpp"
 
@@ -14,7 +15,7 @@ class Peaks {
     Term may_have_maximum;
   };
 
-  Peaks(Workspace& work, const Tensor& y0);
+  Peaks(Workspace& work, const Poise& poise, const Tensor& y0);
 
   [[nodiscard]] bool empty() const { return records_.empty(); }
   /// Takes in a point at which the solution starts afresh.
@@ -36,8 +37,12 @@ class Peaks {
     // Where the sample stands.
     Cell rate;
     Cell curvature;
+    bool reads_slope;
   };
 
+  /// Under a stiff method the equations magnify the state's error, so `x'` is known only along a path.
+  [[nodiscard]] bool need_paths() const { return work_.ode.method().rosenbrock && heights_->read_slopes(); }
+  void take_in_if(Term has_moved, Term t, const Outlook& outlook, bool knows_slopes);
   [[nodiscard]] Term may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end);
   void search_in_pieces(const Interpolant& path, Term end);
   [[nodiscard]] Term search_piece(const Interpolant& path, Term low, Term high, const Cell& lag);
@@ -46,6 +51,7 @@ class Peaks {
   void consider(std::size_t which, Term condition, const Height& here, Term t, std::optional<Term> lag = {});
 
   Workspace& work_;
+  const Poise& poise_;
   std::optional<Heights> heights_;
   std::vector<Record> records_;
   /// Whether the heights have no switches and no features, so that they are as smooth as the states.

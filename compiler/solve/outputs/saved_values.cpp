@@ -60,7 +60,7 @@ void SavedValues::add_group(const dsl::Expr& written_times) {
     outputs.push_back({variable, copy});
   }
   const auto pass_over = [this, outputs](Value index) { write_missing(outputs, index); };
-  groups_.push_back({outputs, count, {work, count.like(0), count, time_at, pass_over}});
+  groups_.push_back({outputs, count, time_at, {work, count.like(0), count, time_at, pass_over}});
 }
 
 void SavedValues::write_missing(std::span<const Output> outputs, Value index) {
@@ -82,13 +82,16 @@ Term SavedValues::within_span(Term given) const {
 }
 
 // Of the point's time and the given one, only the given one's derivatives count.
-void SavedValues::take(const Group& group, Value index, Term given, const Point& point) {
+void SavedValues::take(std::span<const Output> outputs, Value index, Term given, const Point& point) {
   const Term lag = drift(work_, given) - drift(work_, point.t);
   const Term t = has_derivatives(work_) ? point.t + lag : point.t;
   const Tensor y = drifted(work_, point.y, point.slope, lag);
-  if (SlopeCorrection::is_needed(work_.ode)) work_.ode.slope_correction = SlopeCorrection::at(work_, point);
+  const std::optional<Correction> outside = work_.ode.slope_correction;
+  if (SlopeCorrection::is_needed(work_.ode))
+    work_.ode.slope_correction = Correction{.rest = SlopeCorrection::at(work_, point)};
   lower::Environment moment = work_.ode.at(t, y);
-  for (const Output& output : group.outputs) {
+  work_.ode.slope_correction = outside;
+  for (const Output& output : outputs) {
     lower::Evaluator evaluator(work_.lowering, moment);
     const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
     if (!variant::is_kept_output(output.variable.name)) work_.fail_on(evaluator.flow.fault());
@@ -108,8 +111,23 @@ void SavedValues::take_at_start(const Point& start) {
     group.schedule.take_due(start.t, [&](Value index, Term given) {
       const Term t = greater(work_.progress(within_span(given)), work_.held(work_.progress(start.t)));
       const Term way = work_.progress(t) - work_.held(start.t);
-      take(group, index, given,
+      take(group.outputs, index, given,
            {(start.t + way).with(Op::isolate), work_.advanced(work_.isolated(start.y), slope, way), slope});
+    });
+  }
+}
+
+void SavedValues::revise_start(const Point& start) {
+  for (const Group& group : groups_) {
+    std::vector<Output> outputs;
+    for (const Output& output : group.outputs) {
+      if (output.variable.definition->uses.slope) outputs.push_back(output);
+    }
+    if (outputs.empty()) continue;
+    work_.flow.repeat(group.count.like(0), group.count, false, [&](Value index) {
+      const Term given = group.time_at(index);
+      work_.flow.branch(abs(given - start.t) <= work_.slack(start.t),
+                        [&] { take(outputs, index, given, start); });
     });
   }
 }
@@ -125,7 +143,7 @@ void SavedValues::take_along(const Interpolant& path, Term end) {
     group.schedule.take_due(end, [&](Value index, Term given) {
       Point point = path.near(within_span(given));
       if (SlopeCorrection::is_needed(work_.ode)) point.slope = path.slope(point.t, point.y);
-      take(group, index, given, point);
+      take(group.outputs, index, given, point);
     });
   }
 }

@@ -22,6 +22,8 @@ class SavedValues {
   SavedValues(Workspace& work, lower::Interface& interface);
 
   void take_at_start(const Point& start);
+  /// Takes those at `t0` again, if they read an `x'`, with the equations as they are now.
+  void revise_start(const Point& start);
   [[nodiscard]] Term may_be_due(Term t) const;
   /// Takes those that are due up to `end`, which lies in the step.
   void take_along(const Interpolant& path, Term end);
@@ -37,12 +39,13 @@ class SavedValues {
   struct Group {
     std::vector<Output> outputs;
     Term count;
+    Schedule::TimeAt time_at;
     Schedule schedule;
   };
 
   void add_group(const dsl::Expr& written_times);
   [[nodiscard]] Term within_span(Term given) const;
-  void take(const Group& group, Value index, Term given, const Point& point);
+  void take(std::span<const Output> outputs, Value index, Term given, const Point& point);
   void write_missing(std::span<const Output> outputs, Value index);
 
   Workspace& work_;

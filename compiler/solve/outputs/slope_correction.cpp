@@ -12,25 +12,41 @@ Tensor SlopeCorrection::at(Workspace& work, const Point& point) {
 
 SlopeCorrection::SlopeCorrection(Workspace& work) : work_(work) {
   // A stiff method keeps such a vector in registers, which start at 0.
-  if (is_needed(work.ode))
-    last_ = {{work.flow, work.never()}, work.tensors.allocate(work.lowering.real, {work.ode.size()})};
+  const auto vector = [&] { return work.tensors.allocate(work.lowering.real, {work.ode.size()}); };
+  if (is_needed(work.ode)) last_ = {{work.flow, work.never()}, vector(), vector()};
 }
 
 Term SlopeCorrection::is_due(Term t, Term is_instant) const {
   return last_ ? is_instant || t.is(work_.t1) : work_.truth(false);
 }
 
-void SlopeCorrection::measure(const Interpolant& path, Term t) {
+// The shift is the step's own estimate of how far the state is from where the equations would give that
+// slope.
+void SlopeCorrection::measure(Step& step, const Interpolant& path, Term t) {
   if (!last_) return;
+  Ode& ode = work_.ode;
+  const Point point = path.at(t);
+  const Tensor difference = at(work_, point);
+  const Tensor damped = step.effect_of(difference);
+  const Term scale = work_.held(path.t0 - path.t1) * work_.real(ode.method().rosenbrock->gamma);
+  work_.tensors.assign(last_->shift, [&](Value i) -> Value { return work_.element(damped, i) * scale; });
+  ode.slope_correction = Correction{.shift = work_.tensors.freeze(last_->shift)};
+  const Tensor shifted = ode.corrected(point.t, point.y, ode.read(point.t, point.y).slope);
+  ode.slope_correction.reset();
+  work_.tensors.assign(last_->rest, [&](Value i) -> Value {
+    return work_.element(point.slope, i) - work_.element(shifted, i);
+  });
   last_->t.set(work_.held(t));
-  work_.assign(last_->difference, at(work_, path.at(t)));
 }
 
-std::optional<Tensor> SlopeCorrection::where_sample_stands(Term t) const {
+std::optional<Correction> SlopeCorrection::where_sample_stands(Term t) const {
   if (!last_) return std::nullopt;
-  return work_.tensors.generate(last_->difference.type, last_->difference.shape, [&](Value i) -> Value {
-    return select(t.is(*last_->t), work_.element(last_->difference, i), 0);
-  });
+  const auto if_current = [&](const Place& vector) {
+    return work_.tensors.generate(vector.type, vector.shape, [&](Value i) -> Value {
+      return select(t.is(*last_->t), work_.element(vector, i), 0);
+    });
+  };
+  return Correction{if_current(last_->shift), if_current(last_->rest)};
 }
 
 }  // namespace kernelc::solve

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/solve/steppers/interpolant.hpp"
+#include "compiler/solve/steppers/stepper.hpp"
 
 namespace kernelc::solve {
 
@@ -20,14 +20,15 @@ class SlopeCorrection {
   /// Whether a step that ends at `t` must be measured, even if it holds no root.
   [[nodiscard]] Term is_due(Term t, Term is_instant) const;
   /// At the time in the step that the sample moves to.
-  void measure(const Interpolant& path, Term t);
+  void measure(Step& step, const Interpolant& path, Term t);
   /// For `Ode::slope_correction`. It is 0 unless the last measure was at `t`.
-  [[nodiscard]] std::optional<Tensor> where_sample_stands(Term t) const;
+  [[nodiscard]] std::optional<Correction> where_sample_stands(Term t) const;
 
  private:
   struct Measured {
     Cell t;
-    Place difference;
+    Place shift;
+    Place rest;
   };
 
   Workspace& work_;

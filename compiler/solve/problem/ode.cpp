@@ -1,6 +1,7 @@
 #include "compiler/solve/problem/ode.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/passes/passes.hpp"
 #include "compiler/solve/problem/equations.hpp"
@@ -20,13 +21,15 @@ Value derivative_inside(ir::Builder& build, std::int64_t direction, Value value)
 Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
          const Tensor& y0, std::vector<Tensor> initial_vars)
     : vars(std::move(initial_vars)),
+      watched_slope(y0),
       model_(model),
       lowering_(lowering),
       params_(params),
       flow_(flow),
       structure_(analyse_structure(model)),
       equations_(capture(y0)),
-      switches_(equations_, lowering.discontinuities) {
+      switches_(equations_, lowering.discontinuities, false,
+                conditions_read_slopes() ? std::optional(2 + vars.size()) : std::nullopt) {
   std::size_t nodes = 0;
   equations_.function().walk(equations_.function().body, [&](Value) { ++nodes; });
   if (nodes * method().a.size() > ir::most_nodes) throw ir::TooLarge();
@@ -43,12 +46,28 @@ lower::Environment Ode::at(Value t, const Tensor& y) {
   const Reading reading = read(t, y);
   const ir::Term is_sound = ir::Term(lowering_.build, reading.fault).is(0);
   lower::Tensors tensors(flow_, lowering_.spills);
+  const Tensor slope = corrected(t, y, reading.slope);
   const auto element = [&](Value i) {
-    ir::Term slope(lowering_.build, tensors.read(reading.slope, i));
-    if (slope_correction) slope = slope + ir::Term(lowering_.build, tensors.read(*slope_correction, i));
-    return lowering_.build.select(is_sound, slope, lowering_.missing(y.type));
+    return lowering_.build.select(is_sound, tensors.read(slope, i), lowering_.missing(y.type));
   };
   return at(t, y, tensors.generate(y.type, y.shape, element));
+}
+
+// Only a stiff method has a correction, and it keeps the state in registers.
+Tensor Ode::corrected(Value t, const Tensor& y, Tensor slope) {
+  if (!slope_correction) return slope;
+  Values effects;
+  if (!slope_correction->shift.elements.empty()) {
+    effects = rates(t, y, slope_correction->shift,
+                    [&](Value, const Tensor& moving) { return read(t, moving).slope.elements; });
+  }
+  for (const Values& changes : {effects, slope_correction->rest.elements}) {
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      const ir::Term change(lowering_.build, changes[i]);
+      slope.elements[i] = ir::Term(lowering_.build, slope.elements[i]) + select(is_finite(change), change, 0);
+    }
+  }
+  return slope;
 }
 
 lower::Environment Ode::at(Value t, const Tensor& y, const Tensor& slope) const {
@@ -80,13 +99,11 @@ bool Ode::conditions_read_slopes() const {
   });
 }
 
-// t, y and the vars. If a condition reads a slope, also whether there is a `sliding_slope`, and that.
+// t, y, the vars, and the `watched_slope` if a condition reads it.
 std::vector<Tensor> Ode::arguments(Value t, const Tensor& y) const {
   std::vector<Tensor> all = {scalar(t), y};
   all.insert(all.end(), vars.begin(), vars.end());
-  if (conditions_read_slopes())
-    all.insert(all.end(),
-               {scalar(lowering_.build.boolean(sliding_slope.has_value())), sliding_slope.value_or(y)});
+  if (conditions_read_slopes()) all.push_back(watched_slope);
   return all;
 }
 
@@ -106,12 +123,7 @@ lower::Routine Ode::capture(const Tensor& y0) {
     lower_equations(model_, slopes, evaluator, moment);
     std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
     if (conditions_read_slopes()) {
-      const Value slides = arguments[2 + vars.size()].elements[0];
-      const auto element = [&](Value i) {
-        const Value own = evaluator.tensors.read(results[0], i);
-        return lowering_.build.select(slides, evaluator.tensors.read(arguments.back(), i), own);
-      };
-      name_slopes(evaluator.tensors.generate(lowering_.real, {size()}, element), moment);
+      name_slopes(arguments.back(), moment);
       std::erase_if(moment.named, [](const auto& let) { return let.first->definition->uses.slope; });
     }
     lowering_.discontinuities.is_in_condition = true;
@@ -128,6 +140,13 @@ lower::Routine Ode::capture(const Tensor& y0) {
 
 Reading Ode::read(Value t, const Tensor& y) {
   return sliding_field_ ? sliding_field_->read(t, y) : read_one_side(t, y, setting);
+}
+
+Reading Ode::read(Value t, const Tensor& y, const Tensor& watched) {
+  const Tensor outside = std::exchange(watched_slope, watched);
+  Reading reading = read(t, y);
+  watched_slope = outside;
+  return reading;
 }
 
 Reading Ode::read_one_side(Value t, const Tensor& y, const SwitchSetting& side) {

@@ -70,6 +70,13 @@ struct Linearisation {
   Values by_time;  ///< for each row, or `Value::none`
 };
 
+/// A change in the slope: the Jacobian times `shift`, plus `rest`. Either may be empty. The first part stays
+/// right when an instant changes the equations.
+struct Correction {
+  Tensor shift;
+  Tensor rest;
+};
+
 /// A model as a solver sees it: y' = f(t, y) on one flat vector. Each function lowers another copy of the
 /// user's code.
 class Ode {
@@ -99,6 +106,10 @@ class Ode {
   [[nodiscard]] bool conditions_read_slopes() const;
   [[nodiscard]] lower::Environment& params() const { return params_; }
   Reading read(Value t, const Tensor& y);
+  /// With `watched` for the `watched_slope`.
+  Reading read(Value t, const Tensor& y, const Tensor& watched);
+  /// The equations' `slope` at that point, with the `slope_correction`.
+  Tensor corrected(Value t, const Tensor& y, Tensor slope);
   /// The slope, and a value that keeps the located event functions in the code, for an `Enclosure`.
   std::vector<Tensor> read_with_event_functions(Value t, const Tensor& y);
   /// These know nothing of sliding.
@@ -120,10 +131,10 @@ class Ode {
   std::vector<Tensor> vars;
   SwitchSetting setting;
   SlidingSetting sliding;
-  /// What `x'` is in a condition while the sample slides, where the equations give only one side's.
-  std::optional<Tensor> sliding_slope;
+  /// What `x'` is in a condition.
+  Tensor watched_slope;
   /// What `at` adds to the equations' value of `x'`.
-  std::optional<Tensor> slope_correction;
+  std::optional<Correction> slope_correction;
 
  private:
   [[nodiscard]] std::vector<Tensor> arguments(Value t, const Tensor& y) const;

@@ -57,23 +57,25 @@ std::vector<Tensor> SlidingField::arguments(Value t, const Tensor& y) const {
   const Tensor time{y.type, {}, {t}};
   std::vector<Tensor> all = {time, y, listed(scalars_of(ode_.setting, ode_.sliding))};
   all.insert(all.end(), ode_.vars.begin(), ode_.vars.end());
+  std::vector<Tensor> point = {time, y};
+  if (ode_.conditions_read_slopes()) all.push_back(point.emplace_back(ode_.watched_slope));
   if (!ode_.switches().has_group()) return all;
-  const std::vector<Tensor> reference =
-      ode_.setting.reference.empty() ? std::vector{time, y} : ode_.setting.reference;
+  const std::vector<Tensor>& reference = ode_.setting.reference.empty() ? point : ode_.setting.reference;
   all.insert(all.end(), reference.begin(), reference.end());
   return all;
 }
 
 lower::Routine SlidingField::capture(const Tensor& y0) const {
   const auto body = [&](const std::vector<Tensor>& given) {
-    const auto outside = std::tuple(ode_.setting, ode_.sliding, ode_.vars);
+    const auto outside = std::tuple(ode_.setting, ode_.sliding, ode_.vars, ode_.watched_slope);
     auto scalar = given[2].elements.begin();
     for (Value* place : scalars_of(ode_.setting, ode_.sliding)) *place = *scalar++;
-    const auto reference = given.begin() + 3 + std::ssize(ode_.vars);
+    auto reference = given.begin() + 3 + std::ssize(ode_.vars);
     ode_.vars.assign(given.begin() + 3, reference);
+    if (ode_.conditions_read_slopes()) ode_.watched_slope = *reference++;
     ode_.setting.reference.assign(reference, given.end());
     Reading reading = balance(given[0].elements[0], given[1]).reading;
-    std::tie(ode_.setting, ode_.sliding, ode_.vars) = outside;
+    std::tie(ode_.setting, ode_.sliding, ode_.vars, ode_.watched_slope) = outside;
     return std::vector{reading.slope, listed(scalars_of(reading))};
   };
   return {lowering_, arguments(ode_.sliding.direction, y0), body};
@@ -189,15 +191,7 @@ Tensor SlidingField::generate(const Tensor& like,
   return tensors.generate(like.type, like.shape, [&](Value i) { return element(tensors, i); });
 }
 
-// The mixture does not depend on the conditions, so those that read it can be given it on a second pass.
 SlidingField::Balance SlidingField::balance(Value t, const Tensor& y) const {
-  if (ode_.conditions_read_slopes()) ode_.sliding_slope = weigh_sides(t, y).reading.slope;
-  Balance result = weigh_sides(t, y);
-  ode_.sliding_slope.reset();
-  return result;
-}
-
-SlidingField::Balance SlidingField::weigh_sides(Value t, const Tensor& y) const {
   Balance result{ode_.read_one_side(t, y, near_side())};
   Reading& reading = result.reading;
   const Term zero = term(t).like(0);

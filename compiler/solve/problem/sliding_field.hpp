@@ -65,7 +65,6 @@ class SlidingField {
   [[nodiscard]] SwitchSetting on_surfaces() const;
   void take_in(Reading& reading, const Reading& other_side, const std::set<std::size_t>& nested,
                const std::set<std::size_t>& dependents) const;
-  [[nodiscard]] Balance weigh_sides(Value t, const Tensor& y) const;
   void solve_for_shares(Value t, const Tensor& y, Balance& balance) const;
   void hold_pinned(Value t, const Tensor& y, Balance& balance) const;
   void add_exits(Balance& balance) const;

@@ -39,19 +39,18 @@ bool is_partial(const Node& node, const ValueMap<bool>& changes) {
 
 }  // namespace
 
-Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all)
-    : equations_(equations) {
+Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all,
+                   std::optional<std::size_t> slope_argument)
+    : equations_(equations), slope_argument_(slope_argument) {
   if (marks.event_functions.empty()) return;
   const Function& function = equations.function();
   const Dataflow flow(function);
-  const ValueMap<bool> moves = flow.smooth_dependents(
-      [&](Value value) { return equations.reads_argument(value, 0) || equations.reads_argument(value, 1); });
+  const ValueMap<bool> moves = flow.smooth_dependents([&](Value value) { return reads_point(value); });
   const ValueMap<bool> is_curved = flow.smooth_dependents([&](Value value) {
-    return equations.reads_argument(value, 1) || (moves[value] && !keeps_affine(function[value], moves));
+    return reads_state(value) || (moves[value] && !keeps_affine(function[value], moves));
   });
 
-  const ValueMap<bool> feels_state =
-      flow.smooth_dependents([&](Value value) { return equations.reads_argument(value, 1); });
+  const ValueMap<bool> feels_state = flow.smooth_dependents([&](Value value) { return reads_state(value); });
 
   const LoopNesting loops(function, flow);
   std::size_t function_of_group = 0;
@@ -90,15 +89,36 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
   find_triggers(flow);
 }
 
+bool Switches::reads_state(Value value) const {
+  return equations_.reads_argument(value, 1) ||
+         (slope_argument_ && equations_.reads_argument(value, *slope_argument_));
+}
+
 void Switches::find_what_needs_reference(const Dataflow& flow) {
   if (!group_) return;
-  needs_reference_ = flow.dependents(
-      [&](Value value) { return equations_.reads_argument(value, 0) || equations_.reads_argument(value, 1); },
-      [&](Value value) {
-        return switches_.contains(value) || equations_.function()[value].op == Op::event_function;
-      });
-  if (const auto& state = equations_.argument(1).stored)
-    needs_reference_[flow.value_of(state->buffer)] = true;
+  needs_reference_ = flow.dependents([&](Value value) { return reads_point(value); },
+                                     [&](Value value) {
+                                       return switches_.contains(value) ||
+                                              equations_.function()[value].op == Op::event_function;
+                                     });
+  for (const std::size_t argument : {std::size_t{1}, slope_argument_.value_or(1)}) {
+    if (const auto& stored = equations_.argument(argument).stored)
+      needs_reference_[flow.value_of(stored->buffer)] = true;
+  }
+}
+
+std::vector<std::size_t> Switches::located_in_first_result() const {
+  const Dataflow flow(equations_.function());
+  const lower::Tensor& first = equations_.result(0);
+  const ValueMap<bool> reaches = flow.sources_of(
+      first.stored ? Values{flow.value_of(first.stored->buffer)} : first.elements, {flow.size(), true});
+  std::vector<std::size_t> functions;
+  for (const auto& [node, function] : event_functions_) {
+    const std::size_t which = switch_of(function);
+    if (which != group_ && !is_timed(which) && reaches[equations_.function()[node][0]])
+      functions.push_back(function);
+  }
+  return functions;
 }
 
 void Switches::find_triggers(const Dataflow& flow) {
@@ -117,7 +137,7 @@ void Switches::find_triggers(const Dataflow& flow) {
 void Switches::find_changing_conditions(const Dataflow& flow) {
   const Function& function = equations_.function();
   const ValueMap<bool> changes = flow.dependents(
-      [&](Value value) { return equations_.reads_argument(value, 0) || equations_.reads_argument(value, 1); },
+      [&](Value value) { return reads_point(value); },
       [&](Value value) { return switches_.contains(value) && !guards_domain(switches_.at(value)); });
   conditions_may_change_ = std::ranges::any_of(function.body.yields, [&](Value result) {
     return function[result].type == Type::boolean && function[result].op != Op::event_function &&
@@ -188,6 +208,9 @@ class Switches::Copier : public lower::Shadowing {
     for (std::size_t i = 0; switches.has_group() && i < 2; ++i)
       define_shadows(switches.equations_.argument(i),
                      {(setting.reference.empty() ? arguments : setting.reference)[i]});
+    if (const auto slope = switches.slope_argument_; slope && switches.has_group())
+      define_shadows(switches.equations_.argument(*slope),
+                     {setting.reference.empty() ? arguments[*slope] : setting.reference[2]});
   }
 
   [[nodiscard]] SwitchReading reading() const {

@@ -12,7 +12,7 @@ namespace kernelc::solve {
 struct SwitchSetting {
   ir::Values frozen;
   ir::Values is_thawed;
-  /// The `t` and the state at which the group takes its outcomes. Empty while that is thawed.
+  /// The `t`, the state and any slope at which the group takes its outcomes. Empty while that is thawed.
   std::vector<lower::Tensor> reference;
   /// Whether the sample slides along it, so that its event functions stay at 0. Empty if none can.
   ir::Values rests;
@@ -35,8 +35,10 @@ struct SwitchReading {
 /// least of theirs.
 class Switches {
  public:
-  /// The routine's first arguments are `t` and the state.
-  Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all = false);
+  /// The routine's first arguments are `t` and the state. The one at `slope_argument` moves as the state
+  /// does.
+  Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all = false,
+           std::optional<std::size_t> slope_argument = {});
 
   [[nodiscard]] std::size_t count() const { return kinds_.size(); }
   [[nodiscard]] bool is_timed(std::size_t which) const { return kinds_[which] == Kind::timed; }
@@ -55,6 +57,9 @@ class Switches {
   [[nodiscard]] std::size_t switch_of(std::size_t event_function) const {
     return switch_of_function_[event_function];
   }
+
+  /// The event functions of the located switches on which the routine's first result depends.
+  [[nodiscard]] std::vector<std::size_t> located_in_first_result() const;
 
   /// Whether the equations may have no value past this switch while it is frozen.
   [[nodiscard]] bool guards_domain(std::size_t which) const { return guards_domain_[which]; }
@@ -84,12 +89,17 @@ class Switches {
   class Copier;
   enum class Kind { timed, located };
 
+  [[nodiscard]] bool reads_state(ir::Value value) const;
+  [[nodiscard]] bool reads_point(ir::Value value) const {
+    return equations_.reads_argument(value, 0) || reads_state(value);
+  }
   void find_changing_conditions(const ir::Dataflow& flow);
   void find_what_needs_reference(const ir::Dataflow& flow);
   void find_triggers(const ir::Dataflow& flow);
   void find_guards(const ir::Dataflow& flow, const ir::ValueMap<bool>& moves);
 
   const lower::Routine& equations_;
+  std::optional<std::size_t> slope_argument_;
   std::map<ir::Value, std::size_t> switches_;
   std::map<ir::Value, std::size_t> event_functions_;
   std::vector<Kind> kinds_;

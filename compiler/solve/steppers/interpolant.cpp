@@ -70,6 +70,12 @@ Point Interpolant::at(Term t) const {
   return {time, y, slope(time, y)};
 }
 
+Interpolant Interpolant::bare() const {
+  Interpolant path = *this;
+  path.stiff_slope = [](const Interpolant& own, Term t, const Tensor&) { return own.derivative(t); };
+  return path;
+}
+
 Term Interpolant::time_at(Term progress) const {
   const Term time = work.held(work.progress(progress));
   return has_derivatives(work) ? select(time.is(t1), t1, time) : time;

@@ -20,6 +20,8 @@ struct Interpolant {
   /// The solution's, as accurately as it is known, given that `y` is the state at `t`.
   [[nodiscard]] Tensor slope(Term t, const Tensor& y) const;
   [[nodiscard]] Point at(Term t) const;
+  /// The same path, whose `slope` is the polynomial's.
+  [[nodiscard]] Interpolant bare() const;
   /// The time of a point of the step, given as progress. Only the end's has derivatives.
   [[nodiscard]] Term time_at(Term progress) const;
 

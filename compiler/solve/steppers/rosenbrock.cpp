@@ -93,8 +93,7 @@ class RosenbrockStep : public Step {
   }
 
   std::optional<Interpolant> sketch() override {
-    Interpolant path = by_dense_weights();
-    path.stiff_slope = [](const Interpolant& own, Term t, const Tensor&) { return own.derivative(t); };
+    Interpolant path = by_dense_weights().bare();
     path.error = estimate_error(path, matrix_);
     return path;
   }

@@ -1,0 +1,211 @@
+#include "compiler/solve/events/watched_slopes.hpp"
+
+#include "compiler/solve/bounds/perturbation.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+// Inside a step, the state's error may be several times the estimate for its end.
+constexpr double error_margin = 8;
+// A polynomial's slope may be several times its size over the length of the step.
+constexpr double steepest_error = 4;
+
+/// The value nearest to the range from `low` to `high` that is within `band` of the slope.
+Term lagging(Term slope, Term low, Term high, Term band) {
+  return select(slope < low, lesser(slope + band, low),
+                select(slope > high, greater(slope - band, high), slope));
+}
+
+}  // namespace
+
+WatchedSlopes::Along::Along(WatchedSlopes& slopes, const std::optional<Course>& course,
+                            const Interpolant* path)
+    : slopes_(slopes) {
+  slopes.course_ = course ? &*course : nullptr;
+  slopes.path_ = path;
+}
+
+WatchedSlopes::WatchedSlopes(Workspace& work, const Poise& poise, const Tensor& first_slope)
+    : work_(work), poise_(poise) {
+  if (!work.ode.conditions_read_slopes()) return;
+  const Tensor zeros = each([&](Value) { return work.t0.like(0); });
+  const Tensor first = each([&](Value i) { return work.observed(first_slope, i); });
+  carried_ = {work.carry(first),
+              work.carry(first),
+              work.carry(zeros),
+              work.carry(zeros),
+              {work.flow, work.t0.like(0)}};
+  set_equations();
+}
+
+Tensor WatchedSlopes::each(const std::function<Term(Value)>& element) const {
+  return work_.tensors.generate(work_.lowering.real, {work_.ode.size()}, element);
+}
+
+void WatchedSlopes::set_equations() const {
+  if (carried_) work_.ode.watched_slope = work_.tensors.freeze(carried_->seen);
+}
+
+// A short step makes little error, but starts with that of the long one before it.
+WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Term length,
+                                          const Point& end) const {
+  const Term fading = *carried_->memory / (*carried_->memory + length);
+  Course course{.memory = greater(*carried_->memory * fading, length)};
+  course.error = each([&](Value i) {
+    Term largest = work_.element(carried_->error, i) * fading;
+    for (const Tensor& error : errors) largest = greater(abs(work_.observed(error, i)), largest);
+    return largest;
+  });
+  const Tensor doubt = each([&](Value i) {
+    return fma(abs(work_.observed(end.y, i)), length.epsilon(), work_.element(course.error, i)) *
+           error_margin;
+  });
+  const Tensor by_equations = error_of_slope(work_, end.t, end.y, doubt);
+  course.band = each([&](Value i) {
+    const Term own = work_.observed(by_equations, i);
+    const Term by_path = work_.element(doubt, i) * steepest_error / length;
+    return need_paths() ? lesser(own, by_path) : select(is_finite(own), own, by_path);
+  });
+
+  const auto known = [&](Value i) {
+    const Term seen = work_.element(carried_->seen, i);
+    const Term goal = work_.element(carried_->goal, i);
+    return std::pair(lesser(goal, seen), greater(goal, seen));
+  };
+  course.last = each([&](Value i) {
+    const auto [low, high] = known(i);
+    const Term band = select(poise_.holds(), work_.never(), work_.element(course.band, i));
+    return lagging(work_.observed(end.slope, i), low, high, band);
+  });
+  course.low = each([&](Value i) { return lesser(work_.element(course.last, i), known(i).first); });
+  course.high = each([&](Value i) { return greater(work_.element(course.last, i), known(i).second); });
+  return course;
+}
+
+std::optional<WatchedSlopes::Course> WatchedSlopes::look_ahead(Step& step, Term t, const Tensor& y,
+                                                               const Point& end) const {
+  if (!carried_ || need_paths()) return std::nullopt;
+  std::vector<Tensor> errors = step.errors();
+  // A method with no estimate is compared with the trapezoidal rule.
+  if (errors.empty()) {
+    const Tensor first = step.slopes_at_ends().first;
+    errors.push_back(each([&](Value i) {
+      return fma(work_.observed(first, i) + work_.observed(end.slope, i), work_.held(end.t - t) * -0.5,
+                 work_.observed(end.y, i) - work_.observed(y, i));
+    }));
+  }
+  errors.resize(1);
+  return plot(errors, work_.held(abs(end.t - t)), end);
+}
+
+std::optional<WatchedSlopes::Course> WatchedSlopes::look_along(Step& step, const Interpolant& path) const {
+  if (!need_paths()) return std::nullopt;
+  std::vector<Tensor> errors = step.errors();
+  if (errors.size() > 1) errors.resize(1);
+  errors.push_back(*path.error);
+  Course course = plot(errors, work_.held(abs(path.t1 - path.t0)), path.at(path.t1));
+  // Two paths disagree where they join. If the slope sets out the other way, that is no move towards the end.
+  const Tensor early = path.derivative(fma(path.t1 - path.t0, 0.125, path.t0));
+  const auto unless_turning = [&](const Tensor& bound, double side) {
+    return each([&](Value i) {
+      const Term seen = work_.element(carried_->seen, i);
+      const Term turns = (seen - work_.observed(early, i)) * side > work_.element(course.band, i);
+      return select(turns, seen, work_.element(bound, i));
+    });
+  };
+  course.low = unless_turning(course.low, -1);
+  course.high = unless_turning(course.high, 1);
+  return course;
+}
+
+Tensor WatchedSlopes::estimate(Term t, const Tensor& y) const {
+  return path_ != nullptr ? path_->slope(t, y) : work_.ode.read(t, y).slope;
+}
+
+Tensor WatchedSlopes::seen_at(Term t, const Tensor& y) const {
+  const Tensor slope = estimate(t, y);
+  return each([&](Value i) {
+    return lagging(work_.element(slope, i).with(Op::isolate), work_.element(course_->low, i),
+                   work_.element(course_->high, i),
+                   select(poise_.holds(), work_.never(), work_.element(course_->band, i)));
+  });
+}
+
+Reading WatchedSlopes::read(Term t, const Tensor& y) const {
+  return course_ != nullptr ? work_.ode.read(t, y, seen_at(t, y)) : work_.ode.read(t, y);
+}
+
+Reading WatchedSlopes::read_smoothly(Term t, const Tensor& y) const {
+  const bool moves = carried_ && (path_ != nullptr || !need_paths());
+  return moves ? work_.ode.read(t, y, estimate(t, y)) : work_.ode.read(t, y);
+}
+
+SlopeField WatchedSlopes::outline(Step& step, Term t, Term t_next) const {
+  if (!carried_) return nullptr;
+  const Step::Slopes slopes = step.slopes_at_ends();
+  const Tensor seen = work_.tensors.freeze(carried_->seen);
+  if (!need_paths() && work_.ode.sliding_field() == nullptr) {
+    const Tensor lag =
+        each([&](Value i) { return work_.element(seen, i) - work_.observed(slopes.first, i); });
+    return [this, lag](Term time, const Tensor& y) {
+      const Tensor slope = work_.ode.read(time, y).slope;
+      return each([&](Value i) { return work_.element(slope, i) + work_.element(lag, i); });
+    };
+  }
+  const Tensor rate = each([&](Value i) {
+    const Term first = work_.element(seen, i);
+    const Term last = lagging(work_.observed(slopes.last, i), first, first, work_.element(carried_->band, i));
+    return (last - first) / work_.held(t_next - t);
+  });
+  return [this, seen, rate, t](Term time, const Tensor&) {
+    return each([&](Value i) { return fma(work_.element(rate, i), time - t, work_.element(seen, i)); });
+  };
+}
+
+void WatchedSlopes::keep_for_pieces(const std::optional<Course>& course) const {
+  if (course) work_.assign(carried_->goal, course->last);
+}
+
+void WatchedSlopes::store_if(Term condition, const Course& course, const Tensor& seen) const {
+  work_.assign_if(condition, carried_->seen, seen);
+  work_.assign_if(condition, carried_->goal, seen);
+  work_.assign_if(condition, carried_->band, course.band);
+  work_.assign_if(condition, carried_->error, course.error);
+  carried_->memory.set_if(condition, course.memory);
+}
+
+void WatchedSlopes::move_to(const Interpolant& path, Term t, Term is_root) const {
+  if (course_ == nullptr) return;
+  work_.flow.branch(is_root, [&] {
+    const Tensor seen = seen_at(t, path.state(t));
+    store_if(work_.truth(true), *course_, each([&](Value i) { return work_.observed(seen, i); }));
+  });
+  if (need_paths()) store_if(!is_root, *course_, course_->last);
+}
+
+void WatchedSlopes::move_if(Term has_moved, const std::optional<Course>& course) const {
+  if (course) store_if(has_moved, *course, course->last);
+}
+
+void WatchedSlopes::begin_instant(Term t, const Tensor& y) {
+  if (!carried_) return;
+  arrival_ = {each([&](Value i) { return work_.element(carried_->seen, i); }), work_.ode.read(t, y).slope};
+}
+
+void WatchedSlopes::catch_up(Term t, const Tensor& y) const {
+  if (!carried_) return;
+  const Tensor by_equations = work_.ode.read(t, y).slope;
+  const Tensor slope = work_.ode.corrected(t, y, by_equations);
+  const Tensor seen = each([&](Value i) {
+    const Term before = work_.element(arrival_->seen, i);
+    // A slope that is turned off, or held by friction, has no error.
+    const Term has_halted =
+        work_.observed(by_equations, i).is(0) && !work_.observed(arrival_->by_equations, i).is(0);
+    const Term now = lagging(work_.observed(slope, i), before, before, work_.element(carried_->band, i));
+    return select(poise_.holds(), before, select(has_halted, now.like(0), now));
+  });
+  work_.assign(carried_->seen, seen);
+  work_.assign(carried_->goal, seen);
+}
+
+}  // namespace kernelc::solve
