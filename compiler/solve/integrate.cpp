@@ -70,8 +70,9 @@ class Integrator {
   void iterate(const Cell& goes_on) {
     const Attempt attempt = take_step();
     const Cell reaches_end(flow_, judge(attempt));
-    flow_.branch(rarely(*reaches_end && needs_interpolant(attempt)),
-                 [&] { reaches_end.set(look_inside(attempt)); });
+    const Term looks_inside = *reaches_end && needs_interpolant(attempt);
+    if (attempt.slopes) slopes_.move_if(*reaches_end && !looks_inside, *attempt.slopes);
+    flow_.branch(rarely(looks_inside), [&] { reaches_end.set(look_inside(attempt)); });
     move_if(*reaches_end, attempt);
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
@@ -193,7 +194,7 @@ class Integrator {
     const Cell reaches_end(flow_, work_.truth(false));
     flow_.branch(retrace_.accept_or_retrace(path), [&] {
       const std::optional<WatchedSlopes::Course> slopes =
-          attempt.slopes ? attempt.slopes : slopes_.look_along(*attempt.step, path);
+          slopes_.look_along(*attempt.step, path, attempt.slopes);
       const WatchedSlopes::Along along(slopes_, slopes, slopes_.need_paths() ? &path : nullptr);
       const Events::Landing landing = events_.locate(path, attempt.events);
       if (retrace_.is_needed()) slopes_.keep_for_pieces(slopes);
@@ -223,7 +224,6 @@ class Integrator {
     control_.pass_grid_point_if(reaches_end, !always_steps_on());
     if (stepper_->carries_slope()) stepper_->advance_if(reaches_end, attempt.end.slope);
     peaks_.move_if(reaches_end, attempt.end.t, attempt.peaks);
-    slopes_.move_if(reaches_end, attempt.slopes);
     // In this order, since the events ask whether retracing goes on.
     retrace_.move_if(reaches_end, attempt.end.t);
     events_.move_if(reaches_end, attempt.events);

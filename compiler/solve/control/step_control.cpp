@@ -1,6 +1,7 @@
 #include "compiler/solve/control/step_control.hpp"
 
 #include "compiler/solve/control/first_step.hpp"
+#include "compiler/solve/control/slope_error.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -133,7 +134,7 @@ Term StepControl::error_norm(std::span<const Tensor> errors, const Tensor& y0, c
 
 // With its ends held still, the derivative of a step is that step on the variational equations, and the
 // derivative of its error estimate is their error estimate.
-Term StepControl::largest_error(Step& step, const Tensor& y) {
+Term StepControl::largest_error(Step& step, const Tensor& y, Term t_next) {
   std::vector<Tensor> vectors = {y, step.solution};
   std::ranges::move(step.errors(), std::back_inserter(vectors));
   const auto norm = [&](const std::vector<Tensor>& all, Tolerances::Direction direction) {
@@ -144,7 +145,9 @@ Term StepControl::largest_error(Step& step, const Tensor& y) {
     work_.note(Note::absolute_tolerances, atol);
     return work_.noted(Note::error_of_states, size);
   };
-  const Term largest = largest_with_derivatives(work_, vectors, norm);
+  Term largest = largest_with_derivatives(work_, vectors, norm);
+  if (controls_slopes(work_.ode))
+    largest = largest * magnification_in_slopes(work_, tolerances, step, *t, y, t_next);
   return work_.noted(Note::error, work_.term(work_.build.label(largest.with(Op::estimate), {"error"})));
 }
 
@@ -190,7 +193,7 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
   };
   work_.flow.branch(
       work_.keys.is_fixed, [&] { keep(judge_fixed(overflow)); },
-      [&] { keep(judge_adaptive(largest_error(step, y), overflow, t_next, is_cut, with_filling)); });
+      [&] { keep(judge_adaptive(largest_error(step, y, t_next), overflow, t_next, is_cut, with_filling)); });
   if (tolerances.may_be_scaled()) next_size.set(lesser(longest, *next_size));
   failure.set(first_of(*failure, t_next.is(*t), work_.code(Status::step_too_small)));
   return {work_.term(work_.build.label(*passed && (*failure).is(0), {"accepted"})), *failure, *next_size,

@@ -57,7 +57,7 @@ class StepControl {
   [[nodiscard]] Term taken_to(Term t_next) const;
   [[nodiscard]] Term next_on_grid() const;
   Term error_norm(std::span<const Tensor> errors, const Tensor& y0, const Tensor& y1, const Tensor& atol);
-  Term largest_error(Step& step, const Tensor& y);
+  Term largest_error(Step& step, const Tensor& y, Term t_next);
   [[nodiscard]] Term rescale(Step& step, const Tensor& y, Term t_next, Term is_attempt);
   Verdict judge_fixed(Term overflow);
   Verdict judge_adaptive(Term error, Term overflow, Term t_next, Term is_cut, const Veto& veto);

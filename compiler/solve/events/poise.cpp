@@ -6,7 +6,12 @@ Poise::Poise(Workspace& work, const Tensor& y0, OnStart on_start)
     : work_(work), y0_(y0), on_start_(std::move(on_start)) {
   if (!work.ode.model().reads_slopes()) return;
   functions_ = work.ode.switches().located_in_first_result();
+  may_jump_ = work.ode.switches().jumps_in_first_result();
   if (!functions_.empty()) carried_ = {{work.flow, work.truth(false)}, {work.flow, work.truth(false)}};
+}
+
+Term Poise::hides(Value position) const {
+  return may_jump_.empty() || may_jump_[work_.build.known(position)->bits] ? holds() : work_.truth(false);
 }
 
 void Poise::start() const {

@@ -16,6 +16,8 @@ class Poise {
 
   [[nodiscard]] bool is_possible() const { return carried_.has_value(); }
   [[nodiscard]] Term holds() const { return carried_ ? *carried_->holds : work_.truth(false); }
+  /// Whether it holds, and a switch may change that element of the slope.
+  [[nodiscard]] Term hides(Value position) const;
 
   // These need the equations set, with the switches frozen.
   void start() const;
@@ -35,6 +37,7 @@ class Poise {
   Tensor y0_;
   OnStart on_start_;
   std::vector<std::size_t> functions_;  ///< the event functions that it may be poised on
+  std::vector<bool> may_jump_;          ///< for each element, unless they lie in a buffer
   std::optional<Carried> carried_;
 };
 

@@ -7,8 +7,6 @@ namespace {
 
 // Inside a step, the state's error may be several times the estimate for its end.
 constexpr double error_margin = 8;
-// A polynomial's slope may be several times its size over the length of the step.
-constexpr double steepest_error = 4;
 
 /// The value nearest to the range from `low` to `high` that is within `band` of the slope.
 Term lagging(Term slope, Term low, Term high, Term band) {
@@ -47,24 +45,34 @@ void WatchedSlopes::set_equations() const {
 }
 
 // A short step makes little error, but starts with that of the long one before it.
-WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Term length,
-                                          const Point& end) const {
+WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Term length, const Point& end,
+                                          const std::optional<Tensor>& first_slope) const {
   const Term fading = *carried_->memory / (*carried_->memory + length);
-  Course course{.memory = greater(*carried_->memory * fading, length)};
-  course.error = each([&](Value i) {
-    Term largest = work_.element(carried_->error, i) * fading;
+  Course course{.memory = greater(*carried_->memory * fading, length), .end_slope = end.slope};
+  const auto made = [&](Value i) {
+    Term largest = length.like(0);
     for (const Tensor& error : errors) largest = greater(abs(work_.observed(error, i)), largest);
     return largest;
-  });
+  };
+  const auto inherited = [&](Value i) { return work_.element(carried_->error, i) * fading; };
   const Tensor doubt = each([&](Value i) {
-    return fma(abs(work_.observed(end.y, i)), length.epsilon(), work_.element(course.error, i)) *
-           error_margin;
+    const Term error = greater(inherited(i), made(i));
+    return fma(abs(work_.observed(end.y, i)), length.epsilon(), error) * error_margin;
   });
   const Tensor by_equations = error_of_slope(work_, end.t, end.y, doubt);
+  // A stiff method damps what a fast element has inherited.
+  course.error = each([&](Value i) {
+    const Term stiffness = work_.observed(by_equations, i) * length / work_.element(doubt, i);
+    return greater(need_paths() ? inherited(i) / (stiffness + 1) : inherited(i), made(i));
+  });
+  // Under a stiff method, the slope is the equations' for a slow element and the path's for a fast one.
   course.band = each([&](Value i) {
     const Term own = work_.observed(by_equations, i);
-    const Term by_path = work_.element(doubt, i) * steepest_error / length;
-    return need_paths() ? lesser(own, by_path) : select(is_finite(own), own, by_path);
+    const Term by_path = work_.element(doubt, i) / length;
+    if (!need_paths()) return select(is_finite(own), own, by_path);
+    // A slope does not jump between steps. If it seems to, the path has passed over a brief transient.
+    const Term jump = abs(work_.observed(*first_slope, i) - work_.element(carried_->seen, i));
+    return greater((jump - work_.element(carried_->band, i)) * 2, lesser(own, by_path));
   });
 
   const auto known = [&](Value i) {
@@ -74,8 +82,13 @@ WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Ter
   };
   course.last = each([&](Value i) {
     const auto [low, high] = known(i);
-    const Term band = select(poise_.holds(), work_.never(), work_.element(course.band, i));
+    const Term band = select(poise_.hides(i), work_.never(), work_.element(course.band, i));
     return lagging(work_.observed(end.slope, i), low, high, band);
+  });
+  course.goal = each([&](Value i) {
+    const auto [low, high] = known(i);
+    const Term last = work_.element(course.last, i);
+    return select(low <= last && last <= high, work_.element(carried_->goal, i), last);
   });
   course.low = each([&](Value i) { return lesser(work_.element(course.last, i), known(i).first); });
   course.high = each([&](Value i) { return greater(work_.element(course.last, i), known(i).second); });
@@ -98,12 +111,32 @@ std::optional<WatchedSlopes::Course> WatchedSlopes::look_ahead(Step& step, Term 
   return plot(errors, work_.held(abs(end.t - t)), end);
 }
 
-std::optional<WatchedSlopes::Course> WatchedSlopes::look_along(Step& step, const Interpolant& path) const {
-  if (!need_paths()) return std::nullopt;
+// An interpolant of high order may stray much further than the step's end does. Its defect shows that.
+Tensor WatchedSlopes::error_inside(const Interpolant& path) const {
+  const Term step = work_.held(path.t1 - path.t0);
+  const Place error = work_.carry(each([&](Value) { return step.like(0); }));
+  work_.flow.repeat(work_.build.integer(0), work_.build.integer(2), false, [&](Value which) {
+    const Point point = path.at(fma(step, select(work_.term(which).is(0), step.like(0.43), 0.83), path.t0));
+    const Tensor own = path.derivative(point.t);
+    work_.tensors.assign(error, [&](Value i) -> Value {
+      const Term defect = work_.observed(point.slope, i) - work_.observed(own, i);
+      return greater(abs(defect * step) * 0.1, work_.element(error, i));
+    });
+  });
+  return work_.tensors.freeze(error);
+}
+
+std::optional<WatchedSlopes::Course> WatchedSlopes::look_along(Step& step, const Interpolant& path,
+                                                               const std::optional<Course>& outlook) const {
+  if (!carried_) return std::nullopt;
+  const Term length = work_.held(abs(path.t1 - path.t0));
+  if (outlook)
+    return plot({outlook->error, error_inside(path)}, length, {path.t1, path.y1, outlook->end_slope});
   std::vector<Tensor> errors = step.errors();
   if (errors.size() > 1) errors.resize(1);
-  errors.push_back(*path.error);
-  Course course = plot(errors, work_.held(abs(path.t1 - path.t0)), path.at(path.t1));
+  // The path's estimate has a margin of its own.
+  errors.push_back(each([&](Value i) { return work_.element(*path.error, i) * 0.2; }));
+  Course course = plot(errors, length, path.at(path.t1), path.at(path.t0).slope);
   // Two paths disagree where they join. If the slope sets out the other way, that is no move towards the end.
   const Tensor early = path.derivative(fma(path.t1 - path.t0, 0.125, path.t0));
   const auto unless_turning = [&](const Tensor& bound, double side) {
@@ -127,7 +160,7 @@ Tensor WatchedSlopes::seen_at(Term t, const Tensor& y) const {
   return each([&](Value i) {
     return lagging(work_.element(slope, i).with(Op::isolate), work_.element(course_->low, i),
                    work_.element(course_->high, i),
-                   select(poise_.holds(), work_.never(), work_.element(course_->band, i)));
+                   select(poise_.hides(i), work_.never(), work_.element(course_->band, i)));
   });
 }
 
@@ -163,12 +196,12 @@ SlopeField WatchedSlopes::outline(Step& step, Term t, Term t_next) const {
 }
 
 void WatchedSlopes::keep_for_pieces(const std::optional<Course>& course) const {
-  if (course) work_.assign(carried_->goal, course->last);
+  if (course) work_.assign(carried_->goal, course->goal);
 }
 
 void WatchedSlopes::store_if(Term condition, const Course& course, const Tensor& seen) const {
   work_.assign_if(condition, carried_->seen, seen);
-  work_.assign_if(condition, carried_->goal, seen);
+  work_.assign_if(condition, carried_->goal, course.goal);
   work_.assign_if(condition, carried_->band, course.band);
   work_.assign_if(condition, carried_->error, course.error);
   carried_->memory.set_if(condition, course.memory);
@@ -180,11 +213,11 @@ void WatchedSlopes::move_to(const Interpolant& path, Term t, Term is_root) const
     const Tensor seen = seen_at(t, path.state(t));
     store_if(work_.truth(true), *course_, each([&](Value i) { return work_.observed(seen, i); }));
   });
-  if (need_paths()) store_if(!is_root, *course_, course_->last);
+  store_if(!is_root, *course_, course_->last);
 }
 
-void WatchedSlopes::move_if(Term has_moved, const std::optional<Course>& course) const {
-  if (course) store_if(has_moved, *course, course->last);
+void WatchedSlopes::move_if(Term has_moved, const Course& course) const {
+  store_if(has_moved, course, course.last);
 }
 
 void WatchedSlopes::begin_instant(Term t, const Tensor& y) {
@@ -202,7 +235,7 @@ void WatchedSlopes::catch_up(Term t, const Tensor& y) const {
     const Term has_halted =
         work_.observed(by_equations, i).is(0) && !work_.observed(arrival_->by_equations, i).is(0);
     const Term now = lagging(work_.observed(slope, i), before, before, work_.element(carried_->band, i));
-    return select(poise_.holds(), before, select(has_halted, now.like(0), now));
+    return select(poise_.hides(i), before, select(has_halted, now.like(0), now));
   });
   work_.assign(carried_->seen, seen);
   work_.assign(carried_->goal, seen);

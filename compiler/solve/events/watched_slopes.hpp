@@ -16,9 +16,11 @@ class WatchedSlopes {
   struct Course {
     Tensor error;  ///< of the state, with what is left of earlier steps' errors
     Term memory;   ///< the time over which that fades
+    Tensor end_slope;
     Tensor band;
     Tensor low;  ///< it has surely passed all the values from here to `high`
     Tensor high;
+    Tensor goal;
     Tensor last;  ///< as it is seen at the end
   };
 
@@ -41,9 +43,11 @@ class WatchedSlopes {
   /// Tells the equations what is seen where the sample stands.
   void set_equations() const;
 
-  // Each gives a course if it can tell one: the first under an explicit method, the second under a stiff one.
+  /// What the end of a step says. Under a stiff method, nothing.
   [[nodiscard]] std::optional<Course> look_ahead(Step& step, Term t, const Tensor& y, const Point& end) const;
-  [[nodiscard]] std::optional<Course> look_along(Step& step, const Interpolant& path) const;
+  /// What its path adds to that `outlook`.
+  [[nodiscard]] std::optional<Course> look_along(Step& step, const Interpolant& path,
+                                                 const std::optional<Course>& outlook) const;
 
   [[nodiscard]] Reading read(Term t, const Tensor& y) const;
   /// With no band, for the rates of the event functions.
@@ -53,9 +57,9 @@ class WatchedSlopes {
 
   /// The pieces that retrace a step keep what its end has shown.
   void keep_for_pieces(const std::optional<Course>& course) const;
-  /// To a root, or under a stiff method to the end too. Needs: an `Along`.
+  /// To a root, or to the path's end. Needs: an `Along`.
   void move_to(const Interpolant& path, Term t, Term is_root) const;
-  void move_if(Term has_moved, const std::optional<Course>& course) const;
+  void move_if(Term has_moved, const Course& course) const;
 
   /// Needs: the equations set as they were in the step.
   void begin_instant(Term t, const Tensor& y);
@@ -76,7 +80,10 @@ class WatchedSlopes {
   };
 
   [[nodiscard]] Tensor each(const std::function<Term(Value position)>& element) const;
-  [[nodiscard]] Course plot(const std::vector<Tensor>& errors, Term length, const Point& end) const;
+  /// A stiff method gives its path's `first_slope`.
+  [[nodiscard]] Course plot(const std::vector<Tensor>& errors, Term length, const Point& end,
+                            const std::optional<Tensor>& first_slope = {}) const;
+  [[nodiscard]] Tensor error_inside(const Interpolant& path) const;
   [[nodiscard]] Tensor estimate(Term t, const Tensor& y) const;
   [[nodiscard]] Tensor seen_at(Term t, const Tensor& y) const;
   void store_if(Term condition, const Course& course, const Tensor& seen) const;

@@ -15,14 +15,9 @@ Heights::Heights(Workspace& work, const Tensor& y0)
       switches_(routine_, work.lowering.discontinuities, true),
       setting_(switches_.all_thawed(work.build)) {}
 
-bool Heights::read_slopes() const {
-  return std::ranges::any_of(work_.ode.model().peaks,
-                             [](const dsl::Peak& peak) { return peak.height->definition->uses.slope; });
-}
-
 // The state, followed by its slope if that is read. The switches then know that both move.
 Tensor Heights::extended(Value t, const Tensor& y) const {
-  if (!read_slopes()) return y;
+  if (!work_.ode.peaks_read_slopes()) return y;
   const Tensor slope = path_ != nullptr ? path_->slope(work_.term(t), y)
                                         : work_.ode.corrected(t, y, work_.ode.read(t, y).slope);
   lower::Flow flow(work_.build, work_.lowering.sites);
@@ -49,7 +44,7 @@ lower::Routine Heights::capture(const Tensor& y0) const {
   lower::Discontinuities& marks = work_.lowering.discontinuities;
   marks.event_functions.clear();
   const auto body = [&](const std::vector<Tensor>& given) {
-    const Tensor slope = read_slopes() ? slice(given[1], y0.size(), y0.shape) : Tensor{};
+    const Tensor slope = work_.ode.peaks_read_slopes() ? slice(given[1], y0.size(), y0.shape) : Tensor{};
     lower::Environment moment = work_.ode.at(given[0].elements[0], given[1], slope);
     for (std::size_t i = 0; i < model.vars.size(); ++i) moment.values[model.vars[i]] = given[2 + i];
     lower::Evaluator evaluator(work_.lowering, moment);

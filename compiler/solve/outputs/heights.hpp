@@ -32,7 +32,6 @@ class Heights {
   Heights(Workspace& work, const Tensor& y0);
 
   [[nodiscard]] bool have_switches() const { return switches_.count() > 0; }
-  [[nodiscard]] bool read_slopes() const;
   /// Takes `x'` from this path of a stiff method, or with null from the equations and their correction.
   void follow(const Interpolant* path) { path_ = path; }
   [[nodiscard]] std::vector<Height> at(const Point& point, Value* fault = nullptr);

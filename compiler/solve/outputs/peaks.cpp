@@ -100,7 +100,7 @@ Peaks::Outlook Peaks::look_ahead(Step& step, Term t, const Tensor& y, const Poin
 }
 
 void Peaks::move_if(Term has_moved, Term t, const Outlook& outlook) {
-  take_in_if(has_moved, t, outlook, empty() || !need_paths());
+  take_in_if(has_moved, t, outlook, !need_paths());
 }
 
 void Peaks::take_in_if(Term has_moved, Term t, const Outlook& outlook, bool knows_slopes) {

@@ -41,7 +41,9 @@ class Peaks {
   };
 
   /// Under a stiff method the equations magnify the state's error, so `x'` is known only along a path.
-  [[nodiscard]] bool need_paths() const { return work_.ode.method().rosenbrock && heights_->read_slopes(); }
+  [[nodiscard]] bool need_paths() const {
+    return work_.ode.method().rosenbrock && work_.ode.peaks_read_slopes();
+  }
   void take_in_if(Term has_moved, Term t, const Outlook& outlook, bool knows_slopes);
   [[nodiscard]] Term may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end);
   void search_in_pieces(const Interpolant& path, Term end);

@@ -99,6 +99,11 @@ bool Ode::conditions_read_slopes() const {
   });
 }
 
+bool Ode::peaks_read_slopes() const {
+  return std::ranges::any_of(model_.peaks,
+                             [](const dsl::Peak& peak) { return peak.height->definition->uses.slope; });
+}
+
 // t, y, the vars, and the `watched_slope` if a condition reads it.
 std::vector<Tensor> Ode::arguments(Value t, const Tensor& y) const {
   std::vector<Tensor> all = {scalar(t), y};

@@ -104,6 +104,7 @@ class Ode {
   /// Likewise with the given slope, which may be empty if nothing reads an `x'`.
   [[nodiscard]] lower::Environment at(Value t, const Tensor& y, const Tensor& slope) const;
   [[nodiscard]] bool conditions_read_slopes() const;
+  [[nodiscard]] bool peaks_read_slopes() const;
   [[nodiscard]] lower::Environment& params() const { return params_; }
   Reading read(Value t, const Tensor& y);
   /// With `watched` for the `watched_slope`.

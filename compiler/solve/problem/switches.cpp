@@ -121,6 +121,14 @@ std::vector<std::size_t> Switches::located_in_first_result() const {
   return functions;
 }
 
+std::vector<bool> Switches::jumps_in_first_result() const {
+  const ValueMap<bool> jumps =
+      Dataflow(equations_.function()).dependents([&](Value value) { return switches_.contains(value); });
+  std::vector<bool> all;
+  for (const Value element : equations_.result(0).elements) all.push_back(jumps[element]);
+  return all;
+}
+
 void Switches::find_triggers(const Dataflow& flow) {
   const Function& function = equations_.function();
   const ValueMap<int> uses = flow.count_uses();

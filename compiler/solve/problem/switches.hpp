@@ -60,6 +60,8 @@ class Switches {
 
   /// The event functions of the located switches on which the routine's first result depends.
   [[nodiscard]] std::vector<std::size_t> located_in_first_result() const;
+  /// Whether each element of that depends on a switch. Empty if it lies in a buffer.
+  [[nodiscard]] std::vector<bool> jumps_in_first_result() const;
 
   /// Whether the equations may have no value past this switch while it is frozen.
   [[nodiscard]] bool guards_domain(std::size_t which) const { return guards_domain_[which]; }
