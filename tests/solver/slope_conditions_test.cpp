@@ -20,11 +20,27 @@ TEST_CASE("a state that settles has no maximum") {
     output calm[2] = clock when abs(x') < 0.01)",
       "",
       {{{{"end", 20}}, {{"tops.count", 0}, {"calm", {std::log(5000.0) / 50, not_a_number}, 1e-6}}}}};
-  check_with_each_method(settling);
+  interpret_both_ways(settling);
   TwoWayCase fixed = settling;
   fixed.keys = "dt = 0.05";
   fixed.scenarios[0].expected = {{"tops.count", 0}};
   interpret_both_ways(fixed, {"rk4"});
+}
+
+// The slopes are 2 k exp(-2 k t) and k exp(-k t), which cross once.
+TEST_CASE("two slopes that tend to 0 are compared only while they can be told apart") {
+  interpret_both_ways(
+      {"pair",
+       "",
+       R"(
+    state x = 0; state y = 0
+    x' = -way * 10 * (x - 1)
+    y' = -way * 5 * (y - 1)
+    output behind[2] = clock when way * x' < way * y'
+    output ahead[1] = clock when way * x' > way * y')",
+       "",
+       {{{{"end", 30}}, {{"behind", {std::log(2.0) / 5, not_a_number}}, {"ahead.count", 0}}}}},
+      {"dopri5"});
 }
 
 // The time of the maximum is from SciPy's Radau at rtol = 1e-10.
@@ -68,7 +84,7 @@ TEST_CASE("the maxima and the steepest fall of a fast state that follows a slow 
 TEST_CASE("a slope may be compared in a loop") {
   interpret_both_ways({"loop",
                        R"(
-    fn falling(slopes[2], n: int) -> int {
+    fn falling(slopes[2], n: int) {
       var count: int = 0
       for i in 0..n { if slopes[i] < 0 { count += 1 } }
       return count

@@ -30,7 +30,7 @@ Term magnification_in_slopes(Workspace& work, Tolerances& tolerances, Step& step
   const double leniency = is_stiff ? 100 : 4;
   const double most = is_stiff ? 30 : 1000;
   const Term rtol = abs(work.term(work.keys.rtol));
-  const double tightest = std::max(1000 * rtol.epsilon(), is_stiff ? 1e-9 : 0);
+  const double tightest = std::max(16 * rtol.epsilon(), is_stiff ? 1e-9 : 0);
   const Term limit = greater(lesser(rtol / tightest, most), 1);
   const Term length = work.held(abs(t_next - t));
   const Tensor estimate = step.errors()[0];

@@ -1,6 +1,7 @@
 #include "compiler/solve/events/watched_slopes.hpp"
 
 #include "compiler/solve/bounds/perturbation.hpp"
+#include "compiler/solve/events/slope_pairs.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -75,6 +76,12 @@ WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Ter
     return greater((jump - work_.element(carried_->band, i)) * 2, lesser(own, by_path));
   });
 
+  bound(course);
+  return course;
+}
+
+// Works out what follows from the band.
+void WatchedSlopes::bound(Course& course) const {
   const auto known = [&](Value i) {
     const Term seen = work_.element(carried_->seen, i);
     const Term goal = work_.element(carried_->goal, i);
@@ -83,7 +90,7 @@ WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Ter
   course.last = each([&](Value i) {
     const auto [low, high] = known(i);
     const Term band = select(poise_.hides(i), work_.never(), work_.element(course.band, i));
-    return lagging(work_.observed(end.slope, i), low, high, band);
+    return lagging(work_.observed(course.end_slope, i), low, high, band);
   });
   course.goal = each([&](Value i) {
     const auto [low, high] = known(i);
@@ -92,7 +99,19 @@ WatchedSlopes::Course WatchedSlopes::plot(const std::vector<Tensor>& errors, Ter
   });
   course.low = each([&](Value i) { return lesser(work_.element(course.last, i), known(i).first); });
   course.high = each([&](Value i) { return greater(work_.element(course.last, i), known(i).second); });
-  return course;
+}
+
+void WatchedSlopes::widen_for_pairs(Course& course, const Interpolant& path) const {
+  if (!compares_slopes(work_.ode)) return;
+  const Tensor seen = work_.tensors.freeze(carried_->seen);
+  const Tensor are_in_doubt =
+      find_doubtful_slopes(work_, {path.t1, path.y1, course.end_slope}, course.band, seen, course.last);
+  const Tensor band = course.band;
+  course.band = each([&](Value i) {
+    const Term way = abs(work_.observed(course.end_slope, i) - work_.element(seen, i));
+    return work_.element(band, i) + select(work_.element(are_in_doubt, i) > 0, way * 2, 0);
+  });
+  bound(course);
 }
 
 std::optional<WatchedSlopes::Course> WatchedSlopes::look_ahead(Step& step, Term t, const Tensor& y,
@@ -130,13 +149,18 @@ std::optional<WatchedSlopes::Course> WatchedSlopes::look_along(Step& step, const
                                                                const std::optional<Course>& outlook) const {
   if (!carried_) return std::nullopt;
   const Term length = work_.held(abs(path.t1 - path.t0));
-  if (outlook)
-    return plot({outlook->error, error_inside(path)}, length, {path.t1, path.y1, outlook->end_slope});
+  if (outlook) {
+    Course course =
+        plot({outlook->error, error_inside(path)}, length, {path.t1, path.y1, outlook->end_slope});
+    widen_for_pairs(course, path);
+    return course;
+  }
   std::vector<Tensor> errors = step.errors();
   if (errors.size() > 1) errors.resize(1);
   // The path's estimate has a margin of its own.
   errors.push_back(each([&](Value i) { return work_.element(*path.error, i) * 0.2; }));
   Course course = plot(errors, length, path.at(path.t1), path.at(path.t0).slope);
+  widen_for_pairs(course, path);
   // Two paths disagree where they join. If the slope sets out the other way, that is no move towards the end.
   const Tensor early = path.derivative(fma(path.t1 - path.t0, 0.125, path.t0));
   const auto unless_turning = [&](const Tensor& bound, double side) {

@@ -83,6 +83,8 @@ class WatchedSlopes {
   /// A stiff method gives its path's `first_slope`.
   [[nodiscard]] Course plot(const std::vector<Tensor>& errors, Term length, const Point& end,
                             const std::optional<Tensor>& first_slope = {}) const;
+  void bound(Course& course) const;
+  void widen_for_pairs(Course& course, const Interpolant& path) const;
   [[nodiscard]] Tensor error_inside(const Interpolant& path) const;
   [[nodiscard]] Tensor estimate(Term t, const Tensor& y) const;
   [[nodiscard]] Tensor seen_at(Term t, const Tensor& y) const;
