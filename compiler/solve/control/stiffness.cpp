@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/solve/control/own_rates.hpp"
+#include "compiler/solve/control/slope_error.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -80,7 +81,9 @@ constexpr double attempts_to_confirm = 5.5;
 }  // namespace
 
 Term looks_stiff(Workspace& work, StepControl& control, const Tensor& y) {
-  const Term rate = control.size().like(0.5 * stability_limit(work.ode.method())) / control.size();
+  // The error of a slope, which grows with the stiffness, keeps the steps further from the limit.
+  const double near = controls_slopes(work.ode) ? 0.25 : 0.5;
+  const Term rate = control.size().like(near * stability_limit(work.ode.method())) / control.size();
   const Tensor own = work.isolated(y);
   return has_mode_faster_than(work, (*control.t).with(Op::isolate), own, probe_lengths(work, control, own),
                               rate, (*control.attempts).with(Op::bit_and, work.build.integer(255)));
