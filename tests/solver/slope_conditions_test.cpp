@@ -80,6 +80,19 @@ TEST_CASE("the maxima and the steepest fall of a fast state that follows a slow 
   interpret_both_ways(buffer, {"dopri5"});
 }
 
+// x = -log(1 - t), whose slope passes 1e30 closer to 1 than the clock can tell.
+TEST_CASE("a very steep rise reaches a condition on its slope") {
+  interpret_both_ways({"spike",
+                       "",
+                       R"(
+    state x = 0
+    x' = way * exp(x)
+    when way * x' > 1e30 { stop })",
+                       "",
+                       {{{{"end", 2}}, {{"x", std::log(1e30)}, {"ended", 1}}, {"stopped"}}}},
+                      {"dopri5"});
+}
+
 // The slopes are cos(t) and -sin(t).
 TEST_CASE("a slope may be compared in a loop") {
   interpret_both_ways({"loop",

@@ -121,6 +121,7 @@ void Events::rise_to_root(const std::function<void(const Point&)>& on_arrival) {
     follow_steep_rise(work_, control_, state_, *tstop_, [&](const Point& point) {
       work_.failure.set(work_.code(Status::ok));
       phase_.set(Phase::at_instant);
+      slopes_.leap_to(point.slope);
       on_arrival(point);
     });
   });

@@ -244,9 +244,18 @@ void WatchedSlopes::move_if(Term has_moved, const Course& course) const {
   store_if(has_moved, course, course.last);
 }
 
+void WatchedSlopes::leap_to(const Tensor& slope) const {
+  if (!carried_) return;
+  work_.tensors.assign(carried_->seen, [&](Value i) -> Value {
+    const Term seen = work_.element(carried_->seen, i);
+    return lagging(work_.observed(slope, i), seen, seen, work_.element(carried_->band, i));
+  });
+}
+
 void WatchedSlopes::begin_instant(Term t, const Tensor& y) {
   if (!carried_) return;
-  arrival_ = {each([&](Value i) { return work_.element(carried_->seen, i); }), work_.ode.read(t, y).slope};
+  arrival_ = {each([&](Value i) { return work_.element(carried_->seen, i); }), work_.ode.read(t, y).slope,
+              rounding_error_of_slope(work_, t, y)};
 }
 
 void WatchedSlopes::catch_up(Term t, const Tensor& y) const {
@@ -259,7 +268,10 @@ void WatchedSlopes::catch_up(Term t, const Tensor& y) const {
     const Term has_halted =
         work_.observed(by_equations, i).is(0) && !work_.observed(arrival_->by_equations, i).is(0);
     const Term now = lagging(work_.observed(slope, i), before, before, work_.element(carried_->band, i));
-    return select(poise_.hides(i), before, select(has_halted, now.like(0), now));
+    const Term change = work_.observed(by_equations, i) - work_.observed(arrival_->by_equations, i);
+    const Term rounding = work_.observed(arrival_->rounding, i);
+    const Term is_same = is_finite(rounding) && abs(change) <= rounding;
+    return select(poise_.hides(i), before, select(has_halted, now.like(0), select(is_same, before, now)));
   });
   work_.assign(carried_->seen, seen);
   work_.assign(carried_->goal, seen);

@@ -60,6 +60,8 @@ class WatchedSlopes {
   /// To a root, or to the path's end. Needs: an `Along`.
   void move_to(const Interpolant& path, Term t, Term is_root) const;
   void move_if(Term has_moved, const Course& course) const;
+  /// For a sample that has moved without a step.
+  void leap_to(const Tensor& slope) const;
 
   /// Needs: the equations set as they were in the step.
   void begin_instant(Term t, const Tensor& y);
@@ -77,6 +79,7 @@ class WatchedSlopes {
   struct Arrival {
     Tensor seen;
     Tensor by_equations;
+    Tensor rounding;  ///< of that
   };
 
   [[nodiscard]] Tensor each(const std::function<Term(Value position)>& element) const;
