@@ -22,18 +22,16 @@ Tensor find_doubtful_slopes(Workspace& work, const Point& end, const Tensor& ban
     ode.watched_slope = outside;
     return reading;
   };
+  // The search below takes an evaluation for each element, so a large state waits for a crossing.
+  Term is_wanted = work.truth(!y.stored);
   const Values were_crossed = read(before).are_crossed;
   const Values are_crossed = read(after).are_crossed;
-  std::vector<Term> have_turned;
-  Term any = work.truth(false);
-  for (std::size_t k = 0; k < are_crossed.size(); ++k) {
-    have_turned.push_back(work.term(are_crossed[k]) && !work.term(were_crossed[k]));
-    any = any || have_turned.back();
-  }
+  for (std::size_t k = 0; k < are_crossed.size(); ++k)
+    is_wanted = is_wanted || (work.term(are_crossed[k]) && !work.term(were_crossed[k]));
 
   const Place marks = work.tensors.allocate(y.type, y.shape, true);
   work.tensors.assign(marks, [&](Value) -> Value { return t.like(0); });
-  work.flow.branch(any, [&] {
+  work.flow.branch(is_wanted, [&] {
     const Values values = read(work.isolated(end.slope)).values;
     const auto for_each_effect =
         [&](const std::function<void(Value moved, std::size_t k, Term effect)>& use) {
@@ -52,8 +50,9 @@ Tensor find_doubtful_slopes(Workspace& work, const Point& end, const Tensor& ban
     for_each_effect([&](Value, std::size_t k, Term effect) { sums[k].set(*sums[k] + effect); });
     for_each_effect([&](Value moved, std::size_t k, Term effect) {
       // One that reads this element alone has been judged by its band.
-      const Term is_in_doubt =
-          have_turned[k] && effect > 0 && effect < *sums[k] && work.term(values[k]) > -*sums[k];
+      const Term value = work.term(values[k]);
+      const Term is_in_doubt = effect > 0 && effect < *sums[k] && value > -*sums[k] &&
+                               (value < *sums[k] || work.term(are_crossed[k]));
       work.flow.branch(is_in_doubt, [&] { work.tensors.write(marks, moved, t.like(1)); });
     });
   });

@@ -8,9 +8,8 @@ namespace kernelc::solve {
 /// Whether more than one element of the slope is read.
 [[nodiscard]] bool compares_slopes(const Ode& ode);
 
-/// The slope as it is seen has moved from `before` to `after`, which may have taken event functions past
-/// their roots. Gives 1 for each element that is read by one whose value at `end` is within the sum of the
-/// bands' effects on it, and otherwise 0.
+/// Gives 1 for each element of the slope that an event function reads with others, if that is too near 0 at
+/// `end` for the sum of their bands; and otherwise 0. The slope as it is seen moves from `before` to `after`.
 [[nodiscard]] Tensor find_doubtful_slopes(Workspace& work, const Point& end, const Tensor& band,
                                           const Tensor& before, const Tensor& after);
 

@@ -109,7 +109,8 @@ void WatchedSlopes::widen_for_pairs(Course& course, const Interpolant& path) con
   const Tensor band = course.band;
   course.band = each([&](Value i) {
     const Term way = abs(work_.observed(course.end_slope, i) - work_.element(seen, i));
-    return work_.element(band, i) + select(work_.element(are_in_doubt, i) > 0, way * 2, 0);
+    const Term own = work_.element(band, i);
+    return select(work_.element(are_in_doubt, i) > 0, (own + way) * 2, own);
   });
   bound(course);
 }
