@@ -276,8 +276,8 @@ class ModelDiagnosis {
     const std::size_t leader =
         std::ranges::max_element(leads, {}, &Evidence::Counts::value_type::second)->first;
     const Element state = element(leader);
-    return {state.equation, fmt::format(", held down by the error in `{}`, with {}", state.name,
-                                        value_and_rate(*attempts.back(), leader))};
+    return {state.equation, fmt::format(", held down by the error in `{}`, with {} before the last",
+                                        state.name, value_and_rate(*attempts.back(), leader))};
   }
 
   [[nodiscard]] Event action(std::size_t which) const {
