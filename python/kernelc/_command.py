@@ -3,7 +3,7 @@
 import os
 import re
 import weakref
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -55,6 +55,15 @@ def keep_setting(names: str | Iterable[str]) -> "_native.Setting":
     return text_setting("keep", quoted(as_names(names)) or "[]")
 
 
+def _in_order(name: str, levels: Iterable[str]) -> list[str]:
+    """The words that stand for 0, 1, ..."""
+    if isinstance(levels, Mapping) and set(levels.values()) == set(range(len(levels))):
+        return as_names(sorted(levels, key=levels.__getitem__))
+    if isinstance(levels, Mapping | Set):
+        raise Error(f"the levels of `{name}` must be a list of words, or a dict from words to 0, 1, ...")
+    return as_names(levels)
+
+
 class Command:
     """Collects settings, and then makes one call of the library."""
 
@@ -93,7 +102,9 @@ class Command:
         for name, heading in by_name(options, "column").items():
             self.add("column", f"{name}={quoted([str(heading)])}")
         for name, levels in by_name(options, "levels").items():
-            self.add("levels", f"{name}={levels if isinstance(levels, str) else quoted(as_names(levels))}")
+            self.add(
+                "levels", f"{name}={levels if isinstance(levels, str) else quoted(_in_order(name, levels))}"
+            )
 
     def add_results(self, options: Mapping[str, Any]) -> None:
         """The options that decide which results there are."""
@@ -144,12 +155,22 @@ def named_values(inputs: Inputs, options: Mapping[str, Any], subject: Subject) -
     given.update(by_name(options, "set"))
     if isinstance(given.get("method"), str) and "method" not in subject.inputs:
         raise Error("the method is compiled in; choose it in the model's `solve`")
+    for name in (
+        given.keys() & {*by_name(options, "levels"), *(options.get("keep") or ())} if subject.model else ()
+    ):
+        if not is_on_gpu(given[name]) and not is_path(given[name]) and _holds_words(given[name]):
+            raise Error(f"`{name}` holds words, which only a table may; pass `pandas.DataFrame(inputs)`")
     refuse_misaligned(given, inputs, subject.inputs)
     return {
         str(name): _from_element_columns(name, value, subject) if has_element_columns(name, value) else value
         # An element overrules its whole, wherever it stands.
         for name, value in sorted(given.items(), key=lambda named: "[" in str(named[0]))
     }
+
+
+def _holds_words(values: Any) -> bool:
+    is_listed = isinstance(values, list | tuple) or getattr(values, "ndim", 0) == 1
+    return is_listed and isinstance(next(iter(values), None), str)
 
 
 def _inputs_among(arrays: Mapping[str, Any], subject: Subject) -> dict[str, Any]:

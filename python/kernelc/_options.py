@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, SupportsIndex, TypedDict
 
 FilePath = str | os.PathLike[str]
 Progress = Callable[[int, int], object]
+_SCIPYS = {"t_eval": "times", "dense_output": "times", "args": "set"}
 
 
 class Frame(Protocol):
@@ -56,6 +57,8 @@ class StudyOptions(RunOptions, LoadOptions, total=False):
 
 def refuse_unknown(options: Mapping[str, Any], known: Mapping[str, Any], advice: str = "") -> None:
     for name in options.keys() - known.keys():
+        if _SCIPYS.get(name, "") in known:
+            raise TypeError(f"there is no option `{name}`; did you mean `{_SCIPYS[name]}`?")
         raise TypeError(f"there is no option `{name}`; there are {', '.join(known)}{advice}")
 
 

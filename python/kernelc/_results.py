@@ -36,6 +36,11 @@ class Plot(str):
         return "<kernelc.Plot: a notebook shows it, and .save('plot.svg') writes it>"
 
 
+def _without_repeated_names(frame: Any) -> Any:
+    """A name that is both a level of the index and a column would be ambiguous."""
+    return frame.rename_axis([None if name in frame else name for name in frame.index.names])
+
+
 class Results(RunArrays, dict[str, NDArray[Any]]):
     """Each result by its name, with the sample axis first. The arrays of `out` are themselves here."""
 
@@ -117,7 +122,7 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
     def to_frame(self, long: bool = False) -> Any:
         """A pandas DataFrame with a row for each sample or, if `long`, for each sample and saved time.
 
-        The former has the index of the DataFrame that gave the inputs.
+        It has the index of the DataFrame that gave the inputs; if `long`, only a named one.
         """
         import pandas as pd
 
@@ -129,14 +134,15 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         else:
             known = arrays
         if not long:
-            frame = pd.DataFrame(wide_columns(known), index=self._index)
-            # A name that is both a level and a column would be ambiguous.
-            return frame.rename_axis([None if name in frame else name for name in frame.index.names])
+            return _without_repeated_names(pd.DataFrame(wide_columns(known), index=self._index))
         times = {
             name: known[own] if own in known else self._fetch_times(name) for name, own in times_of.items()
         }
         others = {name: rows for name, rows in arrays.items() if name not in times_of.values()}
-        return pd.DataFrame(long_columns(others, times))
+        frame = pd.DataFrame(long_columns(others, times))
+        if self._index is not None and any(name is not None for name in self._index.names):
+            frame.index = self._index.repeat(len(frame) // max(len(self._index), 1))
+        return _without_repeated_names(frame)
 
     def __missing__(self, name: str) -> NDArray[Any]:
         if not isinstance(self._origin, StudyOrigin) or all(

@@ -30,7 +30,10 @@ def wide_columns(arrays: Mapping[str, NDArray[Any]]) -> Columns:
 def long_columns(arrays: Mapping[str, NDArray[Any]], times: Mapping[str, NDArray[Any]]) -> Columns:
     """`times` has those of each saved result, with a sample axis."""
     if not times:
-        raise Error("no result is saved at several times; run with `times=`, or leave out `long=True`")
+        raise Error(
+            "no result is saved at several times; run with `times=`, or leave out `long=True`. "
+            "A record is laid out only wide"
+        )
     (first, common), *others = times.items()
     for name, own in others:
         if not np.array_equal(own, common, equal_nan=True):

@@ -161,12 +161,14 @@ Table read_inputs(InputOptions& options, const Description& model, const Warn& w
 }
 
 std::int64_t rows_of(const Table& table, std::optional<std::int64_t> samples) {
+  const bool is_asked = samples.has_value();
   std::string decided_by = "-n asks for";
   const auto agree = [&](const std::string& source, std::int64_t rows) {
     if (!samples) decided_by = source;
     if (samples.value_or(rows) != rows) {
-      throw Error(fmt::format("{} {}, but {} {}", source, count_of(rows, "sample"), decided_by,
-                              with_separators(*samples)));
+      throw Error(fmt::format("{} {}, but {} {}{}", source, count_of(rows, "sample"), decided_by,
+                              with_separators(*samples),
+                              is_asked ? "\n  hint: --repeat makes several samples of each row" : ""));
     }
     samples = rows;
   };

@@ -85,8 +85,9 @@ void warn_of_ignored_names(const Description& model, std::span<const std::string
     } else if (is_result(model, name)) {
       results.push_back(cite(name));
     } else {
+      const std::string nearest = suggestion(model, name);
       warn(fmt::format("{}: ignoring {}, which is not an input of `{}`{}", file, cite(name), model.name,
-                       suggestion(model, name)));
+                       nearest.empty() ? "; keep it to have it among the results" : nearest));
     }
   }
   if (!results.empty()) {

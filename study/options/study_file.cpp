@@ -178,7 +178,11 @@ class StudyReader {
       option.apply(study, text);
     } catch (const UsageError& error) {
       const std::string_view message = error.what();
-      fail(place, message.substr(message.find_first_not_of('-')));
+      const std::string name = text.substr(0, text.find('='));
+      const bool is_astray = is_by_input(option) &&
+                             (name == "model" || std::ranges::count(run_options(), name, &Option::key) > 0);
+      fail(place, fmt::format("{}{}", message.substr(message.find_first_not_of('-')),
+                              is_astray ? "\n  hint: a key of the study goes above the first [table]" : ""));
     }
     if (option.key == "set") {
       study.inputs.settings.back().place = place_of(place);

@@ -64,12 +64,19 @@ bool may_be_label(const std::string& name, const InputOptions& options, const De
 
 Ensemble assemble(const Study& study, const Description& model, const Warn& warn) {
   const std::vector<std::string> kept = study.keep.value_or(std::vector<std::string>());
+  std::map<std::string, std::string> name_of_label;
   InputOptions options = study.inputs;
   options.rules.labels_stay_text = study.writes(Destination::Format::csv);
   for (const std::string& name : kept) {
-    if (may_be_label(name, options, model)) options.rules.labels.push_back(name);
+    if (!may_be_label(name, options, model)) continue;
+    const auto heading = options.rules.headings.find(name);
+    const bool is_renamed =
+        heading != options.rules.headings.end() && std::ranges::count(kept, heading->second) == 0;
+    options.rules.labels.push_back(is_renamed ? heading->second : name);
+    name_of_label[options.rules.labels.back()] = name;
   }
   Ensemble ensemble = assemble_ensemble(std::move(options), model, warn);
+  for (Label& label : ensemble.labels) label.column.name = name_of_label.at(label.column.name);
   for (const std::string& name : kept) {
     if (is_own_result(model, name) && std::ranges::count(ensemble.other_headings, name) > 0)
       warn(fmt::format("keeping the model's `{}`; to keep the table's column of that name, rename it", name));

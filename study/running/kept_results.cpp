@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "study/inputs/input_names.hpp"
+#include "study/text/decoder.hpp"
 #include "study/text/element_name.hpp"
 #include "study/text/wording.hpp"
 #include "support/error.hpp"
@@ -34,8 +35,13 @@ bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
     std::ranges::copy_if(others, std::back_inserter(known),
                          [&](const std::string& other) { return find_result(model, other) == nullptr; });
   }
+  const bool has_other_encoding =
+      std::ranges::any_of(ensemble.other_headings, [](const std::string& heading) {
+        return heading.find("\\x") != std::string::npos || !to_utf32(heading);
+      });
   throw Error(
-      fmt::format("`{}` has no result {} to keep; {}", model.name, cite(name), suggestion(name, known)));
+      fmt::format("`{}` has no result {} to keep; {}{}", model.name, cite(name), suggestion(name, known),
+                  has_other_encoding ? "\n  hint: a heading is not UTF-8; save the file as CSV UTF-8" : ""));
 }
 
 }  // namespace

@@ -55,7 +55,10 @@ bool may_mark_thousands(std::string_view plain) {
 }
 
 std::string_view DecimalMarks::plain(std::string_view cell, std::size_t column) {
-  if (!point_ && cell.find('.') != std::string_view::npos && is_number_cell(cell)) note(point_, cell, column);
+  if ((!point_ || !is_point_decimal_) && cell.find('.') != std::string_view::npos && is_number_cell(cell)) {
+    if (!point_) note(point_, cell, column);
+    is_point_decimal_ |= !may_mark_thousands(respelled(cell).value_or(std::string(cell)));
+  }
   std::optional<std::string> plain = respelled(cell);
   if (!plain) return cell;
   plain_ = std::move(*plain);
@@ -76,6 +79,12 @@ void DecimalMarks::note(std::optional<Sighting>& first, std::string_view cell, s
 }
 
 void DecimalMarks::finish() const {
+  if (point_ && !is_point_decimal_) {
+    throw Error(fmt::format(
+        "{}, {}: in a file with semicolons, the point in {} may mark thousands; leave it out if so, "
+        "and otherwise write a decimal comma or one more digit",
+        cursor_.origin, point_->place, point_->cell));
+  }
   if (!comma_ || is_comma_decimal_) return;
   throw Error(
       fmt::format("{}, {}: the comma in {} may be a decimal one or mark thousands; write a decimal "

@@ -31,11 +31,11 @@ namespace kernelc::study {
 class DecimalMarks {
  public:
   DecimalMarks(const Cursor& cursor, bool is_comma_decimal)
-      : cursor_(cursor), is_comma_decimal_(is_comma_decimal) {}
+      : cursor_(cursor), is_comma_decimal_(is_comma_decimal), is_point_decimal_(!is_comma_decimal) {}
 
   /// The plain spelling of a cell of the current row. It lasts until the next call.
   [[nodiscard]] std::string_view plain(std::string_view cell, std::size_t column);
-  /// Throws `Error` if the whole table has not shown what `1,234` means.
+  /// Throws `Error` if the whole table has not shown what `1,234` means or, among semicolons, `1.234`.
   void finish() const;
 
  private:
@@ -48,6 +48,7 @@ class DecimalMarks {
 
   const Cursor& cursor_;
   bool is_comma_decimal_;
+  bool is_point_decimal_;
   std::string plain_;
   std::optional<Sighting> point_;
   std::optional<Sighting> comma_;

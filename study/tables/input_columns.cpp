@@ -174,6 +174,7 @@ std::string CellReader::level_of(std::string_view cell, const InputColumns& colu
   if (cell.empty()) return "";
   const auto level = std::ranges::find(levels, cell);
   if (level != levels.end()) return std::to_string(level - levels.begin());
+  if (!to_utf32(cell)) cursor_.fail(column, cite(cell) + " is not UTF-8; save the file as CSV UTF-8");
   cursor_.fail(column, fmt::format("for `{}`, {} is not among its --levels; {}", columns.input->name,
                                    cite(cell), suggestion(cell, levels)));
 }

@@ -83,7 +83,10 @@ void LabelCollector::note_number(std::string_view cell) {
   const bool is_plain = !has_leading_zero(number);
   are_integers_ = are_integers_ && is_plain && exactly<std::int64_t>(number);
   are_reals_ = are_reals_ && is_plain && survives_as_real(number);
-  has_point_ |= cell.find('.') != std::string_view::npos;
+  if (cell.find('.') != std::string_view::npos) {
+    has_point_ = true;
+    is_point_decimal_ |= !may_mark_thousands(number);
+  }
   if (cell.find(',') == std::string_view::npos) return;
   has_comma_ = true;
   is_comma_decimal_ |= !may_mark_thousands(number);
@@ -103,7 +106,8 @@ void LabelCollector::for_each_cell(const std::function<void(std::string_view)>& 
 }
 
 Label LabelCollector::finish() const {
-  const bool are_marks_clear = !has_comma_ || (is_comma_decimal_ && !has_point_);
+  const bool are_marks_clear =
+      has_comma_ ? is_comma_decimal_ && !has_point_ : is_point_decimal_ || !has_point_;
   if (are_integers_ || (are_reals_ && are_marks_clear)) {
     Array value(are_integers_ ? DType::i64 : DType::f64, {});
     Label label{{name_, value.type()}, {value.type(), {rows_}}};

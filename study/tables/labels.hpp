@@ -20,7 +20,8 @@ class LabelCollector {
         column_(column),
         are_integers_(!stays_text),
         are_reals_(!stays_text),
-        is_comma_decimal_(is_comma_decimal) {}
+        is_comma_decimal_(is_comma_decimal),
+        is_point_decimal_(!is_comma_decimal) {}
 
   [[nodiscard]] std::size_t column() const { return column_; }
   /// Throws `Error` for text that is too long, or not UTF-8.
@@ -41,6 +42,7 @@ class LabelCollector {
   bool are_integers_;
   bool are_reals_;
   bool is_comma_decimal_;
+  bool is_point_decimal_;
   bool has_comma_ = false;
   bool has_point_ = false;
 };

@@ -169,6 +169,29 @@ def test_a_heading_means_the_same_with_times():
         assert model.run(pd.DataFrame({"k": [1], "t": [5]}), times=[0, 1])["T"][0, 0] == 90
 
 
+def test_levels_keep_their_order_and_their_words(decay):
+    table = pd.DataFrame({"Tempo": ["off", "on"]}, index=pd.Index(["a", "b"], name="id"))
+    options = {"column": {"k": "Tempo"}, "keep": ["k", "x"], "times": [0, 1]}
+    out = decay.run(table, levels={"k": {"on": 1, "off": 0}}, **options)
+    assert out["k"].tolist() == ["off", "on"]
+    np.testing.assert_allclose(out.to_frame(long=True).loc["b", "x"], np.exp([0, -1]), rtol=1e-8)
+    for levels in ({"on", "off"}, {"on": 2, "off": 1}):
+        with pytest.raises(kernelc.Error, match="must be a list of words"):
+            decay.run(table, levels={"k": levels}, **options)
+    with pytest.raises(kernelc.Error, match="only a table may"):
+        decay.run({"k": ["off", "on"]}, levels={"k": ["off", "on"]})
+
+
+def test_a_point_among_semicolons_may_mark_thousands(decay):
+    Path("doses.csv").write_text("k;x\n1;250\n1;1.000\n")
+    with pytest.raises(kernelc.Error, match=r"line 3.*`1.000` may mark thousands"):
+        decay.run("doses.csv")
+    Path("ids.csv").write_text("k;id\n1;250\n1;1.000\n")
+    assert decay.run([Path("ids.csv")], keep="id")["id"].tolist() == ["250", "1.000"]
+    Path("doses.csv").write_text("k;x\n1;1.000\n1;2.5\n")
+    np.testing.assert_allclose(decay.run("doses.csv")["x"], np.array([1, 2.5]) / np.e, rtol=1e-8)
+
+
 def test_a_pickle_or_a_copy_keeps_statistics_and_frames(decay):
     out = decay.run(n=5, times=TIMES)
     for other in (pickle.loads(pickle.dumps(out)), copy.deepcopy(out)):

@@ -172,8 +172,12 @@ const Expr* Expressions::check_node(const ast::MatrixProduct& product, Span span
 
 const Expr* Expressions::check_node(const ast::Call& call, Span span) {
   const ast::Name name = call.function;
-  if (const FunctionItem* item = functions_.items().find(name, scopes_.horizon()))
-    return functions_.call(*item, name, span, check_all(call.arguments));
+  if (const FunctionItem* item = functions_.items().find(name, scopes_.horizon())) {
+    const Exprs arguments = check_all(call.arguments);
+    if (name.text == "mean" && arguments.size() == 1 && arguments[0] != nullptr)
+      builtins_.warn_if_of_one(name, span, *arguments[0]);
+    return functions_.call(*item, name, span, arguments);
+  }
   if (!builtins_.may_check_arguments(call)) return nullptr;
   // Two kinds of argument are no values: terms with a bare `for`, and the name of a function.
   if (const auto operation = Builtins::reduction_named(name.text); operation && call.arguments.size() == 1) {

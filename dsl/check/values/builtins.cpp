@@ -74,6 +74,7 @@ constexpr auto other_spellings = std::to_array<OtherSpelling>({
     {"where", "if c then a else b"},
     {"range", "a..b"},
     {"rand", "uniform(0, 1)"},
+    {"lognormal", "exp(normal(mean, sigma))"},
     {"imag", "im(z)"},
     {"angle", "arg(z)"},
     {"inv", "linsolve(a, b)"},
@@ -136,12 +137,17 @@ const Expr* Builtins::call_reduction(Operation operation, ast::Name name, Span s
     return report_.error(span, "shape", fmt::format("an empty array has no `{}`", name.text),
                          "give it at least one element");
   }
-  if (is_extreme(operation) && array->type.shape.empty() && scopes_.is_in(BodyKind::model) &&
-      observations_.is_in_output()) {
-    report_.warn(span, "extreme-of-one", fmt::format("the `{}` of one value is that value", name.text),
-                 "over the whole run, the largest is `peak(x)`, and the least `-peak(-x)`");
-  }
+  if (is_extreme(operation)) warn_if_of_one(name, span, *array);
   return make_.reduce(span, operation, array);
+}
+
+void Builtins::warn_if_of_one(ast::Name function, Span span, const Expr& argument) {
+  if (!argument.type.shape.empty() || !scopes_.is_in(BodyKind::model) || !observations_.is_in_output())
+    return;
+  report_.warn(span, "extreme-of-one", fmt::format("the `{}` of one value is that value", function.text),
+               function.text == "mean"
+                   ? "for the mean over time, add `state area; area' = x`, and divide that by the span"
+                   : "over the whole run, the largest is `peak(x)`, and the least `-peak(-x)`");
 }
 
 const Expr* Builtins::call_on_parts(ast::Name name, Span span, const Exprs& arguments) {

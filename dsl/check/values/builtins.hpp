@@ -37,6 +37,8 @@ class Builtins {
   [[nodiscard]] static std::optional<Operation> reduction_named(std::string_view name);
   /// Reports a wrong number of arguments where checking them would only mislead.
   bool may_check_arguments(const ast::Call& call);
+  /// `max(x)` or `mean(x)` of a scalar in an output was most likely meant over the whole run.
+  void warn_if_of_one(ast::Name function, Span span, const Expr& argument);
 
   /// Reports a name that is no function at all.
   const Expr* call(const ast::Call& call, Span span, const Exprs& arguments);
