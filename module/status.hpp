@@ -25,4 +25,7 @@ inline constexpr std::uint8_t turned_stiff = 0x80;
 
 constexpr bool is_failure(Status status) { return status >= Status::max_steps; }
 
+/// How a reason starts if it has nothing to blame.
+inline constexpr std::string_view no_failure = "the sample did not fail";
+
 }  // namespace kernelc

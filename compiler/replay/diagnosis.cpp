@@ -13,7 +13,7 @@ namespace kernelc::replay {
 namespace {
 
 std::string did_not_fail(const CauseWriter& writer, const Evidence& evidence, const std::string& ending) {
-  std::string text = "the sample did not fail" + ending;
+  std::string text = std::string(no_failure) + ending;
   if (evidence.spoiled_outputs.empty()) return text;
   const auto& [name, cause] = evidence.spoiled_outputs[0];
   return fmt::format("{}, so `{}` is not finite; but {}", writer.describe(*cause), name, text);

@@ -1,4 +1,4 @@
-// Does what `kernelc run kepler.dsl --sweep e=0:0.9:10 --repeat 100 --out orbits.csv --json` does.
+// Does what `kernelc run kepler.dsl --sweep mu=1:2:1000 --out orbits.csv --json` does.
 
 #include <kernelc/commands.h>
 #include <stdio.h>
@@ -12,9 +12,10 @@ static void check(kernelc_error* error) {
 }
 
 int main(int argc, char** argv) {
-  const kernelc_setting settings[] = {{"sweep", "e=0:0.9:10"}, {"repeat", "100"}, {"out", "orbits.csv"}};
+  const kernelc_setting settings[] = {{.key = "sweep", .value = "mu=1:2:1000"},
+                                      {.key = "out", .value = "orbits.csv"}};
   const kernelc_command command = {
-      .file = argc > 1 ? argv[1] : "kepler.dsl", .settings = settings, .setting_count = 3};
+      .file = argc > 1 ? argv[1] : "kepler.dsl", .settings = settings, .setting_count = 2};
   kernelc_outcome* outcome = NULL;
   check(kernelc_run_study(&command, &outcome));
   char* json = NULL;

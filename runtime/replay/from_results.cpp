@@ -86,8 +86,9 @@ std::string explain_from_results(const Model& model, const RunRequest& request, 
   const auto replayed = static_cast<Status>(run["status"].elements<std::uint8_t>()[0]);
   if (replayed != status) return describe_mismatch(status, replayed);
 
-  std::string text = fmt::format("the sample {}ended as `{}`", is_failure(status) ? "" : "did not fail: it ",
-                                 status_name(status));
+  std::string text =
+      fmt::format("{} ended as `{}`", is_failure(status) ? "the sample" : std::string(no_failure) + ": it",
+                  status_name(status));
   if (!model.description().is_kernel) {
     const Array* end = find_result(run, "t.end");
     const Array& t = end != nullptr ? *end : run["t"];

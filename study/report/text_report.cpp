@@ -72,8 +72,7 @@ std::string render_nan_reason(const Report& report) {
     if (!(report.is_kernel || run.columns[i].shape.empty()) || !has_nan(run.only_sample->arrays[i])) continue;
     // A value at a time that was never reached has no cause, and a built module can find none.
     const std::string reason = report.explain(0);
-    const bool has_cause = reason.find("` is not finite") != std::string::npos;
-    return has_cause ? "\n  reason: " + without_controls(reason) + '\n' : "";
+    return !reason.starts_with(no_failure) ? "\n  reason: " + without_controls(reason) + '\n' : "";
   }
   return "";
 }
