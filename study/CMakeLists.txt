@@ -8,8 +8,10 @@ target_include_directories(kernelc_study SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_D
 
 # Only a run under mpirun loads it, so nothing else needs MPI.
 set(component_folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/kernelc)
-cmake_path(RELATIVE_PATH component_folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(SOURCE mpi/join.cpp PROPERTY COMPILE_DEFINITIONS KERNELC_COMPONENT_FROM_LIBRARY="${component_folder}")
+cmake_path(RELATIVE_PATH component_folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE from_program)
+cmake_path(RELATIVE_PATH component_folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR} OUTPUT_VARIABLE from_library)
+set_property(SOURCE mpi/join.cpp PROPERTY COMPILE_DEFINITIONS
+  KERNELC_COMPONENT_FROM_PROGRAM="${from_program}" KERNELC_COMPONENT_FROM_LIBRARY="${from_library}")
 if(KERNELC_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

@@ -39,9 +39,10 @@ std::int64_t processes_launched() {
 std::unique_ptr<Ranks> join_ranks() {
   const std::int64_t processes = processes_launched();
   if (processes <= 1) return nullptr;
-  constexpr const char* name = "kernelc-mpi.so";
-  std::filesystem::path file = own_folder() / KERNELC_COMPONENT_FROM_LIBRARY / name;
-  if (!std::filesystem::exists(file)) file = own_folder() / "../bin" / name;
+  std::filesystem::path file;
+  for (const char* way : {".", KERNELC_COMPONENT_FROM_PROGRAM, KERNELC_COMPONENT_FROM_LIBRARY, "../bin"}) {
+    if (!std::filesystem::exists(file)) file = own_folder() / way / "kernelc-mpi.so";
+  }
   if (!std::filesystem::exists(file)) refuse(processes, "this kernelc has no MPI component");
 
   // Open MPI's own plug-ins look for its symbols among the global ones.

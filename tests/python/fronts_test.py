@@ -192,3 +192,10 @@ def test_the_other_commands(command):
         assert Path("ours", name).read_bytes() == Path("its", name).read_bytes()
     out = kernelc.load("ours/d.so").run({"k": 2}, times=[0.25, 1])
     np.testing.assert_allclose(out["x"], np.exp([[-0.5, -2]]), rtol=1e-8)
+
+
+@pytest.mark.parametrize("front", ["cli", "python"])
+def test_a_front_includes_only_the_public_api(front):
+    sources = (Path(__file__).parents[2] / front).glob("*.?pp")
+    folders = {name for file in sources for name in re.findall(r'#include "(\w+)/', file.read_text())}
+    assert front in folders <= {front, "support"}

@@ -75,9 +75,7 @@ def test_ranks_take_the_gpus_in_turn(kernelc, files_in, monkeypatch):
 @pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"])
 def test_without_the_component_several_processes_are_refused(kernelc, monkeypatch, variable):
     kernelc.run("decay.dsl")
-    shutil.copytree(kernelc.path.parents[1] / "lib", "lib")
-    Path("bin").mkdir()
-    kernelc.path = Path(shutil.copy(kernelc.path, "bin")).resolve()
+    kernelc.path = Path(shutil.copy(kernelc.path, ".")).resolve()
     monkeypatch.setenv(variable, "4")
     assert "has no MPI component" in kernelc.refusal("decay.dsl --out out/")
     assert not Path("out").exists()
