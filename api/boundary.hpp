@@ -52,6 +52,9 @@ std::span<const T> listed(const T* first, std::size_t count, const char* what) {
   return {count > 0 ? non_null(first, what) : first, count};
 }
 
+/// For a view of a string literal, which ends in a zero.
+inline const char* as_c_string(std::string_view literal) { return literal.data(); }
+
 /// The usual one for null, and none for an empty name.
 [[nodiscard]] std::optional<std::filesystem::path> cache_folder_named(const char* folder);
 

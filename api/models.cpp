@@ -38,9 +38,6 @@ kernelc_error* make_model(const kernelc_options* options, kernelc_model** model,
   });
 }
 
-/// For a view of a string literal, which ends in a zero.
-const char* as_c_string(std::string_view literal) { return literal.data(); }
-
 kernelc_variable variable_for(const auto& info) {
   kernelc_variable variable{.name = info.name.c_str(), .alias = ""};
   set_layout(variable, as_element(info.type), info.shape);

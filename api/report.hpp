@@ -27,8 +27,8 @@ class Report : public kernelc_report {
     lane_use = run.lane_use;
     lanes = run.lanes;
     threads = run.threads;
-    device = name_of(run.device).data();
-    mode = name_of(run.mode).data();
+    device = as_c_string(name_of(run.device));
+    mode = as_c_string(name_of(run.mode));
     gpu_passed_over = run.gpu_passed_over.c_str();
     seconds = run.seconds;
   }

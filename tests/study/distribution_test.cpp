@@ -49,7 +49,7 @@ TEST_CASE("statistics of awkward columns") {
 TEST_CASE("NaN is left out and counted, and an infinity is a value") {
   for (const std::size_t bytes : {0, 1 << 30}) {
     Reals values;
-    for (int i = 0; i < 30'000; ++i) values.push_back(i % 3 == 1 ? NAN : i % 3);
+    for (int i = 0; i < 30'000; ++i) values.push_back(i % 3 == 1 ? std::nan("") : i % 3);
     const Statistics some = describe(values, bytes);
     CHECK(Reals{some.mean, some.min, some.p50, some.max} == Reals{1, 0, 1, 2});
     CHECK(some.sd == doctest::Approx(std::sqrt(20'000.0 / 19'999)).epsilon(1e-14));
