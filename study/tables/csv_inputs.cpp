@@ -144,11 +144,19 @@ StoredArray read_csv_table(const std::filesystem::path& path, const InputInfo& i
   CellReader reader(csv.cursor(), csv.is_comma_decimal(), nullptr);
   RowCollector collector(columns);
   Cells first_row;
+  bool counts_rows = layout.may_have_row_numbers && layout.width > 1;
   while (csv.next_row()) {
     collector.add(csv.cells(), reader);
     if (first_row.empty()) first_row = csv.cells();
+    counts_rows = counts_rows && csv.cells()[0] == std::to_string(collector.rows.shape[0]);
   }
   reader.finish();
+  if (counts_rows && !first_row.empty()) {
+    Cursor{path.string(), static_cast<std::int64_t>(layout.header_line) + 1}.fail(
+        "the first column counts 1, 2, ... and has no heading, so it may be row numbers or data; write the "
+        "file "
+        "with `row.names = FALSE`, or give every column a heading");
+  }
   if (first_row.empty() && layout.headings.empty()) Cursor{path.string()}.fail("the file has no rows");
   refuse_row_of_totals(first_row, csv.cells(), {&columns, 1}, path.string());
   collector.rows.shape = table_shape(collector.rows.shape[0], columns.row_shape[0], input);

@@ -20,6 +20,8 @@ struct CsvLayout {
   std::vector<std::size_t> text_columns;
   /// A table holds only numbers, so separators at the end of its rows mean nothing.
   bool is_table = false;
+  /// The line above a table has one cell too few: it is a title, or the header of R's unquoted `write.table`.
+  bool may_have_row_numbers = false;
 };
 
 }  // namespace kernelc::study

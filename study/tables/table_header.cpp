@@ -137,6 +137,10 @@ CsvLayout find_table_layout(const CsvPreview& preview, const InputInfo* input) {
       input != nullptr && input->shape.size() == 2 && input->shape[1] == std::ssize(first.cells);
   const bool has_row_names =
       preview.has_row_names(names, first) || (!takes_all && preview.has_printed_index(names, first));
+  const bool fills_rows = input != nullptr && input->kind != InputInfo::Kind::array &&
+                          input->shape == Shape{std::ssize(first.cells)};
+  layout.may_have_row_numbers =
+      !has_row_names && !takes_all && !fills_rows && first.cells.size() == names.cells.size() + 1;
   PreviewRow pattern = has_row_names ? first : pattern_under(*header, first, preview, input);
   // Further down in one column, a comma could start a second.
   if (pattern.separator == CsvSplitter::no_separator && !takes_one_column(input)) pattern.separator = ',';

@@ -241,6 +241,10 @@ TEST_CASE("a table takes the shape that its input calls for") {
   CHECK(shape_of("k", "sep=,\ny\n1\n2\n") == Shape{2});
   CHECK(shape_of("k", ",0\n0,1.5\n1,2.5\n") == Shape{2});
   CHECK(shape_of("k", "\"x\"\n\"1\" 1.5\n\"2\" 2.5\n") == Shape{2});
+  for (const char* file : {"t y\n1 0.5 2\n2 1 3\n", "y\n1 1.5\n2 2.5\n"})
+    check_mentions(refusal([&] { return shape_of("k", file); }), "may be row numbers");
+  CHECK(shape_of("r", "Start points\n1 0.5 2\n2 1 3\n") == Shape{2, 3});
+  CHECK(shape_of("k", "Measured flow\n1 0.5 2\n3 1 3\n") == Shape{2, 3});
   for (const char* file : {"1\n\n2\n", "Flow rate\nNA\n2\n", "flow\nlots\n2\n", "k\n#DIV/0!\n2\n"})
     check_mentions(refusal([&] { return shape_of("k", file); }), "line 2");
   check_mentions(refusal([&] { return shape_of("k", "k\nmissing\n2\n"); }), "line 2");
