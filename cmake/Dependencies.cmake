@@ -17,8 +17,5 @@ add_library(kernelc_libcsv INTERFACE)
 target_include_directories(kernelc_libcsv SYSTEM INTERFACE ${LIBCSV_INCLUDE_DIR})
 target_link_libraries(kernelc_libcsv INTERFACE ${KERNELC_LIBCSV})
 
-# GNU's libgomp hangs in a forked child, so LLVM's libomp is linked whatever the compiler. It serves g++ too.
-find_library(KERNELC_LIBOMP NAMES libomp.so.5 omp REQUIRED)
-add_library(kernelc_openmp INTERFACE)
-target_compile_options(kernelc_openmp INTERFACE -fopenmp)
-target_link_libraries(kernelc_openmp INTERFACE ${KERNELC_LIBOMP})
+# It comes with GCC's run-time, and is opened when a run first needs threads.
+set(KERNELC_LIBGOMP libgomp.so.1 CACHE STRING "The name by which GNU's OpenMP is opened")

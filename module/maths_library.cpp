@@ -5,22 +5,19 @@
 #include <sleef.h>
 
 #include "support/error.hpp"
-#include "support/shared_library.hpp"
+#include "support/own_folder.hpp"
 
 namespace kernelc {
 namespace {
 
-// The copy that we were linked with, which need not be in the process's global scope.
-void* open_sleef() {
-  Dl_info found{};
-  if (dladdr(reinterpret_cast<void*>(&Sleef_sin_u10), &found) == 0) return RTLD_DEFAULT;
-  return open_shared_library(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-}
+// Nothing else names a function of SLEEF's, and the linker would leave the library out.
+[[gnu::used, gnu::retain]] const auto keep_sleef_linked = &Sleef_sin_u10;
 
 }  // namespace
 
+// The process's global scope may have another release of SLEEF, such as PyTorch's.
 void* find_maths_function(const std::string& symbol) {
-  static void* const library = open_sleef();
+  static void* const library = own_handle();
   void* function = dlsym(library, symbol.c_str());
   if (function == nullptr) throw Error(fmt::format("the installed SLEEF library has no `{}`", symbol));
   return function;

@@ -2,7 +2,6 @@
 
 #include <cxxabi.h>
 #include <nanobind/nanobind.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -10,6 +9,8 @@
 #include <ctime>
 #include <memory>
 #include <utility>
+
+#include "support/thread_id.hpp"
 
 namespace kernelc::python {
 
@@ -48,7 +49,7 @@ class InterruptCheck {
   void look(std::int64_t finished, std::int64_t samples) {
     if (now() < next_look_.load(std::memory_order_relaxed)) return;
     // Signals are handled by the main thread alone, and to take the GIL can cost milliseconds.
-    if (!progress_.is_none() || gettid() == getpid()) {
+    if (!progress_.is_none() || is_main_thread()) {
       PyGILState_STATE before{};
       unless_python_has_ended([&] { before = PyGILState_Ensure(); });
       const std::unique_ptr<PyGILState_STATE, void (*)(PyGILState_STATE*)> with_gil(

@@ -8,4 +8,7 @@ namespace kernelc {
 /// The rest of an installation is found from there, so it can be moved.
 [[nodiscard]] std::filesystem::path own_folder();
 
+/// A handle of that program or library, with which `dlsym` searches it and the libraries that it links.
+[[nodiscard]] void* own_handle();
+
 }  // namespace kernelc

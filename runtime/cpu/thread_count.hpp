@@ -9,6 +9,9 @@ namespace kernelc {
 /// affinity mask, its cgroup quota rounded up, and OMP_NUM_THREADS.
 [[nodiscard]] int default_thread_count();
 
+/// The same, if the mask had so many CPUs.
+[[nodiscard]] int thread_count_on(int cpus);
+
 /// The same rule, for given limits. Of a list in `omp_num_threads` the first counts, since the others are
 /// for nested regions; what is not a positive number is no limit.
 [[nodiscard]] int thread_count_within(int cpus, std::optional<double> quota,

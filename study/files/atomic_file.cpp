@@ -11,6 +11,7 @@
 
 #include "study/files/unfinished.hpp"
 #include "support/error.hpp"
+#include "support/thread_id.hpp"
 
 namespace kernelc::study {
 
@@ -26,7 +27,7 @@ AtomicFile::AtomicFile(std::filesystem::path destination) : destination_(std::mo
   if (exists && access(target_.c_str(), W_OK) != 0) fail_with_errno();
 
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  temporary_ = target_.parent_path() / fmt::format(".kernelc-{}-{:x}.partial", gettid(), now);
+  temporary_ = target_.parent_path() / fmt::format(".kernelc-{}-{:x}.partial", thread_id(), now);
   remove_on_signal(temporary_.c_str());
   file_ = std::fopen(temporary_.c_str(), "wbxe");
   if (file_ == nullptr) {

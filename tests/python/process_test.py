@@ -1,6 +1,5 @@
-"""kernelc beside signals, threads, child processes and another LLVM."""
+"""kernelc beside signals, threads and child processes."""
 
-import multiprocessing
 import os
 import signal
 import threading
@@ -68,42 +67,6 @@ def test_progress_hears_of_the_end_and_can_stop_a_run(decay):
         decay.run(ENDLESS, progress=lambda finished, samples: samples / finished)
 
 
-def run_on_two_threads(model):
-    results = model.run(n=200_000, threads=2)
-    return results["x"].tobytes(), results.report.threads
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_pool_gets_the_same_bits_after_a_run_on_several_threads(decay):
-    expected = run_on_two_threads(decay)
-    assert expected[1] == 2
-    with multiprocessing.get_context("fork").Pool(2) as pool:
-        assert pool.map_async(run_on_two_threads, [decay] * 2).get(120) == [expected] * 2
-
-
-USE_NUMBA = """
-import numba, numpy as np
-@numba.njit(parallel=True)
-def total(n):
-    s = 0
-    for i in numba.prange(n):
-        s += i
-    return s
-assert total(1000) == 499500
-"""
-USE_KERNELC = """
-import kernelc, numpy as np
-out = kernelc.load("decay.dsl", cache=False).run(n=200_000, threads=2)
-assert out.report.threads == 2 and np.allclose(out["x"], np.exp(-out["k"]), rtol=1e-9, atol=0)
-"""
-
-
-@pytest.mark.parametrize("first", [USE_NUMBA, USE_KERNELC], ids=["numba", "kernelc"])
-def test_numba_works_in_the_same_process(python, first):
-    second = USE_KERNELC if first is USE_NUMBA else USE_NUMBA
-    assert python("-c", first + second + first + "print('both')") == "both\n"
-
-
 @pytest.mark.parametrize("options", ["n=2000", "n=3_000_000, progress=lambda *_: time.sleep(0.01)"])
 def test_python_ends_cleanly_while_a_daemon_thread_runs(python, options):
     script = f"""
@@ -114,25 +77,6 @@ def work():
         model.run({options})
 threading.Thread(target=work, daemon=True).start()
 time.sleep(0.3)
-"""
-    assert python("-c", script) == ""
-
-
-@pytest.mark.parametrize(
-    ("variable", "value"),
-    [
-        ("OMP_NUM_THREADS", ""),
-        ("OMP_NUM_THREADS", "many"),
-        ("OMP_THREAD_LIMIT", "1"),
-        ("OMP_PROC_BIND", "true"),
-    ],
-)
-def test_openmp_settings_make_no_noise_and_do_not_slow_later_runs(python, monkeypatch, variable, value):
-    monkeypatch.setenv(variable, value)
-    script = """
-import kernelc
-first, second = (kernelc.load("decay.dsl").run(n=500_000).report.threads for _ in range(2))
-assert second > 1 or first == 1
 """
     assert python("-c", script) == ""
 

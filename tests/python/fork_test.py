@@ -1,0 +1,67 @@
+"""A forked child has all its threads, whatever its parent has done with OpenMP."""
+
+import multiprocessing
+
+import pytest
+
+START = """
+import ctypes, os, signal, threading, warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+
+def run(**options):
+    import kernelc, numpy as np
+    out = kernelc.load("decay.dsl").run(n=400_000, threads=3, **options)
+    assert out.report.threads > 1 and np.allclose(out["x"], np.exp(-out["k"]), rtol=1e-9, atol=0)
+
+def in_child(work):
+    if (child := os.fork()) == 0:
+        signal.alarm(100)
+        work()
+        print("done", flush=True)
+        os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+"""
+
+
+def run_on_two_threads(model):
+    results = model.run(n=200_000, threads=2)
+    return results["x"].tobytes(), results.report.threads
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_pool_gets_the_same_bits_after_a_run_on_several_threads(decay):
+    expected = run_on_two_threads(decay)
+    assert expected[1] == 2
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(run_on_two_threads, [decay] * 2).get(120) == [expected] * 2
+
+
+def test_a_child_of_a_child(python):
+    script = "run(); in_child(lambda: (run(), run(), in_child(run), run())); run()"
+    assert python("-c", START + script) == "done\n" * 2
+
+
+def test_a_child_of_another_thread_than_the_main_one(python):
+    script = "thread = threading.Thread(target=lambda: (run(), in_child(run))); thread.start(); thread.join()"
+    assert python("-c", START + script) == "done\n"
+
+
+def test_a_child_whose_parent_used_libgomp_and_never_imported_kernelc(python):
+    script = """
+body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
+ctypes.CDLL("libgomp.so.1").GOMP_parallel(body, None, 3, 0)
+in_child(run)
+"""
+    assert python("-c", START + script) == "done\n"
+
+
+def test_a_child_runs_a_model_from_the_progress_of_another(python):
+    script = """
+import kernelc
+inner = kernelc.load("decay.dsl")
+def progress(finished, samples):
+    assert inner.run(n=20_000, threads=2).report.status == {"ok": 20_000}
+run()
+in_child(lambda: run(progress=progress))
+"""
+    assert python("-c", START + script) == "done\n"
