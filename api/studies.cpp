@@ -2,6 +2,7 @@
 #include "api/outcome.hpp"
 #include "api/report.hpp"
 #include "api/requests.hpp"
+#include "study/mpi/cpus.hpp"
 #include "study/mpi/join.hpp"
 #include "study/review.hpp"
 #include "study/run_study.hpp"
@@ -59,9 +60,13 @@ kernelc_error* kernelc_run_study(const kernelc_command* command, kernelc_outcome
   return guarded([&] {
     *non_null(outcome, "the place for the outcome") = nullptr;
     const tools::Call call = read_call(non_null(command, "the command"));
-    const study::Study wanted = read_study(*command, call);
+    study::Study wanted = read_study(*command, call);
     const study::Holding holding = read_holding(command->holding);
-    const std::unique_ptr<study::Ranks> ranks = command->uses_mpi ? study::join_ranks() : nullptr;
+    std::unique_ptr<study::Ranks> ranks;
+    if (const auto launch = command->uses_mpi ? study::launch_from_environment() : std::nullopt) {
+      ranks = join_ranks(*launch);
+      share_cpus(wanted, ranks.get(), call.listener.warn);
+    }
     std::optional<study::Outcome> made = run_study(wanted, call.listener, holding, ranks.get());
     if (ranks) ranks->leave();
     if (made) *outcome = new OwningOutcome(std::move(*made));

@@ -61,6 +61,10 @@ class MpiRanks final : public Ranks {
   [[nodiscard]] Place in_world() const override { return place_in(world_); }
   [[nodiscard]] Place on_machine() const override { return place_in(machine_); }
 
+  void unite_on_machine(std::span<std::byte> bits) override {
+    MPI_Allreduce(MPI_IN_PLACE, bits.data(), static_cast<int>(bits.size()), MPI_BYTE, MPI_BOR, machine_);
+  }
+
   void send(int to, std::span<const std::byte> bytes) override {
     in_parts(bytes,
              [&](const std::byte* part, int count) { MPI_Send(part, count, MPI_BYTE, to, 0, world_); });

@@ -20,6 +20,9 @@ class Ranks {
   [[nodiscard]] virtual Place in_world() const = 0;
   [[nodiscard]] virtual Place on_machine() const = 0;
 
+  /// Sets each bit that any rank of this machine has set. They must all call it.
+  virtual void unite_on_machine(std::span<std::byte> bits) = 0;
+
   virtual void send(int to, std::span<const std::byte> bytes) = 0;
   /// A rank that has sent something, without waiting.
   [[nodiscard]] virtual std::optional<int> sender() = 0;

@@ -2,23 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
-#include "runtime/cpu/thread_count.hpp"
 #include "study/inputs/input_names.hpp"
 #include "study/running/variant.hpp"
 
 namespace kernelc::study {
 namespace {
 
-Study settled(Study study, const std::optional<RunRecord>& like, const Ranks* ranks) {
+Study settled(Study study, const std::optional<RunRecord>& like) {
   if (!study.load.isa) study.load.isa = isa_from_environment();
   if (like) pin_hardware(*like, study.device, study.load.isa);
-  // A launcher that binds each rank to its own cores has shared them out already.
-  if (ranks != nullptr && study.threads == 0) {
-    const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks->on_machine().count;
-    study.threads = std::clamp(share, 1, default_thread_count());
-  }
   return study;
 }
 
@@ -88,7 +80,7 @@ Ensemble assemble(const Study& study, const Description& model, const Warn& warn
 
 Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, const Ranks* ranks)
     : listener(std::move(hearer)),
-      study(settled(std::move(given), like, ranks)),
+      study(settled(std::move(given), like)),
       model(load(study, listener, ranks)),
       ensemble(assemble(study, model.description(), listener.warn)),
       request{.seed = study.seed,

@@ -62,7 +62,7 @@ def run_line(line, status=0):
     """Gives all that it prints."""
     line = shortened(line)
     if not HAS_MPI:
-        line = re.sub(r"^mpirun -n \d+", "", line)
+        line = re.sub(r"^mpirun .*?(?=kernelc)", "", line)
     done = subprocess.run(["bash", "-ec", line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if "cannot find an NVRTC" in done.stdout:
         pytest.skip("NVRTC is not installed")

@@ -1,3 +1,4 @@
+import os
 import shutil
 import time
 from pathlib import Path
@@ -72,12 +73,62 @@ def test_ranks_take_the_gpus_in_turn(kernelc, files_in, monkeypatch):
     assert files_in("one") == files_in("three")
 
 
-@pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"])
-def test_without_the_component_several_processes_are_refused(kernelc, monkeypatch, variable):
+# As under prterun: there is no size, or only that of the Slurm step that started its daemons.
+LIKE_PRTERUN = ["env", "-u", "OMPI_COMM_WORLD_SIZE", "PRTE_LAUNCHED=1", "SLURM_STEP_NUM_TASKS=1"]
+
+
+@needs_mpi
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_size_comes_from_mpi_where_the_launcher_gives_none(kernelc, ranks):
+    report = kernelc.report("decay.dsl -n 100000", ranks=ranks, wrapper=LIKE_PRTERUN)
+    assert report["samples"] == 100_000
+    assert len(report.get("ranks", [report])) == ranks
+
+
+@needs_mpi
+def test_a_launcher_that_this_mpi_does_not_know_is_refused(kernelc, monkeypatch):
+    for name, value in {"PMI_PORT": "localhost:0", "PMI_ID": "0", "MPI_LOCALNRANKS": "2"}.items():
+        monkeypatch.setenv(name, value)
+    assert "built for another MPI" in kernelc.refusal("decay.dsl --out out/")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        "OMPI_COMM_WORLD_SIZE=4",
+        "PMI_SIZE=4",
+        "PMIX_RANK=0 SLURM_STEP_NUM_TASKS=4",
+        "PMIX_RANK=0",
+        "PMIX_RANK=0 PRTE_LAUNCHED=1 SLURM_STEP_NUM_TASKS=1",
+        "PMI_PORT=localhost:0 PMI_ID=0 PMI_SIZE=1",
+    ],
+)
+def test_without_the_component_several_processes_are_refused(kernelc, monkeypatch, variables):
     kernelc.run("decay.dsl")
     kernelc.path = Path(shutil.copy(kernelc.path, ".")).resolve()
-    monkeypatch.setenv(variable, "4")
+    for variable in variables.split():
+        monkeypatch.setenv(*variable.split("="))
     assert "has no MPI component" in kernelc.refusal("decay.dsl --out out/")
     assert not Path("out").exists()
     monkeypatch.setenv("KERNELC_MPI", "0")
     assert kernelc.report("decay.dsl")["samples"] == 1
+
+
+CPUS = sorted(os.sched_getaffinity(0))
+ON_ONE_CPU = ["taskset", "--cpu-list", str(CPUS[0])]
+BOUND = "the launcher has bound the run to 1 of this machine's"
+
+
+@needs_mpi
+@pytest.mark.skipif(len(CPUS) < 2, reason="there is no second CPU to leave idle")
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_ranks_that_are_bound_to_few_cpus_say_so_once(kernelc, ranks):
+    assert kernelc.run("decay.dsl", ranks=ranks, wrapper=ON_ONE_CPU).stderr.count(BOUND) == 1
+    assert kernelc.run("decay.dsl", ranks=ranks).stderr == ""
+
+
+@needs_mpi
+def test_a_binding_that_costs_nothing_or_is_no_launchers_is_passed_over(kernelc):
+    assert kernelc.run("decay.dsl --threads 1", ranks=1, wrapper=ON_ONE_CPU).stderr == ""
+    assert kernelc.run("decay.dsl", wrapper=ON_ONE_CPU).stderr == ""
