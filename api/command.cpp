@@ -1,6 +1,7 @@
 #include "api/command.hpp"
 
 #include "api/requests.hpp"
+#include "compiler/toolchain/nvrtc_places.hpp"
 #include "study/files/unfinished.hpp"
 #include "study/usage_error.hpp"
 
@@ -106,6 +107,10 @@ kernelc_error* kernelc_cache_info(const kernelc_command* command, char** text) {
 }
 kernelc_error* kernelc_cache_clear(const kernelc_command* command, char** text) {
   return call_tool(tools::clear_cache, command, text);
+}
+
+kernelc_error* kernelc_set_python_path(const char* folders) {
+  return guarded([&] { set_python_path(non_null(folders, "the folders")); });
 }
 
 const char* kernelc_abandon() { return study::abandon_unfinished(); }

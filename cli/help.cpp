@@ -16,6 +16,7 @@ const std::string compiler_variables = R"(
   KERNELC_COMPILE_HELPER   The path of kernelc-compile
   KERNELC_COMPILE_TIMEOUT  The seconds that it may take (default: 600)
   KERNELC_NVRTC            The NVRTC library to open
+  KERNELC_PYTHON_PATH      Folders of Python packages, in which to look for NVRTC
   KERNELC_VERIFY_IR        If set, the compiler checks its IR after every pass)";
 
 const std::string run_variables = R"(
@@ -52,7 +53,7 @@ Examples:
   kernelc run examples/lorenz.dsl --times 0:20:2001 --plot lorenz.svg --graph z:x
   kernelc run examples/resonator.dsl --sweep frequency=2e9:8e9:1001 --out s21.csv
   kernelc run examples/dosing.toml --plot dosing.svg
-  mpirun -n 4 kernelc run examples/kepler.dsl -n 1e8 --out orbits/ --resume
+  mpirun -n 4 --bind-to none kernelc run examples/kepler.dsl -n 1e8 --out orbits/ --resume
 )" + of_a_run},
       {"build", R"(Examples:
   kernelc build examples/kepler.dsl -o modules

@@ -10,6 +10,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <kernelc/commands.h>
 #include <kernelc/kernelc.hpp>
 
 #include "python/arrays.hpp"
@@ -188,6 +189,9 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(kernelc::python::translate);
   module.def("version", kernelc_version);
+  module.def("set_python_path", [](const nanobind::bytes& folders) {
+    kernelc::check(kernelc_set_python_path(folders.c_str()));
+  });
   module.def("read_capsule", kernelc::python::read_capsule);
   kernelc::python::bind_runs(module);
   kernelc::python::bind_models(module);

@@ -19,7 +19,8 @@ target_link_libraries(kernelc-nvrtc PRIVATE kernelc_support ${CMAKE_DL_LIBS})
 target_link_options(kernelc-nvrtc PRIVATE LINKER:--as-needed)
 
 set(helper_folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/kernelc)
-add_library(kernelc_toolchain STATIC helper_program.cpp host_toolchain.cpp nvrtc.cpp nvrtc_library.cpp)
+add_library(kernelc_toolchain STATIC helper_program.cpp host_toolchain.cpp nvrtc.cpp nvrtc_library.cpp
+  nvrtc_places.cpp)
 target_link_libraries(kernelc_toolchain PUBLIC kernelc_module PRIVATE kernelc_subprocess ${CMAKE_DL_LIBS})
 cmake_path(RELATIVE_PATH helper_folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE from_program)
 cmake_path(RELATIVE_PATH helper_folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR} OUTPUT_VARIABLE from_library)

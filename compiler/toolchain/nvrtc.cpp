@@ -7,6 +7,7 @@
 
 #include "compiler/toolchain/helper_program.hpp"
 #include "compiler/toolchain/helper_protocol.hpp"
+#include "compiler/toolchain/nvrtc_places.hpp"
 
 namespace kernelc {
 namespace {
@@ -67,8 +68,8 @@ NvrtcLibrary choose_library(DeviceTarget target) {
       target.architecture < 75 || (target.driver_version != 0 && target.driver_version < 13000);
   throw Error(fmt::format(
       "cannot find an NVRTC that can compile for sm_{}{}\n"
-      "  hint: install the CUDA {} toolkit and set CUDA_HOME to its folder, or run `pip install {}` and set "
-      "KERNELC_NVRTC to the path of its libnvrtc.so.{}",
+      "  hint: install the CUDA {} toolkit and set CUDA_HOME to its folder, or run `pip install {}`; outside "
+      "the Python package, also set KERNELC_NVRTC to the path of its libnvrtc.so.{}",
       target.architecture, tried, needs_12 ? 12 : 13,
       needs_12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc", needs_12 ? 12 : 13));
 }

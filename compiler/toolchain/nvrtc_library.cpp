@@ -4,21 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/error.hpp"
-#include "support/own_folder.hpp"
 #include "support/shared_library.hpp"
 
 namespace kernelc {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 void* open_library(const std::string& name) {
   if (void* handle = open_shared_library(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return handle;
@@ -81,34 +74,6 @@ NvrtcLibrary::NvrtcLibrary(const std::string& name) {
   // already. If there is none beside it, it searches for itself.
   const fs::path builtins = file.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
   static_cast<void>(open_shared_library(builtins.c_str(), RTLD_LAZY | RTLD_LOCAL));
-}
-
-std::vector<std::string> nvrtc_candidates() {
-  if (const std::string chosen = variable("KERNELC_NVRTC"); !chosen.empty()) return {chosen};
-
-  std::vector<fs::path> folders = {""};  // A bare name searches the loader's path.
-  for (const std::string& toolkit :
-       {variable("CUDA_HOME"), variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
-    if (!toolkit.empty())
-      folders.insert(folders.end(), {fs::path(toolkit) / "lib64", fs::path(toolkit) / "lib"});
-  }
-  if (const fs::path top = own_folder().parent_path(); !top.empty()) {
-    folders.push_back(top / "nvrtc/lib");
-    // Where pip puts NVIDIA's wheels, beside the Python package.
-    for (const char* wheel : {"nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"}) {
-      std::error_code ignored;
-      if (fs::is_directory(top.parent_path() / wheel, ignored)) folders.push_back(top.parent_path() / wheel);
-    }
-  }
-
-  std::vector<std::string> names;
-  for (const fs::path& folder : folders) {
-    for (const char* library : {"libnvrtc.so.13", "libnvrtc.so.12"}) {
-      const std::string name = folder / library;
-      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-    }
-  }
-  return names;
 }
 
 }  // namespace kernelc

@@ -36,7 +36,4 @@ struct NvrtcLibrary {
   Product ptx;
 };
 
-/// The names to try, best first.
-[[nodiscard]] std::vector<std::string> nvrtc_candidates();
-
 }  // namespace kernelc

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <spawn.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +17,9 @@ namespace kernelc {
 namespace {
 
 using Milliseconds = std::chrono::milliseconds;
+
+// The same on every architecture. The headers that the wheel is built with are too old to name it.
+constexpr long pidfd_open_call = 434;
 
 void check(int error) {
   if (error != 0) throw std::system_error(error, std::generic_category());
@@ -57,7 +59,7 @@ pid_t spawn(std::string program, std::vector<std::string> arguments, std::vector
 /// A running process, which does not outlive this.
 class Child {
  public:
-  explicit Child(pid_t id) : id_(id), ending_(static_cast<int>(syscall(SYS_pidfd_open, id, 0))) {}
+  explicit Child(pid_t id) : id_(id), ending_(static_cast<int>(syscall(pidfd_open_call, id, 0))) {}
   ~Child() {
     if (!has_ended_) {
       kill(id_, SIGKILL);

@@ -119,6 +119,9 @@ kernelc_error* kernelc_info(const kernelc_command* command, char** text);
 kernelc_error* kernelc_cache_info(const kernelc_command* command, char** text);
 kernelc_error* kernelc_cache_clear(const kernelc_command* command, char** text);
 
+/// Where else to look for NVIDIA's wheels of NVRTC: Python's `sys.path`, with colons between the folders.
+kernelc_error* kernelc_set_python_path(const char* folders);
+
 /// For a signal handler that is about to end the process: removes the files that are half written. Gives
 /// advice on how to go on, or null.
 const char* kernelc_abandon(void);

@@ -1,18 +1,6 @@
-"""The `kernelc` command."""
+"""`python -m kernelc` is the `kernelc` command."""
 
-import os
-import signal
-import sys
-from pathlib import Path
-from typing import NoReturn
-
-
-def main() -> NoReturn:
-    # Python ignores these, and the program would inherit that.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    os.execv(Path(__file__).parent / "bin" / "kernelc", ["kernelc", *sys.argv[1:]])
-
+from _kernelc_launcher import main
 
 if __name__ == "__main__":
     main()
