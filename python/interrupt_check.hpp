@@ -49,7 +49,7 @@ class InterruptCheck {
   void look(std::int64_t finished, std::int64_t samples) {
     if (now() < next_look_.load(std::memory_order_relaxed)) return;
     // Signals are handled by the main thread alone, and to take the GIL can cost milliseconds.
-    if (!progress_.is_none() || is_main_thread()) {
+    if (!progress_.is_none() || thread_id() == getpid()) {
       PyGILState_STATE before{};
       unless_python_has_ended([&] { before = PyGILState_Ensure(); });
       const std::unique_ptr<PyGILState_STATE, void (*)(PyGILState_STATE*)> with_gil(

@@ -11,7 +11,7 @@ if(KERNELC_SANITIZE)
 endif()
 
 kernelc_list_sources(sources EXCEPT array.cpp conversion.cpp view.cpp spline_filter.cpp
-  cpu/cgroup_quota.cpp cpu/cpu_set.cpp cpu/deputy.cpp cpu/openmp.cpp cpu/parallel.cpp cpu/thread_count.cpp)
+  cpu/cgroup_quota.cpp cpu/cpu_set.cpp cpu/openmp.cpp cpu/parallel.cpp cpu/standing_region.cpp cpu/thread_count.cpp)
 add_library(kernelc_runtime STATIC ${sources})
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc_array kernelc_compiler kernelc_cache kernelc_spline_filter kernelc_thread_count

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "runtime/cpu/thread_count.hpp"
 #include "support/error.hpp"
 #include "support/float_mode.hpp"
 #include "support/shared_library.hpp"
@@ -39,26 +38,22 @@ Function* openmp_function(void* library, const char* name) {
 
 }  // namespace
 
-OpenMp::OpenMp() {
+// It is opened and not linked. So only a run on several threads loads it, and no other OpenMP in the process
+// can stand in for some of its functions.
+void run_openmp_region(int threads, const TeamWork& work) {
   drop_invalid_thread_count();
-  // The CPUs are counted before OpenMP can pin this thread to one.
-  static_cast<void>(default_thread_count());
   void* library = open_shared_library(KERNELC_LIBGOMP, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) fail_to_load();
-  parallel_ = openmp_function<std::remove_pointer_t<decltype(parallel_)>>(library, "GOMP_parallel");
-  thread_number_ = openmp_function<int()>(library, "omp_get_thread_num");
-  team_size_ = openmp_function<int()>(library, "omp_get_num_threads");
-  thread_limit_ = openmp_function<int()>(library, "omp_get_thread_limit")();
-}
+  const auto parallel =
+      openmp_function<void(void (*)(void*), void*, unsigned, unsigned)>(library, "GOMP_parallel");
+  const auto thread_number = openmp_function<int()>(library, "omp_get_thread_num");
+  const auto team_size = openmp_function<int()>(library, "omp_get_num_threads");
 
-bool OpenMp::is_loaded() { return open_shared_library(KERNELC_LIBGOMP, RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
-
-void OpenMp::run_team(int threads, const TeamWork& work) const {
-  auto member = [&] {
+  auto body = [&] {
     const DefaultFloatMode float_mode;
-    work(thread_number_(), team_size_());
+    work(thread_number(), team_size());
   };
-  parallel_([](void* body) { (*static_cast<decltype(member)*>(body))(); }, &member, threads, 0);
+  parallel([](void* closure) { (*static_cast<decltype(body)*>(closure))(); }, &body, threads, /*flags=*/0);
 }
 
 }  // namespace kernelc

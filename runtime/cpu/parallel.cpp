@@ -2,60 +2,43 @@
 
 #include <pthread.h>
 
-#include <algorithm>
-#include <fstream>
-#include <iterator>
-#include <sstream>
-#include <string>
+#include <memory>
 
-#include "runtime/cpu/deputy.hpp"
-#include "runtime/cpu/openmp.hpp"
-#include "support/plain_stream.hpp"
-#include "support/thread_id.hpp"
-
-// libgomp keeps a pool of threads for each thread that leads a team. A forked child's main thread inherits
-// its pool, but not the threads in it, and would wait for them for ever. So a deputy leads that thread's
-// teams.
+#include "runtime/cpu/standing_region.hpp"
 
 namespace kernelc {
 namespace {
 
-bool may_have_dead_pool = false;
-Deputy* deputy = nullptr;
+// Each calling thread has a region. Unlike a `thread_local`, it is still there for the handlers of `exit`.
+pthread_key_t region_key;
 
-void note_fork() {
-  may_have_dead_pool = true;
-  deputy = nullptr;
+std::unique_ptr<StandingRegion> take_own_region() {
+  std::unique_ptr<StandingRegion> region(static_cast<StandingRegion*>(pthread_getspecific(region_key)));
+  pthread_setspecific(region_key, nullptr);
+  return region;
 }
 
-/// Whether this process came from `fork` with no `exec` since. See proc_pid_stat(5).
-bool is_forked_child() {
-  constexpr unsigned long forked_without_exec = 0x40;
-  std::ifstream file("/proc/self/stat");
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  auto fields = plain(std::istringstream(text.substr(text.rfind(')') + 1)));
-  std::string skipped;
-  for (int field = 3; field < 9; ++field) fields >> skipped;
-  unsigned long flags = 0;
-  return fields >> flags && (flags & forked_without_exec) != 0;
-}
+// A forked child has none of the region's threads, so it must neither use them nor wait for them to end.
+void forget_own_region() { pthread_setspecific(region_key, nullptr); }
 
-OpenMp start_openmp() {
-  // Another library may have made the pool, before a fork that we did not see.
-  if (OpenMp::is_loaded() && is_forked_child()) note_fork();
-  pthread_atfork(nullptr, nullptr, note_fork);
-  return {};
+[[gnu::constructor]] void make_region_key() {
+  pthread_key_create(&region_key, [](void* region) { delete static_cast<StandingRegion*>(region); });
+  pthread_atfork(nullptr, nullptr, forget_own_region);
 }
 
 }  // namespace
 
 void in_parallel(int threads, const TeamWork& work) {
   if (threads == 1) return work(0, 1);
-  static const OpenMp openmp = start_openmp();
-  threads = std::min(threads, openmp.thread_limit());
-  if (threads == 1 || !may_have_dead_pool || !is_main_thread()) return openmp.run_team(threads, work);
-  if (deputy == nullptr) deputy = new Deputy(openmp);
-  deputy->run_team(threads, work);
+  std::unique_ptr<StandingRegion> region = take_own_region();
+  if (!region || region->threads_asked() < threads) {
+    region.reset();
+    region = std::make_unique<StandingRegion>(threads);
+  }
+  region->run(threads, work);
+  // A run from a callback of `work` has made its own.
+  take_own_region().reset();
+  pthread_setspecific(region_key, region.release());
 }
 
 }  // namespace kernelc

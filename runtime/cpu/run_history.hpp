@@ -4,6 +4,8 @@
 #include <array>
 #include <chrono>
 
+#include "runtime/cpu/parallel.hpp"
+
 namespace kernelc {
 
 using Clock = std::chrono::steady_clock;
@@ -27,7 +29,6 @@ class RunHistory {
   [[nodiscard]] Seconds expected_work() const { return std::min(work_[0], work_[1]); }
 
   [[nodiscard]] Seconds least_work_for_a_team(Clock::time_point now) const {
-    constexpr auto spinning_time = std::chrono::milliseconds(10);
     return now - last_ended_ < spinning_time && now >= next_try_ ? worth_sharing : worth_waking;
   }
 

@@ -32,7 +32,7 @@ abi::Count vectors_per_claim(abi::Count vectors, Seconds work, int threads) {
   return std::max<abi::Count>(1, divide_up(vectors, threads * std::max<abi::Count>(1, claims_each)));
 }
 
-// A power of two, since OpenMP is slow to change the size of a team.
+// A power of two, since a larger team than any before needs all its threads anew.
 abi::Count threads_worth_having(Seconds work) {
   return static_cast<abi::Count>(std::bit_floor(static_cast<std::uint64_t>(2 * work / worth_sharing)));
 }

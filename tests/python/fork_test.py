@@ -13,6 +13,10 @@ def run(**options):
     out = kernelc.load("decay.dsl").run(n=400_000, threads=3, **options)
     assert out.report.threads > 1 and np.allclose(out["x"], np.exp(-out["k"]), rtol=1e-9, atol=0)
 
+def use_libgomp():
+    body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
+    ctypes.CDLL("libgomp.so.1").GOMP_parallel(body, None, 3, 0)
+
 def in_child(work):
     if (child := os.fork()) == 0:
         signal.alarm(100)
@@ -41,17 +45,25 @@ def test_a_child_of_a_child(python):
     assert python("-c", START + script) == "done\n" * 2
 
 
-def test_a_child_of_another_thread_than_the_main_one(python):
-    script = "thread = threading.Thread(target=lambda: (run(), in_child(run))); thread.start(); thread.join()"
-    assert python("-c", START + script) == "done\n"
-
-
-def test_a_child_whose_parent_used_libgomp_and_never_imported_kernelc(python):
-    script = """
-body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
-ctypes.CDLL("libgomp.so.1").GOMP_parallel(body, None, 3, 0)
-in_child(run)
+@pytest.mark.parametrize("in_the_child", ["pass", "run()"])
+def test_the_child_of_another_thread_than_the_main_one_ends_with_that_thread(python, in_the_child):
+    script = f"""
+def work():
+    run()
+    if os.fork() == 0:
+        signal.alarm(100)
+        {in_the_child}
+    else:
+        print(os.wait()[1])
+thread = threading.Thread(target=work)
+thread.start()
+thread.join()
 """
+    assert python("-c", START + script) == "0\n"
+
+
+@pytest.mark.parametrize("script", ["use_libgomp(); in_child(run)", "run(); in_child(use_libgomp)"])
+def test_kernelc_and_another_user_of_libgomp_on_the_two_sides_of_a_fork(python, script):
     assert python("-c", START + script) == "done\n"
 
 

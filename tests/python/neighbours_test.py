@@ -49,6 +49,13 @@ def test_a_run_leaves_the_environment_as_it_was(python):
     assert bytes.fromhex(before) == bytes.fromhex(after)
 
 
+def test_openmp_binds_its_own_threads_but_not_the_caller(python, monkeypatch):
+    monkeypatch.setenv("OMP_PROC_BIND", "true")
+    look = "import os; print(sorted(os.sched_getaffinity(0)))\n"
+    before, after = python("-c", look + USE_KERNELC + look).splitlines()
+    assert before == after
+
+
 def test_another_sleef_in_the_global_scope_is_not_taken_for_ours(python):
     Path("other.c").write_text("double Sleef_sin_u10(double x) { return x; }")
     subprocess.run(["cc", "-shared", "-fPIC", "other.c", "-o", "other.so"], check=True)
@@ -69,6 +76,7 @@ assert math.isclose(sine.run({"x": [1.0]})["y"][0], math.sin(1), rel_tol=1e-15)
         ("OMP_NUM_THREADS", "many"),
         ("OMP_THREAD_LIMIT", "1"),
         ("OMP_PROC_BIND", "true"),
+        ("OMP_WAIT_POLICY", "passive"),
     ],
 )
 def test_openmp_settings_make_no_noise_and_do_not_slow_later_runs(python, monkeypatch, variable, value):

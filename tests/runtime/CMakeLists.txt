@@ -1,4 +1,5 @@
-kernelc_add_test(threads SOURCES thread_count_test.cpp LIBRARIES kernelc_thread_count Threads::Threads)
+kernelc_add_test(threads SOURCES parallel_test.cpp thread_count_test.cpp
+  LIBRARIES kernelc_parallel kernelc_thread_count Threads::Threads)
 kernelc_add_test(spline SOURCES spline_filter_test.cpp LIBRARIES kernelc_spline_filter)
 kernelc_add_test(runtime
   SOURCES arrays_test.cpp binding_test.cpp caching_test.cpp cpu_runner_test.cpp format_1_test.cpp modes_test.cpp prepared_run_test.cpp
