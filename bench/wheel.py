@@ -6,13 +6,13 @@ Run it as `build/python/bin/python -m bench.wheel`, after scripts/test and scrip
 import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -45,7 +45,8 @@ SCRIPTS = {
     "10,000 runs of 4,096 samples": warm(MATHS, 4096, 10_000),
     "200,000 runs of one sample": warm(MATHS, 1, 200_000),
 }
-COMMAND = ["run", "examples/kepler.dsl", "-n", "1", "--device", "cpu"]
+COLD_COMMAND = "The command, compiling Kepler"
+WARM_COMMAND = "The command, from the cache"
 
 
 @dataclass
@@ -58,19 +59,30 @@ class Installation:
         environment = os.environ | {"PYTHONPATH": str(self.site), "KERNELC_CACHE_DIR": str(self.cache)}
         return subprocess.check_output(words, cwd=ROOT, env=environment, text=True)
 
-    def times(self) -> dict[str, float]:
-        times = {name: float(self.run(sys.executable, "-c", script)) for name, script in SCRIPTS.items()}
-        shutil.rmtree(self.cache)
-        for name in ("The command, compiling", "The command, from the cache"):
-            start = time.perf_counter()
-            self.run(self.command, *COMMAND)
-            times[name] = time.perf_counter() - start
-        return times
+    def seconds(self, job: str) -> float:
+        if job in SCRIPTS:
+            return float(self.run(sys.executable, "-c", SCRIPTS[job]))
+        if job == COLD_COMMAND:
+            shutil.rmtree(self.cache)
+        start = time.perf_counter()
+        self.run(self.command, "run", "examples/kepler.dsl", "-n", "1", "--device", "cpu")
+        return time.perf_counter() - start
+
+
+def compare(checkout: Installation, wheel: Installation, job: str, rounds: int) -> str:
+    """A row of the table. The arms take turns to go first, and the first round is not counted."""
+    ours: list[float] = []
+    wheels: list[float] = []
+    for turn in range(1 + rounds):
+        for arm, times in [(checkout, ours), (wheel, wheels)][:: 1 if turn % 2 else -1]:
+            times.append(arm.seconds(job))
+    ratio = median(theirs / own for own, theirs in zip(ours[1:], wheels[1:], strict=True))
+    return f"| {job} | {1000 * median(ours[1:]):.0f} | {1000 * median(wheels[1:]):.0f} | {ratio:.2f} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -80,17 +92,11 @@ def main() -> None:
         (wheel,) = ROOT.glob("dist/*-manylinux_*.whl")
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(site)]
         subprocess.run([*install, str(wheel)], check=True)
-        arms = [
-            Installation(options.build / "site", options.build / "bin/kernelc", Path(name, "checkout")),
-            Installation(site, site / "bin/kernelc", Path(name, "wheel")),
-        ]
-        # The first round reads the files in, and writes the bytecode.
-        rounds = [[arm.times() for arm in arms] for _ in range(1 + options.rounds)][1:]
-
-    print("| Median time | Checkout, ms | Wheel, ms | Ratio |\n|---|---|---|---|")
-    for job in rounds[0][0]:
-        ours, wheels = (statistics.median(turns[arm][job] for turns in rounds) for arm in (0, 1))
-        print(f"| {job} | {1000 * ours:.0f} | {1000 * wheels:.0f} | {wheels / ours:.2f} |")
+        checkout = Installation(options.build / "site", options.build / "bin/kernelc", Path(name, "ours"))
+        installed = Installation(site, site / "bin/kernelc", Path(name, "wheels"))
+        print("| Job | Checkout, ms | Wheel, ms | Ratio |\n|---|---|---|---|")
+        for job in [*SCRIPTS, COLD_COMMAND, WARM_COMMAND]:
+            print(compare(checkout, installed, job, options.rounds), flush=True)
 
 
 if __name__ == "__main__":
