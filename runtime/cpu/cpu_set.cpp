@@ -19,11 +19,13 @@ CpuSet CpuSet::unbound() {
   const auto ask_for_all = [] {
     CpuSet all;
     std::ranges::fill(all.bits(), std::byte{0xff});
-    sched_setaffinity(0, sizeof(mask_), all.mask_.data());
+    all.bind_this_thread();
     return of_this_thread();
   };
   return std::async(std::launch::async, ask_for_all).get();
 }
+
+void CpuSet::bind_this_thread() const { sched_setaffinity(0, sizeof(mask_), mask_.data()); }
 
 int CpuSet::count() const { return CPU_COUNT_S(sizeof(mask_), mask_.data()); }
 

@@ -16,6 +16,8 @@ class CpuSet {
   /// Those that it could if nothing had bound it: the machine's, or its cgroup's.
   [[nodiscard]] static CpuSet unbound();
 
+  void bind_this_thread() const;
+
   [[nodiscard]] int count() const;
   [[nodiscard]] std::span<std::byte> bits() { return std::as_writable_bytes(std::span(mask_)); }
 

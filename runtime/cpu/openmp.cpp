@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include <cstring>
 
+#include "runtime/cpu/cpu_set.hpp"
+#include "runtime/cpu/thread_count.hpp"
 #include "support/error.hpp"
 #include "support/float_mode.hpp"
 #include "support/shared_library.hpp"
@@ -17,9 +18,7 @@ namespace {
 // unset variable.
 void drop_invalid_thread_count() {
   const char* count = std::getenv("OMP_NUM_THREADS");
-  if (count != nullptr &&
-      (count[std::strspn(count, "0123456789, ")] != '\0' || std::strtol(count, nullptr, 10) < 1))
-    unsetenv("OMP_NUM_THREADS");
+  if (count != nullptr && !threads_requested(count)) unsetenv("OMP_NUM_THREADS");
 }
 
 [[noreturn]] void fail_to_load() {
@@ -30,30 +29,36 @@ void drop_invalid_thread_count() {
 }
 
 template <class Function>
-Function* openmp_function(void* library, const char* name) {
-  void* address = dlsym(library, name);
-  if (address == nullptr) fail_to_load();
-  return reinterpret_cast<Function*>(address);
+void find_openmp_function(void* library, const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(dlsym(library, name));
+  if (function == nullptr) fail_to_load();
 }
 
 }  // namespace
 
 // It is opened and not linked. So only a run on several threads loads it, and no other OpenMP in the process
 // can stand in for some of its functions.
-void run_openmp_region(int threads, const TeamWork& work) {
+OpenMp::OpenMp() {
   drop_invalid_thread_count();
+  // Under OMP_PROC_BIND, it binds the thread that loads it.
+  const CpuSet own_cpus = CpuSet::of_this_thread();
   void* library = open_shared_library(KERNELC_LIBGOMP, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) fail_to_load();
-  const auto parallel =
-      openmp_function<void(void (*)(void*), void*, unsigned, unsigned)>(library, "GOMP_parallel");
-  const auto thread_number = openmp_function<int()>(library, "omp_get_thread_num");
-  const auto team_size = openmp_function<int()>(library, "omp_get_num_threads");
+  own_cpus.bind_this_thread();
+  find_openmp_function(library, "GOMP_parallel", parallel_);
+  find_openmp_function(library, "omp_set_dynamic", set_dynamic_);
+  find_openmp_function(library, "omp_get_thread_num", thread_number_);
+  find_openmp_function(library, "omp_get_num_threads", team_size_);
+}
 
+void OpenMp::run_region(int threads, const TeamWork& work) const {
   auto body = [&] {
     const DefaultFloatMode float_mode;
-    work(thread_number(), team_size());
+    work(thread_number_(), team_size_());
   };
-  parallel([](void* closure) { (*static_cast<decltype(body)*>(closure))(); }, &body, threads, /*flags=*/0);
+  // The region outlasts the load of the moment, by which OMP_DYNAMIC would size it.
+  set_dynamic_(0);
+  parallel_([](void* closure) { (*static_cast<decltype(body)*>(closure))(); }, &body, threads, /*flags=*/0);
 }
 
 }  // namespace kernelc

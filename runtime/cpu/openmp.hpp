@@ -4,9 +4,22 @@
 
 namespace kernelc {
 
-/// `#pragma omp parallel num_threads(threads)`, by the ABI of GNU's libgomp. LLVM's OpenMP and Intel's abort
-/// if they meet, so neither can be brought into someone else's process. Throws `Error` if there is no
-/// libgomp.
-void run_openmp_region(int threads, const TeamWork& work);
+/// GNU's libgomp, by its ABI. LLVM's OpenMP and Intel's abort if they meet, so neither can be brought into
+/// someone else's process.
+class OpenMp {
+ public:
+  /// Opens it, or throws `Error`. A caller in a library's constructor holds the loader's lock, so no other
+  /// thread could.
+  OpenMp();
+
+  /// `#pragma omp parallel num_threads(threads)`
+  void run_region(int threads, const TeamWork& work) const;
+
+ private:
+  void (*parallel_)(void (*body)(void*), void* closure, unsigned threads, unsigned flags) = nullptr;
+  void (*set_dynamic_)(int) = nullptr;
+  int (*thread_number_)() = nullptr;
+  int (*team_size_)() = nullptr;
+};
 
 }  // namespace kernelc

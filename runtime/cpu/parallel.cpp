@@ -1,7 +1,9 @@
 #include "runtime/cpu/parallel.hpp"
 
 #include <pthread.h>
+#include <strings.h>
 
+#include <cstdlib>
 #include <memory>
 
 #include "runtime/cpu/standing_region.hpp"
@@ -28,15 +30,23 @@ void forget_own_region() { pthread_setspecific(region_key, nullptr); }
 
 }  // namespace
 
+std::chrono::milliseconds spinning_time() {
+  static const bool is_passive = [] {
+    const char* policy = std::getenv("OMP_WAIT_POLICY");
+    return policy != nullptr && strcasecmp(policy, "passive") == 0;
+  }();
+  return std::chrono::milliseconds(is_passive ? 0 : 10);
+}
+
 void in_parallel(int threads, const TeamWork& work) {
   if (threads == 1) return work(0, 1);
+  // While it is out of the key, a run from a callback of `work` makes its own.
   std::unique_ptr<StandingRegion> region = take_own_region();
   if (!region || region->threads_asked() < threads) {
     region.reset();
     region = std::make_unique<StandingRegion>(threads);
   }
   region->run(threads, work);
-  // A run from a callback of `work` has made its own.
   take_own_region().reset();
   pthread_setspecific(region_key, region.release());
 }

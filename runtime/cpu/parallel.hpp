@@ -9,7 +9,7 @@ namespace kernelc {
 using TeamWork = std::function<void(int thread, int team_size)>;
 
 /// How long the threads stay awake after their work, in case more comes.
-inline constexpr auto spinning_time = std::chrono::milliseconds(10);
+[[nodiscard]] std::chrono::milliseconds spinning_time();
 
 /// Calls `work` on up to `threads` threads at once. The calling one is number 0.
 void in_parallel(int threads, const TeamWork& work);

@@ -29,7 +29,7 @@ class RunHistory {
   [[nodiscard]] Seconds expected_work() const { return std::min(work_[0], work_[1]); }
 
   [[nodiscard]] Seconds least_work_for_a_team(Clock::time_point now) const {
-    return now - last_ended_ < spinning_time && now >= next_try_ ? worth_sharing : worth_waking;
+    return now - last_ended_ < spinning_time() && now >= next_try_ ? worth_sharing : worth_waking;
   }
 
   /// `work` is the sum of the threads' times.

@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/openmp.hpp"
 #include "runtime/cpu/semaphore.hpp"
 
 namespace kernelc {
@@ -28,8 +28,8 @@ class StandingRegion {
   void lead(std::promise<int> granted);
   void serve(int thread);
 
-  const std::chrono::milliseconds spin_;
-  std::vector<Semaphore> starts_;  ///< one for each thread
+  const OpenMp openmp_;
+  std::vector<Semaphore> starts_;  ///< one for each thread; the leader's comes only at the end
   Semaphore done_;
   const TeamWork* work_ = nullptr;  ///< null ends the region
   int team_size_ = 0;

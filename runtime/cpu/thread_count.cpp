@@ -11,20 +11,17 @@
 #include "support/plain_stream.hpp"
 
 namespace kernelc {
-namespace {
 
-std::optional<int> first_count(std::string_view list) {
-  auto first = plain(std::istringstream(std::string(list.substr(0, list.find(',')))));
+std::optional<int> threads_requested(std::string_view omp_num_threads) {
+  auto first = plain(std::istringstream(std::string(omp_num_threads.substr(0, omp_num_threads.find(',')))));
   int count = 0;
   char junk = 0;
   if (!(first >> count) || first >> junk || count < 1) return std::nullopt;
   return count;
 }
 
-}  // namespace
-
 int thread_count_within(int cpus, std::optional<double> quota, std::string_view omp_num_threads) {
-  int count = std::min(cpus, first_count(omp_num_threads).value_or(cpus));
+  int count = std::min(cpus, threads_requested(omp_num_threads).value_or(cpus));
   if (quota && *quota < count) count = static_cast<int>(std::ceil(*quota));
   return std::max(count, 1);
 }

@@ -5,16 +5,19 @@
 
 namespace kernelc {
 
-/// The threads that a run takes unless told otherwise, at least 1: the least of the CPUs in the process's
-/// affinity mask, its cgroup quota rounded up, and OMP_NUM_THREADS.
+/// The threads that a run takes unless told otherwise, at least 1: the least of the CPUs in the calling
+/// thread's affinity mask, its cgroup quota rounded up, and OMP_NUM_THREADS.
 [[nodiscard]] int default_thread_count();
 
 /// The same, if the mask had so many CPUs.
 [[nodiscard]] int thread_count_on(int cpus);
 
-/// The same rule, for given limits. Of a list in `omp_num_threads` the first counts, since the others are
-/// for nested regions; what is not a positive number is no limit.
+/// The same rule, for given limits.
 [[nodiscard]] int thread_count_within(int cpus, std::optional<double> quota,
                                       std::string_view omp_num_threads);
+
+/// Of a list the first counts, since the others are for nested regions. Nothing, if that is no positive
+/// number.
+[[nodiscard]] std::optional<int> threads_requested(std::string_view omp_num_threads);
 
 }  // namespace kernelc

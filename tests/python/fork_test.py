@@ -72,8 +72,17 @@ def test_a_child_runs_a_model_from_the_progress_of_another(python):
 import kernelc
 inner = kernelc.load("decay.dsl")
 def progress(finished, samples):
-    assert inner.run(n=20_000, threads=2).report.status == {"ok": 20_000}
+    if 0 < finished < samples:
+        report = inner.run(n=200_000, threads=2).report
+        assert report.status == {"ok": 200_000} and report.threads == 2
+        raise StopIteration
+def outer():
+    try:
+        inner.run(set={"t1": 1000, "dt": 0.01}, n=100_000, threads=2, progress=progress)
+    except StopIteration:
+        return
+    raise AssertionError("the run ended before its first report")
 run()
-in_child(lambda: run(progress=progress))
+in_child(outer)
 """
     assert python("-c", START + script) == "done\n"

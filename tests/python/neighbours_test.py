@@ -69,6 +69,24 @@ assert math.isclose(sine.run({"x": [1.0]})["y"][0], math.sin(1), rel_tol=1e-15)
     assert python("-c", script) == ""
 
 
+def test_a_library_may_run_a_model_while_it_is_being_loaded(python):
+    plugin = (
+        "extern void (*on_load)(void); __attribute__((constructor)) static void load(void) { on_load(); }"
+    )
+    for name, text in {"hook": "void (*on_load)(void);", "plugin": plugin}.items():
+        Path(f"{name}.c").write_text(text)
+        subprocess.run(["cc", "-shared", "-fPIC", f"{name}.c", "-o", f"{name}.so"], check=True)
+    script = """
+import ctypes, kernelc
+model = kernelc.load("decay.dsl")
+run = ctypes.CFUNCTYPE(None)(lambda: print(model.run(n=200_000, threads=2).report.threads))
+hook = ctypes.c_void_p.in_dll(ctypes.CDLL("./hook.so", ctypes.RTLD_GLOBAL), "on_load")
+hook.value = ctypes.cast(run, ctypes.c_void_p).value
+ctypes.CDLL("./plugin.so")
+"""
+    assert python("-c", script) == "2\n"
+
+
 @pytest.mark.parametrize(
     ("variable", "value"),
     [

@@ -22,7 +22,7 @@ bool is_whole_team(int threads) {
 
 TEST_CASE("a team may grow and shrink, and its threads may have gone to sleep") {
   for (const int threads : {2, 1, 5, 2, 3, 9, 4}) CHECK(is_whole_team(threads));
-  std::this_thread::sleep_for(3 * spinning_time);
+  std::this_thread::sleep_for(3 * spinning_time());
   CHECK(is_whole_team(9));
 }
 
