@@ -7,7 +7,6 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
-#include <memory>
 #include <utility>
 
 #include "support/thread_id.hpp"
@@ -25,17 +24,27 @@ void unless_python_has_ended(const Work& work) {
   }
 }
 
-class ReleasedGil {
+/// Takes the GIL back by the thread's own state, since `PyGILState_Ensure` crashes once Python has ended.
+class Gil {
  public:
-  ReleasedGil() = default;
-  ~ReleasedGil() {
-    unless_python_has_ended([this] { PyEval_RestoreThread(state_); });
-  }
-  ReleasedGil(const ReleasedGil&) = delete;
-  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  /// Holds it or lets it go, for as long as this lasts.
+  explicit Gil(bool is_held) : was_held_(released_state == nullptr) { hold(is_held); }
+  ~Gil() { hold(was_held_); }
+  Gil(const Gil&) = delete;
+  Gil& operator=(const Gil&) = delete;
 
  private:
-  PyThreadState* state_ = PyEval_SaveThread();
+  static void hold(bool is_held) {
+    if (is_held == (released_state == nullptr)) return;
+    if (is_held) {
+      unless_python_has_ended([] { PyEval_RestoreThread(std::exchange(released_state, nullptr)); });
+    } else {
+      released_state = PyEval_SaveThread();
+    }
+  }
+
+  static inline thread_local PyThreadState* released_state = nullptr;
+  bool was_held_;
 };
 
 /// Lets Python handle signals and hear of progress while kernelc works without the GIL.
@@ -45,15 +54,12 @@ class InterruptCheck {
 
   void begin() { next_look_.store(now() + interval, std::memory_order_relaxed); }
 
-  /// Throws what a signal handler or the user's function raises.
+  /// For the thread that called kernelc. Throws what a signal handler or the user's function raises.
   void look(std::int64_t finished, std::int64_t samples) {
     if (now() < next_look_.load(std::memory_order_relaxed)) return;
     // Signals are handled by the main thread alone, and to take the GIL can cost milliseconds.
     if (!progress_.is_none() || thread_id() == getpid()) {
-      PyGILState_STATE before{};
-      unless_python_has_ended([&] { before = PyGILState_Ensure(); });
-      const std::unique_ptr<PyGILState_STATE, void (*)(PyGILState_STATE*)> with_gil(
-          &before, [](PyGILState_STATE* state) { PyGILState_Release(*state); });
+      const Gil gil(/*is_held=*/true);
       if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
       if (samples > 0) tell(finished, samples);
     }
@@ -88,7 +94,7 @@ class InterruptCheck {
 
 auto without_gil(InterruptCheck& interrupt_check, const auto& work) {
   interrupt_check.begin();
-  const ReleasedGil released;
+  const Gil gil(/*is_held=*/false);
   return work();
 }
 

@@ -81,6 +81,20 @@ time.sleep(0.3)
     assert python("-c", script) == ""
 
 
+def test_a_daemon_thread_may_report_progress_after_python_has_ended(python):
+    script = """
+import ctypes, threading, time, kernelc
+model = kernelc.compile("kernel slow { param n: int = 1; output y = sum(sin(i) for i in 0..n) }")
+run = lambda n: model.run({"n": [n] * 6400}, threads=1, progress=lambda *_: None)
+run(1)
+libc = ctypes.CDLL(None)
+libc["__cxa_atexit"](libc.sleep, ctypes.c_void_p(2), None)
+threading.Thread(target=run, args=[20_000_000], daemon=True).start()
+time.sleep(0.05)
+"""
+    assert python("-c", script) == ""
+
+
 def test_a_forked_child_leaves_its_parents_gpu_alone(stand_in):
     model = kernelc.load("decay.dsl", cache="own")
     model.run(device="cuda")
