@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <string>
 
 #include "runtime/cpu/cpu_set.hpp"
 #include "runtime/cpu/thread_count.hpp"
@@ -14,11 +15,18 @@
 namespace kernelc {
 namespace {
 
-// OpenMP prints a complaint about a value that is no number, such as the blank that a script gets from an
-// unset variable.
-void drop_invalid_thread_count() {
-  const char* count = std::getenv("OMP_NUM_THREADS");
-  if (count != nullptr && !threads_requested(count)) unsetenv("OMP_NUM_THREADS");
+// As it loads, libgomp prints a complaint about a count that is no number, such as the blank that a script
+// gets from an unset variable. So that is hidden from it.
+void* open_libgomp_quietly() {
+  constexpr const char* variable = "OMP_NUM_THREADS";
+  const auto open = [] { return open_shared_library(KERNELC_LIBGOMP, RTLD_NOW | RTLD_LOCAL); };
+  const char* count = std::getenv(variable);
+  if (count == nullptr || threads_requested(count)) return open();
+  const std::string hidden = count;
+  unsetenv(variable);
+  void* library = open();
+  setenv(variable, hidden.c_str(), /*overwrite=*/1);
+  return library;
 }
 
 [[noreturn]] void fail_to_load() {
@@ -39,10 +47,9 @@ void find_openmp_function(void* library, const char* name, Function*& function) 
 // It is opened and not linked. So only a run on several threads loads it, and no other OpenMP in the process
 // can stand in for some of its functions.
 OpenMp::OpenMp() {
-  drop_invalid_thread_count();
   // Under OMP_PROC_BIND, it binds the thread that loads it.
   const CpuSet own_cpus = CpuSet::of_this_thread();
-  void* library = open_shared_library(KERNELC_LIBGOMP, RTLD_NOW | RTLD_LOCAL);
+  void* library = open_libgomp_quietly();
   if (library == nullptr) fail_to_load();
   own_cpus.bind_this_thread();
   find_openmp_function(library, "GOMP_parallel", parallel_);

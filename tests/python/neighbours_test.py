@@ -43,10 +43,12 @@ def test_another_user_of_threads_works_in_the_same_process(python, other, is_fir
     assert python("-c", first + second + first + "print('both')") == "both\n"
 
 
-def test_a_run_leaves_the_environment_as_it_was(python):
+@pytest.mark.parametrize("count", ["2", "", "many"])
+def test_a_run_leaves_the_environment_as_it_was(python, monkeypatch, count):
+    monkeypatch.setenv("OMP_NUM_THREADS", count)
     look = "import subprocess; print(subprocess.check_output('env').hex())\n"
     before, after = python("-c", look + USE_KERNELC + look).split()
-    assert bytes.fromhex(before) == bytes.fromhex(after)
+    assert sorted(bytes.fromhex(before).splitlines()) == sorted(bytes.fromhex(after).splitlines())
 
 
 def test_openmp_binds_its_own_threads_but_not_the_caller(python, monkeypatch):
