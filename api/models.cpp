@@ -38,9 +38,11 @@ kernelc_error* make_model(const kernelc_options* options, kernelc_model** model,
   });
 }
 
-kernelc_variable variable_for(const auto& info) {
+kernelc_variable variable_for(const auto& info, const Description& model) {
   kernelc_variable variable{.name = info.name.c_str(), .alias = ""};
   set_layout(variable, as_element(info.type), info.shape);
+  if (const InputInfo* length = model.input_of_size(InputInfo::Kind::length, info.shape))
+    variable.length = length->name.c_str();
   return variable;
 }
 
@@ -60,14 +62,14 @@ using namespace kernelc::c_api;
 kernelc_model::kernelc_model(Model made) : model(std::move(made)) {
   const Description& own = model.description();
   for (const InputInfo& info : own.inputs) {
-    if (info.is_fitted()) continue;
-    kernelc_variable& input = inputs.emplace_back(variable_for(info));
+    if (!info.is_for_users()) continue;
+    kernelc_variable& input = inputs.emplace_back(variable_for(info, own));
     input.alias = info.alias.c_str();
     input.is_array = info.kind == InputInfo::Kind::array;
     input.is_required = info.required || input.is_array;
   }
   for (const ResultInfo& info : own.results) {
-    if (info.is_for_users()) results.push_back(variable_for(info));
+    if (info.is_for_users()) results.push_back(variable_for(info, own));
   }
   description = {.name = own.name.c_str(),
                  .precision = own.precision == Precision::f32 ? KERNELC_F32 : KERNELC_F64,

@@ -52,6 +52,7 @@ OwningOutcome::OwningOutcome(study::Outcome outcome) : kernelc_outcome{}, outcom
     results_.push_back({.name = "t", .data = const_cast<std::byte*>(times->bytes().data())});
     set_layout(results_.back(), as_element(times->type()), times->shape());
     times_of_.push_back(nullptr);
+    length_of_.push_back(nullptr);
   }
   const study::Circumstances& run = outcome_.circumstances();
   report_ = {.results = results_.data(),
@@ -71,6 +72,7 @@ OwningOutcome::OwningOutcome(study::Outcome outcome) : kernelc_outcome{}, outcom
   std::ranges::copy(summary.status_counts, report_.status_counts);
   report = &report_;
   times_of = times_of_.data();
+  length_of = length_of_.data();
   is_read_only = held != nullptr && held->is_read_only();
 }
 
@@ -82,11 +84,12 @@ void OwningOutcome::add_result(const study::Column& column, const std::byte* dat
              study::with_sample_axis(outcome_.summary().samples, column.shape));
   if (column.is_text) {
     result.type = KERNELC_TEXT;
-    result.shape[1] /= sizeof(char32_t);
+    result.shape[result.rank - 1] /= sizeof(char32_t);
   }
   const std::optional<std::string> times =
       study::name_of_times(outcome_.job().model.description(), column.name);
   times_of_.push_back(times ? time_names_.emplace_back(*times).c_str() : nullptr);
+  length_of_.push_back(column.size.empty() ? nullptr : column.size.c_str());
 }
 
 }  // namespace kernelc::c_api

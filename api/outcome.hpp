@@ -31,6 +31,7 @@ class OwningOutcome : public kernelc_outcome {
   std::vector<kernelc_result> results_;
   std::deque<std::string> time_names_;
   std::vector<const char*> times_of_;
+  std::vector<const char*> length_of_;
 };
 
 }  // namespace kernelc::c_api

@@ -47,6 +47,10 @@ RunResult inputs_as_results(study::Ensemble& ensemble) {
     inputs.results.push_back({input.info->name, std::move(input.values)});
   for (const study::VaryingInput& input : ensemble.varying)
     inputs.results.push_back({input.info->name, input.rows(0, ensemble.samples)});
+  for (const study::RaggedColumn& input : ensemble.ragged) {
+    if (input.info != nullptr)
+      inputs.results.push_back({input.info->name, input.entries(0, ensemble.samples)});
+  }
   return inputs;
 }
 

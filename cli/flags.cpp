@@ -25,6 +25,7 @@ std::vector<Flag> run_flags() {
   return with_model_flags({
       {"--in", "FILE", "Inputs by name, from a table with a header, a .npz or a folder of .npy; may repeat",
        repeated},
+      {"--by", "HEADING", "Make a sample of the rows of --in that have one value in this column"},
       {"--column", "NAME=HEADING", "Read an input from a column of another name; may repeat", repeated},
       {"--levels", "NAME=A,B", "Read a column of words as 0, 1, ...; may repeat", repeated},
       {"--set", "NAME=VALUE", "One input: k=2, z=1+2i, r=[1,0,0], x=@x.npy or x=@x.csv; may repeat",

@@ -10,6 +10,7 @@
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/work.hpp"
 #include "compiler/lower/lower_kernel.hpp"
+#include "compiler/passes/passes.hpp"
 #include "compiler/solve/lower_model.hpp"
 #include "compiler/variant/name_results.hpp"
 #include "compiler/variant/vary_model.hpp"
@@ -101,6 +102,7 @@ SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, 
     may_turn_stiff_ = lowered.description.may_turn_stiff;
     variant::name_results(lowered, variant);
     lowered.function = resolve_derivatives(std::move(lowered.function), observe);
+    lowered.function = passes::place_row_buffers(std::move(lowered.function), lowered.description.results);
     return lowered;
   });
 }

@@ -41,7 +41,9 @@ struct Parts {
   List operator()(const Fill& node) const { return {node.value}; }
   List operator()(const Stack& node) const { return node.items; }
   List operator()(const Extent& node) const { return {node.array}; }
-  List operator()(const Generate& node) const { return {node.term}; }
+  List operator()(const Generate& node) const {
+    return {node.iteration.first, node.iteration.end, node.term};
+  }
   List operator()(const Reduce& node) const { return {node.array}; }
   List operator()(const Call& node) const { return node.arguments; }
   List operator()(const Prefilter& node) const { return {node.array}; }
@@ -72,6 +74,10 @@ struct Parts {
 std::vector<const Expr*> parts_of(const Expr& expr) { return std::visit(Parts(), expr.node); }
 
 bool Type::is_sized() const { return std::ranges::count(shape, unknown_extent) == 0; }
+
+bool Type::has_rows() const {
+  return !shape.empty() && shape[0] == unknown_extent && std::ranges::count(shape, unknown_extent) == 1;
+}
 
 std::int64_t Type::size() const { return is_sized() ? element_count(shape) : Uses::countless; }
 

@@ -30,6 +30,8 @@ struct Type {
   [[nodiscard]] bool is_scalar() const { return shape.empty(); }
   /// Whether every extent is known.
   [[nodiscard]] bool is_sized() const;
+  /// Whether the first extent is unknown, and no other.
+  [[nodiscard]] bool has_rows() const;
   /// More than any limit, unless it is sized.
   [[nodiscard]] std::int64_t size() const;
   bool operator==(const Type&) const = default;
@@ -70,8 +72,8 @@ struct Variable {
     deferred,  ///< a `let` among a model's equations: bound, but it fails only those who use it
     assigned,  ///< a `var`, or a state's derivative
     param,
-    array,
-    size,   ///< a name in the shape of an `array`
+    array,  ///< or a param whose first extent is a size
+    size,   ///< a name in the shape of one of those
     state,  ///< or a model's `var`
     time,
     slope,     ///< `x'` in an expression
@@ -140,7 +142,7 @@ struct Iteration {
   /// `Uses::turns` of a loop whose body has `body_turns`.
   [[nodiscard]] std::int64_t turns(std::int64_t body_turns) const;
 };
-/// `[term for ...]`; the ends are constants.
+/// `[term for ...]`; the ends follow from constants and sizes.
 struct Generate {
   Iteration iteration;
   const Expr* term;
@@ -338,6 +340,7 @@ struct ArrayInput {
   const Variable* variable;
   /// Each is a constant, or a reference to a size.
   std::vector<const Expr*> extents;
+  bool is_param = false;  ///< then each sample has its own, and only the first extent is a size
 };
 
 /// What can be run: a model or a kernel.

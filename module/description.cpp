@@ -48,9 +48,13 @@ void verify(const Description& description) {
         !is_sound(variable.shape, description))
       refuse(fmt::format("`{}` has no proper kind, type or shape", variable.name));
   };
-  for (const ResultInfo& result : description.results) verify_variable(result, ResultInfo::Kind::times);
+  for (const ResultInfo& result : description.results) verify_variable(result, ResultInfo::Kind::scratch);
   for (const InputInfo& input : description.inputs) {
-    verify_variable(input, InputInfo::Kind::spline);
+    verify_variable(input, InputInfo::Kind::start);
+    if ((input.kind >= InputInfo::Kind::length &&
+         !is_up_to<int>(input.source, std::ssize(description.sizes) - 1)) ||
+        (input.has_rows() && description.input_of_size(InputInfo::Kind::start, input.shape) == nullptr))
+      refuse(fmt::format("`{}` has no proper size", input.name));
     constexpr int highest_order = 5;
     const bool has_source = input.source >= 0 && input.source < &input - description.inputs.data();
     if (input.kind == InputInfo::Kind::spline && (!has_source || !is_up_to(input.order, highest_order)))
@@ -75,10 +79,18 @@ std::size_t size_of(DType type) {
 
 const InputInfo* Description::find_input(std::string_view input_name) const {
   for (const InputInfo& input : inputs) {
-    if (input.is_fitted()) continue;
+    if (!input.is_for_users()) continue;
     if (input.name == input_name || (!input.alias.empty() && input.alias == input_name)) return &input;
   }
   return nullptr;
+}
+
+const InputInfo* Description::input_of_size(InputInfo::Kind kind, const Shape& shape) const {
+  if (shape.empty() || shape[0] >= 0) return nullptr;
+  const auto found = std::ranges::find_if(inputs, [&](const InputInfo& input) {
+    return input.kind == kind && named_extent(input.source) == shape[0];
+  });
+  return found != inputs.end() ? &*found : nullptr;
 }
 
 std::string to_json(const Description& description) {

@@ -28,14 +28,25 @@ constexpr DType part_type(DType type) {
   return type == DType::c64 ? DType::f32 : DType::f64;
 }
 
-/// In the shape of an `array`, an extent that the data decide is negative, and names one of the sizes.
+/// In a shape, an extent that the data decide is negative, and names one of the sizes.
 constexpr std::int64_t named_extent(std::size_t size) { return -1 - static_cast<std::int64_t>(size); }
 constexpr std::size_t size_named_by(std::int64_t extent) { return static_cast<std::size_t>(-1 - extent); }
 
 struct InputInfo {
-  /// No user gives a table or a spline, and they have no name. A table is filled by the module, and a spline
-  /// by the runtime; of their shapes only the rank is known here.
-  enum class Kind { param, initial_value, solve_key, array, table, spline };
+  enum class Kind {
+    param,
+    initial_value,
+    solve_key,
+    array,
+    /// No user gives a table or a spline, and they have no name. A table is filled by the module, and a
+    /// spline by the runtime; of their shapes only the rank is known here.
+    table,
+    spline,
+    length,  ///< how many rows a sample has of size number `source`, which no `array` names
+    /// Where a sample's rows of that size start, among those of all the samples. The runtime works it out,
+    /// and adds where the last one's end.
+    start,
+  };
 
   std::string name;   ///< `k`, `r`, `solve.t1`
   std::string alias;  ///< `t1` for `solve.t1` where the model has no such name; else empty
@@ -49,6 +60,9 @@ struct InputInfo {
   int order = 0;
 
   [[nodiscard]] bool is_fitted() const { return kind == Kind::table || kind == Kind::spline; }
+  [[nodiscard]] bool is_for_users() const { return !is_fitted() && kind != Kind::start; }
+  /// Whether it is a param whose first extent is a named size.
+  [[nodiscard]] bool has_rows() const { return kind == Kind::param && !shape.empty() && shape[0] < 0; }
 };
 
 struct ResultInfo {
@@ -59,6 +73,7 @@ struct ResultInfo {
     looks_stiff,  ///< for the runtime alone: whether a sample spent `max_steps` at an explicit method's limit
                   ///< of stability
     times,        ///< those of an output that is saved at several; only when asked for by name
+    scratch,      ///< memory that a sample writes and reads back, which every run must provide
   };
 
   std::string name;
@@ -66,7 +81,7 @@ struct ResultInfo {
   DType type = DType::f64;
   Shape shape;  ///< for one sample; the first extent may be named
 
-  [[nodiscard]] bool is_for_users() const { return kind != Kind::looks_stiff; }
+  [[nodiscard]] bool is_for_users() const { return kind != Kind::looks_stiff && kind != Kind::scratch; }
 };
 
 /// The name of the result that holds the times of a saved output.
@@ -91,7 +106,7 @@ struct Description {
   /// Some iterations wait, retrace a step or only run actions, so only `accepted` and `rejected` count the
   /// attempts.
   bool has_side_steps = false;
-  std::vector<std::string> sizes;     ///< the names in the shapes of arrays
+  std::vector<std::string> sizes;     ///< the names in the shapes of arrays and params
   std::vector<std::string> refusals;  ///< why shared inputs may be unfit for a run
   /// Under `method = auto`: a sample may end as `turned_stiff`, for the model's stiff program to run.
   bool may_turn_stiff = false;
@@ -104,6 +119,12 @@ struct Description {
 
   /// By name or alias; null if there is none.
   [[nodiscard]] const InputInfo* find_input(std::string_view input_name) const;
+  /// The `length` or the `start` of the size that a shape begins with; null if there is none.
+  [[nodiscard]] const InputInfo* input_of_size(InputInfo::Kind kind, const Shape& shape) const;
+  /// Whether the first extent may differ between samples. The rows of such a result lie end to end.
+  [[nodiscard]] bool is_ragged(const Shape& shape) const {
+    return input_of_size(InputInfo::Kind::length, shape) != nullptr;
+  }
 };
 
 [[nodiscard]] std::string to_json(const Description& description);

@@ -37,6 +37,8 @@ void require_element(const std::string& element, const Description& description)
     refuse(fmt::format("`{}` has no input `{}`; {}", description.name, name, suggestion(name, names)));
   } else if (whole->kind == InputInfo::Kind::array) {
     refuse(fmt::format("`{}` is an `array`, which all samples share; declare it with `param`", name));
+  } else if (whole->has_rows()) {
+    refuse(fmt::format("the data decide the length of `{}`; give it whole", name));
   } else if (whole->shape.empty()) {
     refuse(fmt::format("`{0}` is a scalar; write `{0}`", name));
   } else if (!may_have_elements(*whole)) {

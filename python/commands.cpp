@@ -123,7 +123,7 @@ class HeldCommand {
   Command command_;
 };
 
-/// For each result its name, its array if it is held, and the name of its times.
+/// For each result its name, its array if it is held, and the names of its times and its length.
 nb::list results_of(nb::pointer_and_handle<HeldOutcome> held) {
   const kernelc_outcome& outcome = held.p->outcome.get();
   nb::list results;
@@ -132,7 +132,8 @@ nb::list results_of(nb::pointer_and_handle<HeldOutcome> held) {
     results.append(
         nb::make_tuple(as_text(result.name),
                        result.data != nullptr ? as_numpy(result, held.h, outcome.is_read_only) : nb::none(),
-                       outcome.times_of[i] != nullptr ? as_text(outcome.times_of[i]) : nb::none()));
+                       outcome.times_of[i] != nullptr ? as_text(outcome.times_of[i]) : nb::none(),
+                       outcome.length_of[i] != nullptr ? as_text(outcome.length_of[i]) : nb::none()));
   }
   return results;
 }

@@ -103,7 +103,7 @@ nb::list as_list(std::span<const kernelc_variable> variables) {
   for (const kernelc_variable& variable : variables) {
     listed.append(nb::make_tuple(variable.name, variable.alias, numpy_name(variable.type),
                                  Shape(variable.shape, variable.shape + variable.rank), variable.is_array,
-                                 variable.is_required));
+                                 variable.is_required, variable.length != nullptr ? variable.length : ""));
   }
   return listed;
 }

@@ -18,8 +18,7 @@ Shape ArraySizes::bind(const Input& input, const InputInfo& info) {
   Shape shape = input.values.shape;
   if (shape.empty()) {
     if (std::ranges::none_of(info.shape, is_named)) return info.shape;
-    throw Omission(mismatch(input, info) + ", so its size must come from the data",
-                   fmt::format("--set {}=@file.npy", info.name));
+    refuse_scalar(input, info);
   }
   // A file of one column is read as a table.
   if (info.shape.size() == 1 && shape.size() == 2 && shape[1] == 1) shape.pop_back();
@@ -31,6 +30,23 @@ Shape ArraySizes::bind(const Input& input, const InputInfo& info) {
     if (is_named(info.shape[axis])) bind_size(size_named_by(info.shape[axis]), shape[axis], input, info);
   }
   return shape;
+}
+
+void ArraySizes::refuse_scalar(const Input& input, const InputInfo& info) const {
+  throw Omission(mismatch(input, info) + ", so its size must come from the data",
+                 fmt::format("--set {}=@file.npy", info.name));
+}
+
+void ArraySizes::require_rows(const Input& input, const InputInfo& info) const {
+  const Shape& shape = input.values.shape;
+  const bool has_rank = shape.size() == info.shape.size() || shape.size() == info.shape.size() + 1;
+  if (!shape.empty() && !(has_rank && std::equal(info.shape.rbegin(), info.shape.rend() - 1, shape.rbegin())))
+    throw Error(mismatch(input, info));
+}
+
+abi::Count ArraySizes::require_bound(std::size_t size, const Input& input, const InputInfo& info) const {
+  if (bound_by_[size] == nullptr) refuse_scalar(input, info);
+  return values_[size];
 }
 
 void ArraySizes::bind_size(std::size_t size, std::int64_t extent, const Input& input, const InputInfo& info) {
@@ -52,9 +68,10 @@ std::string ArraySizes::mismatch(const Input& input, const InputInfo& info) cons
   for (const std::int64_t extent : info.shape)
     extents.push_back(is_named(extent) ? names_.at(size_named_by(extent)) : std::to_string(extent));
   const Shape& shape = input.values.shape;
-  return input.complaint(fmt::format("`{}` {}, but is declared as `array {}[{}]`", input.name,
+  return input.complaint(fmt::format("`{}` {}, but is declared as `{} {}[{}]`", input.name,
                                      shape.empty() ? "is given one number" : "has shape " + to_string(shape),
-                                     info.name, fmt::join(extents, ", ")));
+                                     info.has_rows() ? "param" : "array", info.name,
+                                     fmt::join(extents, ", ")));
 }
 
 Shape bound_shape(const ResultInfo& result, const abi::Shared& shared) {

@@ -19,8 +19,14 @@ class ArraySizes {
   /// earlier array gave one of its sizes another value. The input must outlive this.
   [[nodiscard]] Shape bind(const Input& input, const InputInfo& info);
 
- private:
+  // These are for a param with rows, and throw `Error` too.
+  /// It may be a scalar, and may have a sample axis.
+  void require_rows(const Input& input, const InputInfo& info) const;
   void bind_size(std::size_t size, std::int64_t extent, const Input& input, const InputInfo& info);
+  [[nodiscard]] abi::Count require_bound(std::size_t size, const Input& input, const InputInfo& info) const;
+
+ private:
+  [[noreturn]] void refuse_scalar(const Input& input, const InputInfo& info) const;
   [[nodiscard]] std::string mismatch(const Input& input, const InputInfo& info) const;
 
   const std::vector<std::string>& names_;

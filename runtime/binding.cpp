@@ -1,29 +1,13 @@
 #include "runtime/binding.hpp"
 
-#include <limits>
+#include <stdexcept>
 
 namespace kernelc {
-namespace {
-
-std::int64_t settle(SampleCount& samples, const RunRequest& request) {
-  for (const Output& output : request.outputs) {
-    if (!output.values.shape.empty()) samples.take_from(output);
-  }
-  const std::int64_t count = samples.count.value_or(1);
-  if (count < 0) throw Error("the number of samples cannot be negative");
-  if (request.first < 0 || request.first > std::numeric_limits<std::int64_t>::max() - count) {
-    throw Error(fmt::format("with {} as the first, the samples' indices do not all lie between 0 and 2^63",
-                            request.first));
-  }
-  return count;
-}
-
-}  // namespace
-
 Binding::Binding(const Description& description, const RunRequest& request, const CallerDevice* device)
     : samples_{request.samples},
       inputs(description, request, device, samples_, shared_),
-      results(description, request, device, inputs.table(), settle(samples_, request), shared_),
+      rows(description, request, inputs, samples_, shared_),
+      results(description, request, device, inputs.table(), rows),
       launch_{.inputs = inputs.table().data(),
               .results = results.table().data(),
               .samples = samples_.count.value_or(1),
@@ -35,16 +19,17 @@ Binding::Binding(const Description& description, const Description& first_descri
     : shared_(first.shared_),
       samples_(first.samples_),
       inputs(description, first_description, first.inputs),
-      results(description, first.results, shared_),
+      rows(description, inputs, first.rows),
+      results(description, first.results, rows),
       launch_(first.launch_) {
   launch_.inputs = inputs.table().data();
   launch_.results = results.table().data();
   launch_.shared = &shared_;
 }
 
-void Binding::select(std::int64_t first, std::span<const abi::Count> rows) {
-  select(first, std::ssize(rows));
-  shared_.rows = rows.data();
+void Binding::select(std::int64_t first, std::span<const abi::Count> listed) {
+  select(first, std::ssize(listed));
+  shared_.rows = listed.data();
 }
 
 void Binding::select(std::int64_t first, std::int64_t samples) {

@@ -26,9 +26,10 @@ class Binding {
   /// Uses only the first `samples` rows of every array, of which row 0 draws as sample `first`.
   void select(std::int64_t first, std::int64_t samples);
   /// Uses only these rows, which ascend, and must outlive their use.
-  void select(std::int64_t first, std::span<const abi::Count> rows);
+  void select(std::int64_t first, std::span<const abi::Count> listed);
 
   BoundInputs inputs;
+  BoundRows rows;
   BoundResults results;
 
  private:

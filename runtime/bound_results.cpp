@@ -6,7 +6,6 @@
 #include <bit>
 #include <numeric>
 
-#include "runtime/array_sizes.hpp"
 #include "support/free_memory.hpp"
 #include "support/nearest_name.hpp"
 
@@ -65,11 +64,11 @@ std::span<const T> BoundResults::for_counting(std::size_t position) {
 
 BoundResults::BoundResults(const Description& description, const RunRequest& request,
                            const CallerDevice* device, std::span<const abi::Input> inputs,
-                           std::int64_t samples, const abi::Shared& shared)
+                           const BoundRows& rows)
     : description_(description),
       device_(device),
-      samples_(samples),
-      shared_(shared),
+      samples_(rows.samples()),
+      rows_(rows),
       table_(description.results.size()),
       on_device_(table_.size()),
       is_placed_(table_.size()) {
@@ -85,7 +84,12 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
   }
   const std::size_t status = position_of("status");
   wanted.push_back(status);
-  require_room_for({wanted.begin(), wanted.end()});
+  std::set<std::size_t> needed(wanted.begin(), wanted.end());
+  for (std::size_t i = 0; i < table_.size(); ++i) {
+    if (description.results[i].kind == ResultInfo::Kind::scratch) needed.insert(i);
+  }
+  require_room_for(needed);
+  allocate_scratch();
   for (const std::size_t position : wanted) allocate(position, kept_);
 
   statuses_ = for_counting<std::uint8_t>(status);
@@ -94,17 +98,41 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
     const ResultInfo& info = description.results[i];
     if (!tally_counts_attempts && (info.name == "accepted" || info.name == "rejected"))
       attempts_.push_back(for_counting<std::int64_t>(i));
-    if (request.counts_stiff_samples && !info.is_for_users()) looks_stiff_ = for_counting<std::uint8_t>(i);
+    if (request.counts_stiff_samples && info.kind == ResultInfo::Kind::looks_stiff)
+      looks_stiff_ = for_counting<std::uint8_t>(i);
   }
 }
 
-BoundResults::BoundResults(const Description& description, const BoundResults& first,
-                           const abi::Shared& shared)
-    : description_(description), device_(first.device_), samples_(first.samples_), shared_(shared) {
-  for (const ResultInfo& info : description.results) {
-    const std::size_t position = first.position_of(info.name);
-    table_.push_back(first.table_[position]);
-    on_device_.push_back(first.on_device_[position]);
+BoundResults::BoundResults(const Description& description, const BoundResults& first, const BoundRows& rows)
+    : description_(description),
+      device_(first.device_),
+      samples_(first.samples_),
+      rows_(rows),
+      table_(description.results.size()),
+      on_device_(table_.size()) {
+  for (std::size_t i = 0; i < table_.size(); ++i) {
+    if (!description.results[i].is_for_users()) continue;
+    const std::size_t position = first.position_of(description.results[i].name);
+    table_[i] = first.table_[position];
+    on_device_[i] = first.on_device_[position];
+  }
+  allocate_scratch();
+}
+
+// A sample with no rows may read the first of all, so there is one more.
+void BoundResults::allocate_scratch() {
+  for (std::size_t i = 0; i < table_.size(); ++i) {
+    const ResultInfo& info = description_.results[i];
+    if (info.kind != ResultInfo::Kind::scratch) continue;
+    scratch_.push_back({info.name, Array(info.type, {element_count(shape_at(i)) + info.shape.back()})});
+    table_[i] = scratch_.back().values.bytes().data();
+  }
+}
+
+void BoundResults::copy_scratch(const BoundResults& other) const {
+  for (const auto& [name, values] : other.scratch_) {
+    const auto own = std::ranges::find(description_.results, name, &ResultInfo::name);
+    std::ranges::copy(values.bytes(), static_cast<std::byte*>(table_.at(own - description_.results.begin())));
   }
 }
 
@@ -121,9 +149,7 @@ std::size_t BoundResults::position_of(std::string_view name) const {
 }
 
 Shape BoundResults::shape_at(std::size_t position) const {
-  Shape shape = bound_shape(description_.results[position], shared_);
-  shape.insert(shape.begin(), samples_);
-  return shape;
+  return rows_.shape_of(description_.results[position]);
 }
 
 void BoundResults::adopt(const Output& output) {

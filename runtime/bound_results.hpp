@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "module/abi.hpp"
+#include "runtime/bound_rows.hpp"
 #include "runtime/caller_device.hpp"
 #include "runtime/row_layout.hpp"
 
@@ -14,14 +15,17 @@ namespace kernelc {
 class BoundResults {
  public:
   BoundResults(const Description& description, const RunRequest& request, const CallerDevice* device,
-               std::span<const abi::Input> inputs, std::int64_t samples, const abi::Shared& shared);
-  /// Writes where `first` does, which also does the counting.
-  BoundResults(const Description& description, const BoundResults& first, const abi::Shared& shared);
+               std::span<const abi::Input> inputs, const BoundRows& rows);
+  /// Writes where `first` does, which also does the counting. Only the scratch is its own.
+  BoundResults(const Description& description, const BoundResults& first, const BoundRows& rows);
 
   [[nodiscard]] std::span<void* const> table() const { return table_; }
   [[nodiscard]] const std::vector<bool>& on_device() const { return on_device_; }
   /// The new arrays that the request keeps. They must outlive this.
   [[nodiscard]] std::vector<NamedArray> take_kept() { return std::move(kept_); }
+
+  /// Takes over what another run of the same samples has left in its scratch.
+  void copy_scratch(const BoundResults& other) const;
 
   /// After a run, and before the two below: copies what they read from the GPU, if it lies there.
   void fetch();
@@ -38,6 +42,7 @@ class BoundResults {
 
   [[nodiscard]] std::size_t position_of(std::string_view name) const;
   [[nodiscard]] Shape shape_at(std::size_t position) const;
+  void allocate_scratch();
   void adopt(const Output& output);
   void require_room_for(const std::set<std::size_t>& positions) const;
   void allocate(std::size_t position, std::vector<NamedArray>& owner);
@@ -47,12 +52,13 @@ class BoundResults {
   const Description& description_;
   const CallerDevice* device_;
   std::int64_t samples_;
-  const abi::Shared& shared_;
+  const BoundRows& rows_;
   std::vector<void*> table_;
   std::vector<bool> on_device_;
   std::vector<bool> is_placed_;
   std::vector<NamedArray> kept_;
   std::vector<NamedArray> only_counted_;
+  std::vector<NamedArray> scratch_;
   std::vector<Mirror> mirrors_;
   std::span<const std::uint8_t> statuses_;
   std::span<const std::uint8_t> looks_stiff_;

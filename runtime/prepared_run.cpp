@@ -56,6 +56,7 @@ class PreparedRun::State {
     Clock::time_point start = Clock::now();
     if (caller_device_) caller_device_->wait_for_stream();
     binding_.inputs.read_again();
+    binding_.rows.read_again();
     fitting_.follow_arrays();
     fitting_.do_shared_work();
     stiff_.read_again();
@@ -72,6 +73,7 @@ class PreparedRun::State {
       result_.samples = samples;
       if (cpu_) settle_on_cpu();
     }
+    binding_.rows.read_part(samples);
     run_samples(start);
     stay_on_device();
     return result_;

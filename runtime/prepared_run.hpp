@@ -21,7 +21,8 @@ class PreparedRun {
   /// follow.
   const RunResult& run();
   /// One part of a larger run: the first `samples` rows, drawing as from sample `first`. Only per-sample
-  /// inputs that are read in place may have changed. All parts run on one device.
+  /// inputs that are read in place may have changed, and params with rows and their lengths. All parts run on
+  /// one device.
   const RunResult& run_part(std::int64_t first, std::int64_t samples);
   /// Makes it an error if the GPU that was chosen proves too small, where the CPU would have taken over.
   void stay_on_device();

@@ -29,6 +29,9 @@ struct NamedView {
 
 /// Of the declared shape, or a scalar that fills it: shared. With one more leading axis: one for each sample,
 /// except for an `array`. Any element type is taken if its values fit the declared one.
+///
+/// A size that only params name is an input too, with each sample's length. Given that, those params may
+/// have the rows of all samples end to end, and results of that size do.
 using Input = NamedView;
 /// Room for a result: dense, writable, of its type, and of its shape with the sample axis first.
 using Output = NamedView;
@@ -63,6 +66,9 @@ struct RunRequest {
   void* stream = nullptr;
   /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
   bool fixed_tables = false;
+  /// For a run in parts: params whose lengths are given may have more rows than those add up to, all as many.
+  /// Results get as many too.
+  bool has_spare_rows = false;
   /// Whether to give `RunResult::stiff_samples`, which takes a byte for each sample.
   bool counts_stiff_samples = false;
 };

@@ -40,7 +40,10 @@ Workload survey(const abi::Module& module, const Description& description, const
   if (few.samples == 0 || !has_steps(description.work)) return workload;
   std::vector<abi::Input> inputs(launch.inputs, launch.inputs + description.inputs.size());
   for (abi::Input& input : inputs) input.stride *= launch.samples / few.samples;
-  const std::vector<void*> no_results(description.results.size());
+  std::vector<void*> no_results(description.results.size());
+  for (std::size_t i = 0; i < no_results.size(); ++i) {
+    if (description.results[i].kind == ResultInfo::Kind::scratch) no_results[i] = launch.results[i];
+  }
   few.inputs = inputs.data();
   few.results = no_results.data();
 

@@ -17,7 +17,7 @@ std::map<std::string, Times> time_axes(const Job& job, std::span<const Column> c
       axes[column.name] = {"t", job.ensemble.times()->visit_real([](auto values) {
                              return std::vector<double>(values.begin(), values.end());
                            })};
-    } else if (const std::optional<std::string> times = name_of_times(model, column.name)) {
+    } else if (const auto times = name_of_times(model, column.name); times && !column.lengths) {
       own_times.push_back(*times);
     }
   }
@@ -50,7 +50,7 @@ std::optional<Plot> plan_plot(const Job& job, std::span<const Column> results,
   if (!choice) return std::nullopt;
   std::vector<Column> columns(results.begin(), results.end());
   for (const VaryingInput* input : inputs)
-    columns.push_back({result_name(*input->info), input->info->type, input->info->shape});
+    columns.push_back({result_name(*input->info), input->info->type, input->shape()});
   return Plot(job.model.description(), job.ensemble, columns, time_axes(job, results), *choice);
 }
 

@@ -6,6 +6,7 @@
 #include "study/report/failure_notice.hpp"
 #include "study/report/json_report.hpp"
 #include "study/report/text_report.hpp"
+#include "study/results/padding.hpp"
 #include "study/running/replay_command.hpp"
 #include "study/text/wording.hpp"
 
@@ -149,7 +150,9 @@ Array Outcome::times_of_output(const std::string& output) const {
   const Column& column = runner.columns().at(position);
   Array times(column.type, with_sample_axis(summary().samples, column.shape));
   run_all(runner, summary().samples, [&](const Batch& batch) {
-    std::ranges::copy(batch.bytes(position), times.bytes().begin() + batch.first * column.row_bytes());
+    for_each_padded(batch, position, column, [&](std::int64_t first, std::span<const std::byte> rows) {
+      std::ranges::copy(rows, times.bytes().begin() + first * column.row_bytes());
+    });
   });
   return times;
 }

@@ -33,6 +33,17 @@ std::vector<Column> columns_of(std::span<const NamedView> results) {
   return columns;
 }
 
+/// Without those whose entries lie end to end.
+std::vector<NamedView> with_sample_axes(std::span<const NamedView> results, const Job& job) {
+  const Description& model = job.model.description();
+  std::vector<NamedView> kept;
+  std::ranges::copy_if(results, std::back_inserter(kept), [&](const NamedView& result) {
+    const auto info = std::ranges::find(model.results, result.name, &ResultInfo::name);
+    return info == model.results.end() || !job.ensemble.lengths_for(info->shape, model);
+  });
+  return kept;
+}
+
 std::unique_ptr<HeldResults> borrow(std::span<const NamedView> results) {
   std::vector<View> views;
   for (const NamedView& result : results) views.push_back(result.values);
@@ -41,10 +52,11 @@ std::unique_ptr<HeldResults> borrow(std::span<const NamedView> results) {
 
 }  // namespace
 
-Outcome review(const Study& study, const Listener& listener, std::span<const NamedView> results,
+Outcome review(const Study& study, const Listener& listener, std::span<const NamedView> all,
                const RunResult& figures) {
-  const std::vector<Column> columns = columns_of(results);
   auto job = std::make_unique<Job>(study, listener);
+  const std::vector<NamedView> results = with_sample_axes(all, *job);
+  const std::vector<Column> columns = columns_of(results);
   if (const std::int64_t samples = statuses_among(results).shape[0]; samples != job->ensemble.samples)
     throw Error(
         fmt::format("the results have {} rows, but the inputs have {}", samples, job->ensemble.samples));

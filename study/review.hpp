@@ -6,7 +6,7 @@
 namespace kernelc::study {
 
 /// `study` has the inputs of that run, and `figures` needs no arrays. The results must outlive the outcome.
-[[nodiscard]] Outcome review(const Study& study, const Listener& listener, std::span<const NamedView> results,
+[[nodiscard]] Outcome review(const Study& study, const Listener& listener, std::span<const NamedView> all,
                              const RunResult& figures);
 
 /// The `stats` of the JSON report, which need no model.

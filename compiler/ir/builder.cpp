@@ -10,8 +10,6 @@ namespace {
 
 // A request for a node that folds away, or is there already, takes time too.
 constexpr std::size_t most_requests = 25 * most_nodes;
-// No memory holds a longer array.
-constexpr std::int64_t largest_extent = std::int64_t{1} << 48;
 
 bool selects_by_less(const Function& function, const Node& select, std::size_t lesser, std::size_t greater) {
   const Node& test = function[select[0]];

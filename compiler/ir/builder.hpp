@@ -13,6 +13,8 @@ namespace kernelc::ir {
 /// Thrown when a function outgrows what a compiler can be asked to take.
 struct TooLarge {};
 inline constexpr std::size_t most_nodes = 4'000'000;
+/// No memory holds a longer array.
+inline constexpr std::int64_t largest_extent = std::int64_t{1} << 48;
 
 /// Appends to a function. On the way it folds constants, gives equal pure nodes one number, and puts each
 /// pure node outside the loops that it does not depend on, and outside everything if it is fixed. None of

@@ -71,6 +71,8 @@ struct Buffer {
   std::int64_t size = 0;
   std::vector<Scalar> contents;
   std::size_t tag = 0;  ///< by which a replay knows it again after the passes
+  /// If set, it has `size` elements for each row of the named size of this number.
+  std::optional<std::size_t> rows;
 };
 
 /// What the user called a value, and where.

@@ -8,8 +8,8 @@ namespace kernelc::ir {
 namespace {
 
 bool belongs_to_a_sample(Op op) {
-  return op == Op::sample_index || op == Op::is_kept || op == Op::load || op == Op::store ||
-         op == Op::steps || has_effect(op);
+  return op == Op::sample_index || op == Op::is_kept || op == Op::recall || op == Op::load ||
+         op == Op::store || op == Op::steps || has_effect(op);
 }
 
 /// Its budget bounds it.

@@ -13,6 +13,13 @@ std::int64_t checked(std::int64_t element, std::int64_t size) {
   return element;
 }
 
+Scalar take(const void* data, DType type, std::int64_t at) {
+  if (type == DType::f64) return Scalar::of(static_cast<const double*>(data)[at]);
+  if (type == DType::f32) return Scalar::of(static_cast<const float*>(data)[at]);
+  if (type == DType::i64) return {static_cast<const std::int64_t*>(data)[at]};
+  return {static_cast<const std::uint8_t*>(data)[at]};
+}
+
 void put(void* data, DType type, std::int64_t at, Scalar value) {
   if (type == DType::f64) {
     static_cast<double*>(data)[at] = value.real();
@@ -103,6 +110,7 @@ void Interpreter::access(Value value, const std::array<Scalar, 3>& operands) {
     case Op::output:
       if (operands[2].bits != 0) write(node.immediate, element, operands[1]);
       break;
+    case Op::recall: values_[value] = recall(node.immediate, element); break;
     case Op::table: values_[value] = function_.buffers[node.immediate].contents.at(element); break;
     case Op::load: values_[value] = buffers_[node.immediate].at(element); break;
     case Op::store:
@@ -156,14 +164,10 @@ Scalar Interpreter::read(std::int64_t which, std::int64_t element) const {
   const InputInfo& info = description_.inputs.at(which);
   const abi::Input& input = launch_.inputs[which];
   if (input.data == nullptr) throw std::logic_error("an input is read that was not given");
-  const bool is_array = info.kind == InputInfo::Kind::array || info.is_fitted();
-  const std::int64_t size = is_array ? std::max<std::int64_t>(input.size, parts_of(info.type)) : input.size;
-  const std::int64_t at = row_ * input.stride + checked(element, size);
   const DType type = part_type(info.type);
-  if (type == DType::f64) return Scalar::of(static_cast<const double*>(input.data)[at]);
-  if (type == DType::f32) return Scalar::of(static_cast<const float*>(input.data)[at]);
-  if (type == DType::i64) return {static_cast<const std::int64_t*>(input.data)[at]};
-  return {static_cast<const std::uint8_t*>(input.data)[at]};
+  if (info.kind != InputInfo::Kind::array && !info.is_fitted() && !info.has_rows())
+    return take(input.data, type, row_ * input.stride + checked(element, input.size));
+  return take(input.data, type, checked(element, std::max<std::int64_t>(input.size, parts_of(info.type))));
 }
 
 Scalar Interpreter::interval(std::int64_t table, double x, std::int64_t count) const {
@@ -185,13 +189,30 @@ void Interpreter::fill(std::int64_t table, std::int64_t element, Scalar value) c
       checked(element, input.size), value);
 }
 
+// A sample with no rows may still read the first one of all.
+std::int64_t Interpreter::place_in_result(const ResultInfo& info, std::int64_t element) const {
+  std::int64_t row_size = parts_of(info.type);
+  for (const std::int64_t extent : info.shape) row_size *= extent < 0 ? 1 : extent;
+  if (description_.is_ragged(info.shape)) {
+    const InputInfo* start = description_.input_of_size(InputInfo::Kind::start, info.shape);
+    const auto* starts =
+        static_cast<const abi::Count*>(launch_.inputs[start - description_.inputs.data()].data);
+    return checked(element, std::max<std::int64_t>(starts[row_ + 1], 1) * row_size);
+  }
+  const bool is_named = !info.shape.empty() && info.shape[0] < 0;
+  const std::int64_t rows = is_named ? launch_.shared->sizes[size_named_by(info.shape[0])] : 1;
+  return row_ * rows * row_size + checked(element, std::max<std::int64_t>(rows, 1) * row_size);
+}
+
+Scalar Interpreter::recall(std::int64_t which, std::int64_t element) const {
+  const ResultInfo& info = description_.results.at(which);
+  return take(launch_.results[which], info.type, place_in_result(info, element));
+}
+
 void Interpreter::write(std::int64_t which, std::int64_t element, Scalar value) const {
   const ResultInfo& info = description_.results.at(which);
-  std::int64_t size = parts_of(info.type);
-  for (const std::int64_t extent : info.shape)
-    size *= extent < 0 ? launch_.shared->sizes[size_named_by(extent)] : extent;
   if (void* data = launch_.results[which])
-    put(data, part_type(info.type), row_ * size + checked(element, size), value);
+    put(data, part_type(info.type), place_in_result(info, element), value);
 }
 
 void interpret(const Function& function, const Description& description, const abi::Launch& launch,

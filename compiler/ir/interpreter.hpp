@@ -43,6 +43,8 @@ class Interpreter {
   [[nodiscard]] Scalar read(std::int64_t which, std::int64_t element) const;
   [[nodiscard]] Scalar interval(std::int64_t table, double x, std::int64_t count) const;
   void fill(std::int64_t table, std::int64_t element, Scalar value) const;
+  [[nodiscard]] std::int64_t place_in_result(const ResultInfo& info, std::int64_t element) const;
+  [[nodiscard]] Scalar recall(std::int64_t which, std::int64_t element) const;
   void write(std::int64_t which, std::int64_t element, Scalar value) const;
 
   const abi::Launch& launch_;

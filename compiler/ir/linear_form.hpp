@@ -21,8 +21,8 @@ struct LinearForm {
 
 /// Whether the operation reads or writes one element of an array, at a position that `position_of` gives.
 constexpr bool is_access(Op op) {
-  return op == Op::element || op == Op::input || op == Op::output || op == Op::table || op == Op::load ||
-         op == Op::store;
+  return op == Op::element || op == Op::input || op == Op::output || op == Op::recall || op == Op::table ||
+         op == Op::load || op == Op::store;
 }
 
 }  // namespace kernelc::ir

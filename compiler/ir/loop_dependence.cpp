@@ -24,11 +24,12 @@ std::map<Memory, MemoryUse> find_written_memory(const Function& function, const 
   for (const Value holder : body.nodes) {
     function.walk({{holder}}, [&](Value value) {
       const Node& node = function[value];
-      if (node.op != Op::load && node.op != Op::store && node.op != Op::output) return;
-      MemoryUse& use = uses[{node.op == Op::load ? Op::store : node.op, node.immediate}];
+      const bool is_of_buffer = node.op == Op::load || node.op == Op::store;
+      if (!is_of_buffer && node.op != Op::recall && node.op != Op::output) return;
+      MemoryUse& use = uses[{is_of_buffer ? Op::store : Op::output, node.immediate}];
       use.accesses.push_back(value);
       use.holders.push_back(holder);
-      (node.op == Op::load ? use.is_read : use.is_written) = true;
+      (node.op == Op::load || node.op == Op::recall ? use.is_read : use.is_written) = true;
     });
   }
   std::erase_if(uses, [](const auto& entry) { return !entry.second.is_written; });

@@ -38,7 +38,8 @@ bool reads_unchecked_at(const Function& function, const Control& loop,
   };
   bool is_found = false;
   function.walk(loop.body, [&](Value value) {
-    if (function[value].op != Op::element && function[value].op != Op::input) return;
+    const Op op = function[value].op;
+    if (op != Op::element && op != Op::input && op != Op::recall) return;
     const LinearForm position = position_of(function, value, is_arithmetic);
     for (std::size_t i = 0; i < increments.size(); ++i)
       is_found |= increments[i] != 0 && position.multiples.contains(loop.parameters[i]);

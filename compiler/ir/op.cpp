@@ -28,6 +28,7 @@ OpInfo info(Op op) {
     case Op::interval: return {.name = "interval"};
     case Op::input: return {.name = "input", .is_pure = false};
     case Op::output: return {.name = "output", .is_pure = false};
+    case Op::recall: return {.name = "recall", .is_pure = false};
     case Op::table: return {.name = "table"};
     case Op::load: return {.name = "load", .is_pure = false};
     case Op::store: return {.name = "store", .is_pure = false};

@@ -38,6 +38,7 @@ enum class Op : std::uint8_t {
   interval,  ///< (x, count): how many knots of table `immediate`, the first and the last aside, are at most x
   input,     ///< (element) of input `immediate`, where it is given
   output,    ///< (element, value, where) to result `immediate`
+  recall,    ///< (element) of result `immediate`, which is scratch
   table,     ///< (element) of the constant buffer `immediate`
   load,      ///< (element) of buffer `immediate`
   store,     ///< (element, value, where) to buffer `immediate`

@@ -15,8 +15,9 @@ ValueMap<bool> find_varying(const Function& function, const Dataflow& flow, Vect
       [&](Value value) {
         const Node& node = function[value];
         return (is_real(node.type) && node.op != Op::constant) || node.op == Op::sample_index ||
-               node.op == Op::input || node.op == Op::load || node.op == Op::random ||
-               node.op == Op::interval || node.op == Op::waits || node.op == Op::steps;
+               node.op == Op::input || node.op == Op::recall || node.op == Op::load ||
+               node.op == Op::random || node.op == Op::interval || node.op == Op::waits ||
+               node.op == Op::steps;
       },
       [&](Value value) { return function[value].op == Op::any; });
 }

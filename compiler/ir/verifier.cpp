@@ -47,6 +47,7 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::note:
     case Op::fill: return with({i64, given(1)}, own == none);
     case Op::interval: return with({given(0), i64}, own == i64 && is_real(given(0)));
+    case Op::recall:
     case Op::input: return with({i64}, is_scalar(own));
     case Op::output: return with({i64, given(1), boolean}, own == none);
     case Op::table:

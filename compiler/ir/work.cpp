@@ -22,6 +22,7 @@ double work_of(const Function& function, Value value) {
   switch (function[value].op) {
     case Op::divide:
     case Op::sqrt: return 5;
+    case Op::recall:
     case Op::element: return 3;
     case Op::interval:
     case Op::paired_sin:

@@ -23,6 +23,8 @@ struct Environment {
   std::unordered_map<const dsl::Variable*, Named> named;
 };
 
+[[nodiscard]] Value derivative_of(ir::Builder& build, Value value, std::int64_t direction);
+
 /// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp) and statements
 /// (statements.cpp), with calls inlined.
 class Evaluator {
@@ -72,6 +74,8 @@ class Evaluator {
     const dsl::Variable* named_result = nullptr;  ///< a `var` that serves in place of `result`
   };
 
+  using Captured = std::unordered_map<const dsl::Variable*, Environment::Named>;
+
   Value scalar(const dsl::Expr& expr) { return tensors.read(evaluate(expr)); }
   [[nodiscard]] ir::Type type_of(const dsl::Expr& expr) const { return lowering_.type_of(expr.type.kind); }
 
@@ -90,6 +94,10 @@ class Evaluator {
   Tensor view_of_apply(const dsl::Apply& node, const dsl::Expr& expr);
   Tensor view_of_call(const dsl::Call& node, const dsl::Expr& expr, const std::vector<Tensor>& arguments);
   Tensor view_of_index(const dsl::Index& node, const dsl::Expr& expr, const Tensor& array);
+  Tensor view_of_derivative(const dsl::Derivative& node, const dsl::Expr& expr);
+  Tensor view_of_terms(const dsl::Generate& node, const dsl::Expr& expr);
+  /// Adds the values that the names in an expression have now, for a view that works it out later.
+  void capture(const dsl::Expr& expr, Captured& into);
   Value bisect(const View& knots, Value place);
   Tensor reduce_view(const dsl::Reduce& node, const dsl::Expr& expr);
 
@@ -156,6 +164,7 @@ class Evaluator {
   std::unordered_map<const dsl::Variable*, Tensor> bound_;
   std::unordered_map<const dsl::Variable*, Place> places_;
   std::unordered_map<const dsl::Variable*, Value> deferred_faults_;
+  Captured captured_;
   Jumps jumps_;
 };
 

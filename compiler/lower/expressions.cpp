@@ -199,6 +199,10 @@ Tensor Evaluator::evaluate_node(const dsl::Constant& node, const Expr& expr) {
 }
 
 Tensor Evaluator::value_of(const dsl::Variable& variable) {
+  if (const auto found = captured_.find(&variable); found != captured_.end()) {
+    flow.inherit(found->second.fault);
+    return found->second.value;
+  }
   using enum dsl::Variable::Role;
   switch (variable.role) {
     case named:
@@ -252,6 +256,7 @@ Tensor Evaluator::evaluate_node(const dsl::Stack& node, const Expr& expr) {
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Generate& node, const Expr& expr) {
+  if (!expr.type.is_sized()) return view_of_terms(node, expr);
   const Flow::Frame frame(flow);
   const bool is_short = expr.uses.turns <= lowering_.most_copies;
   const Place result = tensors.allocate(type_of(expr), expr.type.shape, !is_short);
@@ -354,23 +359,28 @@ Tensor Evaluator::evaluate_call(const dsl::Call& node, const Expr& expr,
   });
 }
 
+Value derivative_of(ir::Builder& build, Value value, std::int64_t direction) {
+  const Values whole = {value};
+  Values slopes = build.parts(whole);
+  for (Value& part : slopes) {
+    // What is not a number has no derivative either.
+    const Value slope = build.access(Op::derivative, build.type(part), direction, part);
+    part = build.select(build(Op::equal, part, part), slope, part);
+  }
+  return build.paired(slopes, whole)[0];
+}
+
 Tensor Evaluator::evaluate_node(const dsl::Derivative& node, const Expr& expr) {
+  if (!expr.type.is_sized()) return view_of_derivative(node, expr);
   const Tensor value = evaluate(*node.value);
   const std::int64_t directions = node.param->type.size();
   const Flow::Frame frame(flow);
   const Place result = tensors.allocate(value.type, expr.type.shape);
   tensors.for_each(value.size(), [&](Value position) {
-    const Values element = {tensors.read(value, position)};
+    const Value element = tensors.read(value, position);
     const Value row = build_(Op::multiply, position, build_.integer(directions));
     for (std::int64_t i = 0; i < directions; ++i) {
-      Values slopes = build_.parts(element);
-      for (Value& part : slopes) {
-        // What is not a number has no derivative either.
-        const Value slope =
-            build_.access(Op::derivative, lowering_.real, lowering_.directions.at(node.param) + i, part);
-        part = build_.select(build_(Op::equal, part, part), slope, part);
-      }
-      const Value slope = build_.paired(slopes, element)[0];
+      const Value slope = derivative_of(build_, element, lowering_.directions.at(node.param) + i);
       tensors.write(result, build_(Op::add, row, build_.integer(i)), slope);
     }
   });

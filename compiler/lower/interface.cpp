@@ -12,6 +12,15 @@ namespace kernelc::lower {
 
 static_assert(dsl::limits::array_sizes <= abi::most_sizes);
 
+namespace {
+
+const dsl::Variable* size_in(const dsl::Expr* extent) {
+  const auto* name = std::get_if<dsl::Reference>(&extent->node);
+  return name != nullptr ? name->variable : nullptr;
+}
+
+}  // namespace
+
 Interface::Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow)
     : unit_(unit), lowering_(lowering), build_(lowering.build), flow_(flow), tensors_(flow, lowering.spills) {
   for (const std::string& name : unit.declared_names) {
@@ -20,28 +29,59 @@ Interface::Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow)
 }
 
 void Interface::bind_arrays(Environment& environment) {
-  std::unordered_map<const dsl::Variable*, std::size_t> numbers;
   for (const dsl::Variable* size : unit_.sizes) {
-    numbers[size] = lowering_.description.sizes.size();
-    const Value extent = build_.access(Op::extent, ir::Type::i64, std::ssize(lowering_.description.sizes));
-    environment.values[size] = tensors_.scalar(build_.label(extent, {size->name, size->span}));
+    lowering_.sizes.push_back(read_size(*size));
     lowering_.description.sizes.push_back(size->name);
+    environment.values[size] =
+        tensors_.scalar(build_.label(lowering_.sizes.back().count, {size->name, size->span}));
   }
-  for (const auto& [variable, written] : unit_.arrays) {
-    InputInfo info{.name = variable->name, .kind = InputInfo::Kind::array, .required = true};
-    Values extents;
-    for (const dsl::Expr* extent : written) {
-      const auto* size = std::get_if<dsl::Reference>(&extent->node);
-      info.shape.push_back(size != nullptr ? named_extent(numbers.at(size->variable))
-                                           : *extent->constant_int());
-      extents.push_back(size != nullptr ? tensors_.read(environment.values.at(size->variable))
-                                        : build_.integer(info.shape.back()));
-    }
-    const ir::Type type = lowering_.type_of(variable->type.kind);
-    environment.values[variable] =
-        view_of_input(lowering_.add_input(info, type), type, variable->type.shape, extents, variable->name);
-    if (variable->name == times_input) times_ = environment.values[variable];
+  for (const dsl::ArrayInput& array : unit_.arrays) {
+    environment.values[array.variable] = read_array(array);
+    if (array.variable->name == times_input) times_ = environment.values[array.variable];
   }
+}
+
+Rows Interface::read_size(const dsl::Variable& size) {
+  const auto is_named_by = [&](bool param) {
+    return std::ranges::any_of(unit_.arrays, [&](const dsl::ArrayInput& array) {
+      return array.is_param == param && std::ranges::count(array.extents, &size, size_in) > 0;
+    });
+  };
+  const int number = static_cast<int>(lowering_.sizes.size());
+  const auto read_int = [&](std::string name, InputInfo::Kind kind) {
+    const std::int64_t input =
+        lowering_.add_input({.name = std::move(name), .kind = kind, .source = number}, ir::Type::i64);
+    return ir::Term(build_, data_of(input, ir::Type::i64)(build_.integer(0)));
+  };
+  Rows rows{.size = lowering_.sizes.size(), .is_ragged = !is_named_by(false)};
+  // The mask changes no length, but tells the builder its range.
+  rows.count = rows.is_ragged ? read_int(size.name, InputInfo::Kind::length)
+                                    .with(Op::bit_and, build_.integer(ir::largest_extent - 1))
+                              : build_.access(Op::extent, ir::Type::i64, number);
+  // Where there are no rows, the first of all stands in for those that are read outside the array.
+  if (is_named_by(true))
+    rows.first =
+        select(ir::Term(build_, rows.count) > 0, read_int(size.name + ".start", InputInfo::Kind::start), 0);
+  return rows;
+}
+
+Tensor Interface::read_array(const dsl::ArrayInput& array) {
+  const dsl::Variable& variable = *array.variable;
+  InputInfo info{.name = variable.name,
+                 .kind = array.is_param ? InputInfo::Kind::param : InputInfo::Kind::array,
+                 .required = true};
+  Values extents;
+  for (const dsl::Expr* extent : array.extents) {
+    const std::size_t size = std::ranges::find(unit_.sizes, size_in(extent)) - unit_.sizes.begin();
+    const bool is_named = size < unit_.sizes.size();
+    info.shape.push_back(is_named ? named_extent(size) : *extent->constant_int());
+    extents.push_back(is_named ? lowering_.sizes[size].count : build_.integer(info.shape.back()));
+  }
+  const ir::Type type = lowering_.type_of(variable.type.kind);
+  const std::int64_t input = lowering_.add_input(info, type);
+  if (!array.is_param) return view_of_input(input, type, variable.type.shape, extents, variable.name);
+  return view_of_param(build_, lowering_.sizes[size_named_by(info.shape[0])], input, type,
+                       variable.type.shape, variable.name);
 }
 
 Elements Interface::data_of(std::int64_t input, ir::Type type) {
@@ -165,6 +205,9 @@ void Interface::declare(const std::string& name, ir::Type type, const Shape& sha
 
 // A NaN's sign and payload depend on the order of operands, which LLVM may choose differently for each lane.
 void Interface::write_element(const std::string& name, Value position, Value value) {
+  const Shape& shape = lowering_.description.results[results_.at(name)].shape;
+  if (!shape.empty() && shape[0] < 0)
+    position = place_among_rows(build_, lowering_.sizes[size_named_by(shape[0])], shape, position);
   write_parts(build_, position, value, [&](Value at, Value part) {
     if (is_real(build_.type(part))) {
       const Value is_number = build_(Op::equal, part, part);
@@ -179,6 +222,54 @@ void Interface::write(const std::string& name, ir::Type type, const Shape& shape
   const Flow::Frame frame(flow_);
   tensors_.for_each(element_count(shape),
                     [&](Value position) { write_element(name, position, elements(position)); });
+}
+
+void Interface::write_output(const dsl::Variable& output, const Tensor& value, Value fault) {
+  const ir::Type type = lowering_.type_of(output.type.kind);
+  if (value.is_sized()) return write(output.name, type, output.type.shape, unless_failed(fault, value));
+  declare(output.name, type, output.type.shape);
+  lowering_.description.results[results_.at(output.name)].shape[0] =
+      named_extent(lowering_.rows_of(value, output.span, "elements").size);
+  const Value is_sound = build_(Op::equal, fault, build_.integer(0));
+  write_rows({output.name}, [&] {
+    tensors_.for_each_element(value, [&](Value position, Value element) {
+      write_element(output.name, position, build_.select(is_sound, element, lowering_.missing(type)));
+    });
+  });
+}
+
+void Interface::write_rows(const std::vector<std::string>& names, const Flow::Action& loop) {
+  Value is_wanted = build_.boolean(false);
+  for (const std::string& name : names) is_wanted = build_(Op::bit_or, is_wanted, is_kept(name));
+  const Flow::Frame frame(flow_);
+  flow_.deferring_fault([&] { flow_.branch(is_wanted, loop); });
+}
+
+void Interface::write_data(const Environment& environment, const std::set<const dsl::Variable*>& by_default) {
+  for (const Rows& rows : lowering_.sizes) {
+    const dsl::Variable* size = unit_.sizes[rows.size];
+    if (rows.is_ragged) write(size->name, tensors_.scalar(rows.count));
+    std::vector<std::string> names;
+    std::vector<Tensor> values;
+    for (const auto& [param, extents, is_param] : unit_.arrays) {
+      if (!is_param || size_in(extents[0]) != size) continue;
+      Shape shape = param->type.shape;
+      shape[0] = named_extent(rows.size);
+      declare(names.emplace_back(param->name), values.emplace_back(environment.values.at(param)).type, shape,
+              by_default.contains(param) ? ResultInfo::Kind::always : ResultInfo::Kind::other_param);
+    }
+    // One loop for them all compiles sooner than one for each.
+    const auto copy_row = [&](Value row) {
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        const std::int64_t width = element_count({values[i].shape.begin() + 1, values[i].shape.end()});
+        tensors_.for_each(width, [&](Value column) {
+          const Value position = build_(Op::add, build_(Op::multiply, row, build_.integer(width)), column);
+          write_element(names[i], position, tensors_.read(values[i], position));
+        });
+      }
+    };
+    write_rows(names, [&] { flow_.repeat(build_.integer(0), rows.count, false, copy_row); });
+  }
 }
 
 void Interface::write_param(const dsl::Variable& param, const Tensor& value) {

@@ -12,7 +12,7 @@ class Interface {
   /// An element such as `x[0]` among the unit's declared names is an input of its own.
   Interface(const dsl::Unit& unit, Lowering& lowering, Flow& flow);
 
-  /// Gives the `array`s and their sizes their values.
+  /// Gives the named sizes their values, and the `array`s and params that have those.
   void bind_arrays(Environment& environment);
   /// These give the input's data where the run has some, and else the fallback.
   Tensor read_variable(const dsl::Variable& variable, InputInfo::Kind kind, const Fallback& fallback);
@@ -36,10 +36,18 @@ class Interface {
     return build_.access(Op::is_kept, ir::Type::boolean, results_.at(name));
   }
   void write_element(const std::string& name, Value position, Value value);
+  /// After a fault, it is missing.
+  void write_output(const dsl::Variable& output, const Tensor& value, Value fault);
+  /// The sample's lengths, and the params that have named sizes. Most are results only if a run asks.
+  void write_data(const Environment& environment, const std::set<const dsl::Variable*>& by_default = {});
   void write_param(const dsl::Variable& param, const Tensor& value);
   void write_status(Value status);
 
  private:
+  Rows read_size(const dsl::Variable& size);
+  Tensor read_array(const dsl::ArrayInput& array);
+  /// Runs the loop only if the run keeps one of the results that it writes.
+  void write_rows(const std::vector<std::string>& names, const Flow::Action& loop);
   Tensor read(InputInfo info, ir::Type type, const Fallback& fallback);
   Elements data_of(std::int64_t input, ir::Type type);
   void overrule_elements(const InputInfo& whole, const Place& place);

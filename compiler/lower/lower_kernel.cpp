@@ -18,6 +18,7 @@ class KernelLowering {
 
   SampleProgram run(dsl::Diagnostics& diagnostics) {
     interface_.bind_arrays(inputs_);
+    interface_.write_data(inputs_);
     read_budget();
     evaluator_.allow_jumps();
     bool has_steps = false;
@@ -75,8 +76,7 @@ class KernelLowering {
     const Value fault = evaluator_.flow.fault();
     lowering_.refuse_certain(fault);
     for (std::size_t i = 0; i < values.size(); ++i)
-      interface_.write(kernel_.outputs[i]->name, values[i].type, values[i].shape,
-                       interface_.unless_failed(fault, values[i]));
+      interface_.write_output(*kernel_.outputs[i], values[i], fault);
     interface_.write_status(evaluator_.flow.take_status());
   }
 

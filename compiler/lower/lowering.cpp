@@ -64,6 +64,15 @@ std::int64_t Lowering::add_input(InputInfo info, ir::Type type) {
   return std::ssize(description.inputs) - 1;
 }
 
+Rows Lowering::rows_of(const Tensor& value, dsl::Span span, std::string_view what) {
+  const auto found = std::ranges::find(sizes, value.view->extents[0], &Rows::count);
+  if (found != sizes.end()) return *found;
+  errors.push_back(
+      {span, "shape", fmt::format("the number of these {} is not one of the named sizes", what),
+       "use a whole `array` or `param`, or a whole column of one, with NaN for what does not count"});
+  return sizes.emplace_back(Rows{sizes.size(), value.view->extents[0]});
+}
+
 SampleProgram Lowering::finish(dsl::Diagnostics& diagnostics) {
   for (dsl::Diagnostic& error : errors) diagnostics.report(std::move(error));
   return {std::move(description), build.finish(), probes.finish(sites)};

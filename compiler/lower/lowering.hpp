@@ -5,7 +5,7 @@
 
 #include "compiler/lower/discontinuities.hpp"
 #include "compiler/lower/probes.hpp"
-#include "compiler/lower/tensor.hpp"
+#include "compiler/lower/rows.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
 #include "dsl/program.hpp"
@@ -31,6 +31,8 @@ struct Lowering {
   std::int64_t add_input(InputInfo info, ir::Type type);
   /// `value`, in a form that `diff` does not see through.
   Value held(Value value) { return directions.empty() ? value : build(Op::hold, value); }
+  /// The named size that is the first extent of a result's value. If it is none, that is an error at `span`.
+  Rows rows_of(const Tensor& value, dsl::Span span, std::string_view what);
   SampleProgram finish(dsl::Diagnostics& diagnostics);
 
   ir::Type real;
@@ -44,6 +46,7 @@ struct Lowering {
   FaultSites sites;
   Probes probes;
   Spills spills;
+  std::vector<Rows> sizes;  ///< as in the description
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// For each result of `Operation::unless_squared`, its cheaper form.
   std::unordered_map<Value, Value> plain_forms;

@@ -186,6 +186,27 @@ Tensor Tensors::snapshot(const Tensor& tensor) {
   return tensor.may_change ? generate(tensor.type, tensor.shape, elements(tensor)) : tensor;
 }
 
+Tensor Tensors::worked_out(const Tensor& tensor) {
+  if (!tensor.view) return tensor;
+  if (tensor.is_sized()) return generate(tensor.type, tensor.shape, elements(tensor));
+  const Flow::Frame frame(flow_);
+  // An earlier fault is kept out of the loop, which is then dead if the view cannot fail.
+  flow_.inherit(flow_.deferring_fault([&] { for_each_element(tensor, [](Value, Value) {}); }));
+  return tensor;
+}
+
+void Tensors::for_each_element(const Tensor& tensor, const std::function<void(Value, Value)>& action) {
+  if (tensor.is_sized())
+    return for_each(tensor.size(), [&](Value position) { action(position, read(tensor, position)); });
+  const View& view = *tensor.view;
+  for_each_index(view.extents, [&](const Values& indices) {
+    Value position = indices[0];
+    for (std::size_t axis = 1; axis < indices.size(); ++axis)
+      position = build_(Op::add, build_(Op::multiply, position, view.extents[axis]), indices[axis]);
+    action(position, view.element(flow_, indices));
+  });
+}
+
 void Tensors::label(const Tensor& tensor, const ir::Label& label) {
   for (const Value value : build_.parts(tensor.elements)) build_.label(value, label);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -36,6 +37,7 @@ struct Tensor {
   std::shared_ptr<const View> view;  ///< in place of `elements`; the shape may then have unknown extents
 
   [[nodiscard]] std::int64_t size() const { return element_count(shape); }
+  [[nodiscard]] bool is_sized() const { return shape.empty() || std::ranges::min(shape) >= 0; }
 };
 
 /// Where a variable is kept: a run of slots, or a stretch of a buffer.
@@ -101,17 +103,17 @@ class Tensors {
   Tensor freeze(const Place& place);
   /// A copy, if the tensor may change.
   Tensor snapshot(const Tensor& tensor);
-  /// A copy, if it is a view, whose faults come to light only as it is read.
-  Tensor worked_out(const Tensor& tensor) {
-    return tensor.view ? generate(tensor.type, tensor.shape, elements(tensor)) : tensor;
-  }
-
+  /// Brings out a view's faults, which come to light only as it is read. Gives a copy if its size is known.
+  Tensor worked_out(const Tensor& tensor);
   /// The indices of a position in a known shape.
   Values unflatten(const Shape& shape, Value position);
   /// Runs `action` on each element's indices, in row-major order.
   void for_each_index(const Values& extents, const std::function<void(const Values& indices)>& action,
                       Values outer = {});
 
+  /// Runs `action` on each element of any array, with its row-major position.
+  void for_each_element(const Tensor& tensor,
+                        const std::function<void(Value position, Value element)>& action);
   void label(const Tensor& tensor, const ir::Label& label);
 
  private:

@@ -1,4 +1,6 @@
+#include "compiler/ir/term.hpp"
 #include "compiler/lower/evaluator.hpp"
+#include "compiler/lower/views.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -10,6 +12,42 @@ const dsl::Expr* formula_of(const dsl::Call& call) {
 }
 
 }  // namespace
+
+void Evaluator::capture(const dsl::Expr& expr, Captured& into) {
+  for (const dsl::Expr* part : parts_of(expr)) capture(*part, into);
+  const auto* name = std::get_if<dsl::Reference>(&expr.node);
+  if (name == nullptr || name->variable->role == dsl::Variable::Role::bound || into.contains(name->variable))
+    return;
+  Environment::Named now;
+  now.fault = flow.deferring_fault([&] { now.value = tensors.snapshot(value_of(*name->variable)); });
+  into[name->variable] = std::move(now);
+}
+
+Tensor Evaluator::view_of_terms(const dsl::Generate& node, const dsl::Expr& expr) {
+  const ir::Term first(build_, scalar(*node.iteration.first));
+  const ir::Term count = ir::Term(build_, scalar(*node.iteration.end)) - first;
+  View view{{select(count >= 0, count, 0)}};
+  for (const std::int64_t extent : node.term->type.shape) view.extents.push_back(build_.integer(extent));
+  Captured captured;
+  capture(*node.term, captured);
+  view.element = [&lowering = lowering_, &node, bound = bound_, captured, first](Flow& reader,
+                                                                                 const Values& indices) {
+    ir::Builder& build = lowering.build;
+    Environment constants{.depth = build.position().depth};
+    Evaluator evaluator(lowering, constants);
+    evaluator.bound_ = bound;
+    evaluator.captured_ = captured;
+    evaluator.bind(*node.iteration.index, evaluator.tensors.scalar(first + ir::Term(build, indices[0])));
+    const Tensor term = evaluator.evaluate(*node.term);
+    const Value element =
+        term.shape.empty()
+            ? evaluator.tensors.read(term)
+            : as_view(lowering, term).view->element(evaluator.flow, {indices.begin() + 1, indices.end()});
+    reader.inherit(evaluator.flow.fault());
+    return element;
+  };
+  return as_tensor(type_of(expr), expr.type.shape, std::move(view));
+}
 
 Tensor Evaluator::evaluate_unstored(const dsl::Expr& expr) {
   // Past this, following each name anew could take time that doubles with every `let`.
@@ -35,18 +73,7 @@ Tensor Evaluator::evaluate_unstored(const dsl::Expr& expr) {
     }
     return evaluate_unstored(*formula_of(*call));
   }
-  if (const auto* list = std::get_if<dsl::Generate>(&expr.node)) {
-    return view([&lowering = lowering_, &environment = environment_, bound = bound_, list,
-                 first = scalar(*list->iteration.first)](Flow& reader, const Values& indices) {
-      Evaluator evaluator(lowering, environment);
-      evaluator.bound_ = bound;
-      evaluator.bind(*list->iteration.index,
-                     evaluator.tensors.scalar(lowering.build(Op::add, first, indices[0])));
-      const Value element = evaluator.scalar(*list->term);
-      reader.inherit(evaluator.flow.fault());
-      return element;
-    });
-  }
+  if (const auto* list = std::get_if<dsl::Generate>(&expr.node)) return view_of_terms(*list, expr);
   if (const auto* apply = std::get_if<dsl::Apply>(&expr.node);
       apply != nullptr && !is_lazy(apply->operation)) {
     std::vector<Tensor> operands;

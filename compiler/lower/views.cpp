@@ -15,15 +15,6 @@ namespace {
 
 using ir::Term;
 
-/// The index if it lies on the axis, else 0. The builder drops the test where it can prove it.
-Value clamped(ir::Builder& build, Value index, Value extent) {
-  // Only an empty table has no such interval, and there it is 0.
-  if (build[index].op == Op::interval && build[index][1] == extent) return index;
-  const Term term(build, index);
-  const Term not_below = term >= 0;
-  return select(not_below && term < Term(build, extent), term, 0);
-}
-
 // Neighbouring elements, such as a spline's taps, differ only in the parts of the address that all samples
 // share.
 Value read_input(ir::Builder& build, std::int64_t input, ir::Type type, const Values& extents,
@@ -71,6 +62,14 @@ Value element_of(Flow& flow, const Tensor& operand, const Values& indices) {
 }
 
 }  // namespace
+
+Value clamped(ir::Builder& build, Value index, Value extent) {
+  // Only an empty table has no such interval, and there it is 0.
+  if (build[index].op == Op::interval && build[index][1] == extent) return index;
+  const Term term(build, index);
+  const Term not_below = term >= 0;
+  return select(not_below && term < Term(build, extent), term, 0);
+}
 
 Tensor view_of_input(std::int64_t input, ir::Type type, Shape shape, Values extents, std::string origin) {
   const auto element = [=](Flow& flow, const Values& indices) {
@@ -258,6 +257,27 @@ Tensor Evaluator::view_of_index(const dsl::Index& node, const dsl::Expr& expr, c
     return whole->element(reader, located);
   };
   return as_tensor(array.type, expr.type.shape, std::move(view));
+}
+
+Tensor Evaluator::view_of_derivative(const dsl::Derivative& node, const dsl::Expr& expr) {
+  const std::shared_ptr<const View> whole = evaluate(*node.value).view;
+  View view{whole->extents};
+  for (const std::int64_t extent : node.param->type.shape) view.extents.push_back(build_.integer(extent));
+  view.element = [whole, &param = *node.param, first = lowering_.directions.at(node.param)](
+                     Flow& reader, const Values& indices) {
+    ir::Builder& build = reader.build;
+    const auto rank = std::ssize(whole->extents);
+    const Value element = whole->element(reader, {indices.begin(), indices.begin() + rank});
+    Term chosen(build, build.integer(0));
+    for (std::size_t axis = 0; axis < param.type.shape.size(); ++axis)
+      chosen = chosen * static_cast<double>(param.type.shape[axis]) + Term(build, indices[rank + axis]);
+    Value slope = derivative_of(build, element, first);
+    for (std::int64_t i = 1; i < param.type.size(); ++i)
+      slope =
+          build.select(chosen.is(static_cast<double>(i)), derivative_of(build, element, first + i), slope);
+    return slope;
+  };
+  return as_tensor(type_of(expr), expr.type.shape, std::move(view));
 }
 
 Tensor Evaluator::reduce_view(const dsl::Reduce& node, const dsl::Expr& expr) {

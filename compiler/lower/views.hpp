@@ -4,6 +4,9 @@
 
 namespace kernelc::lower {
 
+/// The index if it lies on the axis, else 0. The builder drops the test where it can prove it.
+[[nodiscard]] Value clamped(ir::Builder& build, Value index, Value extent);
+
 /// The whole of an array or a table of the run.
 [[nodiscard]] Tensor view_of_input(std::int64_t input, ir::Type type, Shape shape, Values extents,
                                    std::string origin);

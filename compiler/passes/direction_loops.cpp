@@ -74,8 +74,11 @@ class DirectionLooper : public Rewriter {
 
   BufferId tangent_buffer(BufferId old) {
     const auto [buffer, is_new] = tangent_buffers_.try_emplace(old);
-    if (is_new)
-      buffer->second = build.add_buffer({source.buffers[old].type, source.buffers[old].size * directions_});
+    if (is_new) {
+      Buffer tangents = source.buffers[old];
+      tangents.size *= directions_;
+      buffer->second = build.add_buffer(std::move(tangents));
+    }
     return buffer->second;
   }
 

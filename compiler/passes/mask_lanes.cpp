@@ -91,6 +91,8 @@ class Masker : public Rewriter {
         !is_in_bounds(node)) {
       masked.slots[0] = build.select(mask_, node[0], build.integer(0));
     }
+    if (node.op == Op::recall && indices_run_on_)
+      masked.slots[0] = build.select(mask_, node[0], build.integer(0));
     if (node.op == Op::element && indices_run_on_) {
       const Value position = build(Op::add, build(Op::add, node[0], node[1]), node[2]);
       const Value zero = build.integer(0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/ir/rewriter.hpp"
+#include "module/description.hpp"
 #include "module/isa.hpp"
 #include "module/mode.hpp"
 #include "module/vectorisation.hpp"
@@ -28,6 +29,10 @@ namespace kernelc::passes {
 [[nodiscard]] ir::Values splice_with_limits(const ir::Function& captured, ir::Builder& into);
 [[nodiscard]] ir::Values splice_differentiated(const ir::Function& captured, ir::Builder& into,
                                                bool is_jacobian);
+
+/// Turns each buffer with rows into a scratch result, since only the runtime knows its length. The passes
+/// below take no such buffer.
+[[nodiscard]] ir::Function place_row_buffers(ir::Function function, std::vector<ResultInfo>& results);
 
 /// Writes small constant powers as products and roots, removes identities, and turns branches that cost less
 /// than a test into selects.

@@ -310,6 +310,9 @@ class DevicePrinter : public Printer {
                            storage_name(result.type), node.immediate, result_size(result), use(node[0]),
                            use(node[1]));
       }
+      case Op::recall:
+        return fmt::format("({})[c.row * ({}) + {}]", result_array(node.immediate),
+                           result_size(description.results[node.immediate]), use(node[0]));
       case Op::table:
         if (!holds_bits_[node.immediate]) return Printer::expression(value);
         return fmt::format("AS({}, BITS(f64, {}))", type_of(value), Printer::expression(value));

@@ -338,6 +338,9 @@ class HostPrinter : public VectorPrinter {
                            storage_name(result.type), stored_size(result), node.immediate, use(node[0]),
                            on_lanes(node[1]), result.type == DType::boolean ? " & 1" : "");
       }
+      case Op::recall:
+        return fmt::format("gather<{}>({}, c.row * ({}) + {})", type_of(value), result_array(node.immediate),
+                           result_size(description.results[node.immediate]), use(node[0]));
       case Op::element: return element(value);
       case Op::table:
         if (!first_varies)

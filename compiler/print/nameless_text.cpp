@@ -15,6 +15,7 @@ int instructions_of(const Node& node) {
     case Op::load:
     case Op::store:
     case Op::input:
+    case Op::recall:
     case Op::output: return 3;
     case Op::divide:
     case Op::sqrt:

@@ -108,7 +108,12 @@ std::string Printer::array(std::int64_t input) const {
   return fmt::format("ARRAY({}, {})", storage_name(description.inputs[input].type), input);
 }
 
-std::string Printer::result_size(const ResultInfo& result) {
+std::string Printer::result_array(std::int64_t result) const {
+  return fmt::format("({}*)launch.results[{}]", storage_name(description.results[result].type), result);
+}
+
+std::string Printer::result_size(const ResultInfo& result) const {
+  if (description.is_ragged(result.shape)) return "0";
   if (result.shape.empty() || result.shape[0] >= 0) return std::to_string(stored_size(result));
   return fmt::format("launch.shared->sizes[{}] * {}", size_named_by(result.shape[0]),
                      stored_size(result) / result.shape[0]);

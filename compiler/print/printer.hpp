@@ -89,8 +89,10 @@ class Printer {
     return element_count(info.shape) * parts_of(info.type);
   }
 
-  /// The same as an expression, for a result whose first extent may be named.
-  [[nodiscard]] static std::string result_size(const ResultInfo& result);
+  [[nodiscard]] std::string result_array(std::int64_t result) const;
+  /// The elements from one sample's result to the next one's. It is 0 if they are ragged, since positions
+  /// then count from the start of all.
+  [[nodiscard]] std::string result_size(const ResultInfo& result) const;
 
   /// What a `Carried` holds besides the row and the arrays.
   [[nodiscard]] ir::Values fields() const;

@@ -70,11 +70,10 @@ class SingleSamplePrinter : public VectorPrinter {
       case Op::table: return fmt::format("(const {}*)table{}", element_name(node.type), node.immediate);
       case Op::input:
         return fmt::format("{} + c.row * launch.inputs[{}].stride", array(node.immediate), node.immediate);
-      case Op::output: {
-        const ResultInfo& result = description.results[node.immediate];
-        return fmt::format("({}*)launch.results[{}] + c.row * ({})", storage_name(result.type),
-                           node.immediate, result_size(result));
-      }
+      case Op::recall:
+      case Op::output:
+        return fmt::format("{} + c.row * ({})", result_array(node.immediate),
+                           result_size(description.results[node.immediate]));
       default: return buffer(node.immediate);
     }
   }
@@ -157,6 +156,7 @@ class SingleSamplePrinter : public VectorPrinter {
       case Op::sample_index: return "c.row + launch.first";
       case Op::element:
       case Op::input:
+      case Op::recall:
       case Op::table:
       case Op::load: return read(value);
       case Op::store: return write(value);

@@ -61,6 +61,11 @@ void CauseTracker::execute(Value value) {
   } else if (node.op == Op::note && static_cast<lower::Note>(node.immediate) == lower::Note::as_stored) {
     const ir::Node& load = function_[node[1]];
     if (as_written_ && is_spoiled(node[1])) in_buffers_[load.immediate][get(load[0]).bits] = as_written_;
+  } else if (node.op == Op::recall) {
+    causes_[value] = in_scratch_[{node.immediate, get(node[0]).bits}];
+  } else if (node.op == Op::output &&
+             description_.results[node.immediate].kind == ResultInfo::Kind::scratch) {
+    if (get(node[2]).bits != 0) in_scratch_[{node.immediate, get(node[0]).bits}] = causes_[node[1]];
   } else if (node.op == Op::output) {
     if (get(node[2]).bits != 0 && !of_results_[node.immediate])
       of_results_[node.immediate] = causes_[node[1]];

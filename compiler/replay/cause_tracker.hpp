@@ -37,6 +37,7 @@ class CauseTracker : public Stepwise {
   void date(CausePointer& cause) const;
 
   std::vector<std::vector<CausePointer>> in_buffers_;
+  std::map<std::pair<std::int64_t, std::int64_t>, CausePointer> in_scratch_;  ///< by result and element
   std::vector<CausePointer> of_results_;
   std::map<std::int64_t, std::optional<SpoiledInput>> of_tables_;
   std::vector<CausePointer> handed_causes_;

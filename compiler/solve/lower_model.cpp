@@ -50,6 +50,7 @@ class ModelLowering {
     std::vector<Tensor> vars;
     const Tensor y0 = read_initial_values(keys.t0, vars);
     for (const dsl::Variable* param : model_.params) interface_.write_param(*param, params_.values.at(param));
+    interface_.write_data(params_, params_that_are_times(model_));
     declare_results();
     Ode ode(model_, lowering_, params_, flow_, y0, std::move(vars));
     // Only in code that names each element does it show which of them a surface concerns.
@@ -79,6 +80,7 @@ class ModelLowering {
 
   Tensor nan_if_faulty(lower::Evaluator& evaluator, const Tensor& value) {
     const Tensor whole = evaluator.tensors.worked_out(value);
+    if (!whole.is_sized()) return whole;
     return tensors_.generate(whole.type, whole.shape,
                              interface_.unless_failed(evaluator.flow.fault(), whole));
   }
@@ -186,10 +188,7 @@ class ModelLowering {
     const Term ran_out = (*work.failure).is(0) && !outcome.has_stopped && !t.is(work.t1);
     work.fail_if(ran_out, Status::max_steps);
     work.fail_on(flow_.take_fault());
-    for (const auto& [output, value] : outputs) {
-      interface_.write(output->name, lowering_.type_of(output->type.kind), output->type.shape,
-                       interface_.unless_failed(*work.failure, value));
-    }
+    for (const auto& [output, value] : outputs) interface_.write_output(*output, value, *work.failure);
     work.fail_if(outcome.has_stopped, Status::stopped);
     interface_.write_status(*work.failure);
     if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;

@@ -222,6 +222,10 @@ const Expr* ExprFactory::extent(Span span, const Expr* array, std::size_t axis) 
 }
 
 const Expr* ExprFactory::generate(Span span, Iteration iteration, const Expr* term) {
+  if (iteration.first->constant() == nullptr || iteration.end->constant() == nullptr) {
+    return make(span, with_first_axis(term->type, unknown_extent), Generate{iteration, term},
+                {iteration.first, iteration.end, term});
+  }
   std::int64_t count = 0;
   if (__builtin_sub_overflow(*iteration.end->constant_int(), *iteration.first->constant_int(), &count)) {
     count = std::numeric_limits<std::int64_t>::max();

@@ -70,6 +70,8 @@ typedef struct kernelc_outcome {
   /// For each result, the name of its times, as `t` or `y.times`; or null if it is not saved at several.
   const char* const* times_of;
   bool is_read_only;  ///< the results are mapped from their folder
+  /// For each result, the name of its `length`, or null. Here each sample is padded to the longest.
+  const char* const* length_of;
 } kernelc_outcome;
 
 /// Runs every sample and writes the files that the settings name, in memory that does not grow with the

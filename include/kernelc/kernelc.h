@@ -62,7 +62,7 @@ enum {
 enum { KERNELC_MAX_RANK = 8 };
 
 /// Of the declared shape, or a scalar that fills it: shared by the samples. With one more leading axis: one
-/// for each sample.
+/// for each sample. Where its `length` is given, a param has the rows of all samples end to end instead.
 typedef struct kernelc_input {
   const char* name;
   const void* data;
@@ -74,7 +74,8 @@ typedef struct kernelc_input {
   uint64_t reserved[2];
 } kernelc_input;
 
-/// A dense array in C order, with the sample axis first.
+/// A dense array in C order, with the sample axis first; or, where its `length` is given, with the rows of
+/// all samples end to end.
 typedef struct kernelc_result {
   const char* name;
   void* data;
@@ -122,10 +123,12 @@ typedef struct kernelc_variable {
   const char* alias;  ///< another name that an input takes, as `t1` for `solve.t1`; or empty
   int32_t type;
   int32_t rank;
-  int64_t shape[KERNELC_MAX_RANK];  ///< -1 for an extent that an array's data decide
+  int64_t shape[KERNELC_MAX_RANK];  ///< -1 for an extent that the data decide
   bool is_array;                    ///< an `array` input, which all samples share
   bool is_required;                 ///< an input with no default
-  uint64_t reserved[4];
+  /// If each sample may have its own first extent, the name of the input that gives those; else null.
+  const char* length;
+  uint64_t reserved[3];
 } kernelc_variable;
 
 typedef struct kernelc_description {

@@ -5,6 +5,7 @@ import re
 import weakref
 from collections.abc import Callable, Container, Iterable, Mapping, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 from numpy.lib.npyio import NpzFile
@@ -16,6 +17,7 @@ from kernelc._frames import as_cells, columns_of, has_element_columns, refuse_mi
 from kernelc._gpu_arrays import is_on_gpu
 from kernelc._options import FilePath, Inputs, RunOptions, as_names, cache_folder, is_path
 from kernelc._progress import ProgressLine
+from kernelc._rows import end_to_end, is_list_of_arrays
 from kernelc._variable import Variable
 
 _T = TypeVar("_T")
@@ -34,6 +36,11 @@ class Subject:
     inputs: Mapping[str, Variable] = field(default_factory=dict)
     results: Container[str] = ()
     cache: bool | FilePath = True
+
+    @cached_property
+    def has_rows(self) -> bool:
+        """Whether a param's length may differ by sample."""
+        return any(each.length for each in self.inputs.values())
 
     def takes_ints(self, name: str) -> bool:
         return any(
@@ -100,6 +107,8 @@ class Command:
             self.table = [(name, as_cells(name, values), True) for name, values in inputs.items()]
         elif not isinstance(inputs, Mapping | None):
             raise TypeError(f"the inputs must be a dict, a DataFrame or a path, not {type(inputs).__name__}")
+        if options.get("by") is not None:
+            self.add("by", options["by"])
         for name, heading in by_name(options, "column").items():
             self.add("column", f"{name}={quoted([str(heading)])}")
         for name, levels in by_name(options, "levels").items():
@@ -145,6 +154,27 @@ def by_name(options: Mapping[str, Any], option: str) -> Mapping[str, Any]:
     if not isinstance(value, Mapping | None):
         raise TypeError(f"`{option}` must be a dict, not {type(value).__name__}")
     return value or {}
+
+
+def with_rows_end_to_end(
+    subject: Subject, inputs: Inputs, options: Mapping[str, Any]
+) -> tuple[Inputs, Mapping[str, Any]]:
+    """Moves each list of arrays, from a dict or a DataFrame's cells, to `set`, as the library takes it."""
+    if not subject.has_rows:
+        return inputs, options
+    table: Any = inputs
+    names = [*table] if isinstance(table, Mapping) else [*table.columns] if hasattr(table, "iloc") else []
+    listed = {
+        name: table[name]
+        for name in names
+        if name in subject.inputs and subject.inputs[name].length and is_list_of_arrays(table[name])
+    }
+    if listed and isinstance(table, Mapping):
+        inputs = {name: value for name, value in table.items() if name not in listed}
+    elif listed:
+        inputs = table.drop(columns=list(listed)) if len(listed) < len(names) else None
+        listed = {name: list(cells) for name, cells in listed.items()}
+    return inputs, {**options, "set": end_to_end(listed | dict(by_name(options, "set")), subject.inputs)}
 
 
 def named_values(inputs: Inputs, options: Mapping[str, Any], subject: Subject) -> dict[str, Any]:

@@ -59,6 +59,8 @@ def columns_of(frame: Any) -> list["_native.Column"]:
 
 def index_of_samples(inputs: Any, options: Mapping[str, Any], samples: int) -> Any:
     """That of the pandas object whose rows are the samples, or None. pandas aligns by it, not by position."""
+    if options.get("by") is not None:
+        return None
     for given in inputs.values() if isinstance(inputs, Mapping) else [inputs]:
         if not hasattr(given, "iloc") or len(given) == 0:
             continue

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from kernelc import _native
-from kernelc._command import Subject
+from kernelc._command import Subject, with_rows_end_to_end
 from kernelc._errors import Error, warn
 from kernelc._frames import index_of_samples
 from kernelc._options import (
@@ -93,6 +93,8 @@ class Model:
         each. In a DataFrame or a file a row is a sample, and columns are named as `k` or `r[0]`.
 
         set: more inputs by name, which beat those of a table.
+        by: a table's column; the rows with one value in it are a sample. A param whose length differs by
+            sample takes those rows, or a list with an array for each sample.
         column, levels: for an input, the heading of its column; the words that stand for 0, 1, ...
         sweep: for an input, the values to try. Several make a grid, with the first outermost.
         n: the number of samples; by default as many as the arrays have, or 1.
@@ -110,6 +112,7 @@ class Model:
             samples finished and their total, and what it raises ends the run.
         """
         wanted = _checked(options, RunOptions.__annotations__)
+        inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
         if suits_a_study(self._subject, inputs, wanted):
             return run_study(self._subject, inputs, wanted, holds_all=not is_path(wanted.get("out")))
         with ProgressLine(wanted.get("progress")) as progress:
@@ -136,6 +139,7 @@ class Model:
                 f"a prepared run works on arrays in memory, so it does not take this `{option}`; call `run`"
             )
         progress = ProgressLine(wanted.get("progress") or False)
+        inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
         return PreparedRun(make_request(self._subject, inputs, wanted, progress, is_prepared=True), inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -191,7 +195,7 @@ def study(subject: FilePath | Model, inputs: Inputs = None, **options: Unpack[St
     about = (
         subject._subject if isinstance(subject, Model) else Subject(subject, cache=wanted.get("cache", True))
     )
-    return run_study(about, inputs, wanted, holds_all=False)
+    return run_study(about, *with_rows_end_to_end(about, inputs, wanted), holds_all=False)
 
 
 def restore(saved: bytes, options: LoadOptions | None = None) -> Model:

@@ -28,6 +28,7 @@ class LoadOptions(TypedDict, total=False):
 
 class RunOptions(TypedDict, total=False):
     set: Mapping[str, Any] | None
+    by: str | None
     column: Mapping[str, str] | None
     levels: Mapping[str, Iterable[str]] | None
     sweep: Mapping[str, Any] | None

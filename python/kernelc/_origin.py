@@ -2,6 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kernelc import _native
 from kernelc._errors import Error
@@ -20,6 +24,14 @@ class Origin(ABC):
     def times_of(self, names: Iterable[str]) -> dict[str, str]:
         """For each result that is saved at several times, the name of those."""
 
+    @abstractmethod
+    def length_of(self) -> dict[str, str]:
+        """For each result whose first extent is a sample's own, the name of that."""
+
+    def lengths_of_flat_results(self) -> dict[str, NDArray[Any]]:
+        """By the name of the size, where results have the rows of all samples end to end."""
+        return {}
+
     def outcome_to_replay(self) -> _native.Outcome:
         return self.outcome()
 
@@ -33,7 +45,10 @@ class StudyOrigin(Origin):
         return self._outcome
 
     def times_of(self, names: Iterable[str]) -> dict[str, str]:
-        return {name: times for name, _, times in self._outcome.results() if times is not None}
+        return {name: times for name, _, times, _ in self._outcome.results() if times is not None}
+
+    def length_of(self) -> dict[str, str]:
+        return {name: length for name, *_, length in self._outcome.results() if length is not None}
 
 
 class RequestOrigin(Origin):
@@ -58,11 +73,26 @@ class RequestOrigin(Origin):
             raise Error("this run wrote its results over its inputs, so no sample can be replayed")
         return self.outcome()
 
+    def lengths_of_flat_results(self) -> dict[str, NDArray[Any]]:
+        given = self._request.inputs
+        samples = self._run.report()["samples"]
+        sizes = given.keys() & self.length_of().values()
+        return {size: np.broadcast_to(given[size], samples).astype(np.int64) for size in sizes}
+
+    def length_of(self) -> dict[str, str]:
+        return {name: length for name, *_, length in self._request.model.results() if length}
+
     def times_of(self, names: Iterable[str]) -> dict[str, str]:
         shapes = {name: shape for name, _, _, shape, *_ in self._request.model.results()}
         own = {name: f"{name}.times" for name in names if f"{name}.times" in shapes}
         if self._request.times is None:
             return own
         # Of the others, only the times themselves have a length that the data decide.
-        saved = (name for name in names if shapes.get(name, [])[:1] == [-1] and not name.endswith(".times"))
+        saved = (
+            name
+            for name in names
+            if name not in self.length_of()
+            and shapes.get(name, [])[:1] == [-1]
+            and not name.endswith(".times")
+        )
         return dict.fromkeys(saved, "t") | own

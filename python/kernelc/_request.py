@@ -96,7 +96,7 @@ def _read_inputs(
         if is_table or "[" in name or isinstance(value, PathLike) or _may_be_for_each_state(name, value)
     }
     kept = options.get("keep") or ()
-    asks_more = any(options.get(key) is not None for key in ("times", "column", "levels"))
+    asks_more = any(options.get(key) is not None for key in ("times", "by", "column", "levels"))
     if not (is_table or shown or asks_more) and all(name in subject.results for name in kept):
         return subject.model, named
     command = Command(subject)

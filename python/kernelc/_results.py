@@ -16,7 +16,8 @@ from kernelc._origin import Origin, StudyOrigin
 
 # Stored pickles look for these two here.
 from kernelc._report import Report, Status
-from kernelc._to_frame import long_columns, wide_columns
+from kernelc._rows import padded
+from kernelc._to_frame import entry_columns, long_columns, wide_columns
 
 
 class Plot(str):
@@ -51,13 +52,15 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         origin: Origin | Mapping[str, str] | None = None,
         index: Any = None,
         statistics: str | None = None,
+        length_of: Mapping[str, str] | None = None,
     ) -> None:
-        """A pickle has the names of the times in place of the origin, and statistics if it has no arrays."""
+        """A pickle has the names of times and lengths in place of the origin, and statistics if it has no arrays."""
         super().__init__(arrays)
         self._source = source
         self._origin = origin
         self._index = index
         self._statistics = statistics
+        self._pickled_length_of = length_of or {}
 
     @property
     def report(self) -> Report:
@@ -120,7 +123,7 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         return frame
 
     def to_frame(self, long: bool = False) -> Any:
-        """A pandas DataFrame with a row for each sample or, if `long`, for each sample and saved time.
+        """A pandas DataFrame with a row for each sample or, if `long`, for each saved time or row of its data.
 
         It has the index of the DataFrame that gave the inputs; if `long`, only a named one.
         """
@@ -135,14 +138,16 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
             known = arrays
         if not long:
             return _without_repeated_names(pd.DataFrame(wide_columns(known), index=self._index))
+        if length_of := self._length_of():
+            frame, samples = entry_columns(known, length_of)
+            return self._indexed(pd.DataFrame(frame), samples)
         times = {
             name: known[own] if own in known else self._fetch_times(name) for name, own in times_of.items()
         }
         others = {name: rows for name, rows in arrays.items() if name not in times_of.values()}
         frame = pd.DataFrame(long_columns(others, times))
-        if self._index is not None and any(name is not None for name in self._index.names):
-            frame.index = self._index.repeat(len(frame) // max(len(self._index), 1))
-        return _without_repeated_names(frame)
+        count = len(arrays["status"])
+        return self._indexed(frame, np.arange(count).repeat(len(frame) // max(count, 1)))
 
     def __missing__(self, name: str) -> NDArray[Any]:
         if not isinstance(self._origin, StudyOrigin) or all(
@@ -153,7 +158,14 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         statistics = self._statistics if "status" in self else self._statistics_of_a_study()
-        return Results, (dict(self), self.report, self._times_of(), self._index, statistics)
+        return Results, (
+            dict(self),
+            self.report,
+            self._times_of(),
+            self._index,
+            statistics,
+            self._length_of(),
+        )
 
     def __repr__(self) -> str:
         if "status" in self:
@@ -161,6 +173,15 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         return (
             f"<kernelc.Results of {self.report.samples:,} samples, whose arrays were not held; see `stats`>"
         )
+
+    def _indexed(self, frame: Any, samples: NDArray[Any]) -> Any:
+        if self._index is not None and any(name is not None for name in self._index.names):
+            frame.index = self._index[samples]
+        return _without_repeated_names(frame)
+
+    def _length_of(self) -> dict[str, str]:
+        found = self._origin.length_of() if isinstance(self._origin, Origin) else self._pickled_length_of
+        return {name: length for name, length in found.items() if name in self}
 
     def _statistics_of_a_study(self) -> str | None:
         if self._statistics is None and isinstance(self._origin, StudyOrigin):
@@ -199,7 +220,14 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
     def _by_sample(self) -> dict[str, NDArray[Any]]:
         """With `times`, `t` is the one result that has no sample axis."""
         self["status"]  # It says why, if they are not held.
-        return {name: np.asarray(rows) for name, rows in self.items() if name != "t" or "t.end" not in self}
+        arrays = {name: np.asarray(rows) for name, rows in self.items() if name != "t" or "t.end" not in self}
+        lengths = self._origin.lengths_of_flat_results() if isinstance(self._origin, Origin) else {}
+        flat = {name: size for name, size in self._length_of().items() if size in lengths}
+        return (
+            arrays
+            | {size: lengths[size] for size in flat.values()}
+            | {name: padded(arrays[name], lengths[size]) for name, size in flat.items()}
+        )
 
     def _fetch_times(self, output: str) -> NDArray[Any]:
         if not isinstance(self._origin, Origin):

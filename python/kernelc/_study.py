@@ -59,7 +59,8 @@ def suits_a_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) 
         return True
     keeps_only_results = all(name in subject.results for name in options.get("keep") or ())
     # An input with levels keeps its words, and a file may be larger than memory.
-    if keeps_only_results and options.get("times") is None and not (options.get("levels") or is_path(inputs)):
+    is_plain = options.get("times") is None and not (options.get("levels") or is_path(inputs))
+    if keeps_only_results and is_plain and not subject.has_rows and options.get("by") is None:
         return False
     named = [*(inputs.values() if isinstance(inputs, Mapping) else ()), *by_name(options, "set").values()]
     return option_of_a_request(options) is None and not any(map(is_on_gpu, named))
@@ -91,7 +92,7 @@ def _make_command(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) 
 
 
 def _as_text_if_label(array: NDArray[Any]) -> NDArray[Any]:
-    return array.view(f"U{array.shape[1]}")[:, 0] if array.dtype == np.uint32 else array
+    return array.view(f"U{array.shape[-1]}")[..., 0] if array.dtype == np.uint32 else array
 
 
 def run_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any], holds_all: bool) -> Results:
@@ -101,7 +102,7 @@ def run_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any], hold
     if outcome is None:
         return Results({}, Report(0, 0, {}, 0, 0, 1, 0, "cpu", "persistent", 0))
     report = warn_of_trouble(outcome.run())
-    arrays = {name: _as_text_if_label(array) for name, array, _ in outcome.results() if array is not None}
+    arrays = {name: _as_text_if_label(array) for name, array, *_ in outcome.results() if array is not None}
     if "t.end" in arrays:
         # Replays read the library's own.
         arrays["t"] = arrays["t"].copy()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from kernelc._errors import Error
 from kernelc._report import Status
+from kernelc._rows import is_within
 
 Columns = dict[str, NDArray[Any]]
 
@@ -47,3 +48,24 @@ def long_columns(arrays: Mapping[str, NDArray[Any]], times: Mapping[str, NDArray
         else:
             columns |= _elements("t.end" if name == "t" else name, rows.repeat(count, axis=0))
     return columns
+
+
+def entry_columns(
+    arrays: Mapping[str, NDArray[Any]], length_of: Mapping[str, str]
+) -> tuple[Columns, NDArray[Any]]:
+    """A row for each row of a sample's own data, as in CSV; and the sample that each is of."""
+    (first, size), *others = length_of.items()
+    for name, other in others:
+        if other != size:
+            raise Error(f"`{first}` has `{size}` rows and `{name}` has `{other}`; keep only one of them")
+    count, longest = arrays[first].shape[:2]
+    lengths = arrays[size] if size in arrays else np.full(count, longest)
+    # A sample with no rows still has its other results.
+    samples, places = np.nonzero(is_within(np.maximum(lengths, 1), max(longest, 1)))
+    columns = {"sample" if "sample" not in arrays else "sample.row": samples}
+    for name, rows in arrays.items():
+        if name not in length_of:
+            columns |= _elements(name, rows[samples])
+        elif longest > 0:
+            columns |= _elements(name, rows[samples, places])
+    return columns, samples

@@ -69,10 +69,14 @@ class Run {
   Run& operator=(const Run&) = delete;
 
   [[nodiscard]] MemoryNeeds needs() const {
-    return {layout_,         program_.code,
-            mode_,           listed_.empty() ? launch_.samples : listed_.back() + 1 - listed_.front(),
-            most_rows(),     program_.resident_blocks(mode_),
-            !listed_.empty()};
+    return {layout_,
+            program_.code,
+            mode_,
+            listed_.empty() ? launch_.samples : listed_.back() + 1 - listed_.front(),
+            most_rows(),
+            program_.resident_blocks(mode_),
+            !listed_.empty(),
+            listed_.empty() ? 0 : listed_.front()};
   }
 
   GpuRun execute(const MemoryPlan& plan, const Progress& progress) {
@@ -180,12 +184,24 @@ class Run {
                                 layout_.inputs[i].shared);
   }
 
-  [[nodiscard]] const std::byte* input_rows(std::size_t i, std::int64_t chunk) const {
-    return static_cast<const std::byte*>(launch_.inputs[i].data) +
-           first_row(chunk) * layout_.inputs[i].stride;
+  [[nodiscard]] std::int64_t rows_in(const RowLayout::Column& column, std::int64_t chunk) const {
+    return column.rows(first_row(chunk), rows_in(chunk));
   }
+
+  // A chunk with no rows still reads one, which the end of an array does not have.
+  [[nodiscard]] const std::byte* input_rows(std::size_t i, std::int64_t chunk) const {
+    const RowLayout::Column& column = layout_.inputs[i];
+    return static_cast<const std::byte*>(launch_.inputs[i].data) +
+           (rows_in(column, chunk) > 0 ? column.offset(first_row(chunk)) : 0);
+  }
+
   [[nodiscard]] std::byte* result_rows(std::size_t i, std::int64_t chunk) const {
-    return static_cast<std::byte*>(launch_.results[i]) + first_row(chunk) * layout_.results[i].stride;
+    return static_cast<std::byte*>(launch_.results[i]) + layout_.results[i].offset(first_row(chunk));
+  }
+
+  [[nodiscard]] std::size_t result_bytes(std::size_t i, std::int64_t chunk) const {
+    const RowLayout::Column& column = layout_.results[i];
+    return column.is_scratch ? 0 : rows_in(column, chunk) * column.row;
   }
 
   /// Tells the kernels where the chunk's rows lie: in the caller's own arrays, or packed in its buffers.
@@ -197,7 +213,7 @@ class Run {
         inputs[i].data = input_rows(i, chunk);
       } else if (inputs[i].data != nullptr) {
         inputs[i].data = as_pointer<void>(at(buffers.inputs[i]));
-        if (inputs[i].stride != 0) inputs[i].stride = inputs[i].size;
+        if (inputs[i].stride != 0 && layout_.inputs[i].starts == nullptr) inputs[i].stride = inputs[i].size;
       }
     }
     std::vector<void*> results(layout_.results.size());
@@ -211,16 +227,30 @@ class Run {
                               std::span(results).size_bytes());
   }
 
+  /// On the device, they count from the chunk's first row.
+  void upload_starts(Address to, std::span<const abi::Count> starts) {
+    std::vector<abi::Count> own;
+    for (const abi::Count start : starts) own.push_back(start - starts.front());
+    program_.transfers.upload(to, own.data(), starts.size_bytes());
+  }
+
   void upload(std::int64_t chunk) {
     upload_tables(chunk);
     for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
-      program_.transfers.upload_rows(at(buffers_of(chunk).inputs[i]), input_rows(i, chunk), rows_in(chunk),
-                                     layout_.inputs[i].row, layout_.inputs[i].stride);
+      const RowLayout::Column& column = layout_.inputs[i];
+      const Address to = at(buffers_of(chunk).inputs[i]);
+      if (column.holds_starts) {
+        upload_starts(to, {reinterpret_cast<const abi::Count*>(input_rows(i, chunk)),
+                           static_cast<std::size_t>(rows_in(chunk))});
+      } else {
+        program_.transfers.upload_rows(to, input_rows(i, chunk), rows_in(column, chunk), column.row,
+                                       column.stride);
+      }
     }
     // The rows that are not run must come back as they were.
     for (std::size_t i = 0; samples_in(chunk) < rows_in(chunk) && i < layout_.results.size(); ++i) {
       program_.transfers.upload(at(buffers_of(chunk).results[i]), result_rows(i, chunk),
-                                rows_in(chunk) * layout_.results[i].row);
+                                result_bytes(i, chunk));
     }
     program_.transfers.wait();
   }
@@ -237,7 +267,7 @@ class Run {
   void download(std::int64_t chunk) {
     for (std::size_t i = 0; i < layout_.results.size(); ++i) {
       program_.transfers.download(result_rows(i, chunk), at(buffers_of(chunk).results[i]),
-                                  rows_in(chunk) * layout_.results[i].row);
+                                  result_bytes(i, chunk));
     }
   }
 

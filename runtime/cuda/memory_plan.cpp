@@ -35,16 +35,17 @@ MemoryPlan lay_out(const MemoryNeeds& needs, std::int64_t rows) {
     plan.maps = {reserve(plan.slots * sizeof(unsigned)), reserve(plan.slots * sizeof(unsigned))};
   }
   const RowLayout& layout = needs.layout;
+  const auto reserve_for = [&](const RowLayout::Column& column) {
+    return reserve(column.room(needs.first, needs.first + needs.samples, rows));
+  };
   for (int set = 0; set < (rows < needs.samples ? 2 : 1); ++set) {
     MemoryPlan::Buffers buffers{reserve(layout.inputs.size() * sizeof(abi::Input)),
                                 reserve(layout.results.size() * sizeof(void*))};
     for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
       const bool is_placed = set > 0 && layout.inputs[i].shared > 0;
-      buffers.inputs.push_back(is_placed ? plan.buffers[0].inputs[i]
-                                         : reserve(layout.inputs[i].shared + rows * layout.inputs[i].row));
+      buffers.inputs.push_back(is_placed ? plan.buffers[0].inputs[i] : reserve_for(layout.inputs[i]));
     }
-    for (const RowLayout::Column& result : layout.results)
-      buffers.results.push_back(reserve(rows * result.row));
+    for (const RowLayout::Column& result : layout.results) buffers.results.push_back(reserve_for(result));
     plan.buffers.push_back(std::move(buffers));
   }
   return plan;

@@ -44,6 +44,7 @@ struct MemoryNeeds {
   std::int64_t most_rows;    ///< in a chunk
   std::int64_t most_blocks;  ///< that the GPU holds at once
   bool lists_rows = false;
+  std::int64_t first = 0;  ///< of the samples
 };
 
 /// The largest chunks that fit. Throws `OutOfDeviceMemory` if one sample does not.

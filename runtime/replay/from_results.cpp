@@ -40,6 +40,8 @@ std::string describe_values(const Description& description, const RunRequest& re
   const Binding binding(description, request);
   for (std::size_t i = 0; i < description.inputs.size(); ++i) {
     const abi::Input& input = binding.launch().inputs[i];
+    // Among rows, NaN stands for a missing value.
+    if (description.inputs[i].has_rows()) continue;
     const std::string found = first_non_finite(description.inputs[i], input.data, input.size, false);
     if (!found.empty()) return ", and the input " + found;
   }

@@ -61,6 +61,8 @@ class BoundReplay {
     });
     std::ignore = CpuRunner(module.code(), description.work, binding.launch(), Mode::persistent, 1)
                       .run(request.progress);
+    // The replay skips the steps that would have filled it.
+    binding_.results.copy_scratch(binding.results);
     const RunResult result{.results = binding.results.take_kept()};
     const auto words = result[replay::checkpoints_result].elements<std::int64_t>();
     return {words.begin(), words.end()};

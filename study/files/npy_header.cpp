@@ -138,7 +138,8 @@ std::string npy_header(DType type, const Shape& shape) { return header_of(numpy_
 
 std::string npy_header(const Column& column, std::int64_t rows) {
   if (!column.is_text) return npy_header(column.type, with_sample_axis(rows, column.shape));
-  return header_of(fmt::format("<U{}", column.row_bytes() / sizeof(char32_t)), {rows});
+  const Shape shape = with_sample_axis(rows, column.shape);
+  return header_of(fmt::format("<U{}", shape.back() / sizeof(char32_t)), {shape.begin(), shape.end() - 1});
 }
 
 }  // namespace kernelc::study

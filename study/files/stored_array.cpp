@@ -29,6 +29,20 @@ void StoredArray::read_rows(std::int64_t first, std::span<std::byte> rows) const
   }
 }
 
+void StoredArray::for_each_row(
+    const std::function<void(std::int64_t, std::span<const std::byte>)>& take) const {
+  const std::int64_t width = row_bytes();
+  const std::int64_t step = 1 + (1 << 20) / std::max<std::int64_t>(width, 1);
+  std::vector<std::byte> block;
+  for (std::int64_t row = 0; row < shape[0]; ++row) {
+    if (row % step == 0) {
+      block.resize(std::min(step, shape[0] - row) * width);
+      read_rows(row, block);
+    }
+    take(row, std::span(block).subspan(row % step * width, width));
+  }
+}
+
 Array StoredArray::load() const {
   Array array(type, shape);
   if (shape.empty()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "runtime/array.hpp"
 #include "study/files/spool.hpp"
 
@@ -12,6 +14,8 @@ struct StoredArray {
   [[nodiscard]] std::int64_t row_bytes() const;
   /// Fills `rows` in row-major order.
   void read_rows(std::int64_t first, std::span<std::byte> rows) const;
+  void for_each_row(
+      const std::function<void(std::int64_t row, std::span<const std::byte> cells)>& take) const;
   [[nodiscard]] Array load() const;
 
   DType type;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include "study/inputs/entries.hpp"
+#include "study/inputs/grouping.hpp"
 #include "study/inputs/input_files.hpp"
 #include "study/inputs/input_names.hpp"
 #include "study/text/numbers.hpp"
@@ -64,7 +66,13 @@ void check_options(InputOptions& options, const Description& model) {
   for (const Setting& setting : options.settings)
     static_cast<void>(require_input(model, setting.name, setting.source()));
   for (const Sweep& sweep : options.sweeps) {
-    if (require_input(model, sweep.name, sweep.source()).kind != InputInfo::Kind::array) continue;
+    const InputInfo& input = require_input(model, sweep.name, sweep.source());
+    if (input.has_rows() || input.kind == InputInfo::Kind::length) {
+      throw Error(
+          fmt::format("{}: `{}` belongs to each sample's data, so it cannot be swept; scale it by a param",
+                      sweep.source(), sweep.name));
+    }
+    if (input.kind != InputInfo::Kind::array) continue;
     throw Error(
         fmt::format("{0}: `{1}` is an array that all samples share; only a param can differ between them",
                     sweep.source(), sweep.name));
@@ -106,12 +114,27 @@ void withdraw(std::vector<GivenInput>& inputs, const InputInfo* input) {
   });
 }
 
+void require_same_lengths(const GivenInput& earlier, const GivenInput& later) {
+  const auto* first = std::get_if<StoredArray>(&earlier.values);
+  const auto* second = std::get_if<StoredArray>(&later.values);
+  if (first != nullptr && second != nullptr &&
+      std::ranges::equal(first->load().bytes(), second->load().bytes()))
+    return;
+  throw Error(fmt::format(
+      "{} and {} both give params of the size `{}`, but have other rows; name another size in one",
+      earlier.origin, later.origin, later.info->name));
+}
+
 void add_table(Table& all, Table table, const Warn& warn) {
   for (GivenInput& input : table.inputs) {
     if (const auto earlier = std::ranges::find(all.inputs, input.info, &GivenInput::info);
         earlier != all.inputs.end()) {
-      warn(fmt::format("`{}` is in both {} and {}; using the latter", input.info->name, earlier->origin,
-                       input.origin));
+      if (input.info->kind == InputInfo::Kind::length) {
+        require_same_lengths(*earlier, input);
+      } else {
+        warn(fmt::format("`{}` is in both {} and {}; using the latter", input.info->name, earlier->origin,
+                         input.origin));
+      }
       all.inputs.erase(earlier);
     }
     all.inputs.push_back(std::move(input));
@@ -124,12 +147,12 @@ void add_table(Table& all, Table table, const Warn& warn) {
 }
 
 Table read_tables(InputOptions& options, const Description& model, const Warn& warn) {
-  Table all;
+  std::vector<Table> tables;
   const auto add = [&](Table table, bool beats_study) {
     for (const GivenInput& input : table.inputs) {
       if (beats_study) drop_from_study(options, input.info, model);
     }
-    add_table(all, std::move(table), warn);
+    tables.push_back(std::move(table));
   };
   for (const std::filesystem::path& file : options.files) {
     Table table = read_input_file(file, model, options.rules, warn);
@@ -139,6 +162,9 @@ Table read_tables(InputOptions& options, const Description& model, const Warn& w
   // In memory, a column of strings is known to be one.
   options.rules.labels_stay_text = true;
   if (options.table) add(read_columns(*options.table, model, options.rules, warn), true);
+  group_rows(tables, options.rules.by, model);
+  Table all;
+  for (Table& table : tables) add_table(all, std::move(table), warn);
   return all;
 }
 
@@ -226,11 +252,17 @@ SharedInput read_times(Sweep times, const Description& model, const Warn& warn) 
 Ensemble assemble_ensemble(InputOptions options, const Description& model, const Warn& warn) {
   check_options(options, model);
   Table given = read_inputs(options, model, warn);
-  Ensemble ensemble{.samples = rows_of(given, options.samples), .repeat = options.repeat.value_or(1)};
+  Ensemble ensemble{.repeat = options.repeat.value_or(1)};
+  take_entries(given, model, ensemble);
+  ensemble.samples = rows_of(given, options.samples);
   ensemble.labels = std::move(given.labels);
   ensemble.other_headings = std::move(given.findings.other_headings);
   multiply(ensemble.samples, ensemble.repeat, "--repeat");
   lay_out_grid(ensemble, options.sweeps, model, warn);
+  for (const auto& [size, lengths] : ensemble.lengths) {
+    std::int64_t entries = ensemble.samples;
+    multiply(entries, 4 * lengths->longest(), "the rows of `" + size + '`');
+  }
   if (options.times) ensemble.shared.push_back(read_times(*options.times, model, warn));
   for (GivenInput& input : given.inputs) {
     warn_of_ambiguous_atol(input, model, warn);

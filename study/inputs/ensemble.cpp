@@ -58,6 +58,44 @@ void Ensemble::close_small_files() {
     if (auto* stored = std::get_if<StoredArray>(&input.source)) stored->bytes.move_to_memory(most_bytes);
   }
   for (Label& label : labels) label.rows.bytes.move_to_memory(most_bytes);
+  for (RaggedColumn& column : ragged) column.stored.bytes.move_to_memory(most_bytes);
+}
+
+std::shared_ptr<const Lengths> Ensemble::lengths_for(const Shape& shape, const Description& model) const {
+  const auto found =
+      model.is_ragged(shape) ? lengths.find(model.sizes[size_named_by(shape[0])]) : lengths.end();
+  return found != lengths.end() ? found->second : nullptr;
+}
+
+std::vector<Input> Ensemble::inputs_of_rows(std::int64_t first, std::int64_t count,
+                                            std::vector<Array>& owner) const {
+  std::vector<Input> inputs;
+  for (const VaryingInput& input : varying)
+    inputs.push_back({input.info->name, owner.emplace_back(input.rows(first, count)), input.origin});
+  for (const RaggedColumn& input : ragged) {
+    if (input.info != nullptr)
+      inputs.push_back({input.info->name, owner.emplace_back(input.entries(first, count)), input.origin});
+  }
+  return inputs;
+}
+
+// Samples that follow each other in the store are read together.
+void RaggedColumn::fill(std::int64_t first, std::int64_t count, std::span<std::byte> entries) const {
+  const Lengths& lengths = *column.lengths;
+  for (std::int64_t row = first; row < first + count;) {
+    const std::int64_t begin = lengths.stored_start(row);
+    std::int64_t end = begin;
+    while (row < first + count && lengths.stored_start(row) == end) end += lengths.of(row++);
+    const std::int64_t bytes = (end - begin) * stored.row_bytes();
+    stored.read_rows(begin, entries.first(bytes));
+    entries = entries.subspan(bytes);
+  }
+}
+
+Array RaggedColumn::entries(std::int64_t first, std::int64_t count) const {
+  Array values(column.type, with_sample_axis(column.units(first, count), column.unit_shape()));
+  fill(first, count, values.bytes());
+  return values;
 }
 
 const Array* Ensemble::times() const {
@@ -66,7 +104,11 @@ const Array* Ensemble::times() const {
   return found != shared.end() ? &found->values : nullptr;
 }
 
-std::int64_t VaryingInput::row_bytes() const { return bytes_of(info->type, info->shape); }
+Shape VaryingInput::shape() const {
+  return swept() != nullptr ? info->shape : without_sample_axis(std::get<StoredArray>(source).shape);
+}
+
+std::int64_t VaryingInput::row_bytes() const { return bytes_of(info->type, shape()); }
 
 void VaryingInput::fill(std::int64_t first, std::span<std::byte> rows) const {
   if (rows.empty()) return;
@@ -75,7 +117,7 @@ void VaryingInput::fill(std::int64_t first, std::span<std::byte> rows) const {
 }
 
 Array VaryingInput::rows(std::int64_t first, std::int64_t count) const {
-  Array values(info->type, with_sample_axis(count, info->shape));
+  Array values(info->type, with_sample_axis(count, shape()));
   fill(first, values.bytes());
   return values;
 }

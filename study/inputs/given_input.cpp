@@ -5,19 +5,20 @@
 namespace kernelc::study {
 namespace {
 
-bool is_per_sample(const InputInfo& input, const Shape& shape) {
-  return input.kind != InputInfo::Kind::array && !shape.empty() && without_sample_axis(shape) == input.shape;
+bool stays_stored(const InputInfo& input, const Shape& shape) {
+  return input.kind != InputInfo::Kind::array && !shape.empty() &&
+         (input.has_rows() || without_sample_axis(shape) == input.shape);
 }
 
 }  // namespace
 
 InputValues values_for(const InputInfo& input, StoredArray stored) {
-  if (is_per_sample(input, stored.shape)) return stored;
+  if (stays_stored(input, stored.shape)) return stored;
   return stored.load();
 }
 
 InputValues values_for(const InputInfo& input, NpyReader file) {
-  if (is_per_sample(input, file.shape())) return std::move(file).store_as(input.type, input.name);
+  if (stays_stored(input, file.shape())) return std::move(file).store_as(input.type, input.name);
   return std::move(file).read_as(input.type, input.name);
 }
 

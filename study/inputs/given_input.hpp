@@ -12,7 +12,8 @@
 namespace kernelc::study {
 
 /// What all samples share is in memory, and a row for each sample is stored. Either has the input's type.
-/// A shape that is neither counts as shared, for the runtime to refuse.
+/// A shape that is neither counts as shared, for the runtime to refuse. A param with rows is stored until its
+/// lengths are known.
 using InputValues = std::variant<Array, StoredArray>;
 
 [[nodiscard]] InputValues values_for(const InputInfo& input, StoredArray stored);

@@ -31,7 +31,7 @@ Table read_arrays(const fs::path& path, std::span<const std::string> names,
   std::vector<Heading> headings;
   for (const std::string& name : names) headings.push_back({name});
   MatchedHeadings matched = matcher.match(headings, cursor, warn);
-  Table table{.findings = std::move(matched.findings)};
+  Table table{.findings = std::move(matched.findings), .origin = cursor.origin, .holds_arrays = true};
   for (const auto& [column, input, element, reason] : matched.claims) {
     if (!element.indices.empty() || element.part != Part::whole)
       cursor.fail(fmt::format("{} would give only a part of `{}`; store it as one array", cite(names[column]),
@@ -78,7 +78,7 @@ Table read_input_file(const fs::path& path, const Description& model, const Colu
     throw Error(
         fmt::format("--in {0}: a .npy file does not name its input; use --set NAME=@{0}", path.string()));
   }
-  const HeadingMatcher matcher(model, rules);
+  const HeadingMatcher matcher(model, rules, !rules.by);
   if (std::error_code ignored; fs::is_directory(path, ignored)) return read_folder(path, matcher, warn);
   if (!has_extension(path, ".npz")) return read_csv_inputs(path, model, rules, warn);
   const NpzReader archive(path);

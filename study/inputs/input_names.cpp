@@ -16,7 +16,7 @@ namespace {
 std::string suggestion(const Description& model, std::string_view name) {
   std::vector<std::string> known;
   for (const InputInfo& input : model.inputs) {
-    if (input.is_fitted()) continue;
+    if (!input.is_for_users()) continue;
     known.push_back(input.name);
     if (!input.alias.empty()) known.push_back(input.alias);
   }
@@ -27,7 +27,7 @@ std::string suggestion(const Description& model, std::string_view name) {
 std::string list_of_inputs(const Description& model) {
   std::string list;
   for (const InputInfo& input : model.inputs) {
-    if (!input.is_fitted()) list += (list.empty() ? "; its inputs are " : ", ") + input.name;
+    if (input.is_for_users()) list += (list.empty() ? "; its inputs are " : ", ") + input.name;
   }
   return list;
 }
@@ -80,7 +80,8 @@ void warn_of_ignored_names(const Description& model, std::span<const std::string
     if (!seen.insert(name).second) continue;
     if (name.empty()) {
       warn(fmt::format("{}: ignoring a column that has no name", file));
-    } else if (model.find_input(name) != nullptr) {
+    } else if (const InputInfo* input = model.find_input(name);
+               input != nullptr && input->kind != InputInfo::Kind::length) {
       warn(fmt::format("{}: ignoring {}, since another column gives that input", file, cite(name)));
     } else if (is_result(model, name)) {
       results.push_back(cite(name));

@@ -8,6 +8,13 @@
 
 namespace kernelc::study {
 
+std::string Table::place_of(std::int64_t row) const {
+  if (lines.empty()) return fmt::format("row {}", row);
+  const auto [first, line] =
+      std::ranges::upper_bound(lines, row, {}, &decltype(lines)::value_type::first)[-1];
+  return fmt::format("line {}", line + row - first);
+}
+
 void ColumnFindings::add(const ColumnFindings& more) {
   near_misses.insert(near_misses.end(), more.near_misses.begin(), more.near_misses.end());
   headings_met.insert(more.headings_met.begin(), more.headings_met.end());

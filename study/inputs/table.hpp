@@ -16,6 +16,8 @@ struct ColumnRules {
   std::map<std::string, std::string> headings;
   /// `--levels`: for an input, the texts that stand for 0, 1, ...
   std::map<std::string, std::vector<std::string>> levels;
+  /// The heading of the column whose values are the samples. It is among the `labels` too.
+  std::optional<std::string> by;
   /// The headings of the columns to copy to the results, where the table has them.
   std::vector<std::string> labels;
   /// For results that are written as text, where even a number keeps its spelling.
@@ -42,6 +44,7 @@ struct ColumnFindings {
   std::set<std::string> levels_met;
   /// The headings that gave no input, for suggestions.
   std::vector<std::string> other_headings;
+  std::vector<std::string> ignored;  ///< those of them that are no label and no index either
 
   void add(const ColumnFindings& more);
   /// Throws `Error` for a rule that met no column, or a near miss of an input that is not among `given`:
@@ -55,6 +58,13 @@ struct Table {
   /// In the order of `ColumnRules::labels`. They have a row for each sample, and may be all that there is.
   std::vector<Label> labels;
   ColumnFindings findings;
+  std::string origin;
+  bool holds_arrays = false;  ///< which need not have the same rows
+  /// For a file of text: each row that does not follow the one before on the next line, with its line.
+  std::vector<std::pair<std::int64_t, std::int64_t>> lines;
+
+  /// `line 7`, or `row 5`.
+  [[nodiscard]] std::string place_of(std::int64_t row) const;
 };
 
 /// A column of a table in memory, such as a DataFrame. Numbers have the rows as their first axis, and more

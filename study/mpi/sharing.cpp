@@ -94,7 +94,7 @@ class Leader {
     free_.emplace_back(rank, offer);
     shares_[rank] = {shares_[rank].samples + offer.rows, offer.gpu};
     if (offer.rows == 0) return {};
-    return waiting_.emplace(offer.first, Waiting{offer, {runner_.columns(), offer.rows}})
+    return waiting_.emplace(offer.first, Waiting{offer, {runner_.columns(), offer.rows, offer.first}})
         .first->second.memory.arrays;
   }
 

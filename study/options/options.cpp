@@ -97,6 +97,7 @@ std::vector<Option> list_options() {
        }},
       {"isa", choose_isa},
       {"in", [](Study& study, Text file) { study.inputs.files.emplace_back(file); }, Form::repeated},
+      {"by", [](Study& study, Text heading) { study.inputs.rules.by = heading; }},
       {"column", add_heading, Form::repeated},
       {"levels", add_levels, Form::repeated},
       {"set", [](Study& study, Text text) { add_input(study.inputs.settings, parse_setting(text)); },

@@ -18,8 +18,12 @@ Rank rank_of(const Column& column, const PlottedRun& run) {
     return input.swept() != nullptr && result_name(*input.info) == column.name;
   };
   const auto is_label = [&](const Label& label) { return label.column.name == column.name; };
+  const auto is_label_of_entries = [&](const RaggedColumn& label) {
+    return label.info == nullptr && label.column.name == column.name;
+  };
   if (column.type == DType::u8 || std::ranges::any_of(run.ensemble.varying, is_axis) ||
-      std::ranges::any_of(run.ensemble.labels, is_label))
+      std::ranges::any_of(run.ensemble.labels, is_label) ||
+      std::ranges::any_of(run.ensemble.ragged, is_label_of_entries))
     return Rank::never;
   if (!run.model.is_kernel) {
     const bool holds_times = column.name == "t" || column.name.ends_with(times_of(""));
@@ -31,7 +35,9 @@ Rank rank_of(const Column& column, const PlottedRun& run) {
   // An output answers for every point of a sweep, where saved values show only a few.
   if (run.times.contains(column.name)) return run.sweeps.empty() ? Rank::saved : Rank::saved_in_a_sweep;
   const InputInfo* input = run.model.find_input(parse_selection(column.name).array);
-  if (input == nullptr || input->kind == InputInfo::Kind::solve_key) return Rank::output;
+  if (input != nullptr && input->kind == InputInfo::Kind::length) return Rank::count;
+  if (input == nullptr || input->kind == InputInfo::Kind::solve_key)
+    return column.size.empty() ? Rank::output : Rank::saved;
   return input->kind == InputInfo::Kind::initial_value ? Rank::state : Rank::input;
 }
 
@@ -143,6 +149,7 @@ class Planner {
 
   void add_result(const Series& result) {
     if (passes_over(result)) return;
+    if (has_own_axis(result)) return add_entries(result);
     if (is_trajectory(result)) return add_over_time(result);
     if (result.is_record) return add_record(result);
     if (!is_profile(result)) return add_elements(result);
@@ -150,6 +157,27 @@ class Planner {
     add(result.size() / result.shape[axis], [&](std::int64_t i) {
       return of_lines(Series::of_indices("index", result.shape[axis]), result.line_along(axis, i));
     });
+  }
+
+  /// Entries that all samples have at the same times are drawn as any other saved values are.
+  [[nodiscard]] bool has_own_axis(const Series& result) const {
+    if (run_.columns[*result.column].lengths && !result.has_entries)
+      throw Error(fmt::format("not every sample need have {}; draw all its entries", cite(result.name)));
+    return result.has_entries && !(result.times && result.times->name == "t");
+  }
+
+  /// Against the first param of their size that the run keeps, which is mostly their times.
+  void add_entries(const Series& result) {
+    const Column& own = run_.columns[*result.column];
+    const auto param = std::ranges::find_if(run_.columns, [&](const Column& column) {
+      return column.size == own.size && column.shape == Shape{result.shape[0]} &&
+             run_.model.find_input(column.name);
+    });
+    if (param != run_.columns.end() && &*param == &own) return;
+    const Series x = param != run_.columns.end() ? lookup_.whole(param - run_.columns.begin())
+                                                 : Series::of_indices("index", result.shape[0]);
+    add(result.size() / result.shape[0],
+        [&](std::int64_t i) { return of_points({x, result.line_along(0, i)}, Joining::if_smooth); });
   }
 
   /// Whether an array is better drawn along its index than an element at a time.
@@ -278,6 +306,7 @@ const VaryingInput* sole_input(const Ensemble& ensemble) {
   const VaryingInput* sole = nullptr;
   for (const VaryingInput& input : ensemble.varying) {
     if (input.swept() != nullptr && input.swept()->sweep.count == 1) continue;
+    if (input.info->kind == InputInfo::Kind::length) return nullptr;
     if (sole != nullptr || input.swept() != nullptr || !input.info->shape.empty() ||
         is_complex(input.info->type))
       return nullptr;

@@ -63,7 +63,7 @@ class Scatter final : public Panel {
   }
 
   void count_points() {
-    const bool is_padded = x_.series.is_record || y_.series.is_record;
+    const bool is_padded = x_.series.is_padded() || y_.series.is_padded();
     std::size_t kept = 0;
     for (std::size_t i = 0; i < xs_.size(); ++i) {
       const double x = x_.is_logarithmic ? std::log2(xs_[i]) : xs_[i];

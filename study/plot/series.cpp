@@ -37,7 +37,8 @@ Series Series::of_column(std::span<const Column> columns, std::size_t column) {
           .column = column,
           .shape = whole.shape,
           .positions = indices_below(element_count(whole.shape)),
-          .is_complex = kernelc::is_complex(whole.type)};
+          .is_complex = kernelc::is_complex(whole.type),
+          .has_entries = !whole.size.empty()};
 }
 
 Series Series::of_numbers(std::string name, std::vector<double> numbers) {
@@ -95,7 +96,7 @@ Series Series::subscripted(std::span<const Subscript> subscripts) const {
     chosen.shape.erase(chosen.shape.begin() + static_cast<std::ptrdiff_t>(axis));
     if (axis > 0) continue;
     chosen.times.reset();
-    chosen.is_record = false;
+    chosen.is_record = chosen.has_entries = false;
   }
   return chosen;
 }
@@ -131,9 +132,13 @@ void Series::read(const Batch& batch, std::int64_t row, std::vector<double>& val
   }
   const Array& array = *batch.arrays[*column];
   array.visit([&]<class T>(std::span<const T> elements) {
-    elements = elements.subspan(row * (std::ssize(elements) / array.shape()[0]));
+    const std::int64_t stride = element_count(without_sample_axis(array.shape()));
+    elements =
+        elements.first(batch.start(*column, row + 1) * stride).subspan(batch.start(*column, row) * stride);
     for (const std::int64_t position : positions) {
-      if constexpr (std::is_arithmetic_v<T>) {
+      if (position >= std::ssize(elements)) {
+        values.push_back(std::numeric_limits<double>::quiet_NaN());
+      } else if constexpr (std::is_arithmetic_v<T>) {
         values.push_back(static_cast<double>(elements[position]));
       } else {
         const std::complex<double> z = elements[position];

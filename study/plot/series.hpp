@@ -33,7 +33,7 @@ struct Series {
   /// One of the `size() / shape[axis]` lines that run along an axis, such as `r[:,1]`.
   [[nodiscard]] Series line_along(std::size_t axis, std::int64_t line) const;
 
-  /// Appends its values in a row of the batch.
+  /// Appends its values in a row of the batch. Those past the sample's length are NaN.
   void read(const Batch& batch, std::int64_t row, std::vector<double>& values) const;
 
   std::string name;
@@ -47,6 +47,11 @@ struct Series {
   std::optional<Times> times;
   /// Whether its first axis is the firings of an event.
   bool is_record = false;
+  /// Whether its first axis is the entries of the sample's own data.
+  bool has_entries = false;
+
+  /// Then NaN is no gap to remark on.
+  [[nodiscard]] bool is_padded() const { return is_record || has_entries; }
 };
 
 /// The indices of the finite times, from the earliest.

@@ -82,7 +82,7 @@ class Traces final : public Panel {
     }
     canvas.axes(frame, across, up);
     canvas.note(frame,
-                gaps_remark(has_missing_ && !x_.series.is_record && !y_.series.is_record, has_infinite_));
+                gaps_remark(has_missing_ && !x_.series.is_padded() && !y_.series.is_padded(), has_infinite_));
   }
 
   [[nodiscard]] std::string caption(const Summary& summary) const override {

@@ -46,11 +46,12 @@ Json statistics_by_result(const Summary& summary, const RowStatistics* rows = nu
     if (column.type == DType::u8) continue;
     std::vector<const Statistics*> elements;
     for (std::int64_t row = 0; row < (rows != nullptr ? rows->rows() : 1); ++row) {
-      for (ElementPlace place{i, 0}; place.position < element_count(column.shape); ++place.position)
+      for (ElementPlace place{i, 0}; place.position < element_count(column.unit_shape()); ++place.position)
         elements.push_back(rows != nullptr ? &rows->at(row, place) : &summary.at(place).statistics());
     }
-    by_result[column.name] = statistics_of(
-        elements, rows != nullptr ? with_sample_axis(rows->rows(), column.shape) : column.shape);
+    by_result[column.name] =
+        statistics_of(elements, rows != nullptr ? with_sample_axis(rows->rows(), column.unit_shape())
+                                                : column.unit_shape());
   }
   return by_result;
 }
@@ -94,7 +95,7 @@ std::vector<ElementPlace> places_in_json(std::span<const Column> columns) {
   std::vector<ElementPlace> places;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].type == DType::u8) continue;
-    for (std::int64_t position = 0; position < element_count(columns[i].shape); ++position)
+    for (std::int64_t position = 0; position < element_count(columns[i].unit_shape()); ++position)
       places.push_back({i, position});
   }
   return places;

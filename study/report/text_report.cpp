@@ -44,7 +44,7 @@ std::string render_values(const Summary& summary) {
   for (std::size_t i = 0; i < summary.columns.size(); ++i) {
     const Column& column = summary.columns[i];
     const Array& values = summary.only_sample->arrays[i];
-    if (column.type == DType::u8 && !column.is_text) continue;
+    if (column.type == DType::u8 && (!column.is_text || column.lengths)) continue;
     std::string text;
     if (column.is_text) {
       text = naming_text(column, values, 0);
@@ -64,12 +64,14 @@ bool has_nan(const Array& values) {
 }
 
 /// Why the only sample has a NaN output, though it did not fail. NaN pads a model's saved values and records,
-/// so its arrays are not worth a replay.
+/// and marks what is missing from a sample's own data, so those arrays are not worth a replay.
 std::string render_nan_reason(const Report& report) {
   const Summary& run = report.summary;
   if (run.failed() > 0 || !report.explain) return "";
   for (std::size_t i = 0; i < run.columns.size(); ++i) {
-    if (!(report.is_kernel || run.columns[i].shape.empty()) || !has_nan(run.only_sample->arrays[i])) continue;
+    if (!((report.is_kernel && run.columns[i].size.empty()) || run.columns[i].shape.empty()) ||
+        !has_nan(run.only_sample->arrays[i]))
+      continue;
     // A value at a time that was never reached has no cause, and a built module can find none.
     const std::string reason = report.explain(0);
     return !reason.starts_with(no_failure) ? "\n  reason: " + without_controls(reason) + '\n' : "";
@@ -97,7 +99,7 @@ std::string render_statistics(const Summary& summary) {
   for (std::size_t i = 0; i < summary.columns.size(); ++i) {
     const Column& column = summary.columns[i];
     if (column.type == DType::u8) continue;
-    for (const std::optional<std::int64_t> position : abbreviate(element_count(column.shape))) {
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(column.unit_shape()))) {
       TextRow& row =
           rows.emplace_back(1, position ? without_controls(described_name(column, *position)) : "...");
       if (!position) continue;
@@ -159,7 +161,7 @@ std::string render_cost(const Report& report) {
 std::vector<ElementPlace> places_in_text(std::span<const Column> columns) {
   std::vector<ElementPlace> places;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    for (const std::optional<std::int64_t> position : abbreviate(element_count(columns[i].shape))) {
+    for (const std::optional<std::int64_t> position : abbreviate(element_count(columns[i].unit_shape()))) {
       if (position && columns[i].type != DType::u8) places.push_back({i, *position});
     }
   }

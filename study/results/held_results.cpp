@@ -1,5 +1,6 @@
 #include "study/results/held_results.hpp"
 
+#include "study/results/padding.hpp"
 #include "support/free_memory.hpp"
 
 namespace kernelc::study {
@@ -14,7 +15,8 @@ void HeldResults::for_each_batch(std::span<const Column> columns, const TakeBatc
     const std::int64_t rows = std::min(step, samples - first);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const std::int64_t stride = columns[i].row_bytes();
-      std::copy_n(whole[i].data + first * stride, rows * stride, memory.arrays[i].bytes().begin());
+      copy_without_padding(columns[i], first, std::span(whole[i].data + first * stride, rows * stride),
+                           memory.arrays[i]);
     }
     release_memory();
     take(memory.batch(first, rows));
@@ -29,16 +31,18 @@ double ResultsInMemory::bytes_for(std::span<const Column> columns, std::int64_t 
 }
 
 ResultsInMemory::ResultsInMemory(std::span<const Column> columns, std::int64_t samples,
-                                 std::string_view purpose) {
+                                 std::string_view purpose)
+    : columns_(columns.begin(), columns.end()) {
   require_memory(bytes_for(columns, samples), purpose, "`--out DIR/` writes results as they come");
-  arrays_ = BatchMemory(columns, samples).arrays;
+  for (const Column& column : columns)
+    arrays_.emplace_back(column.type, with_sample_axis(samples, column.shape));
 }
 
 void ResultsInMemory::take(const Batch& batch) {
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    Array& values = arrays_[i];
-    const std::int64_t start = batch.first * bytes_of(values.type(), without_sample_axis(values.shape()));
-    std::ranges::copy(batch.bytes(i), values.bytes().begin() + start);
+    for_each_padded(batch, i, columns_[i], [&](std::int64_t first, std::span<const std::byte> rows) {
+      std::ranges::copy(rows, arrays_[i].bytes().begin() + first * columns_[i].row_bytes());
+    });
   }
 }
 

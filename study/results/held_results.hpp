@@ -32,6 +32,7 @@ class ResultsInMemory final : public HeldResults {
   [[nodiscard]] std::vector<View> views() const override { return {arrays_.begin(), arrays_.end()}; }
 
  private:
+  std::vector<Column> columns_;
   std::vector<Array> arrays_;
 };
 

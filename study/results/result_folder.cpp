@@ -8,6 +8,7 @@
 #include "study/files/npy_header.hpp"
 #include "study/files/unfinished.hpp"
 #include "study/results/folder_names.hpp"
+#include "study/results/padding.hpp"
 #include "support/whole_numbers.hpp"
 
 namespace kernelc::study {
@@ -102,13 +103,14 @@ void ResultFolder::open_file(const Column& column, bool is_empty) {
       is_finished_ || (!is_empty && !fs::exists(partial(column.name)) && fs::exists(whole(column.name)));
   const int flags = is_finished_ ? O_RDONLY : O_RDWR | (is_empty ? O_CREAT | O_TRUNC : 0);
   File& file =
-      files_.emplace_back(File{column.name, column.row_bytes(), npy_header(column, (*record_)["samples"]),
+      files_.emplace_back(File{column, npy_header(column, (*record_)["samples"]),
                                PlacedFile(is_renamed ? whole(column.name) : partial(column.name), flags)});
   if (is_finished_) {
     std::string header(file.header.size(), '\0');
     file.data.read(0, std::as_writable_bytes(std::span(header)));
-    if (header != file.header || fs::file_size(whole(file.name)) != header.size() + rows_ * file.row_bytes)
-      refuse_to_resume(fmt::format("the file of `{}` has been changed", file.name));
+    if (header != file.header ||
+        fs::file_size(whole(file.column.name)) != header.size() + rows_ * file.column.row_bytes())
+      refuse_to_resume(fmt::format("the file of `{}` has been changed", file.column.name));
     return;
   }
   if (!file.data.try_lock())
@@ -119,16 +121,18 @@ void ResultFolder::open_file(const Column& column, bool is_empty) {
 
 void ResultFolder::read_back(std::span<const Column> columns, const TakeBatch& take) {
   std::int64_t row_bytes = 0;
-  for (const File& file : files_) row_bytes += file.row_bytes;
+  for (const File& file : files_) row_bytes += file.column.row_bytes();
   const std::int64_t step = std::min(rows_, 1 + (4 << 20) / row_bytes);
   BatchMemory memory(columns, step);
+  std::vector<std::byte> bytes;
   for (std::int64_t first = 0; first < rows_; first += step) {
     const std::int64_t rows = std::min(step, rows_ - first);
     for (std::size_t i = 0; i < files_.size(); ++i) {
       File& file = files_[i];
-      const std::span bytes = memory.arrays[i].bytes().first(rows * file.row_bytes);
-      file.data.read(std::ssize(file.header) + first * file.row_bytes, bytes);
+      bytes.resize(rows * file.column.row_bytes());
+      file.data.read(std::ssize(file.header) + first * file.column.row_bytes(), bytes);
       file.checksum.add(bytes);
+      copy_without_padding(file.column, first, bytes, memory.arrays[i]);
       const auto is_no_status = [](std::byte code) {
         return static_cast<std::size_t>(code) >= status_names.size();
       };
@@ -138,15 +142,15 @@ void ResultFolder::read_back(std::span<const Column> columns, const TakeBatch& t
     take(memory.batch(first, rows, first == 0 ? effort_ : Effort{}));
   }
   for (const File& file : files_) {
-    if (rows_ > 0 && (*record_)["done"].at("checksums").at(file.name) != file.checksum.text())
-      refuse_to_resume(fmt::format("the file of `{}` is damaged", file.name));
+    if (rows_ > 0 && (*record_)["done"].at("checksums").at(file.column.name) != file.checksum.text())
+      refuse_to_resume(fmt::format("the file of `{}` is damaged", file.column.name));
   }
 }
 
 std::int64_t ResultFolder::room_lacking() const {
   double needed = 0;
   for (const File& file : files_)
-    needed += static_cast<double>(file.row_bytes) *
+    needed += static_cast<double>(file.column.row_bytes()) *
               static_cast<double>((*record_)["samples"].get<std::int64_t>() - rows_);
   std::error_code unknown;
   return static_cast<std::int64_t>(
@@ -158,8 +162,10 @@ void ResultFolder::take(const Batch& batch) {
   try {
     for (std::size_t i = 0; i < files_.size(); ++i) {
       File& file = files_[i];
-      file.data.write(std::ssize(file.header) + batch.first * file.row_bytes, batch.bytes(i));
-      file.checksum.add(batch.bytes(i));
+      for_each_padded(batch, i, file.column, [&](std::int64_t first, std::span<const std::byte> rows) {
+        file.data.write(std::ssize(file.header) + first * file.column.row_bytes(), rows);
+        file.checksum.add(rows);
+      });
     }
     rows_ += batch.rows;
     effort_.add(batch.effort);
@@ -179,7 +185,7 @@ void ResultFolder::save_progress() {
                     {"turned_stiff", effort_.turned_stiff}};
   for (File& file : files_) {
     file.data.sync();
-    done["checksums"][file.name] = file.checksum.text();
+    done["checksums"][file.column.name] = file.checksum.text();
   }
   (*record_)["done"] = done;
   write_record();
@@ -209,11 +215,11 @@ void ResultFolder::write_times() {
 void ResultFolder::finish() {
   if (is_finished_ && times_ != nullptr && !fs::exists(whole("t"))) write_times();
   if (is_finished_) return;
-  for (File& file : files_) file.data.resize(std::ssize(file.header) + rows_ * file.row_bytes);
+  for (File& file : files_) file.data.resize(std::ssize(file.header) + rows_ * file.column.row_bytes());
   save_progress();
   if (times_ != nullptr) write_times();
   for (const File& file : files_) {
-    if (fs::exists(partial(file.name))) fs::rename(partial(file.name), whole(file.name));
+    if (fs::exists(partial(file.column.name))) fs::rename(partial(file.column.name), whole(file.column.name));
   }
   folder_.sync();
   fs::rename(path_ / unfinished_record, path_ / finished_record);

@@ -35,8 +35,7 @@ class ResultFolder {
 
  private:
   struct File {
-    std::string name;
-    std::int64_t row_bytes;
+    Column column;
     std::string header;
     PlacedFile data;
     Checksum checksum;

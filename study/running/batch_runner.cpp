@@ -17,8 +17,13 @@ namespace {
 
 constexpr std::int64_t mebibyte = 1 << 20;
 
-/// The size with this name, which the runtime has yet to check.
-std::int64_t given_extent(const Ensemble& ensemble, std::int64_t named) {
+/// The size with this name, which the runtime has yet to check; or its mean.
+std::int64_t given_extent(const Description& model, const Ensemble& ensemble, std::int64_t named) {
+  if (const auto lengths = ensemble.lengths_for({named}, model))
+    return static_cast<std::int64_t>(std::ceil(lengths->mean()));
+  for (const VaryingInput& input : ensemble.varying) {
+    if (input.info->has_rows() && input.info->shape[0] == named) return input.shape()[0];
+  }
   for (const SharedInput& input : ensemble.shared) {
     const std::size_t axis = std::ranges::find(input.info->shape, named) - input.info->shape.begin();
     if (axis < std::min(input.info->shape.size(), input.values.shape().size()))
@@ -32,15 +37,29 @@ std::int64_t row_bytes(const Description& model, const Ensemble& ensemble, const
   std::int64_t bytes = 1;
   for (const VaryingInput& input : ensemble.varying) bytes += input.row_bytes();
   for (const Label& label : ensemble.labels) bytes += label.column.row_bytes();
+  for (const RaggedColumn& ragged : ensemble.ragged)
+    bytes += ragged.stored.row_bytes() * static_cast<std::int64_t>(std::ceil(ragged.column.lengths->mean()));
   for (const ResultInfo& result : model.results) {
     const bool is_usual =
         result.kind == ResultInfo::Kind::always || result.kind == ResultInfo::Kind::drawn_param;
-    if (request.keep ? std::ranges::count(*request.keep, result.name) == 0 : !is_usual) continue;
+    const bool is_kept = request.keep ? std::ranges::count(*request.keep, result.name) > 0 : is_usual;
+    if (!is_kept && result.kind != ResultInfo::Kind::scratch) continue;
     Shape shape = result.shape;
-    for (std::int64_t& extent : shape) extent = extent < 0 ? given_extent(ensemble, extent) : extent;
+    for (std::int64_t& extent : shape) extent = extent < 0 ? given_extent(model, ensemble, extent) : extent;
     bytes += bytes_of(result.type, shape);
   }
   return bytes;
+}
+
+/// Fewer, if long samples stand together.
+std::int64_t rows_with_room_for_entries(const Ensemble& ensemble, std::int64_t wanted) {
+  std::int64_t rows = wanted;
+  for (const auto& [size, lengths] : ensemble.lengths) {
+    const double room =
+        2 * (static_cast<double>(wanted) * lengths->mean() + static_cast<double>(lengths->longest()));
+    while (static_cast<double>(lengths->most_in(rows)) > room) rows /= 2;
+  }
+  return rows;
 }
 
 // Every batch ends with threads that wait for its last samples, so each thread should have many.
@@ -52,7 +71,7 @@ std::int64_t rows_for_cpu(std::int64_t bytes_per_row, std::int64_t threads) {
 
 /// With stretches from all along the ensemble, so that they can stand for it.
 Array spread_rows(const VaryingInput& input, std::int64_t samples, std::int64_t rows) {
-  Array values(input.info->type, with_sample_axis(rows, input.info->shape));
+  Array values(input.info->type, with_sample_axis(rows, input.shape()));
   const std::int64_t stretches = std::min<std::int64_t>(rows, 32);
   for (std::int64_t i = 0; i < stretches; ++i) {
     const std::int64_t start = rows * i / stretches;
@@ -90,10 +109,12 @@ BatchRunner::BatchRunner(const Model& model, const Ensemble& ensemble, RunReques
   const std::int64_t bytes = row_bytes(model.description(), ensemble, request);
   const std::int64_t on_cpu = rows_for_cpu(bytes, threads);
   const bool may_use_gpu = request.device ? request.device == Device::cuda : cuda::Driver::is_installed();
-  const std::int64_t capacity =
-      std::min(ensemble.samples, may_use_gpu ? std::max<std::int64_t>(1, 256 * mebibyte / bytes) : on_cpu);
+  const std::int64_t capacity = rows_with_room_for_entries(
+      ensemble,
+      std::min(ensemble.samples, may_use_gpu ? std::max<std::int64_t>(1, 256 * mebibyte / bytes) : on_cpu));
   add_inputs(request, capacity);
   add_labels(capacity);
+  add_ragged(request, capacity);
   if (request.progress) {
     request.progress = [this, tell = request.progress](std::int64_t finished, std::int64_t samples) {
       // While device code is compiled, there are none.
@@ -122,8 +143,9 @@ void BatchRunner::add_inputs(RunRequest& request, std::int64_t capacity) {
   inputs_.reserve(ensemble_.varying.size());
   for (const VaryingInput& input : ensemble_.varying) {
     const InputInfo& info = *input.info;
-    add_input(request, {info.name, inputs_.emplace_back(spread_rows(input, ensemble_.samples, capacity)),
-                        input.origin});
+    inputs_.push_back(ensemble_.ragged.empty() ? spread_rows(input, ensemble_.samples, capacity)
+                                               : input.rows(0, capacity));
+    add_input(request, {info.name, inputs_.back(), input.origin});
     if (input.swept() == nullptr) continue;
     columns_.push_back({result_name(info), info.type, info.shape});
     arrays_.push_back(&inputs_.back());
@@ -139,6 +161,25 @@ void BatchRunner::add_labels(std::int64_t capacity) {
   }
 }
 
+void BatchRunner::add_ragged(RunRequest& request, std::int64_t capacity) {
+  request.has_spare_rows = true;
+  ragged_.reserve(ensemble_.ragged.size());
+  std::map<const Lengths*, std::int64_t> room;
+  for (const auto& [size, lengths] : ensemble_.lengths) room[lengths.get()] = lengths->most_in(capacity);
+  for (const RaggedColumn& ragged : ensemble_.ragged) {
+    const Column& column = ragged.column;
+    Array& entries =
+        ragged_.emplace_back(column.type, with_sample_axis(room[column.lengths.get()], column.unit_shape()));
+    ragged.fill(0, capacity, entries.bytes());
+    if (ragged.info != nullptr) {
+      add_input(request, {column.name, entries, ragged.origin});
+    } else {
+      columns_.push_back(column);
+      arrays_.push_back(&entries);
+    }
+  }
+}
+
 Batch BatchRunner::run(std::int64_t first, std::int64_t rows) {
   for (std::size_t i = 0; i < labels_.size(); ++i) {
     const auto& [column, stored] = ensemble_.labels[i];
@@ -146,6 +187,7 @@ Batch BatchRunner::run(std::int64_t first, std::int64_t rows) {
   }
   for (std::size_t i = 0; i < inputs_.size(); ++i)
     ensemble_.varying[i].fill(first, inputs_[i].bytes().first(rows * ensemble_.varying[i].row_bytes()));
+  for (std::size_t i = 0; i < ragged_.size(); ++i) ensemble_.ragged[i].fill(first, rows, ragged_[i].bytes());
   first_of_batch_ = first;
   const RunResult& run = prepared_->run_part(first_sample_ + first, rows);
   kept_.gather(rows);
@@ -153,7 +195,7 @@ Batch BatchRunner::run(std::int64_t first, std::int64_t rows) {
   has_missed_cache_ |= run.cache_use == CacheUse::miss;
   Effort effort = effort_of(run);
   effort.seconds += std::exchange(unclaimed_seconds_, 0);
-  return {first, rows, arrays_, effort};
+  return {first, rows, arrays_, effort, lengths_of(columns_)};
 }
 
 Effort effort_of(const RunResult& run) {
@@ -177,6 +219,9 @@ RunResult run_a_few(const Model& model, const Ensemble& ensemble, RunRequest req
   request.device = Device::cpu;
   add_shared_inputs(request, ensemble);
   std::vector<Array> rows;
+  if (!ensemble.ragged.empty()) {
+    for (const Input& input : ensemble.inputs_of_rows(0, *request.samples, rows)) add_input(request, input);
+  }
   for (const VaryingInput& input : ensemble.varying) {
     add_input(request,
               {input.info->name, rows.emplace_back(spread_rows(input, ensemble.samples, *request.samples)),
@@ -191,8 +236,7 @@ OneSample::OneSample(const Ensemble& ensemble, RunRequest whole, std::int64_t ro
   request.first += row;
   request.keep.emplace();
   add_shared_inputs(request, ensemble);
-  for (const VaryingInput& input : ensemble.varying)
-    add_input(request, {input.info->name, inputs.emplace_back(input.rows(row, 1)), input.origin});
+  for (const Input& input : ensemble.inputs_of_rows(row, 1, inputs)) add_input(request, input);
 }
 
 }  // namespace kernelc::study

@@ -35,11 +35,13 @@ class BatchRunner {
  private:
   void add_inputs(RunRequest& request, std::int64_t capacity);
   void add_labels(std::int64_t capacity);
+  void add_ragged(RunRequest& request, std::int64_t capacity);
 
   const Ensemble& ensemble_;
   std::int64_t first_sample_;
   std::vector<Array> inputs_;  ///< for `Ensemble::varying`
   std::vector<Array> labels_;
+  std::vector<Array> ragged_;
   KeptResults kept_;
   std::vector<Column> columns_;
   std::vector<const Array*> arrays_;

@@ -54,13 +54,41 @@ bool may_be_label(const std::string& name, const InputOptions& options, const De
   return has_words || !is_own_result(model, name);
 }
 
+void require_free_to_lead(const std::string& by, const Description& model) {
+  const auto result = std::ranges::find(model.results, by, &ResultInfo::name);
+  if (result == model.results.end() || result->kind != ResultInfo::Kind::always) return;
+  throw Error(fmt::format("--by: `{}` has a result `{}` already; rename the column", model.name, by));
+}
+
+/// Padding cannot be told from NaN, so arrays come with their lengths.
+std::optional<std::vector<std::string>> names_to_keep(const Study& study, const Description& model,
+                                                      const Ensemble& ensemble) {
+  if (!study.keep || study.writes(Destination::Format::csv)) return study.keep;
+  std::vector<std::string> names = *study.keep;
+  const auto add = [&](const std::string& size) {
+    if (std::ranges::count(names, size) == 0) names.push_back(size);
+  };
+  for (const ResultInfo& result : model.results) {
+    if (ensemble.lengths_for(result.shape, model) && std::ranges::count(*study.keep, result.name) > 0)
+      add(model.sizes[size_named_by(result.shape[0])]);
+  }
+  for (const RaggedColumn& label : ensemble.ragged) {
+    if (label.info == nullptr) add(label.column.size);
+  }
+  return names;
+}
+
 Ensemble assemble(const Study& study, const Description& model, const Warn& warn) {
   const std::vector<std::string> kept = study.keep.value_or(std::vector<std::string>());
   std::map<std::string, std::string> name_of_label;
   InputOptions options = study.inputs;
   options.rules.labels_stay_text = study.writes(Destination::Format::csv);
+  if (const std::optional<std::string>& by = options.rules.by) {
+    require_free_to_lead(*by, model);
+    name_of_label[options.rules.labels.emplace_back(*by)] = *by;
+  }
   for (const std::string& name : kept) {
-    if (!may_be_label(name, options, model)) continue;
+    if (name == options.rules.by || !may_be_label(name, options, model)) continue;
     const auto heading = options.rules.headings.find(name);
     const bool is_renamed =
         heading != options.rules.headings.end() && std::ranges::count(kept, heading->second) == 0;
@@ -69,8 +97,12 @@ Ensemble assemble(const Study& study, const Description& model, const Warn& warn
   }
   Ensemble ensemble = assemble_ensemble(std::move(options), model, warn);
   for (Label& label : ensemble.labels) label.column.name = name_of_label.at(label.column.name);
+  for (RaggedColumn& label : ensemble.ragged) {
+    if (label.info == nullptr) label.column.name = name_of_label.at(label.column.name);
+  }
   for (const std::string& name : kept) {
-    if (is_own_result(model, name) && std::ranges::count(ensemble.other_headings, name) > 0)
+    if (name != study.inputs.rules.by && is_own_result(model, name) &&
+        std::ranges::count(ensemble.other_headings, name) > 0)
       warn(fmt::format("keeping the model's `{}`; to keep the table's column of that name, rename it", name));
   }
   return ensemble;
@@ -85,7 +117,7 @@ Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, con
       ensemble(assemble(study, model.description(), listener.warn)),
       request{.seed = study.seed,
               .first = study.first,
-              .keep = study.keep,
+              .keep = names_to_keep(study, model.description(), ensemble),
               .threads = study.threads,
               // Under MPI, batches run on another thread.
               .progress = ranks == nullptr ? listener.progress : Progress(),

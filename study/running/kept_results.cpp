@@ -22,7 +22,11 @@ bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
     return input.swept() != nullptr && (name == result_name(*input.info) || name == input.info->alias);
   };
   return std::ranges::any_of(ensemble.varying, is_swept_as) || (name == "t" && ensemble.times() != nullptr) ||
-         std::ranges::any_of(ensemble.labels, [&](const Label& label) { return label.column.name == name; });
+         std::ranges::any_of(ensemble.labels,
+                             [&](const Label& label) { return label.column.name == name; }) ||
+         std::ranges::any_of(ensemble.ragged, [&](const RaggedColumn& label) {
+           return label.info == nullptr && label.column.name == name;
+         });
 }
 
 [[noreturn]] void refuse_to_keep(const std::string& name, const Description& model,
@@ -44,6 +48,17 @@ bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
                   has_other_encoding ? "\n  hint: a heading is not UTF-8; save the file as CSV UTF-8" : ""));
 }
 
+Column column_of_result(const std::string& name, const Array& values, const Description& model,
+                        const Ensemble& ensemble) {
+  Column column{name, values.type(), without_sample_axis(values.shape())};
+  const ResultInfo* result = find_result(model, name);
+  if (result == nullptr || !model.is_ragged(result->shape)) return column;
+  column.size = model.sizes[size_named_by(result->shape[0])];
+  column.lengths = ensemble.lengths_for(result->shape, model);
+  if (column.lengths) column.shape = with_sample_axis(column.lengths->longest(), column.shape);
+  return column;
+}
+
 }  // namespace
 
 bool is_saved_at_times(const Description& model, std::string_view name) {
@@ -58,7 +73,7 @@ std::optional<std::string> name_of_times(const Description& model, const std::st
 
 KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
                          const std::optional<std::vector<std::string>>& keep)
-    : model_(model) {
+    : model_(model), ensemble_(ensemble) {
   if (!keep) return;
   names_.emplace();
   std::vector<std::string> wanted = *keep;
@@ -86,7 +101,7 @@ std::optional<std::vector<std::string>> KeptResults::wholes() const {
 void KeptResults::bind(std::span<const NamedArray> results, std::vector<Column>& columns,
                        std::vector<const Array*>& arrays) {
   const auto add = [&](const std::string& name, const Array& values) {
-    columns.push_back({name, values.type(), without_sample_axis(values.shape())});
+    columns.push_back(column_of_result(name, values, model_, ensemble_));
     arrays.push_back(&values);
   };
   if (!names_) {
@@ -101,6 +116,10 @@ void KeptResults::bind(std::span<const NamedArray> results, std::vector<Column>&
 
 // The indices are those of the model's own text, so they pass over the axis that `--times` adds.
 const Array& KeptResults::add_slice(const Name& name, const Array& whole) {
+  if (model_.is_ragged(find_result(model_, name.whole)->shape)) {
+    throw Error(fmt::format("--keep: not every sample need have `{}`; keep all of `{}`, or make it an output",
+                            name.spelling, name.whole));
+  }
   const auto own_axes = whole.shape().begin() + (is_saved_at_times(model_, name.whole) ? 2 : 1);
   const Shape own(own_axes, whole.shape().end());
   const auto rest = own.begin() + std::min(std::ssize(own), std::ssize(name.indices));

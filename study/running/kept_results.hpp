@@ -46,6 +46,7 @@ class KeptResults {
   [[nodiscard]] const Array& add_slice(const Name& name, const Array& whole);
 
   const Description& model_;
+  const Ensemble& ensemble_;
   std::optional<std::vector<Name>> names_;
   std::deque<Slice> slices_;
 };

@@ -8,6 +8,15 @@ namespace kernelc::study {
 
 bool has_replay_command(const Job& job) {
   constexpr std::size_t most_for_a_line = 10'000;
+  const auto is_long = [](const VaryingInput& input) {
+    return std::cmp_greater(element_count(input.shape()), most_for_a_line) && input.info->has_rows();
+  };
+  const auto has_long = [](const RaggedColumn& input) {
+    return std::cmp_greater(element_count(input.column.shape), most_for_a_line);
+  };
+  if (std::ranges::any_of(job.ensemble.varying, is_long) ||
+      std::ranges::any_of(job.ensemble.ragged, has_long))
+    return false;
   return !job.study.model && std::ranges::all_of(job.ensemble.shared, [](const SharedInput& input) {
     return !input.option.empty() || input.values.size() <= most_for_a_line;
   });
@@ -39,8 +48,11 @@ std::string replay_command(const Job& job, Device device, std::int64_t row) {
     Array value = input.swept() != nullptr
                       ? sweep_points(input.swept()->sweep, input.info->type, input.swept()->point_of(row), 1)
                       : input.rows(row, 1);
-    value.reshape(input.swept() != nullptr ? Shape{} : input.info->shape);
-    add("--set", input.info->name + '=' + literal_of(value));
+    value.reshape(input.swept() != nullptr ? Shape{} : input.shape());
+    if (input.info->kind != InputInfo::Kind::length) add("--set", input.info->name + '=' + literal_of(value));
+  }
+  for (const RaggedColumn& input : job.ensemble.ragged) {
+    if (input.info != nullptr) add("--set", input.info->name + '=' + literal_of(input.entries(row, 1)));
   }
 
   if (job.model.description().precision == Precision::f32) add("--precision", "f32");

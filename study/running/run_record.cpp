@@ -51,6 +51,10 @@ json input_record(const SharedInput& input) {
   return record;
 }
 
+json input_record(const char* kind, const std::string& origin, const StoredArray& stored) {
+  return {{"kind", kind}, {"from", origin}, {"shape", stored.shape}, {"checksum", checksum_of(stored)}};
+}
+
 json input_record(const VaryingInput& input) {
   Checksum checksum;
   if (const VaryingInput::Swept* swept = input.swept()) {
@@ -69,11 +73,7 @@ json input_record(const VaryingInput& input) {
             {"rows_for_each_point", swept->repeats},
             {"checksum", checksum.text()}};
   }
-  const auto& stored = std::get<StoredArray>(input.source);
-  return {{"kind", "for each sample"},
-          {"from", input.origin},
-          {"shape", stored.shape},
-          {"checksum", checksum_of(stored)}};
+  return input_record("for each sample", input.origin, std::get<StoredArray>(input.source));
 }
 
 std::optional<std::string> difference_in_inputs(const json& before, const json& now) {
@@ -110,6 +110,13 @@ RunRecord record_run(const Model& model, const Ensemble& ensemble, const RunRequ
   for (const Label& label : ensemble.labels) record["labels"][label.column.name] = checksum_of(label.rows);
   for (const SharedInput& input : ensemble.shared) record["inputs"][input.info->name] = input_record(input);
   for (const VaryingInput& input : ensemble.varying) record["inputs"][input.info->name] = input_record(input);
+  for (const auto& [column, stored, origin, info] : ensemble.ragged) {
+    if (info == nullptr) {
+      record["labels"][column.name] = checksum_of(stored);
+    } else {
+      record["inputs"][column.name] = input_record("rows of each sample", origin, stored);
+    }
+  }
   for (const Column& column : runner.columns()) {
     record["results"].push_back({{"name", column.name},
                                  {"type", column.is_text ? "text" : name_of(as_element(column.type))},

@@ -33,7 +33,11 @@ RowStatistics::RowStatistics(std::span<const Column> columns, std::int64_t sampl
       "the statistics of " + count_of(rows_, "row"),
       "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
 
-  for (const ElementPlace place : places_) budgets_.push_back(bytes_for_an_element(columns, place.column));
+  for (const ElementPlace place : places_) {
+    const Column& column = columns[place.column];
+    budgets_.emplace_back(repeat * (column.lengths ? column.shape[0] : 1),
+                          bytes_for_an_element(columns, place.column));
+  }
   closed_.resize(slots_ * places_.size());
   failed_.resize(slots_);
   names_.emplace(naming_, slots_);
@@ -67,7 +71,7 @@ void RowStatistics::take(const Batch& batch) {
 void RowStatistics::take_part_of_row(const Batch& batch, std::int64_t begin, std::int64_t end,
                                      std::int64_t slot) {
   if ((batch.first + begin) % repeat_ == 0) {
-    for (const std::size_t bytes : budgets_) open_.emplace_back(repeat_, bytes);
+    for (const auto& [values, bytes] : budgets_) open_.emplace_back(values, bytes);
     for (std::size_t i = 0; i < naming_.size(); ++i) {
       const std::int64_t bytes = naming_[i].row_bytes();
       std::ranges::copy(batch.bytes(i).subspan(begin * bytes, bytes),

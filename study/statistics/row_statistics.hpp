@@ -43,10 +43,10 @@ class RowStatistics {
   std::int64_t slots_;  ///< one for each row that is described
   std::size_t status_;
   std::vector<Column> naming_;
-  std::vector<ElementPlace> places_;  ///< sorted
-  std::vector<std::size_t> budgets_;  ///< for each place
-  std::vector<Distribution> open_;    ///< likewise
-  std::vector<Statistics> closed_;    ///< by slot, then by place
+  std::vector<ElementPlace> places_;                           ///< sorted
+  std::vector<std::pair<std::int64_t, std::size_t>> budgets_;  ///< the most values and bytes of each place
+  std::vector<Distribution> open_;                             ///< likewise
+  std::vector<Statistics> closed_;                             ///< by slot, then by place
   std::vector<std::int64_t> failed_;
   std::optional<BatchMemory> names_;
 };

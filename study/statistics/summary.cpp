@@ -13,7 +13,7 @@
 namespace kernelc::study {
 
 std::string described_name(const Column& column, std::int64_t position) {
-  const std::string element = element_name(column.name, column.shape, position);
+  const std::string element = element_name(column.name, column.unit_shape(), position);
   return is_complex(column.type) ? "abs(" + element + ')' : element;
 }
 
@@ -36,7 +36,7 @@ std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t co
   constexpr std::int64_t bytes_for_all = 32 << 20;
   const auto described =
       std::ranges::count_if(columns, [](const Column& each) { return each.type != DType::u8; });
-  return bytes_for_all / std::max<std::int64_t>(1, described) / element_count(columns[column].shape);
+  return bytes_for_all / std::max<std::int64_t>(1, described) / element_count(columns[column].unit_shape());
 }
 
 Summary::Summary(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
@@ -46,7 +46,8 @@ Summary::Summary(std::vector<Column> results, std::int64_t count, std::span<cons
                  "the statistics of every element",
                  "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
   for (const ElementPlace place : places)
-    distributions_.try_emplace(place, samples, bytes_for_an_element(columns, place.column));
+    distributions_.try_emplace(place, columns[place.column].units(0, samples),
+                               bytes_for_an_element(columns, place.column));
 }
 
 void Summary::take(const Batch& batch) {

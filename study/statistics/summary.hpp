@@ -4,6 +4,7 @@
 #include <complex>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "module/status.hpp"
 #include "study/batch.hpp"
@@ -14,7 +15,7 @@ namespace kernelc::study {
 /// One element of a result.
 struct ElementPlace {
   std::size_t column = 0;
-  std::int64_t position = 0;  ///< row-major, within one sample
+  std::int64_t position = 0;  ///< row-major, within its `unit_shape`
 
   auto operator<=>(const ElementPlace&) const = default;
 };
@@ -29,7 +30,7 @@ struct ElementPlace {
 [[nodiscard]] std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t column);
 
 /// Calls `take` with the row in the batch and the value, or its modulus, for each sample from `begin` to
-/// `end` that did not fail.
+/// `end` that did not fail. A ragged column has a value for each of the sample's entries.
 template <class Take>
 void for_each_value(const Batch& batch, std::int64_t begin, std::int64_t end, std::size_t status,
                     ElementPlace place, const Take& take) {
@@ -37,13 +38,15 @@ void for_each_value(const Batch& batch, std::int64_t begin, std::int64_t end, st
   const Array& array = *batch.arrays[place.column];
   const std::int64_t stride = element_count(without_sample_axis(array.shape()));
   array.visit([&]<class T>(std::span<const T> elements) {
-    for (std::int64_t row = begin; row < end; ++row) {
-      if (is_failure(Status{codes[row]})) continue;
-      const T value = elements[row * stride + place.position];
-      if constexpr (std::is_arithmetic_v<T>) {
-        take(row, static_cast<double>(value));
-      } else {
-        take(row, std::abs(std::complex<double>(value)));
+    for (std::int64_t row = begin, next = batch.start(place.column, begin); row < end; ++row) {
+      const std::int64_t first = std::exchange(next, batch.start(place.column, row + 1));
+      for (std::int64_t unit = first; unit < next && !is_failure(Status{codes[row]}); ++unit) {
+        const T value = elements[unit * stride + place.position];
+        if constexpr (std::is_arithmetic_v<T>) {
+          take(row, static_cast<double>(value));
+        } else {
+          take(row, std::abs(std::complex<double>(value)));
+        }
       }
     }
   });

@@ -83,8 +83,8 @@ Shape table_shape(std::int64_t rows, std::int64_t columns, const InputInfo& inpu
   const bool is_list = rows == 1 || columns == 1;
   Shape list = {rows * columns};
   if (input.shape.empty() && columns == 1) return rows == 1 ? Shape{} : list;
-  const bool takes_list =
-      input.kind == InputInfo::Kind::array ? input.shape.size() == 1 : input.shape == list;
+  const bool takes_list = input.kind == InputInfo::Kind::array || input.has_rows() ? input.shape.size() == 1
+                                                                                   : input.shape == list;
   return is_list && takes_list ? list : Shape{rows, columns};
 }
 
@@ -112,9 +112,12 @@ Table read_csv_inputs(const std::filesystem::path& path, const Description& mode
   std::vector<LabelCollector> labels;
   labels.reserve(matched.labels.size());
   for (const auto& [column, name] : matched.labels)
-    labels.emplace_back(name, column, rules.labels_stay_text, csv.is_comma_decimal());
+    labels.emplace_back(name, column, rules.labels_stay_text && name != rules.by, csv.is_comma_decimal());
+  Table table{.findings = std::move(matched.findings), .origin = at_header.origin};
   Cells first_row;
-  while (csv.next_row()) {
+  for (std::int64_t row = 0, next_line = 0; csv.next_row(); ++row) {
+    if (std::exchange(next_line, csv.cursor().row + 1) != csv.cursor().row)
+      table.lines.emplace_back(row, csv.cursor().row);
     for (RowCollector& collector : collectors) collector.add(csv.cells(), reader);
     for (LabelCollector& label : labels) label.add(csv.cells()[label.column()], csv.cursor());
     if (first_row.empty()) first_row = csv.cells();
@@ -126,7 +129,6 @@ Table read_csv_inputs(const std::filesystem::path& path, const Description& mode
         "below");
   refuse_row_of_totals(first_row, csv.cells(), inputs, at_header.origin);
 
-  Table table{.findings = std::move(matched.findings)};
   for (RowCollector& collector : collectors)
     table.inputs.push_back(
         input_of_rows(*collector.columns.input, std::move(collector.rows), at_header.origin));

@@ -67,14 +67,19 @@ void warn_of_liberties(std::span<const Claim> claims, std::span<const std::strin
 }
 
 NearMiss near_miss_of(const InputInfo& input, const std::string& heading, const Cursor& cursor) {
-  const bool takes_elements = input.kind != InputInfo::Kind::array && !input.shape.empty();
+  const bool takes_elements =
+      input.kind != InputInfo::Kind::array && input.shape.size() > (input.has_rows() ? 1 : 0);
   const std::string& name = input.alias.empty() ? input.name : input.alias;
-  return {&input, fmt::format("{}: the column {} nearly names `{}`, which gets no value; to read it, add "
-                              "--column {}={}{}; if it is "
-                              "something else, rename it or give `{}` a value",
-                              cursor.origin, cite(heading), name,
-                              takes_elements ? for_shell(element_name(name, input.shape, 0)) : name,
-                              for_shell(printable(heading)), takes_elements ? " and so on" : "", name)};
+  return {&input,
+          fmt::format("{}: the column {} nearly names `{}`, which gets no value; to read it, add "
+                      "--column {}={}{}; if it is "
+                      "something else, rename it or give `{}` a value",
+                      cursor.origin, cite(heading), name,
+                      takes_elements
+                          ? for_shell(element_name(
+                                name, input.has_rows() ? without_sample_axis(input.shape) : input.shape, 0))
+                          : name,
+                      for_shell(printable(heading)), takes_elements ? " and so on" : "", name)};
 }
 
 }  // namespace
@@ -86,8 +91,8 @@ std::string tidy_heading(std::string_view heading) {
   return fmt::to_string(fmt::join(words_of(spaced), " "));
 }
 
-HeadingMatcher::HeadingMatcher(const Description& model, const ColumnRules& rules)
-    : model_(model), rules_(rules) {
+HeadingMatcher::HeadingMatcher(const Description& model, const ColumnRules& rules, bool may_have_lengths)
+    : model_(model), rules_(rules), may_have_lengths_(may_have_lengths) {
   for (const auto& [key, heading] : rules.headings) {
     const ElementName element = parse_element_name(key);
     heading_rules_.push_back({key,
@@ -106,11 +111,14 @@ std::vector<Claim> HeadingMatcher::claims_by_name(std::string_view heading) cons
   const UnitHeading parts = split_off_unit(heading);
   if (parts.is_quotient && model_.find_input(parts.unit) != nullptr) return {};
   const ElementName element = parse_element_name(parts.name);
-  if (const InputInfo* input = model_.find_input(element.array))
+  if (const InputInfo* input = model_.find_input(element.array)) {
+    if (input->kind == InputInfo::Kind::length && !may_have_lengths_) return {};
     return {{0, input, element, parts.unit.empty() ? Reason::name : Reason::name_and_unit}};
+  }
   std::vector<Claim> claims;
   if (element.array.empty() || is_result(model_, element.array)) return claims;
   for (const InputInfo& input : model_.inputs) {
+    if (input.kind >= InputInfo::Kind::length) continue;
     // Any model may have a `t0` and a `t1`, and `T1 (K)` is no time.
     if (input.kind == InputInfo::Kind::solve_key && !parts.unit.empty()) continue;
     if (equal_ignoring_case(element.array, input.name) || equal_ignoring_case(element.array, input.alias))
@@ -205,9 +213,12 @@ void HeadingMatcher::report_unread(std::span<const Heading> headings, MatchedHea
     if (!seen.insert(name).second) continue;
     if (!headings[column].is_index && !labels.contains(column)) ignored.push_back(name);
     if (is_result(model_, parse_element_name(split_off_unit(heading).name).array)) continue;
-    for (const InputInfo* input : inputs_nearly_named(model_, name))
-      matched.findings.near_misses.push_back(near_miss_of(*input, heading, cursor));
+    for (const InputInfo* input : inputs_nearly_named(model_, name)) {
+      if (input->kind < InputInfo::Kind::length)
+        matched.findings.near_misses.push_back(near_miss_of(*input, heading, cursor));
+    }
   }
+  matched.findings.ignored = ignored;
   if (matched.claims.empty() && matched.labels.empty()) {
     if (!matched.findings.near_misses.empty()) throw Error(matched.findings.near_misses[0].message);
     refuse_table_of_no_input(model_, ignored, cursor.origin);

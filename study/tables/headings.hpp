@@ -41,8 +41,9 @@ struct KnownHeading {
 /// Decides which inputs the headings of a table, or the names of an archive's arrays, stand for.
 class HeadingMatcher {
  public:
-  /// Throws `Error` for a rule that names no input. Both arguments must outlive it.
-  HeadingMatcher(const Description& model, const ColumnRules& rules);
+  /// Throws `Error` for a rule that names no input. The model and the rules must outlive it. A table's
+  /// lengths come from its rows, so only an archive of arrays `may_have_lengths`.
+  HeadingMatcher(const Description& model, const ColumnRules& rules, bool may_have_lengths = false);
 
   [[nodiscard]] std::optional<KnownHeading> recognise(std::string_view heading) const;
   /// Warns of each heading that it ignores or takes liberties with. Throws `Error` if one is ambiguous, or
@@ -68,6 +69,7 @@ class HeadingMatcher {
 
   const Description& model_;
   const ColumnRules& rules_;
+  bool may_have_lengths_;
   std::vector<Rule> heading_rules_;
   std::map<const InputInfo*, std::string> level_keys_;
 };

@@ -18,6 +18,8 @@ namespace {
 
 bool is_shared_array(const InputInfo& input) { return input.kind == InputInfo::Kind::array; }
 
+bool may_be_missing(const InputInfo& input) { return input.has_rows() && input.type >= DType::f32; }
+
 /// Lays out one input.
 class InputLayout {
  public:
@@ -27,10 +29,10 @@ class InputLayout {
         cell_shapes_(cell_shapes),
         cursor_(cursor),
         input_(input),
-        columns_{&input, is_shared_array(input) && !input.shape.empty() ? without_sample_axis(input.shape)
-                                                                        : input.shape} {}
+        columns_{&input, input.shape} {}
 
   InputColumns of(std::span<const Claim> claims) && {
+    if (takes_rows_of_table(claims[0])) columns_.row_shape = without_sample_axis(input_.shape);
     settle_named_extents(claims);
     for (const Claim& claim : claims) assign(claim);
     require_every_element();
@@ -41,6 +43,13 @@ class InputLayout {
   [[nodiscard]] Shape cell_shape(const Claim& claim) const {
     return cell_shapes_.empty() ? Shape{} : cell_shapes_[claim.column];
   }
+  /// A param with rows may also have all of them in each row of the table: in its cells, or side by side.
+  [[nodiscard]] bool takes_rows_of_table(const Claim& claim) const {
+    const std::size_t rank = input_.shape.size();
+    if (is_shared_array(input_)) return rank > 0;
+    return input_.has_rows() && claim.element.indices.size() < rank && cell_shape(claim).size() < rank;
+  }
+
   [[nodiscard]] std::string heading(const Claim& claim) const {
     return cite(tidy_heading(headings_[claim.column].text));
   }
@@ -48,7 +57,7 @@ class InputLayout {
   [[noreturn]] void refuse_shape(const Claim& claim, const std::string& cause) const {
     if (!is_shared_array(input_))
       cursor_.fail(claim.column, fmt::format("{}: `{}` has shape {}, and indices start at 0", cause,
-                                             input_.name, to_string(input_.shape)));
+                                             input_.name, to_string(columns_.row_shape)));
     cursor_.fail(claim.column,
                  fmt::format("{0}: `{1}` is an array that all samples share, and the table's rows are its "
                              "first axis; or give it a file of its own, with --set {1}=@FILE",
@@ -70,7 +79,7 @@ class InputLayout {
     }
     double elements = 1;
     for (const std::int64_t extent : shape) elements *= static_cast<double>(extent);
-    if (is_shared_array(input_) && cell_shape(claims[0]).empty() &&
+    if ((is_shared_array(input_) || input_.has_rows()) && cell_shape(claims[0]).empty() &&
         elements > 16.0 * static_cast<double>(headings_.size()))
       refuse_shape(claims[0], "most elements have no column");
   }
@@ -157,8 +166,13 @@ GivenInput input_of_rows(const InputInfo& input, StoredArray rows, const std::st
 void CellReader::read(std::string_view cell, const InputColumns& columns, const ColumnSource& source,
                       Array& rows, std::int64_t start) {
   cell = trim(cell);
-  const std::string level = columns.levels != nullptr ? level_of(cell, columns, source.column) : "";
-  const std::string_view number = columns.levels != nullptr ? level : marks_.plain(cell, source.column);
+  const bool is_missing = may_be_missing(*columns.input) && (cell.empty() || cell == "." || cell == "NA") &&
+                          (columns.levels == nullptr || std::ranges::count(*columns.levels, cell) == 0);
+  const std::string level =
+      columns.levels != nullptr && !is_missing ? level_of(cell, columns, source.column) : "";
+  const std::string_view number = is_missing                  ? "nan"
+                                  : columns.levels != nullptr ? std::string_view(level)
+                                                              : marks_.plain(cell, source.column);
   try {
     for (std::int64_t i = 0; i < source.count; ++i)
       parse_element(number, rows, start + source.first + i, source.part);
@@ -181,6 +195,8 @@ std::string CellReader::level_of(std::string_view cell, const InputColumns& colu
 
 std::string CellReader::hint_for(std::string_view cell, const InputInfo& input) const {
   if (cell.empty() || is_number_cell(cell)) return "";
+  if (stands_for_missing(cell) && may_be_missing(input))
+    return "; a missing value is an empty cell, `.` or `NA`";
   if (stands_for_missing(cell))
     return "; a missing value cannot be run, so give it a number or delete the row";
   if (!to_utf32(cell)) return "; the text is not in UTF-8, so save the table as CSV in UTF-8";

@@ -58,7 +58,7 @@ class MemoryTable {
     if (rows_ == 0) assume_cell_shapes(matched.claims);
     const std::vector<InputColumns> inputs =
         lay_out_inputs(matched.claims, headings_, cell_shapes_, matcher_, cursor_);
-    Table table{.findings = std::move(matched.findings)};
+    Table table{.findings = std::move(matched.findings), .origin = cursor_.origin};
     for (const InputColumns& columns : inputs)
       table.inputs.push_back(input_of_rows(*columns.input, rows_of(columns), cursor_.origin));
     reader_.finish();

@@ -71,7 +71,7 @@ class ArrayFunctions {
  public:
   ArrayFunctions(std::string prefix, const Description& description) : prefix_(std::move(prefix)) {
     for (const InputInfo& input : description.inputs) {
-      if (input.is_fitted()) continue;
+      if (!input.is_for_users()) continue;
       add("shared", input, false);
       if (input.kind != InputInfo::Kind::array) add("each", input, true);
     }

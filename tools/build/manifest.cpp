@@ -27,7 +27,7 @@ toml::table variable(const auto& info, const Description& description) {
 toml::array inputs_of(const Description& description) {
   toml::array inputs;
   for (const InputInfo& info : description.inputs) {
-    if (info.is_fitted()) continue;
+    if (!info.is_for_users()) continue;
     const bool is_array = info.kind == InputInfo::Kind::array;
     toml::table input = variable(info, description);
     input.insert("array", is_array);

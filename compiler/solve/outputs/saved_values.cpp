@@ -11,15 +11,17 @@ namespace kernelc::solve {
 Shape result_shape(const dsl::Saved& saved, lower::Lowering& lowering, lower::Environment& params) {
   Shape shape = saved.output->type.shape;
   if (saved.times->type.is_sized()) return shape;
-  const ir::Node count =
-      lowering.build[lower::Evaluator(lowering, params).evaluate(*saved.times).view->extents[0]];
-  if (count.op != Op::extent) {
-    lowering.errors.push_back(
-        {saved.times->span, "shape", "the number of these times is not one of the arrays' own sizes",
-         "use a whole `array`, or a whole column of one; times outside the span are passed over"});
-  }
-  shape[0] = named_extent(count.op == Op::extent ? count.immediate : 0);
+  const Tensor times = lower::Evaluator(lowering, params).evaluate(*saved.times);
+  shape[0] = named_extent(lowering.rows_of(times, saved.times->span, "times").size);
   return shape;
+}
+
+std::set<const dsl::Variable*> params_that_are_times(const dsl::Model& model) {
+  std::set<const dsl::Variable*> params;
+  for (const dsl::Saved& saved : model.saved) {
+    if (const auto* name = std::get_if<dsl::Reference>(&saved.times->node)) params.insert(name->variable);
+  }
+  return params;
 }
 
 bool has_several_times(const dsl::Saved& saved) { return !saved.times->type.shape.empty(); }
@@ -51,13 +53,15 @@ void SavedValues::add_group(const dsl::Expr& written_times) {
       };
       work.flow.deferring_fault([&] { work.flow.branch(interface_.is_kept(name), write_times); });
     }
-    std::optional<Place> copy;
-    if (saved.is_read) {
-      const Value missing = work.lowering.missing(work.lowering.type_of(variable.type.kind));
-      copy = work.tensors.allocate(work.build.type(missing), variable.type.shape);
-      work.tensors.assign(*copy, [&](Value) { return missing; });
+    Output& output = outputs.emplace_back(Output{variable});
+    const Value missing = work.lowering.missing(work.lowering.type_of(variable.type.kind));
+    if (saved.is_read && variable.type.is_sized()) {
+      output.copy = work.tensors.allocate(work.build.type(missing), variable.type.shape);
+      work.tensors.assign(*output.copy, [&](Value) { return missing; });
+    } else if (saved.is_read) {
+      output.rows.emplace(work.build, work.lowering.rows_of(times, written_times.span, "times"),
+                          work.build.type(missing), variable.type.shape);
     }
-    outputs.push_back({variable, copy});
   }
   const auto pass_over = [this, outputs](Value index) { write_missing(outputs, index); };
   groups_.push_back({outputs, count, time_at, {work, count.like(0), count, time_at, pass_over}});
@@ -71,6 +75,7 @@ void SavedValues::write_missing(std::span<const Output> outputs, Value index) {
     const Term row = work_.term(index) * static_cast<double>(size);
     work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
       interface_.write_element(variable.name, row + work_.term(position), missing);
+      if (output.rows) output.rows->write(row + work_.term(position), missing);
     });
   }
 }
@@ -101,6 +106,7 @@ void SavedValues::take(std::span<const Output> outputs, Value index, Term given,
       const Value element = elements(position);
       interface_.write_element(output.variable.name, row + work_.term(position), element);
       if (output.copy) work_.tensors.write(*output.copy, row + work_.term(position), element);
+      if (output.rows) output.rows->write(row + work_.term(position), element);
     });
   }
 }
@@ -154,6 +160,7 @@ void SavedValues::finish(std::unordered_map<const dsl::Variable*, Tensor>& obser
                       [&](Value index) { write_missing(group.outputs, index); });
     for (const Output& output : group.outputs) {
       if (output.copy) observed[&output.variable] = work_.tensors.freeze(*output.copy);
+      if (output.rows) observed[&output.variable] = output.rows->view();
     }
   }
 }

@@ -15,6 +15,9 @@ namespace kernelc::solve {
 [[nodiscard]] Shape result_shape(const dsl::Saved& saved, lower::Lowering& lowering,
                                  lower::Environment& params);
 
+/// Those that an output is saved at as they stand. Its values would say little without them.
+[[nodiscard]] std::set<const dsl::Variable*> params_that_are_times(const dsl::Model& model);
+
 /// The outputs that are taken `at` given times. They go straight to the results, each element once; a sample
 /// keeps a copy only of those that later outputs read.
 class SavedValues {
@@ -34,6 +37,7 @@ class SavedValues {
   struct Output {
     const dsl::Variable& variable;
     std::optional<Place> copy;
+    std::optional<lower::RowBuffer> rows;  ///< in place of the copy, if the data decide its length
   };
   /// Outputs at the same times share the search for those, and the states there.
   struct Group {

@@ -96,7 +96,7 @@ const Expr* Expressions::check_node(const ast::Literal& literal, Span span) {
 }
 
 const Expr* Expressions::check_node(const ast::Name& name, Span span) {
-  if (const Local* local = scopes_.find_local(name.text)) return observations_.read(name, span, local->value);
+  if (const Local* local = scopes_.find_local(name.text)) return observations_.read(name, local->value);
   if (const Expr* const* constant = scopes_.find_constant(name)) return *constant;
   if (name.text == "inf") return make_.apply(span, Operation::infinity, Kind::real, {});
   if (name.text == "nan") return make_.apply(span, Operation::nan, Kind::real, {});

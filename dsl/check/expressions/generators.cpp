@@ -18,13 +18,17 @@ const Expr* Generators::check_array(const ast::Generator& generator, Span span) 
     if (position == generator.clauses.size()) return items.push_back(expressions_.check(generator.term));
     const ast::Clause& clause = generator.clauses[position];
     std::optional<Bounds> bounds = expressions_.check_bounds(clause.range);
-    if (bounds && !(folding_.require_constant(bounds->first, clause.range->span, "the size of an array") &&
-                    folding_.require_constant(bounds->end, clause.range->span, "the size of an array"))) {
+    // A filter or a second `for` decides the size, which only unrolling the loop can tell.
+    const bool must_unroll = clause.filter != nullptr || generator.clauses.size() > 1;
+    const bool follows_from_sizes =
+        bounds && !must_unroll && !Iteration{nullptr, bounds->first, bounds->end}.is_open();
+    if (bounds && !follows_from_sizes &&
+        !(folding_.require_constant(bounds->first, clause.range->span, "the size of an array") &&
+          folding_.require_constant(bounds->end, clause.range->span, "the size of an array"))) {
       bounds.reset();
     }
-    // A filter or a second `for` decides the size, which only unrolling the loop can tell.
     unroller_.iterate(
-        clause.variable, bounds, clause.filter != nullptr || generator.clauses.size() > 1,
+        clause.variable, bounds, must_unroll,
         [&](Iteration iteration) {
           const Expr* term = position + 1 == generator.clauses.size()
                                  ? operations_.sized(expressions_.check(generator.term), generator.term->span,
@@ -45,6 +49,8 @@ const Expr* Generators::check_array(const ast::Generator& generator, Span span) 
   const Reporter::Mark start = report_.mark();
   expand(0);
   if (report_.has_failed_since(start)) return nullptr;
+  // Such an array is not stored, so each look at it would draw anew.
+  if (as_loop != nullptr && as_loop->uses.draw) return operations_.sized(as_loop, span, "an array of draws");
   return as_loop != nullptr ? as_loop : operations_.stack(span, std::move(items));
 }
 

@@ -47,7 +47,9 @@ const Expr* Declarations::declared_value(const ast::Declaration& declaration) {
                                : expressions_.check(declaration.value);
     draws_.note(name.text, value);
   }
-  if (value != nullptr && keyword != "let" && declaration.binding.shape.empty())
+  const bool may_have_rows = keyword == "output" && declaration.times == nullptr && !declaration.trigger &&
+                             value != nullptr && value->type.has_rows();
+  if (value != nullptr && keyword != "let" && !may_have_rows && declaration.binding.shape.empty())
     value = operations_.sized(value, declaration.value->span, fmt::format("`{} {}`", keyword, name.text));
   Type type = value != nullptr ? value->type : Type{};
   const bool holds_reals = keyword == "param" || keyword == "state" || keyword == "var";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "dsl/limits.hpp"
 
@@ -25,6 +26,10 @@ bool Inputs::claim_name(ast::Name name, Unit& unit) {
 
 const Variable* Inputs::check_param(const ast::Declaration& declaration, Unit& unit) {
   const ast::Name name = declaration.binding.name;
+  if (std::ranges::any_of(declaration.binding.shape, std::bind_front(&Inputs::names_size, this))) {
+    check_array(declaration, unit);
+    return nullptr;
+  }
   const auto drawing = draws_.allow();
   const Expr* value = declarations_.declared_value(declaration);
   if (value != nullptr && value->uses.solution) {
@@ -40,6 +45,15 @@ const Variable* Inputs::check_param(const ast::Declaration& declaration, Unit& u
   unit.params.push_back(param);
   scopes_.declare(name, make_.reference(param));
   return param;
+}
+
+bool Inputs::names_size(const ast::Expr* extent) const {
+  const auto* name = std::get_if<ast::Name>(&extent->node);
+  if (name == nullptr) return false;
+  const Local* local = scopes_.find_local(name->text);
+  if (local == nullptr) return scopes_.find_constant(*name) == nullptr;
+  const auto* reference = local->value != nullptr ? std::get_if<Reference>(&local->value->node) : nullptr;
+  return reference != nullptr && reference->variable->role == Variable::Role::size;
 }
 
 // A name that means nothing yet becomes a size.
@@ -65,10 +79,30 @@ const Expr* Inputs::check_array_extent(const ast::Expr* syntax, Unit& unit) {
                        "write a new name, as in `array table[n, 3]`, and the data will give its value");
 }
 
+bool Inputs::check_param_with_rows(const ast::Declaration& declaration) {
+  const ast::Binding& binding = declaration.binding;
+  const auto names_a_size = std::bind_front(&Inputs::names_size, this);
+  const auto named = std::ranges::find_if(binding.shape, names_a_size);
+  const std::string_view size = std::get<ast::Name>((*named)->node).text;
+  if (declaration.value != nullptr) {
+    report_.error(
+        (*named)->span, "shape",
+        fmt::format("the data decide `{}`, so `{}` cannot have a default", size, binding.name.text),
+        fmt::format("leave the value out; or, for a fixed size, write `const {} = ...` above", size));
+    return false;
+  }
+  const auto later = std::find_if(binding.shape.begin() + 1, binding.shape.end(), names_a_size);
+  if (later == binding.shape.end()) return true;
+  report_.error((*later)->span, "shape", "the data can decide only the first size of a `param`",
+                "write a constant here, as in `param points[n, 3]`");
+  return false;
+}
+
 void Inputs::check_array(const ast::Declaration& declaration, Unit& unit) {
   const ast::Binding& binding = declaration.binding;
   const ast::Name name = binding.name;
-  ArrayInput array;
+  ArrayInput array{.is_param = declaration.keyword.text == "param"};
+  if (array.is_param && !check_param_with_rows(declaration)) return scopes_.declare(name, nullptr);
   for (const ast::Expr* syntax : binding.shape) array.extents.push_back(check_array_extent(syntax, unit));
   std::optional<Type> type = declarations_.declared_type({name, {}, binding.type}, {});
   if (declaration.value != nullptr) {
@@ -89,7 +123,7 @@ void Inputs::check_array(const ast::Declaration& declaration, Unit& unit) {
     known_size *= static_cast<double>(std::max<std::int64_t>(type->shape.back(), 1));
   }
   // The limit is on what a sample could copy, and nothing of an unknown size is ever copied.
-  if (known_size > limits::array_elements) std::ranges::fill(type->shape, unknown_extent);
+  if (known_size > limits::array_elements && !array.is_param) std::ranges::fill(type->shape, unknown_extent);
   array.variable = make_.variable(name.text, name.span, Variable::Role::array, *type);
   scopes_.declare(name, make_.reference(array.variable));
   unit.arrays.push_back(std::move(array));

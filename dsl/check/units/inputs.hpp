@@ -25,11 +25,14 @@ class Inputs {
 
   /// Says whether the unit may declare the name at its top level.
   bool claim_name(ast::Name name, Unit& unit);
-  /// Null if it has an error.
+  /// Null if it has an error, or if the data decide its length, which makes it one of the unit's arrays.
   const Variable* check_param(const ast::Declaration& declaration, Unit& unit);
   void check_array(const ast::Declaration& declaration, Unit& unit);
 
  private:
+  /// Whether it is a size already, or would become one.
+  [[nodiscard]] bool names_size(const ast::Expr* extent) const;
+  bool check_param_with_rows(const ast::Declaration& declaration);
   const Expr* check_array_extent(const ast::Expr* syntax, Unit& unit);
 
   Reporter& report_;

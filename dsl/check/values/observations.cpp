@@ -17,8 +17,7 @@ const Expr* Observations::call_derivative(const ast::Call& call, Span span, cons
       std::ranges::count(arguments, nullptr) > 0)
     return nullptr;
   const Span of = call.arguments[0]->span;
-  const Expr* value = operations_.sized(make_.promote(arguments[0], Kind::real), of, "what `diff` is of");
-  if (value == nullptr) return nullptr;
+  const Expr* value = make_.promote(arguments[0], Kind::real);
   if (value->type.kind == Kind::boolean)
     return report_.error(of, "type", "a `bool` has no derivative", "`diff` takes numbers");
   if (scopes_.is_in(BodyKind::model) && value->uses.derivative) {
@@ -29,6 +28,11 @@ const Expr* Observations::call_derivative(const ast::Call& call, Span span, cons
 
   const Span by = call.arguments[1]->span;
   const auto* reference = std::get_if<Reference>(&arguments[1]->node);
+  if (reference != nullptr && reference->variable->role == Variable::Role::array) {
+    return report_.error(by, "type",
+                         fmt::format("`diff` cannot be by `{}`, which is data", reference->variable->name),
+                         "make the values that matter a `param` of a fixed size");
+  }
   if (reference == nullptr || (reference->variable->role != Variable::Role::param &&
                                reference->variable->role != Variable::Role::state)) {
     return report_.error(by, "type",
@@ -84,16 +88,14 @@ const Expr* Observations::call_peak(const ast::Call& call, Span span, const Expr
   return make_.reference(name.text == "peak" ? peak->second.height : peak->second.time);
 }
 
-const Expr* Observations::read(ast::Name name, Span span, const Expr* value) {
+const Expr* Observations::read(ast::Name name, const Expr* value) {
   if (value == nullptr || !scopes_.is_in(BodyKind::model)) return value;
   if ((value->uses.history || value->uses.derivative) && place_ == Place::elsewhere)
     return refuse_before_end(name.span);
   if (Record* record = record_of(*value)) record->is_read = true;
   const auto* reference = std::get_if<Reference>(&value->node);
   for (Saved& saved : subject_.model->saved) {
-    if (reference == nullptr || reference->variable != saved.output) continue;
-    saved.is_read = true;
-    return operations_.sized(value, span, "an output that later lines use");
+    if (reference != nullptr && reference->variable == saved.output) saved.is_read = true;
   }
   return value;
 }

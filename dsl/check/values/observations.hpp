@@ -31,7 +31,7 @@ class Observations {
   const Expr* call_derivative(const ast::Call& call, Span span, const Exprs& arguments);
   const Expr* call_peak(const ast::Call& call, Span span, const Exprs& arguments);
   /// The value of a local, if it may be read here.
-  const Expr* read(ast::Name name, Span span, const Expr* value);
+  const Expr* read(ast::Name name, const Expr* value);
   /// `x'`, given the variable that the equation of `x` assigns.
   const Expr* read_slope(const Variable& derivative);
   /// `name.count`, where `name` stands for `value`.
