@@ -99,6 +99,12 @@ kernelc_error* kernelc_emit(const kernelc_command* command, char** text) {
 kernelc_error* kernelc_build(const kernelc_command* command, char** text) {
   return call_tool(tools::build, command, text);
 }
+kernelc_error* kernelc_sensitivity(const kernelc_command* command, char** text) {
+  return guarded_text(text, [&] {
+    return tools::sensitivity(read_call(non_null(command, "the command")),
+                              [&](const tools::Call& call) { return read_study(*command, call); });
+  });
+}
 kernelc_error* kernelc_info(const kernelc_command* command, char** text) {
   return call_tool(tools::describe_machine, command, text);
 }

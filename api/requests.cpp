@@ -28,7 +28,7 @@ NamedView read_array(const auto& array, const std::int64_t* strides) {
 
 /// Nothing for KERNELC_AUTO.
 template <class Choice>
-std::optional<Choice> read_choice(std::int32_t number, Choice last, std::string_view what) {
+std::optional<Choice> read_choice(std::int64_t number, Choice last, std::string_view what) {
   if (number == KERNELC_AUTO) return std::nullopt;
   if (number < 0 || number - 1 > static_cast<int>(last))
     throw Error(fmt::format("there is no {} {}", what, number));
@@ -66,6 +66,16 @@ RunRequest read_request(const kernelc_request* request) {
   for (const char* name : listed(given.keep, given.keep_count, "`keep`"))
     read.keep->emplace_back(non_null(name, "a name in `keep`"));
   return read;
+}
+
+std::optional<Model> model_for_sampling(const Model& model, const kernelc_request* request) {
+  const std::optional<Sampling> sampling =
+      request != nullptr ? read_choice(request->sampling, Sampling::lhs, "sampling") : std::nullopt;
+  if (!sampling) return std::nullopt;
+  Variant variant = model.variant();
+  variant.sampling = *sampling;
+  const Progress progress = as_progress(request->progress, request->context);
+  return model.with(variant, progress ? [progress] { progress(0, 0); } : Interruption());
 }
 
 }  // namespace kernelc::c_api

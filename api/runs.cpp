@@ -26,7 +26,8 @@ kernelc_error* kernelc_run(const kernelc_model* model, const kernelc_request* re
   return guarded([&] {
     *non_null(report, "the place for the report") = nullptr;
     const RunRequest read = read_request(request);
-    *report = new OwningReport(read.outputs, non_null(model, "the model")->model.run(read));
+    const std::optional<Model> variant = model_for_sampling(non_null(model, "the model")->model, request);
+    *report = new OwningReport(read.outputs, (variant ? *variant : model->model).run(read));
   });
 }
 
@@ -36,7 +37,9 @@ kernelc_error* kernelc_prepare(const kernelc_model* model, const kernelc_request
                                kernelc_prepared** prepared) {
   return guarded([&] {
     *non_null(prepared, "the place for the prepared run") = nullptr;
-    *prepared = new kernelc_prepared(non_null(model, "the model")->model, read_request(request));
+    const RunRequest read = read_request(request);
+    const std::optional<Model> variant = model_for_sampling(non_null(model, "the model")->model, request);
+    *prepared = new kernelc_prepared(variant ? *variant : model->model, read);
   });
 }
 

@@ -1,5 +1,8 @@
 #include "cli/flags.hpp"
 
+#include <algorithm>
+#include <set>
+
 namespace kernelc::cli {
 namespace {
 
@@ -34,6 +37,8 @@ std::vector<Flag> run_flags() {
       {"-n", "N", "Samples, for each point of a sweep (default: as the inputs have, or 1)"},
       {"--repeat", "K", "K samples of each row of the inputs, with their own draws and statistics"},
       {"--seed", "S", "The seed of the random draws (default: 0)"},
+      {"--sampling", "random|sobol|lhs",
+       "How the draws of defaults and initial values are spread (default: random)"},
       {"--first", "I", "The index of the first sample, to replay part of a run (default: 0)"},
       {"--times", "LO:HI:COUNT", "Save the states at these times; also [1,2,4] or @FILE"},
       {"--keep", "A,B", "Only these results, params, `let`s or columns of --in, and status", repeated},
@@ -52,6 +57,20 @@ std::vector<Flag> run_flags() {
   });
 }
 
+std::vector<Flag> sensitivity_flags() {
+  std::vector<Flag> flags = with_model_flags({
+      {"--of", "A,B", "The results, elements or `let`s to explain (default: the states and outputs)", repeated},
+      {"-n", "N", "With k drawn inputs, N * (2k + 2) samples are run (default: 4096)"},
+      {"--sampling", "sobol|lhs|random", "How the draws of the inputs are spread (default: sobol)"},
+      {"--plot", "FILE.svg", "Draw the indices"},
+  });
+  const std::set<std::string> as_in_a_run = {"in",      "set",    "seed", "times", "json",
+                                             "threads", "device", "mode", "isa"};
+  std::ranges::copy_if(run_flags(), std::back_inserter(flags),
+                       [&](const Flag& flag) { return as_in_a_run.contains(flag.key()); });
+  return flags;
+}
+
 std::vector<Flag> build_flags() {
   return with_model_flags({
       {"-o,--out", "DIR", "The folder for NAME.so, NAME.h and NAME.toml (required)", required},
@@ -59,6 +78,8 @@ std::vector<Flag> build_flags() {
       {"--times", "", "Add code for runs with --times, at any times", optional_value},
       {"--keep", "A,B", "The states, vars and `let`s that such runs keep", repeated},
       {"--sweep", "NAME[I]", "Add code for runs that set or sweep this element; may repeat", repeated},
+      {"--sampling", "sobol,lhs", "Add code for runs that spread their draws in these ways", repeated},
+      {"--sensitivity", "", "Add code for `kernelc sensitivity`", bare},
       {"--module-name", "NAME", "Names the files and their functions (default: the model's name)"},
       {"--depfile", "FILE", "Write a Make rule that lists the source and its imports"},
       {"--as-source", "FILE", "Also write the module as C or C++, to compile into a program"},

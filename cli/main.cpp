@@ -10,13 +10,17 @@ namespace {
 
 enum class ExitStatus { success = 0, error = 1, wrong_usage = 2, samples_failed = 3 };
 
-ExitStatus run(Command command) {
-  ProgressLine progress;
+void show_progress(Command& command, ProgressLine& progress) {
   if (isatty(STDERR_FILENO) != 0) command.progress = std::bind_front(&ProgressLine::update, &progress);
   command.notify = [&progress, print_notice = command.notify](Notice kind, std::string_view text) {
     progress.wipe();
     print_notice(kind, text);
   };
+}
+
+ExitStatus run(Command command) {
+  ProgressLine progress;
+  show_progress(command, progress);
   command.holding = Holding::nothing;
   command.uses_mpi = true;
   const Outcome outcome = run_study(command);
@@ -37,7 +41,11 @@ ExitStatus execute(Invocation wanted) {
     kind == Notice::warning ? print_warning(text) : print_diagnostics(text);
   };
   if (!wanted.tool) return run(std::move(wanted.command));
-  print(wanted.tool(wanted.command));
+  ProgressLine progress;
+  show_progress(wanted.command, progress);
+  const std::string text = wanted.tool(wanted.command);
+  progress.wipe();
+  print(text);
   return ExitStatus::success;
 }
 

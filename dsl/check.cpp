@@ -79,7 +79,7 @@ class Checker {
                        std::bind_front(&FunctionBodies::check_instance, &bodies_)};
   ComplexOperations complex_{report_, make_, functions_};
   Operations operations_{report_, make_, complex_};
-  Draws draws_{report_, make_, scopes_, operations_};
+  Draws draws_{report_, make_, folding_, scopes_, functions_, operations_};
   Observations observations_{sources_, report_, make_, scopes_, operations_};
   Tables tables_{report_, make_, folding_, functions_, operations_};
   Builtins builtins_ = Builtins(report_, make_, folding_, scopes_, unknown_, functions_, complex_,
@@ -90,7 +90,7 @@ class Checker {
   Expressions expressions_ = Expressions(sources_, report_, make_, folding_, scopes_, unknown_, functions_,
                                          operations_, draws_, observations_, builtins_, tally_, unroller_);
 
-  Declarations declarations_{report_, make_, folding_, scopes_, operations_, draws_, expressions_};
+  Declarations declarations_{report_, make_, folding_, operations_, draws_, expressions_};
   Statements statements_ = Statements(sources_, report_, make_, folding_, scopes_, unknown_, operations_,
                                       draws_, tally_, unroller_, expressions_, declarations_);
   FunctionBodies bodies_ = FunctionBodies(sources_, report_, make_, scopes_, operations_, tally_,

@@ -185,7 +185,7 @@ struct Interval {
 /// be.
 struct Demand {
   const Expr* condition;
-  const Expr* subject;  ///< the array that it is about
+  const Expr* subject;  ///< the array that it is about; if it is null, no run is refused
   std::string reason;
   const Expr* value;
 };
@@ -194,9 +194,16 @@ struct Derivative {
   const Expr* value;
   const Variable* param;
 };
-/// One draw for each element, uniform on [0, 1) or standard normal.
+/// One draw for each element.
 struct Draw {
-  bool is_normal;
+  enum class Form {
+    fraction,       ///< uniform on [0, 1)
+    normal,         ///< standard
+    open_fraction,  ///< uniform on (0, 1), and an f64, so only for a function that `is_in_f64`
+  };
+
+  Form form;
+  const Function* normal_quantile = nullptr;  ///< makes a `normal` of a point that is spread evenly
 };
 /// Makes `variable` stand for `value` in `body`, so that a value that is used twice is worked out once.
 struct With {
@@ -274,6 +281,7 @@ struct Function {
   std::size_t inlined_size = 0;  ///< operations, with those of the functions that it calls
   bool is_library = false;
   bool is_smooth = false;  ///< its branches choose a way to work its value out, and are no switches
+  bool is_in_f64 = false;  ///< where a `Call` maps it, whatever the precision of the run
 };
 
 struct State {
@@ -350,12 +358,12 @@ struct Unit {
   std::vector<const Variable*> outputs;
   std::vector<std::string> declared_names;
   std::set<const Variable*> differentiated;  ///< the params and states that some `diff` is by
+  std::set<std::string> drawing_names;  ///< those that get draws in a kernel, or in a model's actions
 };
 
 struct Kernel : Unit {
   /// It declares the params and the outputs too, where they stand.
   Block body;
-  std::set<std::string> drawing_names;
 };
 
 struct Model : Unit {

@@ -46,6 +46,8 @@ Variant decode_variant(const json& content) {
   Variant variant{.saves_at_times = content.at("saves_at_times"),
                   .element_inputs = content.at("element_inputs")};
   if (content.contains("kept")) variant.kept = content["kept"].get<std::vector<std::string>>();
+  variant.sampling = parse_sampling(content.value("sampling", "random")).value_or(Sampling::random);
+  variant.is_for_sensitivity = content.value("is_for_sensitivity", false);
   return variant;
 }
 
@@ -88,7 +90,13 @@ json encode_programs(const BuiltModule& module) {
 std::string encode(const BuiltModule& module) {
   json content = encode_programs(module);
   for (const auto& [variant, code] : module.variants) {
-    json& entry = content["variants"].emplace_back(encode_programs(*code));
+    // A release that knows nothing of sampling must not take such code for the plain model's.
+    const bool is_sampled = variant.sampling != Sampling::random || variant.is_for_sensitivity;
+    json& entry = content[is_sampled ? "sampled_variants" : "variants"].emplace_back(encode_programs(*code));
+    if (is_sampled) {
+      entry["sampling"] = name_of(variant.sampling);
+      entry["is_for_sensitivity"] = variant.is_for_sensitivity;
+    }
     if (variant.kept) entry["kept"] = *variant.kept;
     entry["saves_at_times"] = variant.saves_at_times;
     entry["element_inputs"] = variant.element_inputs;
@@ -110,9 +118,14 @@ StoredModel decode_model(std::string_view bytes, std::string_view subject) {
     const json content = archive::open(bytes, subject);
     if (content.contains("files")) return decode_source(content);
     BuiltModule module = decode_programs(content);
-    if (!content.contains("variants")) return module;
-    for (const json& entry : content["variants"])
-      module.variants[decode_variant(entry)] = std::make_shared<BuiltModule>(decode_programs(entry));
+    for (const char* key : {"variants", "sampled_variants"}) {
+      if (!content.contains(key)) continue;
+      for (const json& entry : content[key]) {
+        // A later release may add ways of sampling within this format.
+        if (!parse_sampling(entry.value("sampling", "random"))) continue;
+        module.variants[decode_variant(entry)] = std::make_shared<BuiltModule>(decode_programs(entry));
+      }
+    }
     return module;
   } catch (const json::exception& error) {
     throw Error(fmt::format("{} is damaged: {}", subject, error.what()));

@@ -92,6 +92,7 @@ void require_possible(const Variant& variant, const Description& description) {
 
 bool serves(const Variant& stored, const Variant& wanted, const KeepableNames& names) {
   return stored.saves_at_times == wanted.saves_at_times && stored.is_for_replay == wanted.is_for_replay &&
+         stored.sampling == wanted.sampling && stored.is_for_sensitivity == wanted.is_for_sensitivity &&
          std::ranges::includes(stored.element_inputs, wanted.element_inputs) &&
          std::ranges::includes(kept_names(stored, names), kept_names(wanted, names));
 }

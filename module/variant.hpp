@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "module/description.hpp"
+#include "module/sampling.hpp"
 
 namespace kernelc {
 
@@ -20,6 +21,9 @@ struct Variant {
   std::vector<std::string> element_inputs;
   /// For one sample that is run again, to see what happens in it.
   bool is_for_replay = false;
+  Sampling sampling = Sampling::random;
+  /// Its draws are laid out as `pick_freeze` says.
+  bool is_for_sensitivity = false;
 
   auto operator<=>(const Variant&) const = default;
 };

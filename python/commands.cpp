@@ -196,6 +196,7 @@ void bind_commands(nb::module_& module) {
       .def("check", tool(commands::check))
       .def("emit", tool(commands::emit))
       .def("build", tool(commands::build))
+      .def("sensitivity", tool(commands::sensitivity))
       .def("info", tool(commands::info))
       .def("cache_info", tool(commands::cache_info))
       .def("cache_clear", tool(commands::cache_clear));

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "runtime/strata.hpp"
+
 namespace kernelc {
 namespace {
 
@@ -29,7 +31,13 @@ Binding::Binding(const Description& description, const RunRequest& request, cons
               .samples = samples_.count.value_or(1),
               .first = request.first,
               .seed = static_cast<abi::Count>(request.seed),
-              .shared = &shared_} {}
+              .shared = &shared_} {
+  if (const InputInfo* strata = description.find_input(strata_input)) {
+    const std::size_t position = strata - description.inputs.data();
+    if (inputs.table()[position].data == nullptr)
+      inputs.bind_fitted(position, strata_.emplace(default_strata(launch_.samples, request.first)));
+  }
+}
 
 Binding::Binding(const Description& description, const Description& first_description, const Binding& first)
     : shared_(first.shared_),

@@ -33,6 +33,7 @@ class Binding {
 
  private:
   abi::Launch launch_;
+  std::optional<Array> strata_;
 };
 
 }  // namespace kernelc

@@ -126,6 +126,14 @@ void require_as_built(const Description& description, const std::string& subject
     deeds.push_back(fmt::format("takes `{}` apart from the whole", fmt::join(wanted.element_inputs, "`, `")));
     options.push_back(fmt::format("--sweep {}", fmt::join(wanted.element_inputs, " --sweep ")));
   }
+  if (wanted.is_for_sensitivity) {
+    deeds.emplace_back("finds Sobol's indices");
+    options.emplace_back("--sensitivity");
+  }
+  if (wanted.sampling != (wanted.is_for_sensitivity ? Sampling::sobol : Sampling::random)) {
+    deeds.push_back(fmt::format("samples by `{}`", name_of(wanted.sampling)));
+    options.push_back(fmt::format("--sampling {}", name_of(wanted.sampling)));
+  }
   throw Error(fmt::format("{} has no code that {}\n  hint: build it with `{}`, or run the model's source",
                           subject, fmt::join(deeds, " and "), fmt::join(options, " ")));
 }

@@ -21,6 +21,8 @@ struct Study {
   InputOptions inputs;
   std::uint64_t seed = 0;
   std::int64_t first = 0;
+  Sampling sampling = Sampling::random;
+  bool is_for_sensitivity = false;
   std::optional<std::vector<std::string>> keep;
   std::optional<Destination> out;
   bool resumes = false;

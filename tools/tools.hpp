@@ -17,6 +17,9 @@ struct Call {
 [[nodiscard]] std::string check(const Call& call);
 [[nodiscard]] std::string emit(const Call& call);
 [[nodiscard]] std::string build(const Call& call);
+/// Gives the study of a call whose options are those of a run, with any model or table that came beside them.
+using MakeStudy = std::function<study::Study(const Call&)>;
+[[nodiscard]] std::string sensitivity(const Call& call, const MakeStudy& make_study);
 [[nodiscard]] std::string describe_machine(const Call& call);
 [[nodiscard]] std::string describe_cache(const Call& call);
 [[nodiscard]] std::string clear_cache(const Call& call);

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "compiler/ir/digamma.hpp"
+
 namespace kernelc::ir {
 namespace {
 
@@ -45,6 +47,8 @@ Term slope_of(Builder& build, Maths function, Term a, Term b, Term r, bool by_fi
     case Maths::erf:
     case Maths::erfc:
       return call(Maths::exp, -(a * a)) * ((function == Maths::erf ? 2 : -2) * std::numbers::inv_sqrtpi);
+    case Maths::lgamma: return digamma(build, a);
+    case Maths::tgamma: return r * digamma(build, a);
     case Maths::atan2: {
       const Term radius = call(Maths::hypot, a, b);
       return (by_first ? b : -a) / radius / radius;

@@ -47,7 +47,7 @@ class Arithmetic {
   Discontinuities& discontinuities_;
   std::unordered_map<Value, Value>& plain_forms_;
   std::unordered_set<Value>& overflow_tests_;
-  ir::Type real_;
+  const ir::Type& real_;
 };
 
 }  // namespace kernelc::lower

@@ -23,7 +23,7 @@ struct Environment {
   std::unordered_map<const dsl::Variable*, Named> named;
 };
 
-/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp) and statements
+/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp) and statements
 /// (statements.cpp), with calls inlined.
 class Evaluator {
  public:
@@ -108,6 +108,10 @@ class Evaluator {
   Tensor evaluate_named_now(const dsl::Variable& variable);
   std::vector<Tensor> evaluate_arguments(const dsl::Call& node);
   Tensor evaluate_call(const dsl::Call& node, const dsl::Expr& expr, const std::vector<Tensor>& arguments);
+  /// It takes and gives scalars.
+  Tensor call_in_f64(const dsl::Function& function, std::vector<Tensor> arguments);
+  /// For elements whose code is too long to copy for each.
+  Tensor generate_in_loop(ir::Type type, const Shape& shape, const Elements& elements);
   Tensor decide(const dsl::Apply& node, const dsl::Expr& expr);
   Value combine(dsl::Operation operation, Value total, Value term, dsl::Span span) {
     const Probes::Scope at = lowering_.probes.at_term(span, total, term);
@@ -153,6 +157,7 @@ class Evaluator {
   Environment& environment_;
   std::vector<std::string> drawing_names_;
   std::string_view drawing_for_;
+  const dsl::Variable* drawn_input_ = nullptr;  ///< while its default or initial value is evaluated
   std::unordered_map<const dsl::Variable*, Tensor> bound_;
   std::unordered_map<const dsl::Variable*, Place> places_;
   std::unordered_map<const dsl::Variable*, Value> deferred_faults_;

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "compiler/lower/evaluator.hpp"
-#include "compiler/lower/random.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -36,8 +35,12 @@ Tensor Evaluator::evaluate(const Expr& expr) {
 }
 
 Tensor Evaluator::evaluate_for(const dsl::Variable& variable, const Expr& expr) {
-  if (expr.uses.draw) drawing_for_ = variable.name;
-  return evaluate(expr);
+  if (!expr.uses.draw) return evaluate(expr);
+  drawing_for_ = variable.name;
+  drawn_input_ = &expr == variable.definition ? &variable : nullptr;
+  Tensor value = evaluate(expr);
+  drawn_input_ = nullptr;
+  return value;
 }
 
 Elements Evaluator::fused(const Expr& expr) {
@@ -342,16 +345,19 @@ Tensor Evaluator::evaluate_call(const dsl::Call& node, const Expr& expr,
                                 const std::vector<Tensor>& arguments) {
   const auto call_with = [&](const std::vector<Tensor>& given) {
     const Probes::Scope in_call = lowering_.probes.in_call(expr, node, given);
-    return call(*node.function, given);
+    const bool widens = node.mapped > 0 && node.function->is_in_f64;
+    return widens ? call_in_f64(*node.function, given) : call(*node.function, given);
   };
   if (node.mapped == 0) return call_with(arguments);
   if (!expr.type.is_sized()) return view_of_call(node, expr, arguments);
-  return tensors.generate(type_of(expr), expr.type.shape, [&](Value position) {
+  const Elements element = [&](Value position) {
     std::vector<Tensor> scalars = arguments;
     for (Tensor& argument : std::span(scalars).first(node.mapped))
       argument = tensors.scalar(tensors.read(argument, position));
     return tensors.read(call_with(scalars));
-  });
+  };
+  return node.function->is_in_f64 ? generate_in_loop(type_of(expr), expr.type.shape, element)
+                                  : tensors.generate(type_of(expr), expr.type.shape, element);
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Derivative& node, const Expr& expr) {
@@ -375,15 +381,6 @@ Tensor Evaluator::evaluate_node(const dsl::Derivative& node, const Expr& expr) {
     }
   });
   return tensors.freeze(result);
-}
-
-Tensor Evaluator::evaluate_node(const dsl::Draw& node, const Expr& expr) {
-  const auto stream =
-      static_cast<std::size_t>(std::ranges::find(drawing_names_, drawing_for_) - drawing_names_.begin());
-  const Value first = flow.take_draws(stream, expr.type.size());
-  return tensors.generate(lowering_.real, expr.type.shape, [&](Value position) {
-    return draw(build_, lowering_.real, drawing_for_, build_(Op::add, first, position), node.is_normal);
-  });
 }
 
 Tensor Evaluator::evaluate_node(const dsl::With& node, const Expr& /*expr*/) {

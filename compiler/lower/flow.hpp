@@ -100,6 +100,8 @@ class Flow {
 
   /// Counts off `count` random draws, and gives the number of the first.
   Value take_draws(std::size_t stream, std::int64_t count);
+  /// The number of each stream's next draw.
+  Values& draws() { return draws_; }
 
   ir::Builder& build;
 

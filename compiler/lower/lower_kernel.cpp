@@ -14,6 +14,7 @@ class KernelLowering {
         evaluator_(lowering_, inputs_, {kernel.drawing_names.begin(), kernel.drawing_names.end()}),
         interface_(kernel, lowering_, evaluator_.flow) {
     lowering_.description.is_kernel = true;
+    lowering_.sampler.plan(kernel, {}, options.variant);
   }
 
   SampleProgram run(dsl::Diagnostics& diagnostics) {

@@ -5,6 +5,7 @@
 
 #include "compiler/lower/discontinuities.hpp"
 #include "compiler/lower/probes.hpp"
+#include "compiler/lower/sampler.hpp"
 #include "compiler/lower/tensor.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
@@ -44,6 +45,7 @@ struct Lowering {
   FaultSites sites;
   Probes probes;
   Spills spills;
+  Sampler sampler{*this};
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// For each result of `Operation::unless_squared`, its cheaper form.
   std::unordered_map<Value, Value> plain_forms;

@@ -19,31 +19,38 @@ std::int64_t hash_name(std::string_view name) {
   return static_cast<std::int64_t>(hash ^ (hash >> 31));
 }
 
-// The top bits as a fraction in [0, 1). It is exact, so an f32 run sees an f64 run's draws cut short.
-Value fraction(ir::Builder& build, Value bits, Type real) {
+}  // namespace
+
+RandomBlock::RandomBlock(ir::Builder& build, std::string_view name, Value sample, Value count)
+    : build_(build),
+      key_(build(Op::bit_xor, build.add({Op::seed, Type::i64}), build.integer(hash_name(name)))),
+      sample_(sample),
+      count_(count) {}
+
+ir::Term RandomBlock::half(int which) const {
+  return {build_, build_.access(Op::random, Type::i64, which, key_, sample_, count_)};
+}
+
+// Box and Muller's transform. The radius starts from all 53 bits in either precision, to keep the tails.
+Value RandomBlock::normal(Type real) const {
+  const Value from_zero = fraction_of(build_, half(0), Type::f64);
+  const Value to_one = build_.convert(build_(Op::subtract, build_.real(Type::f64, 1), from_zero), real);
+  const Value logarithm = build_.maths(dsl::Maths::log, to_one);
+  const Value radius = build_(Op::sqrt, build_(Op::multiply, logarithm, build_.real(real, -2)));
+  const Value turn = fraction_of(build_, half(1), real);
+  return build_(
+      Op::multiply, radius,
+      build_.maths(dsl::Maths::cos, build_(Op::multiply, turn, build_.real(real, 2 * std::numbers::pi))));
+}
+
+Value fraction_of(ir::Builder& build, Value bits, Type real) {
   const int kept = real == Type::f32 ? 24 : 53;
   const Value whole = build.convert(build(Op::shift_right, bits, build.integer(64 - kept)), real);
   return build(Op::multiply, whole, build.real(real, std::ldexp(1.0, -kept)));
 }
 
-}  // namespace
-
-Value draw(ir::Builder& build, Type real, std::string_view name, Value count, bool is_normal) {
-  const Value seed = build.add({Op::seed, Type::i64});
-  const Value key = build(Op::bit_xor, seed, build.integer(hash_name(name)));
-  const Value sample = build.add({Op::sample_index, Type::i64});
-  const auto half = [&](int which) { return build.access(Op::random, Type::i64, which, key, sample, count); };
-  if (!is_normal) return fraction(build, half(0), real);
-
-  // Box and Muller's transform. The radius starts from all 53 bits in either precision, to keep the tails.
-  const Value from_zero = fraction(build, half(0), Type::f64);
-  const Value to_one = build.convert(build(Op::subtract, build.real(Type::f64, 1), from_zero), real);
-  const Value logarithm = build.maths(dsl::Maths::log, to_one);
-  const Value radius = build(Op::sqrt, build(Op::multiply, logarithm, build.real(real, -2)));
-  const Value turn = fraction(build, half(1), real);
-  return build(
-      Op::multiply, radius,
-      build.maths(dsl::Maths::cos, build(Op::multiply, turn, build.real(real, 2 * std::numbers::pi))));
+Value open_fraction_of(ir::Builder& build, Value bits) {
+  return fraction_of(build, build(Op::bit_or, bits, build.integer(1 << 11)), Type::f64);
 }
 
 }  // namespace kernelc::lower

@@ -145,11 +145,13 @@ Value Evaluator::bisect(const View& knots, Value place) {
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Demand& node, const dsl::Expr& expr) {
-  const Tensor subject = evaluate(*node.subject);
+  const Tensor subject = node.subject != nullptr ? evaluate(*node.subject) : Tensor();
   const Value holds = scalar(*node.condition);
   if (holds != build_.boolean(true)) {
-    build_.access(Op::demand, ir::Type::none,
-                  lowering_.add_refusal(subject.view ? subject.view->origin : "", node.reason), holds);
+    if (node.subject != nullptr) {
+      build_.access(Op::demand, ir::Type::none,
+                    lowering_.add_refusal(subject.view ? subject.view->origin : "", node.reason), holds);
+    }
     flow.raise(build_(Op::logical_not, holds), Status::invalid, {expr.span, node.reason});
   }
   return evaluate(*node.value);

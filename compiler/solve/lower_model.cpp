@@ -30,6 +30,7 @@ class ModelLowering {
         tensors_(flow_, lowering_.spills),
         interface_(model, lowering_, flow_),
         may_unroll_more_(!unrolls_more && (model.state_size() <= most_unrolled || is_stiff())) {
+    lowering_.sampler.plan(model, model.states_and_vars, options.variant);
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
     if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;
     if (!is_stiff()) return;

@@ -309,8 +309,8 @@ const Expr* ExprFactory::derivative(Span span, const Expr* value, const Variable
   return make(span, type, Derivative{value, param}, {value}, {.derivative = true});
 }
 
-const Expr* ExprFactory::draw(Span span, bool is_normal, Shape shape) {
-  return make(span, {Kind::real, std::move(shape)}, Draw{is_normal}, {}, {.draw = true});
+const Expr* ExprFactory::draw(Span span, Draw draw, Shape shape) {
+  return make(span, {Kind::real, std::move(shape)}, draw, {}, {.draw = true});
 }
 
 const Expr* ExprFactory::sharing(const Expr* value, const std::function<const Expr*(const Expr*)>& body) {

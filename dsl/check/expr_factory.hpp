@@ -57,7 +57,7 @@ class ExprFactory {
   const Expr* interval(Span span, const Expr* x, const Expr* knots);
   const Expr* demand(Span span, Demand demand);
   const Expr* derivative(Span span, const Expr* value, const Variable* param);
-  const Expr* draw(Span span, bool is_normal, Shape shape);
+  const Expr* draw(Span span, Draw draw, Shape shape);
   /// Lets `body` use `value` many times while it is worked out once. `body` may give null.
   const Expr* sharing(const Expr* value, const std::function<const Expr*(const Expr*)>& body);
 

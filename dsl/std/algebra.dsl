@@ -73,3 +73,39 @@ fn linsolve(a, b) {
   if any(isnan(x)) { x = _solve_with_care(a, b) }
   return x
 }
+
+# A pivot up to `least` of its diagonal element leaves `spare` in its column.
+fn _factor(a, least, spare) {
+  let n = len(a)
+  let square_matrix[n, n]: real = a
+  var lower[n, n]
+  for j in 0..n {
+    let pivot = square_matrix[j, j] - sum(lower[j, k]^2 for k in 0..j)
+    let is_positive = pivot > least * square_matrix[j, j]
+    lower[j, j] = if is_positive then sqrt(pivot) else spare
+    for i in j + 1..n {
+      let rest = square_matrix[i, j] - sum(lower[i, k] * lower[j, k] for k in 0..j)
+      lower[i, j] = if is_positive then rest / lower[j, j] else spare
+    }
+  }
+  return lower
+}
+
+fn cholesky(a) {
+  let lower = _factor(a, 0, nan)
+  return if any(isnan(lower)) then lower * nan else lower
+}
+
+# A covariance may be singular, so a pivot that is only rounding counts as 0.
+fn _covariance_factor(cov) = _factor(cov, len(cov) * (if _is_single() then 2^-22 else 2^-51), 0)
+
+# The factor gives the matrix back only if that is symmetric and positive semidefinite.
+fn _allows_multivariate_normal(mean, cov, lower) {
+  let n = len(cov)
+  let slack = sqrt(n) * (if _is_single() then 2^-10 else 2^-22)
+  let sd = [sqrt(cov[i, i]) for i in 0..n]
+  return all(isfinite(mean)) and all(isfinite(cov)) and
+    all(abs(sum(lower[i, k] * lower[j, k] for k in 0..n) - cov[i, j]) <= slack * sd[i] * sd[j] for i in 0..n for j in 0..n)
+}
+
+fn _multivariate_normal(z, mean, lower) = mean + lower @ z

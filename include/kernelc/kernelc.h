@@ -149,6 +149,7 @@ const kernelc_description* kernelc_describe(const kernelc_model* model);
 enum { KERNELC_AUTO = 0 };
 enum { KERNELC_CPU = 1, KERNELC_CUDA };
 enum { KERNELC_GRAPH = 1, KERNELC_COMPACTED, KERNELC_REORDERED, KERNELC_PERSISTENT };
+enum { KERNELC_RANDOM = 1, KERNELC_SOBOL, KERNELC_LHS };
 
 /// The values of the result `status`. Those from KERNELC_STATUS_MAX_STEPS on are failures.
 enum {
@@ -191,7 +192,10 @@ typedef struct kernelc_request {
   void* context;
   /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
   bool fixed_tables;
-  uint64_t reserved[7];
+  /// How defaults and initial values are drawn. By default at random, unless `kernelc_read_inputs` gave the
+  /// model for another way. The first run in each way may compile.
+  int64_t sampling;
+  uint64_t reserved[6];
 } kernelc_request;
 
 typedef struct kernelc_report {

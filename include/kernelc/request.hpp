@@ -10,6 +10,8 @@ namespace kernelc::inline api {
 enum class Device { automatic = KERNELC_AUTO, cpu = KERNELC_CPU, cuda = KERNELC_CUDA };
 
 /// How the samples' steps are scheduled. The results are the same in each.
+enum class Sampling { automatic = KERNELC_AUTO, random = KERNELC_RANDOM, sobol = KERNELC_SOBOL, lhs = KERNELC_LHS };
+
 enum class Mode {
   automatic = KERNELC_AUTO,
   graph = KERNELC_GRAPH,
@@ -42,6 +44,7 @@ struct Request {
   std::stop_token stop{};  ///< ends the run with `Cancelled`
   /// A promise that no array changes which a table or a spline reads, so a prepared run need not look.
   bool fixed_tables = false;
+  Sampling sampling = Sampling::automatic;  ///< how defaults and initial values are drawn
 };
 
 namespace detail {
@@ -123,6 +126,7 @@ class CRequest {
     request_.gpu_memory = request.gpu_memory;
     request_.stream = request.stream;
     request_.fixed_tables = request.fixed_tables;
+    request_.sampling = static_cast<std::int64_t>(request.sampling);
     watcher.attach_to(request_);
   }
   CRequest(const CRequest&) = delete;

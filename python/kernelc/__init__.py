@@ -7,6 +7,7 @@ from kernelc._native import set_python_path as _set_python_path
 from kernelc._native import version as _version
 from kernelc._report import Report, Status
 from kernelc._results import Plot, Results
+from kernelc._sensitivity import Sensitivity
 from kernelc._tools import build, cache_clear, cache_info, check, emit, info
 from kernelc._variable import Variable
 
@@ -24,6 +25,7 @@ __all__ = [
     "PreparedRun",
     "Report",
     "Results",
+    "Sensitivity",
     "Status",
     "Variable",
     "build",

@@ -25,6 +25,7 @@ from kernelc._progress import ProgressLine
 from kernelc._report import warn_of_trouble
 from kernelc._request import Request, make_request
 from kernelc._results import Results
+from kernelc._sensitivity import Sensitivity, SensitivityOptions, find_sensitivity
 from kernelc._snapshot import Snapshot
 from kernelc._study import option_of_a_study, run_study, suits_a_study
 from kernelc._variable import Variable
@@ -98,6 +99,7 @@ class Model:
         n: the number of samples; by default as many as the arrays have, or 1.
         repeat: that many samples of each row of the inputs, with their own draws.
         seed, first: row i draws as sample `first + i` of that seed.
+        sampling: "sobol" or "lhs" spreads the draws of defaults and initial values evenly.
         times: saves the states at these times, with the shape (samples, times, ...).
         keep: the results wanted, beside `status`. It may name params, `let`s, elements and a table's columns.
         out: a .csv, a .npz or a folder to write, which `resume=True` goes on with. Or arrays to write results
@@ -137,6 +139,18 @@ class Model:
             )
         progress = ProgressLine(wanted.get("progress") or False)
         return PreparedRun(make_request(self._subject, inputs, wanted, progress, is_prepared=True), inputs)
+
+    def sensitivity(self, inputs: Inputs = None, **options: Unpack[SensitivityOptions]) -> Sensitivity:
+        """Sobol's indices by each drawn input, with their confidence intervals. Given inputs are held fixed.
+
+        of: the results, elements or `let`s to explain; by default the states and outputs.
+        n: with k drawn inputs, n * (2k + 2) samples are run. By default 4096.
+        sampling: by default "sobol".
+        plot: a .svg file to draw the indices in.
+
+        The other options are those of `run`.
+        """
+        return find_sensitivity(self._subject, inputs, options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (self._native.save(), self._options)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, SupportsIndex, TypedDict
 
 FilePath = str | os.PathLike[str]
 Progress = Callable[[int, int], object]
+Sampling = Literal["random", "sobol", "lhs"]
 _SCIPYS = {"t_eval": "times", "dense_output": "times", "args": "set"}
 
 
@@ -34,6 +35,7 @@ class RunOptions(TypedDict, total=False):
     n: SupportsIndex | float | None
     repeat: SupportsIndex | None
     seed: SupportsIndex
+    sampling: Sampling | None
     first: SupportsIndex
     times: Any
     keep: str | Iterable[str] | None

@@ -20,7 +20,9 @@ from kernelc._progress import ProgressLine
 # In the order of the C API's numbers.
 _DEVICES = ("auto", "cpu", "cuda")
 _MODES = ("auto", "graph", "compacted", "reordered", "persistent")
+_SAMPLINGS = ("random", "sobol", "lhs")
 _TIMES = "solve.times"
+_STRATA = "sampling.strata"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Request:
         command.add("n", run.report()["samples"])
         for key in ("seed", "first"):
             command.add(key, _whole(self.options, key, bits=64) or 0)
+        command.add("sampling", self.options.get("sampling") or "random")
         if self.options.get("keep") is not None:
             command.add_results({"keep": [*self.outputs, *as_names(self.options["keep"])]})
         return command.call(lambda native: native.review(run))
@@ -108,6 +111,7 @@ def _read_inputs(
     command.add_results(
         {"times": options.get("times"), "keep": [*(options.get("out") or ()), *kept] if is_chosen else None}
     )
+    command.add("sampling", options.get("sampling") or "random")
     model, read = command.call(_native.Command.read_inputs)
     results = {name for name, *_ in model.results()} | {"t"}
     for name in kept:
@@ -121,7 +125,9 @@ def _read_inputs(
     in_place = {
         name: value for name, value in named.items() if "[" not in name and not isinstance(value, PathLike)
     }
-    return model, read.arrays({}) | {aliases.get(name, name): value for name, value in in_place.items()}
+    # The library has not been told of every sample, so it is for the run to count the strata.
+    arrays = {name: array for name, array in read.arrays({}).items() if name != _STRATA}
+    return model, arrays | {aliases.get(name, name): value for name, value in in_place.items()}
 
 
 def make_request(
@@ -156,5 +162,6 @@ def make_request(
         stream=taken.stream,
         progress=weakref.proxy(progress) if progress.is_wanted else None,
         fixed_tables=bool(options.get("fixed_tables")),
+        sampling=0 if options.get("sampling") is None else 1 + _choice(options, "sampling", _SAMPLINGS),
     )
     return Request(subject, model, native, arrays, outputs, taken.followed, options, progress)

@@ -25,6 +25,7 @@ _AS_TEXT = (
     "n",
     "repeat",
     "seed",
+    "sampling",
     "first",
     "out",
     "resume",

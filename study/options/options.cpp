@@ -54,6 +54,12 @@ void choose_isa(Study& study, Text name) {
   study.load.isa = all_isas.at(parse_choice("--isa", name, names));
 }
 
+void choose_sampling(Study& study, Text name) {
+  std::vector<std::string_view> names;
+  for (const Sampling sampling : all_samplings) names.push_back(name_of(sampling));
+  study.sampling = all_samplings.at(parse_choice("--sampling", name, names));
+}
+
 // An empty list keeps only `status`.
 void add_kept_names(Study& study, Text list) {
   if (!study.keep) study.keep.emplace();
@@ -107,6 +113,7 @@ std::vector<Option> list_options() {
       {"n", [](Study& study, Text text) { study.inputs.samples = parse_count("-n", text, 0); }},
       {"repeat", [](Study& study, Text text) { study.inputs.repeat = parse_count("--repeat", text, 1); }},
       {"seed", [](Study& study, Text text) { study.seed = parse_seed(text); }},
+      {"sampling", choose_sampling},
       {"first", [](Study& study, Text text) { study.first = parse_count("--first", text, 0); }},
       {"out", [](Study& study, Text path) { study.out = parse_destination(path); }},
       {"resume", [](Study& study, Text text) { study.resumes = parse_flag("--resume", text); }, Form::flag},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/strata.hpp"
 #include "study/inputs/input_names.hpp"
 #include "study/running/variant.hpp"
 
@@ -92,6 +93,10 @@ Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, con
               .device = study.device,
               .mode = study.mode,
               .counts_stiff_samples = true} {
+  // The runtime would see only one batch.
+  const InputInfo* strata = model.description().find_input(strata_input);
+  if (strata != nullptr && std::ranges::count(ensemble.shared, strata, &SharedInput::info) == 0)
+    ensemble.shared.push_back({strata, default_strata(ensemble.samples, study.first)});
   study.inputs = {.repeat = study.inputs.repeat};
 }
 

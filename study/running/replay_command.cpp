@@ -21,6 +21,7 @@ std::string replay_command(const Job& job, Device device, std::int64_t row) {
   if (!job.study.load.name.empty()) add("--name", job.study.load.name);
   add("--first", std::to_string(job.request.first + row));
   if (job.request.seed != 0) add("--seed", std::to_string(job.request.seed));
+  if (job.study.sampling != Sampling::random) add("--sampling", name_of(job.study.sampling));
 
   std::vector<std::string> previous;
   for (const SharedInput& input : job.ensemble.shared) {

@@ -102,6 +102,7 @@ RunRecord record_run(const Model& model, const Ensemble& ensemble, const RunRequ
       {"gpu", run.gpu ? json(run.gpu->name) : json()},
       {"isa", info(model.isa()).name},
       {"seed", request.seed},
+      {"sampling", name_of(model.variant().sampling)},
       {"first", request.first},
       {"samples", ensemble.samples},
       {"repeat", ensemble.repeat},
@@ -125,7 +126,7 @@ std::optional<std::string> difference(const RunRecord& before, const RunRecord& 
     if (before.at("model").at(key) != now.at("model").at(key))
       return "the model, or a file that it imports, has changed";
   }
-  for (const char* key : {"precision", "seed", "first", "device", "gpu", "isa", "samples", "repeat"}) {
+  for (const char* key : {"precision", "seed", "sampling", "first", "device", "gpu", "isa", "samples", "repeat"}) {
     if (before.at(key) != now.at(key))
       return fmt::format("`{}` was {}, and now is {}", key, before[key].dump(), now[key].dump());
   }

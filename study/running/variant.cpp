@@ -15,7 +15,9 @@ Variant variant_for(const Study& study) {
   for (const Sweep& sweep : study.inputs.sweeps) note(sweep.name);
   return {.kept = study.keep,
           .saves_at_times = study.inputs.times.has_value(),
-          .element_inputs = {elements.begin(), elements.end()}};
+          .element_inputs = {elements.begin(), elements.end()},
+          .sampling = study.sampling,
+          .is_for_sensitivity = study.is_for_sensitivity};
 }
 
 }  // namespace kernelc::study

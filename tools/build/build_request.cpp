@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "study/options/values.hpp"
 #include "study/running/variant.hpp"
 #include "study/text/characters.hpp"
@@ -34,7 +36,18 @@ BuildRequest read_build_request(const Call& call) {
   BuildRequest request;
   // A run's options may be pasted in. Their values need no code, so they are passed over.
   study::InputOptions inputs;
+  std::set<Sampling> samplings;
+  bool finds_sensitivity = false;
+  const auto add_samplings = [&](Text list) {
+    for (const std::string_view name : study::split(list, ',')) {
+      study::Study sampled;
+      apply_option({"sampling", std::string(name)}, sampled);
+      samplings.insert(sampled.sampling);
+    }
+  };
   const OwnOptions own = {
+      {"sampling", add_samplings},
+      {"sensitivity", [&](Text text) { finds_sensitivity = study::parse_flag("--sensitivity", text); }},
       {"out", [&](Text folder) { request.folder = folder; }},
       {"cuda", [&](Text list) { add_architectures(request.architectures, list); }},
       {"module-name", [&](Text name) { request.module_name = parse_module_name(name); }},
@@ -54,6 +67,16 @@ BuildRequest read_build_request(const Call& call) {
   // The same elements and `let`s serve runs without times too.
   run.inputs.times.reset();
   request.variants.push_back(variant_for(run));
+  for (Variant variant : {request.variants[0], request.variants[1], Variant{}}) {
+    for (const Sampling sampling : all_samplings) {
+      const bool is_named = samplings.contains(sampling);
+      variant.sampling = sampling;
+      variant.is_for_sensitivity = false;
+      if (is_named) request.variants.push_back(variant);
+      variant.is_for_sensitivity = true;
+      if (finds_sensitivity && (is_named || sampling == Sampling::sobol)) request.variants.push_back(variant);
+    }
+  }
   return request;
 }
 

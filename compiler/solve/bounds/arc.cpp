@@ -173,6 +173,11 @@ Term ArcArithmetic::radius(Maths function, Term centre) const {
     case Maths::tanh:
     case Maths::erf: return greater(abs(centre) - saturated, 1.25);
     case Maths::erfc: return centre.like(1.25);
+    case Maths::lgamma:
+    case Maths::tgamma: {
+      const Term to_pole = select(centre > 0, centre, abs(centre - centre.with(Op::round)));
+      return function == Maths::lgamma ? to_pole : lesser(to_pole, 1.25);
+    }
     case Maths::sin:
     case Maths::cos: return centre.like(2);
     default: return centre.like(2.5);
@@ -190,6 +195,13 @@ Interval ArcArithmetic::image(Maths function, Interval argument, const Arc& resu
   const Interval ends =
       between(call(function, least > -unbounded ? greater(argument.low, least) : argument.low),
               call(function, most < unbounded ? lesser(argument.high, most) : argument.high));
+  if (function == Maths::lgamma || function == Maths::tgamma) {
+    // Each turns once above 0, and once between any two poles.
+    const Term turn = greater(lesser(argument.high, 1.4616321449683623), argument.low);
+    const Term least_value = call(function, turn);
+    return chosen(argument.low > 0, joined(ends, {least_value, least_value}),
+                  chosen(is_wide, everything(ends.low), joined(ends, hull(result))));
+  }
   if (function != Maths::tan) return ends;
   return chosen(width_of(argument) * 0.5 >= radius(function, centre_of(argument)), everything(ends.low),
                 ends);

@@ -7,6 +7,10 @@ ActionBlocks::ActionBlocks(Workspace& work, const Place& state, const std::vecto
   for (std::size_t i = 0; i < work.ode.vars.size(); ++i) {
     if (work.ode.vars[i].stored) twins_.emplace(i, work.carry(work.ode.vars[i]));
   }
+  // Far past the draws of any initial value of the same name, whether or not the run has replaced those.
+  constexpr std::int64_t first_draw = std::int64_t{1} << 62;
+  while (draws_.size() < work.ode.model().drawing_names.size())
+    draws_.emplace_back(work.flow, work.build.integer(first_draw));
 }
 
 bool ActionBlocks::run(const dsl::Action& action, Term t, Value index, const Cell& has_stopped) {
@@ -21,6 +25,7 @@ bool ActionBlocks::run(const dsl::Action& action, Term t, Value index, const Cel
       if (!twins_.contains(i)) work_.assign(vars_[i], outcome.vars[i]);
     }
     has_stopped.set(outcome.has_stopped);
+    for (std::size_t i = 0; i < draws_.size(); ++i) draws_[i].set(outcome.draws[i]);
   });
   return before.stored || first.state.elements != before.elements;
 }
@@ -30,7 +35,8 @@ ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, V
   const dsl::Model& model = work_.ode.model();
   const Tensor y = work_.tensors.freeze(state_);
   lower::Environment moment = work_.ode.at(t, y);
-  lower::Evaluator evaluator(work_.lowering, moment);
+  lower::Evaluator evaluator(work_.lowering, moment, {model.drawing_names.begin(), model.drawing_names.end()});
+  for (std::size_t i = 0; i < draws_.size(); ++i) evaluator.flow.draws()[i] = *draws_[i];
   const auto own_copy = [&](const Tensor& value) {
     Place place = evaluator.tensors.allocate(value.type, value.shape);
     evaluator.tensors.assign(place, evaluator.tensors.elements(value));
@@ -55,7 +61,7 @@ ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, V
   evaluator.execute(action.body);
 
   Outcome outcome{
-      evaluator.flow.fault(), evaluator.flow[*evaluator.has_stopped], evaluator.tensors.contents(state), {}};
+      evaluator.flow.fault(), evaluator.flow[*evaluator.has_stopped], evaluator.tensors.contents(state), {}, evaluator.flow.draws()};
   for (const dsl::Variable* var : model.vars) outcome.vars.push_back(evaluator.value_of(*var));
   return outcome;
 }

@@ -22,6 +22,7 @@ class ActionBlocks {
     Value has_stopped;
     Tensor state;
     std::vector<Tensor> vars;
+    Values draws;
   };
 
   Outcome execute(const dsl::Action& action, Term t, Value index, Term has_stopped, bool rehearses);
@@ -31,6 +32,7 @@ class ActionBlocks {
   const std::vector<Place>& vars_;
   /// By the var's position. Each equals its var for as long as the sample is sound.
   std::map<std::size_t, Place> twins_;
+  std::vector<Cell> draws_;  ///< the number of the next draw of each of the model's `drawing_names`
 };
 
 }  // namespace kernelc::solve

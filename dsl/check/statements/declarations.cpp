@@ -42,7 +42,7 @@ const Expr* Declarations::declared_value(const ast::Declaration& declaration) {
   const ast::Name name = declaration.binding.name;
   const Expr* value = nullptr;
   {
-    const auto drawing = draws_.allow(scopes_.is_in(BodyKind::kernel) && keyword != "const");
+    const auto drawing = draws_.allow(draws_.is_among_statements() && keyword != "const");
     value = keyword == "const" ? expressions_.check_eagerly(declaration.value)
                                : expressions_.check(declaration.value);
     draws_.note(name.text, value);

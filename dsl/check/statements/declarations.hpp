@@ -4,7 +4,6 @@
 #include "dsl/check/expressions/expressions.hpp"
 #include "dsl/check/folding.hpp"
 #include "dsl/check/reporter.hpp"
-#include "dsl/check/scopes/scopes.hpp"
 #include "dsl/check/values/draws.hpp"
 #include "dsl/check/values/operations.hpp"
 
@@ -13,12 +12,11 @@ namespace kernelc::dsl {
 /// What all declarations have in common: `name[shape]: type = value`.
 class Declarations {
  public:
-  Declarations(Reporter& report, ExprFactory& make, Folding& folding, Scopes& scopes, Operations& operations,
+  Declarations(Reporter& report, ExprFactory& make, Folding& folding, Operations& operations,
                Draws& draws, Expressions& expressions)
       : report_(report),
         make_(make),
         folding_(folding),
-        scopes_(scopes),
         operations_(operations),
         draws_(draws),
         expressions_(expressions) {}
@@ -32,7 +30,6 @@ class Declarations {
   Reporter& report_;
   ExprFactory& make_;
   Folding& folding_;
-  Scopes& scopes_;
   Operations& operations_;
   Draws& draws_;
   Expressions& expressions_;

@@ -39,6 +39,7 @@ const Function* FunctionBodies::check_instance(const FunctionItem& item, const E
   function.is_library = file.is_library;
   function.is_smooth = file.is_library && (file.path == "std/complex.dsl" || file.path == "std/algebra.dsl" ||
                                            file.path == "std/sizes.dsl");
+  function.is_in_f64 = file.is_library && file.path == "std/draws.dsl";
   const Reporter::Mark start = report_.mark();
   const auto inside = scopes_.enter({BodyKind::function, item.horizon, syntax.name.text, &syntax.body});
   const auto own_uses = tally_.count_apart();

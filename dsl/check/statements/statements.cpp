@@ -32,6 +32,7 @@ Statements::FunctionBlock Statements::check_function(const ast::Block& block) {
 
 Block Statements::check_action(const ast::Block& block) {
   const Override inside(frame_, Frame{.is_action = true});
+  const auto drawing = draws_.enter_action();
   const auto as_before = folding_.lazily(false);
   return check_block(block);
 }
@@ -110,7 +111,7 @@ void Statements::check_node(const ast::Assignment& assignment, Span span, Block&
   const Variable* variable = assignment_target(assignment);
   const Expr* value = nullptr;
   {
-    const auto drawing = draws_.allow(scopes_.is_in(BodyKind::kernel));
+    const auto drawing = draws_.allow(draws_.is_among_statements());
     value = expressions_.check(assignment.value);
     draws_.note(assignment.target.text, value);
   }

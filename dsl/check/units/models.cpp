@@ -52,6 +52,8 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
     }
   }
 
+  model.drawing_names = draws_.take_drawing_names();
+
   // A run may give all the keys.
   if (solve == nullptr) settings = solve_block_.check_keys({}, model.span, model);
 

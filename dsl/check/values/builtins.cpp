@@ -74,7 +74,9 @@ constexpr auto other_spellings = std::to_array<OtherSpelling>({
     {"where", "if c then a else b"},
     {"range", "a..b"},
     {"rand", "uniform(0, 1)"},
-    {"lognormal", "exp(normal(mean, sigma))"},
+    {"truncnorm", "truncated_normal(mean, sd, lo, hi)"},
+    {"gammaln", "lgamma(x)"},
+    {"chol", "cholesky(a)"},
     {"imag", "im(z)"},
     {"angle", "arg(z)"},
     {"inv", "linsolve(a, b)"},
@@ -100,7 +102,11 @@ bool Builtins::may_check_arguments(const ast::Call& call) {
 
 const Expr* Builtins::call(const ast::Call& call, Span span, const Exprs& arguments) {
   const ast::Name name = call.function;
-  if (Draws::provides(name.text)) return draws_.call(name, span, arguments);
+  // With a param called `beta`, `beta(x)` is more likely a product that lacks its `*`.
+  if (const Distribution* distribution = find_distribution(name.text);
+      distribution != nullptr &&
+      (arguments.size() == distribution->arity || scopes_.find_local(name.text) == nullptr))
+    return draws_.call(*distribution, name, span, arguments);
   if (Tables::provides(name.text)) return tables_.call(call, span, arguments);
   if (name.text == "peak" || name.text == "peak_time") return observations_.call_peak(call, span, arguments);
   if (name.text == "diff") return observations_.call_derivative(call, span, arguments);
@@ -217,7 +223,8 @@ std::nullptr_t Builtins::unknown_function(ast::Name name) {
   }
   std::vector<std::string> known = functions_.items().names(scopes_.horizon());
   known.insert(known.end(), named_maths.begin(), named_maths.end());
-  known.insert(known.end(), {"uniform", "normal", "len", "size", "re", "im", "complex", "interp", "pchip",
+  for (const Distribution& distribution : distributions()) known.emplace_back(distribution.name);
+  known.insert(known.end(), {"len", "size", "re", "im", "complex", "interp", "pchip",
                              "spline", "diff", "peak", "peak_time"});
   for (const Builtin& builtin : unary_functions) known.emplace_back(builtin.name);
   for (const Builtin& builtin : reductions) known.emplace_back(builtin.name);
