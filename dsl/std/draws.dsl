@@ -82,7 +82,7 @@ fn _truncated_normal(u, mean, sd, lo, hi) {
 
 # The gamma is a beta whose second shape is this large, and the Poisson is a binomial of this many trials.
 const _countless = 2.0^100
-# From this shape or variance on, the expansion of Cornish and Fisher misplaces less than 1e-9 of the probability.
+# From this shape or variance on, the expansion of Cornish and Fisher misplaces about 1e-9 of the probability.
 const _nearly_normal = 1e5
 
 fn _cornish_fisher(u, skew, kurtosis) {
@@ -129,7 +129,8 @@ fn _beta_fraction(a, b, x, y) {
   return total
 }
 
-# The probability below the `x` whose logit is `t`, and its derivative by `t`, both as logarithms.
+# The probability below the `x` whose logit is `t`, and its derivative by `t`, both as logarithms. Last comes
+# the rounding of a probability that is 1 less the other tail.
 fn _beta_below(t, a, b, log_beta) {
   let small = exp(if t < 0 then t else -t)
   let x = (if t < 0 then small else 1) / (1 + small)
@@ -138,7 +139,7 @@ fn _beta_below(t, a, b, log_beta) {
   let is_low = (b + 1) * x <= (a + 1) * y
   let tail = density - log(_beta_fraction(if is_low then a else b, if is_low then b else a,
                                           if is_low then x else y, if is_low then y else x))
-  return [if is_low then tail else log(max(-expm1(tail), 2^-60)), density]
+  return [if is_low then tail else log(max(-expm1(tail), 2^-60)), density, if is_low then 0 else 2^-49]
 }
 
 # With shapes of 1 or more it is formula 26.5.22 of Abramowitz and Stegun, and otherwise the asymptote of one end.
@@ -168,8 +169,7 @@ fn _beta_logit(u, first, second) {
     let miss = log(p) - below[0]
     let step = miss * exp(min(below[0] - below[1], 100))
     t += if step < 0 then -log1p(-step) else min(step, 50)
-    # The second bound is the rounding of a probability that came as 1 less the other tail.
-    if not (abs(miss) > 1e-8 and (b >= 1 or abs(miss) * p > 2^-48)) { break }
+    if not (abs(miss) > 1e-8 and abs(exp(below[0]) - p) >= below[2]) { break }
   }
   return if u < 0.5 then t else -t
 }

@@ -37,6 +37,8 @@ const std::map<std::string, Long (*)(Long)>& references() {
       {"atanh(x)", atanhl},
       {"erf(x)", erfl},
       {"erfc(x)", erfcl},
+      {"lgamma(x)", lgammal},
+      {"tgamma(x)", tgammal},
       {"floor(x)", floorl},
       {"ceil(x)", ceill},
       {"round(x)", nearbyintl},

@@ -43,7 +43,8 @@ def test_the_closed_forms(u):
     np.testing.assert_allclose(draws("loguniform(a, b)", 1e-300, 1e300), 10 ** (600 * u - 300), rtol=1e-11)
 
 
-SHAPES = [1e-8, 1e-3, 0.1, 0.5, 1, 3, 19.5, 250, 99_000, 1e5, 1e9]
+# For the whole shapes 3 and 1e9, SciPy's incomplete beta function is off by 2e-8.
+SHAPES = [1e-8, 1e-3, 0.1, 0.5, 1, 3, 19.5, 250, 99_000, 1e5, 1e9 + 0.5]
 
 
 def test_gamma(u):

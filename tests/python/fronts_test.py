@@ -31,6 +31,8 @@ AS_TABLE = {"column": {"k": "Stiffness (N/m)"}, "levels": {"damping": ["none", "
 CASES = [
     ("", {}),
     ("-n 5 --seed 7 --first 3", {"n": 5, "seed": 7, "first": 3}),
+    ("-n 5 --sampling lhs", {"n": 5, "sampling": "lhs"}),
+    ("--sweep k=1,2 -n 4 --sampling sobol", {"sweep": {"k": [1, 2]}, "n": 4, "sampling": "sobol"}),
     ("--set k=[1,2,3] --set t1=1", {"inputs": {"k": [1, 2, 3], "t1": 1}}),
     ("--set k=@k.npy", {"set": {"k": Path("k.npy")}}),
     ("--sweep k=1:2:3 --sweep damping=0,0.5", {"sweep": {"k": np.linspace(1, 2, 3), "damping": [0, 0.5]}}),

@@ -16,7 +16,7 @@ model actions {
   when x { stop }                        # expect error[type]: a condition is one `bool`
   when x < 0 { x' = 0 }                  # expect error[misplaced]: set a `var` here
   when x < 0 { k = 2 }                   # expect error[not-assignable]: cannot change
-  when x < 0 { dose = normal(0, 1) }     # expect error[draw]: stands only
+  when x < normal(0, 1) { dose = 1 }     # expect error[draw]: stands only
   when x < 0 { at 3 { } }                # expect error[misplaced]: top level of a model
   at dose { }                            # expect error[misplaced]: `when t >= ...`
   at [1, 2] for j in 0..2 { }            # expect error[shape]: one time in each turn
