@@ -68,7 +68,8 @@ OwningOutcome::OwningOutcome(study::Outcome outcome) : kernelc_outcome{}, outcom
              .gpu_passed_over = run.gpu_passed_over.c_str(),
              .seconds = summary.effort.seconds,
              .stiff = summary.effort.turned_stiff,
-             .lanes = run.lanes};
+             .lanes = run.lanes,
+             .unconverged = summary.unconverged};
   std::ranges::copy(summary.status_counts, report_.status_counts);
   report = &report_;
   times_of = times_of_.data();

@@ -45,6 +45,13 @@ void add_file_and_flags(CLI::App& app, const std::vector<Flag>& flags, Command& 
   for (const Flag& flag : flags) add_flag(app, flag, command.settings);
 }
 
+/// A fit is a run with more options, which a study file may hold.
+void require_fit(const Command& command) {
+  if (command.file.extension() == ".toml" || std::ranges::count(command.settings, "fit", &Setting::key) > 0)
+    return;
+  throw CLI::RequiredError("--fit");
+}
+
 /// From the last to the first, as CLI11 takes them.
 Words words_to_parse(int argc, const char* const* argv) {
   Words words(argv + std::min(argc, 1), argv + argc);
@@ -113,8 +120,16 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   add_file_and_flags(
       add_command(program, "run", "Run a model or kernel, and summarise or save its results", nullptr),
       run_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
-  add_file_and_flags(add_command(program, "sensitivity", "Find which drawn inputs a result's variance comes from", commands::sensitivity),
-      sensitivity_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
+  add_file_and_flags(
+      *program.add_subcommand("fit", "Fit each sample to its data, by least squares")->callback([&] {
+        require_fit(wanted.command);
+      }),
+      fit_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
+  add_file_and_flags(
+      add_command(program, "sensitivity", "Find which drawn inputs a result's variance comes from",
+                  commands::sensitivity),
+      sensitivity_flags(), wanted.command,
+      "A .dsl file, a module that `kernelc build` made, or a study .toml");
   add_file_and_flags(
       add_command(program, "build", "Compile a module that runs without a compiler", commands::build),
       build_flags(), wanted.command);

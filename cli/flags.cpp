@@ -58,9 +58,23 @@ std::vector<Flag> run_flags() {
   });
 }
 
+std::vector<Flag> fit_flags() {
+  std::vector<Flag> flags = {
+      {"--fit", "NAME[=LO:HI],...", "The params and initial values to change, with any bounds", repeated},
+      {"--match", "OUTPUT=DATA", "An output, and the input or output that it should equal; may repeat",
+       repeated},
+      {"--shared", "NAME,...", "Those of the fitted names that have one value for all the samples", repeated},
+      {"--sd", "NAME", "The input or output that divides each difference, or one for each --match", repeated},
+      {"--starts", "K", "Take the best of K fits; the others start from draws"},
+  };
+  std::ranges::copy(run_flags(), std::back_inserter(flags));
+  return flags;
+}
+
 std::vector<Flag> sensitivity_flags() {
   std::vector<Flag> flags = with_model_flags({
-      {"--of", "A,B", "The results, elements or `let`s to explain (default: the states and outputs)", repeated},
+      {"--of", "A,B", "The results, elements or `let`s to explain (default: the states and outputs)",
+       repeated},
       {"-n", "N", "With k drawn inputs, N * (2k + 2) samples are run (default: 4096)"},
       {"--sampling", "sobol|lhs|random", "How the draws of the inputs are spread (default: sobol)"},
       {"--plot", "FILE.svg", "Draw the indices"},
@@ -81,6 +95,11 @@ std::vector<Flag> build_flags() {
       {"--sweep", "NAME[I]", "Add code for runs that set or sweep this element; may repeat", repeated},
       {"--sampling", "sobol,lhs", "Add code for runs that spread their draws in these ways", repeated},
       {"--sensitivity", "", "Add code for `kernelc sensitivity`", bare},
+      {"--fit", "NAME,...", "Add code for `kernelc fit` of these names, with any bounds", repeated},
+      {"--match", "OUTPUT=DATA", "What that fit compares; may repeat", repeated},
+      {"--shared", "NAME,...", "The names that it shares", repeated},
+      {"--sd", "NAME", "What divides its differences", repeated},
+      {"--starts", "K", "With any K above 1, the fit takes several starts"},
       {"--module-name", "NAME", "Names the files and their functions (default: the model's name)"},
       {"--depfile", "FILE", "Write a Make rule that lists the source and its imports"},
       {"--as-source", "FILE", "Also write the module as C or C++, to compile into a program"},

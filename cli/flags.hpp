@@ -22,6 +22,7 @@ struct Flag {
 // In the order of `--help`.
 [[nodiscard]] std::vector<Flag> check_flags();
 [[nodiscard]] std::vector<Flag> run_flags();
+[[nodiscard]] std::vector<Flag> fit_flags();
 [[nodiscard]] std::vector<Flag> sensitivity_flags();
 [[nodiscard]] std::vector<Flag> build_flags();
 [[nodiscard]] std::vector<Flag> emit_flags();

@@ -55,11 +55,22 @@ Examples:
   kernelc run examples/dosing.toml --plot dosing.svg
   mpirun -n 4 --bind-to none kernelc run examples/kepler.dsl -n 1e8 --out orbits/ --resume
 )" + of_a_run},
-      {"sensitivity", R"(It gives Sobol's first-order and total indices by each input that is drawn and not set.
+      {"fit",
+       R"(Each fit starts from the values that the inputs or the defaults give. Its results are those of a run
+at the optimum, each fitted NAME and NAME.se, fit.cost, fit.iterations and fit.converged.
+
+Examples:
+  kernelc fit examples/pixel.dsl -n 10000 --fit amplitude=0:,lifetime=0.1:20,background --match decay=counts --plot pixels.svg
+)" + statuses +
+           "; 3 some fits failed or did not converge" + environment + cache_variables + compiler_variables +
+           run_variables},
+      {"sensitivity",
+       R"(It gives Sobol's first-order and total indices by each input that is drawn and not set.
 
 Examples:
   kernelc sensitivity examples/ishigami.dsl --of y -n 8192 --plot ishigami.svg
-)" + statuses + environment + cache_variables + compiler_variables + run_variables},
+)" + statuses +
+           environment + cache_variables + compiler_variables + run_variables},
       {"build", R"(Examples:
   kernelc build examples/kepler.dsl -o modules
   kernelc run modules/kepler.so -n 1000000

@@ -31,7 +31,7 @@ ExitStatus run(Command command) {
   if (*report.gpu_passed_over != '\0')
     print_warning(std::string("ran on the CPU: ") + report.gpu_passed_over);
   print(outcome.standard_output());
-  if (report.failed == 0) return ExitStatus::success;
+  if (report.failed + report.unconverged == 0) return ExitStatus::success;
   print_warning(outcome.failure_notice());
   return ExitStatus::samples_failed;
 }

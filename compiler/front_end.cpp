@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/fit/fit_program.hpp"
 #include "compiler/host/lane_layout.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/work.hpp"
 #include "compiler/lower/lower_kernel.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/solve/lower_model.hpp"
+#include "compiler/variant/add_fit.hpp"
 #include "compiler/variant/name_results.hpp"
 #include "compiler/variant/vary_model.hpp"
 #include "support/error.hpp"
@@ -101,7 +103,11 @@ SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, 
                                 : lower::lower_kernel(std::get<dsl::Kernel>(unit), options_, diagnostics_);
     may_turn_stiff_ = lowered.description.may_turn_stiff;
     variant::name_results(lowered, variant);
-    lowered.function = resolve_derivatives(std::move(lowered.function), observe);
+    if (common(unit).fit) {
+      lowered = fit::fit_program(lowered, common(unit), observe);
+    } else {
+      lowered.function = resolve_derivatives(std::move(lowered.function), observe);
+    }
     lowered.function = passes::place_row_buffers(std::move(lowered.function), lowered.description.results);
     return lowered;
   });
@@ -114,6 +120,7 @@ SampleProgram FrontEnd::lower_variant(const PassObserver& observe) {
       [&](dsl::Unit& part) { std::ranges::copy(variant.element_inputs, back_inserter(part.declared_names)); },
       unit);
   if (auto* model = std::get_if<dsl::Model>(&unit)) variant::vary_model(*model, variant, program());
+  if (variant.fit) std::visit([&](auto& part) { variant::add_fit(part, *variant.fit); }, unit);
   SampleProgram lowered = lower_unit(unit, variant, observe);
   lowered.description.lets = keepable_.lets;
   require_possible(variant, lowered.description);

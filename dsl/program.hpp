@@ -351,6 +351,24 @@ struct ArrayInput {
   bool is_param = false;  ///< then each sample has its own, and only the first extent is a size
 };
 
+/// A least-squares fit, which a run asks for and no source spells.
+struct Fit {
+  struct Unknown {
+    const Variable* variable;
+    std::int64_t position;
+  };
+  struct Match {
+    const Variable* output;
+    const Variable* data;
+    const Variable* deviation;  ///< or null
+  };
+
+  std::vector<Unknown> unknowns;
+  std::size_t own = 0;  ///< the unknowns after so many are shared by all the samples
+  std::vector<Match> matches;
+  bool has_several_starts = false;
+};
+
 /// What can be run: a model or a kernel.
 struct Unit {
   std::string name;
@@ -361,6 +379,7 @@ struct Unit {
   std::vector<const Variable*> outputs;
   std::vector<std::string> declared_names;
   std::set<const Variable*> differentiated;  ///< the params and states that some `diff` is by
+  std::optional<Fit> fit;
   std::set<std::string> drawing_names;  ///< those that get draws in a kernel, or in a model's actions
 };
 

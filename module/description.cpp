@@ -99,6 +99,9 @@ std::string to_json(const Description& description) {
   content["has_stiff_method"] = description.has_stiff_method;
   content["lets"] = description.lets;
   content["within_sample_percent"] = description.within_sample_percent;
+  for (const InputInfo& input : description.inputs) {
+    if (input.start_of_fit != InputInfo::Start::none) content["fitted"][input.name] = input.start_of_fit;
+  }
   return content.dump(-1, ' ', true);
 }
 
@@ -114,6 +117,9 @@ Description parse_description(std::string_view json) {
     description.has_stiff_method = content.value("has_stiff_method", false);
     description.lets = content.value("lets", std::vector<std::string>());
     description.within_sample_percent = content.value("within_sample_percent", 0);
+    const nlohmann::json fitted = content.value("fitted", nlohmann::json::object());
+    for (InputInfo& input : description.inputs)
+      input.start_of_fit = fitted.value(input.name, InputInfo::Start::none);
     verify(description);
     return description;
   } catch (const nlohmann::json::exception& error) {

@@ -58,12 +58,24 @@ struct InputInfo {
   /// longer than the source's by `order`, and goes on into the next period.
   int source = 0;
   int order = 0;
+  /// Whether a fit starts from it, and whether it can draw other starts from its default.
+  enum class Start { none, given, drawn };
+  Start start_of_fit = Start::none;
 
   [[nodiscard]] bool is_fitted() const { return kind == Kind::table || kind == Kind::spline; }
   [[nodiscard]] bool is_for_users() const { return !is_fitted() && kind != Kind::start; }
   /// Whether it is a param whose first extent is a named size.
   [[nodiscard]] bool has_rows() const { return kind == Kind::param && !shape.empty() && shape[0] < 0; }
 };
+
+/// What results call an input. An initial value must not be taken for the state's value at the end.
+inline std::string fitted_name(const InputInfo& input) {
+  return input.kind == InputInfo::Kind::initial_value ? "initial." + input.name : input.name;
+}
+/// Likewise the value that it is given, where a fit may find another.
+inline std::string result_name(const InputInfo& input) {
+  return input.start_of_fit != InputInfo::Start::none ? "start." + input.name : fitted_name(input);
+}
 
 struct ResultInfo {
   enum class Kind {

@@ -6,6 +6,12 @@
 #include "support/error.hpp"
 
 namespace kernelc {
+
+// NOLINTBEGIN(readability-identifier-naming): the names inside these macros are the library's.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FitPlan::Match, output, data, deviation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FitPlan, fitted, shared, matches, has_several_starts)
+// NOLINTEND(readability-identifier-naming)
+
 namespace {
 
 using archive::binary;
@@ -48,6 +54,7 @@ Variant decode_variant(const json& content) {
   if (content.contains("kept")) variant.kept = content["kept"].get<std::vector<std::string>>();
   variant.sampling = parse_sampling(content.value("sampling", "random")).value_or(Sampling::random);
   variant.is_for_sensitivity = content.value("is_for_sensitivity", false);
+  if (content.contains("fit")) variant.fit = content["fit"].get<FitPlan>();
   return variant;
 }
 
@@ -90,13 +97,15 @@ json encode_programs(const BuiltModule& module) {
 std::string encode(const BuiltModule& module) {
   json content = encode_programs(module);
   for (const auto& [variant, code] : module.variants) {
-    // A release that knows nothing of sampling must not take such code for the plain model's.
+    // A release that knows nothing of sampling or fits must not take such code for the plain model's.
     const bool is_sampled = variant.sampling != Sampling::random || variant.is_for_sensitivity;
-    json& entry = content[is_sampled ? "sampled_variants" : "variants"].emplace_back(encode_programs(*code));
+    json& entry = content[is_sampled || variant.fit ? "further_variants" : "variants"].emplace_back(
+        encode_programs(*code));
     if (is_sampled) {
       entry["sampling"] = name_of(variant.sampling);
       entry["is_for_sensitivity"] = variant.is_for_sensitivity;
     }
+    if (variant.fit) entry["fit"] = *variant.fit;
     if (variant.kept) entry["kept"] = *variant.kept;
     entry["saves_at_times"] = variant.saves_at_times;
     entry["element_inputs"] = variant.element_inputs;
@@ -118,7 +127,7 @@ StoredModel decode_model(std::string_view bytes, std::string_view subject) {
     const json content = archive::open(bytes, subject);
     if (content.contains("files")) return decode_source(content);
     BuiltModule module = decode_programs(content);
-    for (const char* key : {"variants", "sampled_variants"}) {
+    for (const char* key : {"variants", "further_variants"}) {
       if (!content.contains(key)) continue;
       for (const json& entry : content[key]) {
         // A later release may add ways of sampling within this format.

@@ -66,6 +66,11 @@ KeepableNames keepable_names(const Description& description) {
 
 Variant normalised(Variant variant, const KeepableNames& names) {
   variant.element_inputs = sorted_set(variant.element_inputs);
+  if (variant.fit) {
+    variant.fit->fitted = sorted_set(variant.fit->fitted);
+    variant.fit->shared = sorted_set(variant.fit->shared);
+    std::ranges::sort(variant.fit->matches);
+  }
   if (!variant.kept) return variant;
   const std::vector<std::string> by_default = kept_names({.saves_at_times = variant.saves_at_times}, names);
   std::set<std::string_view> known(names.lets.begin(), names.lets.end());
@@ -94,7 +99,8 @@ void require_possible(const Variant& variant, const Description& description) {
 
 bool serves(const Variant& stored, const Variant& wanted, const KeepableNames& names) {
   return stored.saves_at_times == wanted.saves_at_times && stored.is_for_replay == wanted.is_for_replay &&
-         stored.sampling == wanted.sampling && stored.is_for_sensitivity == wanted.is_for_sensitivity &&
+         stored.fit == wanted.fit && stored.sampling == wanted.sampling &&
+         stored.is_for_sensitivity == wanted.is_for_sensitivity &&
          std::ranges::includes(stored.element_inputs, wanted.element_inputs) &&
          std::ranges::includes(kept_names(stored, names), kept_names(wanted, names));
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "module/description.hpp"
+#include "module/fit.hpp"
 #include "module/sampling.hpp"
 
 namespace kernelc {
@@ -24,6 +25,8 @@ struct Variant {
   Sampling sampling = Sampling::random;
   /// Its draws are laid out as `pick_freeze` says.
   bool is_for_sensitivity = false;
+  /// Each sample is a least-squares fit, and its results are those of the optimum.
+  std::optional<FitPlan> fit;
 
   auto operator<=>(const Variant&) const = default;
 };

@@ -108,6 +108,14 @@ void require_as_built(const Description& description, const std::string& subject
   }
 }
 
+std::string options_of(const FitPlan& fit) {
+  std::string options = fmt::format("--fit {}", fmt::join(fit.fitted, ","));
+  for (const auto& [output, data, deviation] : fit.matches)
+    options += fmt::format(" --match {}={}{}{}", output, data, deviation.empty() ? "" : " --sd ", deviation);
+  if (!fit.shared.empty()) options += fmt::format(" --shared {}", fmt::join(fit.shared, ","));
+  return options + (fit.has_several_starts ? " --starts 2" : "");
+}
+
 [[noreturn]] void refuse_variant(const Variant& wanted, const std::string& subject) {
   if (wanted.is_for_replay)
     throw Error(fmt::format("{} has no code to follow one sample; run the model's source", subject));
@@ -125,6 +133,10 @@ void require_as_built(const Description& description, const std::string& subject
   if (!wanted.element_inputs.empty()) {
     deeds.push_back(fmt::format("takes `{}` apart from the whole", fmt::join(wanted.element_inputs, "`, `")));
     options.push_back(fmt::format("--sweep {}", fmt::join(wanted.element_inputs, " --sweep ")));
+  }
+  if (wanted.fit) {
+    deeds.push_back(fmt::format("fits `{}` in this way", fmt::join(wanted.fit->fitted, "`, `")));
+    options.push_back(options_of(*wanted.fit));
   }
   if (wanted.is_for_sensitivity) {
     deeds.emplace_back("finds Sobol's indices");

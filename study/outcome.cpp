@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "runtime/replay/replay.hpp"
+#include "study/fit/fit_inputs.hpp"
+#include "study/fit/fit_plot.hpp"
 #include "study/report/failure_notice.hpp"
 #include "study/report/json_report.hpp"
 #include "study/report/text_report.hpp"
@@ -98,10 +100,11 @@ std::string Outcome::statistics() {
                 [](const Report& report) { return render_json_statistics(report.summary); });
 }
 std::string Outcome::failure_notice() {
-  return summary().failed() > 0 ? render(Detail::counts, render_failure_notice) : "";
+  return summary().failed() + summary().unconverged > 0 ? render(Detail::counts, render_failure_notice) : "";
 }
 
 std::string Outcome::svg(const std::optional<PlotChoice>& choice) {
+  if (!choice && plots_fits(job_->study)) return plot_fits(*job_, request_again());
   const auto draw = [this](const Analysis& analysis) {
     std::string picture = analysis.plot->svg(analysis.summary);
     if (const std::optional<std::string> warning = analysis.plot->warning()) job_->listener.warn(*warning);
@@ -128,14 +131,14 @@ Status Outcome::status_of(std::int64_t row) const {
 const std::string& Outcome::explain(std::int64_t row) {
   require_row(row);
   if (const auto known = reasons_.find(row); known != reasons_.end()) return known->second;
-  const OneSample alone(job_->ensemble, without_counts(request_again(), job_->listener), row);
-  return reasons_[row] = kernelc::explain(job_->model, alone.request, status_of(row));
+  const PlainSample alone(*job_, without_counts(request_again(), job_->listener), row);
+  return reasons_[row] = kernelc::explain(alone.model, alone.request, status_of(row));
 }
 
 void Outcome::trace(std::int64_t row, const std::function<void(std::string_view)>& write) const {
   require_row(row);
-  const OneSample alone(job_->ensemble, without_counts(request_again(), job_->listener), row);
-  kernelc::trace(job_->model, alone.request, write);
+  const PlainSample alone(*job_, without_counts(request_again(), job_->listener), row);
+  kernelc::trace(alone.model, alone.request, write);
 }
 
 // A sample knows its times at its start, so one step is enough.
@@ -143,7 +146,8 @@ Array Outcome::times_of_output(const std::string& output) const {
   const std::int64_t one_step = 1;
   RunRequest request = without_counts(request_again(), job_->listener);
   request.keep = {times_of(output)};
-  request.inputs = {{"solve.max_steps", View(&one_step, Element::i64, {})}};
+  // But a fit may have moved them.
+  if (!job_->model.variant().fit) request.inputs = {{"solve.max_steps", View(&one_step, Element::i64, {})}};
   BatchRunner runner(job_->model, job_->ensemble, request);
   const std::size_t position =
       std::ranges::find(runner.columns(), times_of(output), &Column::name) - runner.columns().begin();

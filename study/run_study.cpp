@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "study/fit/fit_inputs.hpp"
+#include "study/fit/fit_plot.hpp"
 #include "study/mpi/sharing.hpp"
 #include "study/results/mapped_results.hpp"
 #include "study/results/result_folder.hpp"
@@ -57,7 +59,7 @@ std::unique_ptr<Analysis> plan_analysis(const Job& job, std::span<const Column> 
   Detail detail = holding == Holding::nothing && !study.out ? Detail::text : Detail::counts;
   if (is_last_chance) detail = Detail::statistics;
   if (study.json) detail = Detail::json;
-  const bool draws = study.plot || !study.graphs.empty() || is_last_chance;
+  const bool draws = (study.plot || !study.graphs.empty() || is_last_chance) && !plots_fits(study);
   return std::make_unique<Analysis>(job, columns, detail,
                                     draws ? std::optional(own_plot(study)) : std::nullopt);
 }
@@ -104,6 +106,7 @@ class Run {
   }
 
   void take(const Batch& batch) {
+    require_starts_within_bounds(*job_, batch, runner_.columns());
     if (folder_) folder_->take(batch);
     if (file_) file_->take(batch);
     observe(batch);

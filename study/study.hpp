@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/model.hpp"
+#include "study/fit/fit_options.hpp"
 #include "study/inputs/assembly.hpp"
 #include "study/plot/graph.hpp"
 #include "study/results/result_file.hpp"
@@ -23,6 +24,7 @@ struct Study {
   std::int64_t first = 0;
   Sampling sampling = Sampling::random;
   bool is_for_sensitivity = false;
+  FitOptions fit;
   std::optional<std::vector<std::string>> keep;
   std::optional<Destination> out;
   bool resumes = false;

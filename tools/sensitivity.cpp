@@ -22,7 +22,8 @@ std::string sensitivity(const Call& call, const MakeStudy& make_study) {
       {"json", [&](Text text) { apply_option({"json", text}, own); }},
   };
   std::ignore = read_options(
-      call, {"name", "precision", "isa", "in", "set", "times", "seed", "threads", "device", "mode"}, own_options);
+      call, {"name", "precision", "isa", "in", "set", "times", "seed", "threads", "device", "mode"},
+      own_options);
   Call of_a_run = call;
   std::erase_if(of_a_run.options,
                 [&](const study::GivenOption& option) { return own_options.contains(option.key); });
@@ -32,6 +33,7 @@ std::string sensitivity(const Call& call, const MakeStudy& make_study) {
   wanted.inputs.samples.reset();
   wanted.inputs.repeat.reset();
   wanted.first = 0;
+  wanted.fit = {};
   wanted.out.reset();
   wanted.keep = own.keep;
   wanted.sampling = own.sampling;

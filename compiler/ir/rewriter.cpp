@@ -12,13 +12,13 @@ Rewriter::Rewriter(const Function& function)
       build(*own_builder),
       translated_(source.map(Value::none)) {}
 
-Rewriter::Rewriter(const Function& captured, Builder& into)
-    : source(captured),
+Rewriter::Rewriter(const Function& function, Builder& into, Source kind)
+    : source(function),
       flow(source),
       uses(flow.count_uses()),
       build(into),
       translated_(source.map(Value::none)) {
-  for (BufferId buffer = 0; buffer < std::ssize(source.buffers); ++buffer) {
+  for (BufferId buffer = 0; kind == Source::captured && buffer < std::ssize(source.buffers); ++buffer) {
     if (flow.inputs_of(flow.value_of(buffer)).empty()) buffers_[buffer] = buffer;
   }
 }

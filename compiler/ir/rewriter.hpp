@@ -12,8 +12,10 @@ namespace kernelc::ir {
 class Rewriter {
  public:
   explicit Rewriter(const Function& function);
-  /// For a region that `into` has captured. What that only reads, of values and buffers, is left as it is.
-  Rewriter(const Function& captured, Builder& into);
+  /// What a region that `into` has captured only reads, of values and buffers, is left as it is. A foreign
+  /// function has nothing in common with `into`.
+  enum class Source { captured, foreign };
+  Rewriter(const Function& function, Builder& into, Source kind = Source::captured);
   virtual ~Rewriter() = default;
   Rewriter(const Rewriter&) = delete;
   Rewriter& operator=(const Rewriter&) = delete;

@@ -1,4 +1,5 @@
 #include "compiler/lower/interface.hpp"
+#include "compiler/fit/residuals.hpp"
 
 #include <algorithm>
 
@@ -127,21 +128,32 @@ Tensor Interface::read_variable(const dsl::Variable& variable, InputInfo::Kind k
                        .required = variable.definition == nullptr},
                       lowering_.type_of(variable.type.kind), fallback);
   tensors_.label(value, {variable.name, variable.span});
-  return unit_.differentiated.contains(&variable) ? varied(variable, value) : value;
+  std::map<std::int64_t, std::int64_t> unknown_at;
+  for (std::int64_t i = 0; unit_.fit && i < std::ssize(unit_.fit->unknowns); ++i) {
+    if (unit_.fit->unknowns[i].variable == &variable) unknown_at[unit_.fit->unknowns[i].position] = i;
+  }
+  if (!unknown_at.empty()) write(fit::start_result(variable.name), value);
+  const bool is_differentiated = unit_.differentiated.contains(&variable);
+  if (!is_differentiated && unknown_at.empty()) return value;
+
+  lowering_.directions[&variable] = lowering_.directions_used;
+  std::map<std::int64_t, std::int64_t> direction_at;
+  for (std::int64_t i = 0; i < value.size(); ++i) {
+    if (unknown_at.contains(i)) lowering_.direction_of_unknown[unknown_at[i]] = lowering_.directions_used;
+    if (unknown_at.contains(i) || is_differentiated) direction_at[i] = lowering_.directions_used++;
+  }
+  return varied(value, direction_at);
 }
 
-// Each element gets a direction of its own.
-Tensor Interface::varied(const dsl::Variable& variable, const Tensor& value) {
-  const std::int64_t first = lowering_.directions[&variable] = lowering_.directions_used;
-  for (std::int64_t i = 0; i < value.size(); ++i)
+Tensor Interface::varied(const Tensor& value, const std::map<std::int64_t, std::int64_t>& direction_at) {
+  for (const auto& [i, direction] : direction_at)
     lowering_.varied.push_back(tensors_.read(value, build_.integer(i)));
-  lowering_.directions_used += value.size();
   return tensors_.generate(value.type, value.shape, [&](Value position) {
     Value element = tensors_.read(value, position);
-    for (std::int64_t i = 0; i < value.size(); ++i) {
+    for (const auto& [i, direction] : direction_at) {
       const ir::Term is_this_one = ir::Term(build_, position).is(static_cast<double>(i));
       if (is_this_one == build_.boolean(false)) continue;
-      element = build_.access(Op::vary, value.type, first + i, element,
+      element = build_.access(Op::vary, value.type, direction, element,
                               select(is_this_one, ir::Term(build_, element).like(1), 0));
     }
     return element;

@@ -15,6 +15,7 @@ class Interface {
   /// Gives the named sizes their values, and the `array`s and params that have those.
   void bind_arrays(Environment& environment);
   /// These give the input's data where the run has some, and else the fallback.
+  Tensor read(InputInfo info, ir::Type type, const Fallback& fallback);
   Tensor read_variable(const dsl::Variable& variable, InputInfo::Kind kind, const Fallback& fallback);
   Tensor read_key(const std::string& key, ir::Type type, const Shape& shape, const Fallback& fallback);
   /// For a model that has no `t1`. The run must give one, unless the last of `solve.times` can stand for it.
@@ -48,12 +49,12 @@ class Interface {
   Tensor read_array(const dsl::ArrayInput& array);
   /// Runs the loop only if the run keeps one of the results that it writes.
   void write_rows(const std::vector<std::string>& names, const Flow::Action& loop);
-  Tensor read(InputInfo info, ir::Type type, const Fallback& fallback);
   Elements data_of(std::int64_t input, ir::Type type);
   void overrule_elements(const InputInfo& whole, const Place& place);
   [[nodiscard]] InputInfo key_info(const std::string& key) const;
   Value farthest_time(Value t0);
-  Tensor varied(const dsl::Variable& variable, const Tensor& value);
+  /// Gives the elements at these positions a direction each.
+  Tensor varied(const Tensor& value, const std::map<std::int64_t, std::int64_t>& direction_at);
   void declare(ResultInfo info);
 
   const dsl::Unit& unit_;

@@ -1,5 +1,6 @@
 #include "compiler/lower/lower_kernel.hpp"
 
+#include "compiler/fit/residuals.hpp"
 #include "compiler/lower/interface.hpp"
 
 namespace kernelc::lower {
@@ -78,6 +79,11 @@ class KernelLowering {
     lowering_.refuse_certain(fault);
     for (std::size_t i = 0; i < values.size(); ++i)
       interface_.write_output(*kernel_.outputs[i], values[i], fault);
+    if (kernel_.fit) {
+      fit::write_residuals(*kernel_.fit, lowering_, interface_,
+                           std::bind_front(&Evaluator::value_of, &evaluator_),
+                           build_.real(lowering_.real, 0));
+    }
     interface_.write_status(evaluator_.flow.take_status());
   }
 

@@ -62,6 +62,7 @@ struct Lowering {
   std::unordered_map<const dsl::Variable*, std::int64_t> directions;
   /// The element that each of those directions is of.
   Values varied;
+  std::map<std::int64_t, std::int64_t> direction_of_unknown;  ///< by its position in a fit
   std::int64_t directions_used = 0;
   std::vector<dsl::Diagnostic> errors;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "compiler/fit/residuals.hpp"
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
 #include "compiler/solve/control/stiffness.hpp"
@@ -68,6 +69,8 @@ class ModelLowering {
   }
 
  private:
+  using Outputs = std::vector<std::pair<const dsl::Variable*, Tensor>>;
+
   static constexpr std::int64_t most_unrolled = 128;
 
   [[nodiscard]] bool is_stiff() const { return model_.solve.method->rosenbrock.has_value(); }
@@ -174,7 +177,7 @@ class ModelLowering {
     end.values.insert(outcome.observed.begin(), outcome.observed.end());
     for (const dsl::Variable* variable : model_.states_and_vars)
       interface_.write(variable->name, end.values.at(variable));
-    std::vector<std::pair<const dsl::Variable*, Tensor>> outputs;
+    Outputs outputs;
     for (const dsl::Variable* output : model_.outputs) {
       if (output->role == dsl::Variable::Role::observed) continue;
       lower::Evaluator evaluator(lowering_, end, {output->name});
@@ -190,6 +193,7 @@ class ModelLowering {
     work.fail_if(ran_out, Status::max_steps);
     work.fail_on(flow_.take_fault());
     for (const auto& [output, value] : outputs) interface_.write_output(*output, value, *work.failure);
+    if (model_.fit) write_residuals(work.keys, end, outputs);
     work.fail_if(outcome.has_stopped, Status::stopped);
     interface_.write_status(*work.failure);
     if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;
@@ -199,6 +203,16 @@ class ModelLowering {
         [&] { return build_.boolean(false); });
     interface_.declare("solve.looks_stiff", ir::Type::boolean, {}, ResultInfo::Kind::looks_stiff);
     interface_.write("solve.looks_stiff", tensors_.scalar(is_stiff));
+  }
+
+  void write_residuals(const Keys& keys, lower::Environment& end, const Outputs& outputs) {
+    const auto value_of = [&](const dsl::Variable& variable) {
+      const auto output = std::ranges::find(outputs, &variable, &Outputs::value_type::first);
+      return output != outputs.end() ? output->second : lower::Evaluator(lowering_, end).value_of(variable);
+    };
+    const Value none = build_.real(lowering_.real, 0);
+    const Value rtol = keys.rtol != Value::none ? build_.select(keys.is_fixed, none, keys.rtol) : none;
+    fit::write_residuals(*model_.fit, lowering_, interface_, value_of, rtol);
   }
 
   const dsl::Model& model_;

@@ -3,30 +3,14 @@
 #include <limits>
 
 #include "compiler/ir/term.hpp"
+#include "compiler/lower/cell.hpp"
 #include "compiler/solve/problem/ode.hpp"
 
 namespace kernelc::solve {
 
 using ir::Term;
+using lower::Cell;
 using lower::Note;
-
-/// A scalar that a sample carries from one step to the next.
-class Cell {
- public:
-  Cell(lower::Flow& flow, Value initial) : flow_(&flow), slot_(flow.add_slot(initial)) {}
-
-  Term operator*() const { return {flow_->build, (*flow_)[slot_]}; }
-  void set(Value value) const { (*flow_)[slot_] = value; }
-  void set(bool value) const { set(flow_->build.boolean(value)); }
-  void set_if(Term condition, Term::Operand value) const {
-    set(select(condition, value.beside(**this), **this));
-  }
-  [[nodiscard]] lower::Flow::Slot slot() const { return slot_; }
-
- private:
-  lower::Flow* flow_;
-  lower::Flow::Slot slot_;
-};
 
 /// A point of the solution.
 struct Point {

@@ -62,7 +62,7 @@ typedef struct kernelc_command {
 /// For each text that these functions give.
 void kernelc_text_free(char* text);
 
-// Studies: `kernelc run`.
+// Studies: `kernelc run`, and with the settings `fit` and `match`, `kernelc fit`.
 
 typedef struct kernelc_outcome {
   /// A result that is not held has no data. With `times`, the last is `t`, which has no sample axis.
@@ -90,7 +90,7 @@ enum {
   KERNELC_TEXT_REPORT,
   KERNELC_JSON_REPORT,
   KERNELC_STATISTICS,      ///< the `stats` of the JSON report
-  KERNELC_FAILURE_NOTICE,  ///< empty if no sample failed
+  KERNELC_FAILURE_NOTICE,  ///< empty if no sample failed, and every fit converged
 };
 kernelc_error* kernelc_outcome_report(kernelc_outcome* outcome, int32_t which, char** text);
 /// The settings may be `keep` and `graph`. With none, they are the study's own.

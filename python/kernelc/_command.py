@@ -15,7 +15,7 @@ from kernelc._arrays import as_input
 from kernelc._errors import Error, warn
 from kernelc._frames import as_cells, columns_of, has_element_columns, refuse_misaligned
 from kernelc._gpu_arrays import is_on_gpu
-from kernelc._options import FilePath, Inputs, RunOptions, as_names, cache_folder, is_path
+from kernelc._options import FilePath, Inputs, FitOptions, as_names, cache_folder, is_path
 from kernelc._progress import ProgressLine
 from kernelc._rows import end_to_end, is_list_of_arrays
 from kernelc._variable import Variable
@@ -141,7 +141,7 @@ class Command:
             result = function(native)
         except Error as error:
             for flag, option in dict.fromkeys(re.findall(r"(?<!\S)`?(--?([a-z]+))\b", str(error))):
-                if option in RunOptions.__annotations__:
+                if option in FitOptions.__annotations__:
                     error.add_note(f"In Python, `{flag}` is the option `{option}=`.")
             raise
         for notice in native.notices():

@@ -11,6 +11,7 @@ from kernelc._errors import Error, warn
 from kernelc._frames import index_of_samples
 from kernelc._options import (
     FilePath,
+    FitOptions,
     Inputs,
     LoadOptions,
     RunOptions,
@@ -143,6 +144,25 @@ class Model:
         progress = ProgressLine(wanted.get("progress") or False)
         inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
         return PreparedRun(make_request(self._subject, inputs, wanted, progress, is_prepared=True), inputs)
+
+    def fit(self, inputs: Inputs = None, **options: Unpack[FitOptions]) -> Results:
+        """Gives each sample its own least-squares fit, from the values that its inputs or defaults give.
+
+        The results are those of a run at the optimum, with each fitted `NAME` and `NAME.se`, and `fit.cost`,
+        `fit.iterations` and `fit.converged`.
+
+        fit: the params and initial values to change; or a dict with each one's (lower, upper), or None.
+        match: for an output, the name of the input or output that it should equal. NaN there is missing.
+        shared: those of the fitted names that have one value for all the samples.
+        sd: the input or output that divides each difference, or one for each match.
+        starts: takes the best of so many fits. The others start from draws.
+        The other options are those of `run`.
+        """
+        wanted = _checked(options, FitOptions.__annotations__)
+        if wanted.get("fit") is None or wanted.get("match") is None:
+            raise TypeError('`fit` needs the names to change, as in fit=["k"], and match={"y": "seen"}')
+        inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
+        return run_study(self._subject, inputs, wanted, holds_all=not is_path(wanted.get("out")))
 
     def sensitivity(self, inputs: Inputs = None, **options: Unpack[SensitivityOptions]) -> Sensitivity:
         """Sobol's indices by each drawn input, with their confidence intervals. Given inputs are held fixed.

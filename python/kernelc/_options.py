@@ -54,7 +54,15 @@ class RunOptions(TypedDict, total=False):
     fixed_tables: bool
 
 
-class StudyOptions(RunOptions, LoadOptions, total=False):
+class FitOptions(RunOptions, total=False):
+    fit: str | Iterable[str] | Mapping[str, Any] | None
+    match: Mapping[str, str] | None
+    shared: str | Iterable[str] | None
+    sd: str | Iterable[str] | None
+    starts: SupportsIndex | None
+
+
+class StudyOptions(FitOptions, LoadOptions, total=False):
     mpi: bool
 
 

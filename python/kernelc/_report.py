@@ -32,6 +32,8 @@ class Report:
     seconds: float
     stiff: int = 0
     """How many samples `method = auto` gave to the stiff method."""
+    unconverged: int = 0
+    """How many fits neither failed nor converged."""
 
 
 def warn_of_trouble(run: _native.Results) -> Report:
@@ -42,4 +44,7 @@ def warn_of_trouble(run: _native.Results) -> Report:
         counts = [f"{n} {name}" for name, n in report.status.items() if Status[name] >= Status.max_steps]
         message = f"{report.failed} of {report.samples} samples failed ({', '.join(counts)})"
         warn(f"{message}; see `status`, and `explain()` of the results", FailedSamplesWarning)
+    if report.unconverged:
+        message = f"{report.unconverged} of {report.samples} fits did not converge; see `fit.converged`"
+        warn(message, FailedSamplesWarning)
     return report

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from kernelc import _native
 from kernelc._command import Command, Subject, by_name, named_values
 from kernelc._errors import Error
+from kernelc._fit import add_fit
 from kernelc._frames import index_of_samples
 from kernelc._gpu_arrays import is_on_gpu
 from kernelc._options import Inputs, as_names, is_path
@@ -80,6 +81,7 @@ def _make_command(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) 
     for name, points in by_name(options, "sweep").items():
         command.add_values("sweep", str(name), points)
     command.add_results(options)
+    add_fit(command, options)
     for graph in as_names(options.get("graph") or ()):
         command.add("graph", graph)
     out = options.get("out")

@@ -68,7 +68,7 @@ bool is_result(const Description& model, std::string_view name) {
   }
   return std::ranges::any_of(model.results, [&](const ResultInfo& result) { return result.name == name; }) ||
          std::ranges::any_of(model.inputs, [&](const InputInfo& input) {
-           return input.kind == InputInfo::Kind::initial_value && result_name(input) == name;
+           return input.kind == InputInfo::Kind::initial_value && fitted_name(input) == name;
          });
 }
 
@@ -94,10 +94,6 @@ void warn_of_ignored_names(const Description& model, std::span<const std::string
   if (!results.empty()) {
     warn(fmt::format("{}: ignoring results that are not inputs: {}", file, fmt::join(results, ", ")));
   }
-}
-
-std::string result_name(const InputInfo& input) {
-  return input.kind == InputInfo::Kind::initial_value ? "initial." + input.name : input.name;
 }
 
 }  // namespace kernelc::study

@@ -24,7 +24,4 @@ namespace kernelc::study {
 void warn_of_ignored_names(const Description& model, std::span<const std::string> names,
                            std::string_view file, const Warn& warn);
 
-/// What a swept input is called among the results, where a state's plain name is its final value.
-[[nodiscard]] std::string result_name(const InputInfo& input);
-
 }  // namespace kernelc::study

@@ -17,6 +17,8 @@ namespace {
 using Text = const std::string&;
 using Form = Option::Form;
 
+constexpr std::int64_t most_starts = 1'000'000;
+
 std::uint64_t parse_seed(std::string_view text) {
   std::uint64_t seed = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
@@ -69,6 +71,10 @@ void add_kept_names(Study& study, Text list) {
   }
 }
 
+void add_names(std::vector<std::string>& names, std::string_view option, Text list) {
+  for (const std::string& name : parse_names(option, list)) names.push_back(tidy_name(name));
+}
+
 void add_heading(Study& study, Text text) {
   auto [input, heading] = parse_named("--column", text, "NAME=HEADING");
   // The quotes of `k="Rate (1/s)"` arrive where no shell takes them off.
@@ -116,6 +122,13 @@ std::vector<Option> list_options() {
       {"seed", [](Study& study, Text text) { study.seed = parse_seed(text); }},
       {"sampling", choose_sampling},
       {"first", [](Study& study, Text text) { study.first = parse_count("--first", text, 0); }},
+      {"fit", [](Study& study, Text list) { study.fit.add_fitted(list); }, Form::repeated},
+      {"match", [](Study& study, Text pair) { study.fit.add_match(pair); }, Form::repeated},
+      {"shared", [](Study& study, Text list) { add_names(study.fit.shared, "--shared", list); },
+       Form::repeated},
+      {"sd", [](Study& study, Text list) { add_names(study.fit.deviations, "--sd", list); }, Form::repeated},
+      {"starts",
+       [](Study& study, Text text) { study.fit.starts = parse_count("--starts", text, 1, most_starts); }},
       {"out", [](Study& study, Text path) { study.out = parse_destination(path); }},
       {"resume", [](Study& study, Text text) { study.resumes = parse_flag("--resume", text); }, Form::flag},
       {"keep", add_kept_names, Form::repeated},

@@ -35,12 +35,12 @@ std::vector<Entry> entries_of(const toml::table& table) {
 std::vector<Entry> inputs_of(const toml::table& table) {
   std::vector<Entry> inputs;
   for (const Entry& entry : entries_of(table)) {
-    if (entry.name != "solve" || !entry.value->is_table()) {
+    if ((entry.name != "solve" && entry.name != "fit") || !entry.value->is_table()) {
       inputs.push_back(entry);
       continue;
     }
     for (const Entry& key : entries_of(*entry.value->as_table()))
-      inputs.push_back({"solve." + key.name, key.value, key.place});
+      inputs.push_back({entry.name + '.' + key.name, key.value, key.place});
   }
   std::ranges::sort(inputs, [](const Entry& a, const Entry& b) { return a.place < b.place; });
   return inputs;

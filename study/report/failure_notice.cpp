@@ -26,9 +26,15 @@ std::string remedy(Status status, const Report& report) {
          "turn off the force that drives them";
 }
 
-}  // namespace
+/// By the indices that draws use.
+std::string list_of_samples(const Report& report, std::span<const std::int64_t> rows, std::int64_t count) {
+  std::vector<std::string> indices;
+  for (const std::int64_t row : rows) indices.push_back(std::to_string(report.first + row));
+  if (std::ssize(indices) < count) indices.emplace_back("...");
+  return fmt::format("sample{} {}", count == 1 ? "" : "s", fmt::join(indices, ", "));
+}
 
-std::string render_failure_notice(const Report& report) {
+std::string render_failures(const Report& report) {
   const Summary& run = report.summary;
   std::string notice =
       fmt::format("{} of {} failed", with_separators(run.failed()), count_of(run.samples, "sample"));
@@ -36,21 +42,33 @@ std::string render_failure_notice(const Report& report) {
     if (run.failed_rows[code].empty()) continue;
     const auto status = static_cast<Status>(code);
     const std::int64_t count = run.status_counts[code];
-    // These are the indices that draws use.
-    std::vector<std::string> indices;
-    for (const std::int64_t row : run.failed_rows[code])
-      indices.push_back(std::to_string(report.first + row));
-    if (std::ssize(indices) < count) indices.emplace_back("...");
-    notice += fmt::format("\n  {} {}: sample{} {}", with_separators(count), status_names[code],
-                          count == 1 ? "" : "s", fmt::join(indices, ", "));
+    notice += fmt::format("\n  {} {}: {}", with_separators(count), status_names[code],
+                          list_of_samples(report, run.failed_rows[code], count));
     if (const std::string reason = report.explain ? report.explain(run.failed_rows[code].front()) : "";
         !reason.empty())
-      notice += fmt::format("\n    reason{}: {}", count == 1 ? "" : " for sample " + indices.front(), reason);
+      notice += fmt::format(
+          "\n    reason{}: {}",
+          count == 1 ? "" : fmt::format(" for sample {}", report.first + run.failed_rows[code].front()),
+          reason);
     if (const std::string hint = remedy(status, report); !hint.empty()) notice += "\n    hint: " + hint;
     if (run.samples == 1 || !report.replay) continue;
     for (const std::int64_t row : run.failed_rows[code]) notice += "\n    replay: " + report.replay(row);
   }
   return notice;
+}
+
+}  // namespace
+
+std::string render_failure_notice(const Report& report) {
+  const Summary& run = report.summary;
+  std::string notice = run.failed() > 0 ? render_failures(report) : "";
+  if (run.unconverged == 0) return notice;
+  return fmt::format(
+      "{}{}{} of {} did not converge: {}\n"
+      "  hint: look at them with --plot; try a nearer start, bounds or --starts. A sample with no data, or "
+      "whose start gives NaN, has `fit.iterations` 0",
+      notice, notice.empty() ? "" : "\n", with_separators(run.unconverged), count_of(run.samples, "fit"),
+      list_of_samples(report, run.unconverged_rows, run.unconverged));
 }
 
 }  // namespace kernelc::study

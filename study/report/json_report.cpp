@@ -126,6 +126,7 @@ std::string render_json(const Report& report) {
       {"failures", first_failures(report)},
       {"stats", statistics_by_result(run)},
   };
+  if (run.is_of_fits()) json["unconverged"] = run.unconverged;
   if (report.device == Device::cuda)
     json["gpu"] = {{"name", report.gpu}, {"chunks", effort.gpu_chunks}, {"bytes", effort.gpu_bytes}};
   for (const RankShare& rank : report.ranks)

@@ -138,6 +138,12 @@ std::string render_headline(const Report& report) {
     const std::string how_many = stiff == run.samples ? "all " : with_separators(stiff) + ' ';
     line += fmt::format("; {}stiff", run.samples == 1 ? "" : how_many);
   }
+  if (run.is_of_fits() && run.failed() < run.samples) {
+    const std::int64_t converged = run.samples - run.failed() - run.unconverged;
+    line += run.samples == 1 ? (converged == 1 ? "; converged" : "; not converged")
+                             : fmt::format("; {} converged",
+                                           converged == run.samples ? "all" : with_separators(converged));
+  }
   return line + '\n';
 }
 
@@ -146,7 +152,9 @@ std::string render_cost(const Report& report) {
   const bool is_on_gpu = report.device == Device::cuda;
   std::string place = is_on_gpu ? report.gpu : count_of(run.threads, "thread");
   if (!report.ranks.empty()) place = fmt::format("{} ranks, each with {}", report.ranks.size(), place);
-  const std::string work = report.is_kernel && run.steps == 0 ? "ran" : count_of(run.steps, "step");
+  const std::string work = report.is_kernel && run.steps == 0
+                               ? "ran"
+                               : count_of(run.steps, report.summary.is_of_fits() ? "trial" : "step");
   return fmt::format("{} in {} on {} ({}, {}, {}); {} in {}\n", work, duration_text(run.seconds), place,
                      is_on_gpu ? name_of(report.device) : info(report.isa).name, name_of(report.mode),
                      name_of(report.precision),

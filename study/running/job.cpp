@@ -1,4 +1,6 @@
 #include "study/running/job.hpp"
+#include "study/fit/fit_inputs.hpp"
+#include "study/fit/shared_fit.hpp"
 
 #include <fmt/format.h>
 
@@ -129,6 +131,8 @@ Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, con
   const InputInfo* strata = model.description().find_input(strata_input);
   if (strata != nullptr && std::ranges::count(ensemble.shared, strata, &SharedInput::info) == 0)
     ensemble.shared.push_back({strata, default_strata(ensemble.samples, study.first)});
+  add_fit_inputs(*this);
+  fit_shared_names(*this);
   study.inputs = {.repeat = study.inputs.repeat};
 }
 

@@ -79,6 +79,9 @@ KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
   std::vector<std::string> wanted = *keep;
   if (ensemble.times() != nullptr && std::ranges::count(wanted, end_time_result) == 0)
     wanted.emplace_back(end_time_result);
+  const bool is_fit = find_result(model, fit_names::converged) != nullptr;
+  if (is_fit && std::ranges::count(wanted, fit_names::converged) == 0)
+    wanted.emplace_back(fit_names::converged);
   if (std::ranges::count(wanted, "status") == 0) wanted.emplace_back("status");
   for (const std::string& name : wanted) {
     if (is_in_ensemble(ensemble, name)) continue;

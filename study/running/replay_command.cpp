@@ -1,4 +1,5 @@
 #include "study/running/replay_command.hpp"
+#include "study/fit/fit_inputs.hpp"
 
 #include <utility>
 
@@ -34,6 +35,7 @@ std::string replay_command(const Job& job, Device device, std::int64_t row) {
 
   std::vector<std::string> previous;
   for (const SharedInput& input : job.ensemble.shared) {
+    if (is_input_of_fit(input.info->name)) continue;
     // A few numbers outlast their file, which may have been a pipe.
     constexpr std::size_t most_spelled = 16;
     if (input.info->name == times_input) {
@@ -50,7 +52,8 @@ std::string replay_command(const Job& job, Device device, std::int64_t row) {
                       ? sweep_points(input.swept()->sweep, input.info->type, input.swept()->point_of(row), 1)
                       : input.rows(row, 1);
     value.reshape(input.swept() != nullptr ? Shape{} : input.shape());
-    if (input.info->kind != InputInfo::Kind::length) add("--set", input.info->name + '=' + literal_of(value));
+    if (input.info->kind != InputInfo::Kind::length && !is_input_of_fit(input.info->name))
+      add("--set", input.info->name + '=' + literal_of(value));
   }
   for (const RaggedColumn& input : job.ensemble.ragged) {
     if (input.info != nullptr) add("--set", input.info->name + '=' + literal_of(input.entries(row, 1)));

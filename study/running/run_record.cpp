@@ -108,6 +108,11 @@ RunRecord record_run(const Model& model, const Ensemble& ensemble, const RunRequ
       {"repeat", ensemble.repeat},
       {"inputs", json::object()},
       {"labels", json::object()}};
+  if (const std::optional<FitPlan>& fit = model.variant().fit) {
+    record["fit"] = {{"fitted", fit->fitted}, {"shared", fit->shared}};
+    for (const auto& [output, data, deviation] : fit->matches)
+      record["fit"]["matches"].push_back({{"output", output}, {"data", data}, {"sd", deviation}});
+  }
   for (const Label& label : ensemble.labels) record["labels"][label.column.name] = checksum_of(label.rows);
   for (const SharedInput& input : ensemble.shared) record["inputs"][input.info->name] = input_record(input);
   for (const VaryingInput& input : ensemble.varying) record["inputs"][input.info->name] = input_record(input);
@@ -133,10 +138,12 @@ std::optional<std::string> difference(const RunRecord& before, const RunRecord& 
     if (before.at("model").at(key) != now.at("model").at(key))
       return "the model, or a file that it imports, has changed";
   }
-  for (const char* key : {"precision", "seed", "sampling", "first", "device", "gpu", "isa", "samples", "repeat"}) {
+  for (const char* key :
+       {"precision", "seed", "sampling", "first", "device", "gpu", "isa", "samples", "repeat"}) {
     if (before.at(key) != now.at(key))
       return fmt::format("`{}` was {}, and now is {}", key, before[key].dump(), now[key].dump());
   }
+  if (before.value("fit", json()) != now.value("fit", json())) return "what is fitted or matched has changed";
   if (std::optional<std::string> found = difference_in_inputs(before.at("inputs"), now.at("inputs")))
     return found;
   if (before.at("results") != now.at("results")) return "the results that are kept have changed";

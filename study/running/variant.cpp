@@ -17,7 +17,8 @@ Variant variant_for(const Study& study) {
           .saves_at_times = study.inputs.times.has_value(),
           .element_inputs = {elements.begin(), elements.end()},
           .sampling = study.sampling,
-          .is_for_sensitivity = study.is_for_sensitivity};
+          .is_for_sensitivity = study.is_for_sensitivity,
+          .fit = study.fit.plan()};
 }
 
 }  // namespace kernelc::study

@@ -1,4 +1,5 @@
 #include "study/statistics/summary.hpp"
+#include "module/fit.hpp"
 
 #include <fmt/format.h>
 
@@ -41,7 +42,11 @@ std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t co
 
 Summary::Summary(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
                  int threads)
-    : columns(std::move(results)), samples(count), status_(status_column(columns)), threads_(threads) {
+    : columns(std::move(results)),
+      samples(count),
+      status_(status_column(columns)),
+      converged_(std::ranges::find(columns, fit_names::converged, &Column::name) - columns.begin()),
+      threads_(threads) {
   require_memory(static_cast<double>(places.size()) * Distribution::bytes_needed(samples),
                  "the statistics of every element",
                  "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
@@ -63,11 +68,20 @@ void Summary::take(const Batch& batch) {
         failed_rows[code].push_back(batch.first + row);
     }
   }
+  if (is_of_fits()) count_unconverged(batch);
   describe(batch);
   if (samples != 1 || batch.rows != 1) return;
   only_sample.emplace(columns, 1);
   for (std::size_t i = 0; i < columns.size(); ++i)
     std::ranges::copy(batch.bytes(i), only_sample->arrays[i].bytes().begin());
+}
+
+void Summary::count_unconverged(const Batch& batch) {
+  for_each_value(batch, status_, {converged_, 0}, [&](std::int64_t row, double has_converged) {
+    if (has_converged != 0) return;
+    ++unconverged;
+    if (unconverged_rows.size() < most_failures_named) unconverged_rows.push_back(batch.first + row);
+  });
 }
 
 // Each element is one thread's, so its values still come in order.

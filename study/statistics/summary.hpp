@@ -71,6 +71,7 @@ class Summary {
 
   [[nodiscard]] const Distribution& at(ElementPlace place) const { return distributions_.at(place); }
   [[nodiscard]] std::int64_t failed() const;
+  [[nodiscard]] bool is_of_fits() const { return converged_ < columns.size(); }
 
   std::vector<Column> columns;
   std::int64_t samples;
@@ -78,13 +79,18 @@ class Summary {
   std::array<std::int64_t, status_names.size()> status_counts{};
   /// For each status that is a failure, the first rows that have it.
   std::array<std::vector<std::int64_t>, status_names.size()> failed_rows;
+  /// The fits that neither failed nor converged, and the first rows of those.
+  std::int64_t unconverged = 0;
+  std::vector<std::int64_t> unconverged_rows;
   /// The results, if there is just one sample.
   std::optional<BatchMemory> only_sample;
 
  private:
+  void count_unconverged(const Batch& batch);
   void describe(const Batch& batch);
 
   std::size_t status_;
+  std::size_t converged_;
   int threads_;
   std::map<ElementPlace, Distribution> distributions_;
 };

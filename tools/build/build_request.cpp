@@ -59,7 +59,8 @@ BuildRequest read_build_request(const Call& call) {
          inputs.sweeps.push_back({.name = study::tidy_name(text.substr(0, text.find('=')))});
        }},
   };
-  study::Study run = read_options(call, {"name", "precision", "keep"}, own);
+  study::Study run =
+      read_options(call, {"name", "precision", "keep", "fit", "match", "shared", "sd", "starts"}, own);
   if (request.folder.empty()) throw study::UsageError("-o needs a folder");
   run.inputs = std::move(inputs);
   request.options = run.load.for_compiler();
@@ -67,14 +68,21 @@ BuildRequest read_build_request(const Call& call) {
   // The same elements and `let`s serve runs without times too.
   run.inputs.times.reset();
   request.variants.push_back(variant_for(run));
-  for (Variant variant : {request.variants[0], request.variants[1], Variant{}}) {
+  // And runs with no fit.
+  for (Variant variant : std::vector(request.variants)) {
+    variant.fit.reset();
+    request.variants.push_back(variant);
+  }
+  request.variants.emplace_back();
+  for (Variant variant : std::vector(request.variants)) {
     for (const Sampling sampling : all_samplings) {
       const bool is_named = samplings.contains(sampling);
       variant.sampling = sampling;
       variant.is_for_sensitivity = false;
       if (is_named) request.variants.push_back(variant);
       variant.is_for_sensitivity = true;
-      if (finds_sensitivity && (is_named || sampling == Sampling::sobol)) request.variants.push_back(variant);
+      if (finds_sensitivity && !variant.fit && (is_named || sampling == Sampling::sobol))
+        request.variants.push_back(variant);
     }
   }
   return request;

@@ -1,0 +1,156 @@
+#include "compiler/fit/model_calls.hpp"
+
+#include <algorithm>
+
+#include "compiler/fit/residuals.hpp"
+#include "module/variant.hpp"
+
+namespace kernelc::fit {
+namespace {
+
+/// Drops results before the derivatives are resolved, so that none is worked out in vain.
+class Trimmer : public ir::Rewriter {
+ public:
+  /// Directions below `first_direction` are dropped too, and a solver then need not control their error.
+  Trimmer(const ir::Function& function, std::function<bool(std::int64_t)> is_wanted,
+          std::int64_t first_direction)
+      : Rewriter(function), is_wanted_(std::move(is_wanted)), first_direction_(first_direction) {}
+
+ private:
+  Value rewrite(Value /*old*/, const ir::Node& node) override {
+    if (node.op == Op::vary && node.immediate < first_direction_) return node[0];
+    const bool is_dropped = (node.op == Op::output || node.op == Op::is_kept) && !is_wanted_(node.immediate);
+    return is_dropped ? build.boolean(false) : build.add(node);
+  }
+
+  std::function<bool(std::int64_t)> is_wanted_;
+  std::int64_t first_direction_;
+};
+
+ir::Type real_of(const Description& description) {
+  return description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
+}
+
+}  // namespace
+
+ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Builder& build,
+                       const PassObserver& observe)
+    : description_(model.description),
+      fit_(*unit.fit),
+      build_(build),
+      digest_(build.add_buffer({ir::Type::f64, Digest{std::ssize(fit_.unknowns)}.size()})),
+      status_(build.add_buffer({ir::Type::i64, 1})) {
+  const std::int64_t digest = result_named(digest_result);
+  const std::int64_t status = result_named("status");
+  const auto is_of_trial = [&](std::int64_t result) { return result == digest || result == status; };
+  with_slopes_ = resolve_derivatives(Trimmer(model.function, is_of_trial, 0).run(), observe);
+  // A `diff` of the model's own may share its directions with the fit.
+  const std::int64_t first_direction = unit.differentiated.empty() ? std::ssize(fit_.unknowns) : 0;
+  const auto is_plain = [&](std::int64_t result) { return result != digest; };
+  plain_ = resolve_derivatives(Trimmer(model.function, is_plain, first_direction).run(), nullptr);
+
+  for (const InputInfo& input : description_.inputs) {
+    const auto unknown = std::ranges::find_if(
+        fit_.unknowns, [&](const auto& one) { return one.variable->name == input.name; });
+    if (unknown != fit_.unknowns.end()) fitted_.push_back(unknown->variable);
+  }
+  values_ = read_starts({});
+}
+
+std::int64_t ModelCalls::position_of(const dsl::Variable& input) const {
+  return std::ranges::find(description_.inputs, input.name, &InputInfo::name) - description_.inputs.begin();
+}
+
+std::int64_t ModelCalls::result_named(const std::string& name) const {
+  return std::ranges::find(description_.results, name, &ResultInfo::name) - description_.results.begin();
+}
+
+Term ModelCalls::get(const dsl::Variable& input, Value position) const {
+  return {build_, build_.load(values_.at(&input), position)};
+}
+
+void ModelCalls::set(const dsl::Fit::Unknown& unknown, Term value) {
+  build_.store(values_.at(unknown.variable), build_.integer(unknown.position),
+               value.to(real_of(description_)));
+}
+
+ModelCalls::Buffers ModelCalls::read_starts(ir::Linkage linkage) {
+  Buffers starts;
+  for (const dsl::Variable* input : fitted_) {
+    starts[input] = build_.add_buffer({real_of(description_), input->type.size()});
+    linkage.stored_results[result_named(start_result(input->name))] = starts[input];
+  }
+  ir::Inliner(plain_, build_, std::move(linkage)).copy();
+  return starts;
+}
+
+std::vector<Term> ModelCalls::draw_starts(Value seed) {
+  ir::Linkage linkage{.seed = seed};
+  for (const dsl::Variable* input : fitted_) {
+    if (!is_drawn(*input)) continue;
+    linkage.absent_inputs.insert(position_of(*input));
+    omit_elements_of(*input, linkage);
+  }
+  const Buffers drawn = read_starts(std::move(linkage));
+  std::vector<Term> starts;
+  for (const auto& [input, position] : fit_.unknowns)
+    starts.emplace_back(build_, build_.load(drawn.at(input), build_.integer(position)));
+  return starts;
+}
+
+void ModelCalls::omit_elements_of(const dsl::Variable& input, ir::Linkage& linkage) const {
+  for (std::int64_t i = 0; i < std::ssize(description_.inputs); ++i) {
+    const std::string& name = description_.inputs[i].name;
+    if (name.ends_with(']') && whole_of(name) == input.name) linkage.absent_inputs.insert(i);
+  }
+}
+
+ir::Linkage ModelCalls::link() const {
+  ir::Linkage linkage;
+  for (const dsl::Variable* input : fitted_) {
+    linkage.inputs[position_of(*input)] = values_.at(input);
+    omit_elements_of(*input, linkage);
+  }
+  return linkage;
+}
+
+void ModelCalls::prepare_trials() {
+  ir::Linkage linkage = link();
+  linkage.stored_results = {{result_named(digest_result), digest_}, {result_named("status"), status_}};
+  trial_.emplace(with_slopes_, build_, std::move(linkage)).copy_invariants();
+}
+
+Term ModelCalls::run_trial() {
+  trial_->copy();
+  return {build_, build_.load(status_, build_.integer(0))};
+}
+
+Algebra::Formula ModelCalls::digest() const {
+  return [this](Term position) { return Term(build_, build_.load(digest_, position)); };
+}
+
+ModelCalls::Ending ModelCalls::run_for_results(std::vector<ResultInfo>& results) {
+  const ir::BufferId status = build_.add_buffer({ir::Type::i64, 1});
+  const ir::BufferId cost = build_.add_buffer({ir::Type::f64, 1});
+  ir::Linkage linkage = link();
+  linkage.is_principal = true;
+  linkage.stored_results = {{result_named("status"), status}, {result_named(cost_result), cost}};
+  std::set<std::int64_t> inward = {result_named("status"), result_named(cost_result),
+                                   result_named(digest_result)};
+  for (const dsl::Variable* input : fitted_) inward.insert(result_named(start_result(input->name)));
+  for (std::int64_t i = 0; i < std::ssize(description_.results); ++i) {
+    const ResultInfo& result = description_.results[i];
+    // The fit gives its params itself.
+    if (inward.contains(i) || std::ranges::count(results, result.name, &ResultInfo::name) > 0) continue;
+    linkage.results[i] = std::ssize(results);
+    results.push_back(result);
+  }
+  ir::Inliner(plain_, build_, std::move(linkage)).copy();
+  const auto only_element = [&](ir::BufferId buffer) {
+    return Term(build_, build_.load(buffer, build_.integer(0)));
+  };
+  const Term ending = only_element(status);
+  return {ending, only_element(cost)};
+}
+
+}  // namespace kernelc::fit

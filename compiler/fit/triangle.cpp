@@ -1,0 +1,102 @@
+#include "compiler/fit/triangle.hpp"
+
+namespace kernelc::fit {
+
+Triangle::Triangle(Algebra& algebra, std::int64_t unknowns)
+    : Triangle(algebra, unknowns, [&](Term) { return algebra.real(0); }) {}
+
+Triangle::Triangle(Algebra& algebra, std::int64_t unknowns, const Algebra::Formula& digest)
+    : algebra_(&algebra), unknowns_(unknowns), entries_(algebra, unknowns * (unknowns + 1), digest) {}
+
+Term Triangle::column_square(Term column) const {
+  const Term above = algebra_->sum(algebra_->integer(0), column, [&](Term row) {
+    const Term entry = at(row, column);
+    return weight(row) * entry * entry;
+  });
+  return above + weight(column);
+}
+
+Term Triangle::gradient(Term column) const {
+  const Term above = algebra_->sum(algebra_->integer(0), column, [&](Term row) {
+    const Term entry = at(row, column);
+    const Term weighted = weight(row) * entry;
+    return weighted * residual(row);
+  });
+  const Term own = weight(column);
+  return multiply_add(own, residual(column), above);
+}
+
+Term Triangle::gain_of(const Vector& step) const {
+  return algebra_->sum(unknowns_, [&](Term row) {
+    const Term beside = algebra_->sum(row + 1, last(), [&](Term column) {
+      const Term entry = at(row, column);
+      return entry * step[column];
+    });
+    const Term change = beside + step[row];
+    const Term weighted = weight(row) * change;
+    return weighted * (residual(row) * -2 - change);
+  });
+}
+
+void Triangle::add_row(const Vector& row, Term weight, Term first) const {
+  const Cell left = algebra_->cell(weight);
+  algebra_->each(first, last(), [&](Term pivot) {
+    const Term element = row[pivot];
+    const Term before = at(pivot, pivot);
+    const Term after = multiply_add(*left * element, element, before);
+    // A subnormal has no reciprocal. NaN goes on into the weight, where it shows.
+    const Term is_void = after < std::numeric_limits<double>::min();
+    const Term reciprocal = select(is_void, after.like(0), after.like(1) / after);
+    const Term cosine = select(is_void, after.like(1), before * reciprocal);
+    const Term sine = *left * element * reciprocal;
+    set(pivot, pivot, select(is_void, before, after));
+    left.set(*left * cosine);
+    algebra_->each(pivot + 1, last() + 1, [&](Term column) {
+      const Term entry = at(pivot, column);
+      const Term other = row[column];
+      row.set(column, multiply_add(-element, entry, other));
+      set(pivot, column, multiply_add(cosine, entry, sine * other));
+    });
+  });
+}
+
+// What the unknown's own row says of the later ones is still true, so it comes in again as an ordinary row.
+void Triangle::fix_if(Term condition, Term column, Term step) const {
+  algebra_->flow.branch(rarely(condition), [&] {
+    algebra_->each(algebra_->integer(0), column, [&](Term row) {
+      const Term entry = at(row, column);
+      set(row, last(), multiply_add(entry, step, residual(row)));
+      set(row, column, algebra_->real(0));
+    });
+    const Term own_weight = weight(column);
+    set(column, last(), residual(column) + step);
+    const Vector own_row(*algebra_, unknowns_ + 1);
+    algebra_->each(column, last() + 1, [&](Term later) {
+      own_row.set(later, at(column, later));
+      set(column, later, algebra_->real(0));
+    });
+    add_row(own_row, own_weight, column + 1);
+  });
+}
+
+void Triangle::back_substitute(const Vector& values, Term count) const {
+  algebra_->each_downwards(count, [&](Term row) {
+    algebra_->each(row + 1, count, [&](Term column) {
+      const Term entry = at(row, column);
+      const Term solved = values[column];
+      values.set(row, multiply_add(-entry, solved, values[row]));
+    });
+  });
+}
+
+void Triangle::forward_substitute(const Vector& values, Term count) const {
+  algebra_->each(algebra_->integer(0), count, [&](Term column) {
+    algebra_->each(algebra_->integer(0), column, [&](Term row) {
+      const Term entry = at(row, column);
+      const Term solved = values[row];
+      values.set(column, multiply_add(-entry, solved, values[column]));
+    });
+  });
+}
+
+}  // namespace kernelc::fit

@@ -1,0 +1,90 @@
+#include "compiler/ir/inliner.hpp"
+
+namespace kernelc::ir {
+
+Inliner::Inliner(const Function& function, Builder& into, Linkage linkage)
+    : Rewriter(function, into, Source::foreign),
+      linkage_(std::move(linkage)),
+      is_copied_(function.map(false)) {}
+
+// A control moves whole or not at all, and takes with it every store to a buffer that it touches.
+ValueMap<bool> Inliner::find_variant() const {
+  ValueMap<bool> is_variant = source.map(false);
+  std::vector<bool> is_written(source.buffers.size());
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    std::vector<bool> is_read(source.buffers.size());
+    for (const Value outermost : source.body.nodes) {
+      if (uses[outermost] == 0) continue;
+      bool varies = false;
+      source.each_read_within(outermost, [&](Value read) { varies |= is_variant[read]; });
+      source.walk({{outermost}}, [&](Value value) {
+        const auto& [op, type, slots, which] = source[value];
+        varies |= (op == Op::input && linkage_.inputs.contains(which)) ||
+                  ((op == Op::load || op == Op::store) && is_written[which]) ||
+                  (op == Op::store && is_read[which]);
+      });
+      if (!varies) continue;
+      has_grown |= !is_variant[outermost];
+      is_variant[outermost] = true;
+      for (const Value defined : source.defined_by(outermost)) is_variant[defined] = true;
+      source.walk({{outermost}}, [&](Value value) {
+        if (source[value].op == Op::load) is_read[source[value].immediate] = true;
+        if (source[value].op == Op::store) is_written[source[value].immediate] = true;
+      });
+    }
+  }
+  return is_variant;
+}
+
+void Inliner::copy_invariants() {
+  const ValueMap<bool> is_variant = find_variant();
+  for (const Value value : source.body.nodes) {
+    is_copied_[value] = !is_variant[value];
+    if (is_copied_[value]) copy_node(value);
+  }
+}
+
+void Inliner::copy() {
+  for (const Value value : source.body.nodes) {
+    if (!is_copied_[value]) copy_node(value);
+  }
+}
+
+Value Inliner::rewrite(Value /*old*/, const Node& node) {
+  const std::int64_t which = node.immediate;
+  const Value nothing = build.boolean(false);
+  switch (node.op) {
+    case Op::given:
+      if (!linkage_.inputs.contains(which) && !linkage_.absent_inputs.contains(which)) break;
+      return build.boolean(linkage_.inputs.contains(which));
+    case Op::input:
+      if (!linkage_.inputs.contains(which)) break;
+      return build.load(linkage_.inputs.at(which), node[0]);
+    case Op::is_kept:
+      if (!linkage_.results.contains(which)) return build.boolean(linkage_.stored_results.contains(which));
+      return build.access(Op::is_kept, node.type, linkage_.results.at(which));
+    case Op::output:
+      if (linkage_.results.contains(which))
+        return build.add({node.op, node.type, node.slots, linkage_.results.at(which)});
+      if (!linkage_.stored_results.contains(which)) return nothing;
+      return build.add({Op::store, node.type, node.slots, linkage_.stored_results.at(which)});
+    case Op::task:
+    case Op::demand:
+      if (linkage_.is_principal) break;
+      return nothing;
+    case Op::seed:
+      if (linkage_.seed == Value::none) break;
+      return linkage_.seed;
+    case Op::waits: return nothing;
+    default: break;
+  }
+  return build.add(node);
+}
+
+Values Inliner::rewrite_loop(Value old) {
+  if (source[old].op != Op::steps) return Rewriter::rewrite_loop(old);
+  return build.loop(build.integer(0), build.integer(IntRange{}.most), initial_values(old),
+                    [&](Value index, const Values& carried) { return copy_iteration(old, index, carried); });
+}
+
+}  // namespace kernelc::ir

@@ -1,0 +1,46 @@
+"""Turns the arguments of a fit into the settings of a command."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from kernelc._command import Command, by_name
+from kernelc._options import as_names
+
+
+def _add_bounded(command: Command, name: str, bounds: Any) -> None:
+    if isinstance(bounds, str) or not hasattr(bounds, "__len__") or len(bounds) != 2:
+        raise TypeError(
+            f"the bounds of `{name}` must be a pair such as (0, None), or None, not {bounds!r}; "
+            "a start goes among the inputs"
+        )
+    if all(np.ndim(bound) == 0 for bound in bounds):
+        command.add(
+            "fit", f"{name}=" + ":".join("" if bound is None else repr(float(bound)) for bound in bounds)
+        )
+        return
+    command.add("fit", name)
+    for side, bound in zip(("lower", "upper"), bounds, strict=True):
+        if bound is not None:
+            command.add_values("set", f"{name}.{side}", bound)
+
+
+def add_fit(command: Command, options: Mapping[str, Any]) -> None:
+    fitted: Mapping[str, Any] | Iterable[str] = () if options.get("fit") is None else options["fit"]
+    for name in as_names(fitted):
+        if isinstance(fitted, Mapping) and fitted[name] is not None:
+            _add_bounded(command, name, fitted[name])
+        else:
+            command.add("fit", name)
+    for output, data in by_name(options, "match").items():
+        if not isinstance(data, str):
+            raise TypeError(
+                f"`match` takes the name of the data for `{output}`; the data go among the inputs"
+            )
+        command.add("match", f"{output}={data}")
+    for key in ("shared", "sd"):
+        for name in as_names(options.get(key) or ()):
+            command.add(key, name)
+    if options.get("starts") is not None:
+        command.add("starts", options["starts"])
