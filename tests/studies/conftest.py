@@ -33,9 +33,9 @@ class Program:
     def __init__(self):
         self.path = Path(os.environ.get("KERNELC", ROOT / "build/bin/kernelc")).resolve()
 
-    def start(self, command, ranks=None, wrapper=(), **options):
+    def start(self, command, ranks=None, wrapper=(), verb="run", **options):
         """`wrapper` is a command that starts each rank."""
-        words = [*wrapper, self.path, "run", *(command.split() if isinstance(command, str) else command)]
+        words = [*wrapper, self.path, verb, *(command.split() if isinstance(command, str) else command)]
         if ranks is not None:
             local = "--oversubscribe --bind-to none --mca btl self,tcp --mca btl_tcp_if_include lo"
             words = ["mpirun", *local.split(), "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *words]
