@@ -113,8 +113,11 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   add_file_and_flags(
       add_command(program, "run", "Run a model or kernel, and summarise or save its results", nullptr),
       run_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
-  add_file_and_flags(add_command(program, "sensitivity", "Find which drawn inputs a result's variance comes from", commands::sensitivity),
-      sensitivity_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
+  add_file_and_flags(
+      add_command(program, "sensitivity", "Find which drawn inputs a result's variance comes from",
+                  commands::sensitivity),
+      sensitivity_flags(), wanted.command,
+      "A .dsl file, a module that `kernelc build` made, or a study .toml");
   add_file_and_flags(
       add_command(program, "build", "Compile a module that runs without a compiler", commands::build),
       build_flags(), wanted.command);

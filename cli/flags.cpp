@@ -59,7 +59,8 @@ std::vector<Flag> run_flags() {
 
 std::vector<Flag> sensitivity_flags() {
   std::vector<Flag> flags = with_model_flags({
-      {"--of", "A,B", "The results, elements or `let`s to explain (default: the states and outputs)", repeated},
+      {"--of", "A,B", "The results, elements or `let`s to explain (default: the states and outputs)",
+       repeated},
       {"-n", "N", "With k drawn inputs, N * (2k + 2) samples are run (default: 4096)"},
       {"--sampling", "sobol|lhs|random", "How the draws of the inputs are spread (default: sobol)"},
       {"--plot", "FILE.svg", "Draw the indices"},

@@ -55,11 +55,13 @@ Examples:
   kernelc run examples/dosing.toml --plot dosing.svg
   mpirun -n 4 --bind-to none kernelc run examples/kepler.dsl -n 1e8 --out orbits/ --resume
 )" + of_a_run},
-      {"sensitivity", R"(It gives Sobol's first-order and total indices by each input that is drawn and not set.
+      {"sensitivity",
+       R"(It gives Sobol's first-order and total indices by each input that is drawn and not set.
 
 Examples:
   kernelc sensitivity examples/ishigami.dsl --of y -n 8192 --plot ishigami.svg
-)" + statuses + environment + cache_variables + compiler_variables + run_variables},
+)" + statuses +
+           environment + cache_variables + compiler_variables + run_variables},
       {"build", R"(Examples:
   kernelc build examples/kepler.dsl -o modules
   kernelc run modules/kepler.so -n 1000000

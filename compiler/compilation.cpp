@@ -63,7 +63,8 @@ std::string fingerprint_of(const FrontEnd& front, std::string_view toolchain) {
   text += fmt::format("kept: {} {}\nat times: {}\nelements: {}\nreplay: {}\n", variant.kept.has_value(),
                       variant.kept.value_or(std::vector<std::string>()), variant.saves_at_times,
                       variant.element_inputs, variant.is_for_replay);
-  text += fmt::format("sampling: {}\nsensitivity: {}\n", name_of(variant.sampling), variant.is_for_sensitivity);
+  text +=
+      fmt::format("sampling: {}\nsensitivity: {}\n", name_of(variant.sampling), variant.is_for_sensitivity);
   for (const dsl::ast::File& file : front.files()) {
     const std::string& source = front.sources()[file.id].text;
     text += fmt::format("file {} of {} bytes, importing {}\n{}", file.id, source.size(), imports_of(file),

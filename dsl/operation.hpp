@@ -88,9 +88,9 @@ enum class Maths {
 };
 
 inline constexpr auto maths_names = std::to_array<std::string_view>(
-    {"cbrt",  "exp",  "expm1", "log",   "log1p", "log2", "log10", "sin",   "cos",
-     "tan",   "asin", "acos",  "atan",  "sinh",  "cosh", "tanh",  "asinh", "acosh",
-     "atanh", "erf",  "erfc", "lgamma", "tgamma", "atan2", "hypot", "pow",  "fmod"});
+    {"cbrt",  "exp",  "expm1", "log",    "log1p",  "log2",  "log10", "sin",   "cos",
+     "tan",   "asin", "acos",  "atan",   "sinh",   "cosh",  "tanh",  "asinh", "acosh",
+     "atanh", "erf",  "erfc",  "lgamma", "tgamma", "atan2", "hypot", "pow",   "fmod"});
 
 constexpr std::string_view name_of(Maths function) {
   return maths_names.at(static_cast<std::size_t>(function));

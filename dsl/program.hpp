@@ -358,7 +358,7 @@ struct Unit {
   std::vector<const Variable*> outputs;
   std::vector<std::string> declared_names;
   std::set<const Variable*> differentiated;  ///< the params and states that some `diff` is by
-  std::set<std::string> drawing_names;  ///< those that get draws in a kernel, or in a model's actions
+  std::set<std::string> drawing_names;       ///< those that get draws in a kernel, or in a model's actions
 };
 
 struct Kernel : Unit {

@@ -32,7 +32,7 @@ inline constexpr const char* strata_input = "sampling.strata";
 namespace pick_freeze {
 
 /// Each is a design of its own, so their scatter measures the error.
-inline constexpr std::int64_t replicates = 8;
+inline constexpr std::int64_t replicates = 4;
 /// The input that gives 2k + 2.
 inline constexpr const char* group_input = "sampling.group";
 /// With the name of a drawn input after it, the input that gives its i, or 0 if it is no factor.

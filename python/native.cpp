@@ -45,7 +45,8 @@ struct HeldRequest {
   HeldRequest(const NamedArrays& inputs, const NamedArrays& outputs,
               std::optional<std::vector<std::string>> keep, std::optional<std::int64_t> samples,
               std::uint64_t seed, std::int64_t first, int threads, int device, int mode,
-              std::int64_t gpu_memory, std::uintptr_t stream, nb::object progress, bool fixed_tables, int sampling)
+              std::int64_t gpu_memory, std::uintptr_t stream, nb::object progress, bool fixed_tables,
+              int sampling)
       : interrupt_check(std::move(progress)),
         request{.keep = std::move(keep),
                 .samples = samples,
@@ -58,7 +59,7 @@ struct HeldRequest {
                 .stream = std::bit_cast<void*>(stream),
                 .progress = std::bind_front(&InterruptCheck::look, &interrupt_check),
                 .fixed_tables = fixed_tables,
-.sampling = Sampling{sampling}} {
+                .sampling = Sampling{sampling}} {
     for (const auto& [name, array] : inputs) request.inputs.push_back(as_input(name, array, owners));
     for (const auto& [name, array] : outputs) request.outputs.push_back(as_output(name, array, owners));
   }
@@ -136,7 +137,8 @@ void bind_runs(nb::module_& module) {
                     std::optional<std::int64_t>, std::uint64_t, std::int64_t, int, int, int, std::int64_t,
                     std::uintptr_t, nb::object, bool, int>(),
            "inputs"_a, "outputs"_a, "keep"_a.none(), "samples"_a.none(), "seed"_a, "first"_a, "threads"_a,
-           "device"_a, "mode"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none(), "fixed_tables"_a, "sampling"_a);
+           "device"_a, "mode"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none(), "fixed_tables"_a,
+           "sampling"_a);
   nb::class_<Results>(module, "Results")
       .def_prop_ro("gpu_passed_over",
                    [](const Results& results) { return as_text(results.report().gpu_passed_over); })

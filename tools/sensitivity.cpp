@@ -11,7 +11,7 @@ std::string sensitivity(const Call& call, const MakeStudy& make_study) {
   std::int64_t n = 4096;
   study::Study own{.sampling = Sampling::sobol};
   const OwnOptions own_options = {
-      {"n", [&](Text text) { n = study::parse_count("-n", text, 2 * pick_freeze::replicates, most_groups); }},
+      {"n", [&](Text text) { n = study::parse_count("-n", text, 16, most_groups); }},
       {"of",
        [&](Text list) {
          if (list != "[]") std::ignore = study::parse_names("--of", list);
@@ -22,7 +22,8 @@ std::string sensitivity(const Call& call, const MakeStudy& make_study) {
       {"json", [&](Text text) { apply_option({"json", text}, own); }},
   };
   std::ignore = read_options(
-      call, {"name", "precision", "isa", "in", "set", "times", "seed", "threads", "device", "mode"}, own_options);
+      call, {"name", "precision", "isa", "in", "set", "times", "seed", "threads", "device", "mode"},
+      own_options);
   Call of_a_run = call;
   std::erase_if(of_a_run.options,
                 [&](const study::GivenOption& option) { return own_options.contains(option.key); });

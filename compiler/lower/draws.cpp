@@ -30,7 +30,8 @@ Tensor Evaluator::evaluate_node(const dsl::Draw& node, const dsl::Expr& expr) {
 
 Tensor Evaluator::generate_in_loop(ir::Type type, const Shape& shape, const Elements& elements) {
   const std::int64_t size = element_count(shape);
-  if (size < 2 || size > lowering_.spills.largest_in_registers) return tensors.generate(type, shape, elements);
+  if (size < 2 || size > lowering_.spills.largest_in_registers)
+    return tensors.generate(type, shape, elements);
   const Flow::Frame frame(flow);
   const Place place = tensors.allocate_buffer(type, shape);
   flow.repeat(build_.integer(0), build_.integer(size), false, [&](Value position) {
@@ -45,7 +46,8 @@ Tensor Evaluator::call_in_f64(const dsl::Function& function, std::vector<Tensor>
   const ir::Type own = lowering_.real;
   if (own == ir::Type::f64) return call(function, arguments);
   for (Tensor& argument : arguments) {
-    if (argument.type == own) argument = tensors.scalar(build_.convert(tensors.read(argument), ir::Type::f64));
+    if (argument.type == own)
+      argument = tensors.scalar(build_.convert(tensors.read(argument), ir::Type::f64));
   }
   lowering_.real = ir::Type::f64;
   auto constants = std::exchange(lowering_.constants, {});

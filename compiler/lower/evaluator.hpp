@@ -23,8 +23,8 @@ struct Environment {
   std::unordered_map<const dsl::Variable*, Named> named;
 };
 
-/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp) and statements
-/// (statements.cpp), with calls inlined.
+/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp) and
+/// statements (statements.cpp), with calls inlined.
 class Evaluator {
  public:
   /// `drawing_names` are those whose declarations and assignments may draw.

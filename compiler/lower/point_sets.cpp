@@ -81,8 +81,8 @@ Word owen_scrambled(Flow& flow, Word digits, Word key) {
   return {flow.build, flow[result]};
 }
 
-// A Feistel network between the even and the odd bits permutes the numbers up to the next power of 2. Applying
-// it until the result is in range permutes those below `count`.
+// A Feistel network between the even and the odd bits permutes the numbers up to the next power of 2.
+// Applying it until the result is in range permutes those below `count`.
 Term permuted(Flow& flow, Term index, Term count, Word key) {
   constexpr int rounds = 8;
   Word all(flow.build, count - 1);
@@ -107,10 +107,10 @@ Term permuted(Flow& flow, Term index, Term count, Word key) {
 }  // namespace
 
 ir::BufferId add_sobol_directions(ir::Builder& build, std::int64_t dimensions) {
-  std::istringstream table{std::string(embedded_table("sobol_directions.inc"))};
+  std::istringstream table{std::string(embedded_table("sobol_directions.dat"))};
   ir::Buffer buffer{.type = ir::Type::i64, .size = dimensions * sobol_digits};
   for (std::string line; std::ssize(buffer.contents) < buffer.size && std::getline(table, line);) {
-    if (line.starts_with("//")) continue;
+    if (line.starts_with('#')) continue;
     for (const std::uint64_t direction : directions_from(line))
       buffer.contents.push_back({static_cast<std::int64_t>(direction)});
   }
@@ -137,8 +137,8 @@ Value scrambled_sobol(Flow& flow, ir::BufferId directions, Term dimension, Term 
 Value latin_coordinate(Flow& flow, Term point, Term strata, const RandomBlock& scramble, Term random) {
   ir::Builder& build = flow.build;
   // A rotation makes each stratum equally likely, however few there are.
-  const Term turned = permuted(flow, point, strata, {build, scramble.half(0)}) +
-                      (Word(build, scramble.half(1)) >> 2).term;
+  const Term turned =
+      permuted(flow, point, strata, {build, scramble.half(0)}) + (Word(build, scramble.half(1)) >> 2).term;
   const Term stratum = turned - turned / strata * strata;
   const Term within(build, open_fraction_of(build, random));
   const Term place = (stratum.to(ir::Type::f64) + within) / strata.to(ir::Type::f64);

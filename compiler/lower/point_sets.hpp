@@ -1,5 +1,5 @@
-// Coordinates of evenly spread points, as fractions of 64 bits. Each is uniform, taken alone. `scramble` is the
-// same for all points and differs between dimensions, while `random` is the point's own.
+// Coordinates of evenly spread points, as fractions of 64 bits. Each is uniform, taken alone. `scramble` is
+// the same for all points and differs between dimensions, while `random` is the point's own.
 #pragma once
 
 #include "compiler/lower/flow.hpp"

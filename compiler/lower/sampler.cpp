@@ -84,7 +84,8 @@ void Sampler::plan(const dsl::Unit& unit, std::span<const dsl::Variable* const> 
     lowering_.errors.push_back(
         {unit.span, "sampling",
          fmt::format("the inputs of `{}` make {} draws, but Sobol points serve at most {}{}", unit.name,
-                     dimensions_, most_sobol_dimensions / points, points == 2 ? " in a sensitivity study" : ""),
+                     dimensions_, most_sobol_dimensions / points,
+                     points == 2 ? " in a sensitivity study" : ""),
          "use `--sampling lhs`, which has no limit"});
     sampling_ = Sampling::random;
   } else if (dimensions_ > 0) {
@@ -142,9 +143,10 @@ Value Sampler::sobol_bits(Flow& flow, const Factor& factor, std::string_view nam
     replicate = Term(build, group_) - point * pick_freeze::replicates;
   }
   const Term scramble =
-      (point.with(Op::shift_right, build.integer(sobol_digits)) * pick_freeze::replicates + replicate) * 2 + side;
-  const Term dimension = side * static_cast<double>(dimensions_) + Term(build, count) +
-                         static_cast<double>(factor.first_dimension);
+      (point.with(Op::shift_right, build.integer(sobol_digits)) * pick_freeze::replicates + replicate) * 2 +
+      side;
+  Term dimension = Term(build, count) + static_cast<double>(factor.first_dimension);
+  if (group_ != Value::none) dimension = dimension * 2 + side;
   return scrambled_sobol(flow, *directions_, dimension, point,
                          RandomBlock(build, name, scramble, count_of_scramble(build, count)), random);
 }

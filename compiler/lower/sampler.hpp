@@ -16,8 +16,8 @@ class Sampler {
  public:
   explicit Sampler(Lowering& lowering) : lowering_(lowering) {}
 
-  /// Gives the draws of the params and the initial values their dimensions, and adds the inputs that the variant needs. Without this
-  /// call all draws are random. It must come before any branch or loop.
+  /// Gives the draws of the params and the initial values their dimensions, and adds the inputs that the
+  /// variant needs. Without this call all draws are random. It must come before any branch or loop.
   void plan(const dsl::Unit& unit, std::span<const dsl::Variable* const> initial_values,
             const Variant& variant);
 

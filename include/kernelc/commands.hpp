@@ -248,7 +248,9 @@ namespace commands {
 inline std::string check(const Command& command) { return detail::call_tool(kernelc_check, command); }
 inline std::string emit(const Command& command) { return detail::call_tool(kernelc_emit, command); }
 inline std::string build(const Command& command) { return detail::call_tool(kernelc_build, command); }
-inline std::string sensitivity(const Command& command) { return detail::call_tool(kernelc_sensitivity, command); }
+inline std::string sensitivity(const Command& command) {
+  return detail::call_tool(kernelc_sensitivity, command);
+}
 inline std::string info(const Command& command = {}) { return detail::call_tool(kernelc_info, command); }
 inline std::string cache_info(const Command& command = {}) {
   return detail::call_tool(kernelc_cache_info, command);

@@ -10,7 +10,12 @@ namespace kernelc::inline api {
 enum class Device { automatic = KERNELC_AUTO, cpu = KERNELC_CPU, cuda = KERNELC_CUDA };
 
 /// How the samples' steps are scheduled. The results are the same in each.
-enum class Sampling { automatic = KERNELC_AUTO, random = KERNELC_RANDOM, sobol = KERNELC_SOBOL, lhs = KERNELC_LHS };
+enum class Sampling {
+  automatic = KERNELC_AUTO,
+  random = KERNELC_RANDOM,
+  sobol = KERNELC_SOBOL,
+  lhs = KERNELC_LHS
+};
 
 enum class Mode {
   automatic = KERNELC_AUTO,

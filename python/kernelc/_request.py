@@ -100,6 +100,7 @@ def _read_inputs(
     }
     kept = options.get("keep") or ()
     asks_more = any(options.get(key) is not None for key in ("times", "column", "levels"))
+    asks_more |= options.get("sampling") in _SAMPLINGS[1:]
     if not (is_table or shown or asks_more) and all(name in subject.results for name in kept):
         return subject.model, named
     command = Command(subject)

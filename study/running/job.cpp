@@ -31,6 +31,9 @@ Model load(const Study& study, const Listener& listener, const Ranks* ranks) {
   Model model = study.model ? *study.model : load_first(study, variant, listener);
   if (study.model || (variant.kept && !variant.saves_at_times))
     model = model.with(variant, listener.interruption());
+  // Only the variant knows whether there is anything to spread.
+  if (study.model && model.warnings() != study.model->warnings() && study.sampling != Sampling::random)
+    listener.take_diagnostics(model.warnings());
   if (ranks != nullptr) model.take_gpu_in_turn(ranks->on_machine().rank);
   return model;
 }

@@ -126,7 +126,8 @@ std::optional<std::string> difference(const RunRecord& before, const RunRecord& 
     if (before.at("model").at(key) != now.at("model").at(key))
       return "the model, or a file that it imports, has changed";
   }
-  for (const char* key : {"precision", "seed", "sampling", "first", "device", "gpu", "isa", "samples", "repeat"}) {
+  for (const char* key :
+       {"precision", "seed", "sampling", "first", "device", "gpu", "isa", "samples", "repeat"}) {
     if (before.at(key) != now.at(key))
       return fmt::format("`{}` was {}, and now is {}", key, before[key].dump(), now[key].dump());
   }

@@ -31,9 +31,9 @@ SobolIndices SobolEstimator::indices(std::size_t factor) const {
 
 Estimate SobolEstimator::ratio(const Replicates& sums, long double Sums::* part) {
   constexpr std::size_t count = pick_freeze::replicates;
-  // The quantile of Student's t at 0.975, with 7 degrees of freedom.
-  constexpr double t = 2.364624251592785;
-  static_assert(count == 8 && confidence_level == 0.95);
+  // The quantile of Student's t at 0.975, with 3 degrees of freedom.
+  constexpr double t = 3.182446305283708;
+  static_assert(count == 4 && confidence_level == 0.95);
   const auto without = [&](std::size_t left_out) {
     long double above = 0;
     long double below = 0;

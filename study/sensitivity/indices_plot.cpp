@@ -54,7 +54,8 @@ void note_left_out(Canvas& canvas, const Frame& frame, std::size_t shown, std::s
 }
 
 /// Two bars for each input. Gives the height.
-double draw_bars(Canvas& canvas, double top, const OutputIndices& output, std::span<const std::string> inputs) {
+double draw_bars(Canvas& canvas, double top, const OutputIndices& output,
+                 std::span<const std::string> inputs) {
   constexpr double bar = 12;
   const std::vector<std::size_t> shown = leading_inputs(output, 30);
   std::vector<LegendEntry> legend;
@@ -89,7 +90,8 @@ double draw_bars(Canvas& canvas, double top, const OutputIndices& output, std::s
 }
 
 /// A line along the elements for each input, first of one index and then of the other. Gives the height.
-double draw_lines(Canvas& canvas, double top, const OutputIndices& output, std::span<const std::string> inputs) {
+double draw_lines(Canvas& canvas, double top, const OutputIndices& output,
+                  std::span<const std::string> inputs) {
   const std::vector<std::size_t> shown = leading_inputs(output, distinct_colours.size());
   std::vector<LegendEntry> legend;
   for (const std::size_t input : shown)
@@ -109,7 +111,8 @@ double draw_lines(Canvas& canvas, double top, const OutputIndices& output, std::
         const double x = frame.x(across.share(static_cast<double>(element)));
         if (!std::isnan(value)) line += fmt::format("{}{:.1f} {:.1f}h0", move, x, frame.y(up.share(value)));
         if (!std::isnan(low))
-          intervals += fmt::format("M{:.1f} {:.1f}V{:.1f}", x, frame.y(up.share(low)), frame.y(up.share(high)));
+          intervals +=
+              fmt::format("M{:.1f} {:.1f}V{:.1f}", x, frame.y(up.share(low)), frame.y(up.share(high)));
         move = std::isnan(value) ? 'M' : 'L';
       }
       const std::string stroke = fmt::format(R"(fill="none" stroke="{}")", legend[i].colour);
@@ -127,17 +130,19 @@ double draw_lines(Canvas& canvas, double top, const OutputIndices& output, std::
 
 std::string render_sensitivity_svg(const Sensitivity& found) {
   constexpr std::size_t most_outputs = 8;
-  std::string subtitle = fmt::format("Sobol's indices with {:.0f}% intervals, from {}", 100 * confidence_level,
-                                     count_of(found.samples, "sample"));
+  std::string subtitle = fmt::format("Sobol's indices with {:.0f}% intervals, from {}",
+                                     100 * confidence_level, count_of(found.samples, "sample"));
   if (found.outputs.size() > most_outputs) {
-    subtitle += fmt::format("; {} left out (name results to choose)",
-                            count_of(static_cast<std::int64_t>(found.outputs.size() - most_outputs), "result"));
+    subtitle +=
+        fmt::format("; {} left out (name results to choose)",
+                    count_of(static_cast<std::int64_t>(found.outputs.size() - most_outputs), "result"));
   }
   Canvas canvas(picture_width, found.model);
   canvas.text(16, 26, Canvas::Anchor::start, found.model, R"(font-size="16" font-weight="bold")");
   canvas.text(16, 44, Canvas::Anchor::start, subtitle, R"(fill="#555")");
   double height = 56;
-  for (const OutputIndices& output : std::span(found.outputs).first(std::min(found.outputs.size(), most_outputs))) {
+  for (const OutputIndices& output :
+       std::span(found.outputs).first(std::min(found.outputs.size(), most_outputs))) {
     const std::int64_t size = element_count(output.column.shape);
     if (size > 0) height += (size == 1 ? draw_bars : draw_lines)(canvas, height, output, found.inputs);
   }

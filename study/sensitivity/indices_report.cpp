@@ -46,7 +46,8 @@ std::string render_sensitivity_json(const Sensitivity& found) {
   for (const OutputIndices& output : found.outputs) {
     for (std::size_t i = 0; i < found.inputs.size(); ++i) {
       ordered_json& entry = json["indices"][output.column.name][found.inputs[i]];
-      for (const auto& kind : {std::pair("first", &SobolIndices::first), std::pair("total", &SobolIndices::total)}) {
+      for (const auto& kind :
+           {std::pair("first", &SobolIndices::first), std::pair("total", &SobolIndices::total)}) {
         const auto index = kind.second;
         entry[kind.first] = in_shape(output.by_input[i], output.column.shape,
                                      [&](const SobolIndices& element) { return (element.*index).value; });
@@ -81,7 +82,8 @@ std::string render_sensitivity_text(const Sensitivity& found) {
     }
   }
   return fmt::format("{}: Sobol's indices from {} (n = {})\n\n{}{}", found.model,
-                     count_of(found.samples, "sample"), with_separators(found.n), render_table(rows, 2), left_out);
+                     count_of(found.samples, "sample"), with_separators(found.n), render_table(rows, 2),
+                     left_out);
 }
 
 }  // namespace kernelc::study

@@ -16,9 +16,10 @@ namespace {
 void require_one_setting(const Job& job) {
   if (!job.ensemble.varying.empty()) {
     const VaryingInput& input = job.ensemble.varying.front();
-    throw Error(fmt::format("{}: `{}` has a value for each sample, but Sobol's indices need an input to be "
-                            "either drawn or the same for all",
-                            input.origin, input.info->name));
+    throw Error(
+        fmt::format("{}: `{}` has a value for each sample, but Sobol's indices need an input to be "
+                    "either drawn or the same for all",
+                    input.origin, input.info->name));
   }
 }
 
@@ -36,10 +37,12 @@ std::vector<std::string> factors_of(const Job& job) {
   }
   if (!factors.empty() && factors.front() != pick_freeze::other_draws) return factors;
   if (has_drawn_input)
-    throw Error(fmt::format("every drawn input of `{}` is given a value, so none is left to vary", model.name));
-  throw Error(fmt::format("`{}` has no drawn input, so there is nothing to vary\n"
-                          "  hint: give each uncertain input a distribution, as in `param k = uniform(1, 2)`",
-                          model.name));
+    throw Error(
+        fmt::format("every drawn input of `{}` is given a value, so none is left to vary", model.name));
+  throw Error(
+      fmt::format("`{}` has no drawn input, so there is nothing to vary\n"
+                  "  hint: give each uncertain input a distribution, as in `param k = uniform(1, 2)`",
+                  model.name));
 }
 
 void lay_out(Job& job, std::span<const std::string> factors, std::int64_t n) {
@@ -77,7 +80,8 @@ struct Watched {
     batch.arrays[position]->visit_real([&](auto values) {
       for (std::size_t element = 0; element < elements.size(); ++element) {
         for (std::int64_t row = 0; row < batch.rows; ++row)
-          elements[element].take(batch.first + row, static_cast<double>(values[row * elements.size() + element]));
+          elements[element].take(batch.first + row,
+                                 static_cast<double>(values[row * elements.size() + element]));
       }
     });
   }
@@ -90,16 +94,19 @@ std::vector<Watched> watch(const Job& job, std::span<const Column> columns, std:
     if (column == columns.end() || column->type == DType::u8)
       throw Error(fmt::format("--of: `{}` is no number that a sample works out", name));
     if (is_complex(column->type)) {
-      throw Error(fmt::format("--of: `{0}` is complex; make an output of `abs({0})`, `re({0})` or `im({0})`", name));
+      throw Error(
+          fmt::format("--of: `{0}` is complex; make an output of `abs({0})`, `re({0})` or `im({0})`", name));
     }
   }
   std::vector<Watched> watched;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (named ? std::ranges::count(*named, columns[i].name) > 0
               : is_usual_subject(columns[i], job.model.description()))
-      watched.push_back({i, {static_cast<std::size_t>(element_count(columns[i].shape)), SobolEstimator(factors)}});
+      watched.push_back(
+          {i, {static_cast<std::size_t>(element_count(columns[i].shape)), SobolEstimator(factors)}});
   }
-  if (watched.empty()) throw Error("there is no real result to find Sobol's indices of; name one with `--of`");
+  if (watched.empty())
+    throw Error("there is no real result to find Sobol's indices of; name one with `--of`");
   return watched;
 }
 
@@ -112,10 +119,11 @@ void require_no_failure(const Job& job, const BatchRunner& runner, const Batch& 
   RunRequest request = job.request;
   request.device = runner.last_run().device;
   const OneSample alone(job.ensemble, request, batch.first + (failed - statuses.begin()));
-  throw Error(fmt::format("Sobol's indices need every sample, but one failed as `{}`: {}\n"
-                          "  hint: narrow the distributions to where the model works",
-                          status_names.at(static_cast<std::size_t>(*failed)),
-                          explain(job.model, alone.request, static_cast<Status>(*failed))));
+  throw Error(
+      fmt::format("Sobol's indices need every sample, but one failed as `{}`: {}\n"
+                  "  hint: narrow the distributions to where the model works",
+                  status_names.at(static_cast<std::size_t>(*failed)),
+                  explain(job.model, alone.request, static_cast<Status>(*failed))));
 }
 
 /// Adds to `gaps` why some elements have no indices.
@@ -134,7 +142,8 @@ OutputIndices conclude(const Watched& watched, const Column& column, std::size_t
       ++(element.is_finite() ? constant : not_finite);
       continue;
     }
-    for (std::size_t factor = 0; factor < factors; ++factor) output.by_input[factor][i] = element.indices(factor);
+    for (std::size_t factor = 0; factor < factors; ++factor)
+      output.by_input[factor][i] = element.indices(factor);
   }
   for (const auto& [count, cause] : {std::pair(not_finite, "is NaN or infinite in some samples"),
                                      std::pair(constant, "is the same in every sample")}) {

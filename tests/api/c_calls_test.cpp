@@ -61,6 +61,7 @@ TEST_CASE_FIXTURE(CModel, "a structure that is filled wrongly is an error") {
   refuses({.threads = -1}, "threads");
   refuses({.device = 3}, "no device 3");
   refuses({.mode = 5}, "no mode 5");
+  refuses({.sampling = 4}, "no sampling 4");
   refuses({.reserved = {0, 1}}, "`reserved` is not zero");
 }
 

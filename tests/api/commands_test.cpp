@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <kernelc/commands.hpp>
 
@@ -5,6 +6,15 @@
 
 namespace kernelc::testing {
 namespace {
+
+TEST_CASE("a request spreads its draws, and the one drawn input has all the variance") {
+  std::vector<double> k = values_of(decay().run({.samples = 15, .sampling = Sampling::lhs}), "k");
+  std::ranges::sort(k);
+  for (int i = 0; i < 15; ++i) CHECK(std::floor((k[i] - 0.5) * 10) == i);
+  const std::string report =
+      commands::sensitivity({.model = decay(), .settings = {{"of", "x"}, {"n", "16"}, {"json", "true"}}});
+  CHECK(report.find(R"("indices":{"x":{"k":{"first":1.0,)") != std::string::npos);
+}
 
 TEST_CASE("a study takes arrays and a table from memory, and keeps no reference to them") {
   std::optional<Outcome> outcome;

@@ -44,7 +44,9 @@ def test_links_and_paths_lead_somewhere(page):
         assert (ROOT / path).exists() or (ROOT / "tests" / path).exists(), path
 
 
-@pytest.mark.parametrize(("command", "page"), [("run", "command-line.md"), ("build", "modules.md"), ("sensitivity", "sampling.md")])
+@pytest.mark.parametrize(
+    ("command", "page"), [("run", "command-line.md"), ("build", "modules.md"), ("sensitivity", "sampling.md")]
+)
 def test_the_options_are_those_of_the_help(command, page):
     options = help_of(command).split("Options:")[1].split("\n\n")[0]
     offered = [set(names.split(",")) for names in re.findall(r"^  (-[\w,-]+)", options, re.MULTILINE)[1:]]

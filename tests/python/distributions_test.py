@@ -82,7 +82,16 @@ def test_binomial(u):
 def test_truncated_normal(u):
     call = "truncated_normal(a, b, c, d)"
     inf = np.inf
-    for lo, hi in [(-inf, inf), (-1, 2), (0, inf), (-inf, -8), (29, 31), (31, 31.01), (-300, -200), (2, 2.00001)]:
+    for lo, hi in [
+        (-inf, inf),
+        (-1, 2),
+        (0, inf),
+        (-inf, -8),
+        (29, 31),
+        (31, 31.01),
+        (-300, -200),
+        (2, 2.00001),
+    ]:
         x = draws(call, 5, 0.5, 5 + lo / 2, 5 + hi / 2)
         assert_quantiles(x, u, stats.truncnorm(lo, hi, loc=5, scale=0.5).cdf)
     np.testing.assert_allclose(draws(call, -1e9, 1, 0, inf), -np.log1p(-u) / 1e9, rtol=1e-11)

@@ -106,6 +106,12 @@ def test_a_failed_sample_is_replayed(command, sampling):
     assert out.explain(failure["sample"]) == failure["reason"]
 
 
+def test_nothing_to_spread_gets_a_warning():
+    model = kernelc.compile("kernel k { output y = uniform(0, 1) }")
+    with pytest.warns(kernelc.ModelWarning, match="no drawn input"):
+        assert model.run(sampling="sobol")["y"] == model.run()["y"]
+
+
 def test_what_sobol_cannot_serve_is_refused():
     many = kernelc.compile("kernel k { param u = uniform(zeros(2049), 1); output y = 0 }")
     with pytest.raises(kernelc.CompileError, match="at most 2048"):

@@ -115,9 +115,13 @@ def test_the_command_gives_what_python_does(ishigami, command):
     found = ishigami.sensitivity({"a": 5}, of="y", n=100_000, seed=2, threads=1)
     words = ["sensitivity", ISHIGAMI, "--of", "y", "-n", "1e5", "--seed", "2", "--set", "a=5"]
     assert json.loads(command(*words, "--json")) == found
-    assert f"{found.indices['y']['x3']['total']:.4f}" in command(*words, "--plot", "bars.svg").splitlines()[-1]
+    assert (
+        f"{found.indices['y']['x3']['total']:.4f}" in command(*words, "--plot", "bars.svg").splitlines()[-1]
+    )
 
     bars = [path for path in ElementTree.parse("bars.svg").iter() if "v12" in path.get("d", "")]
     ends = [path.get("d")[1:].replace("H", " ").replace("v", " ").split() for path in bars]
     lengths = np.array([float(end[2]) - float(end[0]) for end in ends])
-    np.testing.assert_allclose(lengths / lengths.max(), table(found, "y").ravel() / table(found, "y").max(), atol=1e-3)
+    np.testing.assert_allclose(
+        lengths / lengths.max(), table(found, "y").ravel() / table(found, "y").max(), atol=1e-3
+    )

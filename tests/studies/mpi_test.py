@@ -38,6 +38,13 @@ def test_a_single_file_is_the_same_too(kernelc, samples, out):
 
 
 @needs_mpi
+def test_ranks_share_one_latin_hypercube(kernelc):
+    Path("drawn.dsl").write_text("kernel drawn { param u = uniform(0, 1); output y = u }")
+    kernelc.run("drawn.dsl -n 100000 --sampling lhs --out out.npz", ranks=2)
+    assert (np.sort(np.floor(np.load("out.npz")["y"] * 100_000)) == np.arange(100_000)).all()
+
+
+@needs_mpi
 def test_ranks_that_were_ended_are_resumed_by_another_number(kernelc, files_in):
     kernelc.run(f"{STUDY} --out unbroken/", status=3)
     with kernelc.start(f"{STUDY} --out out/", ranks=3) as process:

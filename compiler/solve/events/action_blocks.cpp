@@ -35,7 +35,8 @@ ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, V
   const dsl::Model& model = work_.ode.model();
   const Tensor y = work_.tensors.freeze(state_);
   lower::Environment moment = work_.ode.at(t, y);
-  lower::Evaluator evaluator(work_.lowering, moment, {model.drawing_names.begin(), model.drawing_names.end()});
+  lower::Evaluator evaluator(work_.lowering, moment,
+                             {model.drawing_names.begin(), model.drawing_names.end()});
   for (std::size_t i = 0; i < draws_.size(); ++i) evaluator.flow.draws()[i] = *draws_[i];
   const auto own_copy = [&](const Tensor& value) {
     Place place = evaluator.tensors.allocate(value.type, value.shape);
@@ -60,8 +61,11 @@ ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, V
   evaluator.allow_jumps();
   evaluator.execute(action.body);
 
-  Outcome outcome{
-      evaluator.flow.fault(), evaluator.flow[*evaluator.has_stopped], evaluator.tensors.contents(state), {}, evaluator.flow.draws()};
+  Outcome outcome{evaluator.flow.fault(),
+                  evaluator.flow[*evaluator.has_stopped],
+                  evaluator.tensors.contents(state),
+                  {},
+                  evaluator.flow.draws()};
   for (const dsl::Variable* var : model.vars) outcome.vars.push_back(evaluator.value_of(*var));
   return outcome;
 }

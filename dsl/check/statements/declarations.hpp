@@ -12,8 +12,8 @@ namespace kernelc::dsl {
 /// What all declarations have in common: `name[shape]: type = value`.
 class Declarations {
  public:
-  Declarations(Reporter& report, ExprFactory& make, Folding& folding, Operations& operations,
-               Draws& draws, Expressions& expressions)
+  Declarations(Reporter& report, ExprFactory& make, Folding& folding, Operations& operations, Draws& draws,
+               Expressions& expressions)
       : report_(report),
         make_(make),
         folding_(folding),

@@ -224,8 +224,8 @@ std::nullptr_t Builtins::unknown_function(ast::Name name) {
   std::vector<std::string> known = functions_.items().names(scopes_.horizon());
   known.insert(known.end(), named_maths.begin(), named_maths.end());
   for (const Distribution& distribution : distributions()) known.emplace_back(distribution.name);
-  known.insert(known.end(), {"len", "size", "re", "im", "complex", "interp", "pchip",
-                             "spline", "diff", "peak", "peak_time"});
+  known.insert(known.end(), {"len", "size", "re", "im", "complex", "interp", "pchip", "spline", "diff",
+                             "peak", "peak_time"});
   for (const Builtin& builtin : unary_functions) known.emplace_back(builtin.name);
   for (const Builtin& builtin : reductions) known.emplace_back(builtin.name);
   return unknown_.report(name, "function", known, "define it with `fn`, above its first use");

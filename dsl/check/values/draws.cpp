@@ -21,7 +21,8 @@ const Expr* Draws::call(const Distribution& distribution, ast::Name name, Span s
 bool Draws::may_stand_here(ast::Name name) {
   if (are_allowed_ && !scopes_.is_in(BodyKind::function)) return true;
   if (is_among_statements()) {
-    report_.error(name.span, "draw", "a random draw stands only in the value of a declaration or an assignment",
+    report_.error(name.span, "draw",
+                  "a random draw stands only in the value of a declaration or an assignment",
                   fmt::format("write `let u = {}(...)` above, and use `u`", name.text));
   } else {
     report_.error(
@@ -40,9 +41,9 @@ bool Draws::takes(const Distribution& distribution, ast::Name name, Span span, c
     if (operations_.sized(argument, span, "a random draw") == nullptr) return false;
     const Kind kind = argument->type.kind;
     if (kind == Kind::integer || kind == Kind::real) return true;
-    report_.error(span, "type", fmt::format("`{}` cannot take `{}`", name.text, to_string(argument->type)),
-                  kind == Kind::complex ? "draw each part, and join them with `complex(x, y)`"
-                                        : "`int(c)` is 1 or 0");
+    report_.error(
+        span, "type", fmt::format("`{}` cannot take `{}`", name.text, to_string(argument->type)),
+        kind == Kind::complex ? "draw each part, and join them with `complex(x, y)`" : "`int(c)` is 1 or 0");
     return false;
   });
 }

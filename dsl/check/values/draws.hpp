@@ -15,8 +15,14 @@ namespace kernelc::dsl {
 /// Random draws, and where they may stand.
 class Draws {
  public:
-  Draws(Reporter& report, ExprFactory& make, Folding& folding, Scopes& scopes, Functions& functions, Operations& operations)
-      : report_(report), make_(make), folding_(folding), scopes_(scopes), functions_(functions), operations_(operations) {}
+  Draws(Reporter& report, ExprFactory& make, Folding& folding, Scopes& scopes, Functions& functions,
+        Operations& operations)
+      : report_(report),
+        make_(make),
+        folding_(folding),
+        scopes_(scopes),
+        functions_(functions),
+        operations_(operations) {}
 
   const Expr* call(const Distribution& distribution, ast::Name name, Span span, const Exprs& arguments);
   /// Until the result goes, but never in the functions that are called.
