@@ -141,8 +141,8 @@ Files reload(const std::vector<std::vector<FileId>>& imports, const Sources& sou
 
 Files load_library(Sources& sources, Diagnostics& diagnostics) {
   Files files;
-  for (const std::string_view name : {"maths.dsl", "sizes.dsl", "complex.dsl", "algebra.dsl", "tables.dsl",
-                                      "splines.dsl", "draws.dsl", "step_control.dsl", "tableaux.dsl"}) {
+  for (const std::string_view name : {"maths.dsl", "sizes.dsl", "draws.dsl", "complex.dsl", "algebra.dsl",
+                                      "tables.dsl", "splines.dsl", "step_control.dsl", "tableaux.dsl"}) {
     const FileId id = sources.add({fmt::format("std/{}", name), std::string(library_source(name)), true});
     files.push_back(parse(sources, id, diagnostics));
   }

@@ -1,7 +1,7 @@
 # The distributions of random draws. Each is its quantile function at one `u` between 0 and 1, so that evenly spread
 # `u` give evenly spread draws. All of this file is worked out in f64, whatever the precision of the run.
 
-fn _is_number(x) = _is_exact(x) or all(isfinite(x))
+fn _is_number(x) = _is_exact(x) or isfinite(x)
 fn _is_size(x) = x >= 0 and _is_number(x)
 
 # Wichura's algorithm AS 241 (Applied Statistics 37, 1988), with the coefficients as in Python's `statistics`.

@@ -116,6 +116,7 @@ def test_f32_rounds_the_draws_of_f64(call, arguments):
     [
         ("exponential(a)", [-1]),
         ("lognormal(a, b)", [0, -1]),
+        ("lognormal(a, b)", [np.nan, 1]),
         ("loguniform(a, b)", [0, 1]),
         ("gamma(a, b)", [np.inf, 1]),
         ("beta(a, b)", [0, 1]),
