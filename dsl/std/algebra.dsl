@@ -74,14 +74,15 @@ fn linsolve(a, b) {
   return x
 }
 
-# A pivot up to `least` of its diagonal element leaves `spare` in its column.
-fn _factor(a, least, spare) {
+# Cholesky's factor, with the diagonal enlarged by `gain` of itself. A pivot that is not positive leaves `spare`
+# in its column.
+fn _lower_factor(a, gain, spare) {
   let n = len(a)
   let square_matrix[n, n]: real = a
   var lower[n, n]
   for j in 0..n {
-    let pivot = square_matrix[j, j] - sum(lower[j, k]^2 for k in 0..j)
-    let is_positive = pivot > least * square_matrix[j, j]
+    let pivot = square_matrix[j, j] * (1 + gain) - sum(lower[j, k]^2 for k in 0..j)
+    let is_positive = pivot > 0
     lower[j, j] = if is_positive then sqrt(pivot) else spare
     for i in j + 1..n {
       let rest = square_matrix[i, j] - sum(lower[i, k] * lower[j, k] for k in 0..j)
@@ -92,17 +93,17 @@ fn _factor(a, least, spare) {
 }
 
 fn cholesky(a) {
-  let lower = _factor(a, 0, nan)
+  let lower = _lower_factor(a, 0, nan)
   return if any(isnan(lower)) then lower * nan else lower
 }
 
-# A covariance may be singular, so a pivot that is only rounding counts as 0.
-fn _covariance_factor(cov) = _factor(cov, len(cov) * (if _is_single() then 2^-22 else 2^-51), 0)
+# A covariance may be singular, so its diagonal gains what rounding could take from a pivot.
+fn _covariance_factor(cov) = _lower_factor(cov, len(cov) * (if _is_single() then 2^-22 else 2^-51), 0)
 
 # The factor gives the matrix back only if that is symmetric and positive semidefinite.
 fn _allows_multivariate_normal(mean, cov, lower) {
   let n = len(cov)
-  let slack = sqrt(n) * (if _is_single() then 2^-10 else 2^-22)
+  let slack = n * (if _is_single() then 2^-19 else 2^-26)
   let sd = [sqrt(cov[i, i]) for i in 0..n]
   return all(isfinite(mean)) and all(isfinite(cov)) and
     all(abs(sum(lower[i, k] * lower[j, k] for k in 0..n) - cov[i, j]) <= slack * sd[i] * sd[j] for i in 0..n for j in 0..n)

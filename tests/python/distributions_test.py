@@ -1,4 +1,4 @@
-"""Each draw is its distribution's quantile at the uniform draw of the same name, so SciPy can check each value."""
+"""Each draw is a quantile at the uniform draw of the same name, so SciPy can check every value."""
 
 import functools
 import itertools
@@ -147,9 +147,11 @@ def test_each_element_has_its_own_draw():
 
 
 def test_multivariate_normal_and_cholesky():
-    model = kernelc.compile(
-        "kernel k { param cov[3, 3]; output x = multivariate_normal([1, 2, 3], cov); output l = cholesky(cov) }"
-    )
+    model = kernelc.compile("""kernel k {
+      param cov[3, 3]
+      output x = multivariate_normal([1, 2, 3], cov)
+      output l = cholesky(cov)
+    }""")
     z = draws("normal(zeros(3), 1)")
     cov = np.array([[4, 1, -1], [1, 2, 0.5], [-1, 0.5, 3]])
     out = model.run({"cov": cov}, n=N)
@@ -158,7 +160,10 @@ def test_multivariate_normal_and_cholesky():
 
     along = np.array([0.1, 0.7, -0.3])
     singular = model.run({"cov": np.outer(along, along)}, n=N)
-    np.testing.assert_allclose(singular["x"], [1, 2, 3] + z[:, :1] * along, atol=1e-13)
+    # A rounding of the covariance is worth its square root in the draws.
+    np.testing.assert_allclose(singular["x"], [1, 2, 3] + z[:, :1] * along, atol=1e-6)
+    roots = np.random.default_rng(0).normal(size=(100_000, 3, 2))
+    assert model.run({"cov": roots @ roots.transpose(0, 2, 1)}).report.failed == 0
 
     with pytest.warns(kernelc.FailedSamplesWarning):
         out = model.run({"cov": [np.triu(cov), cov - 2 * np.eye(3), np.zeros((3, 3))]})

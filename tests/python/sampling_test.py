@@ -31,7 +31,7 @@ def fractions(out):
 
 
 def is_latin(points):
-    return (np.sort(np.floor(points * len(points)), axis=0).T == np.arange(len(points))).all()
+    return (np.arange(len(points)) == np.sort(np.floor(points * len(points)), axis=0).T).all()
 
 
 def test_sobol_points_are_scipys_under_a_nested_scramble():
