@@ -5,8 +5,8 @@
 
 #include "compiler/lower/discontinuities.hpp"
 #include "compiler/lower/probes.hpp"
+#include "compiler/lower/rows.hpp"
 #include "compiler/lower/sampler.hpp"
-#include "compiler/lower/tensor.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
 #include "dsl/program.hpp"
@@ -32,6 +32,8 @@ struct Lowering {
   std::int64_t add_input(InputInfo info, ir::Type type);
   /// `value`, in a form that `diff` does not see through.
   Value held(Value value) { return directions.empty() ? value : build(Op::hold, value); }
+  /// The named size that is the first extent of a result's value. If it is none, that is an error at `span`.
+  Rows rows_of(const Tensor& value, dsl::Span span, std::string_view what);
   SampleProgram finish(dsl::Diagnostics& diagnostics);
 
   ir::Type real;
@@ -45,6 +47,7 @@ struct Lowering {
   FaultSites sites;
   Probes probes;
   Spills spills;
+  std::vector<Rows> sizes;  ///< as in the description
   Sampler sampler{*this};
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// For each result of `Operation::unless_squared`, its cheaper form.
