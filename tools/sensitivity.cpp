@@ -11,7 +11,7 @@ std::string sensitivity(const Call& call, const MakeStudy& make_study) {
   std::int64_t n = 4096;
   study::Study own{.sampling = Sampling::sobol};
   const OwnOptions own_options = {
-      {"n", [&](Text text) { n = study::parse_count("-n", text, 2 * pick_freeze::replicates, most_groups); }},
+      {"n", [&](Text text) { n = study::parse_count("-n", text, 16, most_groups); }},
       {"of",
        [&](Text list) {
          if (list != "[]") std::ignore = study::parse_names("--of", list);

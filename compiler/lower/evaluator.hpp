@@ -25,8 +25,8 @@ struct Environment {
 
 [[nodiscard]] Value derivative_of(ir::Builder& build, Value value, std::int64_t direction);
 
-/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp) and statements
-/// (statements.cpp), with calls inlined.
+/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp) and
+/// statements (statements.cpp), with calls inlined.
 class Evaluator {
  public:
   /// `drawing_names` are those whose declarations and assignments may draw.

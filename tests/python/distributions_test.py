@@ -1,4 +1,4 @@
-"""Each draw is its distribution's quantile at the uniform draw of the same name, so SciPy can check each value."""
+"""Each draw is a quantile at the uniform draw of the same name, so SciPy can check every value."""
 
 import functools
 import itertools
@@ -82,7 +82,16 @@ def test_binomial(u):
 def test_truncated_normal(u):
     call = "truncated_normal(a, b, c, d)"
     inf = np.inf
-    for lo, hi in [(-inf, inf), (-1, 2), (0, inf), (-inf, -8), (29, 31), (31, 31.01), (-300, -200), (2, 2.00001)]:
+    for lo, hi in [
+        (-inf, inf),
+        (-1, 2),
+        (0, inf),
+        (-inf, -8),
+        (29, 31),
+        (31, 31.01),
+        (-300, -200),
+        (2, 2.00001),
+    ]:
         x = draws(call, 5, 0.5, 5 + lo / 2, 5 + hi / 2)
         assert_quantiles(x, u, stats.truncnorm(lo, hi, loc=5, scale=0.5).cdf)
     np.testing.assert_allclose(draws(call, -1e9, 1, 0, inf), -np.log1p(-u) / 1e9, rtol=1e-11)
@@ -107,6 +116,7 @@ def test_f32_rounds_the_draws_of_f64(call, arguments):
     [
         ("exponential(a)", [-1]),
         ("lognormal(a, b)", [0, -1]),
+        ("lognormal(a, b)", [np.nan, 1]),
         ("loguniform(a, b)", [0, 1]),
         ("gamma(a, b)", [np.inf, 1]),
         ("beta(a, b)", [0, 1]),
@@ -137,9 +147,11 @@ def test_each_element_has_its_own_draw():
 
 
 def test_multivariate_normal_and_cholesky():
-    model = kernelc.compile(
-        "kernel k { param cov[3, 3]; output x = multivariate_normal([1, 2, 3], cov); output l = cholesky(cov) }"
-    )
+    model = kernelc.compile("""kernel k {
+      param cov[3, 3]
+      output x = multivariate_normal([1, 2, 3], cov)
+      output l = cholesky(cov)
+    }""")
     z = draws("normal(zeros(3), 1)")
     cov = np.array([[4, 1, -1], [1, 2, 0.5], [-1, 0.5, 3]])
     out = model.run({"cov": cov}, n=N)
@@ -148,7 +160,10 @@ def test_multivariate_normal_and_cholesky():
 
     along = np.array([0.1, 0.7, -0.3])
     singular = model.run({"cov": np.outer(along, along)}, n=N)
-    np.testing.assert_allclose(singular["x"], [1, 2, 3] + z[:, :1] * along, atol=1e-13)
+    # A rounding of the covariance is worth its square root in the draws.
+    np.testing.assert_allclose(singular["x"], [1, 2, 3] + z[:, :1] * along, atol=1e-6)
+    roots = np.random.default_rng(0).normal(size=(100_000, 3, 2))
+    assert model.run({"cov": roots @ roots.transpose(0, 2, 1)}).report.failed == 0
 
     with pytest.warns(kernelc.FailedSamplesWarning):
         out = model.run({"cov": [np.triu(cov), cov - 2 * np.eye(3), np.zeros((3, 3))]})

@@ -31,7 +31,7 @@ def fractions(out):
 
 
 def is_latin(points):
-    return (np.sort(np.floor(points * len(points)), axis=0).T == np.arange(len(points))).all()
+    return (np.arange(len(points)) == np.sort(np.floor(points * len(points)), axis=0).T).all()
 
 
 def test_sobol_points_are_scipys_under_a_nested_scramble():
@@ -104,6 +104,12 @@ def test_a_failed_sample_is_replayed(command, sampling):
     with pytest.warns(kernelc.FailedSamplesWarning):
         out = kernelc.load("spread.dsl").run(n=1000, sampling=sampling)
     assert out.explain(failure["sample"]) == failure["reason"]
+
+
+def test_nothing_to_spread_gets_a_warning():
+    model = kernelc.compile("kernel k { output y = uniform(0, 1) }")
+    with pytest.warns(kernelc.ModelWarning, match="no drawn input"):
+        assert model.run(sampling="sobol")["y"] == model.run()["y"]
 
 
 def test_what_sobol_cannot_serve_is_refused():
