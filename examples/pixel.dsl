@@ -1,5 +1,6 @@
 # Fluorescence lifetime imaging: each pixel counts the photons that arrive in 32 bins after a flash.
-# A fit for each pixel finds its lifetime.
+# A fit for each pixel finds its lifetime:
+# kernelc fit pixel.dsl -n 65536 --fit amplitude=0:,lifetime=0.1:20,background --match decay=counts --sd noise
 kernel pixel {
   let time = linspace(0.125, 7.875, 32)  # ns
 

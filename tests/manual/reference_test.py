@@ -56,6 +56,11 @@ def test_the_options_are_those_of_the_help(command, page):
     assert listed <= set().union(*offered)
 
 
+def test_the_options_of_a_fit_are_on_its_page():
+    own = set(re.findall(r"^  (--\w+)", help_of("fit"), re.MULTILINE)) - set(re.findall(r"--\w+", help_of("run")))
+    assert own == set(re.findall(r"^\| `(--\w+)", (ROOT / "docs/fitting.md").read_text(), re.MULTILINE))
+
+
 def test_all_that_python_offers_is_on_its_page():
     named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", prose_of(ROOT / "docs/python.md")))))
     functions = {name for name in kernelc.__all__ if name.islower()}

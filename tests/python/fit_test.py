@@ -40,10 +40,10 @@ def assert_as_scipy(out, names, expected, row=0, rtol=1e-6):
     np.testing.assert_allclose(found(out, names, row, ".se"), expected[1], rtol=10 * rtol)
 
 
-def quietly(fit, *arguments, **options):
+def quietly(call, *arguments, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", kernelc.FailedSamplesWarning)
-        return fit(*arguments, **options)
+        return call(*arguments, **options)
 
 
 @pytest.fixture(scope="module")
@@ -191,7 +191,7 @@ def test_the_middle_of_two_peaks_is_no_optimum():
     [
         pytest.param("p[0] + exp(-p[1] * x)", [0, 1e4], np.exp(-X) + 0.01 * WOBBLE, id="underflow"),
         pytest.param("p[0] * (1 - exp(-p[1] * x))", [1, 1], 2 + 1 / X, id="runs away"),
-        pytest.param("p[0] * x / (p[1] + x)", [1, 1], X + 1e-9 * WOBBLE * X + 0 * X**2, id="an asymptote"),
+        pytest.param("p[0] * x / (p[1] + x)", [1, 1], X + 0.01 * X**2, id="an asymptote"),
         pytest.param("p[0] * x + sqrt(p[1])", [1, 1], X - 5, id="the edge of the domain"),
         pytest.param("if x < p[1] then 0 else p[0]", [1, 1.1], (X > 3) + 0.0, id="a threshold"),
         pytest.param("p[0] + sqrt(p[1] - 2) * x", [1, 1], X, id="NaN at the start"),
@@ -199,7 +199,7 @@ def test_the_middle_of_two_peaks_is_no_optimum():
 )
 def test_a_fit_that_finds_no_optimum_says_so(formula, start, y):
     out = quietly(of_x(formula, f"param p[2] = {start}").fit, {"x": X, "y": y}, fit="p", match=MATCH)
-    assert not out["fit.converged"][0] or out["fit.cost"][0] < 1e-15
+    assert not out["fit.converged"][0]
 
 
 def test_a_bound_may_switch_another_unknown_off(curve):
@@ -215,7 +215,7 @@ def test_a_trial_that_fails_is_a_rejected_step():
     with pytest.warns(kernelc.FailedSamplesWarning, match="1 of 1 samples failed"):
         out = model.fit({"x": X, "y": X, "a": 5}, fit="a", match=MATCH)
     assert (out["fit.converged"][0], out["a"][0]) == (False, 5)
-    assert "index" in out.explain(0)
+    assert "outside its array" in out.explain(0)
 
 
 def test_the_limit_of_iterations_is_no_convergence(curve, curves):

@@ -44,6 +44,7 @@ CASES = [
     ("--times @k.npy --set t1=3", {"times": "@k.npy", "inputs": {"t1": 3}}),
     ("--times 0:2:21 --graph r[1]:r[0]", {"times": "0:2:21", "graph": "r[1]:r[0]"}),
     (f"{READ_TABLE} --keep id,damping,r", {"inputs": "rows.csv", **AS_TABLE, "keep": ["id", "damping", "r"]}),
+    ("--in wells.csv --by well --sweep damping=0,1", {"inputs": "wells.csv", "by": "well", "sweep": {"damping": [0, 1]}}),
     ("-n 9 --threads 1 --mode graph --device cpu", {"n": 9, "threads": 1, "mode": "graph", "device": "cpu"}),
     ("--precision f32 --set rtol=1e-4", {"precision": "f32", "set": {"rtol": 1e-4}}),
     ("--isa sse2 --name other", {"isa": "sse2", "name": "other"}),
@@ -56,6 +57,7 @@ OTHER_OPTIONS = {"--out", "--plot", "--json", "--resume", "--trace", "--help"}
 def files():
     Path("spring.dsl").write_text(SPRING)
     Path("rows.csv").write_text(TABLE)
+    Path("wells.csv").write_text("well,k\n7,1\n5,2\n7,1\n")
     np.save("k.npy", [1.0, 2.0, 3.0])
 
 

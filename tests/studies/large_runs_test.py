@@ -11,6 +11,17 @@ import numpy as np
 import pytest
 
 ROWS = 700_001
+measures_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizers have memory of their own")
+
+
+def peak_mebibytes(kernelc, command):
+    # A child's peak starts from its parent's size, so a small process starts it.
+    measure = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
+"""
+    return int(subprocess.check_output([sys.executable, "-c", measure, kernelc.path, *command.split()]))
 
 
 @pytest.mark.parametrize(
@@ -94,18 +105,28 @@ def test_each_replay_command_gives_its_samples_bits(kernelc):
         "--set a=@a.npy --sweep b=0:1:2 --keep a --precision f32 --out out/",
     ],
 )
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizers have memory of their own")
+@measures_memory
 def test_memory_does_not_grow_with_the_samples(kernelc, options):
     np.lib.format.open_memmap("a.npy", "w+", "i1", (50_000_000,))
-    # A child's peak starts from its parent's size, so a small process starts it.
-    measure = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
-"""
-    words = [sys.executable, "-c", measure, kernelc.path, "run", "sum.dsl", *options.split()]
-    assert int(subprocess.check_output(words)) < 200
+    assert peak_mebibytes(kernelc, f"run sum.dsl {options}") < 200
     shutil.rmtree("out", ignore_errors=True)
+
+
+@measures_memory
+def test_ten_million_fits_take_no_more_memory(kernelc):
+    Path("k.dsl").write_text("kernel k { param y[8] = normal(zeros(8), 1); param a = 1; output f = a * ones(8) }")
+    assert peak_mebibytes(kernelc, "fit k.dsl -n 1e7 --fit a --match f=y") < 200
+
+
+@measures_memory
+def test_memory_follows_the_rows_that_exist(kernelc):
+    Path("k.dsl").write_text("kernel k { param x[n]; output twice = 2 * x }")
+    subjects = np.r_[np.repeat(np.arange(1, 50_001), 10), np.zeros(10_000, int)]
+    np.savetxt("rows.csv", np.c_[subjects, subjects], "%d", ",", header="ID,x", comments="")
+    # Padding would take 4 GB.
+    assert peak_mebibytes(kernelc, "run k.dsl --in rows.csv --by ID --out out.csv") < 200
+    written = np.loadtxt("out.csv", delimiter=",", skiprows=1, usecols=(0, 1))
+    np.testing.assert_array_equal(written, np.c_[subjects, 2 * subjects])
 
 
 @pytest.mark.usefixtures("_stand_in")
