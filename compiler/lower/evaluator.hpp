@@ -96,6 +96,8 @@ class Evaluator {
   Tensor view_of_index(const dsl::Index& node, const dsl::Expr& expr, const Tensor& array);
   Tensor view_of_derivative(const dsl::Derivative& node, const dsl::Expr& expr);
   Tensor view_of_terms(const dsl::Generate& node, const dsl::Expr& expr);
+  /// Of a list or a comprehension, works out only the item that is asked for.
+  Value element_of_term(const dsl::Expr& term, std::span<const Value> indices);
   /// Adds the values that the names in an expression have now, for a view that works it out later.
   void capture(const dsl::Expr& expr, Captured& into);
   Value bisect(const View& knots, Value place);

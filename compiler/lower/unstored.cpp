@@ -23,6 +23,21 @@ void Evaluator::capture(const dsl::Expr& expr, Captured& into) {
   into[name->variable] = std::move(now);
 }
 
+Value Evaluator::element_of_term(const dsl::Expr& term, std::span<const Value> indices) {
+  if (indices.empty()) return scalar(term);
+  const std::optional<ir::Scalar> known = build_.known(indices[0]);
+  if (known && known->bits >= 0 && known->bits < term.type.shape[0]) {
+    if (const auto* list = std::get_if<dsl::Stack>(&term.node))
+      return element_of_term(*list->items[known->bits], indices.subspan(1));
+    if (const auto* list = std::get_if<dsl::Generate>(&term.node)) {
+      bind(*list->iteration.index,
+           tensors.scalar(build_(Op::add, scalar(*list->iteration.first), indices[0])));
+      return element_of_term(*list->term, indices.subspan(1));
+    }
+  }
+  return as_view(lowering_, evaluate(term)).view->element(flow, {indices.begin(), indices.end()});
+}
+
 Tensor Evaluator::view_of_terms(const dsl::Generate& node, const dsl::Expr& expr) {
   const ir::Term first(build_, scalar(*node.iteration.first));
   const ir::Term count = ir::Term(build_, scalar(*node.iteration.end)) - first;
@@ -38,11 +53,7 @@ Tensor Evaluator::view_of_terms(const dsl::Generate& node, const dsl::Expr& expr
     evaluator.bound_ = bound;
     evaluator.captured_ = captured;
     evaluator.bind(*node.iteration.index, evaluator.tensors.scalar(first + ir::Term(build, indices[0])));
-    const Tensor term = evaluator.evaluate(*node.term);
-    const Value element =
-        term.shape.empty()
-            ? evaluator.tensors.read(term)
-            : as_view(lowering, term).view->element(evaluator.flow, {indices.begin() + 1, indices.end()});
+    const Value element = evaluator.element_of_term(*node.term, std::span(indices).subspan(1));
     reader.inherit(evaluator.flow.fault());
     return element;
   };
