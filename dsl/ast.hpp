@@ -20,7 +20,7 @@ struct Name {
 struct Expr;
 
 struct Literal {
-  std::string_view text;  ///< a number, `true` or `false`
+  std::string_view text;  ///< a number, `true` or `false`; in the library, also words in quotes
 };
 /// `x'`. `x[i]'` is kept as `x'[i]`.
 struct Slope {

@@ -184,7 +184,8 @@ std::vector<const ast::Expr*> ExpressionParser::subscripts() {
 // primary = number | 'true' | 'false' | name ['.count'] | name '(' arguments ')' | parenthesised | list |
 // conditional
 const ast::Expr* ExpressionParser::primary() {
-  if (tokens_.peek().kind == Token::Kind::number || tokens_.at_any({"true", "false"})) {
+  if (tokens_.peek().kind == Token::Kind::number || tokens_.at_any({"true", "false"}) ||
+      (is_library_ && tokens_.peek().kind == Token::Kind::string)) {
     const ast::Name token = tokens_.take();
     return make(token.span, ast::Literal{token.text});
   }

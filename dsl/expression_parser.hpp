@@ -17,8 +17,8 @@ class ExpressionParser {
     Operation operation;
   };
 
-  ExpressionParser(TokenCursor& tokens, std::deque<ast::Expr>& storage)
-      : tokens_(tokens), storage_(storage) {}
+  ExpressionParser(TokenCursor& tokens, std::deque<ast::Expr>& storage, bool is_library)
+      : tokens_(tokens), storage_(storage), is_library_(is_library) {}
 
   const ast::Expr* expression();
   /// `[a, b..c, ..]`
@@ -55,6 +55,7 @@ class ExpressionParser {
 
   TokenCursor& tokens_;
   std::deque<ast::Expr>& storage_;
+  bool is_library_;
 };
 
 }  // namespace kernelc::dsl

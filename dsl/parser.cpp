@@ -14,7 +14,7 @@ class Parser {
   Parser(const Sources& sources, ast::File& file, Diagnostics& diagnostics)
       : file_(file),
         tokens_(tokenize(sources, file.id, diagnostics), diagnostics),
-        values_(tokens_, file.expressions) {}
+        values_(tokens_, file.expressions, sources[file.id].is_library) {}
 
   // file = {item}
   void run() {

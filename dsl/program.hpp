@@ -187,7 +187,7 @@ struct Interval {
 /// be.
 struct Demand {
   const Expr* condition;
-  const Expr* subject;  ///< the array that it is about
+  const Expr* subject;  ///< the array that it is about, or a scalar that a failed sample shows
   std::string reason;
   const Expr* value;
 };

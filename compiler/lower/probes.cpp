@@ -109,6 +109,12 @@ Probes::Scope Probes::in_call(const dsl::Expr& expr, const dsl::Call& call,
   return {*this, std::move(inner)};
 }
 
+Probes::Scope Probes::showing(const dsl::Expr& variable, Value value) {
+  if (!context_.is_in_library || value == Value::none) return {};
+  return {*this, at_site(map_->sites[context_.origin.site.value_or(0)].span,
+                         {{called(written_as(variable).name), value}})};
+}
+
 Probes::Scope Probes::in_loop(const dsl::Variable& index, Value value) {
   if (is_off()) return {};
   Context inner = context_;

@@ -53,6 +53,8 @@ class Probes {
   Scope at_limit(dsl::Span span, Value condition, Value limit);
   /// All that the library does counts as the user's call.
   Scope in_call(const dsl::Expr& expr, const dsl::Call& call, const std::vector<Tensor>& arguments);
+  /// Gives that call a variable of the library's as its only operand.
+  Scope showing(const dsl::Expr& variable, Value value);
   Scope in_loop(const dsl::Variable& index, Value value);
 
   void note(Note note, std::int64_t position, Value value);

@@ -148,8 +148,13 @@ Tensor Evaluator::evaluate_node(const dsl::Demand& node, const dsl::Expr& expr) 
   const Tensor subject = evaluate(*node.subject);
   const Value holds = scalar(*node.condition);
   if (holds != build_.boolean(true)) {
-    build_.access(Op::demand, ir::Type::none,
-                  lowering_.add_refusal(subject.view ? subject.view->origin : "", node.reason), holds);
+    const bool is_scalar = node.subject->type.is_scalar();
+    if (!is_scalar) {
+      build_.access(Op::demand, ir::Type::none,
+                    lowering_.add_refusal(subject.view ? subject.view->origin : "", node.reason), holds);
+    }
+    const Probes::Scope at =
+        lowering_.probes.showing(*node.subject, is_scalar ? tensors.read(subject) : Value::none);
     flow.raise(build_(Op::logical_not, holds), Status::invalid, {expr.span, node.reason});
   }
   return evaluate(*node.value);
