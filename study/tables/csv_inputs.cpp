@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "study/sample_axis.hpp"
+#include "study/tables/commented_rows.hpp"
 #include "study/tables/csv_header.hpp"
 #include "study/tables/csv_reader.hpp"
 #include "study/tables/input_columns.hpp"
@@ -113,16 +114,21 @@ Table read_csv_inputs(const std::filesystem::path& path, const Description& mode
   labels.reserve(matched.labels.size());
   for (const auto& [column, name] : matched.labels)
     labels.emplace_back(name, column, rules.labels_stay_text && name != rules.by, csv.is_comma_decimal());
-  Table table{.findings = std::move(matched.findings), .origin = at_header.origin};
   Cells first_row;
-  for (std::int64_t row = 0, next_line = 0; csv.next_row(); ++row) {
+  CommentedRows commented(matched, headings, rules);
+  Table table{.findings = std::move(matched.findings), .origin = at_header.origin};
+  for (std::int64_t row = 0, next_line = 0; csv.next_row();) {
+    if (commented.marks(csv.cells()[0], csv.cursor())) continue;
     if (std::exchange(next_line, csv.cursor().row + 1) != csv.cursor().row)
       table.lines.emplace_back(row, csv.cursor().row);
     for (RowCollector& collector : collectors) collector.add(csv.cells(), reader);
     for (LabelCollector& label : labels) label.add(csv.cells()[label.column()], csv.cursor());
     if (first_row.empty()) first_row = csv.cells();
+    ++row;
   }
   reader.finish();
+  if (commented.count() > 0)
+    warn(fmt::format("{}: leaving out {} marked `C`", table.origin, count_of(commented.count(), "row")));
   if (first_row.empty() && std::ranges::any_of(layout.headings, is_number_cell))
     at_header.fail(
         "a name stands beside its value; write the names side by side in a header, and each sample in a row "

@@ -55,8 +55,14 @@ void CsvReader::refuse_row_as_comment() const {
   if (text.empty() || text.front() == ' ' || (layout_.width == 1 && layout_.text_columns.empty())) return;
   CsvSplitter splitter(layout_.separator);
   if (splitter.split(text) != CsvSplitter::Outcome::row || splitter.cells().size() != layout_.width) return;
-  if (std::ranges::all_of(layout_.number_columns,
-                          [&](std::size_t column) { return is_number_cell(splitter.cells()[column]); }))
+  const auto has_number = [&](std::size_t column) { return is_number_cell(splitter.cells()[column]); };
+  // A sample's own rows may have gaps.
+  const auto has_value = [&](std::size_t column) {
+    return has_number(column) || stands_for_missing(trim(splitter.cells()[column]));
+  };
+  const std::vector<std::size_t>& columns = layout_.number_columns;
+  if (std::ranges::all_of(columns, has_value) &&
+      (columns.empty() || std::ranges::any_of(columns, has_number)))
     cursor_.fail(0,
                  "this may be a comment or a row; put a space after the `#` of a comment, or quote the cell");
 }

@@ -128,6 +128,10 @@ std::vector<Claim> HeadingMatcher::claims_by_name(std::string_view heading) cons
   return claims;
 }
 
+bool HeadingMatcher::is_like_by(std::string_view heading) const {
+  return rules_.by && equal_ignoring_case(heading.substr(heading.starts_with('@') ? 1 : 0), *rules_.by);
+}
+
 std::optional<KnownHeading> HeadingMatcher::recognise(std::string_view heading) const {
   const std::string tidy = tidy_heading(heading);
   const auto known_as = [&](const InputInfo& input) {
@@ -138,7 +142,8 @@ std::optional<KnownHeading> HeadingMatcher::recognise(std::string_view heading) 
   }
   if (const std::vector<Claim> claims = claims_by_name(tidy); !claims.empty())
     return known_as(*claims[0].input);
-  if (std::ranges::count(rules_.labels, tidy, tidy_heading) > 0) return KnownHeading{tidy, true};
+  if (std::ranges::count(rules_.labels, tidy, tidy_heading) > 0 || is_like_by(tidy))
+    return KnownHeading{tidy, true};
   return std::nullopt;
 }
 
@@ -179,7 +184,12 @@ MatchedHeadings HeadingMatcher::match(std::span<const Heading> headings, const C
     if (level_keys_.contains(claim.input)) matched.findings.levels_met.insert(level_keys_.at(claim.input));
   }
   for (const std::string& label : rules_.labels) {
-    const auto found = std::ranges::find(texts, tidy_heading(label));
+    auto found = std::ranges::find(texts, tidy_heading(label));
+    const auto is_alike = [&](const std::string& text) { return is_like_by(text); };
+    if (found == texts.end() && label == rules_.by && std::ranges::count_if(texts, is_alike) == 1) {
+      found = std::ranges::find_if(texts, is_alike);
+      warn(fmt::format("{}: taking {} for {}", cursor.origin, cite(*found), cite(label)));
+    }
     if (found == texts.end() || found->empty()) continue;
     if (const auto again = std::find(found + 1, texts.end(), *found); again != texts.end())
       cursor.fail(again - texts.begin(),

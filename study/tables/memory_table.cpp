@@ -6,6 +6,7 @@
 #include "runtime/conversion.hpp"
 #include "study/inputs/table.hpp"
 #include "study/sample_axis.hpp"
+#include "study/tables/commented_rows.hpp"
 #include "study/tables/input_columns.hpp"
 #include "study/tables/labels.hpp"
 #include "study/text/numbers.hpp"
@@ -55,6 +56,7 @@ class MemoryTable {
 
   Table read(const Warn& warn) && {
     MatchedHeadings matched = matcher_.match(headings_, cursor_, warn);
+    refuse_commented_rows(matched);
     if (rows_ == 0) assume_cell_shapes(matched.claims);
     const std::vector<InputColumns> inputs =
         lay_out_inputs(matched.claims, headings_, cell_shapes_, matcher_, cursor_);
@@ -68,6 +70,17 @@ class MemoryTable {
   }
 
  private:
+  void refuse_commented_rows(const MatchedHeadings& matched) const {
+    CommentedRows commented(matched, headings_, rules_);
+    const auto* marks = commented.may_exist() ? std::get_if<Texts>(&columns_[0].cells) : nullptr;
+    if (marks == nullptr) return;
+    Cursor cursor = cursor_;
+    for (cursor.row = 0; cursor.row < rows_; ++cursor.row) {
+      if (commented.marks((*marks)[cursor.row], cursor))
+        cursor.fail(0, "NONMEM leaves out a row that is marked `C`; drop such rows, or else the column");
+    }
+  }
+
   /// With no rows, there are no cells to show their shape.
   void assume_cell_shapes(std::span<const Claim> claims) {
     for (const Claim& claim : claims) {

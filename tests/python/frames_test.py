@@ -104,3 +104,15 @@ def test_labels_in_a_dict_are_followed_or_refused(weigh):
 def test_large_ints_survive_columns_of_other_types():
     model = kernelc.compile("kernel k { param r[2]: int; output y = r }")
     assert model.run(pd.DataFrame({"r[0]": [2**53 + 1], "r[1]": [2.0]}))["y"].tolist() == [[2**53 + 1, 2]]
+
+
+def test_rows_that_nonmem_would_leave_out_are_refused():
+    model = kernelc.compile("kernel total { param AMT[n]; output y = sum(AMT) }")
+    frame = pd.DataFrame({"C": [None, "C"], "ID": [1, 1], "AMT": [5, 7]})
+    with (
+        pytest.warns(kernelc.ModelWarning),
+        pytest.raises(kernelc.Error, match="row 1 of `C`: NONMEM leaves"),
+    ):
+        model.run(frame, by="ID")
+    with pytest.warns(kernelc.ModelWarning, match="ignoring `C`"):
+        assert model.run(frame[frame["C"] != "C"], by="ID")["y"].tolist() == [5]
