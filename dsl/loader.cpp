@@ -50,6 +50,16 @@ fs::path identity(const fs::path& path) {
   return failed ? path : real;
 }
 
+// Checking std/dosing.dsl takes a millisecond. But for `stacked_times`, its functions need a `dose_table`.
+bool may_use_dosing(const Sources& sources) {
+  for (FileId id = 0; id < sources.size(); ++id) {
+    const SourceFile& file = sources[id];
+    const auto mentions = [&](std::string_view word) { return file.text.find(word) != std::string::npos; };
+    if (!file.is_library && (mentions("dose_") || mentions("stacked_times"))) return true;
+  }
+  return false;
+}
+
 class Loader {
  public:
   Loader(Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
@@ -140,9 +150,11 @@ Files reload(const std::vector<std::vector<FileId>>& imports, const Sources& sou
 }
 
 Files load_library(Sources& sources, Diagnostics& diagnostics) {
+  std::vector<std::string_view> names = {"maths.dsl",  "sizes.dsl",   "complex.dsl",      "algebra.dsl",
+                                         "tables.dsl", "splines.dsl", "step_control.dsl", "tableaux.dsl"};
+  if (may_use_dosing(sources)) names.emplace_back("dosing.dsl");
   Files files;
-  for (const std::string_view name : {"maths.dsl", "sizes.dsl", "complex.dsl", "algebra.dsl", "tables.dsl",
-                                      "splines.dsl", "step_control.dsl", "tableaux.dsl"}) {
+  for (const std::string_view name : names) {
     const FileId id = sources.add({fmt::format("std/{}", name), std::string(library_source(name)), true});
     files.push_back(parse(sources, id, diagnostics));
   }

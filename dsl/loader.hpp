@@ -22,7 +22,7 @@ using Files = std::deque<ast::File>;
 [[nodiscard]] Files reload(const std::vector<std::vector<FileId>>& imports, const Sources& sources,
                            Diagnostics& diagnostics);
 
-/// Parses the files of dsl/std.
+/// Parses the files of dsl/std, but for one that the files in `sources` cannot need.
 [[nodiscard]] Files load_library(Sources& sources, Diagnostics& diagnostics);
 
 }  // namespace kernelc::dsl
