@@ -47,6 +47,45 @@ const std::map<std::string, Recipe, std::less<>>& recipes() {
   return by_input;
 }
 
+/// For inputs whose values must fit together. All samples share them.
+struct Listed {
+  std::string example;
+  std::string input;
+  std::vector<double> values;
+  std::int64_t columns = 1;
+};
+
+std::vector<Listed> listed_inputs() {
+  return {
+      {"materials",
+       "factors",
+       {8,  30, 3, 4, 8,  500, 5,  0.3, 8,  4e3, 8,  0.1, 8,  3e4, 8,  0.01,
+        14, 30, 4, 1, 14, 2e3, 13, 3,   14, 8e3, 14, 0.3, 14, 3e4, 14, 0.02},
+       4},
+      {"materials", "Z", {14, 8}},
+      {"materials", "atoms", {1, 2}},
+      {"materials", "weight", {28, 16}},
+      {"materials", "density", {2.2}},
+      {"population", "TIME", {0, 0, 2, 5, 20}},
+      {"population", "EVID", {1, 0, 1, 0, 0}},
+      {"population", "AMT", {100, 0, 50, 0, 0}},
+      {"population", "CMT", {1, 2, 2, 2, 2}},
+      {"population", "RATE", {0, 0, 25, 0, 0}},
+      {"population", "II", {12, 0, 0, 0, 0}},
+      {"population", "ADDL", {1, 0, 0, 0, 0}},
+      {"population", "SS", {1, 0, 0, 0, 0}},
+  };
+}
+
+Array make(const Listed& listed) {
+  Shape shape;
+  if (listed.values.size() > 1) shape.push_back(std::ssize(listed.values) / listed.columns);
+  if (listed.columns > 1) shape.push_back(listed.columns);
+  Array made(DType::f64, shape);
+  std::ranges::copy(listed.values, made.elements<double>().begin());
+  return made;
+}
+
 Array make(const Recipe& recipe, const InputInfo& info, std::int64_t samples, std::uint64_t seed) {
   Shape shape = recipe.shape;
   if (shape.empty()) {
@@ -116,6 +155,11 @@ ExampleRequest::ExampleRequest(const Description& description, std::int64_t coun
     inputs.push_back({"solve.t1",
                       arrays_.emplace_back(make(ends, *description.find_input("solve.t1"), count, 0)),
                       "the made-up inputs"});
+  }
+  for (const Listed& listed : listed_inputs()) {
+    if (listed.example == description.name)
+      inputs.push_back({description.find_input(listed.input)->name, arrays_.emplace_back(make(listed)),
+                        "the made-up inputs"});
   }
   if (!description.is_kernel) return;
   for (const InputInfo& info : description.inputs) {

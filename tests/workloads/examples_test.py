@@ -5,7 +5,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("example", ["duffing", "escape", "overlap", "resonator", "tiling", "xray"])
+@pytest.mark.parametrize(
+    "example", ["duffing", "escape", "materials", "overlap", "resonator", "tiling", "xray"]
+)
 def test_the_commands_at_the_head_of_an_example_work(kernelc, example):
     shutil.copytree(kernelc.examples, kernelc.folder, dirs_exist_ok=True)
     summaries = []
