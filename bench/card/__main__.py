@@ -26,6 +26,7 @@ from bench.card.sections import (
     limits,
     start_up,
     stiff,
+    subjects,
     workloads,
 )
 from bench.card.settings import CACHES, SCRATCH, Record, Settings
@@ -34,6 +35,7 @@ SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "kepler": kepler.measure,
     "ensembles": ensembles.measure,
     "events": events.measure,
+    "subjects": subjects.measure,
     "start_up": start_up.measure,
     "large_models": large_models.measure,
     "stiff": stiff.measure,

@@ -16,10 +16,10 @@ from bench.card.arms.interface import Arrays, Run
 class RProcess:
     """It ends with this process, which closes its input."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, script: Path, model: str) -> None:
         file = os.memfd_create("exchange")
         self.exchange = f"/proc/self/fd/{file}"
-        command = ["Rscript", "--vanilla", str(Path(__file__).with_suffix(".R")), model, self.exchange]
+        command = ["Rscript", "--vanilla", str(script), model, self.exchange]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, pass_fds=[file]
         )
@@ -34,14 +34,14 @@ class RProcess:
 
 
 @cache
-def processes_of(model: str, threads: int) -> list[RProcess]:
-    return [RProcess(model) for _ in range(threads)]
+def processes_of(script: Path, model: str, threads: int) -> list[RProcess]:
+    return [RProcess(script, model) for _ in range(threads)]
 
 
 def prepare(start: Arrays, threads: int, model: str, tolerance: float) -> Run:
     count = len(next(iter(start.values())))
     rows = np.hstack([values.reshape(count, -1) for values in start.values()])
-    processes = processes_of(model, threads)[:count]
+    processes = processes_of(Path(__file__).with_suffix(".R"), model, threads)[:count]
     for process, share in zip(processes, np.array_split(rows, len(processes)), strict=True):
         share.tofile(process.exchange)
         process.send(f"prepare {len(share)} {tolerance}")

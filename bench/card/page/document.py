@@ -15,6 +15,7 @@ FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "kepler": kepler_tables.fields,
     "ensembles": tables.ensembles,
     "events": event_tables.fields,
+    "subjects": event_tables.subjects,
     "start_up": tables.start_up,
     "large_models": tables.large_models,
     "stiff": tables.stiff,

@@ -65,3 +65,11 @@ def overheads_table(record: Record | None) -> str:
 
 def fields(record: Record) -> dict[str, str]:
     return {"models": models_table(record["models"]), "overheads": overheads_table(record.get("overheads"))}
+
+
+def subjects(record: Record) -> dict[str, str]:
+    return {
+        "arms": models_table({"population": record}),
+        "samples": f"{record['samples']:,}",
+        "rows": f"{record['rows']:,}",
+    }

@@ -98,6 +98,12 @@ def event_verdicts(record: Record) -> Iterator[Verdict]:
             yield replace(verdict, outcome="**less accurate**") if errors > MOST_ERROR_RATIO else verdict
 
 
+def subject_verdicts(record: Record) -> Iterator[Verdict]:
+    for peer, what in ("rxode2, dop853", "integrating"), ("rxode2, linCmt", "in closed form"):
+        lead = event_tables.lead(record, peer) if peer in record.get("arms", {}) else None
+        yield by_lead(f"Subjects with their own doses: rxode2, {what}", 5, lead, record.get("samples", 0))
+
+
 def overhead_verdicts(record: Record) -> Iterator[Verdict]:
     for addition, most in MOST_OVERHEADS.items():
         for isa in ISA_NAMES.values():
@@ -141,6 +147,7 @@ def verdicts(results: Record) -> Iterator[Verdict]:
     yield from kernel_verdicts(results)
     yield from event_verdicts(results.get("events", {}))
     yield from overhead_verdicts(results.get("events", {}).get("overheads", {}))
+    yield from subject_verdicts(results.get("subjects", {}))
     yield auto_method_verdict(results.get("auto_method", {}))
     start_up = results.get("start_up", {"arms": {}})
     for cache, tool, target in (
@@ -186,6 +193,9 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
         for arm in model["arms"]:
             if not arm.startswith("kernelc"):
                 yield f"Events, `{name}`", arm, event_tables.lead(model, arm)
+    for arm in results.get("subjects", {}).get("arms", {}):
+        if not arm.startswith("kernelc"):
+            yield "Subjects with their own doses", arm, event_tables.lead(results["subjects"], arm)
     for tool in results.get("start_up", {}).get("arms", {}):
         for cache in "cold", "warm":
             yield f"{cache.capitalize()} start", tool, tables.start_up_lead(results["start_up"], tool, cache)
