@@ -150,8 +150,9 @@ Files reload(const std::vector<std::vector<FileId>>& imports, const Sources& sou
 }
 
 Files load_library(Sources& sources, Diagnostics& diagnostics) {
-  std::vector<std::string_view> names = {"maths.dsl",  "sizes.dsl",   "complex.dsl",      "algebra.dsl",
-                                         "tables.dsl", "splines.dsl", "step_control.dsl", "tableaux.dsl"};
+  std::vector<std::string_view> names = {"maths.dsl",   "sizes.dsl",        "complex.dsl",
+                                         "algebra.dsl", "tables.dsl",       "splines.dsl",
+                                         "draws.dsl",   "step_control.dsl", "tableaux.dsl"};
   if (may_use_dosing(sources)) names.emplace_back("dosing.dsl");
   Files files;
   for (const std::string_view name : names) {

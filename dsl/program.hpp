@@ -187,7 +187,8 @@ struct Interval {
 /// be.
 struct Demand {
   const Expr* condition;
-  const Expr* subject;  ///< the array that it is about, or a scalar that a failed sample shows
+  /// The array that it is about. If it is null, or a scalar for a failed sample to show, no run is refused.
+  const Expr* subject;
   std::string reason;
   const Expr* value;
 };
@@ -196,9 +197,16 @@ struct Derivative {
   const Expr* value;
   const Variable* param;
 };
-/// One draw for each element, uniform on [0, 1) or standard normal.
+/// One draw for each element.
 struct Draw {
-  bool is_normal;
+  enum class Form {
+    fraction,       ///< uniform on [0, 1)
+    normal,         ///< standard
+    open_fraction,  ///< uniform on (0, 1), and an f64, so only for a function that `is_in_f64`
+  };
+
+  Form form;
+  const Function* normal_quantile = nullptr;  ///< makes a `normal` of a point that is spread evenly
 };
 /// Makes `variable` stand for `value` in `body`, so that a value that is used twice is worked out once.
 struct With {
@@ -276,6 +284,7 @@ struct Function {
   std::size_t inlined_size = 0;  ///< operations, with those of the functions that it calls
   bool is_library = false;
   bool is_smooth = false;  ///< its branches choose a way to work its value out, and are no switches
+  bool is_in_f64 = false;  ///< where a `Call` maps it, whatever the precision of the run
 };
 
 struct State {
@@ -343,6 +352,24 @@ struct ArrayInput {
   bool is_param = false;  ///< then each sample has its own, and only the first extent is a size
 };
 
+/// A least-squares fit, which a run asks for and no source spells.
+struct Fit {
+  struct Unknown {
+    const Variable* variable;
+    std::int64_t position;
+  };
+  struct Match {
+    const Variable* output;
+    const Variable* data;
+    const Variable* deviation;  ///< or null
+  };
+
+  std::vector<Unknown> unknowns;
+  std::size_t own = 0;  ///< the unknowns after so many are shared by all the samples
+  std::vector<Match> matches;
+  bool has_several_starts = false;
+};
+
 /// What can be run: a model or a kernel.
 struct Unit {
   std::string name;
@@ -353,12 +380,13 @@ struct Unit {
   std::vector<const Variable*> outputs;
   std::vector<std::string> declared_names;
   std::set<const Variable*> differentiated;  ///< the params and states that some `diff` is by
+  std::optional<Fit> fit;
+  std::set<std::string> drawing_names;  ///< those that get draws in a kernel, or in a model's actions
 };
 
 struct Kernel : Unit {
   /// It declares the params and the outputs too, where they stand.
   Block body;
-  std::set<std::string> drawing_names;
 };
 
 struct Model : Unit {

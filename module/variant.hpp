@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "module/description.hpp"
+#include "module/fit.hpp"
+#include "module/sampling.hpp"
 
 namespace kernelc {
 
@@ -20,6 +22,11 @@ struct Variant {
   std::vector<std::string> element_inputs;
   /// For one sample that is run again, to see what happens in it.
   bool is_for_replay = false;
+  Sampling sampling = Sampling::random;
+  /// Its draws are laid out as `pick_freeze` says.
+  bool is_for_sensitivity = false;
+  /// Each sample is a least-squares fit, and its results are those of the optimum.
+  std::optional<FitPlan> fit;
 
   auto operator<=>(const Variant&) const = default;
 };

@@ -6,6 +6,7 @@
 #include "compiler/lower/discontinuities.hpp"
 #include "compiler/lower/probes.hpp"
 #include "compiler/lower/rows.hpp"
+#include "compiler/lower/sampler.hpp"
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
 #include "dsl/program.hpp"
@@ -47,6 +48,7 @@ struct Lowering {
   Probes probes;
   Spills spills;
   std::vector<Rows> sizes;  ///< as in the description
+  Sampler sampler{*this};
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// For each result of `Operation::unless_squared`, its cheaper form.
   std::unordered_map<Value, Value> plain_forms;
@@ -60,6 +62,7 @@ struct Lowering {
   std::unordered_map<const dsl::Variable*, std::int64_t> directions;
   /// The element that each of those directions is of.
   Values varied;
+  std::map<std::int64_t, std::int64_t> direction_of_unknown;  ///< by its position in a fit
   std::int64_t directions_used = 0;
   std::vector<dsl::Diagnostic> errors;
 };

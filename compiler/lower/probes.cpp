@@ -110,7 +110,7 @@ Probes::Scope Probes::in_call(const dsl::Expr& expr, const dsl::Call& call,
 }
 
 Probes::Scope Probes::showing(const dsl::Expr& variable, Value value) {
-  if (!context_.is_in_library || value == Value::none) return {};
+  if (!context_.is_in_library) return {};
   return {*this, at_site(map_->sites[context_.origin.site.value_or(0)].span,
                          {{called(written_as(variable).name), value}})};
 }

@@ -145,16 +145,16 @@ Value Evaluator::bisect(const View& knots, Value place) {
 }
 
 Tensor Evaluator::evaluate_node(const dsl::Demand& node, const dsl::Expr& expr) {
-  const Tensor subject = evaluate(*node.subject);
+  const Tensor subject = node.subject != nullptr ? evaluate(*node.subject) : Tensor();
   const Value holds = scalar(*node.condition);
   if (holds != build_.boolean(true)) {
-    const bool is_scalar = node.subject->type.is_scalar();
-    if (!is_scalar) {
+    const bool is_shown = node.subject != nullptr && node.subject->type.is_scalar();
+    if (node.subject != nullptr && !is_shown) {
       build_.access(Op::demand, ir::Type::none,
                     lowering_.add_refusal(subject.view ? subject.view->origin : "", node.reason), holds);
     }
     const Probes::Scope at =
-        lowering_.probes.showing(*node.subject, is_scalar ? tensors.read(subject) : Value::none);
+        is_shown ? lowering_.probes.showing(*node.subject, tensors.read(subject)) : Probes::Scope();
     flow.raise(build_(Op::logical_not, holds), Status::invalid, {expr.span, node.reason});
   }
   return evaluate(*node.value);

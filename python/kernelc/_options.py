@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, SupportsIndex, TypedDict
 
 FilePath = str | os.PathLike[str]
 Progress = Callable[[int, int], object]
+Sampling = Literal["random", "sobol", "lhs"]
 _SCIPYS = {"t_eval": "times", "dense_output": "times", "args": "set"}
 
 
@@ -35,6 +36,7 @@ class RunOptions(TypedDict, total=False):
     n: SupportsIndex | float | None
     repeat: SupportsIndex | None
     seed: SupportsIndex
+    sampling: Sampling | None
     first: SupportsIndex
     times: Any
     keep: str | Iterable[str] | None
@@ -52,7 +54,15 @@ class RunOptions(TypedDict, total=False):
     fixed_tables: bool
 
 
-class StudyOptions(RunOptions, LoadOptions, total=False):
+class FitOptions(RunOptions, total=False):
+    fit: str | Iterable[str] | Mapping[str, Any] | None
+    match: Mapping[str, str] | None
+    shared: str | Iterable[str] | None
+    sd: str | Iterable[str] | None
+    starts: SupportsIndex | None
+
+
+class StudyOptions(FitOptions, LoadOptions, total=False):
     mpi: bool
 
 

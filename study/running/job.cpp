@@ -1,7 +1,10 @@
 #include "study/running/job.hpp"
+#include "study/fit/fit_inputs.hpp"
+#include "study/fit/shared_fit.hpp"
 
 #include <fmt/format.h>
 
+#include "runtime/strata.hpp"
 #include "study/inputs/input_names.hpp"
 #include "study/running/variant.hpp"
 
@@ -124,6 +127,12 @@ Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, con
               .device = study.device,
               .mode = study.mode,
               .counts_stiff_samples = true} {
+  // The runtime would see only one batch.
+  const InputInfo* strata = model.description().find_input(strata_input);
+  if (strata != nullptr && std::ranges::count(ensemble.shared, strata, &SharedInput::info) == 0)
+    ensemble.shared.push_back({strata, default_strata(ensemble.samples, study.first)});
+  add_fit_inputs(*this);
+  fit_shared_names(*this);
   study.inputs = {.repeat = study.inputs.repeat};
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "study/options/values.hpp"
 #include "study/running/variant.hpp"
 #include "study/text/characters.hpp"
@@ -34,7 +36,18 @@ BuildRequest read_build_request(const Call& call) {
   BuildRequest request;
   // A run's options may be pasted in. Their values need no code, so they are passed over.
   study::InputOptions inputs;
+  std::set<Sampling> samplings;
+  bool finds_sensitivity = false;
+  const auto add_samplings = [&](Text list) {
+    for (const std::string_view name : study::split(list, ',')) {
+      study::Study sampled;
+      apply_option({"sampling", std::string(name)}, sampled);
+      samplings.insert(sampled.sampling);
+    }
+  };
   const OwnOptions own = {
+      {"sampling", add_samplings},
+      {"sensitivity", [&](Text text) { finds_sensitivity = study::parse_flag("--sensitivity", text); }},
       {"out", [&](Text folder) { request.folder = folder; }},
       {"cuda", [&](Text list) { add_architectures(request.architectures, list); }},
       {"module-name", [&](Text name) { request.module_name = parse_module_name(name); }},
@@ -46,7 +59,8 @@ BuildRequest read_build_request(const Call& call) {
          inputs.sweeps.push_back({.name = study::tidy_name(text.substr(0, text.find('=')))});
        }},
   };
-  study::Study run = read_options(call, {"name", "precision", "keep"}, own);
+  study::Study run =
+      read_options(call, {"name", "precision", "keep", "fit", "match", "shared", "sd", "starts"}, own);
   if (request.folder.empty()) throw study::UsageError("-o needs a folder");
   run.inputs = std::move(inputs);
   request.options = run.load.for_compiler();
@@ -54,6 +68,23 @@ BuildRequest read_build_request(const Call& call) {
   // The same elements and `let`s serve runs without times too.
   run.inputs.times.reset();
   request.variants.push_back(variant_for(run));
+  // And runs with no fit.
+  for (Variant variant : std::vector(request.variants)) {
+    variant.fit.reset();
+    request.variants.push_back(variant);
+  }
+  request.variants.emplace_back();
+  for (Variant variant : std::vector(request.variants)) {
+    for (const Sampling sampling : all_samplings) {
+      const bool is_named = samplings.contains(sampling);
+      variant.sampling = sampling;
+      variant.is_for_sensitivity = false;
+      if (is_named) request.variants.push_back(variant);
+      variant.is_for_sensitivity = true;
+      if (finds_sensitivity && !variant.fit && (is_named || sampling == Sampling::sobol))
+        request.variants.push_back(variant);
+    }
+  }
   return request;
 }
 
