@@ -129,7 +129,8 @@ std::vector<Claim> HeadingMatcher::claims_by_name(std::string_view heading) cons
 }
 
 bool HeadingMatcher::is_like_by(std::string_view heading) const {
-  return rules_.by && equal_ignoring_case(heading.substr(heading.starts_with('@') ? 1 : 0), *rules_.by);
+  return rules_.by &&
+         equal_ignoring_case(heading.substr(heading.find_first_of("@#") == 0 ? 1 : 0), *rules_.by);
 }
 
 std::optional<KnownHeading> HeadingMatcher::recognise(std::string_view heading) const {

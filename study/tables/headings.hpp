@@ -62,7 +62,8 @@ class HeadingMatcher {
 
   /// More than one where the heading's letter case leaves a choice.
   [[nodiscard]] std::vector<Claim> claims_by_name(std::string_view heading) const;
-  /// Whether it names the column of `--by` in any letter case, perhaps after the `@` that NONMEM passes over.
+  /// Whether it names the column of `--by` in any letter case, perhaps after a `#` or `@` that NONMEM passes
+  /// over.
   [[nodiscard]] bool is_like_by(std::string_view heading) const;
   [[nodiscard]] std::vector<Claim> all_claims(std::span<const std::string> headings,
                                               ColumnFindings& findings) const;

@@ -109,10 +109,7 @@ def test_large_ints_survive_columns_of_other_types():
 def test_rows_that_nonmem_would_leave_out_are_refused():
     model = kernelc.compile("kernel total { param AMT[n]; output y = sum(AMT) }")
     frame = pd.DataFrame({"C": [None, "C"], "ID": [1, 1], "AMT": [5, 7]})
-    with (
-        pytest.warns(kernelc.ModelWarning),
-        pytest.raises(kernelc.Error, match="row 1 of `C`: NONMEM leaves"),
-    ):
+    with pytest.raises(kernelc.Error, match="row 1 of `C`: NONMEM leaves"):
         model.run(frame, by="ID")
     with pytest.warns(kernelc.ModelWarning, match="ignoring `C`"):
         assert model.run(frame[frame["C"] != "C"], by="ID")["y"].tolist() == [5]

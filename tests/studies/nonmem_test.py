@@ -27,6 +27,7 @@ def _model(kernelc):
         (("#ID,TIME,AMT\n" + ROWS).replace(",", "  "), ""),
         (("ID,TIME,AMT\n" + ROWS).replace(",", " "), ""),
         ("ID,TIME,AMT\n# 1,1,.\n" + ROWS, ""),
+        ('"#ID","TIME","AMT"\n' + ROWS, "taking `#ID` for `ID`"),
         ("@ID,TIME,AMT\n" + ROWS, "taking `@ID` for `ID`"),
         ("id,time,amt\n" + ROWS, "taking `id` for `ID`"),
         (MARKED, "leaving out 2 rows marked `C`"),
