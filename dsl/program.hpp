@@ -187,7 +187,8 @@ struct Interval {
 /// be.
 struct Demand {
   const Expr* condition;
-  const Expr* subject;  ///< the array that it is about; if it is null, no run is refused
+  /// The array that it is about. If it is null, or a scalar for a failed sample to show, no run is refused.
+  const Expr* subject;
   std::string reason;
   const Expr* value;
 };
