@@ -17,6 +17,7 @@ FROM_PYPI = {
     "Numba": ["numba==0.68.*"],
     "JAX": ["jax==0.10.*"],
     "Diffrax": ["diffrax==0.7.*", "jax==0.10.*"],
+    "optimistix": ["optimistix==0.1.*", "jax==0.10.*"],
     "Warp": ["warp-lang==1.20.*"],
     "heyoka": ["heyoka==7.*"],
     "NumPy": ["numpy==2.4.*"],
@@ -50,6 +51,8 @@ def version_of(peer: str) -> str:
         return compiler_version(hawk_compiler())
     if peer == "Boost":
         return boost_version()
+    if peer == "cminpack":
+        return cminpack_version()
     if peer == "rxode2":
         rxode2_environment()
         return RXODE2_VERSION
@@ -68,6 +71,12 @@ def boost_version() -> str:
     if not header.exists() and not succeeds(ROOT / "scripts/install-packages", "libboost-dev"):
         raise NotRunError("libboost-dev could not be installed")
     return str(re.findall(r'define BOOST_LIB_VERSION "(\w+)"', header.read_text())[0]).replace("_", ".")
+
+
+def cminpack_version() -> str:
+    if not Path("/usr/include/cminpack-1").exists() and not succeeds(ROOT / "scripts/install-packages", "libcminpack-dev"):
+        raise NotRunError("libcminpack-dev could not be installed")
+    return subprocess.check_output(["pkg-config", "--modversion", "cminpack"], text=True).strip()
 
 
 @cache

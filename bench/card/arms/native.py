@@ -5,6 +5,7 @@ import hashlib
 import math
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +18,20 @@ OPTIONS = ["-std=c++20", "-O3", "-march=native", "-ffp-contract=fast", "-fno-mat
 OPTIONS += ["-fno-tree-slp-vectorize"]
 
 
-def build(source: Path, cache: Path) -> ctypes.CDLL:
+def build(source: Path, cache: Path, libraries: Sequence[str] = ()) -> ctypes.CDLL:
     text = b"".join(file.read_bytes() for file in [source, *sorted(HERE.glob("*.hpp"))])
     library = cache / f"{hashlib.sha256(text).hexdigest()}.so"
     if not library.exists():
         command = ["g++", *OPTIONS, "-shared", "-fPIC", f"-I{HERE.parents[2]}"]
-        subprocess.run([*command, source, "-o", library], check=True)
+        subprocess.run([*command, source, "-o", library, *(f"-l{name}" for name in libraries)], check=True)
     return ctypes.CDLL(str(library))
 
 
 def prepare(
-    start: Arrays, threads: int, source: str, shapes: dict[str, list[int]], tolerance: float = 0
+    start: Arrays, threads: int, source: str, shapes: dict[str, list[int]], tolerance: float = 0, libraries: Sequence[str] = ()
 ) -> Run:
     """A sample's inputs lie in one row, in the order of `start`, and its results in the order of `shapes`."""
-    solve = build(HERE / source, Path(os.environ["CARD_CACHE_DIR"])).solve
+    solve = build(HERE / source, Path(os.environ["CARD_CACHE_DIR"]), libraries).solve
     solve.argtypes = [ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_double, ctypes.c_int]
     solve.restype = None
     count = len(next(iter(start.values())))

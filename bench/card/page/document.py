@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
-from bench.card.page import event_tables, kepler_tables, tables, verdicts
+from bench.card.page import event_tables, fit_tables, kepler_tables, tables, verdicts
 from bench.card.page.chart import chart
 from bench.card.page.figures import table
 from bench.card.settings import ROOT, Record
@@ -16,6 +16,7 @@ FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "ensembles": tables.ensembles,
     "events": event_tables.fields,
     "subjects": event_tables.subjects,
+    "fits": fit_tables.fields,
     "start_up": tables.start_up,
     "large_models": tables.large_models,
     "stiff": tables.stiff,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bench.card.machine import ISA_NAMES
-from bench.card.page import event_tables, tables
+from bench.card.page import event_tables, fit_tables, tables
 from bench.card.page.figures import number, power, table, times_as_fast
 from bench.card.page.kepler_tables import Kepler
 from bench.card.settings import Record
@@ -104,6 +104,13 @@ def subject_verdicts(record: Record) -> Iterator[Verdict]:
         yield by_lead(f"Subjects with their own doses: rxode2, {what}", 5, lead, record.get("samples", 0))
 
 
+def fit_verdicts(record: Record) -> Iterator[Verdict]:
+    for name, peer, target in ("curve", "MINPACK", 5), ("curve", "optimistix", 5), ("ODE", "SciPy", 100):
+        problem = record.get("problems", {}).get(name, {"arms": {}, "samples": 0})
+        lead = fit_tables.lead(problem, peer) if peer in problem["arms"] else None
+        yield by_lead(f"Fits, {name}: {peer}", target, lead, problem["samples"])
+
+
 def overhead_verdicts(record: Record) -> Iterator[Verdict]:
     for addition, most in MOST_OVERHEADS.items():
         for isa in ISA_NAMES.values():
@@ -148,6 +155,7 @@ def verdicts(results: Record) -> Iterator[Verdict]:
     yield from event_verdicts(results.get("events", {}))
     yield from overhead_verdicts(results.get("events", {}).get("overheads", {}))
     yield from subject_verdicts(results.get("subjects", {}))
+    yield from fit_verdicts(results.get("fits", {}))
     yield auto_method_verdict(results.get("auto_method", {}))
     start_up = results.get("start_up", {"arms": {}})
     for cache, tool, target in (
@@ -196,6 +204,10 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
     for arm in results.get("subjects", {}).get("arms", {}):
         if not arm.startswith("kernelc"):
             yield "Subjects with their own doses", arm, event_tables.lead(results["subjects"], arm)
+    for name, problem in results.get("fits", {}).get("problems", {}).items():
+        for arm in problem["arms"]:
+            if not arm.startswith("kernelc"):
+                yield f"Fits, {name}", arm, fit_tables.lead(problem, arm)
     for tool in results.get("start_up", {}).get("arms", {}):
         for cache in "cold", "warm":
             yield f"{cache.capitalize()} start", tool, tables.start_up_lead(results["start_up"], tool, cache)
