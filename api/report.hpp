@@ -23,6 +23,7 @@ class Report : public kernelc_report {
     std::ranges::copy(run.status_counts, status_counts);
     steps = run.steps;
     stiff = run.turned_stiff;
+    unconverged = run.unconverged;
     rounds = run.rounds;
     lane_use = run.lane_use;
     lanes = run.lanes;

@@ -20,6 +20,19 @@ std::vector<Flag> with_model_flags(std::initializer_list<Flag> own) {
   return flags;
 }
 
+/// For a command that makes a fit's code, and runs nothing.
+std::vector<Flag> with_code_of_fit(std::vector<Flag> flags) {
+  flags.insert(flags.end(), {
+                                {"--fit", "NAME,...",
+                                 "The code for `kernelc fit` of these names, with any bounds", repeated},
+                                {"--match", "OUTPUT=DATA", "What that fit compares; may repeat", repeated},
+                                {"--shared", "NAME,...", "The names that it shares", repeated},
+                                {"--sd", "NAME", "What divides its differences", repeated},
+                                {"--starts", "K", "With any K above 1, the fit takes several starts"},
+                            });
+  return flags;
+}
+
 }  // namespace
 
 std::vector<Flag> check_flags() { return with_model_flags({}); }
@@ -87,7 +100,7 @@ std::vector<Flag> sensitivity_flags() {
 }
 
 std::vector<Flag> build_flags() {
-  return with_model_flags({
+  return with_code_of_fit(with_model_flags({
       {"-o,--out", "DIR", "The folder for NAME.so, NAME.h and NAME.toml (required)", required},
       {"--cuda", "sm_80,sm_90", "Add code for these GPUs; needs NVRTC, but no GPU", repeated},
       {"--times", "", "Add code for runs with --times, at any times", optional_value},
@@ -95,19 +108,14 @@ std::vector<Flag> build_flags() {
       {"--sweep", "NAME[I]", "Add code for runs that set or sweep this element; may repeat", repeated},
       {"--sampling", "sobol,lhs", "Add code for runs that spread their draws in these ways", repeated},
       {"--sensitivity", "", "Add code for `kernelc sensitivity`", bare},
-      {"--fit", "NAME,...", "Add code for `kernelc fit` of these names, with any bounds", repeated},
-      {"--match", "OUTPUT=DATA", "What that fit compares; may repeat", repeated},
-      {"--shared", "NAME,...", "The names that it shares", repeated},
-      {"--sd", "NAME", "What divides its differences", repeated},
-      {"--starts", "K", "With any K above 1, the fit takes several starts"},
       {"--module-name", "NAME", "Names the files and their functions (default: the model's name)"},
       {"--depfile", "FILE", "Write a Make rule that lists the source and its imports"},
       {"--as-source", "FILE", "Also write the module as C or C++, to compile into a program"},
-  });
+  }));
 }
 
 std::vector<Flag> emit_flags() {
-  return with_model_flags({
+  return with_code_of_fit(with_model_flags({
       {"--as", "ir|cpp|asm|cuda|ptx", "The stage to print (required)", required},
       {"--after", "PASS", "Print the IR as this pass leaves it (default: the last)"},
       {"--device", "cpu|cuda", "Whose passes the IR goes through (default: cpu)"},
@@ -115,7 +123,7 @@ std::vector<Flag> emit_flags() {
       {"--within-sample", "", "Print the CPU's program for runs of few samples", bare},
       isa_flag(),
       {"--arch", "sm_XY", "The GPU that PTX is for (default: sm_90)"},
-  });
+  }));
 }
 
 }  // namespace kernelc::cli

@@ -1,4 +1,5 @@
 #include "runtime/bound_results.hpp"
+#include "module/fit.hpp"
 
 #include <fmt/format.h>
 
@@ -83,6 +84,8 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
     }
   }
   const std::size_t status = position_of("status");
+  const bool is_fit = std::ranges::count(description.results, fit_names::converged, &ResultInfo::name) > 0;
+  if (is_fit) wanted.push_back(position_of(fit_names::converged));
   wanted.push_back(status);
   std::set<std::size_t> needed(wanted.begin(), wanted.end());
   for (std::size_t i = 0; i < table_.size(); ++i) {
@@ -93,7 +96,8 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
   for (const std::size_t position : wanted) allocate(position, kept_);
 
   statuses_ = for_counting<std::uint8_t>(status);
-  const bool tally_counts_attempts = !description.has_side_steps && !description.may_turn_stiff;
+  if (is_fit) converged_ = for_counting<std::uint8_t>(position_of(fit_names::converged));
+  const bool tally_counts_attempts = is_fit || (!description.has_side_steps && !description.may_turn_stiff);
   for (std::size_t i = 0; i < table_.size(); ++i) {
     const ResultInfo& info = description.results[i];
     if (!tally_counts_attempts && (info.name == "accepted" || info.name == "rejected"))
@@ -207,6 +211,9 @@ void BoundResults::count(RunResult& run) const {
   const std::span statuses = statuses_.first(run.samples);
   count_statuses(statuses, run.status_counts);
   run.stiff_samples = looks_stiff_.empty() ? 0 : count_stiff(statuses, looks_stiff_);
+  // No sample that has failed has converged.
+  if (!converged_.empty())
+    run.unconverged = std::ranges::count(converged_.first(run.samples), 0) - run.failed_samples();
   if (!attempts_.empty()) run.steps = 0;
   for (const std::span<const std::int64_t> counts : attempts_)
     run.steps = std::reduce(counts.begin(), counts.begin() + run.samples, run.steps);

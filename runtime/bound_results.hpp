@@ -62,6 +62,7 @@ class BoundResults {
   std::vector<Mirror> mirrors_;
   std::span<const std::uint8_t> statuses_;
   std::span<const std::uint8_t> looks_stiff_;
+  std::span<const std::uint8_t> converged_;
   std::vector<std::span<const std::int64_t>> attempts_;
 };
 

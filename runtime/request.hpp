@@ -82,6 +82,8 @@ struct RunResult {
   std::int64_t stiff_samples = 0;
   /// How many samples `method = auto` gave to the stiff method.
   std::int64_t turned_stiff = 0;
+  /// How many fits neither failed nor converged.
+  std::int64_t unconverged = 0;
   /// Compiling or finding code that this run was the model's first to need, such as the stiff program.
   double compile_seconds = 0;
   CacheUse cache_use = CacheUse::none;

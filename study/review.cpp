@@ -1,4 +1,5 @@
 #include "study/review.hpp"
+#include "study/fit/fit_inputs.hpp"
 
 #include <fmt/format.h>
 
@@ -62,7 +63,10 @@ Outcome review(const Study& study, const Listener& listener, std::span<const Nam
         fmt::format("the results have {} rows, but the inputs have {}", samples, job->ensemble.samples));
   auto analysis = std::make_unique<Analysis>(*job, columns, Detail::counts, std::nullopt);
   std::unique_ptr<HeldResults> held = borrow(results);
-  held->for_each_batch(columns, std::bind_front(&Analysis::take, analysis.get()));
+  held->for_each_batch(columns, [&](const Batch& batch) {
+    require_starts_within_bounds(*job, batch, columns);
+    analysis->take(batch);
+  });
   analysis->summary.finish();
   analysis->summary.effort = effort_of(figures);
   Circumstances how{.device = figures.device,

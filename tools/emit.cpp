@@ -41,7 +41,10 @@ Emission read_emission(const Call& call) {
        }},
       {"arch", [&](Text name) { wanted.architecture = parse_architecture("--arch", name); }},
   };
-  LoadOptions load = read_options(call, {"name", "precision", "isa"}, own).load;
+  const study::Study run =
+      read_options(call, {"name", "precision", "isa", "fit", "match", "shared", "sd", "starts"}, own);
+  LoadOptions load = run.load;
+  load.variant.fit = run.fit.plan();
   if (!load.isa) load.isa = isa_from_environment();
   wanted.options = load.for_compiler();
   wanted.options.is_for_stiff = is_for_stiff;

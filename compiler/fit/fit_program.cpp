@@ -50,7 +50,6 @@ class FitLowering {
     const Cell start = algebra_.cell(algebra_.integer(0));
     const Cell has_turned_stiff = algebra_.cell(algebra_.truth(false));
     const Cell goes_on = algebra_.cell(!starts.is_outside());
-    model_.prepare_trials();
     flow_.steps(goes_on.slot(), [&] {
       set_own(search.trial());
       const Term status = model_.run_trial();
@@ -139,7 +138,9 @@ class FitLowering {
     interface_.declare(fit_names::cost, lowering_.real, {});
     interface_.write(fit_names::iterations, tensors_.scalar(iterations));
     interface_.declare(fit_names::converged, ir::Type::boolean, {});
-    const auto [status, cost] = model_.run_for_results(lowering_.description.results);
+    const Term has_run = *found.observations > 0;
+    const auto [status, cost] = model_.run_for_results(lowering_.description.results, has_run,
+                                                       select(has_run, *found.cost, no_number));
     interface_.write(fit_names::cost,
                      tensors_.scalar(select(is_success(status), cost, no_number).to(lowering_.real)));
     interface_.write(fit_names::converged, tensors_.scalar(converged && is_success(status)));

@@ -42,7 +42,10 @@ ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Bu
       status_(build.add_buffer({ir::Type::i64, 1})) {
   const std::int64_t digest = result_named(digest_result);
   const std::int64_t status = result_named("status");
-  const auto is_of_trial = [&](std::int64_t result) { return result == digest || result == status; };
+  const auto is_of_trial = [&](std::int64_t result) {
+    return result == digest || result == status ||
+           description_.results[result].name.starts_with(start_result(""));
+  };
   with_slopes_ = resolve_derivatives(Trimmer(model.function, is_of_trial, 0).run(), observe);
   // A `diff` of the model's own may share its directions with the fit.
   const std::int64_t first_direction = unit.differentiated.empty() ? std::ssize(fit_.unknowns) : 0;
@@ -54,7 +57,12 @@ ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Bu
         fit_.unknowns, [&](const auto& one) { return one.variable->name == input.name; });
     if (unknown != fit_.unknowns.end()) fitted_.push_back(unknown->variable);
   }
-  values_ = read_starts({});
+  values_ = add_buffers();
+  ir::Linkage linkage = link();
+  linkage.stored_results = {{digest, digest_}, {status, status_}};
+  linkage.is_principal = true;
+  trial_.emplace(with_slopes_, build_, std::move(linkage)).copy_invariants();
+  trial_->copy(link_starts(values_));
 }
 
 std::int64_t ModelCalls::position_of(const dsl::Variable& input) const {
@@ -74,24 +82,30 @@ void ModelCalls::set(const dsl::Fit::Unknown& unknown, Term value) {
                value.to(real_of(description_)));
 }
 
-ModelCalls::Buffers ModelCalls::read_starts(ir::Linkage linkage) {
-  Buffers starts;
-  for (const dsl::Variable* input : fitted_) {
-    starts[input] = build_.add_buffer({real_of(description_), input->type.size()});
-    linkage.stored_results[result_named(start_result(input->name))] = starts[input];
-  }
-  ir::Inliner(plain_, build_, std::move(linkage)).copy();
-  return starts;
+ModelCalls::Buffers ModelCalls::add_buffers() {
+  Buffers buffers;
+  for (const dsl::Variable* input : fitted_)
+    buffers[input] = build_.add_buffer({real_of(description_), input->type.size()});
+  return buffers;
+}
+
+ir::Linkage ModelCalls::link_starts(const Buffers& buffers) const {
+  ir::Linkage linkage;
+  for (const auto& [input, buffer] : buffers)
+    linkage.stored_results[result_named(start_result(input->name))] = buffer;
+  return linkage;
 }
 
 std::vector<Term> ModelCalls::draw_starts(Value seed) {
-  ir::Linkage linkage{.seed = seed};
+  const Buffers drawn = add_buffers();
+  ir::Linkage linkage = link_starts(drawn);
+  linkage.seed = seed;
   for (const dsl::Variable* input : fitted_) {
     if (!is_drawn(*input)) continue;
     linkage.absent_inputs.insert(position_of(*input));
     omit_elements_of(*input, linkage);
   }
-  const Buffers drawn = read_starts(std::move(linkage));
+  ir::Inliner(plain_, build_, std::move(linkage)).copy();
   std::vector<Term> starts;
   for (const auto& [input, position] : fit_.unknowns)
     starts.emplace_back(build_, build_.load(drawn.at(input), build_.integer(position)));
@@ -114,12 +128,6 @@ ir::Linkage ModelCalls::link() const {
   return linkage;
 }
 
-void ModelCalls::prepare_trials() {
-  ir::Linkage linkage = link();
-  linkage.stored_results = {{result_named(digest_result), digest_}, {result_named("status"), status_}};
-  trial_.emplace(with_slopes_, build_, std::move(linkage)).copy_invariants();
-}
-
 Term ModelCalls::run_trial() {
   trial_->copy();
   return {build_, build_.load(status_, build_.integer(0))};
@@ -129,11 +137,11 @@ Algebra::Formula ModelCalls::digest() const {
   return [this](Term position) { return Term(build_, build_.load(digest_, position)); };
 }
 
-ModelCalls::Ending ModelCalls::run_for_results(std::vector<ResultInfo>& results) {
+ModelCalls::Ending ModelCalls::run_for_results(std::vector<ResultInfo>& results, Term has_run,
+                                               Term trial_cost) {
   const ir::BufferId status = build_.add_buffer({ir::Type::i64, 1});
   const ir::BufferId cost = build_.add_buffer({ir::Type::f64, 1});
   ir::Linkage linkage = link();
-  linkage.is_principal = true;
   linkage.stored_results = {{result_named("status"), status}, {result_named(cost_result), cost}};
   std::set<std::int64_t> inward = {result_named("status"), result_named(cost_result),
                                    result_named(digest_result)};
@@ -145,12 +153,18 @@ ModelCalls::Ending ModelCalls::run_for_results(std::vector<ResultInfo>& results)
     linkage.results[i] = std::ssize(results);
     results.push_back(result);
   }
-  ir::Inliner(plain_, build_, std::move(linkage)).copy();
-  const auto only_element = [&](ir::BufferId buffer) {
-    return Term(build_, build_.load(buffer, build_.integer(0)));
+  // A kernel would only find again what its trial did. A solver's steps differ without the derivatives.
+  Term is_needed(build_, description_.is_kernel ? Value(!has_run) : build_.boolean(true));
+  for (const auto& [old, position] : linkage.results)
+    is_needed = is_needed || Term(build_, build_.access(Op::is_kept, ir::Type::boolean, position));
+  const Value zero = build_.integer(0);
+  const auto run = [&]() -> ir::Values {
+    ir::Inliner(plain_, build_, std::move(linkage)).copy();
+    const Value ending = build_.load(status, zero);
+    return {ending, description_.is_kernel ? Value(trial_cost) : build_.load(cost, zero)};
   };
-  const Term ending = only_element(status);
-  return {ending, only_element(cost)};
+  const ir::Values ending = build_.branch(is_needed, run, [&] { return ir::Values{zero, trial_cost}; });
+  return {{build_, ending[0]}, {build_, ending[1]}};
 }
 
 }  // namespace kernelc::fit

@@ -12,7 +12,8 @@ namespace kernelc::fit {
 /// Each inlines a copy of the model, of which the passes keep only what that use needs.
 class ModelCalls {
  public:
-  /// Takes the values that the fitted inputs have before the fit.
+  /// Does the part of every trial that no fitted input changes, and takes the values that those have before
+  /// the fit.
   ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Builder& build,
              const PassObserver& observe);
 
@@ -25,9 +26,7 @@ class ModelCalls {
   /// new.
   [[nodiscard]] std::vector<Term> draw_starts(Value seed);
 
-  /// Does the part of every trial that no fitted input changes.
-  void prepare_trials();
-  /// Gives the status. Needs: that is done.
+  /// Gives the status.
   Term run_trial();
   [[nodiscard]] Algebra::Formula digest() const;
 
@@ -35,14 +34,16 @@ class ModelCalls {
     Term status;
     Term cost;
   };
-  /// Appends the model's own results, but for its status, to those of the fit.
-  Ending run_for_results(std::vector<ResultInfo>& results);
+  /// Appends the model's own results, but for its status, to those of the fit. `has_run` says whether a trial
+  /// at this point gave `trial_cost`.
+  Ending run_for_results(std::vector<ResultInfo>& results, Term has_run, Term trial_cost);
 
  private:
   using Buffers = std::map<const dsl::Variable*, ir::BufferId>;
 
   [[nodiscard]] std::int64_t result_named(const std::string& name) const;
-  Buffers read_starts(ir::Linkage linkage);
+  Buffers add_buffers();
+  [[nodiscard]] ir::Linkage link_starts(const Buffers& buffers) const;
   /// With the fitted inputs in their buffers.
   [[nodiscard]] ir::Linkage link() const;
   void omit_elements_of(const dsl::Variable& input, ir::Linkage& linkage) const;

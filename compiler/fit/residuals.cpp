@@ -36,25 +36,25 @@ class Residuals {
     const Tensor data = beside_output(*match.data);
     const Tensor deviation = match.deviation != nullptr ? beside_output(*match.deviation)
                                                         : tensors_.scalar(build_.real(lowering_.real, 1));
-    const auto compare = [&](const std::function<Value(const Tensor&)>& element_of) {
-      const ir::Values found = parts_of(element_of(output));
-      ir::Values wanted = parts_of(element_of(data));
-      const Term divisor(build_, parts_of(element_of(deviation))[0]);
-      Term is_given = algebra_.truth(true);
-      for (const Value part : wanted) is_given = is_given && algebra_.term(part).is(algebra_.term(part));
-      wanted.resize(found.size(), divisor.like(0));
-      for (std::size_t i = 0; i < found.size(); ++i)
-        add_row(algebra_.term(found[i]), algebra_.term(wanted[i]), divisor, is_given);
-    };
-    if (output.is_sized()) {
-      flow_.repeat(build_.integer(0), build_.integer(output.size()), output.size() <= 2, [&](Value position) {
-        compare([&](const Tensor& tensor) { return tensors_.read(tensor, position); });
-      });
-      return;
-    }
-    tensors_.for_each_index(output.view->extents, [&](const ir::Values& indices) {
-      compare([&](const Tensor& tensor) {
-        return tensor.shape.empty() ? tensors_.read(tensor) : tensor.view->element(flow_, indices);
+    const std::int64_t parts = is_complex(output.type) ? 2 : 1;
+    const bool has_rows = !output.is_sized();
+    // Where the data decide the first extent, an index stands for all that follows it.
+    const std::int64_t width = has_rows ? element_count({output.shape.begin() + 1, output.shape.end()}) : 1;
+    const Term count = has_rows ? algebra_.term(output.view->extents[0]) : algebra_.integer(output.size());
+    in_blocks(count, width * parts, [&](Term index, ir::BufferId block, Term first_row) {
+      flow_.repeat(index.like(0), algebra_.integer(width), width <= 2, [&](Value column) {
+        ir::Values indices = {index};
+        if (has_rows && output.shape.size() > 1)
+          std::ranges::copy(tensors_.unflatten({output.shape.begin() + 1, output.shape.end()}, column),
+                            back_inserter(indices));
+        const auto read = [&](const Tensor& tensor) {
+          return parts_of(tensor.is_sized() ? tensors_.read(tensor, index)
+                                            : tensor.view->element(flow_, indices));
+        };
+        const ir::Values found = read(output);
+        const ir::Values wanted = read(data);
+        compare(found, wanted, algebra_.term(read(deviation)[0]), block,
+                first_row + algebra_.term(column) * algebra_.integer(parts));
       });
     });
   }
@@ -112,25 +112,52 @@ class Residuals {
     return build_.parts({&element, 1});
   }
 
-  void add_row(Term found, Term wanted, Term divisor, Term is_given) {
-    const bool divides = divisor != Value(divisor.like(1));
-    const Term residual = divides ? (found - wanted) / divisor : found - wanted;
+  /// Has `fill` write `rows` rows for each index, and adds those to the triangle a block at a time.
+  void in_blocks(Term count, std::int64_t rows,
+                 const std::function<void(Term index, ir::BufferId block, Term first_row)>& fill) {
+    constexpr std::int64_t usual_rows = 32;
+    const Term length =
+        algebra_.integer(std::max<std::int64_t>(1, usual_rows / std::max<std::int64_t>(rows, 1)));
+    const ir::BufferId block =
+        build_.add_buffer({ir::Type::f64, build_.known(length)->bits * rows * (triangle_.unknowns() + 1)});
+    const Term blocks = (count + length - 1) / length;
+    flow_.repeat(count.like(0), blocks, blocks == Value(count.like(1)), [&](Value number) {
+      const Term first = algebra_.term(number) * length;
+      const Term filled = lesser(count - first, length);
+      flow_.repeat(count.like(0), filled, false, [&](Value place) {
+        fill(first + algebra_.term(place), block, algebra_.term(place) * algebra_.integer(rows));
+      });
+      triangle_.add_rows(block, filled * algebra_.integer(rows));
+    });
+  }
+
+  /// Writes a row of the block for each part. That of a missing value is 0.
+  void compare(const ir::Values& found, ir::Values wanted, Term deviation, ir::BufferId block, Term row) {
+    Term is_given = algebra_.truth(true);
+    for (const Value part : wanted) is_given = is_given && algebra_.term(part).is(algebra_.term(part));
+    wanted.resize(found.size(), deviation.like(0));
+    const auto weighted = [weight = deviation.like(1) / deviation](Term value) {
+      return weight == Value(weight.like(1)) ? value : value * weight;
+    };
     const auto widened = [&](Value value) {
       return select(is_given, algebra_.term(value).with(Op::hold).to(ir::Type::f64), 0);
     };
-    const Vector row(algebra_, triangle_.unknowns() + 1);
-    for (std::int64_t i = 0; i < triangle_.unknowns(); ++i) {
-      const std::int64_t direction = lowering_.direction_of_unknown.at(i);
-      row.set(algebra_.integer(i),
-              widened(build_.access(Op::derivative, residual.type(), direction, residual)));
+    const std::int64_t unknowns = triangle_.unknowns();
+    for (std::size_t part = 0; part < found.size(); ++part, row = row + 1) {
+      const Term residual = weighted(algebra_.term(found[part]) - algebra_.term(wanted[part]));
+      const Term first = row * algebra_.integer(unknowns + 1);
+      for (std::int64_t i = 0; i < unknowns; ++i) {
+        const Value slope =
+            build_.access(Op::derivative, residual.type(), lowering_.direction_of_unknown.at(i), residual);
+        build_.store(block, first + algebra_.integer(i), widened(slope));
+      }
+      const Term own = widened(residual);
+      const Term size = widened(weighted(algebra_.term(found[part])));
+      build_.store(block, first + algebra_.integer(unknowns), own);
+      cost_.set(multiply_add(own, own, *cost_));
+      size_.set(multiply_add(size, size, *size_));
+      observations_.set_if(is_given, *observations_ + 1);
     }
-    const Term own = widened(residual);
-    const Term size = widened(divides ? found / divisor : found);
-    row.set(algebra_.integer(triangle_.unknowns()), own);
-    triangle_.add_row(row, algebra_.real(1), algebra_.integer(0));
-    cost_.set(multiply_add(own, own, *cost_));
-    size_.set(multiply_add(size, size, *size_));
-    observations_.set_if(is_given, *observations_ + 1);
   }
 
   lower::Lowering& lowering_;

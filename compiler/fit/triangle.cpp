@@ -1,6 +1,12 @@
 #include "compiler/fit/triangle.hpp"
 
 namespace kernelc::fit {
+namespace {
+
+/// A subnormal has no reciprocal. NaN goes on into the weight, where it shows.
+Term is_void(Term weight) { return weight < std::numeric_limits<double>::min(); }
+
+}  // namespace
 
 Triangle::Triangle(Algebra& algebra, std::int64_t unknowns)
     : Triangle(algebra, unknowns, [&](Term) { return algebra.real(0); }) {}
@@ -44,12 +50,10 @@ void Triangle::add_row(const Vector& row, Term weight, Term first) const {
     const Term element = row[pivot];
     const Term before = at(pivot, pivot);
     const Term after = multiply_add(*left * element, element, before);
-    // A subnormal has no reciprocal. NaN goes on into the weight, where it shows.
-    const Term is_void = after < std::numeric_limits<double>::min();
-    const Term reciprocal = select(is_void, after.like(0), after.like(1) / after);
-    const Term cosine = select(is_void, after.like(1), before * reciprocal);
+    const Term reciprocal = select(is_void(after), after.like(0), after.like(1) / after);
+    const Term cosine = select(is_void(after), after.like(1), before * reciprocal);
     const Term sine = *left * element * reciprocal;
-    set(pivot, pivot, select(is_void, before, after));
+    set(pivot, pivot, select(is_void(after), before, after));
     left.set(*left * cosine);
     algebra_->each(pivot + 1, last() + 1, [&](Term column) {
       const Term entry = at(pivot, column);
@@ -57,6 +61,43 @@ void Triangle::add_row(const Vector& row, Term weight, Term first) const {
       row.set(column, multiply_add(-element, entry, other));
       set(pivot, column, multiply_add(cosine, entry, sine * other));
     });
+  });
+}
+
+// Modified Gram-Schmidt. Each pass over the rows takes the last pivot's column out of the later ones, and
+// sums their products with the next.
+void Triangle::add_rows(ir::BufferId rows, Term count) const {
+  ir::Builder& build = algebra_->build;
+  const Vector factors(*algebra_, unknowns_ + 1);
+  algebra_->each(unknowns_, [&](Term pivot) {
+    const Vector products(*algebra_, unknowns_ + 1);
+    algebra_->flow.repeat(count.like(0), count, false, [&](Value row) {
+      const Term first = algebra_->term(row) * (last() + 1);
+      const auto element = [&](Term column) { return algebra_->term(build.load(rows, first + column)); };
+      algebra_->flow.branch(pivot > 0, [&] {
+        const Term earlier = element(greater(pivot - 1, 0));
+        algebra_->each(pivot, last() + 1, [&](Term column) {
+          const Term factor = factors[column];
+          build.store(rows, first + column, multiply_add(-factor, earlier, element(column)));
+        });
+      });
+      const Term own = element(pivot);
+      algebra_->each(pivot, last() + 1, [&](Term column) {
+        const Term other = element(column);
+        products.set(column, multiply_add(own, other, products[column]));
+      });
+    });
+    const Term weight = products[pivot];
+    const Term reciprocal = select(is_void(weight), weight.like(0), weight.like(1) / weight);
+    factors.assign([&](Term column) { return products[column] * reciprocal; });
+    // The first block finds the triangle empty, where the compiler can see that.
+    if (at(pivot, pivot) == Value(weight.like(0))) {
+      algebra_->each(pivot + 1, last() + 1, [&](Term column) { set(pivot, column, factors[column]); });
+      return set(pivot, pivot, select(is_void(weight), weight.like(0), weight));
+    }
+    const Vector row(*algebra_, unknowns_ + 1, factors.elements());
+    row.set(pivot, weight.like(1));
+    add_row(row, weight, pivot);
   });
 }
 

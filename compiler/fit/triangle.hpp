@@ -36,6 +36,9 @@ class Triangle {
   /// Adds a row of J, with its residual at the end, times the square root of `weight`. Elements before
   /// `first` are taken as 0, and the others are overwritten.
   void add_row(const Vector& row, Term weight, Term first) const;
+  /// Adds the first `count` rows of a buffer, and overwrites them. That divides far less than adding each
+  /// does.
+  void add_rows(ir::BufferId rows, Term count) const;
   /// Where the condition holds, takes an unknown out of the problem, at the given step.
   void fix_if(Term condition, Term column, Term step) const;
   /// Solves U x = b for the first `count` unknowns, in place.

@@ -62,8 +62,10 @@ LaneLayout choose_lane_layout(const ir::Function& function, Isa isa, Tuning tuni
   const ir::Region& body = function.control(phases.steps).body;
   const ir::Timing step = ir::timing_of(function, body);
   constexpr double fits_in_registers = 20;
-  if ((elements > 0 && !has_arrays_only_aside(function, phases)) || step.to_issue < fits_in_registers)
-    return {.registers = 2};
+  if ((elements > 0 && !has_arrays_only_aside(function, phases)) || step.to_issue < fits_in_registers) {
+    constexpr std::int64_t bytes_of_first_cache = 32 << 10;
+    return {.registers = 2 * elements * info(isa).register_bytes <= bytes_of_first_cache ? 2 : 1};
+  }
   // Strips store more than a whole step does, and some cores are slow to store a register of AVX-512.
   const bool are_stores_dear = isa == Isa::avx512 && tuning != Tuning::amd;
   if (const bool fills_its_own_waits = step.to_issue > 2.5 * step.latency; fills_its_own_waits) {

@@ -92,6 +92,10 @@ ACCESS V read_input(const kernelc::abi::Input& input, const vi64& row, Count fir
       for (int i = 0; i < lanes; ++i) value[i] = data[(first_row + i) * size];
       return value;
     }
+  } else if constexpr (constexpr Count in_a_line = 64 / sizeof(Stored); size >= 2 * in_a_line) {
+    // Long rows are read in bursts between the steps, which the hardware does not foresee.
+    for (int i = 0; i < lanes && first_row >= 0 && element % in_a_line == 0; ++i)
+      __builtin_prefetch(data + (first_row + lanes + i) * input.stride, 0, 2);
   }
   return read_rows<V>(data, input.stride, row);
 }

@@ -61,7 +61,7 @@ class PersistentWorker {
   }
 
   void retire(const Launch& launch, const Carried& samples, int from, Tally& tally) {
-    move_sample(ended_, ended_count_++, samples, from);
+    (finish_needs_less ? copy_for_finish : move_sample)(ended_, ended_count_++, samples, from);
     if (ended_count_ == lanes) flush_ended(launch, tally);
   }
 

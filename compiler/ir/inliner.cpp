@@ -5,12 +5,16 @@ namespace kernelc::ir {
 Inliner::Inliner(const Function& function, Builder& into, Linkage linkage)
     : Rewriter(function, into, Source::foreign),
       linkage_(std::move(linkage)),
-      is_copied_(function.map(false)) {}
+      is_copied_(function.map(false)),
+      is_variant_buffer_(function.buffers.size()) {}
 
 // A control moves whole or not at all, and takes with it every store to a buffer that it touches.
-ValueMap<bool> Inliner::find_variant() const {
+ValueMap<bool> Inliner::find_variant() {
   ValueMap<bool> is_variant = source.map(false);
-  std::vector<bool> is_written(source.buffers.size());
+  const auto is_linked = [&](std::int64_t input) {
+    return linkage_.inputs.contains(input) || linkage_.absent_inputs.contains(input);
+  };
+  std::vector<bool>& is_written = is_variant_buffer_;
   for (bool has_grown = true; std::exchange(has_grown, false);) {
     std::vector<bool> is_read(source.buffers.size());
     for (const Value outermost : source.body.nodes) {
@@ -19,7 +23,7 @@ ValueMap<bool> Inliner::find_variant() const {
       source.each_read_within(outermost, [&](Value read) { varies |= is_variant[read]; });
       source.walk({{outermost}}, [&](Value value) {
         const auto& [op, type, slots, which] = source[value];
-        varies |= (op == Op::input && linkage_.inputs.contains(which)) ||
+        varies |= ((op == Op::given || op == Op::input) && is_linked(which)) ||
                   ((op == Op::load || op == Op::store) && is_written[which]) ||
                   (op == Op::store && is_read[which]);
       });
@@ -44,37 +48,44 @@ void Inliner::copy_invariants() {
   }
 }
 
-void Inliner::copy() {
+void Inliner::copy(const Linkage& linkage) {
+  // A sample would have to carry a buffer that two copies shared.
+  for (BufferId buffer = 0; buffer < std::ssize(source.buffers); ++buffer) {
+    if (is_variant_buffer_[buffer]) define(buffer, build.add_buffer(source.buffers[buffer]));
+  }
+  in_force_ = &linkage;
   for (const Value value : source.body.nodes) {
     if (!is_copied_[value]) copy_node(value);
   }
+  in_force_ = &linkage_;
 }
 
 Value Inliner::rewrite(Value /*old*/, const Node& node) {
+  const Linkage& linkage = *in_force_;
   const std::int64_t which = node.immediate;
   const Value nothing = build.boolean(false);
   switch (node.op) {
     case Op::given:
-      if (!linkage_.inputs.contains(which) && !linkage_.absent_inputs.contains(which)) break;
-      return build.boolean(linkage_.inputs.contains(which));
+      if (!linkage.inputs.contains(which) && !linkage.absent_inputs.contains(which)) break;
+      return build.boolean(linkage.inputs.contains(which));
     case Op::input:
-      if (!linkage_.inputs.contains(which)) break;
-      return build.load(linkage_.inputs.at(which), node[0]);
+      if (!linkage.inputs.contains(which)) break;
+      return build.load(linkage.inputs.at(which), node[0]);
     case Op::is_kept:
-      if (!linkage_.results.contains(which)) return build.boolean(linkage_.stored_results.contains(which));
-      return build.access(Op::is_kept, node.type, linkage_.results.at(which));
+      if (!linkage.results.contains(which)) return build.boolean(linkage.stored_results.contains(which));
+      return build.access(Op::is_kept, node.type, linkage.results.at(which));
     case Op::output:
-      if (linkage_.results.contains(which))
-        return build.add({node.op, node.type, node.slots, linkage_.results.at(which)});
-      if (!linkage_.stored_results.contains(which)) return nothing;
-      return build.add({Op::store, node.type, node.slots, linkage_.stored_results.at(which)});
+      if (linkage.results.contains(which))
+        return build.add({node.op, node.type, node.slots, linkage.results.at(which)});
+      if (!linkage.stored_results.contains(which)) return nothing;
+      return build.add({Op::store, node.type, node.slots, linkage.stored_results.at(which)});
     case Op::task:
     case Op::demand:
-      if (linkage_.is_principal) break;
+      if (linkage.is_principal) break;
       return nothing;
     case Op::seed:
-      if (linkage_.seed == Value::none) break;
-      return linkage_.seed;
+      if (linkage.seed == Value::none) break;
+      return linkage.seed;
     case Op::waits: return nothing;
     default: break;
   }

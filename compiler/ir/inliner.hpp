@@ -27,17 +27,20 @@ class Inliner : private Rewriter {
 
   /// Copies what does not depend on the buffers of the inputs, so that a loop need not repeat it.
   void copy_invariants();
-  /// Copies all that is left.
-  void copy();
+  /// Copies all but that. It may be called again, with another linkage that changes only those inputs.
+  void copy() { copy(linkage_); }
+  void copy(const Linkage& linkage);
 
  private:
   Value rewrite(Value old, const Node& node) override;
   Values rewrite_loop(Value old) override;
   /// Of the body's own nodes.
-  [[nodiscard]] ValueMap<bool> find_variant() const;
+  [[nodiscard]] ValueMap<bool> find_variant();
 
   Linkage linkage_;
+  const Linkage* in_force_ = &linkage_;
   ValueMap<bool> is_copied_;
+  std::vector<bool> is_variant_buffer_;
 };
 
 }  // namespace kernelc::ir

@@ -79,16 +79,43 @@ class HostPrinter : public VectorPrinter {
     block("struct Scratch", scratch, "};\n");
   }
 
+  void print_copy(std::string_view name, const Values& values, const std::vector<BufferId>& buffers) {
+    print_function("void", name, "Carried& to, int i, const Carried& from, int j", [&] {
+      line("copy_lane(to.row, i, from.row, j);");
+      print_each(values.size(), [&](std::size_t i) {
+        if (varying[values[i]]) return line("copy_lane(to.{0}, i, from.{0}, j);", field(values[i]));
+        line("to.{0} = from.{0};", field(values[i]));
+      });
+      for (const BufferId id : buffers) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
+    });
+  }
+
+  /// Leaves behind what only the steps read, if that is much.
+  void print_copy_for_finish() {
+    ValueMap<bool> is_read = function.map(false);
+    std::set<BufferId> touched;
+    function.walk(phases.finish, [&](Value value) {
+      function.each_read(value, [&](Value read) { is_read[read] = true; });
+      if (function[value].op == Op::load) touched.insert(function[value].immediate);
+    });
+    for (std::size_t i = 0; i < steps.results.size(); ++i)
+      is_read[steps.parameters[i]] = is_read[steps.results[i]];
+    Values values = fields();
+    std::vector<BufferId> buffers = arrays(true);
+    auto spared =
+        static_cast<std::int64_t>(std::erase_if(values, [&](Value value) { return !is_read[value]; }));
+    for (const BufferId id : buffers) spared += touched.contains(id) ? 0 : function.buffers[id].size;
+    std::erase_if(buffers, [&](BufferId id) { return !touched.contains(id); });
+    constexpr std::int64_t worth_its_code = 48;
+    const bool is_own = spared >= worth_its_code && !is_outlined;
+    line("constexpr bool finish_needs_less = {};", is_own);
+    print_copy("copy_for_finish", is_own ? values : Values(), is_own ? buffers : std::vector<BufferId>());
+  }
+
   void print_moves() {
     const Values all = fields();
-    print_function("void", "copy_sample", "Carried& to, int i, const Carried& from, int j", [&] {
-      line("copy_lane(to.row, i, from.row, j);");
-      print_each(all.size(), [&](std::size_t i) {
-        if (varying[all[i]]) return line("copy_lane(to.{0}, i, from.{0}, j);", field(all[i]));
-        line("to.{0} = from.{0};", field(all[i]));
-      });
-      for (const BufferId id : arrays(true)) line("copy_lanes(to.buffer{0}, i, from.buffer{0}, j);", id);
-    });
+    print_copy("copy_sample", all, arrays(true));
+    print_copy_for_finish();
     print_function("void", "swap_samples", "Carried& __restrict a, int i, Carried& __restrict b, int j", [&] {
       if (!lanes_may_wait()) return;
       line("swap_lane(a.row, i, b.row, j);");

@@ -15,9 +15,9 @@ struct MathsImport {
 };
 
 struct HostProgram {
-  /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `swap_samples`, `prefetch_saved_values`,
-  /// `prepare`, `start`, `take_steps` and `finish`, in the words of `lanes.inc`. `take_steps` takes up to
-  /// `budget` steps, at least one, and says how many.
+  /// Defines `Carried`, `Stepping`, `Scratch`, `copy_sample`, `copy_for_finish`, `swap_samples`,
+  /// `prefetch_saved_values`, `prepare`, `start`, `take_steps` and `finish`, in the words of `lanes.inc`.
+  /// `take_steps` takes up to `budget` steps, at least one, and says how many.
   std::string source;
   /// What it expects in each slot of `maths_table`.
   std::vector<MathsImport> maths;

@@ -217,7 +217,7 @@ typedef struct kernelc_report {
   double seconds;
   int64_t stiff;  ///< how many samples `method = auto` gave to the stiff method
   int32_t lanes;
-  int64_t unconverged;  ///< of a study that fits, how many samples neither failed nor converged
+  int64_t unconverged;  ///< how many fits neither failed nor converged
 } kernelc_report;
 
 /// Returns when the results are complete, on the GPU too.

@@ -9,6 +9,10 @@ from kernelc._command import Command, by_name
 from kernelc._options import as_names
 
 
+def is_result_of_fit(name: str, options: Mapping[str, Any]) -> bool:
+    return options.get("fit") is not None and (name.startswith("fit.") or name.endswith(".se"))
+
+
 def _add_bounded(command: Command, name: str, bounds: Any) -> None:
     if isinstance(bounds, str) or not hasattr(bounds, "__len__") or len(bounds) != 2:
         raise TypeError(
@@ -26,10 +30,10 @@ def _add_bounded(command: Command, name: str, bounds: Any) -> None:
             command.add_values("set", f"{name}.{side}", bound)
 
 
-def add_fit(command: Command, options: Mapping[str, Any]) -> None:
+def add_fit(command: Command, options: Mapping[str, Any], with_bounds: bool = True) -> None:
     fitted: Mapping[str, Any] | Iterable[str] = () if options.get("fit") is None else options["fit"]
     for name in as_names(fitted):
-        if isinstance(fitted, Mapping) and fitted[name] is not None:
+        if with_bounds and isinstance(fitted, Mapping) and fitted[name] is not None:
             _add_bounded(command, name, fitted[name])
         else:
             command.add("fit", name)

@@ -23,7 +23,7 @@ from kernelc._options import (
 )
 from kernelc._origin import RequestOrigin
 from kernelc._progress import ProgressLine
-from kernelc._report import warn_of_trouble
+from kernelc._report import Report, warn_of_trouble
 from kernelc._request import Request, make_request
 from kernelc._results import Results
 from kernelc._sensitivity import Sensitivity, SensitivityOptions, find_sensitivity
@@ -118,13 +118,19 @@ class Model:
         inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
         if suits_a_study(self._subject, inputs, wanted):
             return run_study(self._subject, inputs, wanted, holds_all=not is_path(wanted.get("out")))
-        with ProgressLine(wanted.get("progress")) as progress:
-            request = make_request(self._subject, inputs, wanted, progress)
+        return self._run_in_place(inputs, wanted)
+
+    def _run_in_place(self, inputs: Inputs, options: Mapping[str, Any]) -> Results:
+        with ProgressLine(options.get("progress")) as progress:
+            request = make_request(self._subject, inputs, options, progress)
             run = request.model.run(request.native)
-        report = warn_of_trouble(run)
+        report = Report(**run.report())
         origin = RequestOrigin(request, run, Snapshot(request.inputs, report.seconds, report.failed > 0))
+        if options.get("fit") is not None and "invalid" in report.status and request.is_on_host():
+            origin.outcome()  # It refuses a start that is outside its bounds.
+        warn_of_trouble(run)
         return Results(
-            _arrays_of(request, run), run, origin, index_of_samples(inputs, wanted, report.samples)
+            _arrays_of(request, run), run, origin, index_of_samples(inputs, options, report.samples)
         )
 
     def prepare(self, inputs: Inputs = None, **options: Unpack[RunOptions]) -> PreparedRun:
@@ -162,7 +168,9 @@ class Model:
         if wanted.get("fit") is None or wanted.get("match") is None:
             raise TypeError('`fit` needs the names to change, as in fit=["k"], and match={"y": "seen"}')
         inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
-        return run_study(self._subject, inputs, wanted, holds_all=not is_path(wanted.get("out")))
+        if wanted.get("shared") or suits_a_study(self._subject, inputs, wanted):
+            return run_study(self._subject, inputs, wanted, holds_all=not is_path(wanted.get("out")))
+        return self._run_in_place(inputs, wanted)
 
     def sensitivity(self, inputs: Inputs = None, **options: Unpack[SensitivityOptions]) -> Sensitivity:
         """Sobol's indices by each drawn input, with their confidence intervals. Given inputs are held fixed.

@@ -13,6 +13,7 @@ from kernelc import _native
 from kernelc._arrays import RequestArrays, Staged
 from kernelc._command import Command, Subject, named_values
 from kernelc._errors import Error
+from kernelc._fit import add_fit
 from kernelc._gpu_arrays import GpuArray, is_on_gpu
 from kernelc._options import Inputs, as_names
 from kernelc._progress import ProgressLine
@@ -22,6 +23,7 @@ _DEVICES = ("auto", "cpu", "cuda")
 _MODES = ("auto", "graph", "compacted", "reordered", "persistent")
 _SAMPLINGS = ("random", "sobol", "lhs")
 _TIMES = "solve.times"
+_STARTS = "fit.starts"
 _STRATA = "sampling.strata"
 
 
@@ -42,6 +44,9 @@ class Request:
     def times(self) -> Any:
         return self.inputs.get(_TIMES)
 
+    def is_on_host(self) -> bool:
+        return all(isinstance(array, np.ndarray) for array in (*self.inputs.values(), *self.outputs.values()))
+
     def overwrites_inputs(self) -> bool:
         inputs = [array for array in self.inputs.values() if isinstance(array, np.ndarray)]
         outputs = [array for array in self.outputs.values() if isinstance(array, np.ndarray)]
@@ -52,11 +57,14 @@ class Request:
         for name, array in sorted(inputs.items(), key=lambda named: "[" in named[0]):
             if not isinstance(array, np.ndarray):
                 raise Error(f"`{name}` was on the GPU, but plots and replays take arrays on the host")
-            command.add_values("times" if name == _TIMES else "set", name, array)
+            if name != _STARTS:
+                command.add_values("times" if name == _TIMES else "set", name, array)
         command.add("n", run.report()["samples"])
         for key in ("seed", "first"):
             command.add(key, _whole(self.options, key, bits=64) or 0)
         command.add("sampling", self.options.get("sampling") or "random")
+        # The bounds are among the inputs by now.
+        add_fit(command, self.options, with_bounds=False)
         if self.options.get("keep") is not None:
             command.add_results({"keep": [*self.outputs, *as_names(self.options["keep"])]})
         return command.call(lambda native: native.review(run))
@@ -96,10 +104,14 @@ def _read_inputs(
     shown = {
         name: value
         for name, value in named.items()
-        if is_table or "[" in name or isinstance(value, PathLike) or _may_be_for_each_state(name, value)
+        if is_table
+        or "[" in name
+        or isinstance(value, PathLike)
+        or _may_be_for_each_state(name, value)
+        or name.endswith((".lower", ".upper"))
     }
     kept = options.get("keep") or ()
-    asks_more = any(options.get(key) is not None for key in ("times", "by", "column", "levels"))
+    asks_more = any(options.get(key) is not None for key in ("times", "by", "column", "levels", "fit"))
     asks_more |= options.get("sampling") in _SAMPLINGS[1:]
     if not (is_table or shown or asks_more) and all(name in subject.results for name in kept):
         return subject.model, named
@@ -113,6 +125,7 @@ def _read_inputs(
         {"times": options.get("times"), "keep": [*(options.get("out") or ()), *kept] if is_chosen else None}
     )
     command.add("sampling", options.get("sampling") or "random")
+    add_fit(command, options)
     model, read = command.call(_native.Command.read_inputs)
     results = {name for name, *_ in model.results()} | {"t"}
     for name in kept:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kernelc import _native
 from kernelc._command import Command, Subject, by_name, named_values
 from kernelc._errors import Error
-from kernelc._fit import add_fit
+from kernelc._fit import add_fit, is_result_of_fit
 from kernelc._frames import index_of_samples
 from kernelc._gpu_arrays import is_on_gpu
 from kernelc._options import Inputs, as_names, is_path
@@ -59,7 +59,9 @@ def option_of_a_request(options: Mapping[str, Any]) -> str | None:
 def suits_a_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) -> bool:
     if option_of_a_study(options) is not None:
         return True
-    keeps_only_results = all(name in subject.results for name in options.get("keep") or ())
+    keeps_only_results = all(
+        name in subject.results or is_result_of_fit(name, options) for name in options.get("keep") or ()
+    )
     # An input with levels keeps its words, and a file may be larger than memory.
     is_plain = options.get("times") is None and not (options.get("levels") or is_path(inputs))
     if keeps_only_results and is_plain and not subject.has_rows and options.get("by") is None:

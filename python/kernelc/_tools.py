@@ -1,6 +1,6 @@
 """The commands other than `run`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, Unpack
 
 from kernelc import _native
@@ -59,6 +59,11 @@ def build(
     sweep: str | Iterable[str] = (),
     sampling: str | Iterable[str] = (),
     sensitivity: bool = False,
+    fit: str | Iterable[str] = (),
+    match: Mapping[str, str] | None = None,
+    shared: str | Iterable[str] = (),
+    sd: str | Iterable[str] = (),
+    starts: int | None = None,
     module_name: str | None = None,
     depfile: FilePath | None = None,
     as_source: FilePath | None = None,
@@ -75,6 +80,11 @@ def build(
         sweep=as_names(sweep),
         sampling=as_names(sampling),
         sensitivity=sensitivity or None,
+        fit=as_names(fit),
+        match=[f"{output}={data}" for output, data in (match or {}).items()],
+        shared=as_names(shared),
+        sd=as_names(sd),
+        starts=starts,
         module_name=module_name,
         depfile=depfile,
         as_source=as_source,
