@@ -87,7 +87,7 @@ class Integrator {
         work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
         const Point point = events_.resolve();
         stepper_->start(point.slope);
-        control_.filling.restart(point.t);
+        control_.restart(point);
         peaks_.start_from(point);
         work_.ode.slope_correction.reset();
       });

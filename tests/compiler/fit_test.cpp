@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "tests/support/models.hpp"
 #include "tests/support/two_way_case.hpp"
 
 namespace kernelc::testing {
@@ -34,7 +35,11 @@ void add_decays(Request& request, std::size_t samples) {
     for (std::size_t row = 0; row < rows; ++row)
       seen.push_back(2 * std::exp(-rate_of(sample) * times.emplace_back(0.4 * static_cast<double>(row))));
   }
-  request.each("n", lengths).each("times", times).each("seen", seen).shared("fit.starts", 2).shared("k.lower", 0);
+  request.each("n", lengths)
+      .each("times", times)
+      .each("seen", seen)
+      .shared("fit.starts", 2)
+      .shared("k.lower", 0);
   request.keep = {"a", "k", "k.se", "fit.cost", "fit.iterations", "fit.converged"};
 }
 

@@ -6,9 +6,8 @@ namespace kernelc::solve {
 
 using ir::Term;
 
-Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, const Keys& keys,
+Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, const Keys& keys, Term t0,
                          const Tensor& atol, const Tensor& y, const Tensor& slope) {
-  const Term t0(build, keys.t0);
   const Term t1(build, keys.t1);
   const Term span = abs(t1 - t0);
   const Term fallback = lesser(span, 1) * 1e-6;
@@ -55,6 +54,27 @@ Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, 
   }
 
   return select(estimate > 0, estimate, trial);
+}
+
+bool has_blind_spot(const dsl::Tableau& method) {
+  if (method.rosenbrock || !method.embedded) return false;
+  const auto is_estimate_positive = [&](double step) {
+    std::vector<double> slopes;
+    double estimate = 0;
+    for (std::size_t i = 0; i < method.a.size(); ++i) {
+      double stage = 1;
+      for (std::size_t j = 0; j < i; ++j) stage += step * method.a[i][j].to_f64() * slopes[j];
+      estimate +=
+          (method.solution.b[i].to_f64() - method.embedded->b[i].to_f64()) * slopes.emplace_back(-stage);
+    }
+    return estimate > 0;
+  };
+  // Below the first of these steps, the estimate of a high order is lost in rounding.
+  constexpr double stride = 0.25;
+  for (int strides = 3; strides * stride < 100; ++strides) {
+    if (is_estimate_positive(strides * stride) != is_estimate_positive(2 * stride)) return true;
+  }
+  return false;
 }
 
 }  // namespace kernelc::solve

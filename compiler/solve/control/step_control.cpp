@@ -60,12 +60,25 @@ Term StepControl::first_size(const Tensor& y0) {
   const Value wanted = work_.flow.choose(
       keys.has_dt0, [&]() -> Value { return abs(work_.term(keys.dt0)); },
       [&]() -> Value {
-        return estimate_first_step(work_.ode, work_.build, work_.tensors, keys,
+        return estimate_first_step(work_.ode, work_.build, work_.tensors, keys, work_.t0,
                                    tolerances.absolute_at_start(y0), y0, first_slope);
       });
   // The estimate's probe is no part of the solution, and neither are its faults.
   work_.flow.take_fault();
   return limited(work_.term(wanted), work_.t0);
+}
+
+void StepControl::restart(const Point& point) {
+  filling.restart(point.t);
+  if (!work_.ode.can_adapt() || !has_blind_spot(work_.ode.method())) return;
+  work_.flow.branch(!work_.term(work_.keys.is_fixed) && !point.t.is(work_.t1), [&] {
+    std::ignore = work_.flow.deferring_fault([&] {
+      const Term estimate =
+          estimate_first_step(work_.ode, work_.build, work_.tensors, work_.keys, work_.held(point.t),
+                              tolerances.absolute_at_start(point.y), point.y, point.slope);
+      size_.set(limited(lesser(work_.held(estimate), *size_), point.t));
+    });
+  });
 }
 
 Term StepControl::limited(Term wanted, Term time) const {

@@ -24,6 +24,8 @@ class StepControl {
   /// Lowers the checks of the start, and the first step's size.
   StepControl(Workspace& work, const Tensor& y0);
 
+  /// After an event, which may have set fast parts of the solution in motion.
+  void restart(const Point& point);
   /// Where the next attempt would end, if only the end of the span could cut it short.
   [[nodiscard]] Term next_time();
   /// Takes the flow's fault as the attempt's. One that `is_cut` short by an event does not slow the next.
