@@ -43,18 +43,18 @@ inline constexpr const char* converged = "fit.converged";
 inline constexpr const char* common = "fit.common";            ///< an input: the values that they take
 inline constexpr const char* first_start = "fit.first_start";  ///< an input: or else the start that they take
 inline constexpr const char* range = "fit.range";              ///< a result: that, and their two bounds
-inline constexpr const char* share = "fit.share";              ///< a result: the sample's `Digest`
-inline constexpr const char* total = "fit.total";              ///< an input: that of all the samples
+inline constexpr const char* share = "fit.share";  ///< a result: its digests with and without bounds
+inline constexpr const char* total = "fit.total";  ///< an input: the second, over all the samples
 
 }  // namespace fit_names
 
 inline constexpr double default_fit_tolerance = 1e-9;
 inline constexpr std::int64_t default_fit_iterations = 1000;
 
-/// The positions in an array that sums up residuals r and their Jacobian J, however many rows these have.
+/// A digest is an array that sums up residuals r and their Jacobian J, however many rows these have.
 /// It begins with a triangle: J = Q sqrt(D) U, where U has ones on its diagonal. Row j holds D[j] in place of
 /// that one, and ends with element j of the z for which Q^T r = sqrt(D) z.
-struct Digest {
+struct DigestLayout {
   std::int64_t unknowns = 0;
 
   [[nodiscard]] std::int64_t entry(std::int64_t row, std::int64_t column) const {
@@ -66,13 +66,19 @@ struct Digest {
   [[nodiscard]] std::int64_t observations() const { return cost() + 1; }
   /// How many unknowns were projected out.
   [[nodiscard]] std::int64_t projected() const { return cost() + 2; }
-  /// The square of how far r may be off, from rounding and from the solver.
-  [[nodiscard]] std::int64_t noise() const { return cost() + 3; }
+  /// The squared length of the data, weighted as r is.
+  [[nodiscard]] std::int64_t data() const { return cost() + 3; }
+  /// Over the unknowns that were projected out, the sum of the squares of each times its column.
+  [[nodiscard]] std::int64_t terms() const { return cost() + 4; }
+  /// The solver's relative tolerance, summed over the observations.
+  [[nodiscard]] std::int64_t tolerances() const { return cost() + 5; }
+  /// Above 0 if a function such as `exp` was so far out that its derivative may have underflowed.
+  [[nodiscard]] std::int64_t saturated() const { return cost() + 6; }
   /// How many of the fits behind it have not converged.
-  [[nodiscard]] std::int64_t unconverged() const { return cost() + 4; }
+  [[nodiscard]] std::int64_t unconverged() const { return cost() + 7; }
   /// Of the search for the shared names.
-  [[nodiscard]] std::int64_t iterations() const { return cost() + 5; }
-  [[nodiscard]] std::int64_t size() const { return cost() + 6; }
+  [[nodiscard]] std::int64_t iterations() const { return cost() + 8; }
+  [[nodiscard]] std::int64_t size() const { return cost() + 9; }
 };
 
 }  // namespace kernelc

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "runtime/replay/replay.hpp"
-#include "study/fit/fit_inputs.hpp"
 #include "study/fit/fit_plot.hpp"
+#include "study/fit/plain_sample.hpp"
 #include "study/report/failure_notice.hpp"
 #include "study/report/json_report.hpp"
 #include "study/report/text_report.hpp"
@@ -59,6 +59,7 @@ Report Outcome::report(const Analysis& analysis) {
               .is_built = model.is_built(),
               .resumed = run.resumed,
               .ranks = run.ranks,
+              .cite_row = std::bind_front(&Job::cite_row, job_.get()),
               .explain = std::bind_front(&Outcome::explain, this),
               .rows = analysis.rows ? &*analysis.rows : nullptr};
   if (has_replay_command(*job_)) made.replay = std::bind_front(replay_command, std::cref(*job_), run.device);

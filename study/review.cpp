@@ -1,5 +1,5 @@
 #include "study/review.hpp"
-#include "study/fit/fit_inputs.hpp"
+#include "study/fit/bad_start.hpp"
 
 #include <fmt/format.h>
 

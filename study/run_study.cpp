@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "study/fit/fit_inputs.hpp"
+#include "study/fit/bad_start.hpp"
 #include "study/fit/fit_plot.hpp"
 #include "study/mpi/sharing.hpp"
 #include "study/results/mapped_results.hpp"

@@ -42,10 +42,12 @@ class ExampleChecks {
       : example_(std::move(example)), findings_(findings), model_(findings.code.load(example_)) {}
 
   [[nodiscard]] bool is_kernel() const { return model_.description().is_kernel; }
+  [[nodiscard]] bool runs_as_written() const { return !is_kernel() && model_.description().sizes.empty(); }
 
   void with_made_up_inputs(std::int64_t samples, bool with_edge_cases) {
     const testing::ExampleRequest request(model_.description(), samples);
     Case whole = begin("made-up inputs", request);
+    if (!is_kernel()) whole.own_errors = own_errors_of(whole);
     in_every_mode(whole);
     for (const auto& [mode, first] : whole.gpu) in_chunks(whole, first);
     if (!with_edge_cases) return;
@@ -210,7 +212,7 @@ void check_example(const std::string& example, Effort effort, Findings& findings
   // samples.
   const bool is_full = effort == Effort::full;
   ExampleChecks checks(example, findings);
-  if (checks.is_kernel()) {
+  if (!checks.runs_as_written()) {
     // Enough that the rows outweigh the arrays, which chunks cannot make smaller.
     checks.with_made_up_inputs(is_full ? 400'009 : 2'003, effort != Effort::least);
     return;

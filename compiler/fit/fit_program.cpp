@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/fit/best_fit.hpp"
 #include "compiler/fit/model_calls.hpp"
-#include "compiler/fit/search.hpp"
 #include "compiler/fit/starts.hpp"
 #include "compiler/lower/interface.hpp"
 #include "compiler/passes/passes.hpp"
@@ -43,7 +43,8 @@ class FitLowering {
     const Term start_count =
         fit_.has_several_starts ? read_key(fit_names::starts, algebra_.integer(1)) : algebra_.integer(1);
 
-    Search search(algebra_, {bounds, tolerance.to(ir::Type::f64), max_iterations, lowering_.real},
+    Search search(algebra_,
+                  {bounds, tolerance.to(ir::Type::f64), max_iterations, Numerics(lowering_.description)},
                   own_part(starts.given()), unknowns_);
     std::optional<BestFit> best;
     if (fit_.has_several_starts) best.emplace(algebra_, search);
@@ -127,12 +128,12 @@ class FitLowering {
   Term write_results(const Estimate& found, const Bounds& bounds, Term converged, Term iterations) {
     Algebra::Formula total;
     if (own_ < unknowns_) {
-      const Digest digest{unknowns_ - own_};
-      const lower::Tensor given = read_input(fit_names::total, {digest.size()}, algebra_.real(no_number));
+      const DigestLayout layout{unknowns_ - own_};
+      const lower::Tensor given = read_input(fit_names::total, {layout.size()}, algebra_.real(no_number));
       total = [this, given](Term position) { return algebra_.term(tensors_.read(given, position)); };
       write_share(found, bounds, converged);
-      converged = converged && total(algebra_.integer(digest.unconverged())).is(0);
-      iterations = iterations + greater(total(algebra_.integer(digest.iterations())), 0).to(ir::Type::i64);
+      converged = converged && total(algebra_.integer(layout.unconverged())).is(0);
+      iterations = iterations + greater(total(algebra_.integer(layout.iterations())), 0).to(ir::Type::i64);
     }
     write_fitted(standard_errors(algebra_, found, total));
     interface_.declare(fit_names::cost, lowering_.real, {});
@@ -170,27 +171,40 @@ class FitLowering {
   /// With its own unknowns at their optimum, what is left of a sample's triangle is about the shared ones
   /// alone (variable projection: Golub and Pereyra, SIAM J. Numer. Anal. 10, 1973).
   void write_share(const Estimate& found, const Bounds& bounds, Term converged) {
-    const Digest digest{unknowns_ - own_};
-    interface_.declare(fit_names::share, ir::Type::f64, {digest.size()}, ResultInfo::Kind::other_param);
-    const auto put = [&](Term position, Term value) {
-      interface_.write_element(fit_names::share, position, value);
+    const DigestLayout layout{unknowns_ - own_};
+    interface_.declare(fit_names::share, ir::Type::f64, {2, layout.size()}, ResultInfo::Kind::other_param);
+    const auto all = [&](double value) {
+      return Vector(algebra_, own_, [&](Term) { return algebra_.real(value); });
     };
+    write_projection(0, found, bounds, converged);
+    write_projection(layout.size(), found, {all(-infinity), all(infinity)}, converged);
+  }
+
+  void write_projection(std::int64_t start, const Estimate& found, const Bounds& bounds, Term converged) {
+    const DigestLayout layout{unknowns_ - own_};
+    const auto put_at = [&](std::int64_t field, Term offset, Term value) {
+      interface_.write_element(fit_names::share, algebra_.integer(start + field) + offset, value);
+    };
+    const auto put = [&](std::int64_t field, Term value) { put_at(field, algebra_.integer(0), value); };
+    const auto count = [&](Term holds) { return select(holds, algebra_.real(1), 0); };
     const FreeProblem rest(algebra_, found, bounds);
     const Term first = algebra_.integer(own_);
-    algebra_.each(digest.unknowns, [&](Term row) {
-      put(algebra_.integer(digest.square(0)) + row, found.squares[first + row]);
-      algebra_.each(digest.unknowns + 1, [&](Term column) {
-        put(row * algebra_.integer(digest.entry(1, 0)) + column,
-            rest.triangle.at(first + row, first + column));
+    algebra_.each(layout.unknowns, [&](Term row) {
+      put_at(layout.square(0), row, found.squares[first + row]);
+      algebra_.each(layout.unknowns + 1, [&](Term column) {
+        put_at(0, row * algebra_.integer(layout.entry(1, 0)) + column,
+               rest.triangle.at(first + row, first + column));
       });
     });
-    put(algebra_.integer(digest.cost()), *found.cost);
-    put(algebra_.integer(digest.observations()), *found.observations);
-    put(algebra_.integer(digest.projected()), algebra_.real(static_cast<double>(own_)) - *rest.dependent);
-    put(algebra_.integer(digest.noise()), square(*found.noise));
-    put(algebra_.integer(digest.iterations()), algebra_.real(0));
-    put(algebra_.integer(digest.unconverged()),
-        select(!converged && *found.observations > 0, algebra_.real(1), 0));
+    put(layout.cost(), *found.cost);
+    put(layout.observations(), *found.observations);
+    put(layout.projected(), algebra_.real(static_cast<double>(own_)) - *rest.dependent);
+    put(layout.data(), *found.data);
+    put(layout.terms(), *found.terms);
+    put(layout.tolerances(), *found.rtol * *found.observations);
+    put(layout.saturated(), count(*found.is_saturated));
+    put(layout.unconverged(), count(!converged && *found.observations > 0));
+    put(layout.iterations(), algebra_.real(0));
   }
 
   const dsl::Fit& fit_;

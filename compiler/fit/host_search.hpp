@@ -16,17 +16,16 @@ struct HostSearch {
     bool has_converged = false;
     std::int64_t iterations = 0;
   };
-  /// Gives the `Digest` at a point.
+  /// Gives the digest at a point.
   using Trial = std::function<std::vector<double>(const std::vector<double>& point)>;
 
-  [[nodiscard]] End run(const Trial& trial) const;
+  [[nodiscard]] End run(const Description& model, const Trial& trial) const;
 
-  std::vector<double> start;
+  std::vector<std::vector<double>> starts;  ///< the best end stands
   std::vector<double> lower;
   std::vector<double> upper;
   double tolerance = default_fit_tolerance;
   std::int64_t max_iterations = default_fit_iterations;
-  Precision precision = Precision::f64;
 };
 
 }  // namespace kernelc::fit

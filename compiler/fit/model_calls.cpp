@@ -1,7 +1,9 @@
 #include "compiler/fit/model_calls.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "compiler/fit/estimate.hpp"
 #include "compiler/fit/residuals.hpp"
 #include "module/variant.hpp"
 
@@ -27,8 +29,18 @@ class Trimmer : public ir::Rewriter {
   std::int64_t first_direction_;
 };
 
-ir::Type real_of(const Description& description) {
-  return description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
+/// Whether the function is so far out that a derivative through it, or the square of one, may underflow.
+std::optional<Term> is_saturated(ir::Builder& build, const ir::Node& call, Term result) {
+  const Term argument(build, call[0]);
+  const double most_exponent = result.type() == ir::Type::f32 ? 40 : 170;
+  switch (static_cast<dsl::Maths>(call.immediate)) {
+    case dsl::Maths::exp:
+    case dsl::Maths::cosh: return abs(argument) > most_exponent;
+    case dsl::Maths::pow:
+      return abs(result) > std::exp(most_exponent) ||
+             (abs(result) < std::exp(-most_exponent) && !argument.is(0));
+    default: return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -38,7 +50,7 @@ ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Bu
     : description_(model.description),
       fit_(*unit.fit),
       build_(build),
-      digest_(build.add_buffer({ir::Type::f64, Digest{std::ssize(fit_.unknowns)}.size()})),
+      digest_(build.add_buffer({ir::Type::f64, DigestLayout{std::ssize(fit_.unknowns)}.size()})),
       status_(build.add_buffer({ir::Type::i64, 1})) {
   const std::int64_t digest = result_named(digest_result);
   const std::int64_t status = result_named("status");
@@ -58,10 +70,7 @@ ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Bu
     if (unknown != fit_.unknowns.end()) fitted_.push_back(unknown->variable);
   }
   values_ = add_buffers();
-  ir::Linkage linkage = link();
-  linkage.stored_results = {{digest, digest_}, {status, status_}};
-  linkage.is_principal = true;
-  trial_.emplace(with_slopes_, build_, std::move(linkage)).copy_invariants();
+  trial_.emplace(with_slopes_, build_, link_trial()).copy_invariants();
   trial_->copy(link_starts(values_));
 }
 
@@ -79,13 +88,13 @@ Term ModelCalls::get(const dsl::Variable& input, Value position) const {
 
 void ModelCalls::set(const dsl::Fit::Unknown& unknown, Term value) {
   build_.store(values_.at(unknown.variable), build_.integer(unknown.position),
-               value.to(real_of(description_)));
+               value.to(Numerics(description_).real));
 }
 
 ModelCalls::Buffers ModelCalls::add_buffers() {
   Buffers buffers;
   for (const dsl::Variable* input : fitted_)
-    buffers[input] = build_.add_buffer({real_of(description_), input->type.size()});
+    buffers[input] = build_.add_buffer({Numerics(description_).real, input->type.size()});
   return buffers;
 }
 
@@ -128,9 +137,28 @@ ir::Linkage ModelCalls::link() const {
   return linkage;
 }
 
+ir::Linkage ModelCalls::link_trial() const {
+  ir::Linkage linkage = link();
+  linkage.stored_results = {{result_named(digest_result), digest_}, {result_named("status"), status_}};
+  linkage.is_principal = true;
+  return linkage;
+}
+
 Term ModelCalls::run_trial() {
-  trial_->copy();
-  return {build_, build_.load(status_, build_.integer(0))};
+  const Value zero = build_.integer(0);
+  const ir::BufferId saturated = build_.add_buffer({ir::Type::f64, 1});
+  build_.store(saturated, zero, build_.real(ir::Type::f64, 0));
+  ir::Linkage linkage = link_trial();
+  linkage.see_maths = [&](const ir::Node& call, Value result) {
+    const std::optional<Term> is_so = is_saturated(build_, call, {build_, result});
+    if (!is_so) return;
+    const Term before(build_, build_.load(saturated, zero));
+    build_.store(saturated, zero, select(*is_so, before.like(1), before));
+  };
+  trial_->copy(linkage);
+  build_.store(digest_, build_.integer(DigestLayout{std::ssize(fit_.unknowns)}.saturated()),
+               build_.load(saturated, zero));
+  return {build_, build_.load(status_, zero)};
 }
 
 Algebra::Formula ModelCalls::digest() const {

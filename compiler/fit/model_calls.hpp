@@ -46,6 +46,7 @@ class ModelCalls {
   [[nodiscard]] ir::Linkage link_starts(const Buffers& buffers) const;
   /// With the fitted inputs in their buffers.
   [[nodiscard]] ir::Linkage link() const;
+  [[nodiscard]] ir::Linkage link_trial() const;
   void omit_elements_of(const dsl::Variable& input, ir::Linkage& linkage) const;
 
   const Description& description_;

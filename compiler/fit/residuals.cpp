@@ -23,7 +23,8 @@ class Residuals {
         triangle_(algebra_, std::ssize(fit.unknowns)),
         cost_(algebra_.cell(algebra_.real(0))),
         observations_(algebra_.cell(algebra_.real(0))),
-        size_(algebra_.cell(algebra_.real(0))) {}
+        data_(algebra_.cell(algebra_.real(0))),
+        largest_datum_(algebra_.cell(algebra_.real(0))) {}
 
   void add(const dsl::Fit::Match& match, const ValueOf& value_of) {
     const Tensor output = value_of(*match.output);
@@ -60,24 +61,27 @@ class Residuals {
   }
 
   void write(lower::Interface& interface, Term rtol) {
-    const Digest digest{triangle_.unknowns()};
-    interface.declare(digest_result, ir::Type::f64, {digest.size()});
+    const DigestLayout layout{triangle_.unknowns()};
+    interface.declare(digest_result, ir::Type::f64, {layout.size()});
     const auto put = [&](Term position, Term value) {
       interface.write_element(digest_result, position, value);
     };
     algebra_.each(triangle_.entries().size(), [&](Term index) { put(index, triangle_.entries()[index]); });
-    algebra_.each(digest.unknowns, [&](Term column) {
-      put(algebra_.integer(digest.square(0)) + column, triangle_.column_square(column));
+    algebra_.each(layout.unknowns, [&](Term column) {
+      put(algebra_.integer(layout.square(0)) + column, triangle_.column_square(column));
     });
-    // A solver's errors are mostly far below its tolerance, and change smoothly besides.
-    const Term accuracy = greater(rtol * 0.01, 2 * rtol.epsilon()).to(ir::Type::f64);
-    put(algebra_.integer(digest.cost()), *cost_);
-    put(algebra_.integer(digest.observations()), *observations_);
-    put(algebra_.integer(digest.noise()), *size_ * square(accuracy));
+    // Squares that underflow would pass for an exact fit.
+    const Term is_too_small = *largest_datum_ > 0 && *largest_datum_ < 1e-140;
+    put(algebra_.integer(layout.cost()), *cost_);
+    put(algebra_.integer(layout.observations()), *observations_);
+    put(algebra_.integer(layout.data()), select(is_too_small, algebra_.real(infinity), *data_));
+    put(algebra_.integer(layout.terms()), algebra_.real(0));
+    put(algebra_.integer(layout.tolerances()), rtol.to(ir::Type::f64) * *observations_);
     interface.write(cost_result, tensors_.scalar(*cost_));
   }
 
  private:
+  // The code for a block of rows grows as the square of this.
   static constexpr std::int64_t most_unrolled = 12;
 
   ir::Values extents_of(const Tensor& value) {
@@ -133,7 +137,7 @@ class Residuals {
 
   /// Writes a row of the block for each part. That of a missing value is 0.
   void compare(const ir::Values& found, ir::Values wanted, Term deviation, ir::BufferId block, Term row) {
-    Term is_given = algebra_.truth(true);
+    Term is_given = !abs(deviation).is(infinity);
     for (const Value part : wanted) is_given = is_given && algebra_.term(part).is(algebra_.term(part));
     wanted.resize(found.size(), deviation.like(0));
     const auto weighted = [weight = deviation.like(1) / deviation](Term value) {
@@ -152,10 +156,11 @@ class Residuals {
         build_.store(block, first + algebra_.integer(i), widened(slope));
       }
       const Term own = widened(residual);
-      const Term size = widened(weighted(algebra_.term(found[part])));
+      const Term datum = widened(weighted(algebra_.term(wanted[part])));
       build_.store(block, first + algebra_.integer(unknowns), own);
       cost_.set(multiply_add(own, own, *cost_));
-      size_.set(multiply_add(size, size, *size_));
+      data_.set(multiply_add(datum, datum, *data_));
+      largest_datum_.set(greater(abs(datum), *largest_datum_));
       observations_.set_if(is_given, *observations_ + 1);
     }
   }
@@ -168,7 +173,8 @@ class Residuals {
   Triangle triangle_;
   Cell cost_;
   Cell observations_;
-  Cell size_;  ///< the squared length of the outputs
+  Cell data_;  ///< their squared length
+  Cell largest_datum_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace kernelc::fit {
 
-/// Results that only the fit around the model sees: the `Digest` of all its unknowns, the cost alone, and the
+/// Results that only the fit around the model sees: the digest of all its unknowns, the cost alone, and the
 /// value that a fitted input has before the fit.
 inline constexpr const char* digest_result = "fit digest";
 inline constexpr const char* cost_result = "fit cost";

@@ -1,34 +1,37 @@
 #pragma once
 
-#include "compiler/fit/estimate.hpp"
+#include "compiler/fit/convergence.hpp"
+#include "compiler/fit/probes.hpp"
 
 namespace kernelc::fit {
 
 /// A Levenberg-Marquardt search for a local optimum, as the state that a loop carries from one trial to the
-/// next. docs/fitting.md says when it has converged.
+/// next.
 class Search {
  public:
   struct Rules {
     Bounds bounds;
     Term tolerance;
     Term max_iterations;
-    ir::Type real;  ///< of the model, which has no other points
+    Numerics numerics;
   };
 
   /// Of the `unknowns`, those after the start's are held still.
   Search(Algebra& algebra, Rules rules, const Vector& start, std::int64_t unknowns);
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
 
   /// Forgets all but the count of iterations.
   void restart(const Vector& start);
   /// Where the residuals are wanted next.
   [[nodiscard]] const Vector& trial() const { return trial_; }
-  /// Takes the `Digest` at the trial point, which means nothing unless the model `has_run` there.
+  /// Takes the digest at the trial point, which means nothing unless the model `has_run` there.
   void advance(const Algebra::Formula& digest, Term has_run);
 
   [[nodiscard]] Term has_ended() const { return *has_ended_; }
   [[nodiscard]] Term has_converged() const { return *has_converged_; }
   /// Whether the trial point is far from the search's path, and only tests its end.
-  [[nodiscard]] Term is_probing() const { return *probe_ >= 0; }
+  [[nodiscard]] Term is_probing() const { return probes_.have_begun(); }
   [[nodiscard]] Term iterations() const { return *iterations_; }
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
 
@@ -43,11 +46,10 @@ class Search {
 
   [[nodiscard]] Verdict judge(const Estimate& tried, Term is_valid);
   void resize_region(const Verdict& verdict, Term offset);
-  void test_for_end(const FreeProblem& problem, Term offset);
+  void test_for_end(const FreeProblem& problem);
   void choose_step(const FreeProblem& problem);
   [[nodiscard]] Term scale_of(Term index) const;
   [[nodiscard]] Term shake_of(Term index) const;
-  void judge_probe(const Estimate& tried, Term is_valid);
   void choose_probe();
   [[nodiscard]] Term admissible(Term index, Term value) const;
 
@@ -57,6 +59,8 @@ class Search {
   Vector start_;
   Vector trial_;
   Estimate estimate_;
+  Convergence convergence_;
+  Probes probes_;
   Vector largest_squares_;
   Cell iterations_;
   Cell last_iteration_;
@@ -65,11 +69,6 @@ class Search {
   Cell length_;
   Cell is_damped_;
   Cell shake_;  ///< 0 once a step has been taken
-  Cell offset_;
-  Cell offset_to_beat_;
-  Cell setbacks_;
-  Cell fewest_dependent_;
-  Cell probe_;  ///< twice the unknown, and 1 more on the way down; negative until the probes begin
   Cell has_ended_;
   Cell has_converged_;
 };

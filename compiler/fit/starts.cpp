@@ -17,13 +17,13 @@ Starts::Starts(Algebra& algebra, ModelCalls& model, const dsl::Fit& fit, Bounds 
     const auto& [input, position] = fit.unknowns[i];
     const Term index = algebra.integer(i);
     const Term value = model.get(*input, algebra.integer(position)).to(ir::Type::f64);
-    const Term is_below = value < bounds_.lower[index];
-    const Term is_above = value > bounds_.upper[index];
+    const Term lower = bounds_.lower[index];
+    const Term upper = bounds_.upper[index];
     const Term is_chosen =
         is_drawn(*input)
             ? algebra.term(algebra.build.access(Op::given, ir::Type::boolean, model.position_of(*input)))
             : algebra.truth(true);
-    is_outside_ = is_outside_ || (is_chosen && (is_below || is_above));
+    is_outside_ = is_outside_ || !(lower <= upper) || (is_chosen && (value < lower || value > upper));
     given_.set(index, select(is_chosen, value, bounds_.clip(index, value)));
   }
 }
@@ -60,24 +60,6 @@ Vector Starts::point(Term number) {
     }
   });
   return start;
-}
-
-BestFit::BestFit(Algebra& algebra, const Search& search)
-    : estimate_(algebra, search.estimate().point, search.estimate().triangle.unknowns()),
-      has_converged_(algebra.cell(algebra.truth(false))) {
-  estimate_.least_independence = search.estimate().least_independence;
-}
-
-// Searches that end at one optimum differ by their noise. Of those, the first that has converged stands.
-void BestFit::consider(const Search& ended) {
-  const Estimate& rival = ended.estimate();
-  const Term margin = *estimate_.cost * 1e-9 + estimate_.cost_noise();
-  const Term is_promoted = ended.has_converged() && !*has_converged_;
-  const Term is_lower = *rival.cost < *estimate_.cost + select(is_promoted, margin, -margin);
-  const Term wins = *rival.observations > *estimate_.observations ||
-                    ((*rival.observations).is(*estimate_.observations) && is_lower);
-  estimate_.assign_if(wins, rival);
-  has_converged_.set_if(wins, ended.has_converged());
 }
 
 }  // namespace kernelc::fit

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compiler/fit/estimate.hpp"
 #include "compiler/fit/model_calls.hpp"
-#include "compiler/fit/search.hpp"
 
 namespace kernelc::fit {
 
@@ -13,7 +13,8 @@ class Starts {
 
   /// For every unknown, what the inputs or the defaults give.
   [[nodiscard]] const Vector& given() const { return given_; }
-  /// Whether one of those is outside its bounds. A draw is not to blame for that, and is moved to the bound.
+  /// Whether one of those is outside its bounds, or no value is within them. A draw that is outside is moved
+  /// to the bound.
   [[nodiscard]] Term is_outside() const { return is_outside_; }
   /// Start 0 is the given one. The others are drawn from each default's distribution, or else within its
   /// bounds.
@@ -28,20 +29,6 @@ class Starts {
   Bounds bounds_;
   Vector given_;
   Term is_outside_;
-};
-
-/// The best end of several searches.
-class BestFit {
- public:
-  BestFit(Algebra& algebra, const Search& search);
-
-  void consider(const Search& ended);
-  [[nodiscard]] const Estimate& estimate() const { return estimate_; }
-  [[nodiscard]] Term has_converged() const { return *has_converged_; }
-
- private:
-  Estimate estimate_;
-  Cell has_converged_;
 };
 
 }  // namespace kernelc::fit

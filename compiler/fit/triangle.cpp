@@ -11,8 +11,8 @@ Term is_void(Term weight) { return weight < std::numeric_limits<double>::min(); 
 Triangle::Triangle(Algebra& algebra, std::int64_t unknowns)
     : Triangle(algebra, unknowns, [&](Term) { return algebra.real(0); }) {}
 
-Triangle::Triangle(Algebra& algebra, std::int64_t unknowns, const Algebra::Formula& digest)
-    : algebra_(&algebra), unknowns_(unknowns), entries_(algebra, unknowns * (unknowns + 1), digest) {}
+Triangle::Triangle(Algebra& algebra, std::int64_t unknowns, const Algebra::Formula& entries)
+    : algebra_(&algebra), unknowns_(unknowns), entries_(algebra, unknowns * (unknowns + 1), entries) {}
 
 Term Triangle::column_square(Term column) const {
   const Term above = algebra_->sum(algebra_->integer(0), column, [&](Term row) {

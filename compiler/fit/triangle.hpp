@@ -4,15 +4,14 @@
 
 namespace kernelc::fit {
 
-/// The linear problem of making J s + r small, in the space of its unknowns alone, laid out as in a `Digest`.
+/// The linear problem of making J s + r small, in the space of its unknowns alone, laid out as in a digest.
 /// Rows come in by Givens rotations without square roots (Gentleman, J. Inst. Maths Applics 12, 1973), which
 /// do not square the condition number as the normal equations would.
 class Triangle {
  public:
   /// With no rows.
   Triangle(Algebra& algebra, std::int64_t unknowns);
-  /// Of the first elements of a `Digest`.
-  Triangle(Algebra& algebra, std::int64_t unknowns, const Algebra::Formula& digest);
+  Triangle(Algebra& algebra, std::int64_t unknowns, const Algebra::Formula& entries);
 
   [[nodiscard]] Triangle clone() const { return {*algebra_, unknowns_, entries_.elements()}; }
   void assign_if(Term condition, const Triangle& other) const {

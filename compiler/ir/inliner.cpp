@@ -6,44 +6,45 @@ Inliner::Inliner(const Function& function, Builder& into, Linkage linkage)
     : Rewriter(function, into, Source::foreign),
       linkage_(std::move(linkage)),
       is_copied_(function.map(false)),
-      is_variant_buffer_(function.buffers.size()) {}
+      is_dependent_buffer_(function.buffers.size()) {}
 
 // A control moves whole or not at all, and takes with it every store to a buffer that it touches.
-ValueMap<bool> Inliner::find_variant() {
-  ValueMap<bool> is_variant = source.map(false);
+Inliner::Dependents Inliner::find_dependents() const {
+  ValueMap<bool> is_dependent = source.map(false);
   const auto is_linked = [&](std::int64_t input) {
     return linkage_.inputs.contains(input) || linkage_.absent_inputs.contains(input);
   };
-  std::vector<bool>& is_written = is_variant_buffer_;
+  std::vector<bool> is_written(source.buffers.size());
   for (bool has_grown = true; std::exchange(has_grown, false);) {
     std::vector<bool> is_read(source.buffers.size());
     for (const Value outermost : source.body.nodes) {
       if (uses[outermost] == 0) continue;
-      bool varies = false;
-      source.each_read_within(outermost, [&](Value read) { varies |= is_variant[read]; });
+      bool depends = false;
+      source.each_read_within(outermost, [&](Value read) { depends |= is_dependent[read]; });
       source.walk({{outermost}}, [&](Value value) {
         const auto& [op, type, slots, which] = source[value];
-        varies |= ((op == Op::given || op == Op::input) && is_linked(which)) ||
-                  ((op == Op::load || op == Op::store) && is_written[which]) ||
-                  (op == Op::store && is_read[which]);
+        depends |= ((op == Op::given || op == Op::input) && is_linked(which)) ||
+                   ((op == Op::load || op == Op::store) && is_written[which]) ||
+                   (op == Op::store && is_read[which]);
       });
-      if (!varies) continue;
-      has_grown |= !is_variant[outermost];
-      is_variant[outermost] = true;
-      for (const Value defined : source.defined_by(outermost)) is_variant[defined] = true;
+      if (!depends) continue;
+      has_grown |= !is_dependent[outermost];
+      is_dependent[outermost] = true;
+      for (const Value defined : source.defined_by(outermost)) is_dependent[defined] = true;
       source.walk({{outermost}}, [&](Value value) {
         if (source[value].op == Op::load) is_read[source[value].immediate] = true;
         if (source[value].op == Op::store) is_written[source[value].immediate] = true;
       });
     }
   }
-  return is_variant;
+  return {std::move(is_dependent), std::move(is_written)};
 }
 
 void Inliner::copy_invariants() {
-  const ValueMap<bool> is_variant = find_variant();
+  const Dependents dependents = find_dependents();
+  is_dependent_buffer_ = dependents.buffers;
   for (const Value value : source.body.nodes) {
-    is_copied_[value] = !is_variant[value];
+    is_copied_[value] = !dependents.nodes[value];
     if (is_copied_[value]) copy_node(value);
   }
 }
@@ -51,7 +52,7 @@ void Inliner::copy_invariants() {
 void Inliner::copy(const Linkage& linkage) {
   // A sample would have to carry a buffer that two copies shared.
   for (BufferId buffer = 0; buffer < std::ssize(source.buffers); ++buffer) {
-    if (is_variant_buffer_[buffer]) define(buffer, build.add_buffer(source.buffers[buffer]));
+    if (is_dependent_buffer_[buffer]) define(buffer, build.add_buffer(source.buffers[buffer]));
   }
   in_force_ = &linkage;
   for (const Value value : source.body.nodes) {
@@ -86,6 +87,11 @@ Value Inliner::rewrite(Value /*old*/, const Node& node) {
     case Op::seed:
       if (linkage.seed == Value::none) break;
       return linkage.seed;
+    case Op::maths: {
+      const Value result = build.add(node);
+      if (linkage.see_maths) linkage.see_maths(node, result);
+      return result;
+    }
     case Op::waits: return nothing;
     default: break;
   }

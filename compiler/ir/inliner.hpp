@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -18,6 +19,8 @@ struct Linkage {
   /// One copy should have the tasks and the demands.
   bool is_principal = false;
   Value seed = Value::none;  ///< in place of the run's
+  /// Hears of each call of a `dsl::Maths` function, once it is copied.
+  std::function<void(const Node& call, Value result)> see_maths;
 };
 
 /// Makes one sample's program a part of another, with its `steps` as an ordinary loop.
@@ -34,13 +37,18 @@ class Inliner : private Rewriter {
  private:
   Value rewrite(Value old, const Node& node) override;
   Values rewrite_loop(Value old) override;
-  /// Of the body's own nodes.
-  [[nodiscard]] ValueMap<bool> find_variant();
+
+  /// What depends on the linked inputs.
+  struct Dependents {
+    ValueMap<bool> nodes;  ///< of the body's own
+    std::vector<bool> buffers;
+  };
+  [[nodiscard]] Dependents find_dependents() const;
 
   Linkage linkage_;
   const Linkage* in_force_ = &linkage_;
   ValueMap<bool> is_copied_;
-  std::vector<bool> is_variant_buffer_;
+  std::vector<bool> is_dependent_buffer_;
 };
 
 }  // namespace kernelc::ir

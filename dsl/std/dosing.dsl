@@ -143,7 +143,7 @@ fn _is_valid_dose(r, has_matrix) {
     _require(0 <= r[_lag] < inf, TIME, "a lag must be 0 or more") and
     _require(0 <= r[_fraction] < inf, TIME, "a bioavailability must be 0 or more") and
     _require(_is_count(r[_addl]) and 0 <= r[_ii] < inf and (r[_addl] == 0 or r[_ii] > 0), TIME,
-             "ADDL must be a count, and needs an II above 0") and
+             "ADDL must be a count below 2^24, and needs an II above 0") and
     _require(_is_count(r[_ss]) and r[_ss] <= 3, TIME, "SS must be 0, 1, 2 or 3") and
     _require(r[_ss] == 0 or has_matrix, TIME, "a dose with SS needs `with_steady_state`, and so a linear model") and
     _require(not _is_constant(r) or (r[_amt] == 0 and rate != 0 and rate != -2), TIME,

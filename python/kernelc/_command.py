@@ -107,8 +107,12 @@ class Command:
             self.table = [(name, as_cells(name, values), True) for name, values in inputs.items()]
         elif not isinstance(inputs, Mapping | None):
             raise TypeError(f"the inputs must be a dict, a DataFrame or a path, not {type(inputs).__name__}")
-        if options.get("by") is not None:
-            self.add("by", options["by"])
+        if (by := options.get("by")) is not None:
+            if not isinstance(by, str):
+                raise TypeError("`by` takes the name of one column")
+            if isinstance(inputs, dict):
+                raise TypeError("`by` groups the rows of a table; pass `pandas.DataFrame(inputs)`")
+            self.add("by", by)
         for name, heading in by_name(options, "column").items():
             self.add("column", f"{name}={quoted([str(heading)])}")
         for name, levels in by_name(options, "levels").items():

@@ -30,6 +30,24 @@ def _add_bounded(command: Command, name: str, bounds: Any) -> None:
             command.add_values("set", f"{name}.{side}", bound)
 
 
+def _names(option: str, given: Any) -> list[str]:
+    if given is None:
+        return []
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"`{option}` takes names from the model; values go among the inputs")
+    return names
+
+
+def _deviations(options: Mapping[str, Any]) -> Any:
+    given, outputs = options.get("sd"), by_name(options, "match")
+    if not isinstance(given, Mapping):
+        return given
+    if given.keys() != outputs.keys():
+        raise TypeError(f"a dict for `sd` needs the keys of `match`: {', '.join(outputs)}")
+    return [given[output] for output in outputs]
+
+
 def add_fit(command: Command, options: Mapping[str, Any], with_bounds: bool = True) -> None:
     fitted: Mapping[str, Any] | Iterable[str] = () if options.get("fit") is None else options["fit"]
     for name in as_names(fitted):
@@ -43,8 +61,9 @@ def add_fit(command: Command, options: Mapping[str, Any], with_bounds: bool = Tr
                 f"`match` takes the name of the data for `{output}`; the data go among the inputs"
             )
         command.add("match", f"{output}={data}")
-    for key in ("shared", "sd"):
-        for name in as_names(options.get(key) or ()):
-            command.add(key, name)
+    for name in _names("shared", options.get("shared")):
+        command.add("shared", name)
+    for name in _names("sd", _deviations(options)):
+        command.add("sd", name)
     if options.get("starts") is not None:
         command.add("starts", options["starts"])

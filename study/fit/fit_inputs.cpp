@@ -4,29 +4,18 @@
 
 #include <algorithm>
 
-#include "study/statistics/summary.hpp"
-#include "study/text/element_name.hpp"
-#include "study/text/wording.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::study {
 namespace {
 
-/// Empty if the run has no data for it.
-std::string origin_of(const Ensemble& ensemble, const InputInfo* input) {
-  const auto shared = std::ranges::find(ensemble.shared, input, &SharedInput::info);
-  if (shared != ensemble.shared.end()) return shared->origin;
-  const auto varying = std::ranges::find(ensemble.varying, input, &VaryingInput::info);
-  return varying != ensemble.varying.end() ? varying->origin : "";
-}
-
-void add_shared(Job& job, const InputInfo* input, Array values, const std::string& option) {
+void give_to_all(Job& job, const InputInfo* input, Array values, const std::string& option) {
   if (const std::string other = origin_of(job.ensemble, input); !other.empty())
     throw Error(fmt::format("{}: `{}` is given by {} too", other, input->name, option));
   job.ensemble.shared.push_back({input, std::move(values), option});
 }
 
-/// An element's own bound beats that of its whole.
+/// An element's own bounds beat those of its whole.
 void add_bounds(Job& job, const InputInfo& input, const std::string& name,
                 double FitOptions::Fitted::* side) {
   const double none = FitOptions::Fitted().*side;
@@ -35,22 +24,14 @@ void add_bounds(Job& job, const InputInfo& input, const std::string& name,
     for (const FitOptions::Fitted& fitted : job.study.fit.fitted) {
       if (fitted.name == input.name && !of_elements) std::ranges::fill(bounds, fitted.*side);
       if (whole_of(fitted.name) == input.name && fitted.name != input.name && of_elements &&
-          fitted.*side != none)
+          fitted.has_bounds)
         bounds.at(kernelc::position_in(input.shape, fitted.name).value()) = fitted.*side;
     }
   }
   if (std::ranges::count(bounds, none) == std::ssize(bounds)) return;
   Array values(DType::f64, input.shape);
   std::ranges::copy(bounds, values.elements<double>().begin());
-  add_shared(job, job.model.description().find_input(name), std::move(values), "--fit");
-}
-
-std::vector<const InputInfo*> fitted_inputs(const Description& model) {
-  std::vector<const InputInfo*> fitted;
-  for (const InputInfo& input : model.inputs) {
-    if (input.start_of_fit != InputInfo::Start::none) fitted.push_back(&input);
-  }
-  return fitted;
+  give_to_all(job, job.model.description().find_input(name), std::move(values), "--fit");
 }
 
 void require_room_to_draw(const Job& job) {
@@ -70,52 +51,29 @@ void require_room_to_draw(const Job& job) {
       fitted.front()->name));
 }
 
+}  // namespace
+
+std::string origin_of(const Ensemble& ensemble, const InputInfo* input) {
+  const auto shared = std::ranges::find(ensemble.shared, input, &SharedInput::info);
+  if (shared != ensemble.shared.end()) return shared->origin;
+  const auto varying = std::ranges::find(ensemble.varying, input, &VaryingInput::info);
+  return varying != ensemble.varying.end() ? varying->origin : "";
+}
+
+std::vector<const InputInfo*> fitted_inputs(const Description& model) {
+  std::vector<const InputInfo*> fitted;
+  for (const InputInfo& input : model.inputs) {
+    if (input.start_of_fit != InputInfo::Start::none) fitted.push_back(&input);
+  }
+  return fitted;
+}
+
 RunResult run_for_fitted(const Job& job, RunRequest request) {
   request.keep.emplace();
   for (const InputInfo* input : fitted_inputs(job.model.description()))
     request.keep->push_back(fitted_name(*input));
   return job.model.run(request);
 }
-
-/// In the precision that the sample had it in. A scalar stands for every element.
-double element_of(const View& values, std::int64_t position, DType type) {
-  position %= values.size();
-  const double value = values.type == Element::f32 ? reinterpret_cast<const float*>(values.data)[position]
-                                                   : reinterpret_cast<const double*>(values.data)[position];
-  return type == DType::f32 ? static_cast<float>(value) : value;
-}
-
-void refuse_if_outside(const Job& job, const std::string& sample, std::int64_t row) {
-  RunRequest whole = job.request;
-  whole.progress = {};
-  whole.device = Device::cpu;
-  const OneSample alone(job.ensemble, whole, row);
-  const RunResult starts = run_for_fitted(job, alone.request);
-  for (const InputInfo* input : fitted_inputs(job.model.description())) {
-    const auto bound = [&](const std::string& name, std::int64_t position, double none) {
-      const auto given = std::ranges::find(alone.request.inputs, name, &Input::name);
-      return given != alone.request.inputs.end() ? element_of(given->values, position, input->type) : none;
-    };
-    for (std::int64_t i = 0; i < element_count(input->shape); ++i) {
-      const double start = element_of(starts[fitted_name(*input)], i, input->type);
-      const double lower = bound(fit_names::lower(input->name), i, -HUGE_VAL);
-      const double upper = bound(fit_names::upper(input->name), i, HUGE_VAL);
-      if (!(start < lower || start > upper)) continue;
-      const std::string origin = origin_of(job.ensemble, input);
-      throw Error(fmt::format(
-          "{}: {} starts `{}` at {:.7g}, outside its bounds {:.7g}:{:.7g}",
-          origin.empty() ? fmt::format("the default in `{}`", job.model.description().name) : origin, sample,
-          element_name(input->name, input->shape, i), start, lower, upper));
-    }
-  }
-}
-
-Variant without_fit(Variant variant) {
-  variant.fit.reset();
-  return variant;
-}
-
-}  // namespace
 
 void add_fit_inputs(Job& job) {
   const Description& model = job.model.description();
@@ -127,38 +85,12 @@ void add_fit_inputs(Job& job) {
   require_room_to_draw(job);
   Array starts(DType::i64, {});
   starts.elements<std::int64_t>()[0] = *job.study.fit.starts;
-  add_shared(job, model.find_input(fit_names::starts), std::move(starts), "--starts");
-}
-
-void require_starts_within_bounds(const Job& job, const Batch& batch, std::span<const Column> columns) {
-  if (!job.model.variant().fit) return;
-  const std::span<const std::byte> statuses = batch.bytes(status_column(columns));
-  const std::size_t label = std::ranges::count_if(job.ensemble.varying, &VaryingInput::swept);
-  for (std::int64_t row = 0; row < batch.rows; ++row) {
-    if (static_cast<Status>(statuses[row]) != Status::invalid) continue;
-    std::string sample = fmt::format("sample {}", job.request.first + batch.first + row);
-    if (!job.ensemble.labels.empty())
-      sample += fmt::format(" ({} {})", columns[label].name,
-                            cite(naming_text(columns[label], *batch.arrays[label], row)));
-    refuse_if_outside(job, sample, batch.first + row);
-  }
+  give_to_all(job, model.find_input(fit_names::starts), std::move(starts), "--starts");
 }
 
 bool is_input_of_fit(std::string_view name) {
   return name.starts_with("fit.") || name.ends_with(fit_names::lower("")) ||
          name.ends_with(fit_names::upper(""));
-}
-
-PlainSample::PlainSample(const Job& job, const RunRequest& whole, std::int64_t row)
-    : OneSample(job.ensemble, whole, row), model(job.model) {
-  if (!model.variant().fit) return;
-  model = model.with(without_fit(model.variant()), job.listener.interruption());
-  fitted = run_for_fitted(job, request);
-  std::erase_if(request.inputs, [](const Input& given) { return is_input_of_fit(given.name); });
-  for (const InputInfo* input : fitted_inputs(job.model.description())) {
-    std::erase_if(request.inputs, [&](const Input& given) { return whole_of(given.name) == input->name; });
-    request.inputs.push_back({input->name, fitted[fitted_name(*input)]});
-  }
 }
 
 }  // namespace kernelc::study

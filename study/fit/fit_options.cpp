@@ -27,7 +27,7 @@ FitOptions::Fitted parse_fitted(std::string_view text) {
                     "  hint: a start is given as any input is, as in `--set {0}=1`",
                     name, cite(text)));
   };
-  FitOptions::Fitted fitted{name, bound(0, -HUGE_VAL), bound(1, HUGE_VAL)};
+  FitOptions::Fitted fitted{name, bound(0, -HUGE_VAL), bound(1, HUGE_VAL), true};
   if (fitted.lower < fitted.upper) return fitted;
   throw UsageError(fmt::format("--fit {}: the lower bound must be below the upper", text));
 }

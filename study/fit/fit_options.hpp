@@ -14,6 +14,7 @@ struct FitOptions {
     std::string name;
     double lower = -HUGE_VAL;
     double upper = HUGE_VAL;
+    bool has_bounds = false;  ///< even if both are left out
   };
 
   void add_fitted(std::string_view list);

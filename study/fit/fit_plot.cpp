@@ -41,11 +41,7 @@ std::vector<double> reals_of(const Array& values, std::size_t parts) {
 }
 
 std::string title_of(const Job& job, std::int64_t row) {
-  if (job.ensemble.labels.empty()) return fmt::format("sample {}", job.request.first + row);
-  const auto& [column, stored] = job.ensemble.labels.front();
-  Array label(column.type, with_sample_axis(1, column.shape));
-  fill_from(stored, job.ensemble.repeat, row, label.bytes());
-  return column.name + ' ' + naming_text(column, label, 0);
+  return job.ensemble.labels.empty() ? "sample " + job.cite_row(row) : job.label_of(row);
 }
 
 class Comparer {
@@ -156,7 +152,7 @@ void draw(Canvas& canvas, const Frame& frame, const Comparison& fit) {
     if (line.points.size() == 1)
       line.points = {{frame.x(0), line.points[0].y}, {frame.x(1), line.points[0].y}};
   }
-  draw_joined(canvas, frame, fitted);
+  draw_joined(canvas, frame, fitted, Dots::where_alone);
   draw_unjoined(canvas, frame, lines_of(fit.data));
   canvas.axes(frame, across, up);
   canvas.text(frame.left, frame.top - 8, Canvas::Anchor::start, fit.title, R"(font-size="12")");

@@ -1,11 +1,11 @@
 #include "study/fit/shared_fit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <set>
 
 #include "compiler/fit/host_search.hpp"
-#include "study/fit/fit_inputs.hpp"
+#include "study/fit/bad_start.hpp"
 
 namespace kernelc::study {
 namespace {
@@ -19,63 +19,57 @@ Array as_array(const Numbers& numbers) {
 }
 
 /// Rotates each row of the sample's triangle into the total's, as `fit::Triangle` does within a sample.
-void add_share(Digest digest, std::span<const double> share, Numbers& total) {
-  for (std::int64_t first = 0; first < digest.unknowns; ++first) {
-    Numbers row(share.begin() + digest.entry(first, 0), share.begin() + digest.entry(first + 1, 0));
+void add_share(DigestLayout layout, std::span<const double> share, Numbers& total) {
+  for (std::int64_t first = 0; first < layout.unknowns; ++first) {
+    Numbers row(share.begin() + layout.entry(first, 0), share.begin() + layout.entry(first + 1, 0));
     double weight = std::exchange(row[first], 1);
-    for (std::int64_t pivot = first; pivot < digest.unknowns; ++pivot) {
-      double& diagonal = total[digest.entry(pivot, pivot)];
+    for (std::int64_t pivot = first; pivot < layout.unknowns; ++pivot) {
+      double& diagonal = total[layout.entry(pivot, pivot)];
       const double after = diagonal + weight * row[pivot] * row[pivot];
       if (after < std::numeric_limits<double>::min()) continue;
       const double cosine = std::exchange(diagonal, after) / after;
       const double sine = weight * row[pivot] / after;
       weight *= cosine;
-      for (std::int64_t column = pivot + 1; column <= digest.unknowns; ++column) {
-        double& entry = total[digest.entry(pivot, column)];
+      for (std::int64_t column = pivot + 1; column <= layout.unknowns; ++column) {
+        double& entry = total[layout.entry(pivot, column)];
         entry = cosine * entry + sine * std::exchange(row[column], row[column] - row[pivot] * entry);
       }
     }
   }
-  for (std::int64_t i = digest.square(0); i < digest.size(); ++i) total[i] += share[i];
+  for (std::int64_t i = layout.square(0); i < layout.size(); ++i) total[i] += share[i];
 }
 
 class SharedFit {
  public:
   explicit SharedFit(const Job& job)
       : job_(job),
-        digest_{job.model.description().find_input(fit_names::common)->shape[0]},
-        point_(DType::f64, {digest_.unknowns}),
+        layout_{job.model.description().find_input(fit_names::common)->shape[0]},
+        point_(DType::f64, {layout_.unknowns}),
         runner_(job.model, job.ensemble, request_for({{fit_names::common, point_}}, fit_names::share)) {}
 
   struct Found {
     Numbers point;
-    Numbers total;
+    Numbers total;  ///< the digest without bounds
   };
 
-  /// Nothing if that start has been tried, as where the shared names have nothing to draw from.
-  std::optional<Found> from_start(std::int64_t number) {
-    const fit::HostSearch search = search_from(number);
-    if (!starts_.insert(search.start).second) return std::nullopt;
-    std::map<Numbers, Numbers> totals;
+  Found find() {
+    std::map<Numbers, Totals> tried;
+    const auto at = [&](const Numbers& point) -> const Totals& {
+      if (!tried.contains(point)) tried[point] = totals_at(point);
+      return tried[point];
+    };
     const fit::HostSearch::End end =
-        search.run([&](const Numbers& point) { return totals[point] = total_at(point); });
-    Found found{end.point, totals.contains(end.point) ? totals[end.point] : total_at(end.point)};
-    found.total[digest_.unconverged()] += end.has_converged ? 0 : 1;
-    found.total[digest_.iterations()] = static_cast<double>(end.iterations);
+        plan_search().run(job_.model.description(), [&](const Numbers& point) { return at(point)[0]; });
+    Found found{end.point, at(end.point)[1]};
+    found.total[layout_.unconverged()] += end.has_converged ? 0 : 1;
+    found.total[layout_.iterations()] = static_cast<double>(end.iterations);
     return found;
   }
 
-  /// As `fit::BestFit` judges within a sample.
-  [[nodiscard]] bool beats(const Numbers& rival, const Numbers& best) const {
-    if (rival[digest_.observations()] != best[digest_.observations()])
-      return rival[digest_.observations()] > best[digest_.observations()];
-    const double cost = best[digest_.cost()];
-    const double margin = 1e-9 * cost + 4 * std::sqrt(cost * best[digest_.noise()]) + best[digest_.noise()];
-    const bool is_promoted = rival[digest_.unconverged()] == 0 && best[digest_.unconverged()] > 0;
-    return rival[digest_.cost()] < cost + (is_promoted ? margin : -margin);
-  }
-
  private:
+  /// With the samples' own bounds, as the search needs them, and without, as the standard errors do.
+  using Totals = std::array<Numbers, 2>;
+
   [[nodiscard]] RunRequest request_for(std::vector<Input> inputs, const char* result) const {
     RunRequest request = job_.request;
     request.inputs = std::move(inputs);
@@ -83,8 +77,8 @@ class SharedFit {
     return request;
   }
 
-  /// The start and the bounds are those of the first sample.
-  [[nodiscard]] fit::HostSearch search_from(std::int64_t number) const {
+  /// A start and its two bounds, which are those of the first sample.
+  [[nodiscard]] std::array<Numbers, 3> range_of(std::int64_t number) const {
     const std::int64_t none = 0;
     const OneSample first(job_.ensemble,
                           request_for({{fit_names::first_start, View(&number, Element::i64, {})},
@@ -97,11 +91,19 @@ class SharedFit {
     const RunResult run = job_.model.run(request);
     const auto row = [&](std::int64_t i) {
       const auto values =
-          run[fit_names::range].elements<double>().subspan(i * digest_.unknowns, digest_.unknowns);
+          run[fit_names::range].elements<double>().subspan(i * layout_.unknowns, layout_.unknowns);
       return Numbers(values.begin(), values.end());
     };
-    fit::HostSearch search{row(0), row(1), row(2)};
-    search.precision = job_.model.description().precision;
+    return {row(0), row(1), row(2)};
+  }
+
+  [[nodiscard]] fit::HostSearch plan_search() const {
+    const auto [start, lower, upper] = range_of(0);
+    fit::HostSearch search{{start}, lower, upper};
+    for (std::int64_t number = 1; number < job_.study.fit.starts; ++number) {
+      // Names that have nothing to draw from keep their start.
+      if (Numbers other = range_of(number)[0]; other != start) search.starts.push_back(std::move(other));
+    }
     for (const SharedInput& input : job_.ensemble.shared) {
       const auto first_of = [](auto values) { return static_cast<double>(values[0]); };
       if (input.info->name == fit_names::tolerance) search.tolerance = input.values.visit_real(first_of);
@@ -111,43 +113,38 @@ class SharedFit {
     return search;
   }
 
-  Numbers total_at(const Numbers& point) {
+  Totals totals_at(const Numbers& point) {
     std::ranges::copy(point, point_.elements<double>().begin());
     const std::span<const Column> columns = runner_.columns();
     const std::size_t column = std::ranges::find(columns, fit_names::share, &Column::name) - columns.begin();
-    Numbers total(digest_.size());
+    Totals totals{Numbers(layout_.size()), Numbers(layout_.size())};
     const std::int64_t samples = job_.ensemble.samples;
     for (std::int64_t first = 0; first < samples; first += runner_.most_rows()) {
       const Batch batch = runner_.run(first, std::min(runner_.most_rows(), samples - first));
       require_starts_within_bounds(job_, batch, columns);
       for (std::int64_t row = 0; row < batch.rows; ++row) {
-        const auto share =
-            batch.arrays[column]->elements<double>().subspan(row * digest_.size(), digest_.size());
-        if (share[digest_.observations()] > 0) add_share(digest_, share, total);
+        for (std::int64_t kind = 0; kind < 2; ++kind) {
+          const auto share = batch.arrays[column]->elements<double>().subspan(
+              (2 * row + kind) * layout_.size(), layout_.size());
+          if (share[layout_.observations()] > 0) add_share(layout_, share, totals.at(kind));
+        }
       }
       if (const Interruption interruption = job_.listener.interruption()) interruption();
     }
-    return total;
+    return totals;
   }
 
   const Job& job_;
-  Digest digest_;
+  DigestLayout layout_;
   Array point_;  ///< the runner reads it for each batch
   BatchRunner runner_;
-  std::set<Numbers> starts_;
 };
 
 }  // namespace
 
 void fit_shared_names(Job& job) {
   if (job.study.fit.shared.empty() || job.ensemble.samples == 0) return;
-  SharedFit fit(job);
-  SharedFit::Found best = fit.from_start(0).value();
-  for (std::int64_t start = 1; start < job.study.fit.starts; ++start) {
-    if (std::optional<SharedFit::Found> rival = fit.from_start(start);
-        rival && fit.beats(rival->total, best.total))
-      best = std::move(*rival);
-  }
+  const SharedFit::Found best = SharedFit(job).find();
   const Description& model = job.model.description();
   job.ensemble.shared.push_back({model.find_input(fit_names::common), as_array(best.point), "--shared"});
   job.ensemble.shared.push_back({model.find_input(fit_names::total), as_array(best.total), "--shared"});

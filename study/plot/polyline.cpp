@@ -74,8 +74,8 @@ bool leap_about(std::span<const Polyline> lines, const Frame& frame) {
   return corners >= 30 * std::ssize(lines) && 3 * leaps > corners;
 }
 
-void draw_joined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines) {
-  constexpr std::size_t most_dotted = 25;
+void draw_joined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines, Dots where) {
+  const std::size_t most_dotted = where == Dots::where_few ? 25 : 0;
   constexpr std::size_t bytes_for_a_point = 12;
   std::vector<std::string> steps(lines.size());
   std::vector<std::vector<Pixel>> dots(lines.size());

@@ -13,8 +13,11 @@ struct Polyline {
 /// Whether the points leap to and fro, as those of a map do, so that lines between them would mean nothing.
 [[nodiscard]] bool leap_about(std::span<const Polyline> lines, const Frame& frame);
 
+enum class Dots { where_few, where_alone };
+
 /// However many points there are, the file stays small and no extreme is lost.
-void draw_joined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines);
+void draw_joined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines,
+                 Dots where = Dots::where_few);
 void draw_unjoined(Canvas& canvas, const Frame& frame, std::span<const Polyline> lines);
 
 /// A translucent band between two edges, which have the same gaps and the same rising `x`.

@@ -26,10 +26,9 @@ std::string remedy(Status status, const Report& report) {
          "turn off the force that drives them";
 }
 
-/// By the indices that draws use.
 std::string list_of_samples(const Report& report, std::span<const std::int64_t> rows, std::int64_t count) {
   std::vector<std::string> indices;
-  for (const std::int64_t row : rows) indices.push_back(std::to_string(report.first + row));
+  for (const std::int64_t row : rows) indices.push_back(report.cite_row(row));
   if (std::ssize(indices) < count) indices.emplace_back("...");
   return fmt::format("sample{} {}", count == 1 ? "" : "s", fmt::join(indices, ", "));
 }
@@ -65,8 +64,9 @@ std::string render_failure_notice(const Report& report) {
   if (run.unconverged == 0) return notice;
   return fmt::format(
       "{}{}{} of {} did not converge: {}\n"
-      "  hint: look at them with --plot; try a nearer start, bounds or --starts. A sample with no data, or "
-      "whose start gives NaN, has `fit.iterations` 0",
+      "  hint: look at them with --plot; try a nearer start, bounds or --starts\n"
+      "  hint: `fit.iterations` is 0 if there are no data, or if the start gives NaN, as an --sd of 0 or a "
+      "time past t1 does",
       notice, notice.empty() ? "" : "\n", with_separators(run.unconverged), count_of(run.samples, "fit"),
       list_of_samples(report, run.unconverged_rows, run.unconverged));
 }

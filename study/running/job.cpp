@@ -1,12 +1,14 @@
 #include "study/running/job.hpp"
-#include "study/fit/fit_inputs.hpp"
-#include "study/fit/shared_fit.hpp"
 
 #include <fmt/format.h>
 
 #include "runtime/strata.hpp"
+#include "study/fit/fit_inputs.hpp"
+#include "study/fit/shared_fit.hpp"
 #include "study/inputs/input_names.hpp"
 #include "study/running/variant.hpp"
+#include "study/statistics/summary.hpp"
+#include "study/text/wording.hpp"
 
 namespace kernelc::study {
 namespace {
@@ -114,6 +116,13 @@ Ensemble assemble(const Study& study, const Description& model, const Warn& warn
   return ensemble;
 }
 
+std::string label_text(const Ensemble& ensemble, std::int64_t row) {
+  const auto& [column, stored] = ensemble.labels.front();
+  Array label(column.type, with_sample_axis(1, column.shape));
+  fill_from(stored, ensemble.repeat, row, label.bytes());
+  return naming_text(column, label, 0);
+}
+
 }  // namespace
 
 Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, const Ranks* ranks)
@@ -137,6 +146,16 @@ Job::Job(Study given, Listener hearer, const std::optional<RunRecord>& like, con
   add_fit_inputs(*this);
   fit_shared_names(*this);
   study.inputs = {.repeat = study.inputs.repeat};
+}
+
+std::string Job::label_of(std::int64_t row) const {
+  return ensemble.labels.empty() ? "" : ensemble.labels.front().column.name + ' ' + label_text(ensemble, row);
+}
+
+std::string Job::cite_row(std::int64_t row) const {
+  if (ensemble.labels.empty()) return std::to_string(request.first + row);
+  return fmt::format("{} ({} {})", request.first + row, ensemble.labels.front().column.name,
+                     cite(label_text(ensemble, row)));
 }
 
 }  // namespace kernelc::study

@@ -17,6 +17,11 @@ struct Job {
     return record_run(model, ensemble, request, runner);
   }
 
+  /// Its first label, such as `ID 7`; empty if the rows have none.
+  [[nodiscard]] std::string label_of(std::int64_t row) const;
+  /// For a message: the index that its draws use, and then its label.
+  [[nodiscard]] std::string cite_row(std::int64_t row) const;
+
   Listener listener;
   Study study;
   Model model;  ///< the variant that the study needs

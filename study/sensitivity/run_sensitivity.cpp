@@ -68,6 +68,7 @@ bool is_usual_subject(const Column& column, const Description& model) {
   const auto result = std::ranges::find(model.results, column.name, &ResultInfo::name);
   return result != model.results.end() && result->kind == ResultInfo::Kind::always &&
          column.type != DType::u8 && !is_complex(column.type) &&
+         std::ranges::count(model.sizes, column.name) == 0 &&
          (model.is_kernel || std::ranges::count(of_solver, column.name) == 0);
 }
 

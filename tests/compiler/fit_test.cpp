@@ -48,7 +48,7 @@ TEST_CASE("a fit has the interpreter's bits on every instruction set, in every m
   const FitPlan plan{.fitted = {"a", "k"}, .matches = {{"level", "seen"}}, .has_several_starts = true};
   Request request;
   add_decays(request, samples);
-  for (const char* source : {formula, equation}) {
+  for (const std::string source : {formula, equation}) {
     for (const Isa isa : isas_here()) {
       INFO(source, " on ", info(isa).name);
       const CompileOptions options{.isa = isa, .variant = {.fit = plan}};

@@ -25,7 +25,9 @@ def of_x(formula, declarations):
 
 def by_scipy(residuals, start, **options):
     """The optimum and its standard errors."""
-    fit = least_squares(residuals, start, **{"jac": "cs", "xtol": 1e-15, "ftol": 1e-15, "gtol": 1e-15} | options)
+    fit = least_squares(
+        residuals, start, **{"jac": "cs", "xtol": 1e-15, "ftol": 1e-15, "gtol": 1e-15} | options
+    )
     variance = 2 * fit.cost / (len(fit.fun) - len(fit.x))
     return fit.x, np.sqrt(np.diag(np.linalg.inv(fit.jac.T @ fit.jac)) * variance)
 
@@ -64,7 +66,9 @@ def test_each_sample_gets_scipys_optimum_and_errors(curve, curves):
     for row, (x, y, s) in enumerate(zip(*curves.values(), strict=True)):
         expected = by_scipy(lambda p, x=x, y=y, s=s: (p[0] * np.exp(-p[1] * x) + p[2] - y) / s, [1, 1, 0])
         assert_as_scipy(out, "akc", expected, row)
-        assert out["fit.cost"][row] == pytest.approx(np.sum(((out["f"][row, : len(x)] - y) / s) ** 2), rel=1e-12)
+        assert out["fit.cost"][row] == pytest.approx(
+            np.sum(((out["f"][row, : len(x)] - y) / s) ** 2), rel=1e-12
+        )
     again = curve.run(curves | {name: out[name] for name in "akc"})
     np.testing.assert_array_equal(out["f"], again["f"])
 
@@ -83,7 +87,9 @@ def test_the_bits_do_not_depend_on_the_schedule_or_the_neighbours(curve, curves)
 def test_other_code_agrees(curve, curves, options, rtol):
     if "isa" in options and "sse2" not in kernelc.info():
         pytest.skip("this is no x86 machine")
-    usual, other = (m.fit(curves, fit=list("akc"), match=MATCH) for m in (curve, kernelc.compile(CURVE, **options)))
+    usual, other = (
+        m.fit(curves, fit=list("akc"), match=MATCH) for m in (curve, kernelc.compile(CURVE, **options))
+    )
     assert other["fit.converged"].all()
     for name in ("a", "k", "c", "k.se"):
         np.testing.assert_allclose(other[name], usual[name], rtol=rtol)
@@ -154,7 +160,9 @@ def test_what_the_data_do_not_determine_has_an_infinite_error():
     (slope, offset), errors = by_scipy(lambda p: p[0] * X + p[1] - y, [1, 0])
     assert out["fit.converged"][0]
     np.testing.assert_allclose([out["a"][0] * out["b"][0], out["c"][0]], [slope, offset], rtol=1e-8)
-    np.testing.assert_allclose(found(out, ["a", "b", "c", "unused"], suffix=".se"), [np.inf, np.inf, errors[1], np.inf])
+    np.testing.assert_allclose(
+        found(out, ["a", "b", "c", "unused"], suffix=".se"), [np.inf, np.inf, errors[1], np.inf]
+    )
     assert out["unused"][0] == 7
 
 
@@ -183,13 +191,19 @@ def test_the_middle_of_two_peaks_is_no_optimum():
     x = np.linspace(-4, 4, 41)
     y = np.exp(-((x - 1.5) ** 2)) + np.exp(-((x + 1.5) ** 2))
     out = of_x("exp(-(x - m)^2)", "param m = 0.0").fit({"x": x, "y": y}, fit="m", match=MATCH)
-    assert abs(out["m"][0]) == pytest.approx(by_scipy(lambda m: np.exp(-((x - m) ** 2)) - y, [1])[0][0], rel=1e-6)
+    assert abs(out["m"][0]) == pytest.approx(
+        by_scipy(lambda m: np.exp(-((x - m) ** 2)) - y, [1])[0][0], rel=1e-6
+    )
 
 
 @pytest.mark.parametrize(
     ("formula", "start", "y"),
     [
         pytest.param("p[0] + exp(-p[1] * x)", [0, 1e4], np.exp(-X) + 0.01 * WOBBLE, id="underflow"),
+        pytest.param("p[0] + exp(-(x - p[1])^2)", [0, 40], np.exp(-((X - 2) ** 2)), id="a peak far away"),
+        pytest.param("p[0] + tanh(x - p[1])", [0, 400], np.tanh(X - 2), id="an edge far away"),
+        pytest.param("p[0] * max(1 - abs(x - p[1]), 0)", [1, 40], X, id="nothing is seen"),
+        pytest.param("p[0] * exp(-p[1] * x)", [1e-170, 1], 1e-170 * X, id="squares underflow"),
         pytest.param("p[0] * (1 - exp(-p[1] * x))", [1, 1], 2 + 1 / X, id="runs away"),
         pytest.param("p[0] * x / (p[1] + x)", [1, 1], X + 0.01 * X**2, id="an asymptote"),
         pytest.param("p[0] * x + sqrt(p[1])", [1, 1], X - 5, id="the edge of the domain"),
@@ -202,8 +216,43 @@ def test_a_fit_that_finds_no_optimum_says_so(formula, start, y):
     assert not out["fit.converged"][0]
 
 
+@pytest.mark.parametrize("start", [0, 1])
+@pytest.mark.parametrize(("precision", "origin"), [("f64", 1e7), ("f64", 1.7e9), ("f32", 2000), ("f32", 1e6)])
+def test_columns_that_only_rounding_makes_dependent_are_no_convergence(precision, origin, start):
+    source = f"kernel k {{ array x[n]; param y[n]; param p[3] = {start}; output f = p[0] + p[1] * x + p[2] * x^2 }}"
+    u = np.arange(12.0)
+    data = {"x": origin + u, "y": u + u**2 / 5 + WOBBLE / 50}
+    assert not quietly(kernelc.compile(source, precision=precision).fit, data, fit="p", match=MATCH)[
+        "fit.converged"
+    ][0]
+
+
+@pytest.mark.parametrize("size", [1e-100, 1e-18, 1e18, 1e100])
+def test_the_start_need_not_have_the_size_of_the_answer(size):
+    y = size * (2 * X + 1 + WOBBLE / 50)
+    out = of_x("p[0] * x + p[1]", "param p[2] = 1").fit({"x": X, "y": y}, fit="p", match=MATCH)
+    assert out["fit.converged"][0]
+    np.testing.assert_allclose(out["p"][0], np.polyfit(X, y, 1), rtol=1e-8)
+
+
+def test_an_infinite_deviation_is_a_missing_value(curve):
+    y, is_seen = 3 * np.exp(-2 * X) + 0.01 * WOBBLE, X < 2
+    out = curve.fit(
+        {"x": X, "y": y, "s": np.where(is_seen, 1, np.inf)}, fit=["a", "k"], match=MATCH, sd={"f": "s"}
+    )
+    assert_as_scipy(out, "ak", by_scipy(lambda p: (p[0] * np.exp(-p[1] * X) - y)[is_seen], [1, 1]))
+
+
+def test_the_bounds_of_an_element_replace_those_of_its_whole():
+    model = of_x("p[0] * x + p[1]", "param p[2] = 1")
+    out = model.fit({"x": X, "y": 5 * X + 1.5}, fit={"p": (0, 2), "p[0]": (0, None)}, match=MATCH)
+    np.testing.assert_allclose(out["p"], [[5, 1.5]], rtol=1e-12)
+
+
 def test_a_bound_may_switch_another_unknown_off(curve):
-    out = curve.fit({"x": X, "y": 1 + X / 100, "s": 1}, fit={"a": (0, None), "k": (0.5, 5), "c": None}, match=MATCH)
+    out = curve.fit(
+        {"x": X, "y": 1 + X / 100, "s": 1}, fit={"a": (0, None), "k": (0.5, 5), "c": None}, match=MATCH
+    )
     assert (out["fit.converged"][0], out["a"][0], out["k.se"][0]) == (True, 0, np.inf)
     assert out["c"][0] == pytest.approx(1 + X.mean() / 100)
 
@@ -296,10 +345,47 @@ def test_a_model_fits_rates_an_initial_value_and_the_time_of_a_dose(method):
     for row in range(3):
         expected = by_scipy(lambda p, i=row: chain([p[0], p[1], 0.45, p[2]], times[i]) - y[i], [1, 0.2, 2])
         assert_as_scipy(out, ["k", "r", "initial.a"], expected, row)
-    np.testing.assert_allclose(out["a"], (out["initial.a"] + np.exp(0.45 * out["k"])) * np.exp(-4 * out["k"]), rtol=1e-5)
+    np.testing.assert_allclose(
+        out["a"], (out["initial.a"] + np.exp(0.45 * out["k"])) * np.exp(-4 * out["k"]), rtol=1e-5
+    )
     out = model.fit({"times": X, "y": y[0], "k": 2, "r": 0.5, "a": 3}, fit="lag", match=MATCH)
     assert_as_scipy(out, ["lag"], by_scipy(lambda p: chain([2, 0.5, p[0], 3], X) - y[0], [0.4]))
     assert out.trace(0)["b"].iloc[-1] == pytest.approx(out["b"][0], rel=1e-8)
+
+
+@pytest.mark.parametrize(("base", "rtol"), [(1e5, 1e-3), (1e8, 1e-6)])
+def test_a_large_baseline_does_not_pass_for_the_solvers_noise(base, rtol):
+    model = kernelc.compile(
+        """model m {
+          array times[n]; param y[n]; param base; param k = 1.0
+          state x = 1
+          x' = -k * x
+          output f = x + base at times
+          solve { t1 = 4 }
+        }"""
+    )
+    y = 2 * np.exp(-0.4 * X) + WOBBLE / 50
+    out = model.fit({"times": X, "y": y + base, "base": base, "rtol": rtol}, fit=["k", "x"], match=MATCH)
+    assert_as_scipy(
+        out, ["k", "initial.x"], by_scipy(lambda p: p[1] * np.exp(-p[0] * X) - y, [1, 1]), rtol=1e-4
+    )
+
+
+def test_values_that_only_the_solvers_error_tells_apart_have_infinite_errors():
+    model = kernelc.compile(
+        """model m {
+          array times[n]; param y[n]; param r = 1.0; param start = 0.0
+          state x = 0.2
+          x' = r * x * (1 - x)
+          output f = x at times
+          solve { t0 = start; t1 = 4 }
+        }"""
+    )
+    y = 1 / (1 + 3 * np.exp(-1.5 * X)) + WOBBLE / 200
+    out = model.fit({"times": X, "y": y, "start": -2}, fit=["r", "start", "x"], match=MATCH)
+    values, errors = by_scipy(lambda p: 1 / (1 + p[1] * np.exp(-p[0] * X)) - y, [1, 1])
+    assert_as_scipy(out, "r", (values[0], errors[0]), rtol=1e-5)
+    assert np.isinf([out["start.se"], out["initial.x.se"]]).all()
 
 
 def test_a_fit_that_turns_stiff_starts_again_with_the_stiff_method():
@@ -332,7 +418,9 @@ def test_many_unknowns_of_a_model_at_the_default_tolerance():
         }"""
     )
     k = np.linspace(0.5, 2, 9)
-    exact = solve_ivp(lambda _, x: np.r_[0, x[:-1] ** 2] - k * x, (0, 4), np.ones(9), t_eval=X, rtol=1e-11, atol=1e-13)
+    exact = solve_ivp(
+        lambda _, x: np.r_[0, x[:-1] ** 2] - k * x, (0, 4), np.ones(9), t_eval=X, rtol=1e-11, atol=1e-13
+    )
     out = model.fit({"y": exact.y.T}, fit="k", match=MATCH)
     assert out["fit.converged"][0]
     np.testing.assert_allclose(out["k"][0], k, rtol=1e-5)
@@ -351,7 +439,11 @@ def test_shared_names_give_the_joint_optimum_and_its_errors(curve, curves, own):
     assert out["fit.converged"].tolist() == [True] * 6 + [False]
     for suffix, expected in (("", values), (".se", errors)):
         np.testing.assert_allclose(out["k" + suffix], expected[0], rtol=1e-6)
-        np.testing.assert_allclose([out[name + suffix][:6] for name in own], expected[1:].reshape(-1, 6)[: len(own)] if own else [], rtol=1e-6)
+        np.testing.assert_allclose(
+            [out[name + suffix][:6] for name in own],
+            expected[1:].reshape(-1, 6)[: len(own)] if own else [],
+            rtol=1e-6,
+        )
 
 
 def test_a_shared_name_that_own_ones_can_stand_in_for_is_undetermined():
@@ -361,6 +453,17 @@ def test_a_shared_name_that_own_ones_can_stand_in_for_is_undetermined():
     assert np.isinf([out["a.se"], out["gain.se"]]).all()
     np.testing.assert_allclose(out["c"], np.polyfit(X, y[0], 1)[1], rtol=1e-8)
     assert np.isfinite(out["c.se"]).all()
+
+
+def test_the_errors_of_a_joint_fit_take_no_account_of_bounds():
+    y = np.outer([1, 2, 3], X) + 1 + 0.1 * WOBBLE
+    model = of_x("a * x + c", "param a = 1.0; param c = 0.0")
+    out = model.fit({"x": X, "y": y}, fit={"a": (0, 2.5), "c": None}, shared="c", match=MATCH)
+    design = np.c_[np.kron(np.eye(3), X[:, None]), np.ones(36)]
+    best = lsq_linear(design, y.ravel(), (-np.inf, [2.5, 2.5, 2.5, np.inf]), method="bvls")
+    errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * 2 * best.cost / 32)
+    for suffix, expected in (("", best.x), (".se", errors)):
+        np.testing.assert_allclose([*out["a" + suffix], out["c" + suffix][0]], expected, rtol=1e-7)
 
 
 def test_shared_names_have_bounds_and_starts_too():
@@ -389,6 +492,7 @@ def test_a_sweep_of_starts_keeps_them_apart_from_the_answers(curve):
         ({"fit": ["k", "k"]}, "named twice"),
         ({"fit": {"k": (2, 1)}}, "lower bound must be below"),
         ({"fit": {"k": (2, 3)}}, "the default in `curve`: sample 0 starts `k` at 1, outside its bounds 2:3"),
+        ({"set": {"k.lower": np.nan}}, "the bounds nan:inf for `k`, which no number is within"),
         ({"match": {"g": "y"}}, "no output `g`"),
         ({"match": {"f": "z"}}, "no input or output `z`"),
         ({"shared": "a"}, "`a` is not fitted"),
@@ -399,6 +503,21 @@ def test_a_sweep_of_starts_keeps_them_apart_from_the_answers(curve):
 def test_a_bad_request_names_its_cause(curve, curves, options, message):
     with pytest.raises(kernelc.Error, match=message):
         curve.fit(curves, **{"fit": "k", "match": MATCH} | options)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sd": 0.1}, "`sd` takes names"),
+        ({"sd": {"g": "s"}}, "needs the keys of `match`: f"),
+        ({"shared": True}, "`shared` takes names"),
+        ({"by": ["x", "y"]}, "one column"),
+        ({"by": "x"}, "DataFrame"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_names_its_cause(curve, curves, options, message):
+    with pytest.raises(TypeError, match=message):
+        curve.fit(curves, fit="k", match=MATCH, **options)
 
 
 def test_shapes_that_differ_and_too_many_unknowns_are_refused():

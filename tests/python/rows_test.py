@@ -51,7 +51,9 @@ def assert_closed_form(out, subjects, rtol):
         parts = np.where(since > 0, amounts * np.exp(-k * since), 0)
         assert out["n"][row] == len(times)
         np.testing.assert_allclose(out["level"][row, : len(times)], parts.sum(1), rtol=rtol)
-        np.testing.assert_allclose(out["slope"][row, : len(times)], -(parts * since).sum(1), rtol=rtol, atol=rtol)
+        np.testing.assert_allclose(
+            out["slope"][row, : len(times)], -(parts * since).sum(1), rtol=rtol, atol=rtol
+        )
         assert np.isnan(out["level"][row, len(times) :]).all()
         assert out["misfit"][row] == pytest.approx(np.sum((parts.sum(1) - seen) ** 2), rel=rtol)
 
@@ -66,7 +68,9 @@ def test_each_subject_has_its_own_doses_and_times_in_every_mode(subjects):
 
 
 def test_in_single_precision(subjects):
-    assert_closed_form(kernelc.compile(DOSED, precision="f32").run(subjects, set={"rtol": 1e-6}), subjects, 2e-3)
+    assert_closed_form(
+        kernelc.compile(DOSED, precision="f32").run(subjects, set={"rtol": 1e-6}), subjects, 2e-3
+    )
 
 
 def test_on_the_gpu_whole_and_in_chunks(stand_in, subjects):
@@ -161,7 +165,9 @@ def test_another_table_needs_no_new_compile(command):
     caches = []
     for table in (TABLE, pd.concat([TABLE] * 7)):
         table.to_csv("rows.csv", index=False)
-        caches.append(json.loads(command("run", "totals.dsl", "--in", "rows.csv", "--by", "ID", "--json"))["cache"])
+        caches.append(
+            json.loads(command("run", "totals.dsl", "--in", "rows.csv", "--by", "ID", "--json"))["cache"]
+        )
     assert caches[1] == "hit"
 
 
@@ -184,7 +190,7 @@ def test_a_failure_is_explained_from_the_samples_own_rows():
     [
         ("ID,x,w\n1,1,5\n2,1,5\n1,2,6\n", "ID", r"line 4.*`w`"),
         ("ID,x\n1,1\n,2\n", "ID", "line 3"),
-        ("ID,x\n1,1\n", "id", "`ID`"),
+        ("ID,x\n1,1\n", "IDs", "`ID`"),
         ("ID,x\n1,1\n2,3\n", None, "tells the samples apart"),
     ],
 )

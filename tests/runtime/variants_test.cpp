@@ -220,7 +220,8 @@ TEST_CASE("a kernel keeps its `let`s and `var`s and takes elements, but has no t
   check_values(run, "y", {10, 16});
 
   check_refusal(model, {.saves_at_times = true}, "`k` is a kernel, which has no time");
-  check_refusal(model, {.kept = Names{"doubled"}}, "needs a size that is known when compiling");
+  check_values(model.with({.kept = Names{"doubled"}}).run(Request().each("data", {1, 2, 5})), "doubled",
+               {2, 4, 10});
   CHECK_THROWS_WITH_AS(Model::compile(source, {.variant = {.saves_at_times = true}}),
                        doctest::Contains("is a kernel"), Error);
   CHECK_THROWS_WITH_AS(Model::compile(source, {.variant = {.element_inputs = {"p[2]"}}}),

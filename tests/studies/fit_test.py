@@ -31,7 +31,9 @@ def test_a_table_of_fits_agrees_with_numpy(kernelc, wells):
     assert list(fits) == ["slope", "offset", "slope.se", "fit.converged", "status"]
     for well, rows in wells.groupby("well"):
         values, covariance = np.polyfit(rows["x"], rows["y"], 1, cov=True)
-        np.testing.assert_allclose(fits.loc[well].iloc[:3].astype(float), [*values, covariance[0, 0] ** 0.5], rtol=1e-8)
+        np.testing.assert_allclose(
+            fits.loc[well].iloc[:3].astype(float), [*values, covariance[0, 0] ** 0.5], rtol=1e-8
+        )
 
 
 def test_a_fit_that_does_not_converge_gives_status_3(kernelc):
@@ -39,7 +41,7 @@ def test_a_fit_that_does_not_converge_gives_status_3(kernelc):
         table.write("empty,0.5,\n")
     done = kernelc.run(FIT, 3, verb="fit")
     assert "4 samples, all ok; 3 converged" in done.stdout
-    assert "1 of 4 fits did not converge: sample 3" in done.stderr
+    assert "1 of 4 fits did not converge: sample 3 (well `empty`)" in done.stderr
     assert kernelc.report(FIT, status=3, verb="fit")["unconverged"] == 1
 
 
@@ -53,7 +55,13 @@ def test_a_start_outside_its_bounds_is_an_error_with_its_place(kernelc, wells):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [("", "--fit is required"), ("--fit slope", "--match"), ("--fit slope=3 --match f=y", "--set slope=1")],
+    [
+        ("", "--fit is required"),
+        ("--fit slope", "--match"),
+        ("--fit slope=3 --match f=y", "--set slope=1"),
+        ("--fit slope --match f=y --shared slope --repeat 2", "the same data several times"),
+        ("--fit slope --match f=y --shared slope --sweep offset=0,1", "the same data several times"),
+    ],
 )
 def test_half_a_fit_is_wrong_usage(kernelc, options, message):
     assert message in kernelc.refusal(f"line.dsl --in wells.csv --by well {options}", 2, verb="fit")
@@ -86,7 +94,8 @@ def test_a_folder_is_not_resumed_by_another_fit(kernelc):
 
 
 @pytest.mark.usefixtures("_mpi")
-def test_ranks_give_what_one_process_does(kernelc):
-    kernelc.run(f"{FIT} --repeat 500 --shared slope --out one.npz", verb="fit")
-    kernelc.run(f"{FIT} --repeat 500 --shared slope --out two.npz", verb="fit", ranks=2)
+def test_ranks_give_what_one_process_does(kernelc, wells):
+    pd.concat(wells.assign(well=wells["well"] + str(i)) for i in range(500)).to_csv("wells.csv", index=False)
+    kernelc.run(f"{FIT} --shared slope --out one.npz", verb="fit")
+    kernelc.run(f"{FIT} --shared slope --out two.npz", verb="fit", ranks=2)
     assert Path("one.npz").read_bytes() == Path("two.npz").read_bytes()

@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 ROWS = 700_001
-measures_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizers have memory of their own")
+measures_memory = pytest.mark.skipif(
+    "ASAN_OPTIONS" in os.environ, reason="the sanitizers have memory of their own"
+)
 
 
 def peak_mebibytes(kernelc, command):
@@ -114,7 +116,9 @@ def test_memory_does_not_grow_with_the_samples(kernelc, options):
 
 @measures_memory
 def test_ten_million_fits_take_no_more_memory(kernelc):
-    Path("k.dsl").write_text("kernel k { param y[8] = normal(zeros(8), 1); param a = 1; output f = a * ones(8) }")
+    Path("k.dsl").write_text(
+        "kernel k { param y[8] = normal(zeros(8), 1); param a = 1; output f = a + zeros(8) }"
+    )
     assert peak_mebibytes(kernelc, "fit k.dsl -n 1e7 --fit a --match f=y") < 200
 
 
@@ -125,7 +129,7 @@ def test_memory_follows_the_rows_that_exist(kernelc):
     np.savetxt("rows.csv", np.c_[subjects, subjects], "%d", ",", header="ID,x", comments="")
     # Padding would take 4 GB.
     assert peak_mebibytes(kernelc, "run k.dsl --in rows.csv --by ID --out out.csv") < 200
-    written = np.loadtxt("out.csv", delimiter=",", skiprows=1, usecols=(0, 1))
+    written = np.loadtxt("out.csv", delimiter=",", skiprows=1, usecols=(0, 2))
     np.testing.assert_array_equal(written, np.c_[subjects, 2 * subjects])
 
 

@@ -40,7 +40,9 @@ Request& Request::give(const std::string& name, Array values) {
 }
 
 Model compile(const std::string& source, const CompileOptions& options) {
-  return Model::compile(source, {options.name, options.precision, options.isa});
+  return Model::compile(
+      source,
+      {.name = options.name, .precision = options.precision, .isa = options.isa, .variant = options.variant});
 }
 
 SampleProgram lower(const std::string& source, const CompileOptions& options) {

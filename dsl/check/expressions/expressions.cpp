@@ -189,14 +189,14 @@ const Expr* Expressions::check_node(const ast::Call& call, Span span) {
     return builtins_.tabulate(std::get<ast::Name>(call.arguments[0]->node), span,
                               check_all({call.arguments.begin() + 1, call.arguments.end()}));
   }
-  // `_require(condition, variable, "reason")` is true, or else fails the sample, whose reason shows the
-  // variable.
+  // `_require(condition, variable, "reason")` gives the condition. If that is false the sample fails, with a
+  // reason that shows the variable.
   if (name.text == "_require" && scopes_.horizon().is_library) {
     const Exprs parts = {check_condition(call.arguments.at(0)), check(call.arguments.at(1))};
     if (parts[0] == nullptr || parts[1] == nullptr) return nullptr;
     const std::string_view reason = std::get<ast::Literal>(call.arguments.at(2)->node).text;
-    return make_.demand(span, {parts[0], parts[1], std::string(reason.substr(1, reason.size() - 2)),
-                               make_.constant(span, {Kind::boolean}, {Number(1)})});
+    return make_.demand(span,
+                        {parts[0], parts[1], std::string(reason.substr(1, reason.size() - 2)), parts[0]});
   }
   return builtins_.call(call, span, check_all(call.arguments));
 }

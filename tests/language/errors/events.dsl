@@ -34,7 +34,6 @@ model outputs {
   output slope = diff(x, k)
   x' = -x * top                          # expect error[misplaced]: when the run has ended
   when slope > 0 { stop }                # expect error[misplaced]: when the run has ended
-  output last = path[0]                  # expect error[shape]: later lines use
   output again = top at 1                # expect error[misplaced]: other times
   output higher = peak(top)              # expect error[misplaced]: a peak cannot be of
   output each = [peak(x + i) for i in 0..2]   # expect error[misplaced]: element by element

@@ -30,9 +30,7 @@ kernel arrays {
   array given[2] = [1, 2]               # expect error[misplaced]: takes its values from the run
   array by_param[k]                     # expect error[shape]: a name of its own
   array doubled[2 * n]                  # expect error[shape]: a name of its own
-  param p[n]                            # expect error[not-constant]: known when compiling
   var copy = a                          # expect error[shape]: `var copy` needs a size
-  output whole = 2 * a                  # expect error[shape]: `output whole` needs a size
   let rows = [a, a]                     # expect error[shape]: an array's item
   let mixed = a + [1, 2, 3]             # expect error[shape]: only the data decide a `?`
   let last = a[-1]                      # expect error[index]: `x[len(x) - 1]`
