@@ -24,7 +24,7 @@ class Residuals {
         cost_(algebra_.cell(algebra_.real(0))),
         observations_(algebra_.cell(algebra_.real(0))),
         data_(algebra_.cell(algebra_.real(0))),
-        largest_datum_(algebra_.cell(algebra_.real(0))) {}
+        magnitude_(algebra_.cell(algebra_.real(0))) {}
 
   void add(const dsl::Fit::Match& match, const ValueOf& value_of) {
     const Tensor output = value_of(*match.output);
@@ -71,7 +71,7 @@ class Residuals {
       put(algebra_.integer(layout.square(0)) + column, triangle_.column_square(column));
     });
     // Squares that underflow would pass for an exact fit.
-    const Term is_too_small = *largest_datum_ > 0 && *largest_datum_ < 1e-140;
+    const Term is_too_small = *magnitude_ > 0 && *magnitude_ < 1e-140;
     put(algebra_.integer(layout.cost()), *cost_);
     put(algebra_.integer(layout.observations()), *observations_);
     put(algebra_.integer(layout.data()), select(is_too_small, algebra_.real(infinity), *data_));
@@ -160,8 +160,8 @@ class Residuals {
       build_.store(block, first + algebra_.integer(unknowns), own);
       cost_.set(multiply_add(own, own, *cost_));
       data_.set(multiply_add(datum, datum, *data_));
-      largest_datum_.set(greater(abs(datum), *largest_datum_));
-      observations_.set_if(is_given, *observations_ + 1);
+      magnitude_.set(*magnitude_ + abs(datum));
+      observations_.set(*observations_ + select(is_given, algebra_.real(1), 0));
     }
   }
 
@@ -174,7 +174,7 @@ class Residuals {
   Cell cost_;
   Cell observations_;
   Cell data_;  ///< their squared length
-  Cell largest_datum_;
+  Cell magnitude_;  ///< the sum of their sizes
 };
 
 }  // namespace

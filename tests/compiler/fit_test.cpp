@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "compiler/pipeline.hpp"
 #include "tests/support/models.hpp"
-#include "tests/support/two_way_case.hpp"
 
 namespace kernelc::testing {
 namespace {
@@ -47,13 +47,20 @@ TEST_CASE("a fit has the interpreter's bits on every instruction set, in every m
   constexpr std::size_t samples = 21;
   const FitPlan plan{.fitted = {"a", "k"}, .matches = {{"level", "seen"}}, .has_several_starts = true};
   Request request;
+  request.device = Device::cpu;
   add_decays(request, samples);
   for (const std::string source : {formula, equation}) {
     for (const Isa isa : isas_here()) {
       INFO(source, " on ", info(isa).name);
       const CompileOptions options{.isa = isa, .variant = {.fit = plan}};
-      const RunResult run = run_in_every_mode(compile(source, options), request, Device::cpu);
-      CHECK(difference(run, interpret(lower(source, options), request, isa)) == "");
+      const Model model = compile(source, options);
+      SampleProgram program = lower(source, options);
+      program.function = settle_rounding_for_cpu(program.function, isa);
+      const RunResult run = interpret(program, request, isa);
+      for (const Mode mode : all_modes) {
+        request.mode = mode;
+        CHECK_MESSAGE(difference(model.run(request), run) == "", name_of(mode));
+      }
       for (std::size_t sample = 0; sample < samples; ++sample) {
         CHECK(at(run, "fit.converged", sample) == (sample > 0 ? 1 : 0));
         if (sample > 0) CHECK(std::abs(at(run, "k", sample) / rate_of(sample) - 1) < 1e-5);

@@ -156,6 +156,7 @@ BAD_ROWS = [
     ([dose(3, cmt=1, rate=-1)], PLAIN, "needs `with_rate`"),
     ([dose(3, cmt=1, rate=-2)], PLAIN, "needs `with_duration`"),
     ([dose(3, addl=2)], PLAIN, "needs an II"),
+    ([dose(3, addl=1e9, ii=12)], PLAIN, "ADDL must be a count"),
     ([dose(3, ss=1)], PLAIN, "needs an II"),
     ([*seen(4), dose(3), *seen(5)], PLAIN, "TIME goes back"),
     ([dose(3)], [-1, *PLAIN[1:]], "a lag must be"),
