@@ -64,29 +64,49 @@ void Triangle::add_row(const Vector& row, Term weight, Term first) const {
   });
 }
 
-// Modified Gram-Schmidt. Each pass over the rows takes the last pivot's column out of the later ones, and
-// sums their products with the next.
-void Triangle::add_rows(ir::BufferId rows, Term count) const {
+// One pass takes the last pivot's column out of the later ones, and sums their products with the next.
+Vector Triangle::sweep(ir::BufferId rows, Term count, Term pivot, const Vector& factors) const {
   ir::Builder& build = algebra_->build;
-  const Vector factors(*algebra_, unknowns_ + 1);
-  algebra_->each(unknowns_, [&](Term pivot) {
-    const Vector products(*algebra_, unknowns_ + 1);
-    algebra_->flow.repeat(count.like(0), count, false, [&](Value row) {
-      const Term first = algebra_->term(row) * (last() + 1);
-      const auto element = [&](Term column) { return algebra_->term(build.load(rows, first + column)); };
-      algebra_->flow.branch(pivot > 0, [&] {
-        const Term earlier = element(greater(pivot - 1, 0));
-        algebra_->each(pivot, last() + 1, [&](Term column) {
-          const Term factor = factors[column];
-          build.store(rows, first + column, multiply_add(-factor, earlier, element(column)));
-        });
-      });
-      const Term own = element(pivot);
+  const auto take = [&](Term row, const Vector& products) {
+    const Term first = row * (last() + 1);
+    const auto element = [&](Term column) { return algebra_->term(build.load(rows, first + column)); };
+    algebra_->flow.branch(pivot > 0, [&] {
+      const Term earlier = element(greater(pivot - 1, 0));
       algebra_->each(pivot, last() + 1, [&](Term column) {
-        const Term other = element(column);
-        products.set(column, multiply_add(own, other, products[column]));
+        const Term factor = factors[column];
+        build.store(rows, first + column, multiply_add(-factor, earlier, element(column)));
       });
     });
+    const Term own = element(pivot);
+    algebra_->each(pivot, last() + 1, [&](Term column) {
+      const Term other = element(column);
+      products.set(column, multiply_add(own, other, products[column]));
+    });
+  };
+  // A few sums would each wait for their last term, so odd rows get sums of their own.
+  const bool takes_pairs = unknowns_ <= 4;
+  const Vector products(*algebra_, unknowns_ + 1);
+  const Vector of_odd_rows(*algebra_, takes_pairs ? unknowns_ + 1 : 0);
+  const Term pairs = takes_pairs ? count.with(Op::shift_right, count.like(1)) : count.like(0);
+  if (takes_pairs) {
+    algebra_->flow.repeat(count.like(0), pairs, false, [&](Value pair) {
+      take(algebra_->term(pair) * 2, products);
+      take(algebra_->term(pair) * 2 + 1, of_odd_rows);
+    });
+  }
+  algebra_->flow.repeat(pairs * 2, count, false, [&](Value row) { take(algebra_->term(row), products); });
+  algebra_->each(of_odd_rows.size(), [&](Term column) {
+    const Term odd = of_odd_rows[column];
+    products.set(column, products[column] + odd);
+  });
+  return products;
+}
+
+// Modified Gram-Schmidt.
+void Triangle::add_rows(ir::BufferId rows, Term count) const {
+  const Vector factors(*algebra_, unknowns_ + 1);
+  algebra_->each(unknowns_, [&](Term pivot) {
+    const Vector products = sweep(rows, count, pivot, factors);
     const Term weight = products[pivot];
     const Term reciprocal = select(is_void(weight), weight.like(0), weight.like(1) / weight);
     factors.assign([&](Term column) { return products[column] * reciprocal; });

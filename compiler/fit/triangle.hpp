@@ -46,6 +46,7 @@ class Triangle {
   void forward_substitute(const Vector& values, Term count) const;
 
  private:
+  [[nodiscard]] Vector sweep(ir::BufferId rows, Term count, Term pivot, const Vector& factors) const;
   [[nodiscard]] Term last() const { return algebra_->integer(unknowns_); }
   [[nodiscard]] Term position(Term row, Term column) const { return row * (last() + 1) + column; }
 

@@ -7,6 +7,7 @@ template <class V, class Stored>
 [[gnu::noinline]] V read_rows(const Stored* data, Count stride, const vi64& row) {
   if (stride == 0) return V(Lane<V>(*data));
   V value;
+#pragma unroll
   for (int i = 0; i < lanes; ++i) lane(value, i) = data[lane(row, i) * stride];
   return value;
 }

@@ -8,7 +8,8 @@ Inliner::Inliner(const Function& function, Builder& into, Linkage linkage)
       is_copied_(function.map(false)),
       is_dependent_buffer_(function.buffers.size()) {}
 
-// A control moves whole or not at all, and takes with it every store to a buffer that it touches.
+// A control moves whole or not at all, and takes with it every store to a buffer that it touches. Results
+// stay, since a sample would have to carry them.
 Inliner::Dependents Inliner::find_dependents() const {
   ValueMap<bool> is_dependent = source.map(false);
   const auto is_linked = [&](std::int64_t input) {
@@ -23,7 +24,7 @@ Inliner::Dependents Inliner::find_dependents() const {
       source.each_read_within(outermost, [&](Value read) { depends |= is_dependent[read]; });
       source.walk({{outermost}}, [&](Value value) {
         const auto& [op, type, slots, which] = source[value];
-        depends |= ((op == Op::given || op == Op::input) && is_linked(which)) ||
+        depends |= op == Op::output || ((op == Op::given || op == Op::input) && is_linked(which)) ||
                    ((op == Op::load || op == Op::store) && is_written[which]) ||
                    (op == Op::store && is_read[which]);
       });
