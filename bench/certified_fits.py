@@ -122,7 +122,10 @@ def check_theophylline(path: Path) -> bool:
         found = np.array([fits[name][i] for name in names])
         agreement = digits(found, peer.x), digits(np.array([fits[f"{name}.se"][i] for name in names]), errors)
         passes &= min(agreement) >= 6
-        print(f"{subject:2} {found[0]:9.5f} {found[1]:9.5f} {found[2]:9.5f} {agreement[0]:7.1f} {agreement[1]:14.1f}")
+        print(
+            f"{subject:2} {found[0]:9.5f} {found[1]:9.5f} {found[2]:9.5f} "
+            f"{agreement[0]:7.1f} {agreement[1]:14.1f}"
+        )
     return passes
 
 

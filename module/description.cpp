@@ -52,7 +52,7 @@ void verify(const Description& description) {
   for (const InputInfo& input : description.inputs) {
     verify_variable(input, InputInfo::Kind::start);
     if ((input.kind >= InputInfo::Kind::length &&
-         !is_up_to<int>(input.source, std::ssize(description.sizes) - 1)) ||
+         !is_up_to<std::int64_t>(input.source, std::ssize(description.sizes) - 1)) ||
         (input.has_rows() && description.input_of_size(InputInfo::Kind::start, input.shape) == nullptr))
       refuse(fmt::format("`{}` has no proper size", input.name));
     constexpr int highest_order = 5;

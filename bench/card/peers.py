@@ -74,7 +74,9 @@ def boost_version() -> str:
 
 
 def cminpack_version() -> str:
-    if not Path("/usr/include/cminpack-1").exists() and not succeeds(ROOT / "scripts/install-packages", "libcminpack-dev"):
+    if not Path("/usr/include/cminpack-1").exists() and not succeeds(
+        ROOT / "scripts/install-packages", "libcminpack-dev"
+    ):
         raise NotRunError("libcminpack-dev could not be installed")
     return subprocess.check_output(["pkg-config", "--modversion", "cminpack"], text=True).strip()
 

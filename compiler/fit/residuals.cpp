@@ -173,7 +173,7 @@ class Residuals {
   Triangle triangle_;
   Cell cost_;
   Cell observations_;
-  Cell data_;  ///< their squared length
+  Cell data_;       ///< their squared length
   Cell magnitude_;  ///< the sum of their sizes
 };
 

@@ -83,7 +83,7 @@ class ModelLowering {
   }
 
   Tensor nan_if_faulty(lower::Evaluator& evaluator, const Tensor& value) {
-    const Tensor whole = evaluator.tensors.worked_out(value);
+    Tensor whole = evaluator.tensors.worked_out(value);
     if (!whole.is_sized()) return whole;
     return tensors_.generate(whole.type, whole.shape,
                              interface_.unless_failed(evaluator.flow.fault(), whole));

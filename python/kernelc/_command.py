@@ -15,7 +15,7 @@ from kernelc._arrays import as_input
 from kernelc._errors import Error, warn
 from kernelc._frames import as_cells, columns_of, has_element_columns, refuse_misaligned
 from kernelc._gpu_arrays import is_on_gpu
-from kernelc._options import FilePath, Inputs, FitOptions, as_names, cache_folder, is_path
+from kernelc._options import FilePath, FitOptions, Inputs, as_names, cache_folder, is_path
 from kernelc._progress import ProgressLine
 from kernelc._rows import end_to_end, is_list_of_arrays
 from kernelc._variable import Variable

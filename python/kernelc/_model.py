@@ -69,8 +69,16 @@ def _checked(options: Mapping[str, Any], known: Mapping[str, Any]) -> Mapping[st
 def _variables(listed: list["_native.Variable"]) -> Mapping[str, Variable]:
     return MappingProxyType(
         {
-            name: Variable(name, alias, np.dtype(dtype), tuple(n if n >= 0 else None for n in shape), *flags)
-            for name, alias, dtype, shape, *flags in listed
+            name: Variable(
+                name,
+                alias,
+                np.dtype(dtype),
+                tuple(n if n >= 0 else None for n in shape),
+                is_array,
+                is_required,
+                length,
+            )
+            for name, alias, dtype, shape, is_array, is_required, length in listed
         }
     )
 

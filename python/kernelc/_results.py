@@ -54,7 +54,7 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         statistics: str | None = None,
         length_of: Mapping[str, str] | None = None,
     ) -> None:
-        """A pickle has the names of times and lengths in place of the origin, and statistics if it has no arrays."""
+        """A pickle has the names of times and lengths for its origin, and statistics if it has no arrays."""
         super().__init__(arrays)
         self._source = source
         self._origin = origin
@@ -123,7 +123,7 @@ class Results(RunArrays, dict[str, NDArray[Any]]):
         return frame
 
     def to_frame(self, long: bool = False) -> Any:
-        """A pandas DataFrame with a row for each sample or, if `long`, for each saved time or row of its data.
+        """A DataFrame with a row for each sample or, if `long`, for each saved time or row of its data.
 
         It has the index of the DataFrame that gave the inputs; if `long`, only a named one.
         """

@@ -57,7 +57,9 @@ def test_the_options_are_those_of_the_help(command, page):
 
 
 def test_the_options_of_a_fit_are_on_its_page():
-    own = set(re.findall(r"^  (--\w+)", help_of("fit"), re.MULTILINE)) - set(re.findall(r"--\w+", help_of("run")))
+    own = set(re.findall(r"^  (--\w+)", help_of("fit"), re.MULTILINE)) - set(
+        re.findall(r"--\w+", help_of("run"))
+    )
     assert own == set(re.findall(r"^\| `(--\w+)", (ROOT / "docs/fitting.md").read_text(), re.MULTILINE))
 
 

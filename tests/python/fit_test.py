@@ -219,7 +219,10 @@ def test_a_fit_that_finds_no_optimum_says_so(formula, start, y):
 @pytest.mark.parametrize("start", [0, 1])
 @pytest.mark.parametrize(("precision", "origin"), [("f64", 1e7), ("f64", 1.7e9), ("f32", 2000), ("f32", 1e6)])
 def test_columns_that_only_rounding_makes_dependent_are_no_convergence(precision, origin, start):
-    source = f"kernel k {{ array x[n]; param y[n]; param p[3] = {start}; output f = p[0] + p[1] * x + p[2] * x^2 }}"
+    source = f"""kernel k {{
+      array x[n]; param y[n]; param p[3] = {start}
+      output f = p[0] + p[1] * x + p[2] * x^2
+    }}"""
     u = np.arange(12.0)
     data = {"x": origin + u, "y": u + u**2 / 5 + WOBBLE / 50}
     assert not quietly(kernelc.compile(source, precision=precision).fit, data, fit="p", match=MATCH)[

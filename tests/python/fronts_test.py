@@ -44,7 +44,10 @@ CASES = [
     ("--times @k.npy --set t1=3", {"times": "@k.npy", "inputs": {"t1": 3}}),
     ("--times 0:2:21 --graph r[1]:r[0]", {"times": "0:2:21", "graph": "r[1]:r[0]"}),
     (f"{READ_TABLE} --keep id,damping,r", {"inputs": "rows.csv", **AS_TABLE, "keep": ["id", "damping", "r"]}),
-    ("--in wells.csv --by well --sweep damping=0,1", {"inputs": "wells.csv", "by": "well", "sweep": {"damping": [0, 1]}}),
+    (
+        "--in wells.csv --by well --sweep damping=0,1",
+        {"inputs": "wells.csv", "by": "well", "sweep": {"damping": [0, 1]}},
+    ),
     ("-n 9 --threads 1 --mode graph --device cpu", {"n": 9, "threads": 1, "mode": "graph", "device": "cpu"}),
     ("--precision f32 --set rtol=1e-4", {"precision": "f32", "set": {"rtol": 1e-4}}),
     ("--isa sse2 --name other", {"isa": "sse2", "name": "other"}),

@@ -28,7 +28,12 @@ def build(source: Path, cache: Path, libraries: Sequence[str] = ()) -> ctypes.CD
 
 
 def prepare(
-    start: Arrays, threads: int, source: str, shapes: dict[str, list[int]], tolerance: float = 0, libraries: Sequence[str] = ()
+    start: Arrays,
+    threads: int,
+    source: str,
+    shapes: dict[str, list[int]],
+    tolerance: float = 0,
+    libraries: Sequence[str] = (),
 ) -> Run:
     """A sample's inputs lie in one row, in the order of `start`, and its results in the order of `shapes`."""
     solve = build(HERE / source, Path(os.environ["CARD_CACHE_DIR"]), libraries).solve

@@ -21,7 +21,13 @@ FROM_ZERO = np.r_[0, TIMES]
 def slopes(y: Reals, _t: float, ka: float, k: float) -> list[float]:
     gut, central, gut_by_ka, by_ka, by_k = y.tolist()
     absorbed, absorbed_by_ka = ka * gut, gut + ka * gut_by_ka
-    return [-absorbed, absorbed - k * central, -absorbed_by_ka, absorbed_by_ka - k * by_ka, -central - k * by_k]
+    return [
+        -absorbed,
+        absorbed - k * central,
+        -absorbed_by_ka,
+        absorbed_by_ka - k * by_ka,
+        -central - k * by_k,
+    ]
 
 
 def fit_one(tolerance: float, seen: Reals) -> Reals:
@@ -36,7 +42,9 @@ def fit_one(tolerance: float, seen: Reals) -> Reals:
         return solved(*point.tolist())[which]
 
     close = {"ftol": 0, "xtol": 10 * tolerance}
-    fit = leastsq(partial(part, 0), FIRST_GUESS, Dfun=partial(part, 1), col_deriv=True, full_output=True, **close)
+    fit = leastsq(
+        partial(part, 0), FIRST_GUESS, Dfun=partial(part, 1), col_deriv=True, full_output=True, **close
+    )
     return np.asarray(fit[0])
 
 

@@ -8,8 +8,10 @@
 #include "bench/card/arms/native.hpp"
 
 // So that g++ calls glibc's vector form.
-// NOLINTNEXTLINE(readability-redundant-declaration)
-extern "C" [[gnu::simd("notinbranch")]] double exp(double) noexcept;
+extern "C" {
+#pragma omp declare simd notinbranch
+double exp(double) noexcept;  // NOLINT(readability-redundant-declaration)
+}
 
 namespace kernelc::card {
 namespace {
@@ -25,9 +27,11 @@ struct Pixel {
 
 double time_of(int bin) { return 0.125 + 0.25 * bin; }
 
-int evaluate(void* context, int /*rows*/, int /*columns*/, const double* point, double* residuals, double* jacobian,
-             int /*stride*/, int wanted) {
-  auto& [counts, weights, decays] = *static_cast<Pixel*>(context);
+int evaluate(void* context, int /*rows*/, int /*columns*/, const double* point, double* residuals,
+             double* jacobian, int /*stride*/, int wanted) {
+  Pixel& pixel = *static_cast<Pixel*>(context);
+  const Vector<bins>& weights = pixel.weights;
+  Vector<bins>& decays = pixel.decays;
   const double amplitude = point[0];
   const double rate = 1 / point[1];
   const double background = point[2];
@@ -35,7 +39,7 @@ int evaluate(void* context, int /*rows*/, int /*columns*/, const double* point, 
 #pragma omp simd
     for (int i = 0; i < bins; ++i) {
       decays[i] = std::exp(-time_of(i) * rate);
-      residuals[i] = (amplitude * decays[i] + background - counts[i]) * weights[i];
+      residuals[i] = (amplitude * decays[i] + background - pixel.counts[i]) * weights[i];
     }
     return 0;
   }
@@ -51,18 +55,19 @@ int evaluate(void* context, int /*rows*/, int /*columns*/, const double* point, 
 }  // namespace
 
 void solve(std::int64_t count, const void* start, void* end, Steps* steps, double tolerance, int threads) {
-  solve_each<bins, unknowns>(count, start, end, steps, threads, [&](const Vector<bins>& counts, Vector<unknowns>& point) {
-    Pixel pixel{counts, {}, {}};
-    for (int i = 0; i < bins; ++i) pixel.weights[i] = 1 / std::sqrt(counts[i] + 1);
-    point = {std::ranges::max(counts), 2, 1};
-    Vector<bins> residuals;
-    Vector<std::size_t{bins} * unknowns> jacobian;
-    Vector<5 * unknowns + bins> work;
-    std::array<int, unknowns> pivots;
-    lmder1(evaluate, &pixel, bins, unknowns, point.data(), residuals.data(), jacobian.data(), bins, tolerance,
-           pivots.data(), work.data(), static_cast<int>(work.size()));
-    return Steps{};
-  });
+  solve_each<bins, unknowns>(
+      count, start, end, steps, threads, [&](const Vector<bins>& counts, Vector<unknowns>& point) {
+        Pixel pixel{counts, {}, {}};
+        for (int i = 0; i < bins; ++i) pixel.weights[i] = 1 / std::sqrt(counts[i] + 1);
+        point = {std::ranges::max(counts), 2, 1};
+        Vector<bins> residuals;
+        Vector<std::size_t{bins} * unknowns> jacobian;
+        Vector<5 * unknowns + bins> work;
+        std::array<int, unknowns> pivots;
+        lmder1(evaluate, &pixel, bins, unknowns, point.data(), residuals.data(), jacobian.data(), bins,
+               tolerance, pivots.data(), work.data(), static_cast<int>(work.size()));
+        return Steps{};
+      });
 }
 
 }  // namespace kernelc::card

@@ -23,7 +23,9 @@ def residuals(point: Any, data: Any) -> Any:
 
 
 def fit_one(counts: Any, tolerance: Any) -> Any:
-    solver = optimistix.LevenbergMarquardt(tolerance, tolerance, linear_solver=lineax.Normal(lineax.Cholesky()))
+    solver = optimistix.LevenbergMarquardt(
+        tolerance, tolerance, linear_solver=lineax.Normal(lineax.Cholesky())
+    )
     start = jnp.array([counts.max(), 2, 1])
     data = counts, 1 / jnp.sqrt(counts + 1)
     return optimistix.least_squares(residuals, solver, start, data, throw=False).value
@@ -38,6 +40,8 @@ def prepare(start: Arrays, threads: int, tolerance: float) -> Run:
 
     def run() -> Arrays:
         found = pool.map(lambda chunk: jax.device_get(fit_chunk(chunk, tolerance)), chunks)
-        return dict(zip(["amplitude", "lifetime", "background"], np.concatenate([*found])[:count].T, strict=True))
+        return dict(
+            zip(["amplitude", "lifetime", "background"], np.concatenate([*found])[:count].T, strict=True)
+        )
 
     return run

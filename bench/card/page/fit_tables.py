@@ -25,6 +25,9 @@ def fields(record: Record) -> dict[str, str]:
     ]
     peaks = [f"{mebibytes(peak)} for {int(size):,} fits" for size, peak in record["peak_bytes"].items()]
     return {
-        "arms": table(["Fit", "Arm", "Fits", "Tolerance", "Time a fit", "Largest error", "kernelc's lead"], rows),
-        "memory": f"With statistics of the curve's results, the command's memory peaks at {', and at '.join(peaks)}.",
+        "arms": table(
+            ["Fit", "Arm", "Fits", "Tolerance", "Time a fit", "Largest error", "kernelc's lead"], rows
+        ),
+        "memory": "With statistics of the curve's results, the command's memory peaks at "
+        f"{', and at '.join(peaks)}.",
     }

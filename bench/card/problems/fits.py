@@ -19,7 +19,7 @@ def decay(amplitude: Reals, lifetime: Reals, background: Reals) -> Reals:
 
 def concentration(ka: Reals, clearance: Reals, volume: Reals) -> Reals:
     k = clearance / volume
-    return DOSE / volume * ka / (ka - k) * (np.exp(-k * TIMES) - np.exp(-ka * TIMES))
+    return np.asarray(DOSE / volume * ka / (ka - k) * (np.exp(-k * TIMES) - np.exp(-ka * TIMES)))
 
 
 def draw_counts(count: int) -> Reals:
@@ -35,7 +35,7 @@ def draw_levels(count: int) -> Reals:
 
 
 def optimum(residuals: Callable[[Reals], Reals], start: list[float]) -> tuple[Reals, Reals]:
-    """And its standard errors. Near the end the cost is too flat to judge a step, so those are taken unjudged."""
+    """And its standard errors. Near the end the cost is too flat to judge a step, so each is taken."""
     point = least_squares(residuals, start, jac="cs").x
     for _ in range(30):
         jacobian = np.array([residuals(point + 1e-100j * unit).imag * 1e100 for unit in np.eye(len(point))]).T
