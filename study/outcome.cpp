@@ -59,9 +59,9 @@ Report Outcome::report(const Analysis& analysis) {
               .is_built = model.is_built(),
               .resumed = run.resumed,
               .ranks = run.ranks,
-              .cite_row = std::bind_front(&Job::cite_row, job_.get()),
               .explain = std::bind_front(&Outcome::explain, this),
               .rows = analysis.rows ? &*analysis.rows : nullptr};
+  if (!job_->ensemble.labels.empty()) made.cite_row = std::bind_front(&Job::cite_row, job_.get());
   if (has_replay_command(*job_)) made.replay = std::bind_front(replay_command, std::cref(*job_), run.device);
   return made;
 }

@@ -21,10 +21,14 @@ void Convergence::follow(Term offset, Term is_fresh, Term is_setback) {
   setbacks_.set_if(is_setback, *setbacks_ + 1);
   setbacks_.set_if(is_headway, 0);
   offset_.set(offset);
+  const Term dependent = algebra_.count(estimate_.point.size(), [&](Term column) {
+    return estimate_.is_dependent(estimate_.triangle, column, estimate_.least_independence());
+  });
+  fewest_dependent_.set(lesser(dependent, *fewest_dependent_));
 }
 
 // The offset is relative as in Bates and Watts (Technometrics 23, 1981): to the size of a standard error.
-Convergence::Verdict Convergence::judge(const FreeProblem& problem, Term has_stepped) {
+Convergence::Ending Convergence::judge(const FreeProblem& problem, Term has_stepped) const {
   constexpr double most_setbacks = 6;
   const Term length = sqrt(*estimate_.cost);
   const Term error = length / sqrt(*estimate_.observations);
@@ -37,13 +41,15 @@ Convergence::Verdict Convergence::judge(const FreeProblem& problem, Term has_ste
 }
 
 /// Whether the offset may be small only since the derivatives have lost sight of some direction.
-Term Convergence::is_blind(const FreeProblem& problem) {
+Term Convergence::is_blind(const FreeProblem& problem) const {
   // Unknowns that run away end where the data no longer see them. But a bound may rightly switch some off.
   const Term is_free = (*problem.at_bounds).is(0);
-  fewest_dependent_.set_if(is_free, lesser(*problem.dependent, *fewest_dependent_));
   const Term has_faded =
       *problem.dependent - select(is_free, algebra_.real(0), *problem.unseen) > *fewest_dependent_;
-  const Term sees_none = algebra_.sum(estimate_.squares.size(), estimate_.squares.elements()).is(0);
+  // A part of a joint fit need see nothing.
+  const bool is_whole = estimate_.point.size() == estimate_.triangle.unknowns();
+  const Term sees_none =
+      algebra_.truth(is_whole) && (*problem.unseen).is(static_cast<double>(estimate_.point.size()));
   const Term has_underflowed = *problem.unseen > 0 && *estimate_.is_saturated;
   // Terms that are far larger than their sum hide their differences in rounding, as powers of a date do.
   const Term has_cancelled = problem.has_confounded() && *estimate_.terms > estimate_.outputs() * 1e6;

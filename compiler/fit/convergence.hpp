@@ -7,7 +7,7 @@ namespace kernelc::fit {
 /// Follows the offset along a search, and judges where that may end. docs/fitting.md has the rules.
 class Convergence {
  public:
-  struct Verdict {
+  struct Ending {
     Term is_final;  ///< further steps would gain nothing
     Term is_optimum;
   };
@@ -19,11 +19,11 @@ class Convergence {
   [[nodiscard]] Term last_offset() const { return *offset_; }
   /// A setback is a trial that has not helped, though it was too near for the cost to tell.
   void follow(Term offset, Term is_fresh, Term is_setback);
-  /// Until it `has_stepped`, only an exact fit may end.
-  [[nodiscard]] Verdict judge(const FreeProblem& problem, Term has_stepped);
+  /// Until the search `has_stepped`, a small offset may be that of a saddle.
+  [[nodiscard]] Ending judge(const FreeProblem& problem, Term has_stepped) const;
 
  private:
-  [[nodiscard]] Term is_blind(const FreeProblem& problem);
+  [[nodiscard]] Term is_blind(const FreeProblem& problem) const;
 
   Algebra& algebra_;
   const Estimate& estimate_;

@@ -25,7 +25,7 @@ void mark_undetermined(Algebra& algebra, const Estimate& whole, Term column, con
 }
 
 /// Puts what all the samples say of the unknowns that are held still in place of what this one says.
-void take_total(Algebra& algebra, const Estimate& whole, const Algebra::Formula& total) {
+void take_total(Algebra& algebra, const Estimate& whole, const Cell& freedom, const Algebra::Formula& total) {
   const std::int64_t own = whole.point.size();
   const DigestLayout layout{whole.triangle.unknowns() - own};
   const Term first = algebra.integer(own);
@@ -38,7 +38,7 @@ void take_total(Algebra& algebra, const Estimate& whole, const Algebra::Formula&
   });
   whole.cost.set(total(algebra.integer(layout.cost())));
   const Term observations = total(algebra.integer(layout.observations()));
-  whole.observations.set(observations - total(algebra.integer(layout.projected())));
+  freedom.set(observations - total(algebra.integer(layout.projected())));
 }
 
 }  // namespace
@@ -146,14 +146,15 @@ Vector standard_errors(Algebra& algebra, const Estimate& estimate, const Algebra
   const Estimate whole(algebra, estimate.numerics, estimate.point, unknowns);
   whole.assign_if(algebra.truth(true), estimate);
   const Vector variances(algebra, unknowns);
+  const Cell freedom = algebra.cell(*estimate.observations);
   const auto drop_if_dependent = [&](Term column) {
     const Term is_dependent = whole.is_dependent(whole.triangle, column, whole.least_independence());
     algebra.flow.branch(rarely(is_dependent), [&] { mark_undetermined(algebra, whole, column, variances); });
     whole.triangle.fix_if(is_dependent, column, algebra.real(0));
-    whole.observations.set_if(!is_dependent, *whole.observations - 1);
+    freedom.set_if(!is_dependent, *freedom - 1);
   };
   algebra.each(own, drop_if_dependent);
-  if (unknowns > own) take_total(algebra, whole, total);
+  if (unknowns > own) take_total(algebra, whole, freedom, total);
   algebra.each(algebra.integer(own), algebra.integer(unknowns), drop_if_dependent);
 
   algebra.each(unknowns, [&](Term column) {
@@ -167,10 +168,10 @@ Vector standard_errors(Algebra& algebra, const Estimate& estimate, const Algebra
       variances.set(row, multiply_add(entry * reciprocal, entry, variances[row]));
     });
   });
-  const Term freedom = *whole.observations;
   variances.assign([&](Term index) {
     const Term variance = variances[index];
-    return select(freedom > 0 && variance < infinity, sqrt(variance) * sqrt(*whole.cost / freedom), infinity);
+    return select(*freedom > 0 && variance < infinity, sqrt(variance) * sqrt(*whole.cost / *freedom),
+                  infinity);
   });
   return variances;
 }

@@ -19,7 +19,7 @@ Search::Search(Algebra& algebra, Rules rules, const Vector& start, std::int64_t 
       trial_(algebra, size_),
       estimate_(algebra, rules_.numerics, start, unknowns),
       convergence_(algebra, estimate_, rules_.tolerance),
-      probes_(algebra, estimate_, rules_.bounds),
+      probes_(algebra, start_, estimate_, rules_.bounds),
       largest_squares_(algebra, size_),
       iterations_(algebra.cell(algebra.integer(-1))),
       last_iteration_(algebra.cell(algebra.integer(0))),
@@ -42,7 +42,7 @@ void Search::restart(const Vector& start) {
   last_iteration_.set(*iterations_ + 1 + lesser(rules_.max_iterations, 1e15));
   shake_.set(algebra_.real(size_ > 0 ? first_shake : 0));
   convergence_.restart();
-  probes_.cancel();
+  probes_.reset();
   has_ended_.set(false);
   has_converged_.set(false);
 }
@@ -61,20 +61,19 @@ void Search::advance(const Algebra::Formula& digest, Term has_run) {
   iterations_.set(*iterations_ + 1);
 
   flow.branch(
-      rarely(is_probing()),
-      [&] { has_converged_.set(!(probes_.refute(tried) && is_valid) || estimate_.is_exact()); },
+      rarely(is_probing()), [&] { probes_.take(tried, is_valid); },
       [&] {
-        const Verdict verdict = judge(tried, is_valid);
+        const Verdict verdict = take_if_better(tried, is_valid);
         const FreeProblem problem(algebra_, estimate_, rules_.bounds);
         resize_region(verdict, problem.offset(algebra_, size_));
         test_for_end(problem);
         choose_step(problem);
       });
-  flow.branch(rarely(is_probing()), [&] { choose_probe(); });
+  flow.branch(rarely(is_probing()), [&] { probe_or_end(); });
 }
 
 // A point with fewer observations would win by that alone.
-Search::Verdict Search::judge(const Estimate& tried, Term is_valid) {
+Search::Verdict Search::take_if_better(const Estimate& tried, Term is_valid) {
   const Term is_fresh = is_valid && *tried.observations > *estimate_.observations;
   const Term compares = is_valid && (*tried.observations).is(*estimate_.observations);
   const Term gain = select(compares, *estimate_.cost - *tried.cost, -infinity);
@@ -166,13 +165,14 @@ void Search::choose_step(const FreeProblem& problem) {
   is_damped_.set(step.is_damped());
 }
 
-void Search::choose_probe() {
+void Search::probe_or_end() {
   const Vector point = probes_.choose();
   trial_.assign([&](Term index) { return admissible(index, point[index]); });
-  has_ended_.set(!*has_converged_ || probes_.are_over());
+  has_ended_.set(probes_.are_over());
+  has_converged_.set(!probes_.have_refuted() || estimate_.is_exact());
+  // Where only the shake has moved a value, its start has proved as good.
   estimate_.point.assign([&](Term index) {
-    // Only the shake has moved it.
-    const Term is_idle = *has_ended_ && *has_converged_ && largest_squares_[index].is(0);
+    const Term is_idle = *has_ended_ && !probes_.have_refuted() && largest_squares_[index].is(0);
     const Term value = estimate_.point[index];
     return select(is_idle, start_[index], value);
   });

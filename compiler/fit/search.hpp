@@ -44,13 +44,13 @@ class Search {
     Term is_good;
   };
 
-  [[nodiscard]] Verdict judge(const Estimate& tried, Term is_valid);
+  [[nodiscard]] Verdict take_if_better(const Estimate& tried, Term is_valid);
   void resize_region(const Verdict& verdict, Term offset);
   void test_for_end(const FreeProblem& problem);
   void choose_step(const FreeProblem& problem);
   [[nodiscard]] Term scale_of(Term index) const;
   [[nodiscard]] Term shake_of(Term index) const;
-  void choose_probe();
+  void probe_or_end();
   [[nodiscard]] Term admissible(Term index, Term value) const;
 
   Algebra& algebra_;

@@ -26,9 +26,11 @@ std::string remedy(Status status, const Report& report) {
          "turn off the force that drives them";
 }
 
+/// By the indices that draws use.
 std::string list_of_samples(const Report& report, std::span<const std::int64_t> rows, std::int64_t count) {
   std::vector<std::string> indices;
-  for (const std::int64_t row : rows) indices.push_back(report.cite_row(row));
+  for (const std::int64_t row : rows)
+    indices.push_back(report.cite_row ? report.cite_row(row) : std::to_string(report.first + row));
   if (std::ssize(indices) < count) indices.emplace_back("...");
   return fmt::format("sample{} {}", count == 1 ? "" : "s", fmt::join(indices, ", "));
 }

@@ -34,6 +34,7 @@ struct Report {
   std::vector<RankShare> ranks;
   /// The command that runs a row alone. It is empty if there is no such command.
   std::function<std::string(std::int64_t row)> replay;
+  /// A row's index and its label. It is empty if the rows have no labels.
   std::function<std::string(std::int64_t row)> cite_row;
   /// Why a row failed, in one line. It may be empty.
   std::function<std::string(std::int64_t row)> explain;

@@ -208,6 +208,7 @@ def test_the_middle_of_two_peaks_is_no_optimum():
         pytest.param("p[0] * x / (p[1] + x)", [1, 1], X + 0.01 * X**2, id="an asymptote"),
         pytest.param("p[0] * x + sqrt(p[1])", [1, 1], X - 5, id="the edge of the domain"),
         pytest.param("if x < p[1] then 0 else p[0]", [1, 1.1], (X > 3) + 0.0, id="a threshold"),
+        pytest.param("if x < p[1] then 0 else p[0]", [1, 0], (X > 3) + 0.0, id="a threshold at 0"),
         pytest.param("p[0] + sqrt(p[1] - 2) * x", [1, 1], X, id="NaN at the start"),
     ],
 )
@@ -250,6 +251,23 @@ def test_the_bounds_of_an_element_replace_those_of_its_whole():
     model = of_x("p[0] * x + p[1]", "param p[2] = 1")
     out = model.fit({"x": X, "y": 5 * X + 1.5}, fit={"p": (0, 2), "p[0]": (0, None)}, match=MATCH)
     np.testing.assert_allclose(out["p"], [[5, 1.5]], rtol=1e-12)
+
+
+def test_a_value_that_runs_away_beside_one_at_its_bound_is_no_convergence():
+    model = of_x("a * x / (b + x) + c", "param a = 1.0; param b = 1.0; param c = 0.0")
+    out = quietly(
+        model.fit, {"x": X, "y": X + 0.01 * X**2}, fit={"a": None, "b": None, "c": (0, 1)}, match=MATCH
+    )
+    assert (out["c"][0], out["fit.converged"][0]) == (0, False)
+
+
+@pytest.mark.parametrize("step", ["x > edge", "x >= edge"])
+def test_the_cost_is_that_of_the_values_even_beside_a_jump(step):
+    x = np.arange(12.0)
+    model = of_x(f"if {step} then height else 0", "param height = 1.0; param edge = 4.0")
+    for y in (2.0 * (x > 4), 2.0 * (x >= 4)):
+        out = quietly(model.fit, {"x": x, "y": y}, fit=["height", "edge"], match=MATCH)
+        assert out["fit.cost"][0] == pytest.approx(np.sum((out["f"][0] - y) ** 2), abs=1e-20)
 
 
 def test_a_bound_may_switch_another_unknown_off(curve):
@@ -456,6 +474,14 @@ def test_a_shared_name_that_own_ones_can_stand_in_for_is_undetermined():
     assert np.isinf([out["a.se"], out["gain.se"]]).all()
     np.testing.assert_allclose(out["c"], np.polyfit(X, y[0], 1)[1], rtol=1e-8)
     assert np.isfinite(out["c.se"]).all()
+
+
+def test_a_sample_that_says_nothing_leaves_a_joint_fit_converged():
+    model = of_x("dose * exp(-k * x)", "param dose; param k = 1.0")
+    y = np.outer([0, 1], np.exp(-2 * X)) + [0.1 * WOBBLE, 0 * X]
+    out = model.fit({"x": X, "y": y, "dose": [0, 1]}, fit="k", shared="k", match=MATCH)
+    assert out["fit.converged"].all()
+    np.testing.assert_allclose(out["k"], 2, rtol=1e-8)
 
 
 def test_the_errors_of_a_joint_fit_take_no_account_of_bounds():
