@@ -478,7 +478,7 @@ def test_a_shared_name_that_own_ones_can_stand_in_for_is_undetermined():
 
 def test_a_sample_that_says_nothing_leaves_a_joint_fit_converged():
     model = of_x("dose * exp(-k * x)", "param dose; param k = 1.0")
-    y = np.outer([0, 1], np.exp(-2 * X)) + [0.1 * WOBBLE, 0 * X]
+    y = np.array([0.1 * WOBBLE, np.exp(-2 * X)])
     out = model.fit({"x": X, "y": y, "dose": [0, 1]}, fit="k", shared="k", match=MATCH)
     assert out["fit.converged"].all()
     np.testing.assert_allclose(out["k"], 2, rtol=1e-8)
