@@ -48,6 +48,20 @@ TEST_CASE("a study takes arrays and a table from memory, and keeps no reference 
   CHECK(outcome->plot({{"graph", "x:k"}}).starts_with("<svg"));
 }
 
+TEST_CASE("a study fits each sample to its own rows") {
+  const Model line = compile("kernel line { param x[n]; param y[n]; param a = 1.0; output f = a * x }");
+  const std::vector<double> x = {1, 1, 2};
+  const std::vector<double> y = {1, 5, 7};
+  const Outcome outcome = run_study(
+      {.model = line,
+       .settings = {{"by", "well"}, {"fit", "a"}, {"match", "f=y"}},
+       .table = {{{TableColumn::Texts{"well", {"A", "B", "A"}}}, {Input("x", x)}, {Input("y", y)}}}});
+  const std::vector<double> slopes = values_of(outcome.results(), "a");
+  REQUIRE(slopes.size() == 2);
+  CHECK(slopes[0] == doctest::Approx(3).epsilon(1e-12));
+  CHECK(slopes[1] == doctest::Approx(5).epsilon(1e-12));
+}
+
 TEST_CASE("results that are not held are run again, to the same reports") {
   Command command{.model = decay(), .settings = {{"n", "1000"}, {"seed", "5"}}, .holding = Holding::all};
   const Outcome held = run_study(command);

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.card.arms.events_rxode2 import processes_of
 from bench.card.arms.interface import Arrays, Run
+from bench.card.arms.r_processes import processes_of, run_all
 from bench.card.problems.subjects import COLUMNS, some_of
 
 
@@ -22,10 +22,6 @@ def prepare(start: Arrays, threads: int, model: str, tolerance: float = 1e-6) ->
         process.wait()
 
     def run() -> Arrays:
-        for process in processes:
-            process.send("run")
-        for process in processes:
-            process.wait()
-        return {"observed": np.concatenate([np.fromfile(process.exchange) for process in processes])}
+        return {"observed": run_all(processes)}
 
     return run
