@@ -18,12 +18,12 @@ OPTIONS = ["-std=c++20", "-O3", "-march=native", "-ffp-contract=fast", "-fno-mat
 OPTIONS += ["-fno-tree-slp-vectorize"]
 
 
-def build(source: Path, cache: Path, libraries: Sequence[str] = ()) -> ctypes.CDLL:
+def build(source: Path, cache: Path, flags: Sequence[str] = ()) -> ctypes.CDLL:
     text = b"".join(file.read_bytes() for file in [source, *sorted(HERE.glob("*.hpp"))])
-    library = cache / f"{hashlib.sha256(text).hexdigest()}.so"
+    library = cache / f"{hashlib.sha256(text + ' '.join(flags).encode()).hexdigest()}.so"
     if not library.exists():
         command = ["g++", *OPTIONS, "-shared", "-fPIC", f"-I{HERE.parents[2]}"]
-        subprocess.run([*command, source, "-o", library, *(f"-l{name}" for name in libraries)], check=True)
+        subprocess.run([*command, source, "-o", library, *flags], check=True)
     return ctypes.CDLL(str(library))
 
 
@@ -33,10 +33,10 @@ def prepare(
     source: str,
     shapes: dict[str, list[int]],
     tolerance: float = 0,
-    libraries: Sequence[str] = (),
+    flags: Sequence[str] = (),
 ) -> Run:
     """A sample's inputs lie in one row, in the order of `start`, and its results in the order of `shapes`."""
-    solve = build(HERE / source, Path(os.environ["CARD_CACHE_DIR"]), libraries).solve
+    solve = build(HERE / source, Path(os.environ["CARD_CACHE_DIR"]), flags).solve
     solve.argtypes = [ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_double, ctypes.c_int]
     solve.restype = None
     count = len(next(iter(start.values())))

@@ -3,15 +3,14 @@
 One solve of the sensitivity equations gives the residuals and their Jacobian.
 """
 
-import multiprocessing
-from functools import cache, lru_cache, partial
-from multiprocessing.pool import Pool
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.integrate import odeint
 from scipy.optimize import leastsq
 
 from bench.card.arms.interface import Arrays, Run
+from bench.card.arms.process_pool import pool_of
 from bench.card.problems.fits import DOSE, FIRST_GUESS, TIMES
 from examples.make_inputs import Reals
 
@@ -46,11 +45,6 @@ def fit_one(tolerance: float, seen: Reals) -> Reals:
         partial(part, 0), FIRST_GUESS, Dfun=partial(part, 1), col_deriv=True, full_output=True, **close
     )
     return np.asarray(fit[0])
-
-
-@cache
-def pool_of(threads: int) -> Pool:
-    return multiprocessing.get_context("fork").Pool(threads)
 
 
 def prepare(start: Arrays, threads: int, tolerance: float) -> Run:

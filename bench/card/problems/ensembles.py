@@ -37,7 +37,8 @@ class Ensemble:
     solve_one: Callable[..., dict[str, Any]]
     shapes: dict[str, list[int]]
     bound: float
-    """On the error over 1 + |value|: ten to a hundred times what the model's tolerance leaves."""
+    """On the error over `floor` + |value|: ten to a hundred times what the model's tolerance leaves."""
+    floor: float = 1
 
     def expected(self, start: Arrays) -> Arrays:
         """For the checked rows."""
@@ -49,7 +50,7 @@ class Ensemble:
         """The largest, or NaN."""
         rows = checked_rows(results)
         errors = [
-            (abs(results[name][rows] - expected[name]) / (1 + abs(expected[name]))).max()
+            (abs(results[name][rows] - expected[name]) / (self.floor + abs(expected[name]))).max()
             for name in self.shapes
             if name not in without
         ]

@@ -93,7 +93,7 @@ def measure(settings: Settings) -> Record:
     native = {
         "source": "pixel_minpack.cpp",
         "shapes": {name: [] for name in PIXEL["fit"]},
-        "libraries": ["cminpack"],
+        "flags": ["-lcminpack"],
     }
     curve_peers = [
         (Arm("MINPACK", "native", ["g++", "cminpack"], native), 100_000),
