@@ -15,6 +15,9 @@ EVENT_PEERS = {
     "izhikevich": ["heyoka", "Diffrax"],
     "dosing": ["heyoka", "Diffrax", "rxode2"],
 }
+# The fastest of Diffrax's methods for SDEs. On `growth` that has a higher order than kernelc's, so the
+# fastest of the same order is there too.
+DIFFRAX_METHODS = {"growth": ["SlowRK", "Heun"], "additive": ["Heun"]}
 
 
 def variants() -> list[tuple[str | None, str]]:
@@ -43,6 +46,14 @@ def event_peer_arms(model: str) -> list[Arm]:
         replace(rxode2, variant="without the peak", lacks=["cmax", "tmax"]) if model == "dosing" else rxode2,
     ]
     return [arm for arm in arms if arm.tool in EVENT_PEERS.get(model, [])]
+
+
+def noise_peer_arms(model: str) -> list[Arm]:
+    diffrax = [
+        Arm("Diffrax", "noise_diffrax", ["JAX", "Diffrax"], {"model": model, "method": method}, method)
+        for method in DIFFRAX_METHODS[model]
+    ]
+    return [*diffrax, Arm("Numba", "noise_numba", ["Numba"], {"model": model})]
 
 
 def kepler_cpu_arms() -> list[Arm]:

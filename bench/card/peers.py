@@ -20,6 +20,7 @@ FROM_PYPI = {
     "optimistix": ["optimistix==0.1.*", "jax==0.10.*"],
     "Warp": ["warp-lang==1.20.*"],
     "heyoka": ["heyoka==7.*"],
+    "JiTCDDE": ["jitcdde==1.8.*"],
     "NumPy": ["numpy==2.4.*"],
     "SciPy": ["scipy==1.17.*"],
 }
@@ -53,6 +54,8 @@ def version_of(peer: str) -> str:
         return boost_version()
     if peer == "cminpack":
         return cminpack_version()
+    if peer == "SUNDIALS":
+        return sundials_version()
     if peer == "rxode2":
         rxode2_environment()
         return RXODE2_VERSION
@@ -79,6 +82,20 @@ def cminpack_version() -> str:
     ):
         raise NotRunError("libcminpack-dev could not be installed")
     return subprocess.check_output(["pkg-config", "--modversion", "cminpack"], text=True).strip()
+
+
+def sundials_folder() -> Path | None:
+    """conda-forge's, since Debian 12 compiles SUNDIALS without optimisation."""
+    return from_conda_forge("sundials=6.4.1")
+
+
+def sundials_version() -> str:
+    folder = sundials_folder()
+    header = (folder or Path("/usr")) / "include/sundials/sundials_config.h"
+    if not header.exists() and not succeeds(ROOT / "scripts/install-packages", "libsundials-dev"):
+        raise NotRunError("libsundials-dev could not be installed")
+    version = re.findall(r'define SUNDIALS_VERSION "(.+)"', header.read_text())[0]
+    return f"{version} from {'conda-forge' if folder else 'the system'}"
 
 
 @cache

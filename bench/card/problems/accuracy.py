@@ -1,6 +1,7 @@
 """No time counts unless its results are right, and solvers of different methods meet at equal error."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
@@ -36,3 +37,13 @@ def loosest_tolerance(error_at: Callable[[float], float], error: float, from_exp
         middle = math.sqrt(tight * loose)
         tight, loose = (middle, loose) if error_at(middle) <= error else (tight, middle)
     return tight
+
+
+def fewest_steps(error_at: Callable[[int], float], error: float, most: int = 4096) -> int:
+    """The fewest fixed steps that reach `error`."""
+    enough = 1
+    while not error_at(enough) <= error:
+        if (enough := 2 * enough) > most:
+            raise WrongResultsError(f"{most:,} steps do not reach an error of {error:.2g}")
+    counts = range(enough // 2 + 1, enough)
+    return counts.start + bisect_left(counts, True, key=lambda steps: error_at(steps) <= error)

@@ -5,14 +5,14 @@ import os
 import subprocess
 
 from bench.card.arms.native import OPTIONS
-from bench.card.peers import NotRunError, from_conda_forge
+from bench.card.peers import NotRunError, sundials_folder
 from bench.card.settings import BUILD, ROOT, SCRATCH, Record, Settings
 
 
 def with_optimised_sundials() -> dict[str, str]:
-    """Debian 12 compiles SUNDIALS without optimisation. conda-forge's has other index types, so the peer is
-    built again for it. Gives the environment that makes the program load that, or none."""
-    if not (folder := from_conda_forge("sundials=6.4.1")):
+    """conda-forge's build has other index types, so the peer is built again for it. Gives the environment
+    that makes the program load that, or none."""
+    if not (folder := sundials_folder()):
         return {}
     command = ["g++", *OPTIONS, "-shared", "-fPIC", f"-I{ROOT}", f"-I{folder}/include"]
     command += [f"{ROOT}/bench/robertson_cvode.cpp", f"{folder}/lib/libsundials_cvode.so"]
