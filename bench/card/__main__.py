@@ -17,6 +17,8 @@ from bench.card.page.document import RESULTS, generated_files, section_text
 from bench.card.peers import NotRunError, version_of
 from bench.card.sections import (
     auto_method,
+    constraints,
+    delays,
     device_code,
     ensembles,
     events,
@@ -25,6 +27,7 @@ from bench.card.sections import (
     large_models,
     large_runs,
     limits,
+    noise,
     start_up,
     stiff,
     subjects,
@@ -38,6 +41,9 @@ SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "events": events.measure,
     "subjects": subjects.measure,
     "fits": fits.measure,
+    "noise": noise.measure,
+    "delays": delays.measure,
+    "constraints": constraints.measure,
     "start_up": start_up.measure,
     "large_models": large_models.measure,
     "stiff": stiff.measure,

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bench.card.page import figures, tables, verdicts
-from bench.card.page.document import RESULTS, generated_files, machines_table
+from bench.card.page.document import RESULTS, generated_files, machines_table, section_text
 from bench.card.user_code import count_lines
 
 
@@ -91,6 +91,25 @@ def test_events_are_judged_for_each_instruction_set_and_at_equal_error():
         "| Events, `dosing` | Diffrax | 0.500 |",
         "| Events, `izhikevich` | Diffrax | 0.500 |",
     ]
+
+
+def test_noise_and_constraints_are_judged_by_the_time_of_a_sample():
+    def section(name, peer, turns):
+        ours = {"seconds": [1], "attempts": 6_400_000, "error": 1e-4}
+        models = {name: {"samples": 100_000, "arms": {"kernelc, AVX2": ours, peer: ours | turns}}}
+        return {"cpu": "One", "gpu": None, "models": models}
+
+    results = {
+        "noise": section("growth", "Diffrax, SlowRK", {"seconds": [0.5], "attempts": 300_000}),
+        "constraints": section("amplifier", "IDA", {"seconds": [0.12], "samples": 1000, "tolerance": 1e-7}),
+    }
+    judged = outcomes(results)
+    assert judged["Noise, `growth`: Diffrax, SlowRK"] == ("0.500 times", "**missed**")
+    assert judged["Constraints, `amplifier`: IDA"] == ("12.0 times", "met")
+    assert judged["Delays, `mackey_glass`: JiTCDDE"] == ("", "not measured")
+    assert verdicts.peer_wins(results).splitlines()[2:] == ["| Noise, `growth` | Diffrax, SlowRK | 0.500 |"]
+    assert "| 5.00 µs | 0.500 | 3.00 | 1e-4 |" in section_text("noise", results["noise"])
+    assert "| 1e-7 | 1e-4 |" in section_text("constraints", results["constraints"])
 
 
 def test_the_page_names_the_machine_of_each_section():

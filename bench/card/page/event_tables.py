@@ -1,4 +1,4 @@
-"""The fields that the text on events is filled with."""
+"""The fields that the text on events, and on sections with tables like theirs, is filled with."""
 
 from bench.card.page.figures import duration, median, number, power, table
 from bench.card.settings import Record
@@ -25,7 +25,7 @@ def overhead(additions: Record, addition: str) -> float:
     return median([added / plain for added, plain in rounds])
 
 
-def models_table(models: Record) -> str:
+def models_table(models: Record, has_fixed_steps: bool = False) -> str:
     rows = []
     for name, model in models.items():
         ours = [arm for arm in model["arms"] if arm.startswith("kernelc")]
@@ -39,12 +39,13 @@ def models_table(models: Record) -> str:
                     duration(turns["seconds"], samples),
                     "" if arm in ours else ", ".join(number(lead(model, arm, own)) for own in ours),
                     number(turns["attempts"] / samples) if "attempts" in turns else "",
-                    power(turns["tolerance"]) if "tolerance" in turns else "",
+                    *([] if has_fixed_steps else [power(turns["tolerance"]) if "tolerance" in turns else ""]),
                     power(turns["error"]),
                 ]
             )
-    heads = ["Model", "Arm", "Samples", "Time a sample", "kernelc's lead", "Attempts", "Tolerance"]
-    return table([*heads, "Largest error"], rows) if rows else "Not measured."
+    heads = ["Model", "Arm", "Samples", "Time a sample", "kernelc's lead"]
+    heads += ["Steps", "Error"] if has_fixed_steps else ["Attempts", "Tolerance", "Largest error"]
+    return table(heads, rows) if rows else "Not measured."
 
 
 def overheads_table(record: Record | None) -> str:
@@ -65,6 +66,14 @@ def overheads_table(record: Record | None) -> str:
 
 def fields(record: Record) -> dict[str, str]:
     return {"models": models_table(record["models"]), "overheads": overheads_table(record.get("overheads"))}
+
+
+def models_alone(record: Record) -> dict[str, str]:
+    return {"models": models_table(record["models"])}
+
+
+def noise(record: Record) -> dict[str, str]:
+    return {"models": models_table(record["models"], has_fixed_steps=True)}
 
 
 def subjects(record: Record) -> dict[str, str]:

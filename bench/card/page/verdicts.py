@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from bench.card.entries import noise_peer_arms
 from bench.card.machine import ISA_NAMES
 from bench.card.page import event_tables, fit_tables, tables
 from bench.card.page.figures import number, power, table, times_as_fast
 from bench.card.page.kepler_tables import Kepler
+from bench.card.problems.noise import NOISE
 from bench.card.settings import Record
 
 LEAST_SAMPLES = 100_000
@@ -25,6 +27,13 @@ KERNEL_TARGETS = [
     ("Tiling at scattered places: Numba", "scattered places", "Numba", 3),
     ("One sample's search of pairs: scalar C++", "one sample that searches", "scalar C++", 1.5),
     ("One system of 2,000 states: 32 of them", "one system", "32", 16),
+]
+# The section, the model, the peer and the least lead.
+MODEL_TARGETS = [
+    *(("noise", name, arm.name, 5) for name in NOISE for arm in noise_peer_arms(name)),
+    ("delays", "mackey_glass", "JiTCDDE", 5),
+    ("constraints", "robertson_dae", "IDA", 10),
+    ("constraints", "amplifier", "IDA", 10),
 ]
 # Beyond this multiple of the peer's error, a lead is not at about equal error.
 MOST_ERROR_RATIO = 3
@@ -111,6 +120,13 @@ def fit_verdicts(record: Record) -> Iterator[Verdict]:
         yield by_lead(f"Fits, {name}: {peer}", target, lead, problem["samples"])
 
 
+def model_verdicts(results: Record) -> Iterator[Verdict]:
+    for section, name, peer, target in MODEL_TARGETS:
+        model = results.get(section, {}).get("models", {}).get(name, {"arms": {}, "samples": 0})
+        lead = event_tables.lead(model, peer) if peer in model["arms"] else None
+        yield by_lead(f"{section.capitalize()}, `{name}`: {peer}", target, lead, model["samples"])
+
+
 def overhead_verdicts(record: Record) -> Iterator[Verdict]:
     for addition, most in MOST_OVERHEADS.items():
         for isa in ISA_NAMES.values():
@@ -156,6 +172,7 @@ def verdicts(results: Record) -> Iterator[Verdict]:
     yield from overhead_verdicts(results.get("events", {}).get("overheads", {}))
     yield from subject_verdicts(results.get("subjects", {}))
     yield from fit_verdicts(results.get("fits", {}))
+    yield from model_verdicts(results)
     yield auto_method_verdict(results.get("auto_method", {}))
     start_up = results.get("start_up", {"arms": {}})
     for cache, tool, target in (
@@ -197,10 +214,11 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
     for name, model in results.get("ensembles", {}).get("models", {}).items():
         if tables.SCALAR in model["arms"]:
             yield f"`{name}`", tables.SCALAR, tables.lead_over_scalar(model)
-    for name, model in results.get("events", {}).get("models", {}).items():
-        for arm in model["arms"]:
-            if not arm.startswith("kernelc"):
-                yield f"Events, `{name}`", arm, event_tables.lead(model, arm)
+    for section in "events", "noise", "delays", "constraints":
+        for name, model in results.get(section, {}).get("models", {}).items():
+            for arm in model["arms"]:
+                if not arm.startswith("kernelc"):
+                    yield f"{section.capitalize()}, `{name}`", arm, event_tables.lead(model, arm)
     for arm in results.get("subjects", {}).get("arms", {}):
         if not arm.startswith("kernelc"):
             yield "Subjects with their own doses", arm, event_tables.lead(results["subjects"], arm)
