@@ -97,7 +97,7 @@ struct Trigger {
 };
 
 struct Declaration {
-  Name keyword;  ///< `const`, `let`, `var`, `param`, `array`, `state` or `output`
+  Name keyword;  ///< `const`, `let`, `var`, `param`, `array`, `state`, `noise` or `output`
   Binding binding;
   const Expr* value;               ///< may be null
   const Expr* times = nullptr;     ///< an output's `at`
@@ -110,6 +110,11 @@ struct Assignment {
   const Expr* value;
   bool is_equation;
 };
+/// `0 = value`
+struct Constraint {
+  const Expr* value;
+};
+
 struct If {
   const Expr* condition;
   Block then_block;
@@ -156,7 +161,9 @@ struct Broken {
 
 struct Stmt {
   Span span;
-  std::variant<Declaration, Assignment, If, For, While, Jump, Return, Solve, When, At, Stop, Broken> node;
+  std::variant<Declaration, Assignment, Constraint, If, For, While, Jump, Return, Solve, When, At, Stop,
+               Broken>
+      node;
 };
 
 struct Import {

@@ -158,13 +158,16 @@ class Parser {
     return result;
   }
 
-  // statement = declaration | assignment | if | for | 'while' expression block | 'break' | 'continue'
+  // statement = declaration | noise | constraint | assignment | if | for | 'while' expression block | 'break'
+  // | 'continue'
   //           | 'return' expression | 'solve' settings | 'when' trigger block | 'at' at | 'stop'
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
     if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))
       return {keyword, ended(declaration())};
+    if (at_noise()) return {keyword, ended(noise())};
     if (tokens_.peek().kind == Token::Kind::name) return assignment();
+    if (tokens_.peek().kind == Token::Kind::number && tokens_.peek_second().is("=")) return constraint();
     if (tokens_.accept("if")) return {keyword, if_statement()};
     if (tokens_.accept("for")) return {keyword, for_statement()};
     if (tokens_.accept("while")) return {keyword, ast::While{values_.expression(), block()}};
@@ -185,6 +188,34 @@ class Parser {
                   tokens_.peek().is("//")
                       ? "comments start with `#`"
                       : "to carry an expression on, end the line before with its operator"});
+  }
+
+  // The word is not reserved, but no other statement starts with two names.
+  [[nodiscard]] bool at_noise() const {
+    return tokens_.peek().kind == Token::Kind::name && tokens_.peek().text == "noise" &&
+           tokens_.peek_second().kind == Token::Kind::name && !tokens_.peek_second().starts_line;
+  }
+
+  // noise = 'noise' binding
+  ast::Declaration noise() {
+    ast::Declaration result{tokens_.take(), binding(declared_name("a name")), nullptr};
+    if (tokens_.peek().is("=") || tokens_.peek().is(",")) {
+      tokens_.fail({tokens_.peek().span, "syntax", "a `noise` line declares one name, and gives it no value",
+                    "scale it in the equation, as in `x' = sigma * w`; `noise w[2]` declares two"});
+    }
+    return result;
+  }
+
+  // constraint = '0' '=' expression
+  ast::Stmt constraint() {
+    const ast::Name zero = tokens_.take();
+    if (zero.text.find_first_not_of("0.") != std::string_view::npos) {
+      tokens_.fail({zero.span, "syntax", "a constraint has 0 on its left",
+                    fmt::format("move the number over, as in `0 = x + y - {}`", zero.text)});
+    }
+    tokens_.take();
+    const ast::Expr* value = ended(values_.expression());
+    return {zero.span.to(value->span), ast::Constraint{value}};
   }
 
   // if = expression block ['else' ('if' if | block)]

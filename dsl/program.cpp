@@ -54,6 +54,10 @@ struct Parts {
   List operator()(const ReduceTerms& node) const {
     return {node.iteration.first, node.iteration.end, node.filter, node.term};
   }
+  List operator()(const Delayed& node) const {
+    return node.before != nullptr ? List{node.value, node.lag, node.before} : List{node.value, node.lag};
+  }
+
   List operator()(const Tabulate& node) const {
     List parts = node.call.arguments;
     parts.push_back(node.count);
@@ -104,6 +108,9 @@ void Uses::include(const Uses& other) {
   slope |= other.slope;
   history |= other.history;
   derivative |= other.derivative;
+  partial |= other.partial;
+  noise |= other.noise;
+  delay |= other.delay;
   draw |= other.draw;
   open_loop |= other.open_loop;
   turns = std::max(turns, other.turns);
@@ -130,6 +137,12 @@ std::int64_t Iteration::turns(std::int64_t body_turns) const {
 
 bool Model::reads_slopes() const {
   return std::ranges::any_of(states, [](const State& state) { return state.slope != nullptr; });
+}
+
+std::int64_t Model::noise_size() const {
+  std::int64_t size = 0;
+  for (const Variable* noise : noises) size += noise->type.size();
+  return size;
 }
 
 std::int64_t Model::state_size() const {

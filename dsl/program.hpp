@@ -48,6 +48,9 @@ struct Uses {
   bool slope = false;     ///< an `x'`
   bool history = false;   ///< a peak, a record, or values at given times
   bool derivative = false;
+  bool partial = false;  ///< a partial derivative by a state
+  bool noise = false;
+  bool delay = false;
   bool draw = false;       ///< a random draw
   bool open_loop = false;  ///< a `while`, or a loop that `is_open`
   std::int64_t turns = 1;  ///< the most copies of any part that unrolling all its loops would make
@@ -76,7 +79,8 @@ struct Variable {
     size,   ///< a name in the shape of one of those
     state,  ///< or a model's `var`
     time,
-    slope,     ///< `x'` in an expression
+    slope,  ///< `x'` in an expression
+    noise,
     observed,  ///< a peak of its `definition`, that at given times or firings, or a count of firings
   };
 
@@ -196,6 +200,18 @@ struct Demand {
 struct Derivative {
   const Expr* value;
   const Variable* param;
+  bool is_partial = false;  ///< by a state as it is now, and not by its initial value
+};
+
+/// `value` as it was `lag` ago.
+struct Delayed {
+  const Expr* value;
+  const Expr* lag;
+  const Expr* before;  ///< may be null
+  const Variable* time;
+  // What `value` and `before` read.
+  std::vector<const Variable*> states_and_vars;
+  std::vector<const Variable*> lets;  ///< the deferred ones, each after those that it reads
 };
 /// One draw for each element.
 struct Draw {
@@ -216,8 +232,9 @@ struct With {
 };
 
 struct Expr {
-  using Node = std::variant<Constant, Reference, Apply, Fill, Stack, Index, Extent, Generate, Reduce,
-                            ReduceTerms, Call, Tabulate, Prefilter, Interval, Demand, Derivative, Draw, With>;
+  using Node =
+      std::variant<Constant, Reference, Apply, Fill, Stack, Index, Extent, Generate, Reduce, ReduceTerms,
+                   Call, Tabulate, Prefilter, Interval, Demand, Derivative, Delayed, Draw, With>;
 
   Type type;
   Span span;
@@ -246,6 +263,11 @@ struct Assign {
   const Expr* value;
   Span span;
 };
+/// `0 = value`, for each element.
+struct Constraint {
+  const Expr* value;
+};
+
 struct If {
   const Expr* condition;
   Block then_block;
@@ -271,7 +293,7 @@ struct Return {
 struct Stop {};
 
 struct Stmt {
-  std::variant<Declare, Assign, If, For, While, Jump, Return, Stop> node;
+  std::variant<Declare, Assign, Constraint, If, For, While, Jump, Return, Stop> node;
 };
 
 struct Function {
@@ -290,7 +312,8 @@ struct Function {
 struct State {
   const Variable* value;
   const Variable* derivative;
-  std::vector<Span> equations;      ///< where each element gets its derivative
+  std::vector<Span> equations;      ///< where each element gets its derivative, or else is declared
+  std::vector<bool> is_algebraic;   ///< whether each has none, so that the constraints determine it
   const Variable* slope = nullptr;  ///< null unless an expression reads it
 };
 
@@ -324,6 +347,8 @@ struct Peak {
   const Variable* time;
 };
 
+enum class Calculus { ito, stratonovich };
+
 /// Each number is null where the model leaves it out.
 struct SolveKeys {
   const Expr* t0 = nullptr;
@@ -338,6 +363,8 @@ struct SolveKeys {
   Span method_span;
   bool names_method = false;  ///< else it is `auto`
   bool tests_stiffness = false;
+  bool may_be_endless = false;  ///< `t1` may be infinite
+  Calculus calculus = Calculus::ito;
   /// Null where `dt` fixes the step.
   const Function* norm = nullptr;
   const Function* controller = nullptr;
@@ -394,6 +421,11 @@ struct Model : Unit {
   std::vector<State> states;
   std::vector<const Variable*> vars;
   std::vector<const Variable*> states_and_vars;  ///< as declared
+  std::vector<const Variable*> noises;
+  std::vector<Span> constraints;  ///< of each element of each, in the order that `equations` gives them
+  bool has_delays = false;
+  std::vector<const Variable*> remembered;   ///< the states and vars that a `delayed` reads
+  std::vector<const Variable*> partials_by;  ///< the states that a partial derivative is by
   std::vector<Action> actions;
   std::vector<Saved> saved;
   std::vector<Peak> peaks;
@@ -402,6 +434,7 @@ struct Model : Unit {
   SolveKeys solve;
 
   [[nodiscard]] std::int64_t state_size() const;
+  [[nodiscard]] std::int64_t noise_size() const;
   [[nodiscard]] bool reads_slopes() const;
 };
 

@@ -19,6 +19,8 @@ class TokenCursor {
       : tokens_(std::move(tokens)), diagnostics_(diagnostics) {}
 
   [[nodiscard]] const Token& peek() const { return tokens_[position_]; }
+  /// Needs: not `at_end`.
+  [[nodiscard]] const Token& peek_second() const { return tokens_[position_ + 1]; }
   [[nodiscard]] const Token& previous() const { return tokens_[position_ == 0 ? 0 : position_ - 1]; }
   [[nodiscard]] std::size_t position() const { return position_; }
   [[nodiscard]] bool at_end() const { return peek().kind == Token::Kind::end; }

@@ -123,6 +123,8 @@ struct Description {
   /// Under `method = auto`: a sample may end as `turned_stiff`, for the model's stiff program to run.
   bool may_turn_stiff = false;
   bool has_stiff_method = false;
+  /// A sample may end as `outgrew_history`, for a program with a longer history to run.
+  bool may_outgrow_history = false;
   /// What a variant can keep beside the states and vars: the top-level `let`s, and a kernel's `var`s.
   std::vector<std::string> lets;
   /// How many samples the CPU's program with lanes within a sample runs in the time that the other takes for

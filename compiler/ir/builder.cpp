@@ -134,7 +134,8 @@ Value Builder::add(Node node) {
     if (const std::optional<Value> folded = fold(node)) return *folded;
     same = &numbering_.latest(node, function_.nodes);
     if (*same != Value::none && is_open(facts_[*same].position)) return *same;
-    depth = depth_of(node.operands());
+    // What is differentiated must stay in the region that is captured for that.
+    if (node.op != Op::vary) depth = depth_of(node.operands());
     const bool stays_near = node.op != Op::pair && !is_fixed(node);
     while (stays_near && depth + 1 < open_.size() && !open_[depth + 1].is_loop) ++depth;
   }

@@ -172,6 +172,11 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
       if (sum && static_cast<Maths>(node.immediate) == Maths::hypot)
         return select(r.is(0), cone_slope(build, r, tangents, use), *sum);
       break;
+    case Op::past:
+      add(0, [&](Term d) {
+        return d * Term(build, build.add({Op::past, node.type, node.slots, node.immediate + 1}));
+      });
+      break;
     case Op::derivative: break;
     default: throw std::logic_error("this operation has no rule for its derivative");
   }

@@ -19,7 +19,7 @@ Term Discontinuities::freeze(Value outcome, Value argument, bool is_kink) {
 void Discontinuities::add_event_function(Term frozen, Term distance, Term is_crossed, dsl::Span span) {
   event_functions.push_back(
       {build_.access(Op::event_function, ir::Type::boolean, 0, frozen, distance, is_crossed),
-       library_call.value_or(span)});
+       library_call.value_or(span), is_in_condition});
 }
 
 Term Discontinuities::freeze_comparison(Value holds, Value a, Value b, bool is_kink, dsl::Span span) {

@@ -15,6 +15,7 @@ class Discontinuities {
   struct EventFunction {
     ir::Value node;
     dsl::Span span;
+    bool is_in_condition;
   };
 
   explicit Discontinuities(ir::Builder& build) : build_(build) {}

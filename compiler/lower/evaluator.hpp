@@ -21,12 +21,16 @@ struct Environment {
   std::size_t depth = 0;  ///< of the region where `values` are at hand
   std::unordered_map<const dsl::Variable*, Tensor> values;
   std::unordered_map<const dsl::Variable*, Named> named;
+  /// The direction of the first element of each state that a partial derivative is by.
+  std::unordered_map<const dsl::Variable*, std::int64_t> partial_directions;
+  std::unordered_map<Value, Past::Moment> moments;  ///< that have been looked up, by their times
+  bool is_past = false;
 };
 
 [[nodiscard]] Value derivative_of(ir::Builder& build, Value value, std::int64_t direction);
 
-/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp) and
-/// statements (statements.cpp), with calls inlined.
+/// Lowers checked expressions (expressions.cpp, views.cpp, unstored.cpp, tables.cpp, draws.cpp, delays.cpp)
+/// and statements (statements.cpp), with calls inlined.
 class Evaluator {
  public:
   /// `drawing_names` are those whose declarations and assignments may draw.
@@ -63,6 +67,12 @@ class Evaluator {
   Tensors tensors;
   Arithmetic arithmetic;
   std::optional<Flow::Slot> has_stopped;  ///< only in an action
+  /// Where constraints put their values, one after another.
+  struct Residuals {
+    Place place;
+    Flow::Slot count;
+  };
+  std::optional<Residuals> residuals;
 
  private:
   /// `break`, `continue` and `return` are flags that switch off what follows.
@@ -122,6 +132,9 @@ class Evaluator {
   Tensor call_in_f64(const dsl::Function& function, std::vector<Tensor> arguments);
   /// For elements whose code is too long to copy for each.
   Tensor generate_in_loop(ir::Type type, const Shape& shape, const Elements& elements);
+  Past::Moment look_back(ir::Term time, dsl::Span span);
+  /// What the names of a `delayed` stood for at that moment.
+  Environment environment_at(const dsl::Delayed& node, const Past::Moment& moment, ir::Term now);
   Tensor decide(const dsl::Apply& node, const dsl::Expr& expr);
   Value combine(dsl::Operation operation, Value total, Value term, dsl::Span span) {
     const Probes::Scope at = lowering_.probes.at_term(span, total, term);
@@ -146,6 +159,7 @@ class Evaluator {
   Tensor evaluate_node(const dsl::Interval& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Demand& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Derivative& node, const dsl::Expr& expr);
+  Tensor evaluate_node(const dsl::Delayed& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::Draw& node, const dsl::Expr& expr);
   Tensor evaluate_node(const dsl::With& node, const dsl::Expr& expr);
 
@@ -153,6 +167,7 @@ class Evaluator {
   bool execute_as_fork(std::span<const dsl::Stmt> block);
   void execute_node(const dsl::Declare& node);
   void execute_node(const dsl::Assign& node);
+  void execute_node(const dsl::Constraint& node);
   void execute_node(const dsl::If& node);
   void execute_node(const dsl::For& node);
   void execute_node(const dsl::While& node);

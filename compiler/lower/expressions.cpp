@@ -223,6 +223,7 @@ Tensor Evaluator::value_of(const dsl::Variable& variable) {
       break;
     case time:
     case slope:
+    case noise:
     case observed: break;
   }
   return environment_.values.at(&variable);
@@ -380,13 +381,15 @@ Tensor Evaluator::evaluate_node(const dsl::Derivative& node, const Expr& expr) {
   if (!expr.type.is_sized()) return view_of_derivative(node, expr);
   const Tensor value = evaluate(*node.value);
   const std::int64_t directions = node.param->type.size();
+  const std::int64_t first =
+      (node.is_partial ? environment_.partial_directions : lowering_.directions).at(node.param);
   const Flow::Frame frame(flow);
   const Place result = tensors.allocate(value.type, expr.type.shape);
   tensors.for_each(value.size(), [&](Value position) {
     const Value element = tensors.read(value, position);
     const Value row = build_(Op::multiply, position, build_.integer(directions));
     for (std::int64_t i = 0; i < directions; ++i) {
-      const Value slope = derivative_of(build_, element, lowering_.directions.at(node.param) + i);
+      const Value slope = derivative_of(build_, element, first + i);
       tensors.write(result, build_(Op::add, row, build_.integer(i)), slope);
     }
   });

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "compiler/lower/discontinuities.hpp"
+#include "compiler/lower/past.hpp"
 #include "compiler/lower/probes.hpp"
 #include "compiler/lower/rows.hpp"
 #include "compiler/lower/sampler.hpp"
@@ -49,6 +50,7 @@ struct Lowering {
   Spills spills;
   std::vector<Rows> sizes;  ///< as in the description
   Sampler sampler{*this};
+  std::optional<Past> past;  ///< of a model with delays
   std::unordered_map<const dsl::Constant*, Tensor> constants;
   /// For each result of `Operation::unless_squared`, its cheaper form.
   std::unordered_map<Value, Value> plain_forms;

@@ -24,7 +24,7 @@ Routine::Routine(Lowering& lowering, const std::vector<Tensor>& examples, const 
     for (const Tensor& result : results_) {
       if (result.stored) yields.push_back(build_.load(result.stored->buffer, build_.integer(0)));
     }
-    for (const auto& [node, span] : lowering.discontinuities.event_functions) yields.push_back(node);
+    for (const auto& mark : lowering.discontinuities.event_functions) yields.push_back(mark.node);
     return yields;
   });
 }
@@ -63,6 +63,14 @@ std::vector<Tensor> Routine::call(ir::Rewriter& copier, const std::vector<Tensor
     if (result.stored) result.stored->buffer = copier.translate(result.stored->buffer);
   }
   return results;
+}
+
+Values values_of(const ir::Dataflow& flow, const Tensor& tensor) {
+  return tensor.stored ? Values{flow.value_of(tensor.stored->buffer)} : tensor.elements;
+}
+
+bool is_any_of(const ir::Dataflow& flow, const Tensor& tensor, const ir::ValueMap<bool>& set) {
+  return std::ranges::any_of(values_of(flow, tensor), [&](Value value) -> bool { return set[value]; });
 }
 
 }  // namespace kernelc::lower

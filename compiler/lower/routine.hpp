@@ -37,4 +37,8 @@ class Routine {
   ir::Function function_;
 };
 
+/// What stands for a tensor in the dataflow: its elements, or its buffer.
+[[nodiscard]] Values values_of(const ir::Dataflow& flow, const Tensor& tensor);
+[[nodiscard]] bool is_any_of(const ir::Dataflow& flow, const Tensor& tensor, const ir::ValueMap<bool>& set);
+
 }  // namespace kernelc::lower

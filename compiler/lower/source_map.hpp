@@ -36,7 +36,9 @@ enum class Note {
   dt0,
   dt_max,
   is_span_lost,
-  slope,  ///< where the step begins
+  is_inconsistent,  ///< no values were found that meet the constraints
+  residuals,        ///< of those, as a part of what rounding explains
+  slope,            ///< where the step begins
   solution,
   errors,
   absolute_tolerances,
@@ -86,6 +88,7 @@ struct SourceMap {
 
   std::shared_ptr<const dsl::Unit> unit;
   std::shared_ptr<const dsl::Model> model;  ///< null for a kernel
+  std::string method;
   std::vector<const dsl::Variable*> vars;
   std::vector<Site> sites;
   FaultSites faults;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "compiler/lower/evaluator.hpp"
+#include "compiler/lower/views.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -167,6 +168,17 @@ void Evaluator::execute_node(const dsl::Assign& node) {
     const Value element = tensors.read(value, position);
     tensors.write(place, where(position), element);
   });
+}
+
+void Evaluator::execute_node(const dsl::Constraint& node) {
+  const Elements value = fused(*node.value);
+  const Value first = flow[residuals->count];
+  tensors.for_each(node.value->type.size(), [&](Value position) {
+    const Value element = value(position);
+    const Value at = build_(Op::add, first, position);
+    tensors.write(residuals->place, clamped(build_, at, build_.integer(residuals->place.size())), element);
+  });
+  flow[residuals->count] = build_(Op::add, first, build_.integer(node.value->type.size()));
 }
 
 void Evaluator::execute_node(const dsl::If& node) {

@@ -137,7 +137,7 @@ class Tracer : public Stepwise {
   void end_row() {
     if (!row_) return;
     for (const Cell& cell : {latest(Note::time), row_->step, row_->error}) append(text_, cell);
-    fmt::format_to(std::back_inserter(text_), "{},{},", row_->outcome, map_.model->solve.method->name);
+    fmt::format_to(std::back_inserter(text_), "{},{},", row_->outcome, map_.method);
     end_line();
   }
 

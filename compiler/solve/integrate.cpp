@@ -5,7 +5,9 @@
 
 #include "compiler/solve/control/guard.hpp"
 #include "compiler/solve/control/retrace.hpp"
+#include "compiler/solve/control/settling.hpp"
 #include "compiler/solve/control/stiffness.hpp"
+#include "compiler/solve/delays/overlap.hpp"
 #include "compiler/solve/events/events.hpp"
 #include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
@@ -18,22 +20,26 @@ namespace {
 
 class Integrator {
  public:
-  Integrator(Workspace& work, StepControl& control, lower::Interface& interface, const Tensor& y0)
+  Integrator(Workspace& work, StepControl& control, History& history, lower::Interface& interface,
+             const Tensor& y0)
       : work_(work),
         flow_(work.flow),
         control_(control),
+        history_(history),
         has_events_(Events::exist_in(work.ode)),
         state_(work.carry(y0)),
         phase_(work),
-        stepper_(make_stepper(work, has_events_)),
+        stepper_(make_stepper(work, control, y0, has_events_)),
         records_(work, interface),
         poise_(work, y0, [this](const Point& start) { saved_.revise_start(start); }),
         slopes_(work, poise_, control.first_slope),
-        events_(work, control, state_, phase_, records_, poise_, slopes_),
+        events_(work, control, state_, phase_, records_, poise_, slopes_, history),
         saved_(work, interface),
         slope_correction_(work),
         peaks_(work, poise_, y0),
         guard_(work, control),
+        overlap_(work, control, history),
+        settling_(work, control, history, y0),
         retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()),
         stiffness_(work, control) {
     work.lowering.description.has_side_steps = !always_steps_on();
@@ -60,6 +66,7 @@ class Integrator {
   void start() {
     const Point point{work_.t0, state(), control_.first_slope};
     stepper_->start(point.slope);
+    history_.restart(point);
     events_.start(point);
     flow_.branch(work_.is_sound(), [&] {
       saved_.take_at_start(point);
@@ -68,12 +75,14 @@ class Integrator {
   }
 
   void iterate(const Cell& goes_on) {
+    const Term t = *control_.t;
     const Attempt attempt = take_step();
     const Cell reaches_end(flow_, judge(attempt));
     const Term looks_inside = *reaches_end && needs_interpolant(attempt);
     if (attempt.slopes) slopes_.move_if(*reaches_end && !looks_inside, *attempt.slopes);
     flow_.branch(rarely(looks_inside), [&] { reaches_end.set(look_inside(attempt)); });
     move_if(*reaches_end, attempt);
+    settling_.watch_if(*reaches_end, *attempt.step, t, attempt.end, expects_something());
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
     const Term is_wanted = events_.are_pending() || stiffness_.is_due();
@@ -85,8 +94,10 @@ class Integrator {
         note_point(work_, *control_.t, state());
         events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
         work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
-        const Point point = events_.resolve();
+        const auto [point, is_disturbed] = events_.resolve();
         stepper_->start(point.slope);
+        stepper_->disturb_if(is_disturbed);
+        history_.restart(point);
         control_.restart(point);
         peaks_.start_from(point);
         work_.ode.slope_correction.reset();
@@ -106,7 +117,9 @@ class Integrator {
     if (!carries_phase()) phase_.set(Phase::stepping);
     events_.set_equations();
     const Term t = *control_.t;
-    const Term t_next = retrace_.begin_piece(t, events_.limit(control_.next_time()));
+    const Term t_next =
+        retrace_.begin_piece(t, events_.limit(history_.limit(t, state(), control_.next_time())));
+    history_.begin_step(t, t_next);
     note_step(work_, t, state(), t_next);
     std::unique_ptr<Step> step = stepper_->step(t, state(), t_next);
     work_.note(Note::solution, step->solution);
@@ -153,8 +166,9 @@ class Integrator {
     const Term t_next = attempt.end.t;
     const Term is_attempt = carries_phase() ? phase_.is(Phase::stepping) : work_.truth(true);
     const SlopeField watched = slopes_.outline(*attempt.step, *control_.t, t_next);
-    const StepControl::Verdict verdict =
-        guard_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt, watched);
+    const StepControl::Verdict verdict = overlap_.review(
+        guard_.judge(*attempt.step, state(), t_next, events_.reaches_tstop(t_next), is_attempt, watched),
+        *attempt.step, *control_.t, attempt.end, is_attempt);
     const Term is_blocked = is_attempt && events_.is_blocked(attempt.is_spoiled, attempt.end);
     const Term counts =
         is_attempt && !is_blocked && !waits(is_attempt && !is_blocked && verdict.is_accepted, attempt);
@@ -177,12 +191,12 @@ class Integrator {
     if (!has_events_ && peaks_.empty()) return work_.truth(false);
     const Term is_eventful =
         attempt.events.may_have_root || attempt.events.ends_on_instant || attempt.peaks.may_have_maximum;
-    return (has_passed && is_eventful && !control_.has_rescaled()).with(Op::waits);
+    return (has_passed && is_eventful && !control_.has_rescaled() && !overlap_.has_revised()).with(Op::waits);
   }
 
   [[nodiscard]] Term needs_interpolant(const Attempt& attempt) const {
-    return attempt.events.may_have_root || attempt.peaks.may_have_maximum ||
-           saved_.may_be_due(attempt.end.t) ||
+    return work_.truth(history_.is_kept()) || attempt.events.may_have_root ||
+           attempt.peaks.may_have_maximum || saved_.may_be_due(attempt.end.t) ||
            slope_correction_.is_due(attempt.end.t, attempt.events.ends_on_instant);
   }
 
@@ -199,6 +213,7 @@ class Integrator {
       const Events::Landing landing = events_.locate(path, attempt.events);
       if (retrace_.is_needed()) slopes_.keep_for_pieces(slopes);
       flow_.branch(!retrace_.retrace_to_root(path, landing.is_root, landing.t), [&] {
+        history_.record(path, landing.t, !retrace_.is_under_way());
         saved_.take_along(path, landing.t);
         slope_correction_.measure(*attempt.step, path, landing.t);
         flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });
@@ -231,8 +246,9 @@ class Integrator {
 
   Outcome finish() {
     events_.finish();
+    settling_.finish(events_.has_stopped());
     work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
-    Outcome outcome{state(), events_.has_stopped(), {}};
+    Outcome outcome{state(), events_.has_stopped(), settling_.has_settled(), {}};
     records_.finish(outcome.observed);
     saved_.finish(outcome.observed);
     peaks_.finish(outcome.observed);
@@ -246,13 +262,17 @@ class Integrator {
   }
 
   [[nodiscard]] Term can_go_on() const {
-    return work_.is_sound() && !events_.has_stopped() && !(*control_.t).is(work_.t1) &&
-           (control_.has_budget() || retrace_.is_under_way());
+    return work_.is_sound() && !events_.has_stopped() && !settling_.has_settled() &&
+           !(*control_.t).is(work_.t1) && (control_.has_budget() || retrace_.is_under_way());
+  }
+
+  [[nodiscard]] Term expects_something() const {
+    return events_.are_pending() || events_.are_ahead() || saved_.are_ahead();
   }
 
   [[nodiscard]] bool reads_interpolants() const {
-    return events_.have_roots() || !peaks_.empty() || !work_.ode.model().saved.empty() ||
-           SlopeCorrection::is_needed(work_.ode);
+    return history_.is_kept() || events_.have_roots() || !peaks_.empty() ||
+           !work_.ode.model().saved.empty() || SlopeCorrection::is_needed(work_.ode);
   }
 
   /// Otherwise every iteration begins with an attempt.
@@ -261,7 +281,7 @@ class Integrator {
   }
   /// Whether every iteration is an attempt that, if it passes, is taken whole.
   [[nodiscard]] bool always_steps_on() const {
-    return !has_events_ && peaks_.empty() && !retrace_.is_needed();
+    return !has_events_ && peaks_.empty() && !retrace_.is_needed() && !history_.is_kept();
   }
 
   Tensor state() { return work_.tensors.freeze(state_); }
@@ -269,6 +289,7 @@ class Integrator {
   Workspace& work_;
   lower::Flow& flow_;
   StepControl& control_;
+  History& history_;
   bool has_events_;
   Place state_;
   PhaseCell phase_;
@@ -281,14 +302,17 @@ class Integrator {
   SlopeCorrection slope_correction_;
   Peaks peaks_;
   Guard guard_;
+  Overlap overlap_;
+  Settling settling_;
   Retrace retrace_;
   StiffnessTest stiffness_;
 };
 
 }  // namespace
 
-Outcome integrate(Workspace& work, StepControl& control, lower::Interface& interface, const Tensor& y0) {
-  return Integrator(work, control, interface, y0).run();
+Outcome integrate(Workspace& work, StepControl& control, History& history, lower::Interface& interface,
+                  const Tensor& y0) {
+  return Integrator(work, control, history, interface, y0).run();
 }
 
 }  // namespace kernelc::solve

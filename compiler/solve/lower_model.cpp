@@ -7,6 +7,7 @@
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/interface.hpp"
 #include "compiler/solve/control/stiffness.hpp"
+#include "compiler/solve/events/consistency.hpp"
 #include "compiler/solve/events/span_rounding.hpp"
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/notes.hpp"
@@ -32,6 +33,7 @@ class ModelLowering {
         interface_(model, lowering_, flow_),
         may_unroll_more_(!unrolls_more && (model.state_size() <= most_unrolled || is_stiff())) {
     lowering_.sampler.plan(model, model.states_and_vars, options.variant);
+    History::plan(lowering_, model, least_history_steps);
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
     if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;
     if (!is_stiff()) return;
@@ -63,9 +65,13 @@ class ModelLowering {
     Workspace work(ode, lowering_, flow_, keys);
     note_problem(work);
     work.fail_if(work.noted(Note::is_span_lost, is_span_lost(work)), Status::invalid);
-    StepControl control(work, y0);
-    finish(work, control, integrate(work, control, interface_, y0));
-    return lowering_.finish(diagnostics);
+    History history(work);
+    history.start(y0);
+    const Tensor start = Consistency::at_start(work, y0);
+    if (ode.constraints() != nullptr) history.start(start);
+    StepControl control(work, start);
+    finish(work, control, integrate(work, control, history, interface_, start));
+    return history.finish(diagnostics);
   }
 
  private:
@@ -189,7 +195,8 @@ class ModelLowering {
     interface_.write("accepted", tensors_.scalar(*control.accepted));
     interface_.write("rejected", tensors_.scalar(*control.attempts - *control.accepted));
 
-    const Term ran_out = (*work.failure).is(0) && !outcome.has_stopped && !t.is(work.t1);
+    const Term ran_out =
+        (*work.failure).is(0) && !outcome.has_stopped && !outcome.has_settled && !t.is(work.t1);
     work.fail_if(ran_out, Status::max_steps);
     work.fail_on(flow_.take_fault());
     for (const auto& [output, value] : outputs) interface_.write_output(*output, value, *work.failure);

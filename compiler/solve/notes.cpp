@@ -5,14 +5,11 @@ namespace {
 
 void map_switches(const Ode& ode, lower::SourceMap& map) {
   const ir::Function& equations = ode.equations().function();
-  const ir::Dataflow flow(equations);
-  const Tensor& slope = ode.equations().result(0);
-  const ir::ValueMap<bool> reaches_slope = flow.sources_of(
-      slope.stored ? Values{flow.value_of(slope.stored->buffer)} : slope.elements, {flow.size(), true});
+  const std::vector<bool> are_in_equations = ode.switches().reach_first_result();
   map.switches.resize(ode.switches().count());
   for (const auto& [which, node] : ode.switches().nodes()) {
     if (const std::optional<std::size_t> site = equations.origins[node].site)
-      map.switches[which] = {map.sites[*site].span, reaches_slope[node]};
+      map.switches[which] = {map.sites[*site].span, are_in_equations[which]};
   }
   for (std::size_t i = 0; i < ode.switches().event_function_count(); ++i)
     map.switch_of_event_function.push_back(ode.switches().switch_of(i));
@@ -26,6 +23,7 @@ void note_problem(Workspace& work) {
   if (map == nullptr) return;
   map->model = std::make_shared<dsl::Model>(work.ode.model());
   map->vars = map->model->vars;
+  map->method = work.ode.method().name;
   map_switches(work.ode, *map);
   const Keys& keys = work.keys;
   for (const auto& [note, value] :

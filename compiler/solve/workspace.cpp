@@ -24,7 +24,9 @@ Workspace::Workspace(Ode& equations, lower::Lowering& shared, lower::Flow& solve
       tensors(flow, shared.spills),
       keys(solve_keys),
       t0(build, keys.t0),
-      t1(build, keys.t1),
+      is_endless(truth(equations.model().solve.may_be_endless) && abs(term(keys.t1)).is(never())),
+      t1(select(is_endless, t0.like(t0.type() == ir::Type::f32 ? 1e30 : 1e60).with(Op::copysign, keys.t1),
+                term(keys.t1))),
       direction(select(t0 <= t1, t0.like(1), -1)),
       failure(flow, flow.take_status()) {}
 
@@ -105,6 +107,13 @@ Tensor Workspace::isolated(const Tensor& vector) {
   Tensor copy = vector;
   for (Value& value : copy.elements) value = build(Op::isolate, value);
   return copy;
+}
+
+Tensor Workspace::times_mass(const Tensor& vector) {
+  if (ode.constraints() == nullptr) return vector;
+  return tensors.generate(vector.type, vector.shape, [&](Value i) -> Value {
+    return select(!ode.is_algebraic(i), element(vector, i), 0);
+  });
 }
 
 Tensor Workspace::advanced(const Tensor& y, const Tensor& slope, Term time) {

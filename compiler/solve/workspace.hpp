@@ -51,6 +51,8 @@ struct Workspace {
   [[nodiscard]] Term slack(Term time) const;
   /// Below a few units in the last place of `time`, the times of a step's stages cannot be told apart.
   [[nodiscard]] Term smallest_step(Term time) const;
+  /// The length of the span; or if that has no end, of the part up to `time`.
+  [[nodiscard]] Term span_at(Term time) const { return abs(select(is_endless, time, t1) - t0); }
   [[nodiscard]] Term progress(Term time) const { return time * direction; }
   /// Whether the sample, at `time`, has got as far as `progress`. At the end, it has got as far as all of the
   /// span.
@@ -87,6 +89,8 @@ struct Workspace {
   [[nodiscard]] Term observed(const Tensor& vector, Value position) {
     return held(element(vector, position)).with(Op::isolate);
   }
+  /// M times the vector, which leaves out the algebraic elements.
+  Tensor times_mass(const Tensor& vector);
   /// `y` after a time so brief that the slope does not change.
   Tensor advanced(const Tensor& y, const Tensor& slope, Term time);
 
@@ -97,6 +101,7 @@ struct Workspace {
   lower::Tensors tensors;
   const Keys& keys;
   Term t0;
+  Term is_endless;  ///< whether the key `t1` is infinite. The member is then merely very large
   Term t1;
   Term direction;
   Cell failure;

@@ -125,11 +125,17 @@ Variable* ExprFactory::variable(std::string_view name, Span span, Variable::Role
 
 const Expr* ExprFactory::reference(const Variable* variable) {
   using enum Variable::Role;
+  Uses uses{.solution = variable->role >= state,
+            .slope = variable->role == slope,
+            .history = variable->role == observed,
+            .noise = variable->role == noise};
+  // It is worked out where it is declared, so only what it is made of carries over, and not the work.
+  if (variable->role == deferred) {
+    const Uses& own = variable->definition->uses;
+    uses = {.slope = own.slope, .partial = own.partial, .noise = own.noise, .delay = own.delay};
+  }
   return make(variable->span, variable->type, Reference{variable},
-              {variable->role == named || variable->role == observed ? variable->definition : nullptr},
-              {.solution = variable->role >= state,
-               .slope = variable->role == slope,
-               .history = variable->role == observed});
+              {variable->role == named || variable->role == observed ? variable->definition : nullptr}, uses);
 }
 
 const Expr* ExprFactory::named(ast::Name name, const Expr* value) {
@@ -311,6 +317,17 @@ const Expr* ExprFactory::derivative(Span span, const Expr* value, const Variable
   Type type = value->type;
   type.shape.insert(type.shape.end(), param->type.shape.begin(), param->type.shape.end());
   return make(span, type, Derivative{value, param}, {value}, {.derivative = true});
+}
+
+const Expr* ExprFactory::partial(Span span, const Expr* value, const Variable* state) {
+  Type type = value->type;
+  type.shape.insert(type.shape.end(), state->type.shape.begin(), state->type.shape.end());
+  return make(span, type, Derivative{value, state, true}, {value}, {.solution = true, .partial = true});
+}
+
+const Expr* ExprFactory::delayed(Span span, Delayed delayed) {
+  const std::vector<const Expr*> parts = {delayed.value, delayed.lag, delayed.before};
+  return make(span, parts[0]->type, std::move(delayed), parts, {.solution = true, .delay = true});
 }
 
 const Expr* ExprFactory::draw(Span span, Draw draw, Shape shape) {

@@ -57,6 +57,8 @@ class ExprFactory {
   const Expr* interval(Span span, const Expr* x, const Expr* knots);
   const Expr* demand(Span span, Demand demand);
   const Expr* derivative(Span span, const Expr* value, const Variable* param);
+  const Expr* partial(Span span, const Expr* value, const Variable* state);
+  const Expr* delayed(Span span, Delayed delayed);
   const Expr* draw(Span span, Draw draw, Shape shape);
   /// Lets `body` use `value` many times while it is worked out once. `body` may give null.
   const Expr* sharing(const Expr* value, const std::function<const Expr*(const Expr*)>& body);

@@ -23,9 +23,10 @@ def growth(random: Any, t: float, h: float, x: Any, w: Any, rate: Any, volatilit
     normals = random.standard_normal(len(x))
     for i in range(len(x)):
         dw = math.sqrt(h) * normals[i]
-        drift, shock = rate[i] * x[i] * h, volatility[i] * x[i] * dw
+        drift = rate[i] * x[i] * h
+        shock = volatility[i] * x[i] * (dw + volatility[i] * (dw * dw - h) / 2)
         drift_at_end = rate[i] * (x[i] + drift + shock) * h
-        x[i] += (drift + drift_at_end + volatility[i] ** 2 * x[i] * (dw * dw - h)) / 2 + shock
+        x[i] += (drift + drift_at_end) / 2 + shock
         w[i] += dw
 
 
@@ -38,7 +39,7 @@ def additive(random: Any, t: float, h: float, x: Any, w: Any, a: Any, b: Any) ->
         dw = math.sqrt(h) * normals[i]
         area = (dw + math.sqrt(h / 3) * others[i]) / 2
         drift = b[i] * first - x[i] * first**2 / 2
-        stage = x[i] + 0.75 * h * drift + 1.5 * a[i] * b[i] * last * area
+        stage = x[i] + 0.75 * h * drift + 1.5 * a[i] * b[i] * first * area
         inner_drift = b[i] * inner - stage * inner**2 / 2
         x[i] += h * (drift + 2 * inner_drift) / 3 + a[i] * b[i] * (last * (dw - area) + first * area)
         w[i] += dw

@@ -65,7 +65,7 @@ lower::Routine capture_slope(Workspace& work, const std::vector<Tensor>& point) 
 }
 
 /// Whether the node takes in its operand at that position with a coefficient that does not vary.
-bool is_linear_in(const ir::Node& node, int position, const ir::ValueMap<bool>& varies) {
+bool takes_linearly(const ir::Node& node, int position, const ir::ValueMap<bool>& varies) {
   switch (node.op) {
     case Op::negate:
     case Op::add:
@@ -112,20 +112,21 @@ bool has_constant_jacobian(Workspace& work, const Tensor& example) {
   const ir::ValueMap<bool> of_state = flow.dependents([&](Value value) { return reads(value, 1); });
   const ir::ValueMap<bool> varies =
       flow.dependents([&](Value value) { return reads(value, 0) || reads(value, 1); });
-  const Tensor& result = slope.result(0);
-  const ir::ValueMap<bool> on_the_way = flow.sources_of(
-      result.stored ? Values{flow.value_of(result.stored->buffer)} : result.elements, of_state);
+  const ir::ValueMap<bool> on_the_way = flow.sources_of(lower::values_of(flow, slope.result(0)), of_state);
   for (std::size_t i = 0; i < flow.size(); ++i) {
     const auto value = static_cast<Value>(i);
-    if (!on_the_way[value] || !of_state[value]) continue;
-    for (const ir::Edge& edge : flow.inputs_of(value)) {
-      if (!varies[edge.from] || edge.kind == ir::Edge::Kind::copy) continue;
-      if (edge.kind == ir::Edge::Kind::control ||
-          !is_linear_in(slope.function()[value], edge.position, varies))
-        return false;
-    }
+    if (on_the_way[value] && of_state[value] && !is_linear_in(slope.function(), flow, value, varies))
+      return false;
   }
   return true;
+}
+
+bool is_linear_in(const ir::Function& function, const ir::Dataflow& flow, Value value,
+                  const ir::ValueMap<bool>& varies) {
+  return std::ranges::all_of(flow.inputs_of(value), [&](const ir::Edge& edge) {
+    return !varies[edge.from] || edge.kind == ir::Edge::Kind::copy ||
+           (edge.kind == ir::Edge::Kind::operand && takes_linearly(function[value], edge.position, varies));
+  });
 }
 
 Tensor jacobian_times(Workspace& work, Term t, const Tensor& y, const Tensor& vector) {

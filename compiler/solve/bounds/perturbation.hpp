@@ -14,6 +14,10 @@ namespace kernelc::solve {
 /// Whether f is linear in the state, with coefficients that change only at instants.
 [[nodiscard]] bool has_constant_jacobian(Workspace& work, const Tensor& example);
 
+/// Whether a value takes in all that `varies` with coefficients that do not.
+[[nodiscard]] bool is_linear_in(const ir::Function& function, const ir::Dataflow& flow, Value value,
+                                const ir::ValueMap<bool>& varies);
+
 /// The change in f as the state moves along `vector`, to first order.
 [[nodiscard]] Tensor jacobian_times(Workspace& work, Term t, const Tensor& y, const Tensor& vector);
 

@@ -92,7 +92,8 @@ void Filling::measure_own_rates(Step& step, const Attempt& attempt) {
            (work_.truth(is_implicit()) || !is_accurate(attempt, i));
   };
   const auto is_chosen = [&](Value i) {
-    return tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i);
+    return (tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i)) &&
+           !work_.ode.is_algebraic(i);
   };
   work_.flow.branch(work_.any_element(is_in_doubt),
                     [&] { pace_.measure(step, attempt.start, attempt.end, is_chosen); });

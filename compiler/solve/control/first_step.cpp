@@ -10,6 +10,8 @@ Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, 
                          const Tensor& atol, const Tensor& y, const Tensor& slope) {
   const Term t1(build, keys.t1);
   const Term span = abs(t1 - t0);
+  // Where there is no end, one unit of time is as good a guess as any.
+  const Term usual_time = ode.model().solve.may_be_endless ? select(is_finite(span), span, 1) : span;
   const Term fallback = lesser(span, 1) * 1e-6;
   const auto size_of = [&](const Tensor& vector) {
     return Term(build, ode.norm(vector, y, y, atol, keys.rtol));
@@ -42,7 +44,7 @@ Term estimate_first_step(Ode& ode, ir::Builder& build, lower::Tensors& tensors, 
   // else the span. A needlessly short step would have those elements followed through decades of growth.
   if (ode.model().solve.scales_atol) {
     const auto pace = [&](Value i) -> Value {
-      const Term own = abs(element(change, i) / element(slope, i)) / trial + span.like(1) / span;
+      const Term own = abs(element(change, i) / element(slope, i)) / trial + span.like(1) / usual_time;
       return select(is_finite(own), own, 0);
     };
     const Term fastest(build, tensors.fold(y.size(), pace, [&](Value a, Value b) -> Value {

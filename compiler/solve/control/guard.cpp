@@ -46,7 +46,7 @@ Term Guard::is_too_long(const Enclosure& equations, Step& step, const Point& sta
       return is_unbounded(i) && (finding.crosses_pole || moves_far);
     }));
   });
-  const Term is_long_for_roots = abs(end.t - start.t) > abs(work_.t1 - work_.t0) * 1e-12;
+  const Term is_long_for_roots = abs(end.t - start.t) > work_.span_at(end.t) * 1e-12;
   return ((*matters || (finding.hides_root && is_long_for_roots)) && !is_brief) || *meets_pole;
 }
 
@@ -63,7 +63,8 @@ StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term
     return control_.judge(step, y, t_next, is_cut, is_attempt, veto);
   };
   const StepControl::Veto none{work_.truth(false), work_.truth(false)};
-  if (!work_.ode.can_adapt() && !work_.ode.switches().has_located()) return by_error(none);
+  if (!step.is_smooth() || (!work_.ode.can_adapt() && !work_.ode.switches().has_located()))
+    return by_error(none);
   const auto read = [&](Term t, const Tensor& state) {
     const Tensor outside = work_.ode.watched_slope;
     if (watched) work_.ode.watched_slope = watched(t, state);

@@ -64,6 +64,7 @@ Term Retrace::scaled_error(const Interpolant& path) {
 // In a step over many periods, the error could be a small part of the change by chance, but not that near the
 // tolerance too.
 Term Retrace::is_resolved(const Interpolant& sketch) {
+  if (!sketch.error) return work_.truth(true);
   const auto holds = [&](Value i) -> Value {
     Term rate = sketch.t0.like(0);
     for (const Tensor& coefficient : sketch.coefficients) rate = rate + abs(work_.element(coefficient, i));

@@ -2,6 +2,7 @@
 
 #include "compiler/solve/control/first_step.hpp"
 #include "compiler/solve/control/slope_error.hpp"
+#include "compiler/solve/control/strictness.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -27,7 +28,8 @@ StepControl::StepControl(Workspace& work, const Tensor& y0)
       size_(work.flow, work.never()),
       previous_error_(work.flow, work.t0.like(1)),
       patience_(work.flow, work.build.integer(first_patience)),
-      has_rescaled_(work.truth(false)) {
+      has_rescaled_(work.truth(false)),
+      strictness_(work.t0.like(1)) {
   work.fail_if(!keys_are_sound(), Status::invalid);
   work.fail_if(!is_finite(work.t1 - work.t0) || !work.poison(y0).is(0), Status::non_finite);
 
@@ -99,6 +101,17 @@ Term StepControl::next_on_grid() const {
   return select((t1 - point) * work_.direction <= slack, t1, point);
 }
 
+// A time that misses an end of the cell by rounding is that end.
+Term StepControl::fraction_of_cell(Term time) const {
+  const auto wide = [](Term value) { return value.to(ir::Type::f64); };
+  const Term per_dt = (*grid_point_).like(1) / wide(work_.progress(abs(work_.term(work_.keys.dt))));
+  const Term fraction = fma(wide(time) - wide(work_.t0), per_dt, -(*grid_point_ - 1)).to(time.type());
+  const Term slack = lesser(work_.slack(abs(time) + abs(work_.t0)) * abs(per_dt).to(time.type()), 0.25);
+  const Term snapped =
+      select(fraction <= slack, time.like(0), select(fraction + slack >= 1, time.like(1), fraction));
+  return has_derivatives(work_) ? work_.held(snapped) + drift(work_, fraction) : snapped;
+}
+
 void StepControl::pass_grid_point_if(Term has_moved, bool may_fall_short) {
   work_.flow.branch(work_.keys.is_fixed, [&] {
     const Term is_passed = may_fall_short ? has_moved && work_.has_reached(*t, work_.progress(next_on_grid()))
@@ -156,7 +169,8 @@ Term StepControl::largest_error(Step& step, const Tensor& y, Term t_next) {
     if (direction) return size;
     work_.note(Note::errors, all[2]);
     work_.note(Note::absolute_tolerances, atol);
-    return work_.noted(Note::error_of_states, size);
+    return work_.noted(Note::error_of_states,
+                       work_.ode.model().solve.may_be_endless ? size / strictness_ : size);
   };
   Term largest = largest_with_derivatives(work_, vectors, norm);
   if (controls_slopes(work_.ode))
@@ -188,6 +202,12 @@ StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next
                                         Term is_attempt, const Veto& veto) {
   const Term overflow = work_.poison(step.solution);
   const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
+  if (work_.ode.can_adapt()) {
+    strictness_ = work_.term(work_.flow.choose(
+        work_.is_endless,
+        [&]() -> Value { return strictness_near_rest(work_, tolerances, step, *t, y, t_next); },
+        [&]() -> Value { return strictness_; }));
+  }
   // A first Rosenbrock step that is far too long can damp a growing element, and estimate no error. One that
   // was only just too long stands, since the limit moves from step to step.
   Veto with_filling = veto;

@@ -42,6 +42,13 @@ class StepControl {
   void pass_grid_point_if(Term has_moved, bool may_fall_short);
   /// Likewise at an event, which may lie within rounding of a point, or just past several.
   void catch_up_with_grid();
+  /// With a fixed step: the cell of the grid that the sample is in, counted from 0, and how far along that a
+  /// time is.
+  [[nodiscard]] Term cell_number() const { return (*grid_point_).to(ir::Type::i64) - 1; }
+  [[nodiscard]] Term fraction_of_cell(Term time) const;
+
+  /// The part of the tolerances that the last attempt was judged by.
+  [[nodiscard]] Term strictness() const { return strictness_; }
   [[nodiscard]] Term has_budget() const { return *attempts < work_.term(work_.keys.max_steps); }
   [[nodiscard]] Term size() const { return *size_; }
 
@@ -70,6 +77,7 @@ class StepControl {
   Cell previous_error_;
   Cell patience_;  ///< after this much trouble, rounding may be to blame
   Term has_rescaled_;
+  Term strictness_;
 };
 
 }  // namespace kernelc::solve

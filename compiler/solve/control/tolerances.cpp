@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/solve/bounds/perturbation.hpp"
+#include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -82,10 +83,7 @@ Term Tolerances::absolute(Value position, Direction direction) {
                    greater(swing, work_.element(scales_->foreseen, position)));
   Term least = work_.element(scales_->noise, position);
   if (direction) {
-    const Values& varied = work_.lowering.varied;
-    const Term by =
-        abs(work_.held(work_.element(Tensor{given.type(), {std::ssize(varied)}, varied}, *direction)));
-    const Term per_unit = by.like(1) / select(by > 0, by, 1);
+    const Term per_unit = given.like(1) / input_size(work_, *direction);
     scale =
         select(is_filling(position), work_.never(), select(size(position) > 0, size(position), 1) * per_unit);
     least = least * per_unit;

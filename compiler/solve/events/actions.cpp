@@ -19,6 +19,7 @@ Actions::Actions(Workspace& work, const Place& state, StepControl& control, Reco
       slopes_(slopes),
       blocks_(work, state, vars_),
       sliding_(work, state, control, frozen_),
+      consistency_(work, state),
       is_thawed_(work.flow, work.truth(false)),
       has_stopped_(work.flow, work.truth(false)) {
   Ode& ode = work.ode;
@@ -136,6 +137,24 @@ Reading Actions::freeze_located(Term t) {
   return now;
 }
 
+void Actions::restore_constraints() {
+  if (work_.ode.constraints() == nullptr) return;
+  set_equations(false, true);
+  consistency_.restore(*clock_);
+}
+
+// The group has no outcome to compare.
+Term Actions::has_flipped_since(const Values& outcomes) const {
+  const std::vector<bool> are_in_equations = work_.ode.switches().reach_first_result();
+  const std::map<std::size_t, Value> single = work_.ode.switches().nodes();
+  Term any = work_.truth(false);
+  for (std::size_t i = 0; i < frozen_.size(); ++i) {
+    if (are_in_equations[i])
+      any = any || work_.truth(!single.contains(i)) || (*frozen_[i]).with(Op::not_equal, outcomes[i]);
+  }
+  return any;
+}
+
 // Gives the conditions.
 Values Actions::freeze_switches(Term t) {
   Ode& ode = work_.ode;
@@ -143,6 +162,7 @@ Values Actions::freeze_switches(Term t) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (ode.switches().is_timed(i) && follows_argument(i)) frozen_[i].set(outcomes[i]);
   }
+  restore_constraints();
   // The slope follows from the switches of the equations, and those of the conditions from the slope.
   if (ode.conditions_read_slopes() || poise_.is_possible()) {
     if (poise_.is_possible()) freeze_located(t);
@@ -201,6 +221,7 @@ Values Actions::settle_switches(Term before_actions, const Revision& revise) {
 bool Actions::run(const dsl::Action& action, Term t, Value index) {
   set_equations_thawed();
   const bool may_kick = blocks_.run(action, t, index, has_stopped_);
+  if (work_.ode.constraints() != nullptr && may_change_course(work_.ode, action.body)) restore_constraints();
   note_action(work_, action, t, state_, vars_);
   return may_kick;
 }
@@ -282,6 +303,8 @@ Actions::Effect Actions::take_instant() {
   std::vector<Cell> turn_times;
   while (turn_times.size() < were_true_.size()) turn_times.emplace_back(work_.flow, *clock_);
   set_equations(false, false);
+  const Values outcomes = work_.ode.setting.frozen;
+  consistency_.begin_instant(*clock_);
   const Equalities equalities(work_, frozen_, *clock_, work_.tensors.freeze(state_));
   Sliding::Instant sliding(sliding_);
   const auto refreeze = [&](Term before_actions) {
@@ -293,7 +316,8 @@ Actions::Effect Actions::take_instant() {
     const Term has_changed = refreeze(before_actions);
     return has_changed || sliding.revise();
   };
-  const Effect effect = run_rounds(turn_times, last_time, revise, sliding);
+  Effect effect = run_rounds(turn_times, last_time, revise, sliding);
+  effect.has_flipped = has_flipped_since(outcomes);
   if (work_.ode.switches().has_grouped_equality() || work_.ode.conditions_read_slopes())
     move_reference_if(work_.truth(true));
   set_clock(*last_time, true);
@@ -348,9 +372,10 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
   if (work_.ode.model().actions.empty()) {
     settle_switches(work_.truth(true), revise);
     revise_start(work_.truth(true));
-    return {*any_ran, *any_ran};
+    return {*any_ran, *any_ran, *any_ran, *any_ran};
   }
   const Cell any_kicked(flow, work_.truth(false));
+  const Cell any_intervened(flow, work_.truth(false));
   const Cell goes_on(flow, work_.truth(true));
   const auto round = [&](Value number) {
     const Values conditions = settle_switches(work_.term(number).is(0), revise);
@@ -365,6 +390,7 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
         set_clock(time, true);
         const Term had_stopped = *has_stopped_;
         if (run(action, *clock_, index)) any_kicked.set(true);
+        if (may_change_course(work_.ode, action.body)) any_intervened.set(true);
         stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
         goes_on.set(true);
       };
@@ -381,7 +407,7 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
   };
   flow.repeat(work_.build.integer(0), work_.build.integer(most_rounds), false, round, goes_on.slot());
   work_.fail_if(*goes_on, Status::too_many_events);
-  return {*any_ran, *any_kicked};
+  return {*any_ran, *any_kicked, *any_intervened, work_.truth(false)};
 }
 
 }  // namespace kernelc::solve

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "compiler/solve/events/action_blocks.hpp"
+#include "compiler/solve/events/consistency.hpp"
 #include "compiler/solve/events/records.hpp"
 #include "compiler/solve/events/schedule.hpp"
 #include "compiler/solve/events/sliding.hpp"
@@ -16,7 +17,9 @@ class Actions {
   /// What the actions of an instant have done.
   struct Effect {
     Term has_acted;
-    Term has_kicked;  ///< one of them assigns to a state
+    Term has_kicked;      ///< one of them assigns to a state
+    Term has_intervened;  ///< or to a var that the solution depends on
+    Term has_flipped;     ///< a switch of the equations
   };
 
   Actions(Workspace& work, const Place& state, StepControl& control, Records& records, const Poise& poise,
@@ -50,6 +53,8 @@ class Actions {
   }
   void move_reference_if(Term condition);
   Reading freeze_located(Term t);
+  void restore_constraints();
+  [[nodiscard]] Term has_flipped_since(const Values& outcomes) const;
   Values freeze_switches(Term t);
   void revise_start(Term before_actions);
   Values settle_switches(Term before_actions, const Revision& revise);
@@ -80,6 +85,7 @@ class Actions {
   std::deque<Schedule> schedules_;
   ActionBlocks blocks_;
   Sliding sliding_;
+  Consistency consistency_;
   Cell is_thawed_;
   Cell has_stopped_;
 };

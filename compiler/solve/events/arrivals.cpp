@@ -155,7 +155,7 @@ class ArrivalSearch {
 Arrivals find_arrivals(Workspace& work, Term t, const Tensor& y) { return ArrivalSearch(work, t, y).run(); }
 
 Term moment_at(const Workspace& work, Term t) {
-  return work.held(work.slack(greater(abs(t), abs(work.t1 - work.t0) * std::sqrt(t.epsilon()))));
+  return work.held(work.slack(greater(abs(t), work.span_at(t) * std::sqrt(t.epsilon()))));
 }
 
 }  // namespace kernelc::solve

@@ -80,13 +80,13 @@ void EventFunctions::move_if(Term has_moved, const EventValues& values) const {
 }
 
 // A stiff state's rate may have the wrong sign, but then has it on both sides.
-void EventFunctions::note_bounces(Term t, const Actions::Effect& effect, const EventValues& before,
+void EventFunctions::note_bounces(Term t, Term has_acted, Term has_kicked, const EventValues& before,
                                   const EventValues& after) const {
   for (std::size_t i = 0; i < after.size(); ++i) {
     if (is_timed(i)) continue;
     const Cell& tolerated = carried_[i].tolerated_rate;
     const Term noise = work_.held(before[i].rate) * -std::sqrt(t.epsilon());
-    const Term may_be_kicked = effect.has_kicked && before[i].value <= 0 && noise > 0;
+    const Term may_be_kicked = has_kicked && before[i].value <= 0 && noise > 0;
     if (is_of_equality(i)) {
       // It keeps its sign, and has the band of the equal sides added.
       const Term is_in_band =
@@ -95,10 +95,9 @@ void EventFunctions::note_bounces(Term t, const Actions::Effect& effect, const E
       continue;
     }
     const Term is_still_on_root = before[i].value <= 0 && after[i].value <= before[i].value * -2;
-    const Term is_sent_back =
-        effect.has_acted && is_still_on_root && !(before[i].rate > 0) && after[i].rate < 0;
+    const Term is_sent_back = has_acted && is_still_on_root && !(before[i].rate > 0) && after[i].rate < 0;
     const Term is_stopped = may_be_kicked && is_still_on_root && abs(after[i].rate) <= noise;
-    const Term rests = !effect.has_acted && !before[i].is_crossed && abs(after[i].rate) < *tolerated;
+    const Term rests = !has_acted && !before[i].is_crossed && abs(after[i].rate) < *tolerated;
     tolerated.set(
         select(is_stopped, noise, select(is_sent_back, t.like(0), select(rests, *tolerated, work_.never()))));
   }
@@ -112,6 +111,7 @@ Term EventFunctions::may_have_root(std::size_t which, const EventValue& last, Te
 
 Term EventFunctions::may_have_root(const EventValues& values, Term length,
                                    const std::optional<Interpolant>& sketch) const {
+  if (sketch && sketch->bridge) return crossings(*sketch->bridge).may_cross(values);
   const EventValues first = sketch ? at(sketch->at(sketch->t0)) : EventValues{};
   const EventValues last = sketch ? at(sketch->at(sketch->t1)) : EventValues{};
   Term may = work_.truth(false);
@@ -121,6 +121,21 @@ Term EventFunctions::may_have_root(const EventValues& values, Term length,
                       : may_have_root(i, values[i], length));
   }
   return may;
+}
+
+Crossings EventFunctions::crossings(Bridge& bridge) const {
+  EventValues at_start;
+  std::vector<Term> is_release;
+  for (std::size_t i = 0; i < carried_.size(); ++i) {
+    at_start.push_back(carried(i));
+    is_release.push_back(waits_for_release(i));
+  }
+  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start, is_release};
+}
+
+Term EventFunctions::is_any_overdue(const EventValues& values,
+                                    const std::optional<Interpolant>& sketch) const {
+  return sketch && sketch->bridge ? crossings(*sketch->bridge).is_any_overdue(values) : work_.truth(false);
 }
 
 Term EventFunctions::way_to_root() const {
@@ -169,11 +184,15 @@ Term EventFunctions::lag_of(const Root& root, const Interpolant& path) const {
   return lag;
 }
 
-Term EventFunctions::is_released(std::size_t which, const EventValue& value) const {
+Term EventFunctions::waits_for_release(std::size_t which) const {
   const Switches& switches = work_.ode.switches();
   if (which >= switches.event_function_count() || !switches.is_trigger(switches.switch_of(which)))
     return work_.truth(false);
-  return value.is_crossed && work_.term(work_.ode.setting.frozen[switches.switch_of(which)]);
+  return work_.term(work_.ode.setting.frozen[switches.switch_of(which)]);
+}
+
+Term EventFunctions::is_released(std::size_t which, const EventValue& value) const {
+  return value.is_crossed && waits_for_release(which);
 }
 
 Term EventFunctions::any_released(const EventValues& values) const {
@@ -187,7 +206,7 @@ EventFunctions::Landing EventFunctions::locate(const Interpolant& path, const Ev
                                                Term is_suspect) const {
   const Term length = abs(path.t1 - path.t0);
   std::vector<Term> is_ignored;
-  Term is_needed = work_.truth(path.stiff_slope != nullptr);
+  Term is_needed = work_.truth(path.stiff_slope != nullptr || path.bridge != nullptr);
   for (std::size_t i = 0; i < at_end.size(); ++i) {
     is_ignored.push_back(work_.truth(!path.stiff_slope) && is_released(i, at_end[i]) &&
                          only_falls(carried(i), at_end[i], length));
@@ -197,10 +216,25 @@ EventFunctions::Landing EventFunctions::locate(const Interpolant& path, const Ev
   const Cell is_root(work_.flow, work_.truth(false));
   const Cell lag(work_.flow, path.t1.like(0));
   work_.flow.branch(is_suspect && is_needed, [&] {
-    const Landing landing = search(path, is_ignored);
+    const Landing landing = path.bridge ? search_bridge(path) : search(path, is_ignored);
     t.set(landing.t);
     is_root.set(landing.is_root);
     lag.set(landing.lag);
+  });
+  return {*t, *is_root, *lag};
+}
+
+EventFunctions::Landing EventFunctions::search_bridge(const Interpolant& path) const {
+  const Crossings rough = crossings(*path.bridge);
+  const Cell t(work_.flow, path.t1);
+  const Cell is_root(work_.flow, work_.truth(false));
+  const Cell lag(work_.flow, path.t1.like(0));
+  rough.search(path.t1, [&](const Interpolant& leaf) {
+    const Landing landing = search(leaf, rough.are_left_to_end());
+    t.set_if(landing.is_root, landing.t);
+    is_root.set(landing.is_root);
+    lag.set(landing.lag);
+    return std::pair(landing.is_root, landing.t);
   });
   return {*t, *is_root, *lag};
 }

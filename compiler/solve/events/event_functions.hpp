@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/solve/events/actions.hpp"
+#include "compiler/solve/events/crossings.hpp"
 #include "compiler/solve/events/root_search.hpp"
 #include "compiler/solve/steppers/interpolant.hpp"
 
@@ -26,13 +27,16 @@ class EventFunctions {
   [[nodiscard]] EventValues at(const Point& point) const { return at(point, slopes_.read(point.t, point.y)); }
   void move_if(Term has_moved, const EventValues& values) const;
   /// At an instant, with their values on either side of it.
-  void note_bounces(Term t, const Actions::Effect& effect, const EventValues& before,
+  void note_bounces(Term t, Term has_acted, Term has_kicked, const EventValues& before,
                     const EventValues& after) const;
 
   // Of the step from where the sample stands to a point `length` further, which has these `values`.
   [[nodiscard]] Term may_have_root(const EventValues& values, Term length,
                                    const std::optional<Interpolant>& sketch) const;
 
+  /// Whether a root that no search looks for has been passed, so that the step's end must be an instant.
+  [[nodiscard]] Term is_any_overdue(const EventValues& values,
+                                    const std::optional<Interpolant>& sketch) const;
   /// Whether a trigger has turned false. Nothing happens at such a root, so the step's end will do for it.
   [[nodiscard]] Term any_released(const EventValues& values) const;
 
@@ -58,6 +62,9 @@ class EventFunctions {
   [[nodiscard]] EventValue carried(std::size_t which) const;
   [[nodiscard]] Term may_have_root(std::size_t which, const EventValue& last, Term length) const;
   [[nodiscard]] Term is_released(std::size_t which, const EventValue& value) const;
+  [[nodiscard]] Term waits_for_release(std::size_t which) const;
+  [[nodiscard]] Crossings crossings(Bridge& bridge) const;
+  [[nodiscard]] Landing search_bridge(const Interpolant& path) const;
   [[nodiscard]] Landing search(const Interpolant& path, const std::vector<Term>& is_ignored) const;
   [[nodiscard]] Term piles_up(const Root& root, Term end) const;
   [[nodiscard]] Term lag_of(const Root& root, const Interpolant& path) const;

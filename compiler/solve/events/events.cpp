@@ -10,13 +10,14 @@
 namespace kernelc::solve {
 
 Events::Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase,
-               Records& records, const Poise& poise, WatchedSlopes& slopes)
+               Records& records, const Poise& poise, WatchedSlopes& slopes, History& history)
     : work_(work),
       control_(control),
       state_(state),
       phase_(phase),
       poise_(poise),
       slopes_(slopes),
+      history_(history),
       exist_(exist_in(work.ode)),
       actions_(work, state, control, records, poise, slopes),
       functions_(work, actions_, slopes),
@@ -77,7 +78,9 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
   const Term may_have_root = slopes_.need_paths()
                                  ? work_.truth(true)
                                  : functions_.may_have_root(values, abs(end.t - *control_.t), sketch);
-  return {values, may_have_root, reaches_tstop(end.t) || has_changed, work_.term(reading.has_drifted)};
+  return {values, may_have_root,
+          reaches_tstop(end.t) || has_changed || functions_.is_any_overdue(values, sketch),
+          work_.term(reading.has_drifted)};
 }
 
 Term Events::is_blocked(Term is_spoiled, const Point& end) const {
@@ -147,9 +150,10 @@ void Events::unblock() {
   work_.flow.branch(can_leap, leap, [&] { actions_.thaw(); });
 }
 
-Point Events::resolve() {
+Events::Restart Events::resolve() {
   const Cell has_acted(work_.flow, work_.truth(false));
   const Cell has_kicked(work_.flow, work_.truth(false));
+  const Cell is_disturbed(work_.flow, work_.truth(true));
   const bool may_block = work_.ode.switches().may_block();
   if (may_block) work_.flow.branch(rarely(phase_.is(Phase::blocked)), [&] { unblock(); });
   actions_.set_equations_for_step();
@@ -158,7 +162,11 @@ Point Events::resolve() {
   const Reading earlier = work_.ode.read(*control_.t, y);
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
   work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {
+    history_.begin_instant(*control_.t, y);
     const Actions::Effect effect = actions_.take_instant();
+    history_.end_instant(*control_.t, work_.tensors.freeze(state_), effect.has_intervened,
+                         effect.has_flipped);
+    is_disturbed.set(effect.has_intervened || effect.has_flipped);
     has_acted.set(effect.has_acted);
     has_kicked.set(effect.has_kicked);
   });
@@ -177,10 +185,10 @@ Point Events::resolve() {
     return select(!is_faulty, work_.element(reading.slope, i), std::numeric_limits<double>::quiet_NaN());
   });
   const EventValues values = functions_.at(point, reading);
-  functions_.note_bounces(point.t, {*has_acted, *has_kicked}, before, values);
+  functions_.note_bounces(point.t, *has_acted, *has_kicked, before, values);
   functions_.move_if(work_.truth(true), values);
   plan_next_tstop(point, values);
-  return point;
+  return {point, *is_disturbed};
 }
 
 }  // namespace kernelc::solve

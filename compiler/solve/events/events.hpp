@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/solve/control/step_control.hpp"
+#include "compiler/solve/delays/history.hpp"
 #include "compiler/solve/events/event_functions.hpp"
 #include "compiler/solve/phase.hpp"
 
@@ -20,12 +21,18 @@ class Events {
     Term has_drifted;  ///< off a surface, which an instant mends
   };
 
+  /// Where the solution starts afresh.
+  struct Restart {
+    Point point;
+    Term is_disturbed;  ///< whether the state or the equations may have changed
+  };
+
   [[nodiscard]] static bool exist_in(const Ode& ode) {
     return ode.switches().count() > 0 || !ode.model().actions.empty();
   }
 
   Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase, Records& records,
-         const Poise& poise, WatchedSlopes& slopes);
+         const Poise& poise, WatchedSlopes& slopes, History& history);
 
   [[nodiscard]] bool have_roots() const { return exist_ && !functions_.empty(); }
 
@@ -50,10 +57,12 @@ class Events {
   void move_if(Term has_moved, const Outlook& outlook) const;
 
   [[nodiscard]] Term are_pending() const;
+  /// Whether an `at` or a timed switch is yet to come.
+  [[nodiscard]] Term are_ahead() const { return *tstop_reach_ < work_.never(); }
   /// A sample whose steps have grown too short for the clock may yet be about to reach a root.
   void rise_to_root(const std::function<void(const Point&)>& on_arrival);
-  /// Deals with an instant or a blocked attempt, and gives the point from which the solution starts afresh.
-  [[nodiscard]] Point resolve();
+  /// Deals with an instant or a blocked attempt.
+  [[nodiscard]] Restart resolve();
 
   [[nodiscard]] Term has_stopped() const { return actions_.has_stopped(); }
   /// For the outputs at the end.
@@ -72,6 +81,7 @@ class Events {
   const PhaseCell& phase_;
   const Poise& poise_;
   WatchedSlopes& slopes_;
+  History& history_;
   bool exist_;
   Actions actions_;
   EventFunctions functions_;

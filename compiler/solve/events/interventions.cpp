@@ -10,17 +10,16 @@ bool is_read_by_equations(const Ode& ode, const dsl::Variable& variable) {
   const std::vector<const dsl::Variable*>& vars = ode.model().vars;
   const auto var = std::ranges::find(vars, &variable);
   if (var == vars.end()) return variable.role == dsl::Variable::Role::state;
+  if (std::ranges::count(ode.model().remembered, &variable) > 0) return true;
   const lower::Routine& equations = ode.equations();
   const ir::Dataflow flow(equations.function());
   const ir::ValueMap<bool> reads =
       flow.dependents([&](Value value) { return equations.reads_argument(value, 2 + (var - vars.begin())); });
-  const Tensor& slope = equations.result(0);
-  return slope.stored
-             ? reads[flow.value_of(slope.stored->buffer)]
-             : std::ranges::any_of(slope.elements, [&](Value element) -> bool { return reads[element]; });
+  return is_any_of(flow, equations.result(0), reads);
 }
 
-/// Whether it may stop the sample, or change a state or the equations.
+}  // namespace
+
 bool may_change_course(const Ode& ode, const dsl::Block& block) {
   return std::ranges::any_of(block, [&](const dsl::Stmt& statement) {
     if (const auto* assign = std::get_if<dsl::Assign>(&statement.node))
@@ -33,8 +32,6 @@ bool may_change_course(const Ode& ode, const dsl::Block& block) {
     return std::holds_alternative<dsl::Stop>(statement.node);
   });
 }
-
-}  // namespace
 
 std::vector<bool> find_interventions(const Ode& ode) {
   std::vector<const dsl::Action*> whens;

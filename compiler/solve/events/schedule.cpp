@@ -103,7 +103,9 @@ bool Schedule::is_monotone_table() const {
 }
 
 // Near an end at 0, the other end tells how much rounding to expect.
-Term Schedule::Times::span_slack() const { return work.slack(greater(abs(work.t0), abs(work.t1))); }
+Term Schedule::Times::span_slack() const {
+  return work.slack(greater(abs(work.t0), abs(select(work.is_endless, work.t0, work.t1))));
+}
 
 Term Schedule::Times::overlaps_span(Term earliest, Term latest) const {
   return work.progress(work.t0) - span_slack() <= latest && earliest <= work.progress(work.t1) + span_slack();

@@ -12,7 +12,7 @@ Heights::Frozen::Frozen(Heights& heights, const Point& point) : heights_(heights
 Heights::Heights(Workspace& work, const Tensor& y0)
     : work_(work),
       routine_(capture(y0)),
-      switches_(routine_, work.lowering.discontinuities, true),
+      switches_(routine_, work.lowering.discontinuities, Switches::Policy::groups_all),
       setting_(switches_.all_thawed(work.build)) {}
 
 // The state, followed by its slope if that is read. The switches then know that both move.

@@ -85,6 +85,9 @@ Peaks::Outlook Peaks::look_ahead(Step& step, Term t, const Tensor& y, const Poin
   outlook.heights = heights_->at(end, &outlook.fault);
   heights_->follow(nullptr);
   if (need_paths()) return {outlook.heights, outlook.fault, work_.truth(true)};
+  if (sketch && sketch->bridge)
+    return {outlook.heights, outlook.fault,
+            rough_peaks(*sketch->bridge, end).may_beat_records(values_at(end.t, end.y))};
   outlook.may_have_maximum = may_hide_maximum(step, t, y, end);
   std::vector<Height> first;
   for (const Record& record : records_) first.push_back({*record.height, *record.rate, *record.curvature});
@@ -122,8 +125,31 @@ Term Peaks::lag_of_maximum(const Height& before, const Height& maximum, Term gap
   return select(is_finite(lag), work_.progress(lag), 0);
 }
 
+std::vector<Term> Peaks::values_at(Term t, const Tensor& y) {
+  std::vector<Term> values;
+  for (const Height& height : heights_->at({t, y, y})) values.push_back(height.value);
+  return values;
+}
+
+// The height at the end is taken in later, with its derivatives, but already leaves less to search.
+RoughPeaks Peaks::rough_peaks(Bridge& bridge, const Point& end) {
+  const auto to_beat = [this, at_end = values_at(end.t, end.y)](std::size_t which) {
+    return greater(*records_[which].height, at_end[which]);
+  };
+  return {work_, bridge, std::bind_front(&Peaks::values_at, this), to_beat};
+}
+
+void Peaks::search_bridge(Bridge& bridge, Term end) {
+  const auto take = [&](Term is_exact, Term t, const std::vector<Term>& values) {
+    const Term is_inside = is_exact && work_.progress(end - t) > work_.slack(end);
+    for (std::size_t i = 0; i < values.size(); ++i) consider(i, is_inside, {values[i], t, t}, t);
+  };
+  rough_peaks(bridge, bridge.at(end)).search(end, take);
+}
+
 void Peaks::search(const Interpolant& path, Term end) {
   if (empty()) return;
+  if (path.bridge) return search_bridge(*path.bridge, end);
   if (need_paths()) heights_->follow(&path);
   if (are_smooth_) {
     search_resolved(path, work_.progress(path.t0), work_.progress(end));

@@ -2,6 +2,7 @@
 
 #include "compiler/solve/events/poise.hpp"
 #include "compiler/solve/outputs/heights.hpp"
+#include "compiler/solve/outputs/rough_peaks.hpp"
 #include "compiler/solve/steppers/stepper.hpp"
 
 namespace kernelc::solve {
@@ -46,6 +47,9 @@ class Peaks {
   }
   void take_in_if(Term has_moved, Term t, const Outlook& outlook, bool knows_slopes);
   [[nodiscard]] Term may_hide_maximum(Step& step, Term t, const Tensor& y, const Point& end);
+  [[nodiscard]] std::vector<Term> values_at(Term t, const Tensor& y);
+  [[nodiscard]] RoughPeaks rough_peaks(Bridge& bridge, const Point& end);
+  void search_bridge(Bridge& bridge, Term end);
   void search_in_pieces(const Interpolant& path, Term end);
   [[nodiscard]] Term search_piece(const Interpolant& path, Term low, Term high, const Cell& lag);
   void search_resolved(const Interpolant& path, Term start, Term high);

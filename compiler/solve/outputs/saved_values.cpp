@@ -144,6 +144,12 @@ Term SavedValues::may_be_due(Term t) const {
   return any;
 }
 
+Term SavedValues::are_ahead() const {
+  Term any = work_.truth(false);
+  for (const Group& group : groups_) any = any || group.schedule.next() < work_.never();
+  return any;
+}
+
 void SavedValues::take_along(const Interpolant& path, Term end) {
   for (Group& group : groups_) {
     group.schedule.take_due(end, [&](Value index, Term given) {

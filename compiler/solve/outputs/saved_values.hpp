@@ -28,6 +28,8 @@ class SavedValues {
   /// Takes those at `t0` again, if they read an `x'`, with the equations as they are now.
   void revise_start(const Point& start);
   [[nodiscard]] Term may_be_due(Term t) const;
+  /// Whether any is yet to be taken.
+  [[nodiscard]] Term are_ahead() const;
   /// Takes those that are due up to `end`, which lies in the step.
   void take_along(const Interpolant& path, Term end);
   /// Marks those that the sample did not reach as missing.

@@ -30,7 +30,7 @@ void SlopeCorrection::measure(Step& step, const Interpolant& path, Term t) {
   Ode& ode = work_.ode;
   const Point point = path.at(t);
   const Tensor difference = at(work_, point);
-  const Tensor damped = step.effect_of(difference);
+  const Tensor damped = step.effect_of(work_.times_mass(difference));
   const Term scale = work_.held(path.t0 - path.t1) * work_.real(ode.method().rosenbrock->gamma);
   work_.tensors.assign(last_->shift, [&](Value i) -> Value { return work_.element(damped, i) * scale; });
   ode.slope_correction = Correction{.shift = work_.tensors.freeze(last_->shift)};

@@ -17,32 +17,38 @@ void add_entry(Entries& entries, std::int64_t row, std::int64_t column) {
   entries.push_back({row, column});
 }
 
-/// The slope, where each element of the state moves in a direction of its own, counted from `first`. In
-/// registers, time is the next.
-ir::Function capture_moving_slope(Ode& ode, ir::Builder& build, Value t, const Tensor& y,
-                                  std::int64_t first) {
+/// A function's values, where each element of `x` moves in a direction of its own, counted from `first`.
+/// Nothing if it is too long to show what each of them depends on.
+std::optional<ir::Function> capture_moving(ir::Builder& build, const Tensor& x, std::int64_t first,
+                                           const VectorFunction& function) {
+  constexpr std::int64_t most_iterations_for_each = 64;
   const auto moving = [&](Value value, std::int64_t column) {
-    return build.access(Op::vary, y.type, first + column, value, build.real(y.type, 1));
+    return build.access(Op::vary, x.type, first + column, value, build.real(x.type, 1));
   };
-  return build.capture(false, [&] {
-    Tensor point = y;
-    if (!y.stored) {
-      for (std::int64_t i = 0; i < y.size(); ++i) point.elements[i] = moving(y.elements[i], i);
-      return ode.read(moving(t, y.size()), point).slope.elements;
+  Tensor result;
+  const ir::Function captured = build.capture(false, [&] {
+    Tensor point = x;
+    if (x.stored) point.stored = {build.add_buffer({x.type, x.size()})};
+    for (std::int64_t i = 0; i < x.size(); ++i) {
+      if (x.stored) {
+        const Value element = build.load(x.stored->buffer, build.integer(x.stored->offset + i));
+        build.store(point.stored->buffer, build.integer(i), moving(element, i));
+      } else {
+        point.elements[i] = moving(x.elements[i], i);
+      }
     }
-    point.stored = {build.add_buffer({y.type, y.size()})};
-    for (std::int64_t i = 0; i < y.size(); ++i) {
-      const Value element = build.load(y.stored->buffer, build.integer(y.stored->offset + i));
-      build.store(point.stored->buffer, build.integer(i), moving(element, i));
-    }
-    const ir::BufferId slope = ode.read(t, point).slope.stored->buffer;
-    Values rows;
-    for (std::int64_t i = 0; i < y.size(); ++i) rows.push_back(build.load(slope, build.integer(i)));
+    result = function(point);
+    Values rows = result.elements;
+    for (std::int64_t i = 0; result.stored && i < result.size(); ++i)
+      rows.push_back(build.load(result.stored->buffer, build.integer(i)));
     return rows;
   });
+  if (!x.stored && !result.stored) return captured;
+  return name_each_element(captured, build,
+                           most_iterations_for_each * (std::max(x.size(), result.size()) + 64));
 }
 
-Entries sparsity_of(const ir::Function& slope, std::int64_t first) {
+Entries entries_of(const ir::Function& slope, std::int64_t first) {
   const ir::Activity activity(slope, ir::Dataflow(slope),
                               [&](std::int64_t direction) { return direction >= first; });
   Entries entries;
@@ -75,24 +81,39 @@ bool slope_reads_time(const lower::Routine& equations) {
 
 }  // namespace
 
+Pattern sparsity_of(lower::Lowering& lowering, const Tensor& x, std::int64_t rows,
+                    const VectorFunction& function) {
+  const std::int64_t first = std::exchange(lowering.directions_used, lowering.directions_used + x.size());
+  const std::optional<ir::Function> moving = capture_moving(lowering.build, x, first, function);
+  Entries entries;
+  if (moving) entries = entries_of(*moving, first);
+  for (std::int64_t i = 0; !moving && i < rows * x.size(); ++i)
+    add_entry(entries, i / x.size(), i % x.size());
+  Pattern pattern(rows);
+  for (const Linearisation::Entry& entry : entries) pattern[entry.row].push_back(entry.column);
+  return pattern;
+}
+
 Linearisation linearise(Ode& ode, lower::Lowering& lowering, Value t, const Tensor& y) {
-  constexpr std::int64_t most_iterations_for_each = 64;
   ir::Builder& build = lowering.build;
   const std::int64_t size = ode.size();
   const std::int64_t first = lowering.directions_used;
   lowering.directions_used += size + 1;
-  std::optional<ir::Function> slope = capture_moving_slope(ode, build, t, y, first);
-  if (y.stored) slope = name_each_element(*slope, build, most_iterations_for_each * (size + 64));
+  // In registers, time moves too, in the next direction.
+  const std::optional<ir::Function> slope = capture_moving(build, y, first, [&](const Tensor& point) {
+    const Value time = y.stored ? t : build.access(Op::vary, y.type, first + size, t, build.real(y.type, 1));
+    return ode.right_side(time, point).slope;
+  });
 
   Linearisation linear;
-  if (slope) linear.by_state = sparsity_of(*slope, first);
+  if (slope) linear.by_state = entries_of(*slope, first);
   for (std::int64_t i = 0; !slope && i < size * size; ++i) add_entry(linear.by_state, i / size, i % size);
   linear.has_values = !y.stored || !is_dense(size, linear.by_state.size());
   if (linear.has_values) differentiate_entries(*slope, build, first, linear.by_state);
 
   if (y.stored && slope_reads_time(ode.equations())) {
     linear.by_time =
-        ode.rate_of(t, y, {}, [&](Value time, const Tensor&) { return ode.read(time, y).slope; }, true);
+        ode.rate_of(t, y, {}, [&](Value time, const Tensor&) { return ode.right_side(time, y).slope; }, true);
   }
   for (const Linearisation::Entry& entry : linear.by_state) {
     if (entry.column < size) continue;
@@ -107,7 +128,7 @@ Tensor jacobian_column(Ode& ode, lower::Tensors& tensors, ir::Term t, const Tens
   const Tensor unit = tensors.generate(
       y.type, y.shape, [&](Value i) -> Value { return select(index.with(Op::equal, i), t.like(1), 0); });
   return ode.rate_of(
-      t, y, unit, [&](Value, const Tensor& moving) { return ode.read(t, moving).slope; }, true);
+      t, y, unit, [&](Value, const Tensor& moving) { return ode.right_side(t, moving).slope; }, true);
 }
 
 }  // namespace kernelc::solve

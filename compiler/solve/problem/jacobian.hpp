@@ -1,11 +1,12 @@
 #pragma once
 
 #include "compiler/ir/term.hpp"
+#include "compiler/solve/linear/matching.hpp"
 #include "compiler/solve/problem/ode.hpp"
 
 namespace kernelc::solve {
 
-/// The derivatives of f at one point, without those that are 0 everywhere.
+/// The derivatives of the right side at one point, without those that are 0 everywhere.
 struct Linearisation {
   struct Entry {
     std::int64_t row;
@@ -23,6 +24,12 @@ struct Linearisation {
 [[nodiscard]] inline bool is_dense(std::int64_t size, std::size_t entries) {
   return 4 * static_cast<std::int64_t>(entries) >= size * size;
 }
+
+using VectorFunction = std::function<Tensor(const Tensor&)>;
+
+/// The elements of `x` with which each of a function's `rows` may change smoothly. It lowers nothing.
+[[nodiscard]] Pattern sparsity_of(lower::Lowering& lowering, const Tensor& x, std::int64_t rows,
+                                  const VectorFunction& function);
 
 /// Lowers each entry as straight-line code, for `lower::store_by_loops` to shorten.
 [[nodiscard]] Linearisation linearise(Ode& ode, lower::Lowering& lowering, Value t, const Tensor& y);

@@ -5,6 +5,7 @@
 
 #include "compiler/lower/reroll.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/solve/linear/iteration_matrix.hpp"
 #include "compiler/solve/problem/equations.hpp"
 #include "compiler/solve/problem/sliding_field.hpp"
 
@@ -36,28 +37,32 @@ Values reroll_slope(lower::Lowering& lowering, ir::BufferId slope, std::size_t f
   return stores;
 }
 
-}  // namespace
-
-// The builder would place the derivative of a value from outside the region out there too.
-Value derivative_inside(ir::Builder& build, std::int64_t direction, Value value) {
-  if (build.depth_of({&value, 1}) < build.position().depth) return build.like(value, 0);
-  return build.access(Op::derivative, build.type(value), direction, value);
+Tensor no_noise(const dsl::Model& model, lower::Lowering& lowering, lower::Flow& flow) {
+  return lower::Tensors(flow, lowering.spills).generate(lowering.real, {model.noise_size()}, [&](Value) {
+    return lowering.build.real(lowering.real, 0);
+  });
 }
+
+}  // namespace
 
 Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment& params, lower::Flow& flow,
          const Tensor& y0, std::vector<Tensor> initial_vars)
     : vars(std::move(initial_vars)),
       watched_slope(y0),
+      noise(no_noise(model, lowering, flow)),
       model_(model),
       lowering_(lowering),
       params_(params),
       flow_(flow),
       structure_(analyse_structure(model)),
       equations_(capture(y0)),
-      switches_(equations_, lowering.discontinuities, false,
+      switches_(equations_, lowering.discontinuities,
+                model.noises.empty() ? Switches::Policy::usual : Switches::Policy::locates_conditions,
                 conditions_read_slopes() ? std::optional(2 + vars.size()) : std::nullopt) {
   if (equations_.length() * method().a.size() > ir::most_nodes) throw ir::TooLarge();
   setting = switches_.all_thawed(lowering.build);
+  if (!model.constraints.empty()) constraints_ = std::make_unique<Constraints>(*this, lowering, y0);
+  if (constraints_ || !model.noises.empty()) return;
   std::vector<SurfaceFamily> surfaces = find_surfaces(equations_, switches_, lowering.discontinuities);
   if (!surfaces.empty())
     sliding_field_ = std::make_unique<SlidingField>(*this, lowering, std::move(surfaces), y0);
@@ -65,8 +70,48 @@ Ode::Ode(const dsl::Model& model, lower::Lowering& lowering, lower::Environment&
 
 Ode::~Ode() = default;
 
+ir::Term Ode::is_algebraic(Value position) const {
+  return constraints_ ? constraints_->is_algebraic(position)
+                      : ir::Term(lowering_.build, lowering_.build.boolean(false));
+}
+
+bool Ode::is_autonomous() const {
+  const ir::Dataflow flow(equations_.function());
+  return !switches_.has_curve_in_time() &&
+         !is_any_of(flow, equations_.result(0), dependents_on_time(equations_, flow));
+}
+
+Tensor Ode::with_partials(const Tensor& y, lower::Environment& moment) const {
+  if (model_.partials_by.empty()) return y;
+  ir::Builder& build = lowering_.build;
+  lower::Flow flow(build, lowering_.sites);
+  lower::Tensors tensors(flow, lowering_.spills);
+  const Place marked = tensors.allocate(y.type, y.shape);
+  tensors.assign(marked, tensors.elements(y));
+  std::int64_t offset = 0;
+  for (const dsl::State& state : model_.states) {
+    const std::int64_t first = std::exchange(offset, offset + state.value->type.size());
+    if (std::ranges::count(model_.partials_by, state.value) == 0) continue;
+    moment.partial_directions[state.value] = lowering_.directions_used;
+    for (std::int64_t i = first; i < offset; ++i) {
+      const Value element = tensors.read(y, build.integer(i));
+      tensors.write(
+          marked, build.integer(i),
+          build.access(Op::vary, y.type, lowering_.directions_used++, element, build.real(y.type, 1)));
+    }
+  }
+  return tensors.freeze(marked);
+}
+
 lower::Environment Ode::at(Value t, const Tensor& y) {
-  if (!model_.reads_slopes()) return at(t, y, {});
+  lower::Environment marks;
+  const Tensor marked = with_partials(y, marks);
+  lower::Environment moment = at(t, marked, model_.reads_slopes() ? slope_if_sound(t, marked) : Tensor{});
+  moment.partial_directions = marks.partial_directions;
+  return moment;
+}
+
+Tensor Ode::slope_if_sound(Value t, const Tensor& y) {
   const Reading reading = read(t, y);
   const ir::Term is_sound = ir::Term(lowering_.build, reading.fault).is(0);
   lower::Tensors tensors(flow_, lowering_.spills);
@@ -74,7 +119,7 @@ lower::Environment Ode::at(Value t, const Tensor& y) {
   const auto element = [&](Value i) {
     return lowering_.build.select(is_sound, tensors.read(slope, i), lowering_.missing(y.type));
   };
-  return at(t, y, tensors.generate(y.type, y.shape, element));
+  return tensors.generate(y.type, y.shape, element);
 }
 
 Tensor Ode::corrected(Value t, const Tensor& y, const Tensor& slope) {
@@ -131,42 +176,21 @@ bool Ode::peaks_read_slopes() const {
                              [](const dsl::Peak& peak) { return peak.height->definition->uses.slope; });
 }
 
-// t, y, the vars, and the `watched_slope` if a condition reads it.
+// t, y, the vars, and then the noise, or the `watched_slope` if a condition reads it.
 std::vector<Tensor> Ode::arguments(Value t, const Tensor& y) const {
   std::vector<Tensor> all = {scalar(t), y};
   all.insert(all.end(), vars.begin(), vars.end());
+  if (!model_.noises.empty()) all.push_back(noise);
   if (conditions_read_slopes()) all.push_back(watched_slope);
   return all;
 }
 
 lower::Routine Ode::capture(const Tensor& y0) {
-  const std::size_t first = lowering_.build.function().nodes.size();
   Values replaced;
   const auto body = [&](const std::vector<Tensor>& arguments) {
-    lower::Environment moment = at(arguments[0].elements[0], arguments[1], {});
-    for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = arguments[2 + i];
-    lower::Evaluator evaluator(lowering_, moment);
-    const Place slope = evaluator.tensors.allocate(lowering_.real, {size()});
-    std::vector<Place> slopes;
-    std::int64_t offset = 0;
-    for (const dsl::State& state : model_.states) {
-      slopes.push_back(slice(slope, offset, state.value->type.shape));
-      offset += state.value->type.size();
-    }
     lowering_.discontinuities.equations = lowering_.build.position();
-    lower_equations(model_, slopes, evaluator, moment);
-    if (slope.stored) replaced = reroll_slope(lowering_, slope.stored->buffer, first);
-    std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
-    if (conditions_read_slopes()) {
-      name_slopes(arguments.back(), moment);
-      std::erase_if(moment.named, [](const auto& let) { return let.first->definition->uses.slope; });
-    }
-    lowering_.discontinuities.is_in_condition = true;
-    for (const dsl::Action& action : model_.actions) {
-      if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
-    }
-    lowering_.discontinuities.is_in_condition = false;
-    results[2] = scalar(evaluator.flow.fault());
+    const auto all = [&] { return lower_all(arguments, replaced); };
+    std::vector<Tensor> results = model_.partials_by.empty() ? all() : with_derivatives_taken(lowering_, all);
     lowering_.discontinuities.equations.reset();
     return results;
   };
@@ -175,8 +199,64 @@ lower::Routine Ode::capture(const Tensor& y0) {
   return equations;
 }
 
-Reading Ode::read(Value t, const Tensor& y) {
+std::vector<Tensor> Ode::lower_all(const std::vector<Tensor>& arguments, Values& replaced) {
+  const std::size_t first = lowering_.build.function().nodes.size();
+  lower::Environment marks;
+  lower::Environment moment = at(arguments[0].elements[0], with_partials(arguments[1], marks), {});
+  moment.partial_directions = marks.partial_directions;
+  for (std::size_t i = 0; i < vars.size(); ++i) moment.values[model_.vars[i]] = arguments[2 + i];
+  std::int64_t offset = 0;
+  for (const dsl::Variable* own : model_.noises)
+    moment.values[own] =
+        slice(arguments.back(), std::exchange(offset, offset + own->type.size()), own->type.shape);
+  lower::Evaluator evaluator(lowering_, moment);
+  const Place slope = evaluator.tensors.allocate(lowering_.real, {size()});
+  std::vector<Place> slopes;
+  offset = 0;
+  for (const dsl::State& state : model_.states) {
+    slopes.push_back(slice(slope, offset, state.value->type.shape));
+    offset += state.value->type.size();
+  }
+  lower_equations(model_, slopes, evaluator, moment);
+  if (slope.stored && model_.partials_by.empty())
+    replaced = reroll_slope(lowering_, slope.stored->buffer, first);
+  std::vector<Tensor> results = {evaluator.tensors.freeze(slope), scalar(evaluator.flow.take_fault()), {}};
+  if (conditions_read_slopes()) {
+    name_slopes(arguments.back(), moment);
+    std::erase_if(moment.named, [](const auto& let) { return let.first->definition->uses.slope; });
+  }
+  // Under noise, a switch is located only if a condition marks it.
+  if (!model_.noises.empty()) moment.named.clear();
+  lowering_.discontinuities.is_in_condition = true;
+  for (const dsl::Action& action : model_.actions) {
+    if (action.condition != nullptr) results.push_back(evaluator.evaluate(*action.condition));
+  }
+  lowering_.discontinuities.is_in_condition = false;
+  results[2] = scalar(evaluator.flow.fault());
+  return results;
+}
+
+Reading Ode::right_side(Value t, const Tensor& y) {
   return sliding_field_ ? sliding_field_->read(t, y) : read_one_side(t, y, setting);
+}
+
+Reading Ode::read(Value t, const Tensor& y) {
+  Reading reading = right_side(t, y);
+  if (constraints_) reading.slope = with_algebraic_slopes(t, y, reading.slope);
+  return reading;
+}
+
+// They are those that keep the constraints as they are.
+Tensor Ode::with_algebraic_slopes(Value t, const Tensor& y, const Tensor& right_side) {
+  ir::Builder& build = lowering_.build;
+  lower::Flow flow(build, lowering_.sites);
+  lower::Tensors tensors(flow, lowering_.spills);
+  const ir::Term time(build, t);
+  IterationMatrix matrix(*this, lowering_, flow, time, y);
+  return matrix.solve([&](Value i) -> Value {
+    return select(is_algebraic(i), matrix.by_time(i).value_or(time.like(0)),
+                  ir::Term(build, tensors.read(right_side, i)));
+  });
 }
 
 Reading Ode::read(Value t, const Tensor& y, const Tensor& watched) {
@@ -213,6 +293,12 @@ std::vector<Tensor> Ode::read_one_side_with_event_functions(Value t, const Tenso
 
 Tensor Ode::derivative(Value t, const Tensor& y) {
   const Reading reading = read(t, y);
+  flow_.inherit(reading.fault);
+  return reading.slope;
+}
+
+Tensor Ode::checked_right_side(Value t, const Tensor& y) {
+  const Reading reading = right_side(t, y);
   flow_.inherit(reading.fault);
   return reading.slope;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/lower/evaluator.hpp"
+#include "compiler/solve/problem/directional.hpp"
 #include "compiler/solve/problem/structure.hpp"
 #include "compiler/solve/problem/switches.hpp"
 
@@ -57,9 +58,7 @@ struct SlidingSetting {
 };
 
 class SlidingField;
-
-/// For code that is being captured. A value from outside it does not vary there.
-[[nodiscard]] Value derivative_inside(ir::Builder& build, std::int64_t direction, Value value);
+class Constraints;
 
 /// A change in the slope: the Jacobian times `shift`, plus `rest`. Either may be empty. The first part stays
 /// right when an instant changes the equations.
@@ -68,7 +67,8 @@ struct Correction {
   Tensor rest;
 };
 
-/// A model as a solver sees it: y' = f(t, y) on one flat vector. Each function lowers another copy of the
+/// A model as a solver sees it: y' = f(t, y) on one flat vector, whose slope follows from the `Constraints`
+/// too. Each function lowers another copy of the
 /// user's code.
 class Ode {
  public:
@@ -88,6 +88,13 @@ class Ode {
   [[nodiscard]] Value condition(std::size_t when) const { return equations_.result(3 + when).elements[0]; }
   /// Null if no switch can be slid along.
   [[nodiscard]] const SlidingField* sliding_field() const { return sliding_field_.get(); }
+  /// Null if there are none.
+  [[nodiscard]] const Constraints* constraints() const { return constraints_.get(); }
+  [[nodiscard]] ir::Term is_algebraic(Value position) const;
+  /// Whether a state that is at rest stays so, as long as no timed switch flips.
+  [[nodiscard]] bool is_autonomous() const;
+  /// Of the `equations`.
+  [[nodiscard]] std::size_t noise_argument() const { return 2 + vars.size(); }
   [[nodiscard]] bool can_adapt() const { return model_.solve.norm != nullptr; }
 
   /// What the model's names stand for at one point of the solution.
@@ -98,17 +105,20 @@ class Ode {
   [[nodiscard]] bool peaks_read_slopes() const;
   [[nodiscard]] lower::Environment& params() const { return params_; }
   Reading read(Value t, const Tensor& y);
+  /// The same, except that an algebraic element has a constraint's value in place of its slope.
+  Reading right_side(Value t, const Tensor& y);
   /// With `watched` for the `watched_slope`.
   Reading read(Value t, const Tensor& y, const Tensor& watched);
   /// The equations' `slope` at that point, with the `slope_correction`.
   Tensor corrected(Value t, const Tensor& y, const Tensor& slope);
   /// The slope, and a value that keeps the located event functions in the code, for an `Enclosure`.
   std::vector<Tensor> read_with_event_functions(Value t, const Tensor& y);
-  /// These know nothing of sliding.
+  /// These are like `right_side`, but know nothing of sliding.
   Reading read_one_side(Value t, const Tensor& y, const SwitchSetting& side);
   std::vector<Tensor> read_one_side_with_event_functions(Value t, const Tensor& y, const SwitchSetting& side);
   /// These pass their faults on to the solver's flow.
   Tensor derivative(Value t, const Tensor& y);
+  Tensor checked_right_side(Value t, const Tensor& y);
   Value norm(const Tensor& error, const Tensor& y0, const Tensor& y1, const Tensor& atol, Value rtol);
   Value step_factor(Value error, Value previous_error, Value accepted);
 
@@ -127,13 +137,20 @@ class Ode {
   SlidingSetting sliding;
   /// What `x'` is in a condition.
   Tensor watched_slope;
+  /// It is 0, except while the `Diffusion` reads the equations.
+  Tensor noise;
   /// What `at` adds to the equations' value of `x'`.
   std::optional<Correction> slope_correction;
 
  private:
   [[nodiscard]] std::vector<Tensor> arguments(Value t, const Tensor& y) const;
   void name_slopes(const Tensor& slope, lower::Environment& moment) const;
+  /// `y`, with a direction for each element that a partial derivative is by.
+  [[nodiscard]] Tensor with_partials(const Tensor& y, lower::Environment& moment) const;
+  [[nodiscard]] Tensor slope_if_sound(Value t, const Tensor& y);
   lower::Routine capture(const Tensor& y0);
+  std::vector<Tensor> lower_all(const std::vector<Tensor>& arguments, Values& replaced);
+  Tensor with_algebraic_slopes(Value t, const Tensor& y, const Tensor& right_side);
   Values splice_rates(Value t, const Tensor& y, const Tensor& slope, bool is_jacobian,
                       const std::function<Values(Value t, const Tensor& y, std::int64_t direction)>& body);
   Value call(const dsl::Function& function, const std::vector<Tensor>& arguments, bool rough_powers);
@@ -148,6 +165,7 @@ class Ode {
   lower::Routine equations_;
   Switches switches_;
   std::unique_ptr<SlidingField> sliding_field_;
+  std::unique_ptr<Constraints> constraints_;
 };
 
 }  // namespace kernelc::solve

@@ -14,6 +14,11 @@ using ir::Op;
 using ir::Value;
 using ir::Values;
 
+/// Whether each slope follows from the state at hand, in a way that the equations show on their own.
+bool is_plain(const dsl::Model& model) {
+  return model.noises.empty() && model.constraints.empty() && !model.has_delays && model.partials_by.empty();
+}
+
 /// The equations lowered on their own, as a function of unknowns.
 struct RightHandSide {
   ir::Function function;
@@ -119,7 +124,7 @@ std::vector<bool> regrowth_by_element(const dsl::Model& model, std::int64_t most
 
 std::vector<Component> analyse_structure(const dsl::Model& model) {
   // In a loop over a large state, one formula serves every element.
-  if (model.state_size() > lower::Spills().largest_in_registers) return {};
+  if (model.state_size() > lower::Spills().largest_in_registers || !is_plain(model)) return {};
   RightHandSide side = lower_alone(model, lower::Spills().largest_in_registers);
   const ir::Dataflow flow(side.function);
   find_driven(side, flow);
@@ -130,6 +135,7 @@ std::vector<Component> analyse_structure(const dsl::Model& model) {
 std::vector<bool> elements_that_regrow(const dsl::Model& model) {
   // The product of a dense matrix and such a state still takes only milliseconds.
   constexpr std::int64_t most_listed = 128;
+  if (!is_plain(model)) return std::vector(model.state_size(), true);
   try {
     return regrowth_by_element(model, most_listed);
   } catch (const ir::TooLarge&) {

@@ -17,7 +17,8 @@ struct Component {
   std::optional<std::size_t> velocity;
 };
 
-/// In the order of the states' elements; or none, if they are too many for registers.
+/// In the order of the states' elements; or none, if they are too many for registers, or the equations are
+/// more than ordinary ones.
 [[nodiscard]] std::vector<Component> analyse_structure(const dsl::Model& model);
 
 /// For each element, whether it may grow back by itself from next to nothing, so that it matters however

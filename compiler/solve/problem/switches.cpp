@@ -39,7 +39,17 @@ bool is_partial(const Node& node, const ValueMap<bool>& changes) {
 
 }  // namespace
 
-Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all,
+ValueMap<bool> dependents_on_time(const lower::Routine& equations, const Dataflow& flow) {
+  const Function& function = equations.function();
+  return flow.dependents([&](Value value) { return equations.reads_argument(value, 0); },
+                         [&](Value value) {
+                           const Node& node = function[value];
+                           return node.op == Op::discontinuity || node.op == Op::past ||
+                                  node.type == Type::boolean || node.type == Type::i64;
+                         });
+}
+
+Switches::Switches(const lower::Routine& equations, const lower::Discontinuities& marks, Policy policy,
                    std::optional<std::size_t> slope_argument)
     : equations_(equations), slope_argument_(slope_argument) {
   if (marks.event_functions.empty()) return;
@@ -52,17 +62,21 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
 
   const ValueMap<bool> feels_state = flow.smooth_dependents([&](Value value) { return reads_state(value); });
 
+  const ValueMap<bool> feels_time = dependents_on_time(equations, flow);
   const LoopNesting loops(function, flow);
   std::size_t function_of_group = 0;
-  for (const auto& [event_function, span] : marks.event_functions) {
+  for (const auto& [event_function, span, is_in_condition] : marks.event_functions) {
     const Value discontinuity = function[event_function][0];
     const Value argument = function[discontinuity][1];
     const bool is_kink = function[discontinuity].immediate != 0;
-    const bool joins_group = groups_all || loops.is_in_loop[discontinuity];
+    const bool joins_group = policy == Policy::groups_all || loops.is_in_loop[discontinuity];
     // The guard deals with a kink. But one in time is cheaper to land on.
     if (!moves[argument] || event_functions_.contains(event_function) ||
         (is_kink && (is_curved[argument] || joins_group)))
       continue;
+    if (policy == Policy::locates_conditions && !is_in_condition && (is_curved[argument] || joins_group))
+      continue;
+    has_curve_in_time_ |= feels_time[argument] && (is_curved[argument] || joins_group);
     if (loops.is_iterate[discontinuity]) {
       has_one_in_iteration_ = true;
       continue;
@@ -109,9 +123,7 @@ void Switches::find_what_needs_reference(const Dataflow& flow) {
 
 std::vector<std::size_t> Switches::located_in_first_result() const {
   const Dataflow flow(equations_.function());
-  const lower::Tensor& first = equations_.result(0);
-  const ValueMap<bool> reaches = flow.sources_of(
-      first.stored ? Values{flow.value_of(first.stored->buffer)} : first.elements, {flow.size(), true});
+  const ValueMap<bool> reaches = flow.sources_of(values_of(flow, equations_.result(0)), {flow.size(), true});
   std::vector<std::size_t> functions;
   for (const auto& [node, function] : event_functions_) {
     const std::size_t which = switch_of(function);
@@ -119,6 +131,14 @@ std::vector<std::size_t> Switches::located_in_first_result() const {
       functions.push_back(function);
   }
   return functions;
+}
+
+std::vector<bool> Switches::reach_first_result() const {
+  const Dataflow flow(equations_.function());
+  const ValueMap<bool> reaches = flow.sources_of(values_of(flow, equations_.result(0)), {flow.size(), true});
+  std::vector<bool> all(count());
+  for (const auto& [discontinuity, which] : switches_) all[which] = all[which] || reaches[discontinuity];
+  return all;
 }
 
 std::vector<bool> Switches::jumps_in_first_result() const {

@@ -25,6 +25,10 @@ struct SwitchReading {
   ir::Values are_crossed;
 };
 
+/// What changes smoothly with a routine's first argument, the time, other than by reading the past.
+[[nodiscard]] ir::ValueMap<bool> dependents_on_time(const lower::Routine& equations,
+                                                    const ir::Dataflow& flow);
+
 /// The discontinuities in a model's equations and conditions that move with `t` or the state. A step sees
 /// each frozen at one outcome, so the equations are smooth along it, and the switch's event functions are
 /// positive while that outcome holds. A switch is timed if its argument is affine in `t`, and otherwise
@@ -35,9 +39,17 @@ struct SwitchReading {
 /// least of theirs.
 class Switches {
  public:
+  enum class Policy {
+    usual,
+    groups_all,
+    /// Those that would be located follow their arguments, unless they are in a condition. Under noise they
+    /// flip without end.
+    locates_conditions,
+  };
+
   /// The routine's first arguments are `t` and the state. The one at `slope_argument` moves as the state
   /// does.
-  Switches(const lower::Routine& equations, const lower::Discontinuities& marks, bool groups_all = false,
+  Switches(const lower::Routine& equations, const lower::Discontinuities& marks, Policy policy,
            std::optional<std::size_t> slope_argument = {});
 
   [[nodiscard]] std::size_t count() const { return kinds_.size(); }
@@ -46,6 +58,8 @@ class Switches {
   [[nodiscard]] bool has_located() const { return std::ranges::count(kinds_, Kind::located) > 0; }
   [[nodiscard]] bool has_group() const { return group_.has_value(); }
   [[nodiscard]] bool has_one_of_state() const { return has_one_of_state_; }
+  /// Whether a located one reads the time, so that it may flip however still the state is.
+  [[nodiscard]] bool has_curve_in_time() const { return has_curve_in_time_; }
   /// An `==` in a condition. It has two event functions in a row, for the sides' difference falling and
   /// rising.
   [[nodiscard]] bool is_equality(std::size_t which) const { return equalities_.contains(which); }
@@ -60,6 +74,8 @@ class Switches {
 
   /// The event functions of the located switches on which the routine's first result depends.
   [[nodiscard]] std::vector<std::size_t> located_in_first_result() const;
+  /// Whether that depends on each switch.
+  [[nodiscard]] std::vector<bool> reach_first_result() const;
   /// Whether each element of that depends on a switch. Empty if it lies in a buffer.
   [[nodiscard]] std::vector<bool> jumps_in_first_result() const;
 
@@ -117,6 +133,7 @@ class Switches {
   ir::ValueMap<bool> needs_reference_;
   bool has_one_in_iteration_ = false;
   bool has_one_of_state_ = false;
+  bool has_curve_in_time_ = false;
   bool has_one_in_fixed_loop_ = false;
 };
 

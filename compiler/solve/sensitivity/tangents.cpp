@@ -11,6 +11,13 @@ Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time)
   return has_derivatives(work) ? work.advanced(y, slope, time) : y;
 }
 
+Term input_size(Workspace& work, Value direction) {
+  const Values& varied = work.lowering.varied;
+  const Term size =
+      abs(work.held(work.element(Tensor{work.lowering.real, {std::ssize(varied)}, varied}, direction)));
+  return select(size > 0, size, 1);
+}
+
 Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors, const VectorNorm& norm) {
   // With fewer, the code for each direction keeps its values in registers, and compiles soon enough.
   constexpr std::int64_t most_unrolled_directions = 7;

@@ -14,6 +14,9 @@ namespace kernelc::solve {
 /// `y` after a time that is 0, but may have derivatives.
 [[nodiscard]] Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time);
 
+/// The size of the input that a direction is of, or 1 if that is 0.
+[[nodiscard]] Term input_size(Workspace& work, Value direction);
+
 using VectorNorm = std::function<Term(const std::vector<Tensor>&, std::optional<Value> direction)>;
 
 /// The largest `norm` of the vectors and of their derivatives in each direction. It has no derivative itself.

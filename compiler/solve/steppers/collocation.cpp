@@ -12,16 +12,16 @@ using dsl::Coefficients;
 using dsl::Number;
 
 // The equations give the better slope where J is small, and the polynomial where it is large; the more so
-// once it is corrected by the rate of its defect d. With W = I - h gamma J and r = h gamma d', this gives
-// each where it is better: y' + W^-1 (r + W^-1 (d - r)).
-Tensor blended_slope(const Interpolant& path, Term t, const Tensor& y, SparseLu& matrix) {
+// once it is corrected by the rate of its defect d. With W = M - h gamma J and r = h gamma d', this gives
+// each where it is better: y' + W^-1 (r + M W^-1 (d - r)).
+Tensor blended_slope(const Interpolant& path, Term t, const Tensor& y, IterationMatrix& matrix) {
   Workspace& work = path.work;
   const auto each = [&](const Elements& elements) {
     return work.tensors.generate(y.type, y.shape, elements);
   };
   const auto defect = [&](Value time, const Tensor& state) {
-    const Tensor given = work.ode.read(time, state).slope;
-    const Tensor own = path.derivative(work.term(time));
+    const Tensor given = work.ode.right_side(time, state).slope;
+    const Tensor own = work.times_mass(path.derivative(work.term(time)));
     return each([&](Value i) -> Value { return work.element(given, i) - work.element(own, i); });
   };
   const auto plus = [&work](const Tensor& sums, Term factor, const Tensor& terms) -> Elements {
@@ -32,20 +32,20 @@ Tensor blended_slope(const Interpolant& path, Term t, const Tensor& y, SparseLu&
   const Tensor slope = path.derivative(t);
   const Term scale = (path.t1 - path.t0) * work.real(work.ode.method().rosenbrock->gamma);
   const Tensor rates = work.ode.rate_of(t, y, slope, defect);
-  const Tensor inner = matrix.solve(plus(defect(t, y), -scale, rates));
+  const Tensor inner = work.times_mass(matrix.solve(plus(defect(t, y), -scale, rates)));
   return each(plus(slope, t.like(1), matrix.solve(plus(inner, scale, rates))));
 }
 
 /// The unknowns are the mean slopes from the step's start to each node.
 class Collocation {
  public:
-  Collocation(const Interpolant& guess, SparseLu& matrix)
+  Collocation(const Interpolant& guess, IterationMatrix& matrix)
       : guess_(guess),
         work_(guess.work),
         matrix_(matrix),
         gamma_(work_.ode.method().rosenbrock->gamma),
         step_(guess.t1 - guess.t0) {
-    const Coefficients with_ends = chebyshev_nodes(std::max(work_.ode.method().solution.order, 2) + 2);
+    const Coefficients with_ends = chebyshev_nodes(collocation_nodes(work_.ode.method()) + 2);
     nodes_.assign(with_ends.begin() + 1, with_ends.end() - 1);
   }
 
@@ -89,7 +89,7 @@ class Collocation {
     return combination(factors, guess_.coefficients);
   }
 
-  /// (I - h gamma J)^-1 (f - y') at a node.
+  /// (M - h gamma J)^-1 (F - M y') at a node.
   Tensor filtered_defect(std::size_t node, std::vector<Tensor> mean_slopes) {
     const Number& theta = nodes_[node];
     Coefficients to_defect;
@@ -100,13 +100,14 @@ class Collocation {
       return fma(work_.element(mean_slopes[node], i), step_ * work_.real(theta), work_.element(guess_.y0, i));
     });
     const Term t = stage_time(work_, guess_.t0, guess_.t1, theta).with(Op::isolate);
-    mean_slopes.push_back(work_.ode.derivative(t, y));
+    for (Tensor& slope : mean_slopes) slope = work_.times_mass(slope);
+    mean_slopes.push_back(work_.ode.checked_right_side(t, y));
     to_defect.emplace_back(1);
     return solved(combination(to_defect, mean_slopes));
   }
 
-  // With A the collocation method's matrix and W = I - h gamma J, the states gain
-  //   h (gamma + W^-1 (A - gamma)) W^-1 defects.
+  // With A the collocation method's matrix and W = M - h gamma J, the states gain
+  //   h (gamma + W^-1 M (A - gamma)) W^-1 defects.
   // That is Newton's step both where J is small, A defects, and where it is large, -J^-1 defects.
   std::vector<Tensor> sweep(const std::vector<Tensor>& mean_slopes) {
     std::vector<Tensor> defects;
@@ -116,8 +117,9 @@ class Collocation {
       Coefficients row;
       for (std::size_t j = 0; j < nodes_.size(); ++j)
         row.push_back(Polynomial::lagrange(nodes_, j).integral()(nodes_[i]) - (i == j ? gamma_ : Number()));
-      better.push_back(combination({Number(1), gamma_ / nodes_[i], Number(1) / nodes_[i]},
-                                   {mean_slopes[i], defects[i], solved(combination(row, defects))}));
+      better.push_back(
+          combination({Number(1), gamma_ / nodes_[i], Number(1) / nodes_[i]},
+                      {mean_slopes[i], defects[i], solved(work_.times_mass(combination(row, defects)))}));
     }
     return better;
   }
@@ -148,7 +150,7 @@ class Collocation {
 
   const Interpolant& guess_;
   Workspace& work_;
-  SparseLu& matrix_;
+  IterationMatrix& matrix_;
   Number gamma_;
   Term step_;
   Coefficients nodes_;
@@ -157,21 +159,21 @@ class Collocation {
 }  // namespace
 
 // The point is clear of the nodes, and off the middle, where a symmetric error has no slope.
-Tensor estimate_error(const Interpolant& path, SparseLu& matrix) {
+Tensor estimate_error(const Interpolant& path, IterationMatrix& matrix) {
   Workspace& work = path.work;
   const Term step = path.t1 - path.t0;
   const Term t = fma(step, 0.43, path.t0).with(Op::isolate);
-  const Reading reading = work.ode.read(t, path.state(t));
+  const Reading reading = work.ode.right_side(t, path.state(t));
   const Term scale =
       select(work.term(reading.fault).is(0), step * work.real(work.ode.method().rosenbrock->gamma),
              std::numeric_limits<double>::quiet_NaN());
-  const Tensor own = path.derivative(t);
+  const Tensor own = work.times_mass(path.derivative(t));
   return work.isolated(matrix.solve([&](Value i) -> Value {
     return fma(work.element(own, i), -1, work.element(reading.slope, i)) * scale;
   }));
 }
 
-Interpolant refine_by_collocation(const Interpolant& guess, int sweeps, SparseLu& matrix) {
+Interpolant refine_by_collocation(const Interpolant& guess, int sweeps, IterationMatrix& matrix) {
   return Collocation(guess, matrix).run(sweeps);
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/solve/steppers/interpolant.hpp"
 
+#include "compiler/solve/noise/bridge.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -37,9 +38,10 @@ Tensor state_at(const Interpolant& path, Term t, Term is_end) {
 
 }  // namespace
 
-Tensor Interpolant::state(Term t) const { return state_at(*this, t, t.is(t1)); }
+Tensor Interpolant::state(Term t) const { return bridge ? bridge->at(t).y : state_at(*this, t, t.is(t1)); }
 
 Point Interpolant::near(Term t) const {
+  if (bridge) return at(t);
   const Term is_end = t.is(t1);
   Point point{select(is_end, t1, t).with(Op::isolate), state_at(*this, t, is_end), {}};
   if (has_derivatives(work)) point.slope = slope(point.t, point.y);
@@ -66,6 +68,7 @@ Tensor Interpolant::slope(Term t, const Tensor& y) const {
 
 Point Interpolant::at(Term t) const {
   const Term time = t.with(Op::isolate);
+  if (bridge) return bridge->at(time);
   const Tensor y = state(t);
   return {time, y, slope(time, y)};
 }

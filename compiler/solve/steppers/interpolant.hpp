@@ -4,6 +4,8 @@
 
 namespace kernelc::solve {
 
+class Bridge;
+
 /// The solution along one step, as a polynomial that stands on its own: no tableau is needed to read it. With
 /// theta the fraction of the step and `c` the coefficients,
 ///   y(t) = y0 + (t - t0) (c[0] + (1 - theta) (c[1] + theta (c[2] + (1 - theta) (c[3] + ...)))).
@@ -35,6 +37,8 @@ struct Interpolant {
   std::function<Tensor(const Interpolant& path, Term t, const Tensor& y)> stiff_slope;
   /// Where the step's own error control does not vouch for the polynomial. NaN if it could not be built.
   std::optional<Tensor> error;
+  /// Under noise, what gives the solution in place of the polynomial, which is then only a straight line.
+  std::shared_ptr<Bridge> bridge;
 };
 
 }  // namespace kernelc::solve

@@ -9,7 +9,7 @@ namespace kernelc::solve {
 namespace {
 
 /// The tableau's stages u, each kept as v = u / gamma. Nothing is then divided by the step:
-///   (I - h gamma J) v[i] = h f + gamma coupling[i] . v + drift[i] h^2 df/dt
+///   (M - h gamma J) v[i] = h F + gamma M coupling[i] . v + drift[i] h^2 dF/dt
 class TransformedStages {
  public:
   TransformedStages(Workspace& work, dsl::Number gamma) : work_(work), gamma_(std::move(gamma)) {}
@@ -52,11 +52,8 @@ class RosenbrockStep : public Step {
         method_(work.ode.method()),
         start_(start),
         t_next_(t_next),
-        linear_(linearise(work.ode, work.lowering, start.t, start.y)),
-        matrix_(
-            work, linear_,
-            [&](Term index) { return jacobian_column(work.ode, work.tensors, start.t, start.y, index); },
-            (t_next - start.t) * work.real(method_.rosenbrock->gamma)),
+        matrix_(work.ode, work.lowering, work.flow, start.t, start.y,
+                (t_next - start.t) * work.real(method_.rosenbrock->gamma)),
         stages_(work, method_.rosenbrock->gamma) {
     const bool loops = loops_over_stages(work, start.y);
     for (std::size_t stage = 0; stage < (loops ? 1 : method_.a.size()); ++stage) {
@@ -140,7 +137,7 @@ class RosenbrockStep : public Step {
         work_.tensors.assign(
             point, [&](Value i) -> Value { return stages_.advance(start_.y, method_.a[stage], i); });
       });
-      const Tensor f = work_.ode.derivative(*time, work_.tensors.freeze(point));
+      const Tensor f = work_.ode.checked_right_side(*time, work_.tensors.freeze(point));
       switch_on_stage(work_, index, end, [&](std::size_t stage) {
         work_.tensors.assign(side, [&](Value i) -> Value { return right_side(stage, f, i); });
       });
@@ -154,19 +151,18 @@ class RosenbrockStep : public Step {
     const Term time = stage_time(work_, start_.t, t_next_, method_.c[stage]);
     const bool is_at_start =
         std::ranges::all_of(method_.a[stage], [](const dsl::Number& weight) { return weight.value == 0; });
-    return is_at_start ? start_.slope
-                       : work_.ode.derivative(time, stages_.advance(start_.y, method_.a[stage]));
+    return is_at_start && work_.ode.constraints() == nullptr
+               ? start_.slope
+               : work_.ode.checked_right_side(time, stages_.advance(start_.y, method_.a[stage]));
   }
 
   Term right_side(std::size_t stage, const Tensor& f, Value position) {
     const dsl::Rosenbrock& rosenbrock = *method_.rosenbrock;
     const Term step = t_next_ - start_.t;
-    const bool drifts = linear_.by_time && rosenbrock.drift[stage].value != 0;
-    const Value by_time = drifts ? work_.tensors.read(*linear_.by_time, position) : Value::none;
-    std::optional<Term> side;
-    if (by_time != Value::none)
-      side = step * finite_or_zero(work_.term(by_time)) * step * work_.real(rosenbrock.drift[stage]);
-    side = stages_.combine(rosenbrock.coupling[stage], position, side);
+    std::optional<Term> drift = rosenbrock.drift[stage].value != 0 ? matrix_.by_time(position) : std::nullopt;
+    if (drift) drift = step * *drift * step * work_.real(rosenbrock.drift[stage]);
+    std::optional<Term> side = stages_.combine(rosenbrock.coupling[stage], position, drift);
+    if (side) side = select(work_.ode.is_algebraic(position), drift.value_or(step.like(0)), *side);
     const Term slope = work_.element(f, position);
     return side ? fma(step, slope, *side) : step * slope;
   }
@@ -175,8 +171,7 @@ class RosenbrockStep : public Step {
   const dsl::Tableau& method_;
   Point start_;
   Term t_next_;
-  Linearisation linear_;
-  SparseLu matrix_;
+  IterationMatrix matrix_;
   TransformedStages stages_;
 };
 

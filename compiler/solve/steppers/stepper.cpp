@@ -1,7 +1,10 @@
 #include "compiler/solve/steppers/stepper.hpp"
 
+#include "compiler/solve/steppers/collocation.hpp"
+#include "compiler/solve/steppers/continuous_extension.hpp"
 #include "compiler/solve/steppers/rosenbrock.hpp"
 #include "compiler/solve/steppers/runge_kutta.hpp"
+#include "compiler/solve/steppers/stochastic.hpp"
 
 namespace kernelc::solve {
 
@@ -21,9 +24,17 @@ std::unique_ptr<Step> Stepper::step(Term t, const Tensor& y, Term t_next) {
   return step_from({t, y, slope}, t_next);
 }
 
-std::unique_ptr<Stepper> make_stepper(Workspace& work, bool reads_ends) {
+std::unique_ptr<Stepper> make_stepper(Workspace& work, const StepControl& control, const Tensor& y0,
+                                      bool reads_ends) {
+  if (!work.ode.model().noises.empty()) return make_stochastic(work, control, y0, reads_ends);
   return work.ode.method().rosenbrock ? make_rosenbrock(work, reads_ends)
                                       : make_runge_kutta(work, reads_ends);
+}
+
+std::int64_t interpolant_degree(const dsl::Model& model) {
+  const dsl::Tableau& method = *model.solve.method;
+  return static_cast<std::int64_t>(method.rosenbrock ? collocation_nodes(method) + 1
+                                                     : continuous_extension(method).degree());
 }
 
 bool loops_over_stages(const Workspace& work, const Tensor& y) {

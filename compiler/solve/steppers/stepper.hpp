@@ -6,6 +6,8 @@
 
 namespace kernelc::solve {
 
+class StepControl;
+
 /// One step of any method. Its stages have been lowered, and the rest is lowered where it is asked for.
 class Step {
  public:
@@ -33,6 +35,9 @@ class Step {
   /// what lies between them.
   [[nodiscard]] virtual std::optional<Interpolant> sketch() { return std::nullopt; }
 
+  /// Under noise the solution has no slope, and nothing bounds it between two points.
+  [[nodiscard]] virtual bool is_smooth() const { return true; }
+
   /// It is not finite if the step could not be taken.
   Tensor solution;
   /// Where the last stage read the equations, if that is at the step's end. It is close to the solution.
@@ -50,6 +55,8 @@ class Stepper {
 
   /// Forgets the past: at `t0`, and after an event.
   void start(const Tensor& slope);
+  /// Says whether an instant has changed the state or the equations.
+  virtual void disturb_if(Term /*condition*/) {}
   [[nodiscard]] std::unique_ptr<Step> step(Term t, const Tensor& y, Term t_next);
   /// If the sample has moved to the end of a step, the next starts from `end_slope`. Needs: `carries_slope`.
   void advance_if(Term has_moved, const Tensor& end_slope) { work.assign_if(has_moved, *slope_, end_slope); }
@@ -72,7 +79,10 @@ class Stepper {
 };
 
 /// For the model's method. With `reads_ends`, the caller has f at the end of each step anyway.
-[[nodiscard]] std::unique_ptr<Stepper> make_stepper(Workspace& work, bool reads_ends);
+[[nodiscard]] std::unique_ptr<Stepper> make_stepper(Workspace& work, const StepControl& control,
+                                                    const Tensor& y0, bool reads_ends);
+/// Of its interpolants, as polynomials.
+[[nodiscard]] std::int64_t interpolant_degree(const dsl::Model& model);
 
 /// Whether the equations are so long that a step should have one copy of them, in a loop over its stages.
 [[nodiscard]] bool loops_over_stages(const Workspace& work, const Tensor& y);

@@ -35,6 +35,8 @@ const Expr* Generators::check_array(const ast::Generator& generator, Span span) 
                                                      "an array's item")
                                  : nullptr;
           as_loop = bounds && term != nullptr ? make_.generate(span, iteration, term) : nullptr;
+          if (as_loop != nullptr && (term->uses.delay || term->uses.partial))
+            as_loop = operations_.sized(as_loop, span, "an array of delayed values or partial derivatives");
           return true;
         },
         [&] {

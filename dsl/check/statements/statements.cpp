@@ -50,7 +50,7 @@ void Statements::check_node(const ast::Declaration& declaration, Span span, Bloc
     return scopes_.declare(
         name, report_.error(span, "misplaced",
                             fmt::format("`{}` stands only at the top level of a model{}", keyword,
-                                        keyword == "state" ? "" : " or a kernel"),
+                                        keyword == "state" || keyword == "noise" ? "" : " or a kernel"),
                             scopes_.is_in(BodyKind::kernel) && keyword != "let"
                                 ? "here, keep a value that changes in a `var`, and name others with `let`"
                                 : "here, name a value with `let`"));
@@ -59,8 +59,8 @@ void Statements::check_node(const ast::Declaration& declaration, Span span, Bloc
   const Expr* value = declarations_.declared_value(declaration);
   if (value == nullptr || (!is_var && value->constant() != nullptr)) return scopes_.declare(name, value);
   const Variable::Role role = among_equations() ? Variable::Role::deferred : Variable::Role::bound;
-  const Variable* variable =
-      make_.variable(name.text, name.span, is_var ? Variable::Role::assigned : role, value->type);
+  const Variable* variable = make_.variable(name.text, name.span, is_var ? Variable::Role::assigned : role,
+                                            value->type, among_equations() ? value : nullptr);
   out.push_back({Declare{variable, value}});
   scopes_.declare(name, make_.reference(variable));
 }
@@ -126,6 +126,22 @@ void Statements::check_node(const ast::Assignment& assignment, Span span, Block&
   }
   result.value = operations_.convert(value, type, assignment.value->span, "the left side");
   if (result.value != nullptr) out.push_back({std::move(result)});
+}
+
+void Statements::check_node(const ast::Constraint& constraint, Span span, Block& out) {
+  if (!among_equations()) {
+    report_.error(span, "misplaced", "a constraint stands only among a model's equations",
+                  "to compare two values, write `a == b`");
+  } else if (const Expr* value = check_residual(constraint)) {
+    out.push_back({Constraint{value}});
+  }
+}
+
+const Expr* Statements::check_residual(const ast::Constraint& constraint) {
+  const Span span = constraint.value->span;
+  const Expr* value = operations_.sized(expressions_.check(constraint.value), span, "a constraint");
+  return value != nullptr ? operations_.convert(value, {Kind::real, value->type.shape}, span, "a constraint")
+                          : nullptr;
 }
 
 // After a `break`, `continue` or `return` that may have been taken, what follows is lazy too.

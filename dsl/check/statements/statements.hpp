@@ -46,6 +46,8 @@ class Statements {
   Block check_action(const ast::Block& block);
   /// For an equation, that is the state's derivative. Null once an error is reported.
   const Variable* assignment_target(const ast::Assignment& assignment);
+  /// The value that is to be 0. Likewise.
+  const Expr* check_residual(const ast::Constraint& constraint);
 
  private:
   /// What lies around the statement, within its function, action, model or kernel.
@@ -62,6 +64,7 @@ class Statements {
 
   void check_node(const ast::Declaration& declaration, Span span, Block& out);
   void check_node(const ast::Assignment& assignment, Span span, Block& out);
+  void check_node(const ast::Constraint& constraint, Span span, Block& out);
   void check_node(const ast::If& branch, Span span, Block& out);
   void check_node(const ast::For& loop, Span span, Block& out);
   void check_node(const ast::While& loop, Span span, Block& out);

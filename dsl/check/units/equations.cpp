@@ -19,6 +19,11 @@ void Equations::claim_elements(const ast::Stmt& statement, Claims& claims) {
   if (const auto* equation = std::get_if<ast::Assignment>(&statement.node)) {
     claim_target(*equation, statement.span, claims);
     if (claims.checks_values && !scopes_.is_at_top_level()) expressions_.check(equation->value);
+  } else if (const auto* constraint = std::get_if<ast::Constraint>(&statement.node)) {
+    const Expr* value = statements_.check_residual(*constraint);
+    claims.complete &= value != nullptr;
+    if (value != nullptr)
+      claims.constraints.insert(claims.constraints.end(), value->type.size(), statement.span);
   } else if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
     claim_arms(*branch, statement.span, claims);
   } else if (const auto* loop = std::get_if<ast::For>(&statement.node)) {
@@ -83,11 +88,17 @@ void Equations::claim_arms(const ast::If& branch, Span span, Claims& claims) {
     claims.complete = false;
     report_.error(span, "missing-equation", "the arms of this `if` do not give the same equations",
                   "give each in both arms, or write `x' = if c then a else b`");
+  } else if (chosen.constraints.size() != otherwise.constraints.size()) {
+    claims.complete = false;
+    report_.error(span, "missing-equation", "the arms of this `if` do not give as many constraints",
+                  "give each in both arms, or write `0 = if c then a else b`");
   }
+  claims.constraints.insert(claims.constraints.end(), chosen.constraints.begin(), chosen.constraints.end());
   claims.all.insert(claims.all.end(), chosen.all.begin(), chosen.all.end());
 }
 
-void Equations::check_one_each(const Claims& claims, std::vector<State>& states) {
+void Equations::check_one_each(const Claims& claims, Model& model) {
+  std::vector<State>& states = model.states;
   std::unordered_map<const Variable*, std::vector<const Claim*>> owners;
   for (const State& state : states) owners[state.derivative].resize(state.value->type.size());
   std::set<Span> repeated;
@@ -100,15 +111,43 @@ void Equations::check_one_each(const Claims& claims, std::vector<State>& states)
   }
   if (!claims.complete) return;
   for (State& state : states) {
-    const std::vector<const Claim*>& own = owners[state.derivative];
-    const auto missing = std::ranges::find(own, nullptr);
-    if (missing == own.end()) {
-      for (const Claim* claim : own) state.equations.push_back(claim->span);
+    for (const Claim* claim : owners[state.derivative]) {
+      state.equations.push_back(claim != nullptr ? claim->span : state.value->span);
+      state.is_algebraic.push_back(claim == nullptr);
+    }
+  }
+  model.constraints = claims.constraints;
+  check_count(model);
+}
+
+void Equations::check_count(const Model& model) {
+  std::size_t algebraic = 0;
+  for (const State& state : model.states) algebraic += std::ranges::count(state.is_algebraic, true);
+  const std::size_t constraints = model.constraints.size();
+  if (constraints > algebraic) {
+    report_.error(model.constraints[algebraic], "duplicate-equation",
+                  fmt::format("this constraint is one too many: there {} {}, and {} of the states without an "
+                              "equation",
+                              constraints == 1 ? "is" : "are", constraints,
+                              algebraic == 1 ? "1 element" : fmt::format("{} elements", algebraic)),
+                  "each constraint takes the place of one equation; remove the `x' = ...` that it replaces");
+  }
+  for (const State& state : model.states) {
+    const auto missing = std::ranges::find(state.is_algebraic, true);
+    if (constraints >= algebraic || missing == state.is_algebraic.end()) continue;
+    const std::string name = element_name(*state.value, missing - state.is_algebraic.begin());
+    if (constraints == 0) {
+      report_.error(state.value->span, "missing-equation", fmt::format("`{}` has no equation", name),
+                    fmt::format("add `{}' = ...`; a value that never changes is a `param`", name));
       continue;
     }
-    const std::string name = element_name(*state.value, missing - own.begin());
-    report_.error(state.value->span, "missing-equation", fmt::format("`{}` has no equation", name),
-                  fmt::format("add `{}' = ...`; a value that never changes is a `param`", name));
+    report_.error(
+        state.value->span, "missing-equation",
+        fmt::format("`{}` is one of {} elements without an equation, but there {}", name, algebraic,
+                    constraints == 1 ? "is 1 constraint" : fmt::format("are {} constraints", constraints)),
+        "give each of them either an equation or a constraint `0 = ...`",
+        Note{model.constraints.back(), "the last constraint is"});
+    return;
   }
 }
 

@@ -9,8 +9,8 @@
 
 namespace kernelc::dsl {
 
-/// Proves that each element of each state has exactly one equation, by walking the loops around the
-/// equations with their indices as constants.
+/// Proves that each element of each state has exactly one equation, or a constraint in its place, by walking
+/// the loops around the equations with their indices as constants.
 class Equations {
  public:
   /// One element of one state, as the target of an equation.
@@ -21,7 +21,8 @@ class Equations {
   };
   struct Claims {
     std::vector<Claim> all;
-    bool complete = true;  ///< no error hides any
+    std::vector<Span> constraints;  ///< one for each element
+    bool complete = true;           ///< no error hides any
     bool checks_values = true;
   };
 
@@ -37,11 +38,12 @@ class Equations {
   /// Needs the scopes as they are just after the statement has been checked.
   void claim_elements(const ast::Stmt& statement, Claims& claims);
   /// Also tells each state where its equations are.
-  void check_one_each(const Claims& claims, std::vector<State>& states);
+  void check_one_each(const Claims& claims, Model& model);
 
  private:
   void claim_elements(const ast::Block& block, Claims& claims);
   void claim_target(const ast::Assignment& equation, Span span, Claims& claims);
+  void check_count(const Model& model);
   void claim_arms(const ast::If& branch, Span span, Claims& claims);
 
   Reporter& report_;

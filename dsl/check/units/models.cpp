@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dsl/check/units/placement.hpp"
 #include "dsl/check/units/slopes.hpp"
 
 namespace kernelc::dsl {
@@ -53,24 +54,26 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
   }
 
   model.drawing_names = draws_.take_drawing_names();
+  for (const Variable* noise : model.noises) model.drawing_names.insert(noise->name);
 
   // A run may give all the keys.
   if (solve == nullptr) settings = solve_block_.check_keys({}, model.span, model);
 
   // What seems to be missing may be in a line that did not parse.
   if (std::ranges::none_of(syntax.body, is_broken)) {
-    equations_.check_one_each(claims, model.states);
+    equations_.check_one_each(claims, model);
     if (model.state_size() == 0 && !report_.has_failed_since(start)) {
       report_.error(model.span, "missing-equation", fmt::format("`{}` has no state", model.name),
                     "declare one, as in `state x = 1`, with `x' = -x`");
     }
   }
+  if (!report_.has_failed_since(start)) check_placement(model, report_);
   if (model.reads_slopes() && !report_.has_failed_since(start)) {
     order_equations(model, report_);
     check_slopes_in_actions(model, report_);
   }
   if (!report_.has_failed_since(start))
-    solve_block_.check_step_control(settings, solve != nullptr ? solve->span : model.span, model);
+    solve_block_.finish(settings, solve != nullptr ? solve->span : model.span, model);
   return model;
 }
 
@@ -81,6 +84,7 @@ void Models::check_declaration(const ast::Declaration& declaration, Model& model
   if (keyword == "param") return static_cast<void>(inputs_.check_param(declaration, model));
   if (keyword == "array") return inputs_.check_array(declaration, model);
   if (keyword == "state" || keyword == "var") return check_state(declaration, model);
+  if (keyword == "noise") return check_noise(declaration, model);
   if (declaration.trigger) return check_record(declaration, model);
 
   const auto place = keyword == "output" ? observations_.enter_output() : observations_.enter_definition();
@@ -119,7 +123,18 @@ void Models::check_state(const ast::Declaration& declaration, Model& model) {
       is_var ? nullptr : make_.variable(name.text, name.span, Variable::Role::assigned, value->type);
   scopes_.declare(name, make_.reference(state), derivative);
   if (is_var) return model.vars.push_back(state);
-  model.states.push_back({state, derivative, {}});
+  model.states.push_back({state, derivative});
+}
+
+void Models::check_noise(const ast::Declaration& declaration, Model& model) {
+  const ast::Name name = declaration.binding.name;
+  const std::optional<Type> type = declarations_.declared_type(declaration.binding, {});
+  if (!type) return scopes_.declare(name, nullptr);
+  if (type->kind != Kind::real) {
+    return scopes_.declare(name, report_.error(name.span, "type", "a noise is `real`", "leave the type out"));
+  }
+  model.noises.push_back(make_.variable(name.text, name.span, Variable::Role::noise, *type));
+  scopes_.declare(name, make_.reference(model.noises.back()));
 }
 
 void Models::check_saved(const ast::Declaration& declaration, Model& model) {

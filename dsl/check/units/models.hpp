@@ -39,6 +39,7 @@ class Models {
  private:
   void check_declaration(const ast::Declaration& declaration, Model& model);
   void check_state(const ast::Declaration& declaration, Model& model);
+  void check_noise(const ast::Declaration& declaration, Model& model);
   void check_saved(const ast::Declaration& declaration, Model& model);
   void check_record(const ast::Declaration& declaration, Model& model);
   const Expr* check_recorded_value(ast::Declaration declaration);

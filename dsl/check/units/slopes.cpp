@@ -10,38 +10,10 @@
 #include <unordered_set>
 
 #include "dsl/check/expr_factory.hpp"
+#include "dsl/walk.hpp"
 
 namespace kernelc::dsl {
 namespace {
-
-/// Visits a statement and all those inside it.
-template <class Visit>
-void each_statement(const Stmt& statement, const Visit& visit) {
-  visit(statement);
-  const auto descend = [&](const Block& block) {
-    for (const Stmt& inner : block) each_statement(inner, visit);
-  };
-  if (const auto* branch = std::get_if<If>(&statement.node)) {
-    descend(branch->then_block);
-    descend(branch->else_block);
-  }
-  if (const auto* loop = std::get_if<For>(&statement.node)) descend(loop->body);
-  if (const auto* loop = std::get_if<While>(&statement.node)) descend(loop->body);
-}
-
-/// Without those of the statements inside it.
-Exprs own_values(const Stmt& statement) {
-  if (const auto* declare = std::get_if<Declare>(&statement.node)) return {declare->value};
-  if (const auto* branch = std::get_if<If>(&statement.node)) return {branch->condition};
-  if (const auto* loop = std::get_if<For>(&statement.node))
-    return {loop->iteration.first, loop->iteration.end};
-  if (const auto* loop = std::get_if<While>(&statement.node)) return {loop->condition};
-  const auto* assign = std::get_if<Assign>(&statement.node);
-  if (assign == nullptr) return {};
-  Exprs values = {assign->value};
-  for (const Subscript& subscript : assign->subscripts) values.push_back(subscript.start);
-  return values;
-}
 
 struct Access {
   const Variable* variable;
@@ -50,31 +22,17 @@ struct Access {
 
 /// The variables that the statements read, through any `let`s.
 std::vector<Access> reads_of(std::span<const Stmt> statements) {
-  Exprs pending;
-  for (const Stmt& statement : statements) {
-    each_statement(statement,
-                   [&](const Stmt& one) { std::ranges::copy(own_values(one), std::back_inserter(pending)); });
-  }
   std::vector<Access> reads;
-  std::unordered_set<const Expr*> seen;
-  while (!pending.empty()) {
-    const Expr& value = *pending.back();
-    pending.pop_back();
-    if (!seen.insert(&value).second) continue;
+  each_part(values_in(statements), [&](const Expr& value) {
     const auto* index = std::get_if<Index>(&value.node);
     const auto* name = std::get_if<Reference>(&(index != nullptr ? *index->array : value).node);
-    const bool is_read = name != nullptr && name->variable->role != Variable::Role::named;
-    auto elements = is_read && index != nullptr
-                        ? selected_positions(name->variable->type.shape, index->subscripts)
-                        : std::nullopt;
-    if (is_read && (index == nullptr || elements)) {
-      reads.push_back({name->variable, std::move(elements)});
-    } else if (name != nullptr && index == nullptr) {
-      pending.push_back(name->variable->definition);
-    } else {
-      std::ranges::copy(parts_of(value), std::back_inserter(pending));
-    }
-  }
+    if (name == nullptr || name->variable->role == Variable::Role::named) return true;
+    auto elements =
+        index != nullptr ? selected_positions(name->variable->type.shape, index->subscripts) : std::nullopt;
+    if (index != nullptr && !elements) return true;
+    reads.push_back({name->variable, std::move(elements)});
+    return false;
+  });
   return reads;
 }
 
@@ -112,6 +70,10 @@ class EquationGraph {
       }
       const State* state = states_.at(read.variable);
       for (const std::int64_t element : *read.elements) {
+        if (state->is_algebraic[element]) {
+          needs.push_back({statement, state, element});
+          continue;
+        }
         for (const auto& [writer, elements] : writers_.at(state->equations[element])) {
           if (!elements || std::ranges::binary_search(*elements, element))
             needs.push_back({writer, state, element});
@@ -133,7 +95,11 @@ class EquationGraph {
 void report_cycle(const EquationGraph::Need& need, const Block& equations, Reporter& report) {
   const std::string name = element_name(*need.state->value, need.element);
   const Span span = need.state->equations[need.element];
-  if (std::holds_alternative<Assign>(equations[need.statement].node)) {
+  if (need.state->is_algebraic[need.element]) {
+    report.error(own_values(equations[need.statement]).front()->span, "index",
+                 fmt::format("this needs `{0}'`, but `{0}` has no equation of its own", name),
+                 "equations and constraints may read only the derivatives that equations give");
+  } else if (std::holds_alternative<Assign>(equations[need.statement].node)) {
     report.error(span, "cycle", fmt::format("the equation of `{0}` needs `{0}'` itself", name),
                  "solve for the derivatives, by hand or with `linsolve`, and give each explicitly");
   } else {

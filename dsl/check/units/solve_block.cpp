@@ -6,12 +6,37 @@
 #include <algorithm>
 
 #include "dsl/limits.hpp"
+#include "dsl/walk.hpp"
 
 namespace kernelc::dsl {
 namespace {
 
 std::vector<std::string> solve_keys() {
-  return {"method", "t0", "t1", "rtol", "atol", "dt", "dt0", "dt_max", "max_steps", "norm", "controller"};
+  return {"method", "t0",     "t1",        "rtol", "atol",       "dt",
+          "dt0",    "dt_max", "max_steps", "norm", "controller", "calculus"};
+}
+
+/// Whether `inf` is written in it, in a `let` that it reads, or in a param's default.
+bool mentions_infinity(const Expr* key) {
+  bool mentions = false;
+  each_part({key}, [&](const Expr& part) {
+    const auto* apply = std::get_if<Apply>(&part.node);
+    const auto* name = std::get_if<Reference>(&part.node);
+    mentions |= apply != nullptr && apply->operation == Operation::infinity;
+    mentions |= name != nullptr && name->variable->role == Variable::Role::param &&
+                mentions_infinity(name->variable->definition);
+    return true;
+  });
+  return mentions;
+}
+
+bool may_stop(const Model& model) {
+  bool found = false;
+  for (const Action& action : model.actions) {
+    for (const Stmt& statement : action.body)
+      each_statement(statement, [&](const Stmt& one) { found |= std::holds_alternative<Stop>(one.node); });
+  }
+  return found;
 }
 
 }  // namespace
@@ -29,6 +54,7 @@ Settings SolveBlock::check_keys(const ast::Solve& solve, Span span, Model& model
   keys.dt_max = check_key(settings, "dt_max", Kind::real);
   keys.max_steps = check_key(settings, "max_steps", Kind::integer);
 
+  keys.may_be_endless = mentions_infinity(keys.t1);
   choose_method(settings, span, model);
   if (keys.method != nullptr && !keys.method->embedded && !settings.contains("dt") && every_key_read) {
     report_.error(keys.method_span, "missing-key",
@@ -120,6 +146,67 @@ const Function* SolveBlock::check_callback(const Settings& settings, std::string
                        fmt::format("`{}` gives `{}`", name->text, to_string(function->result)), form);
 }
 
+void SolveBlock::take_library_method(std::string_view name, SolveKeys& keys) {
+  keys.method =
+      tableaux_.proved(*tableaux_.items().find({name, keys.method_span}, imports_.library_horizon()));
+}
+
+void SolveBlock::suit_noise(const Settings& settings, Span span, Model& model) {
+  SolveKeys& keys = model.solve;
+  if (!settings.contains("dt")) {
+    report_.error(span, "missing-key", "a model with noise needs a fixed step",
+                  "add `dt = ...` to its `solve`", Note{model.noises[0]->span, "the noise is"});
+  }
+  const Tableau* named = keys.method;
+  take_library_method("euler", keys);
+  if (keys.names_method && named != keys.method) {
+    report_.error(keys.method_span, "method", fmt::format("`{}` is not a method for noise", named->name),
+                  "leave the method to `auto`, or take `euler`");
+  }
+}
+
+void SolveBlock::suit_constraints(Model& model) {
+  SolveKeys& keys = model.solve;
+  if (model.state_size() > limits::stiff_states) {
+    report_.error(
+        model.constraints[0], "limit",
+        fmt::format("a model with constraints has at most {} elements of states", limits::stiff_states),
+        "use fewer");
+  } else if (!keys.names_method) {
+    take_library_method("rodas4", keys);
+  } else if (!keys.method->rosenbrock) {
+    report_.error(keys.method_span, "method",
+                  fmt::format("`{}` is explicit, so it cannot keep to a constraint", keys.method->name),
+                  "leave the method to `auto`, or take `rodas4`",
+                  Note{model.constraints[0], "the constraint is"});
+  }
+}
+
+void SolveBlock::check_calculus(const Settings& settings, Model& model) {
+  if (!settings.contains("calculus")) return;
+  const std::optional<ast::Name> name = chosen_name(settings, "calculus", {"stratonovich", {}});
+  if (!name) return;
+  if (name->text == "stratonovich") {
+    model.solve.calculus = Calculus::stratonovich;
+  } else if (name->text != "ito") {
+    unknown_.report(*name, "calculus", {"ito", "stratonovich"}, "it is `ito` or `stratonovich`");
+  }
+}
+
+void SolveBlock::finish(const Settings& settings, Span span, Model& model) {
+  check_calculus(settings, model);
+  if (!model.noises.empty()) {
+    suit_noise(settings, span, model);
+  } else if (!model.constraints.empty()) {
+    suit_constraints(model);
+  } else if (model.solve.may_be_endless && !model.solve.names_method && !settings.contains("dt") &&
+             !may_stop(model) && model.state_size() <= limits::stiff_states) {
+    // Near its steady state, every model is stiff.
+    take_library_method("rodas4", model.solve);
+  }
+  check_step_control(settings, span, model);
+}
+
 void SolveBlock::check_step_control(const Settings& settings, Span span, Model& model) {
   SolveKeys& keys = model.solve;
   if (settings.contains("dt")) {
@@ -131,8 +218,8 @@ void SolveBlock::check_step_control(const Settings& settings, Span span, Model& 
     }
     return;
   }
-  keys.tests_stiffness =
-      !keys.names_method && auto_method_ == AutoMethod::tested && model.state_size() <= limits::stiff_states;
+  keys.tests_stiffness = !keys.names_method && !keys.method->rosenbrock &&
+                         auto_method_ == AutoMethod::tested && model.state_size() <= limits::stiff_states;
   const Type states{Kind::real, {model.state_size()}};
   const Type atol = keys.atol != nullptr ? keys.atol->type : Type{};
   if (!atol.is_scalar() && atol != states) {

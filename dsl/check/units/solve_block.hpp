@@ -31,13 +31,18 @@ class SolveBlock {
         auto_method_(auto_method) {}
 
   Settings check_keys(const ast::Solve& solve, Span span, Model& model);
-  /// This waits for the end of the model, since it needs to know all the states.
-  void check_step_control(const Settings& settings, Span span, Model& model);
+  /// This waits for the end of the model, since it needs to know all the states and equations.
+  void finish(const Settings& settings, Span span, Model& model);
 
  private:
   const Expr* check_key(const Settings& settings, std::string_view key, Kind kind);
   std::optional<ast::Name> chosen_name(const Settings& settings, std::string_view key, ast::Name fallback);
   void choose_method(const Settings& settings, Span span, Model& model);
+  void take_library_method(std::string_view name, SolveKeys& keys);
+  void suit_noise(const Settings& settings, Span span, Model& model);
+  void suit_constraints(Model& model);
+  void check_calculus(const Settings& settings, Model& model);
+  void check_step_control(const Settings& settings, Span span, Model& model);
   const Function* check_callback(const Settings& settings, std::string_view key, ast::Name fallback,
                                  const Exprs& arguments, std::string_view parameters);
 

@@ -80,6 +80,7 @@ constexpr auto other_spellings = std::to_array<OtherSpelling>({
     {"imag", "im(z)"},
     {"angle", "arg(z)"},
     {"inv", "linsolve(a, b)"},
+    {"delay", "delayed(value, tau)"},
     {"grad", "diff(value, param)"},
 });
 
@@ -110,6 +111,7 @@ const Expr* Builtins::call(const ast::Call& call, Span span, const Exprs& argume
   if (Tables::provides(name.text)) return tables_.call(call, span, arguments);
   if (name.text == "peak" || name.text == "peak_time") return observations_.call_peak(call, span, arguments);
   if (name.text == "diff") return observations_.call_derivative(call, span, arguments);
+  if (name.text == "delayed") return observations_.call_delayed(call, span, arguments);
   if (name.text == "len" || name.text == "size") return call_measure(name, span, arguments);
   if (name.text == "re" || name.text == "im" || name.text == "complex")
     return call_on_parts(name, span, arguments);
@@ -225,7 +227,7 @@ std::nullptr_t Builtins::unknown_function(ast::Name name) {
   known.insert(known.end(), named_maths.begin(), named_maths.end());
   for (const Distribution& distribution : distributions()) known.emplace_back(distribution.name);
   known.insert(known.end(), {"len", "size", "re", "im", "complex", "interp", "pchip", "spline", "diff",
-                             "peak", "peak_time"});
+                             "delayed", "peak", "peak_time"});
   for (const Builtin& builtin : unary_functions) known.emplace_back(builtin.name);
   for (const Builtin& builtin : reductions) known.emplace_back(builtin.name);
   return unknown_.report(name, "function", known, "define it with `fn`, above its first use");

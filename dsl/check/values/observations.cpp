@@ -5,12 +5,25 @@
 #include <algorithm>
 
 #include "dsl/limits.hpp"
+#include "dsl/walk.hpp"
 
 namespace kernelc::dsl {
+namespace {
+
+void add_once(std::vector<const Variable*>& list, const Variable* variable) {
+  if (std::ranges::count(list, variable) == 0) list.push_back(variable);
+}
+
+}  // namespace
 
 const Expr* Observations::call_derivative(const ast::Call& call, Span span, const Exprs& arguments) {
-  if (!is_in_output()) {
-    return report_.error(call.function.span, "misplaced", "`diff` stands only in an `output`",
+  const bool is_partial = !is_in_output();
+  if (is_partial &&
+      !(scopes_.is_in(BodyKind::model) && arguments.size() == 2 && may_be_state(arguments[1]))) {
+    return report_.error(call.function.span, "misplaced",
+                         scopes_.is_in(BodyKind::model)
+                             ? "outside an `output`, `diff` is by the name of a state"
+                             : "`diff` stands only in an `output`",
                          "write `output slope = diff(value, param)`; later outputs may use `slope`");
   }
   if (!report_.count_matches(call.function, arguments.size(), 2) ||
@@ -49,8 +62,90 @@ const Expr* Observations::call_derivative(const ast::Call& call, Span span, cons
     return report_.error(by, "limit", fmt::format("`diff` is by at most {} elements", limits::derivatives),
                          "make the elements that matter a param of their own");
   }
+  if (is_partial) return take_partial(span, operations_.sized(value, of, "what is differentiated"), *input);
   subject_.unit->differentiated.insert(input);
   return make_.derivative(span, value, input);
+}
+
+bool Observations::may_be_state(const Expr* value) const {
+  if (value == nullptr) return true;
+  const auto* name = std::get_if<Reference>(&value->node);
+  return name != nullptr && std::ranges::count(subject_.model->states, name->variable, &State::value) > 0;
+}
+
+const Expr* Observations::take_partial(Span span, const Expr* value, const Variable& state) {
+  if (value == nullptr) return nullptr;
+  if (value->uses.history || value->uses.delay) {
+    return report_.error(
+        span, "misplaced",
+        "a partial derivative cannot be of a delayed value, a peak, a record or saved values",
+        "take it of the states as they are now");
+  }
+  add_once(subject_.model->partials_by, &state);
+  return make_.partial(span, value, &state);
+}
+
+const Expr* Observations::call_delayed(const ast::Call& call, Span span, const Exprs& arguments) {
+  const ast::Name name = call.function;
+  if (!scopes_.is_in(BodyKind::model)) {
+    return report_.error(name.span, "misplaced", "`delayed` stands only in a model",
+                         "pass the delayed value in, as in `f(delayed(x, tau))`");
+  }
+  if (!report_.count_matches(name, arguments.size(), std::clamp<std::size_t>(arguments.size(), 2, 3)) ||
+      std::ranges::count(arguments, nullptr) > 0)
+    return nullptr;
+  const auto span_of = [&](std::size_t argument) { return call.arguments[argument]->span; };
+  if (!arguments[1]->type.is_scalar()) {
+    return report_.error(span_of(1), "shape", "a delay is one number",
+                         "for one each, write `[delayed(x[i], tau[i]) for i in 0..n]`");
+  }
+  Delayed delayed{.value = operations_.sized(arguments[0], span_of(0), "what is delayed"),
+                  .lag = operations_.convert(arguments[1], {}, span_of(1), "a delay"),
+                  .time = subject_.model->time};
+  if (delayed.value == nullptr || delayed.lag == nullptr) return nullptr;
+  if (arguments.size() == 3) {
+    delayed.value = make_.promote(delayed.value, arguments[2]->type.kind);
+    delayed.before =
+        operations_.convert(arguments[2], delayed.value->type, span_of(2), "the value before `t0`");
+    if (delayed.before == nullptr) return nullptr;
+  }
+  if (!find_what_is_delayed(delayed, span)) return nullptr;
+  subject_.model->has_delays = true;
+  for (const Variable* variable : delayed.states_and_vars) add_once(subject_.model->remembered, variable);
+  return make_.delayed(span, std::move(delayed));
+}
+
+bool Observations::find_what_is_delayed(Delayed& delayed, Span span) {
+  using enum Variable::Role;
+  Uses uses = delayed.value->uses;
+  if (delayed.before != nullptr) uses.include(delayed.before->uses);
+  if (uses.slope || uses.noise || uses.partial || uses.derivative || uses.history || uses.draw ||
+      delayed.lag->uses.noise) {
+    report_.error(span, "misplaced",
+                  "only what follows from the states, the vars, `t` and the inputs can be delayed",
+                  "that leaves out `x'`, noise, draws, `diff`, peaks, records and saved values");
+    return false;
+  }
+  const Variable* local = nullptr;
+  const std::function<bool(const Expr&)> take_in = [&](const Expr& part) {
+    const auto* name = std::get_if<Reference>(&part.node);
+    const Variable* read = name != nullptr ? name->variable : nullptr;
+    if (read == nullptr) return true;
+    if (read->role == state) add_once(delayed.states_and_vars, read);
+    if (read->role == deferred && std::ranges::count(delayed.lets, read) == 0) {
+      each_part({read->definition}, take_in);
+      add_once(delayed.lets, read);
+    }
+    const bool is_index_or_shared = read->type.kind == Kind::integer || read->name.empty();
+    if (read->role == assigned || (read->role == bound && !is_index_or_shared)) local = read;
+    return true;
+  };
+  each_part({delayed.value, delayed.before}, take_in);
+  if (local != nullptr) {
+    report_.error(span, "misplaced", fmt::format("`{}` is the action's own, so it has no past", local->name),
+                  "write its formula out here, or declare it at the model's top level");
+  }
+  return local == nullptr;
 }
 
 const Expr* Observations::call_peak(const ast::Call& call, Span span, const Exprs& arguments) {

@@ -10,7 +10,7 @@
 
 namespace kernelc::dsl {
 
-/// What an expression can ask of the solver, such as slopes, derivatives and peaks, and where it may.
+/// What an expression can ask of the solver, such as slopes, derivatives, delays and peaks, and where it may.
 class Observations {
  public:
   Observations(const Sources& sources, Reporter& report, ExprFactory& make, Scopes& scopes,
@@ -29,6 +29,7 @@ class Observations {
   }
 
   const Expr* call_derivative(const ast::Call& call, Span span, const Exprs& arguments);
+  const Expr* call_delayed(const ast::Call& call, Span span, const Exprs& arguments);
   const Expr* call_peak(const ast::Call& call, Span span, const Exprs& arguments);
   /// The value of a local, if it may be read here.
   const Expr* read(ast::Name name, const Expr* value);
@@ -45,6 +46,11 @@ class Observations {
     std::map<std::string_view, Peak> peaks;  ///< by the text of what they are of
   };
 
+  /// One with an error may have been.
+  [[nodiscard]] bool may_be_state(const Expr* value) const;
+  const Expr* take_partial(Span span, const Expr* value, const Variable& state);
+  /// Lists what it reads, or reports what has no past.
+  bool find_what_is_delayed(Delayed& delayed, Span span);
   /// Null if the value is not the name of one.
   [[nodiscard]] Record* record_of(const Expr& value) const;
   std::nullptr_t refuse_before_end(Span span);

@@ -1,4 +1,4 @@
-#include "compiler/solve/steppers/lu_pattern.hpp"
+#include "compiler/solve/linear/lu_pattern.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "compiler/solve/steppers/sparse_lu.hpp"
+#include "compiler/solve/linear/sparse_lu.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,11 +12,12 @@ namespace {
 /// A factorisation with more operations than this runs as loops over tables, which compile in constant time.
 constexpr std::int64_t most_unrolled_operations = 2000;
 
-// Neither test changes with the units of the states, since those leave the diagonal alone. Pivots start from
-// 1 at a step of 0, so one far below 1 would magnify the rounding in later rows. And one that is far below
-// its entry of the matrix is itself only rounding.
-Term reciprocal_if_sound(Term pivot, Term entry) {
-  const Term least = fma(abs(entry), 8 * pivot.epsilon(), std::cbrt(pivot.epsilon()));
+// Neither test changes with the units of the states, since those leave the diagonal alone. Pivots with an
+// equation start from 1 at a step of 0, so one far below 1 would magnify the rounding in later rows. And one
+// that is far below its entry of the matrix is itself only rounding.
+Term reciprocal_if_sound(Term pivot, Term entry, Term is_algebraic) {
+  const Term least =
+      fma(abs(entry), 8 * pivot.epsilon(), select(is_algebraic, pivot.like(0), std::cbrt(pivot.epsilon())));
   return select(abs(pivot) > least, pivot.like(1) / pivot, std::numeric_limits<double>::quiet_NaN());
 }
 
@@ -57,47 +58,50 @@ void SparseLu::Array::set(Value position, Value value) {
   values_[build_.known(position)->bits] = value;
 }
 
-SparseLu::SparseLu(Workspace& work, const Linearisation& jacobian, const Column& column, Term scale)
-    : work_(work),
-      flow_(work.flow),
-      pattern_(work.ode.size(), jacobian.by_state),
-      is_unrolled_(work.ode.size() <= work.lowering.spills.largest_in_registers &&
+SparseLu::SparseLu(const Ode& ode, lower::Lowering& lowering, lower::Flow& flow,
+                   const Linearisation& jacobian, const Column& column, Term scale)
+    : ode_(ode),
+      lowering_(lowering),
+      flow_(flow),
+      tensors_(flow, lowering.spills),
+      pattern_(ode.size(), jacobian.by_state),
+      is_unrolled_(ode.size() <= lowering.spills.largest_in_registers &&
                    pattern_.operations <= most_unrolled_operations),
-      order_(work.build, is_unrolled_, pattern_.order),
-      row_starts_(work.build, is_unrolled_, pattern_.row_starts),
-      diagonals_(work.build, is_unrolled_, pattern_.diagonals),
-      columns_(work.build, is_unrolled_, pattern_.columns),
-      unknowns_(work.build, is_unrolled_, unknowns_of(pattern_)),
-      factors_(work.build, is_unrolled_, scale.type(), std::ssize(pattern_.columns)),
-      row_(work.build, is_unrolled_, scale.type(), work.ode.size()) {
+      order_(flow.build, is_unrolled_, pattern_.order),
+      row_starts_(flow.build, is_unrolled_, pattern_.row_starts),
+      diagonals_(flow.build, is_unrolled_, pattern_.diagonals),
+      columns_(flow.build, is_unrolled_, pattern_.columns),
+      unknowns_(flow.build, is_unrolled_, unknowns_of(pattern_)),
+      factors_(flow.build, is_unrolled_, scale.type(), std::ssize(pattern_.columns)),
+      row_(flow.build, is_unrolled_, scale.type(), ode.size()) {
   // Thousands of entries, unrolled, take many seconds to compile. The loop wastes work on a sparse J.
-  if (!jacobian.has_values || (!is_unrolled_ && is_dense(work.ode.size(), jacobian.by_state.size()))) {
+  if (!jacobian.has_values || (!is_unrolled_ && is_dense(ode.size(), jacobian.by_state.size()))) {
     load_columns(column);
   } else {
     load_entries(jacobian.by_state);
   }
-  repeat(index(0), index(work.ode.size()), [&](Term row) { factor_row(row, scale); });
+  repeat(index(0), index(ode.size()), [&](Term row) { factor_row(row, scale); });
 }
 
 void SparseLu::load_entries(std::span<const Linearisation::Entry> jacobian) {
   if (jacobian.size() < pattern_.columns.size()) {
     repeat(index(0), index(std::ssize(pattern_.columns)),
-           [&](Term at) { factors_.set(at, work_.t0.like(0)); });
+           [&](Term at) { factors_.set(at, flow_.build.real(lowering_.real, 0)); });
   }
   std::vector<lower::Assignment> entries;
   for (const Linearisation::Entry& entry : jacobian)
     entries.push_back({pattern_.position_of(entry), entry.value});
-  if (!is_unrolled_ && lower::store_by_loops(work_.lowering, *factors_.buffer(), entries)) return;
+  if (!is_unrolled_ && lower::store_by_loops(lowering_, *factors_.buffer(), entries)) return;
   for (const auto& [position, value] : entries) factors_.set(index(position), value);
 }
 
 void SparseLu::load_columns(const Column& column) {
-  const Term size = index(work_.ode.size());
-  Array square(flow_.build, false, work_.t0.type(), work_.ode.size() * work_.ode.size());
+  const Term size = index(ode_.size());
+  Array square(flow_.build, false, lowering_.real, ode_.size() * ode_.size());
   repeat(index(0), size, [&](Term unknown) {
     const Tensor entries = column(unknown);
-    work_.tensors.for_each(entries.size(), [&](Value row) {
-      square.set(unknown * size + work_.term(row), work_.element(entries, row));
+    tensors_.for_each(entries.size(), [&](Value row) {
+      square.set(unknown * size + Term(flow_.build, row), tensors_.read(entries, row));
     });
   });
   repeat(index(0), size, [&](Term row) {
@@ -114,7 +118,8 @@ void SparseLu::factor_row(Term row, Term scale) {
     const Term derivative = finite_or_zero(factors_[at]);
     row_.set(columns_[at], derivative == scale.like(0) ? derivative : -scale * derivative);
   });
-  const Term diagonal = row_[row] + 1;
+  const Term is_algebraic = ode_.is_algebraic(order_[row]);
+  const Term diagonal = select(is_algebraic, row_[row], row_[row] + 1);
   row_.set(row, diagonal);
   repeat(first, diagonals_[row], [&](Term at) {
     const Term above = columns_[at];
@@ -124,20 +129,20 @@ void SparseLu::factor_row(Term row, Term scale) {
       row_.set(columns_[from], fma(-multiplier, factors_[from], row_[columns_[from]]));
     });
   });
-  row_.set(row, reciprocal_if_sound(row_[row], diagonal));
+  row_.set(row, reciprocal_if_sound(row_[row], diagonal, is_algebraic));
   repeat(first, end, [&](Term at) { factors_.set(at, row_[columns_[at]]); });
 }
 
 // Each solution has a buffer of its own, so that none seems to depend on another.
 Tensor SparseLu::solve(const Elements& right_side) {
-  const std::int64_t size = work_.ode.size();
-  const bool is_in_registers = size <= work_.lowering.spills.largest_in_registers;
-  Array unknowns(flow_.build, is_unrolled_, work_.t0.type(), size);
+  const std::int64_t size = ode_.size();
+  const bool is_in_registers = size <= lowering_.spills.largest_in_registers;
+  Array unknowns(flow_.build, is_unrolled_, lowering_.real, size);
   for (std::int64_t i = 0; is_in_registers && i < size; ++i) unknowns.set(index(i), right_side(index(i)));
   // Each sum runs towards the diagonal, so that it waits for the newest unknown last.
   repeat(index(0), index(size), [&](Term row) {
     const Term own = order_[row];
-    const Term given = is_in_registers ? unknowns[own] : work_.term(right_side(own));
+    const Term given = is_in_registers ? unknowns[own] : Term(flow_.build, right_side(own));
     unknowns.set(own, substitute(unknowns, given, row_starts_[row], diagonals_[row] - row_starts_[row], 1));
   });
   repeat(index(0), index(size), [&](Term done) {
@@ -146,15 +151,15 @@ Tensor SparseLu::solve(const Elements& right_side) {
     const Term rest = substitute(unknowns, unknowns[order_[row]], last, last - diagonals_[row], -1);
     unknowns.set(order_[row], rest * factors_[diagonals_[row]]);
   });
-  if (!is_in_registers) return {work_.t0.type(), {size}, {}, lower::Stretch{*unknowns.buffer()}};
-  return work_.tensors.generate(work_.t0.type(), {size}, [&](Value i) -> Value { return unknowns[i]; });
+  if (!is_in_registers) return {lowering_.real, {size}, {}, lower::Stretch{*unknowns.buffer()}};
+  return tensors_.generate(lowering_.real, {size}, [&](Value i) -> Value { return unknowns[i]; });
 }
 
 Term SparseLu::substitute(const Array& unknowns, Term rest, Term first, Term count, int direction) {
   const lower::Flow::Frame frame(flow_);
   const Cell sum(flow_, rest);
   flow_.repeat(index(0), count, is_unrolled_, [&](Value iteration) {
-    const Term at = first + work_.term(iteration) * direction;
+    const Term at = first + Term(flow_.build, iteration) * direction;
     sum.set(fma(-factors_[at], unknowns[unknowns_[at]], *sum));
   });
   return *sum;

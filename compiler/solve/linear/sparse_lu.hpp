@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/solve/steppers/lu_pattern.hpp"
+#include "compiler/solve/linear/lu_pattern.hpp"
 #include "compiler/solve/workspace.hpp"
 
 namespace kernelc::solve {
@@ -11,7 +11,7 @@ namespace kernelc::solve {
   return select(is_finite(derivative), derivative, 0);
 }
 
-/// The LU factors of I - scale * J, lowered on construction. The order of the pivots follows from J's
+/// The LU factors of M - scale * J, lowered on construction. The order of the pivots follows from J's
 /// sparsity alone, so all lanes do the same work. Where a pivot is too small to trust, solutions hold NaN.
 class SparseLu {
  public:
@@ -19,7 +19,8 @@ class SparseLu {
   using Column = std::function<Tensor(Term index)>;
 
   /// A large, dense J is read by a loop over `column`, and only the places of its entries are used.
-  SparseLu(Workspace& work, const Linearisation& jacobian, const Column& column, Term scale);
+  SparseLu(const Ode& ode, lower::Lowering& lowering, lower::Flow& flow, const Linearisation& jacobian,
+           const Column& column, Term scale);
 
   [[nodiscard]] Tensor solve(const Elements& right_side);
 
@@ -48,8 +49,10 @@ class SparseLu {
   void repeat(Value first, Value end, const std::function<void(Term)>& iteration);
   [[nodiscard]] Term index(std::int64_t number) const { return {flow_.build, flow_.build.integer(number)}; }
 
-  Workspace& work_;
+  const Ode& ode_;
+  lower::Lowering& lowering_;
   lower::Flow& flow_;
+  lower::Tensors tensors_;
   LuPattern pattern_;
   bool is_unrolled_;
   Array order_;

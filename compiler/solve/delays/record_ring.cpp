@@ -1,0 +1,162 @@
+#include "compiler/solve/delays/record_ring.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+using ir::Op;
+using ir::Term;
+using ir::Value;
+
+constexpr std::int64_t hints = 8;
+
+/// The last number from `low` up to `high` that has `begun`, or else `low`. The strides double until they
+/// overshoot, so it is soon found if it is near `low`.
+Term last_begun(lower::Flow& flow, Term low, Term high, const std::function<Term(Term)>& has_begun) {
+  const lower::Flow::Frame frame(flow);
+  const lower::Cell found(flow, low);
+  const lower::Cell end(flow, high);
+  const lower::Cell stride(flow, low.like(1));
+  const lower::Cell goes_on(flow, low + 1 < high);
+  const auto probe = [&](Value) {
+    const Term next = *found + lesser(*stride, (*end - *found).with(Op::shift_right, low.like(1)));
+    const Term is_begun = has_begun(next);
+    found.set_if(is_begun, next);
+    end.set_if(!is_begun, next);
+    stride.set(*stride + *stride);
+    goes_on.set(*found + 1 < *end);
+  };
+  flow.repeat(low.like(0), low.like(62), false, probe, goes_on.slot());
+  return *found;
+}
+
+}  // namespace
+
+class RecordRing::Expansion : public ir::Rewriter {
+ public:
+  Expansion(const ir::Function& function, RecordRing ring) : Rewriter(function), ring_(ring) {
+    ring_.build_ = &build;
+    for (ir::BufferId* buffer : {&ring_.newest_epoch_, &ring_.breakpoints_, &ring_.epochs_, &ring_.records_,
+                                 &ring_.counters_, &ring_.front_})
+      *buffer = translate(*buffer);
+  }
+
+ private:
+  Value rewrite(Value old, const ir::Node& node) override {
+    if (node.op != Op::epoch && node.op != Op::record && node.op != Op::past) return build.add(node);
+    lower::Flow code(build, sites_);
+    const Term time(build, node[0]);
+    if (node.op == Op::epoch) return ring_.find_epoch(code, time);
+    if (node.op == Op::record) return ring_.find_record(code, time, {build, node[1]}, node.immediate);
+    // A bound on the equations reads them at both ends of a step, with the ints of only one.
+    const ir::Node& search = source[source[old][1]];
+    const Term record = search.op == Op::record && search[0] != source[old][0]
+                            ? ring_.find_record(code, time, {build, translate(search[1])}, search.immediate)
+                            : Term(build, node[1]);
+    return ring_.evaluate(time, record, {build, node[2]}, node.immediate);
+  }
+
+  RecordRing ring_;
+  lower::FaultSites sites_;
+};
+
+// The two records with negative numbers lie after the ring.
+RecordRing::RecordRing(ir::Builder& build, const lower::Past& past, ir::Type real, std::int64_t degree)
+    : build_(&build),
+      capacity_(past.capacity()),
+      degree_(degree),
+      width_(reals_for_each(past.channels(), degree)),
+      newest_epoch_(past.newest),
+      breakpoints_(past.breakpoints),
+      epochs_(build.add_buffer({ir::Type::i64, 2 * capacity_})),
+      records_(build.add_buffer({real, (capacity_ - before_start) * width_})),
+      counters_(build.add_buffer({ir::Type::i64, 1 + hints})),
+      front_(build.add_buffer({real, 1})) {}
+
+ir::Values RecordRing::keep_alive() const {
+  ir::Values loads;
+  for (const ir::BufferId buffer : {newest_epoch_, breakpoints_, epochs_, records_, counters_, front_})
+    loads.push_back(build_->load(buffer, integer(0)));
+  return loads;
+}
+
+ir::Function RecordRing::expand(ir::Function function, const ir::Values& kept) const {
+  function.body.yields = kept;
+  return Expansion(function, *this).run();
+}
+
+void RecordRing::clear() const {
+  for (std::int64_t i = 0; i <= hints; ++i) build_->store(counters_, integer(i), integer(0));
+}
+
+void RecordRing::set_hint(std::int64_t site, Value record) const {
+  build_->store(counters_, integer(1 + site % hints), record);
+}
+
+Term RecordRing::place_of(Term record) const {
+  return select(record < 0, record + static_cast<double>(capacity_ - before_start), in_ring(record)) *
+         static_cast<double>(width_);
+}
+
+Term RecordRing::place_of(Term record, Term channel, std::int64_t power) const {
+  return place_of(record) + channel * static_cast<double>(degree_ + 1) + static_cast<double>(2 + power);
+}
+
+Term RecordRing::read(Term record, double offset) const {
+  return {*build_, build_->load(records_, place_of(record) + offset)};
+}
+
+void RecordRing::set_span(Term record, Term start, Term per_length) const {
+  build_->store(records_, place_of(record), start);
+  build_->store(records_, place_of(record) + 1, per_length);
+}
+
+void RecordRing::set_coefficient(Term record, Term channel, std::int64_t power, Value value) const {
+  build_->store(records_, place_of(record, channel, power), value);
+}
+
+Term RecordRing::of_epoch(Term epoch, double offset) const {
+  return {*build_, build_->load(epochs_, in_ring(epoch) * 2 + offset)};
+}
+
+void RecordRing::set_epoch(Term epoch, Term first_record, Term order) const {
+  build_->store(epochs_, in_ring(epoch) * 2, first_record);
+  build_->store(epochs_, in_ring(epoch) * 2 + 1, order);
+}
+
+Term RecordRing::find_epoch(lower::Flow& flow, Term time) const {
+  const Term newest(*build_, build_->load(newest_epoch_, integer(0)));
+  const auto has_begun = [&](Term epoch) {
+    return Term(*build_, build_->load(breakpoints_, in_ring(epoch))) <= time;
+  };
+  const Term oldest = greater(newest - static_cast<double>(capacity_), 0);
+  return last_begun(flow, select(has_begun(newest), newest, oldest), newest, has_begun);
+}
+
+Term RecordRing::find_record(lower::Flow& flow, Term time, Term epoch, std::int64_t site) const {
+  const Term is_newest = epoch.is(Term(*build_, build_->load(newest_epoch_, integer(0))));
+  const Term own = greater(epoch, 1);
+  const Term first = greater(first_record_of(own), count() - static_cast<double>(capacity_));
+  const Term end = select(is_newest, count(), first_record_of(select(epoch > 0 && !is_newest, own + 1, own)));
+  const Term is_in_ring = epoch > 0 && first < end && !(is_newest && time >= front());
+  const auto has_begun = [&](Term record) { return start_of(record) <= time; };
+  const Term hint =
+      select(is_in_ring, greater(lesser(counter(1 + site % hints), end - 1), first), before_start);
+  const Term found = last_begun(flow, select(is_in_ring && !has_begun(hint), first, hint),
+                                select(is_in_ring, end, hint), has_begun);
+  return select(is_in_ring || epoch.is(0), found, lower::Past::forecast);
+}
+
+Term RecordRing::evaluate(Term time, Term record, Term channel, std::int64_t order) const {
+  const Term per_length = per_length_of(record);
+  const Term fraction = (time - start_of(record)) * per_length;
+  Term sum = time.like(0);
+  for (std::int64_t power = degree_; power >= order; --power) {
+    Term term(*build_, build_->load(records_, place_of(record, channel, power)));
+    for (std::int64_t k = 0; k < order; ++k) term = term * static_cast<double>(power - k);
+    sum = power == degree_ ? term : fma(sum, fraction, term);
+  }
+  for (std::int64_t k = 0; k < order; ++k) sum = sum * per_length;
+  return sum;
+}
+
+}  // namespace kernelc::solve
