@@ -57,8 +57,8 @@ BuiltModule::Host build_host(FrontEnd& front, Isa isa) {
 std::string fingerprint_of(const FrontEnd& front, std::string_view toolchain) {
   const CompileOptions& options = front.options();
   std::string text =
-      fmt::format("kernelc {}\n{}\n{}\nstiff: {}\n{} {}\n", build_id(), toolchain, name_of(options.precision),
-                  options.is_for_stiff, options.name.size(), options.name);
+      fmt::format("kernelc {}\n{}\n{}\nprogram: {} {} {}\n{} {}\n", build_id(), toolchain, name_of(options.precision),
+                  options.program.is_stiff, options.program.is_endless, options.program.history_tier, options.name.size(), options.name);
   const Variant& variant = options.variant;
   text += fmt::format("kept: {} {}\nat times: {}\nelements: {}\nreplay: {}\n", variant.kept.has_value(),
                       variant.kept.value_or(std::vector<std::string>()), variant.saves_at_times,
@@ -114,9 +114,9 @@ SavedSource Compilation::source() const {
   return saved;
 }
 
-std::shared_ptr<Compilation> Compilation::for_stiff_samples(const SavedSource& source,
-                                                            CompileOptions options) {
-  options.is_for_stiff = true;
+std::shared_ptr<Compilation> Compilation::for_rerun(const SavedSource& source, CompileOptions options,
+                                                    ProgramChoice program) {
+  options.program = program;
   return std::make_shared<Compilation>(source.files, std::move(options));
 }
 
@@ -207,9 +207,13 @@ BuiltModule Compilation::build_programs(std::span<const int> architectures) {
     code.loop_cubin = [cubin = code.loop_cubin()] { return cubin; };
   }
   for (const Isa isa : native_isas()) module.hosts.push_back(build_host(*front_, isa));
-  if (front_->may_turn_stiff())
-    module.stiff =
-        std::make_shared<BuiltModule>(for_stiff_samples(source(), options())->build_programs(architectures));
+  const auto built_after = [&](std::uint8_t status) {
+    return std::make_shared<BuiltModule>(
+        for_rerun(source(), options(), options().program.after(status))->build_programs(architectures));
+  };
+  // The stiff program has its own tiers.
+  if (front_->may_turn_stiff() && options().program.history_tier == 0) module.stiff = built_after(turned_stiff);
+  if (front_->may_outgrow_history()) module.longer_history = built_after(outgrew_history);
   return module;
 }
 

@@ -40,10 +40,9 @@ class Compilation {
   [[nodiscard]] const CompileOptions& options() const;
   [[nodiscard]] SavedSource source() const;
   [[nodiscard]] const dsl::Sources& sources() const;
-  /// The program for the samples that end as `turned_stiff`. Where the stiff method would make too large a
+  /// Another of the model's programs. Where the stiff method would make too large a
   /// program, it has the explicit one again, with no test.
-  [[nodiscard]] static std::shared_ptr<Compilation> for_stiff_samples(const SavedSource& source,
-                                                                      CompileOptions options);
+  [[nodiscard]] static std::shared_ptr<Compilation> for_rerun(const SavedSource& source, CompileOptions options, ProgramChoice program);
 
   /// Everything that the module depends on: sources, options, target, toolchain and kernelc's own build.
   [[nodiscard]] std::string fingerprint() const;

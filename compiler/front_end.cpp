@@ -30,7 +30,7 @@ const dsl::Unit& common(const std::variant<dsl::Model, dsl::Kernel>& unit) {
 
 FrontEnd::FrontEnd(CompileOptions options, const Parse& parse)
     : options_(std::move(options)),
-      auto_method_(options_.is_for_stiff ? dsl::AutoMethod::stiff : dsl::AutoMethod::tested) {
+      auto_method_(options_.program.is_stiff ? dsl::AutoMethod::stiff : dsl::AutoMethod::tested) {
   run_on_large_stack([&] { files_ = parse(sources_, diagnostics_); });
   // Checking adds the errors that do not depend on these, and then throws them all.
   if (diagnostics_.has_errors()) program();
@@ -50,7 +50,7 @@ void FrontEnd::forget_check() {
 dsl::Program& FrontEnd::program() {
   if (!checked_) {
     const dsl::Files library = load_library(sources_, diagnostics_);
-    run_on_large_stack([&] { checked_ = dsl::check(library, files_, sources_, diagnostics_, auto_method_); });
+    run_on_large_stack([&] { checked_ = dsl::check(library, files_, sources_, diagnostics_, {auto_method_, options_.program.is_endless}); });
   }
   stop_at_errors();
   return *checked_;
@@ -102,6 +102,7 @@ SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, 
                                 ? solve::lower_model(*model, options_, diagnostics_)
                                 : lower::lower_kernel(std::get<dsl::Kernel>(unit), options_, diagnostics_);
     may_turn_stiff_ = lowered.description.may_turn_stiff;
+    may_outgrow_history_ = lowered.description.may_outgrow_history;
     variant::name_results(lowered, variant);
     if (common(unit).fit) {
       lowered = fit::fit_program(lowered, common(unit), observe);

@@ -27,6 +27,7 @@ class FrontEnd {
   [[nodiscard]] dsl::Diagnostics& diagnostics() { return diagnostics_; }
   /// As last lowered.
   [[nodiscard]] bool may_turn_stiff() const { return may_turn_stiff_; }
+  [[nodiscard]] bool may_outgrow_history() const { return may_outgrow_history_; }
 
   /// Lowers the named model, or else all of them, for their diagnostics.
   void check();
@@ -61,6 +62,7 @@ class FrontEnd {
   std::optional<std::pair<Isa, SampleProgram>> settled_;
   dsl::AutoMethod auto_method_;
   bool may_turn_stiff_ = false;
+  bool may_outgrow_history_ = false;
 };
 
 }  // namespace kernelc

@@ -10,8 +10,8 @@ namespace {
 /// Owns the parts of the checker, and hands each item of a file to the part that knows it.
 class Checker {
  public:
-  Checker(Program& program, const Sources& sources, Reporter& report, AutoMethod auto_method)
-      : program_(program), sources_(sources), report_(report), auto_method_(auto_method) {}
+  Checker(Program& program, const Sources& sources, Reporter& report, Solving solving)
+      : program_(program), sources_(sources), report_(report), solving_(solving) {}
 
   void check_file(const ast::File& file) {
     imports_.begin(file);
@@ -59,7 +59,7 @@ class Checker {
   Program& program_;
   const Sources& sources_;
   Reporter& report_;
-  AutoMethod auto_method_;
+  Solving solving_;
 
   // Each part uses only those above it, except that a call leads back to `bodies_`.
   ExprFactory make_{program_};
@@ -104,7 +104,7 @@ class Checker {
   Actions actions_{report_, make_, scopes_, operations_, expressions_, statements_};
   Equations equations_{report_, folding_, scopes_, unroller_, expressions_, statements_};
   SolveBlock solve_block_ = SolveBlock(report_, make_, imports_, scopes_, unknown_, functions_, operations_,
-                                       expressions_, tableaux_, auto_method_);
+                                       expressions_, tableaux_, solving_);
   Models models_ = Models(report_, make_, folding_, scopes_, draws_, observations_, declarations_,
                           statements_, inputs_, actions_, equations_, solve_block_);
 };
@@ -112,10 +112,10 @@ class Checker {
 }  // namespace
 
 Program check(const Files& library, const Files& files, const Sources& sources, Diagnostics& diagnostics,
-              AutoMethod auto_method) {
+              Solving solving) {
   Program program;
   Reporter report(sources, diagnostics);
-  Checker checker(program, sources, report, auto_method);
+  Checker checker(program, sources, report, solving);
   try {
     for (const ast::File& file : library) checker.check_file(file);
     for (const ast::File& file : files) checker.check_file(file);

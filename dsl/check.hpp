@@ -13,9 +13,15 @@ enum class AutoMethod {
   untested,  ///< the explicit method alone
 };
 
+/// What tells a model's programs apart, as far as checking goes.
+struct Solving {
+  AutoMethod auto_method = AutoMethod::tested;
+  bool is_endless = false;  ///< `t1` may be infinite, though the source does not say so
+};
+
 /// Checks the user's files against the library and reports every error that it can tell apart.
 /// The program is whole only if there was none. Needs a large stack (`run_on_large_stack`).
 [[nodiscard]] Program check(const Files& library, const Files& files, const Sources& sources,
-                            Diagnostics& diagnostics, AutoMethod auto_method);
+                            Diagnostics& diagnostics, Solving solving);
 
 }  // namespace kernelc::dsl

@@ -96,6 +96,7 @@ const InputInfo* Description::input_of_size(InputInfo::Kind kind, const Shape& s
 std::string to_json(const Description& description) {
   nlohmann::json content(description);
   content["may_turn_stiff"] = description.may_turn_stiff;
+  content["may_outgrow_history"] = description.may_outgrow_history;
   content["has_stiff_method"] = description.has_stiff_method;
   content["lets"] = description.lets;
   content["within_sample_percent"] = description.within_sample_percent;
@@ -114,6 +115,7 @@ Description parse_description(std::string_view json) {
     auto description = content.get<Description>();
     // Earlier modules lack these.
     description.may_turn_stiff = content.value("may_turn_stiff", false);
+    description.may_outgrow_history = content.value("may_outgrow_history", false);
     description.has_stiff_method = content.value("has_stiff_method", false);
     description.lets = content.value("lets", std::vector<std::string>());
     description.within_sample_percent = content.value("within_sample_percent", 0);

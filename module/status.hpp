@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "module/rerun.hpp"
+
 namespace kernelc {
 
 /// How a sample ended. The numbers are stored in users' result files.
@@ -19,9 +21,6 @@ enum class Status : std::uint8_t {
 
 inline constexpr std::array<std::string_view, 7> status_names = {
     "ok", "stopped", "max_steps", "step_too_small", "non_finite", "too_many_events", "invalid"};
-
-/// Stands for a status while a sample waits to be run with the stiff method. No run ends with it.
-inline constexpr std::uint8_t turned_stiff = 0x80;
 
 constexpr bool is_failure(Status status) { return status >= Status::max_steps; }
 

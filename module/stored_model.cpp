@@ -44,7 +44,9 @@ BuiltModule decode_program(const json& content) {
 BuiltModule decode_programs(const json& content) {
   BuiltModule module = decode_program(content);
   if (content.contains("stiff"))
-    module.stiff = std::make_shared<BuiltModule>(decode_program(content["stiff"]));
+    module.stiff = std::make_shared<BuiltModule>(decode_programs(content["stiff"]));
+  if (content.contains("longer_history"))
+    module.longer_history = std::make_shared<BuiltModule>(decode_programs(content["longer_history"]));
   return module;
 }
 
@@ -88,7 +90,8 @@ json encode_program(const BuiltModule& module) {
 
 json encode_programs(const BuiltModule& module) {
   json content = encode_program(module);
-  if (module.stiff) content["stiff"] = encode_program(*module.stiff);
+  if (module.stiff) content["stiff"] = encode_programs(*module.stiff);
+  if (module.longer_history) content["longer_history"] = encode_programs(*module.longer_history);
   return content;
 }
 

@@ -33,6 +33,8 @@ struct BuiltModule {
   std::vector<Gpu> gpus;
   /// For the same targets, where samples may turn stiff.
   std::shared_ptr<const BuiltModule> stiff;
+  /// Likewise with the next tier of history, where they may outgrow this one's.
+  std::shared_ptr<const BuiltModule> longer_history;
   /// Likewise, beside the plain model's code. Each is normalised.
   std::map<Variant, std::shared_ptr<const BuiltModule>> variants;
 };

@@ -199,14 +199,6 @@ void BoundResults::fetch() {
   for (Mirror& mirror : mirrors_) device_->fetch(mirror.on_device, mirror.copy.bytes().data());
 }
 
-std::vector<abi::Count> BoundResults::rows_turned_stiff(std::int64_t samples) const {
-  std::vector<abi::Count> rows;
-  for (std::int64_t row = 0; description_.may_turn_stiff && row < samples; ++row) {
-    if (statuses_[row] == turned_stiff) rows.push_back(row);
-  }
-  return rows;
-}
-
 void BoundResults::count(RunResult& run) const {
   const std::span statuses = statuses_.first(run.samples);
   count_statuses(statuses, run.status_counts);

@@ -29,7 +29,7 @@ class BoundResults {
 
   /// After a run, and before the two below: copies what they read from the GPU, if it lies there.
   void fetch();
-  [[nodiscard]] std::vector<abi::Count> rows_turned_stiff(std::int64_t samples) const;
+  [[nodiscard]] std::span<const std::uint8_t> statuses() const { return statuses_; }
   /// Counts the statuses and the samples that look stiff, and the attempts if a tally cannot.
   void count(RunResult& run) const;
 

@@ -6,7 +6,7 @@
 
 #include "runtime/device_loader.hpp"
 #include "runtime/replay/replay_loader.hpp"
-#include "runtime/stiff_loader.hpp"
+#include "runtime/rerun_loader.hpp"
 #include "support/error.hpp"
 
 namespace kernelc {
@@ -17,11 +17,11 @@ const Array& RunResult::operator[](std::string_view name) const {
   return found->values;
 }
 
-Model::Model(const HostCode& host, Isa isa, DeviceCompiler device_compiler, StiffCompiler stiff_compiler,
+Model::Model(const HostCode& host, Isa isa, DeviceCompiler device_compiler, RerunCompiler rerun_compiler,
              const std::vector<std::string>& unasked_results)
     : host_(std::make_shared<HostLoader>(host, isa, unasked_results)),
       device_(std::make_shared<DeviceLoader>(std::move(device_compiler))),
-      stiff_(std::make_shared<StiffLoader>(std::move(stiff_compiler), isa)),
+      reruns_(std::make_shared<RerunLoader>(std::move(rerun_compiler), isa)),
       replay_(std::make_shared<ReplayLoader>()),
       isa_(isa) {}
 

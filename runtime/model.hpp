@@ -19,7 +19,7 @@ class Compilation;
 class DeviceLoader;
 class PreparedRun;
 class ReplayLoader;
-class StiffLoader;
+class RerunLoader;
 
 /// Gives a model's code for a GPU, and says how the cache served. Empty for a module that has none.
 using DeviceCompiler = std::function<std::pair<DeviceCode, CacheUse>(DeviceTarget, const Interruption&)>;
@@ -31,8 +31,8 @@ struct ProgramCode {
   CacheUse cache_use = CacheUse::none;
 };
 
-/// Gives the program for the samples that turn stiff.
-using StiffCompiler = std::function<ProgramCode(const Interruption&)>;
+/// Gives a program other than the first.
+using RerunCompiler = std::function<ProgramCode(ProgramChoice, const Interruption&)>;
 
 /// What is left unset is the default for source, and whatever a built module has.
 struct LoadOptions {
@@ -44,7 +44,7 @@ struct LoadOptions {
   Variant variant;
 
   [[nodiscard]] CompileOptions for_compiler() const {
-    return {name, precision.value_or(Precision::f64), isa.value_or(best_isa()), false, variant};
+    return {name, precision.value_or(Precision::f64), isa.value_or(best_isa()), {}, variant};
   }
 };
 
@@ -61,7 +61,7 @@ class Model {
 
   /// From code that was compiled earlier: the result of `Compilation::build`, and a source of device code.
   /// A run gives the `unasked_results` only if it names them.
-  Model(const HostCode& host, Isa isa, DeviceCompiler device_compiler, StiffCompiler stiff_compiler = {},
+  Model(const HostCode& host, Isa isa, DeviceCompiler device_compiler, RerunCompiler rerun_compiler = {},
         const std::vector<std::string>& unasked_results = {});
 
   /// All that another process needs to make the same model: its sources as they were read, or its module.
@@ -106,7 +106,7 @@ class Model {
 
   std::shared_ptr<HostLoader> host_;
   std::shared_ptr<DeviceLoader> device_;
-  std::shared_ptr<StiffLoader> stiff_;
+  std::shared_ptr<RerunLoader> reruns_;
   std::shared_ptr<ReplayLoader> replay_;
   std::function<std::string()> save_;
   std::function<Model(const LoadOptions&)> load_variant_;

@@ -140,10 +140,10 @@ Model Model::from_source(const std::shared_ptr<Compilation>& compilation, const 
   const auto [code, cache_warning] = program_code(compilation, options.cache_folder, options.interruption);
   const auto source = std::make_shared<const SavedSource>(compilation->source());
   const CompileOptions& own = compilation->options();
-  const auto for_stiff = [source, own, folder = options.cache_folder](const Interruption& interruption) {
-    return program_code(Compilation::for_stiff_samples(*source, own), folder, interruption).first;
+  const auto for_rerun = [source, own, folder = options.cache_folder](ProgramChoice program, const Interruption& interruption) {
+    return program_code(Compilation::for_rerun(*source, own, program), folder, interruption).first;
   };
-  Model model(code.host, own.isa, code.device_compiler, for_stiff);
+  Model model(code.host, own.isa, code.device_compiler, for_rerun);
   const auto compile_seconds = [source, own] {
     return device_compile_seconds(Compilation(source->files, own).emit(Listing::cuda).size());
   };

@@ -5,7 +5,7 @@
 
 #include "runtime/device_loader.hpp"
 #include "runtime/model.hpp"
-#include "runtime/stiff_loader.hpp"
+#include "runtime/rerun_loader.hpp"
 
 namespace kernelc {
 
@@ -24,7 +24,7 @@ Model Model::first_of_family(const LoadOptions& options, const std::function<Mod
   return model;
 }
 
-void Model::set_gpu_turn(int turn) { device_->gpu_turn = stiff_->gpu_turn = turn; }
+void Model::set_gpu_turn(int turn) { device_->gpu_turn = reruns_->gpu_turn = turn; }
 
 void Model::take_gpu_in_turn(int turn) {
   if (!family_) return set_gpu_turn(turn);

@@ -9,7 +9,7 @@
 #include "runtime/cuda/launch.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/fitting.hpp"
-#include "runtime/stiff_run.hpp"
+#include "runtime/rerun.hpp"
 
 namespace kernelc {
 namespace {
@@ -33,7 +33,7 @@ void add(const abi::Tally& more, abi::Tally& total) {
 class PreparedRun::State {
  public:
   State(std::shared_ptr<HostLoader> host, std::shared_ptr<DeviceLoader> device,
-        std::shared_ptr<StiffLoader> stiff, const RunRequest& request)
+        std::shared_ptr<RerunLoader> loader, const RunRequest& request)
       : host_(std::move(host)),
         device_(std::move(device)),
         request_(settled(request)),
@@ -45,7 +45,7 @@ class PreparedRun::State {
         fitting_(host_->description(), binding_, request,
                  [this](int task) { module_.code().prepare(&binding_.launch(), task, task_memory_.get()); }),
         choice_(choose_device(module_, *device_, request_, binding_.launch())),
-        stiff_(std::move(stiff), host_->description(), binding_, request_) {
+        reruns_(std::move(loader), host_->description(), binding_, request_) {
     result_.results = binding_.results.take_kept();
     result_.samples = binding_.launch().samples;
     result_.gpu_passed_over = choice_.gpu_passed_over;
@@ -59,7 +59,7 @@ class PreparedRun::State {
     binding_.rows.read_again();
     fitting_.follow_arrays();
     fitting_.do_shared_work();
-    stiff_.read_again();
+    reruns_.read_again();
     if (choice_.forgone_gain > 0 && !request_.device && has_gpu_become_worth_it(*device_, choice_))
       start += choose_again();
     run_samples(start);
@@ -126,13 +126,13 @@ class PreparedRun::State {
     cuda::GpuRun run = run_first_program_on_gpu();
     result_.mode = choice_.gpu_mode;
     binding_.results.fetch();
-    if (stiff_.find_rows()) {
-      const cuda::GpuRun stiff = stiff_.run_on_gpu(result_);
+    reruns_.finish(result_, [&](Rerun& part) {
+      const cuda::GpuRun more = part.run_on_gpu(result_);
       binding_.results.fetch();
-      add(stiff.tally, run.tally);
-      run.chunks += stiff.chunks;
-      run.bytes = std::max(run.bytes, stiff.bytes);
-    }
+      add(more.tally, run.tally);
+      run.chunks += more.chunks;
+      run.bytes = std::max(run.bytes, more.bytes);
+    });
     result_.gpu->chunks = run.chunks;
     result_.gpu->bytes = run.bytes;
     result_.gpu->load_seconds = std::exchange(choice_.load_seconds, 0);
@@ -168,13 +168,13 @@ class PreparedRun::State {
   /// Says when the results were complete.
   Clock::time_point run_cpu() {
     CpuRun run = cpu_->run(request_.progress);
-    if (stiff_.find_rows()) {
-      const CpuRun stiff = stiff_.run_on_cpu(result_);
-      add(stiff.tally, run.tally);
+    reruns_.finish(result_, [&](Rerun& part) {
+      const CpuRun more = part.run_on_cpu(result_);
+      add(more.tally, run.tally);
       if (result_.mode == Mode::persistent) run.tally.rounds = 1;
-      run.threads = std::max(run.threads, stiff.threads);
-      run.ended = stiff.ended;
-    }
+      run.threads = std::max(run.threads, more.threads);
+      run.ended = more.ended;
+    });
     record(run.tally, module_.code().lanes, run.threads);
     return run.ended;
   }
@@ -198,7 +198,7 @@ class PreparedRun::State {
   WorkerMemory task_memory_;
   Fitting fitting_;
   DeviceChoice choice_;
-  StiffRun stiff_;
+  Reruns reruns_;
   std::optional<CpuRunner> cpu_;  ///< empty while runs go to the GPU
   bool has_run_ = false;
 };
@@ -216,7 +216,7 @@ void PreparedRun::stay_on_device() { state_->stay_on_device(); }
 const RunResult& PreparedRun::result() const { return state_->result(); }
 
 PreparedRun Model::prepare(const RunRequest& request) const {
-  return PreparedRun(std::make_unique<PreparedRun::State>(host_, device_, stiff_, request));
+  return PreparedRun(std::make_unique<PreparedRun::State>(host_, device_, reruns_, request));
 }
 
 RunResult Model::run(const RunRequest& request) const {

@@ -47,7 +47,7 @@ Emission read_emission(const Call& call) {
   load.variant.fit = run.fit.plan();
   if (!load.isa) load.isa = isa_from_environment();
   wanted.options = load.for_compiler();
-  wanted.options.is_for_stiff = is_for_stiff;
+  wanted.options.program.is_stiff = is_for_stiff;
   if (wanted.listing != Listing::ir && (wanted.pass || wanted.device))
     throw study::UsageError(fmt::format("{} goes only with --as ir", wanted.pass ? "--after" : "--device"));
   return wanted;

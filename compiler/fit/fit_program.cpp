@@ -49,27 +49,27 @@ class FitLowering {
     std::optional<BestFit> best;
     if (fit_.has_several_starts) best.emplace(algebra_, search);
     const Cell start = algebra_.cell(algebra_.integer(0));
-    const Cell has_turned_stiff = algebra_.cell(algebra_.truth(false));
+    const Cell rerun = algebra_.cell(code(Status::ok));
     const Cell goes_on = algebra_.cell(!starts.is_outside());
     flow_.steps(goes_on.slot(), [&] {
       set_own(search.trial());
       const Term status = model_.run_trial();
-      has_turned_stiff.set(status.is(turned_stiff) && !search.is_probing());
+      rerun.set(select(status >= turned_stiff && !search.is_probing(), status, 0));
       search.advance(model_.digest(), is_success(status));
       flow_.branch(best ? rarely(search.has_ended()) : algebra_.truth(false), [&] {
         best->consider(search);
         start.set(*start + 1);
         flow_.branch(*start < start_count, [&] { search.restart(own_part(starts.point(*start))); });
       });
-      goes_on.set(!search.has_ended() && !*has_turned_stiff);
+      goes_on.set(!search.has_ended() && (*rerun).is(0));
     });
 
     const Estimate& found = best ? best->estimate() : search.estimate();
     flow_.branch(!starts.is_outside(), [&] { set_own(found.point); });
     const Term converged = best ? best->has_converged() : search.has_converged();
     const Term status = write_results(found, bounds, converged, greater(search.iterations(), 0));
-    const Term unless_stiff = select(starts.is_outside(), code(Status::invalid), status);
-    interface_.write_status(select(*has_turned_stiff, status.like(turned_stiff), unless_stiff));
+    const Term own = select(starts.is_outside(), code(Status::invalid), status);
+    interface_.write_status(select((*rerun).is(0), own, *rerun));
     return {std::move(lowering_.description), passes::prune(build_.finish())};
   }
 

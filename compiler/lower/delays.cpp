@@ -18,9 +18,9 @@ struct Recollection {
       return Term(build, build.access(Op::past, time.type(), 0, time, record, channel));
     };
     const Term then = read(moment.time, moment.record);
-    const Term foreseen = read(now, build.integer(Past::forecast));
-    // With no delay, `diff` by the delay still needs the first time's derivative.
-    const Term change = then - select(moment.time.is(now), read(now, moment.record), foreseen);
+    const Value forecast = build.integer(Past::forecast);
+    // With no delay this is 0, but still has a derivative by the delay.
+    const Term change = select(moment.time.is(now), read(moment.time, forecast), then) - read(now, forecast);
     return select(is_brief, present + change, then);
   }
 
@@ -55,7 +55,7 @@ Past::Moment Evaluator::look_back(Term time, dsl::Span span) {
     const Term epoch(build_,
                      lowering_.discontinuities.interval(
                          build_.access(Op::epoch, ir::Type::i64, 0, time), time, past.newest_epoch() + 2,
-                         [&](Value which) { return past.breakpoint(which); }, span));
+                         [&](Value which) { return past.breakpoint(lesser(Term(build_, which), past.newest_epoch())); }, span));
     const Term record(build_,
                       build_.access(Op::record, ir::Type::i64, lowering_.past->add_site(), time, epoch));
     environment_.moments.insert_or_assign(time, Past::Moment{time, epoch, record, build_.position()});
@@ -109,8 +109,8 @@ Tensor Evaluator::evaluate_node(const dsl::Delayed& node, const dsl::Expr& expr)
     flow.raise(!(lag >= 0), Status::invalid, {expr.span, "a delay must be 0 or more"});
     const Term is_lost = (moment.epoch > 0 && moment.time < past[Past::Mark::oldest]) ||
                          past.newest_epoch() - moment.epoch >= static_cast<double>(past.capacity());
-    flow.raise(is_lost, Status::max_steps,
-               {expr.span, "this reaches back further than the history that is kept"});
+    flow.raise(is_lost, Past::lost,
+               {expr.span, "this reaches back over more steps than a sample can keep"});
   }
   Environment then = environment_at(node, moment, now);
   Evaluator evaluator(lowering_, then);

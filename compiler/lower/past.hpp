@@ -4,6 +4,7 @@
 
 #include "compiler/ir/term.hpp"
 #include "dsl/program.hpp"
+#include "module/status.hpp"
 
 namespace kernelc::lower {
 
@@ -26,6 +27,9 @@ class Past {
     oldest,  ///< what lies between `t0` and this has been overwritten
     brief,   ///< a delay up to this is measured back from the state at hand
   };
+
+  /// The status of a fault that has read what was overwritten. No sample ends with it.
+  static constexpr auto lost = Status{7};
 
   /// In place of a `record`: the step under way, as it is foreseen.
   static constexpr std::int64_t forecast = -1;

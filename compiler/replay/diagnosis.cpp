@@ -35,12 +35,12 @@ class ModelDiagnosis {
     if (evidence_.fault) return with_time(*evidence_.fault);
     switch (status) {
       case Status::ok:
-        return did_not_fail(writer_, evidence_, ": it reached t = " + brief_time(end_(Note::time)));
+        return did_not_fail(writer_, evidence_, (is_endless() ? ": it had settled by t = " : ": it reached t = ") + brief_time(end_(Note::time)));
       case Status::stopped: return did_not_fail(writer_, evidence_, ": a `stop` ended it " + now_);
       case Status::invalid: return invalid();
       case Status::non_finite: return non_finite();
       case Status::step_too_small: return step_too_small();
-      case Status::max_steps: return max_steps();
+      case Status::max_steps: return is_endless() ? never_settles() : max_steps();
       case Status::too_many_events: break;
     }
     return too_many_events();
@@ -140,6 +140,7 @@ class ModelDiagnosis {
                  brief(bad->value), limit.may_be_zero ? "0 or more" : "a number other than 0",
                  bad->cause && bad->cause->site != nullptr ? "; " + writer_.describe(*bad->cause, span) : "");
     }
+    if (end_.holds(Note::is_inconsistent)) return inconsistent();
     if (!end_.holds(Note::is_span_lost))
       return say(model_.span, "the sample is invalid {}, for a cause that a replay does not show", now_);
     const Precision precision = sample_.program.description.precision;
@@ -154,8 +155,26 @@ class ModelDiagnosis {
                brief(std::ldexp(1, std::ilogb(furthest) + 1 - digits)));
   }
 
+  /// The constraint that is furthest from being met, or else the first.
+  [[nodiscard]] std::string inconsistent() const {
+    std::size_t position = 0;
+    std::size_t number = 0;
+    std::pair<double, std::size_t> worst;
+    for (const dsl::State& state : model_.states) {
+      for (const bool is_algebraic : state.is_algebraic) {
+        const double excess = end_(Note::residuals, position++);
+        if (is_algebraic && !(excess <= worst.first)) worst = {excess, number};
+        number += is_algebraic ? 1 : 0;
+      }
+    }
+    return say(model_.constraints[worst.second],
+               "no values that meet this constraint were found {}: it has no solution near the guess, or the "
+               "constraints do not determine the states that have no equation, as when the index is above 1",
+               now_);
+  }
+
   [[nodiscard]] std::string non_finite() const {
-    if (const std::optional<Spoiled> end = find_spoiled(end_, {Note::t0, Note::t1})) {
+    if (const std::optional<Spoiled> end = is_endless() ? find_spoiled(end_, {Note::t0}) : find_spoiled(end_, {Note::t0, Note::t1})) {
       if (end->entry.cause && end->entry.cause->site != nullptr) return writer_.describe(*end->entry.cause);
       const bool is_first = end->note == Note::t0;
       return say(span_of(is_first ? model_.solve.t0 : model_.solve.t1), "`{}` is {}, but must be finite",
@@ -217,6 +236,24 @@ class ModelDiagnosis {
     return say(state.equation, "{}, has an error of {} in `{}`, whose tolerance is {}, with {}, {}", smallest,
                brief(worst.error), state.name, brief(worst.tolerance), value_and_rate(last, worst.element),
                now_);
+  }
+
+  [[nodiscard]] bool is_endless() const { return std::isinf(end_(Note::t1)); }
+
+  [[nodiscard]] std::string never_settles() const {
+    const dsl::Span span = span_of(model_.solve.t1);
+    if (!model_.noises.empty() || evidence_.steps.empty()) {
+      return say(span, "max_steps = {:.0f} ran out {} before any `stop`{}", end_(Note::max_steps), now_,
+                 model_.noises.empty() ? "" : ", and a model with noise has no steady state");
+    }
+    const Swing swing = find_widest_swing(evidence_.steps);
+    const Element state = element(swing.element);
+    const std::string motion =
+        swing.turns ? fmt::format("oscillates, lately between {} and {}", brief(swing.least), brief(swing.most))
+                    : fmt::format("still changes, with {}", value_and_rate(evidence_.steps.back(), swing.element));
+    const bool has_run_out = end_(Note::attempts) >= end_(Note::max_steps);
+    return say(state.equation, "the sample never settles to a steady state: `{}` {}, {}{}", state.name, motion, now_,
+               has_run_out ? fmt::format(" and after max_steps = {:.0f}", end_(Note::max_steps)) : "");
   }
 
   [[nodiscard]] std::string max_steps() const {

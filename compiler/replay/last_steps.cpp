@@ -58,6 +58,23 @@ std::optional<std::size_t> find_racing_element(const Notes& step) {
   return fastest;
 }
 
+Swing find_widest_swing(const std::vector<Notes>& steps) {
+  std::vector<Swing> swings;
+  for (std::size_t i = 0; i < steps.back().all(Note::state).size(); ++i) {
+    const auto range_of = [&](Note note) {
+      return std::ranges::minmax(steps | std::views::transform([&](const Notes& step) { return step(note, i); }));
+    };
+    const auto [least, most] = range_of(Note::state);
+    const auto [falling, rising] = range_of(Note::slope);
+    const bool moves = most - least > 1e-12 * std::abs(most);
+    swings.push_back({i, least, most, moves && falling < 0 && rising > 0});
+  }
+  return std::ranges::max(swings, {}, [](const Swing& swing) {
+    const double range = swing.most - swing.least;
+    return std::pair(swing.turns, range > 0 ? range / std::max(swing.most, -swing.least) : 0);
+  });
+}
+
 std::optional<Singularity> find_singularity(const std::vector<Notes>& steps, Precision precision) {
   constexpr std::size_t fewest_points = 4;
   constexpr std::size_t most_points = 12;

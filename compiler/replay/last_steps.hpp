@@ -31,6 +31,16 @@ struct ElementError {
 /// The one that changes by the largest part of its size, if the step is long enough to move it noticeably.
 [[nodiscard]] std::optional<std::size_t> find_racing_element(const Notes& step);
 
+struct Swing {
+  std::size_t element = 0;
+  double least = 0;
+  double most = 0;
+  bool turns = false;  ///< its slope changes sign
+};
+
+/// That of the element whose range is the largest part of its size, of those that turn if any does.
+[[nodiscard]] Swing find_widest_swing(const std::vector<Notes>& steps);
+
 struct Singularity {
   std::size_t element;
   bool is_of_value;  ///< else only its rate is known to have no bound

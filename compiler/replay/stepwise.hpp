@@ -20,7 +20,7 @@ class Stepwise : public ir::Interpreter {
   void start();
   [[nodiscard]] bool goes_on() const { return get(loop_.parameters[0]).bits != 0; }
   void step();
-  /// Gives the status, which may be `turned_stiff`.
+  /// Gives the status, which may ask for a rerun.
   std::uint8_t finish();
   /// All of these in turn.
   std::uint8_t run_to_end();

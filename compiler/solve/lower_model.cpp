@@ -33,7 +33,7 @@ class ModelLowering {
         interface_(model, lowering_, flow_),
         may_unroll_more_(!unrolls_more && (model.state_size() <= most_unrolled || is_stiff())) {
     lowering_.sampler.plan(model, model.states_and_vars, options.variant);
-    History::plan(lowering_, model, least_history_steps);
+    History::plan(lowering_, model, options.program.history_tier);
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
     if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;
     if (!is_stiff()) return;
@@ -64,6 +64,7 @@ class ModelLowering {
 
     Workspace work(ode, lowering_, flow_, keys);
     note_problem(work);
+    if (!model_.solve.may_be_endless) work.fail_if(abs(work.t1).is(work.never()), work.code(Status{has_no_end}));
     work.fail_if(work.noted(Note::is_span_lost, is_span_lost(work)), Status::invalid);
     History history(work);
     history.start(y0);
@@ -190,6 +191,7 @@ class ModelLowering {
       const Tensor value = evaluator.evaluate_for(*output, *output->definition);
       outputs.emplace_back(output, variant::is_kept_output(output->name) ? nan_if_faulty(evaluator, value)
                                                                          : checked(evaluator, value));
+      work.fail_if_past_is_lost(evaluator.flow.fault());
     }
     interface_.write("t", tensors_.scalar(t));
     interface_.write("accepted", tensors_.scalar(*control.accepted));
@@ -202,6 +204,11 @@ class ModelLowering {
     for (const auto& [output, value] : outputs) interface_.write_output(*output, value, *work.failure);
     if (model_.fit) write_residuals(work.keys, end, outputs);
     work.fail_if(outcome.has_stopped, Status::stopped);
+    if (lowering_.past) {
+      const bool has_more = lowering_.description.may_outgrow_history;
+      work.failure.set_if((*work.failure).is(work.code(lower::Past::lost)),
+                          work.code(has_more ? Status{outgrew_history} : Status::max_steps));
+    }
     interface_.write_status(*work.failure);
     if (!work.ode.can_adapt() || work.ode.method().rosenbrock || !model_.solve.names_method) return;
     const Value is_stiff = flow_.choose(

@@ -44,6 +44,12 @@ void Workspace::fail_on(Value fault, Term condition) {
   fail_if(condition, status);
 }
 
+void Workspace::fail_if_past_is_lost(Value fault) {
+  if (!lowering.past) return;
+  const Term status = term(fault).with(Op::bit_and, build.integer(lower::FaultSites::status_mask));
+  fail_if(status.is(code(lower::Past::lost)), status);
+}
+
 Term Workspace::element(const Place& vector, Value position) {
   if (vector.stored) return element(tensors.contents(vector), position);
   return term(flow[vector.first_slot + build.known(position)->bits]);

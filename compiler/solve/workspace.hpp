@@ -64,6 +64,8 @@ struct Workspace {
   Term take_fault() { return term(flow.take_status()); }
   void fail_on(Value fault) { fail_on(fault, truth(true)); }
   void fail_on(Value fault, Term condition);
+  /// For a value that is merely NaN after any other fault.
+  void fail_if_past_is_lost(Value fault);
   [[nodiscard]] Term is_sound() const { return (*failure).is(0); }
 
   /// These show a value to a replay, and otherwise lower nothing.

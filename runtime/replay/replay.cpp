@@ -16,11 +16,11 @@ namespace {
 /// One of a model's programs, with the sample's inputs and its tables.
 class BoundReplay {
  public:
-  BoundReplay(const Model& model, const RunRequest& request, bool is_for_stiff)
+  BoundReplay(const Model& model, const RunRequest& request, ProgramChoice choice)
       : model_(model),
         request_(request_for_replay(model.description(), request)),
-        is_for_stiff_(is_for_stiff),
-        program_(model.replay_loader().program(model, is_for_stiff)),
+        choice_(choice),
+        program_(model.replay_loader().program(model, choice)),
         binding_(program_.description, request_),
         fitting_(program_.description, binding_, request_,
                  [this](int task) {
@@ -40,7 +40,7 @@ class BoundReplay {
  private:
   [[nodiscard]] std::optional<replay::Shortcut> find_shortcut(std::int64_t interval) const {
     const LoadedModule* module =
-        model_.replay_loader().with_checkpoints(model_, is_for_stiff_, sample_.interruption);
+        model_.replay_loader().with_checkpoints(model_, choice_, sample_.interruption);
     if (module == nullptr) return std::nullopt;
     return replay::find_shortcut(program_, interval, [&](std::int64_t delay, std::int64_t steps_between) {
       return run_with_checkpoints(*module, delay, steps_between);
@@ -70,7 +70,7 @@ class BoundReplay {
 
   const Model& model_;
   RunRequest request_;
-  bool is_for_stiff_;
+  ProgramChoice choice_;
   const replay::Program& program_;
   Binding binding_;
   Fitting fitting_;
@@ -87,9 +87,12 @@ std::string explain(const Model& model, const RunRequest& request, Status status
                : told;
   }
   const DefaultFloatMode float_mode;
-  std::optional<BoundReplay> bound(std::in_place, model, request, false);
+  std::optional<BoundReplay> bound(std::in_place, model, request, ProgramChoice());
   replay::Ending ending = bound->follow();
-  if (ending.status == turned_stiff) ending = bound.emplace(model, request, true).follow();
+  for (ProgramChoice choice; asks_for_rerun(ending.status);) {
+    choice = choice.after(ending.status);
+    ending = bound.emplace(model, request, choice).follow();
+  }
   const auto replayed = static_cast<Status>(ending.status);
   if (replayed != status) return describe_mismatch(status, replayed);
   return diagnose(bound->sample(), gather_evidence(bound->sample(), ending), status);
@@ -102,12 +105,15 @@ void trace(const Model& model, const RunRequest& request,
                             model.description().name));
   }
   const DefaultFloatMode float_mode;
-  const BoundReplay first(model, request, false);
-  const replay::Program& program = first.sample().program;
-  write_trace_header(program, write);
-  const bool turns_stiff = program.description.may_turn_stiff && first.follow().status == turned_stiff;
-  write_trace_rows(first.sample(), turns_stiff, write);
-  if (turns_stiff) write_trace_rows(BoundReplay(model, request, true).sample(), false, write);
+  write_trace_header(model.replay_loader().program(model, {}), write);
+  // Any other rerun starts with the same steps.
+  for (ProgramChoice choice;;) {
+    const BoundReplay bound(model, request, choice);
+    const auto status = static_cast<std::uint8_t>(bound.follow().status);
+    if (!asks_for_rerun(status) || status == turned_stiff) write_trace_rows(bound.sample(), status == turned_stiff, write);
+    if (!asks_for_rerun(status)) return;
+    choice = choice.after(status);
+  }
 }
 
 }  // namespace kernelc

@@ -34,13 +34,13 @@ std::unique_ptr<LoadedModule> load_with_checkpoints(const replay::Program& progr
 
 }  // namespace
 
-const replay::Program& ReplayLoader::program(const Model& model, bool is_for_stiff) {
+const replay::Program& ReplayLoader::program(const Model& model, ProgramChoice choice) {
   const std::lock_guard lock(mutex_);
-  Entry& entry = entries_.at(is_for_stiff ? 1 : 0);
+  Entry& entry = entries_[choice];
   if (!entry.program) {
     const auto source = std::get<SavedSource>(decode_model(model.save(), "the model"));
     const CompileOptions options = [&] {
-      CompileOptions own{source.name, source.precision, model.isa(), is_for_stiff, model.options().variant};
+      CompileOptions own{source.name, source.precision, model.isa(), choice, model.options().variant};
       own.variant.is_for_replay = true;
       return own;
     }();
@@ -50,13 +50,13 @@ const replay::Program& ReplayLoader::program(const Model& model, bool is_for_sti
 }
 
 // The lock is not held while compiling: a thread that waited for it could not be interrupted.
-const LoadedModule* ReplayLoader::with_checkpoints(const Model& model, bool is_for_stiff,
+const LoadedModule* ReplayLoader::with_checkpoints(const Model& model, ProgramChoice choice,
                                                    const Interruption& interruption) {
-  auto& kept = entries_.at(is_for_stiff ? 1 : 0).with_checkpoints;
-  if (const std::lock_guard lock(mutex_); kept) return kept->get();
+  if (const std::lock_guard lock(mutex_); entries_[choice].with_checkpoints) return entries_[choice].with_checkpoints->get();
   std::unique_ptr<LoadedModule> module =
-      load_with_checkpoints(program(model, is_for_stiff), model.options(), interruption);
+      load_with_checkpoints(program(model, choice), model.options(), interruption);
   const std::lock_guard lock(mutex_);
+  auto& kept = entries_[choice].with_checkpoints;
   if (!kept) kept = std::move(module);
   return kept->get();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -16,10 +16,10 @@ struct Program;
 /// Makes what a model's replays need when the first asks for it, and keeps it. The model must have a source.
 class ReplayLoader {
  public:
-  /// With `is_for_stiff`, the second program of `method = auto`.
-  const replay::Program& program(const Model& model, bool is_for_stiff);
+  /// One of the model's programs.
+  const replay::Program& program(const Model& model, ProgramChoice choice);
   /// That program as code that leaves checkpoints. Null if it is not in the cache and cannot be compiled.
-  const LoadedModule* with_checkpoints(const Model& model, bool is_for_stiff,
+  const LoadedModule* with_checkpoints(const Model& model, ProgramChoice choice,
                                        const Interruption& interruption);
 
  private:
@@ -29,7 +29,7 @@ class ReplayLoader {
   };
 
   std::mutex mutex_;
-  std::array<Entry, 2> entries_;
+  std::map<ProgramChoice, Entry> entries_;
 };
 
 }  // namespace kernelc

@@ -90,7 +90,7 @@ void Settling::watch_if(Term has_moved, Step& step, Term t, const Point& end, Te
     history_.tied_to_present([&] { calm = is_calm(end) && !expects; });
     const Term age = work_.held(abs(end.t - work_.t0));
     const Cell begins(work_.flow, calm && (*since).is(work_.never()));
-    const Term is_due = calm && age >= *since * 4 && history_.earliest_read() - work_.t0 >= *since;
+    const Term is_due = calm && age >= *since * 2 && history_.earliest_read() - work_.t0 >= *since;
     work_.flow.branch(rarely(is_due), [&] {
       begins.set(!is_still(end));
       carried_->has_settled.set(!*begins && has_seen_enough(step, t, end));

@@ -7,7 +7,7 @@ namespace kernelc::solve {
 
 /// Ends a sample whose `t1` is infinite, once it has reached a steady state. Small slopes do not show that,
 /// since a mode may be slow. The sample is **calm** if rounding explains each slope, or else elements that
-/// have all but vanished do. It has settled once it has stayed calm and still for three times as long as it
+/// have all but vanished do. It has settled once it has stayed calm and still for as long as it
 /// took to get so. Where `t1` cannot be infinite, or there is noise, this lowers nothing.
 class Settling {
  public:

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "compiler/options.hpp"
 #include "compiler/solve/steppers/stepper.hpp"
 
 namespace kernelc::solve {
@@ -36,12 +35,17 @@ std::vector<Tensor> powers_of(const Interpolant& path) {
 
 }  // namespace
 
-void History::plan(lower::Lowering& lowering, const dsl::Model& model, std::int64_t steps) {
+void History::plan(lower::Lowering& lowering, const dsl::Model& model, int tier) {
+  // A step of the longest history costs no more than one of the shortest, but each sample pays to start it.
+  constexpr std::int64_t least_steps = 256;
+  constexpr int doublings_in_tier = 5;
+  constexpr std::int64_t most_reals = std::int64_t{1} << 21;
   if (!model.has_delays) return;
+  const std::int64_t steps = least_steps << (doublings_in_tier * tier);
   const std::int64_t width =
       RecordRing::reals_for_each(lower::Past::channels_of(model), interpolant_degree(model));
   const auto most = static_cast<std::int64_t>(
-      std::bit_floor(static_cast<std::uint64_t>(std::max(most_history_reals / width, least_history_steps))));
+      std::bit_floor(static_cast<std::uint64_t>(std::max(most_reals / width, least_steps))));
   lowering.past.emplace(lowering.build, lowering.real, model, std::min(steps, most));
   lowering.description.may_outgrow_history = steps < most;
 }
@@ -56,7 +60,7 @@ History::History(Workspace& work) : work_(work) {
   ring_->clear();
   ring_->set_front(work.t0);
   ring_->set_epoch(number(1), number(0), number(0));
-  past().begin_epoch(number(1), work.t0);
+  for (const std::int64_t epoch : {0, 1}) past().begin_epoch(number(epoch), work.t0);
   past().set(Mark::t0, work.t0);
   past().set(Mark::oldest, -work.never());
   past().set(Mark::brief, work.t0.like(0));

@@ -9,8 +9,8 @@ namespace kernelc::solve {
 /// with one more order of smoothness each time. For a model with no delays, this lowers nothing.
 class History {
  public:
-  /// Gives the lowering its `past`, with room for `steps` steps if that takes no undue memory.
-  static void plan(lower::Lowering& lowering, const dsl::Model& model, std::int64_t steps);
+  /// Gives the lowering its `past`, with room for the steps of that tier.
+  static void plan(lower::Lowering& lowering, const dsl::Model& model, int tier);
 
   explicit History(Workspace& work);
 

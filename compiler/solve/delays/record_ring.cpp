@@ -1,5 +1,7 @@
 #include "compiler/solve/delays/record_ring.hpp"
 
+#include <set>
+
 namespace kernelc::solve {
 namespace {
 
@@ -31,9 +33,12 @@ Term last_begun(lower::Flow& flow, Term low, Term high, const std::function<Term
 
 }  // namespace
 
+/// The builder does not number what reads memory, so this remembers each search and each coefficient itself,
+/// until the rings change.
 class RecordRing::Expansion : public ir::Rewriter {
  public:
-  Expansion(const ir::Function& function, RecordRing ring) : Rewriter(function), ring_(ring) {
+  Expansion(const ir::Function& function, RecordRing ring)
+      : Rewriter(function), ring_(ring), written_{ring.breakpoints_, ring.epochs_, ring.records_} {
     ring_.build_ = &build;
     for (ir::BufferId* buffer : {&ring_.newest_epoch_, &ring_.breakpoints_, &ring_.epochs_, &ring_.records_,
                                  &ring_.counters_, &ring_.front_})
@@ -41,22 +46,68 @@ class RecordRing::Expansion : public ir::Rewriter {
   }
 
  private:
+  [[nodiscard]] bool changes_rings(Value old) const {
+    return source[old].op == Op::store && written_.contains(source[old].immediate);
+  }
+
+  ir::Values rewrite_loop(Value old) override {
+    source.walk(source.control(old).body, [&](Value inner) {
+      if (changes_rings(inner)) known_.clear();
+    });
+    return Rewriter::rewrite_loop(old);
+  }
+
   Value rewrite(Value old, const ir::Node& node) override {
+    if (changes_rings(old)) known_.clear();
     if (node.op != Op::epoch && node.op != Op::record && node.op != Op::past) return build.add(node);
-    lower::Flow code(build, sites_);
     const Term time(build, node[0]);
-    if (node.op == Op::epoch) return ring_.find_epoch(code, time);
-    if (node.op == Op::record) return ring_.find_record(code, time, {build, node[1]}, node.immediate);
+    if (node.op == Op::epoch) return epoch_at(time);
+    if (node.op == Op::record) return record_at(time, {build, node[1]}, node.immediate);
     // A bound on the equations reads them at both ends of a step, with the ints of only one.
     const ir::Node& search = source[source[old][1]];
-    const Term record = search.op == Op::record && search[0] != source[old][0]
-                            ? ring_.find_record(code, time, {build, translate(search[1])}, search.immediate)
-                            : Term(build, node[1]);
-    return ring_.evaluate(time, record, {build, node[2]}, node.immediate);
+    const Term record = search.op == Op::record ? record_at(time, {build, translate(search[1])}, search.immediate)
+                                                : Term(build, node[1]);
+    return evaluate(time, record, {build, node[2]}, node.immediate);
+  }
+
+  Term once(Op op, Value a, Value b, const std::function<Value()>& make) {
+    const auto found = known_.find({op, a, b});
+    if (found != known_.end() && build.is_open(found->second.second)) return {build, found->second.first};
+    const Value value = make();
+    known_.insert_or_assign({op, a, b}, std::pair(value, build.position()));
+    return {build, value};
+  }
+
+  Term epoch_at(Term time) {
+    lower::Flow code(build, sites_);
+    return once(Op::epoch, time, Value::none, [&] { return ring_.find_epoch(code, time); });
+  }
+
+  Term record_at(Term time, Term epoch, std::int64_t site) {
+    lower::Flow code(build, sites_);
+    return once(Op::record, time, epoch, [&] { return ring_.find_record(code, time, epoch, site); });
+  }
+
+  Term evaluate(Term time, Term record, Term channel, std::int64_t order) {
+    const auto read = [&](Term place) {
+      return once(Op::load, place, Value::none, [&] { return build.load(ring_.records_, place); });
+    };
+    const Term per_length = read(ring_.place_of(record) + 1);
+    const Term fraction = (time - read(ring_.place_of(record))) * per_length;
+    Term sum = time.like(0);
+    for (std::int64_t power = ring_.degree_; power >= order; --power) {
+      Term term = read(ring_.place_of(record, channel, power));
+      for (std::int64_t k = 0; k < order; ++k) term = term * static_cast<double>(power - k);
+      sum = power == ring_.degree_ ? term : fma(sum, fraction, term);
+    }
+    for (std::int64_t k = 0; k < order; ++k) sum = sum * per_length;
+    return sum;
   }
 
   RecordRing ring_;
+  std::set<ir::BufferId> written_;
   lower::FaultSites sites_;
+  std::map<std::tuple<Op, Value, Value>, std::pair<Value, ir::Builder::Position>> known_;
 };
 
 // The two records with negative numbers lie after the ring.
@@ -144,19 +195,6 @@ Term RecordRing::find_record(lower::Flow& flow, Term time, Term epoch, std::int6
   const Term found = last_begun(flow, select(is_in_ring && !has_begun(hint), first, hint),
                                 select(is_in_ring, end, hint), has_begun);
   return select(is_in_ring || epoch.is(0), found, lower::Past::forecast);
-}
-
-Term RecordRing::evaluate(Term time, Term record, Term channel, std::int64_t order) const {
-  const Term per_length = per_length_of(record);
-  const Term fraction = (time - start_of(record)) * per_length;
-  Term sum = time.like(0);
-  for (std::int64_t power = degree_; power >= order; --power) {
-    Term term(*build_, build_->load(records_, place_of(record, channel, power)));
-    for (std::int64_t k = 0; k < order; ++k) term = term * static_cast<double>(power - k);
-    sum = power == degree_ ? term : fma(sum, fraction, term);
-  }
-  for (std::int64_t k = 0; k < order; ++k) sum = sum * per_length;
-  return sum;
 }
 
 }  // namespace kernelc::solve

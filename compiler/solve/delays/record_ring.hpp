@@ -67,7 +67,6 @@ class RecordRing {
   [[nodiscard]] Term of_epoch(Term epoch, double offset) const;
   [[nodiscard]] Term find_epoch(lower::Flow& flow, Term time) const;
   [[nodiscard]] Term find_record(lower::Flow& flow, Term time, Term epoch, std::int64_t site) const;
-  [[nodiscard]] Term evaluate(Term time, Term record, Term channel, std::int64_t order) const;
 
   ir::Builder* build_;
   std::int64_t capacity_;

@@ -100,6 +100,7 @@ void SavedValues::take(std::span<const Output> outputs, Value index, Term given,
     lower::Evaluator evaluator(work_.lowering, moment);
     const Tensor value = evaluator.tensors.worked_out(evaluator.evaluate(*output.variable.definition));
     if (!variant::is_kept_output(output.variable.name)) work_.fail_on(evaluator.flow.fault());
+    work_.fail_if_past_is_lost(evaluator.flow.fault());
     const Elements elements = interface_.unless_failed(evaluator.flow.fault(), value);
     const Term row = work_.term(index) * static_cast<double>(value.size());
     work_.tensors.for_each(value.size(), [&](Value position) {

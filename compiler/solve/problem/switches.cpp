@@ -200,8 +200,11 @@ void Switches::find_guards(const Dataflow& flow, const ValueMap<bool>& moves) {
 
   const ValueMap<bool> reaches = flow.sources_of(pending, {flow.size(), true});
   guards_domain_.resize(count());
-  for (const auto& [discontinuity, which] : switches_)
-    guards_domain_[which] = guards_domain_[which] || reaches[discontinuity];
+  for (const auto& [discontinuity, which] : switches_) {
+    // No step goes past the end of such an epoch, and thawing it would cost each stage a search.
+    const bool is_timed_epoch = is_timed(which) && function[function[discontinuity][0]].op == Op::epoch;
+    guards_domain_[which] = guards_domain_[which] || (reaches[discontinuity] && !is_timed_epoch);
+  }
 }
 
 std::map<std::size_t, Value> Switches::nodes() const {

@@ -54,7 +54,7 @@ Settings SolveBlock::check_keys(const ast::Solve& solve, Span span, Model& model
   keys.dt_max = check_key(settings, "dt_max", Kind::real);
   keys.max_steps = check_key(settings, "max_steps", Kind::integer);
 
-  keys.may_be_endless = mentions_infinity(keys.t1);
+  keys.may_be_endless = solving_.is_endless || mentions_infinity(keys.t1);
   choose_method(settings, span, model);
   if (keys.method != nullptr && !keys.method->embedded && !settings.contains("dt") && every_key_read) {
     report_.error(keys.method_span, "missing-key",
@@ -101,7 +101,7 @@ void SolveBlock::choose_method(const Settings& settings, Span span, Model& model
       (method->text != "auto" || tableaux_.items().find(*method, scopes_.horizon()) != nullptr);
   if (!keys.names_method) {
     const bool may_change = !settings.contains("dt") && model.state_size() <= limits::stiff_states;
-    method->text = may_change && auto_method_ == AutoMethod::stiff ? "rodas4" : "dopri5";
+    method->text = may_change && solving_.auto_method == AutoMethod::stiff ? "rodas4" : "dopri5";
   }
   // A default is the library's, whatever the user has called by its name.
   const Horizon horizon = keys.names_method ? scopes_.horizon() : imports_.library_horizon();
@@ -219,7 +219,7 @@ void SolveBlock::check_step_control(const Settings& settings, Span span, Model& 
     return;
   }
   keys.tests_stiffness = !keys.names_method && !keys.method->rosenbrock &&
-                         auto_method_ == AutoMethod::tested && model.state_size() <= limits::stiff_states;
+                         solving_.auto_method == AutoMethod::tested && model.state_size() <= limits::stiff_states;
   const Type states{Kind::real, {model.state_size()}};
   const Type atol = keys.atol != nullptr ? keys.atol->type : Type{};
   if (!atol.is_scalar() && atol != states) {

@@ -18,7 +18,7 @@ class SolveBlock {
  public:
   SolveBlock(Reporter& report, ExprFactory& make, const Imports& imports, Scopes& scopes,
              UnknownNames& unknown, Functions& functions, Operations& operations, Expressions& expressions,
-             Tableaux& tableaux, AutoMethod auto_method)
+             Tableaux& tableaux, Solving solving)
       : report_(report),
         make_(make),
         imports_(imports),
@@ -28,7 +28,7 @@ class SolveBlock {
         operations_(operations),
         expressions_(expressions),
         tableaux_(tableaux),
-        auto_method_(auto_method) {}
+        solving_(solving) {}
 
   Settings check_keys(const ast::Solve& solve, Span span, Model& model);
   /// This waits for the end of the model, since it needs to know all the states and equations.
@@ -55,7 +55,7 @@ class SolveBlock {
   Operations& operations_;
   Expressions& expressions_;
   Tableaux& tableaux_;
-  AutoMethod auto_method_;
+  Solving solving_;
 };
 
 }  // namespace kernelc::dsl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -8,8 +9,8 @@
 
 namespace kernelc {
 
-/// Compiles or loads a model's stiff program when a sample first needs it, and keeps it.
-class StiffLoader {
+/// Compiles or loads each of a model's later programs when a sample first needs it, and keeps it.
+class RerunLoader {
  public:
   struct Program {
     Program(const ProgramCode& code, Isa isa) : host(code.host, isa), device(code.device_compiler) {}
@@ -18,18 +19,18 @@ class StiffLoader {
     DeviceLoader device;
   };
 
-  StiffLoader(StiffCompiler compiler, Isa isa) : compiler_(std::move(compiler)), isa_(isa) {}
+  RerunLoader(RerunCompiler compiler, Isa isa) : compiler_(std::move(compiler)), isa_(isa) {}
 
   /// Sets `cache_use` if this call did the work.
-  Program& load(const Interruption& interruption, CacheUse& cache_use);
+  Program& load(ProgramChoice choice, const Interruption& interruption, CacheUse& cache_use);
 
   int gpu_turn = 0;
 
  private:
-  StiffCompiler compiler_;
+  RerunCompiler compiler_;
   Isa isa_;
   std::mutex mutex_;
-  std::unique_ptr<Program> program_;
+  std::map<ProgramChoice, std::unique_ptr<Program>> programs_;
 };
 
 }  // namespace kernelc
