@@ -101,15 +101,17 @@ Term StepControl::next_on_grid() const {
   return select((t1 - point) * work_.direction <= slack, t1, point);
 }
 
-// A time that misses an end of the cell by rounding is that end.
+// A time that misses a point of the grid by rounding is that point.
 Term StepControl::fraction_of_cell(Term time) const {
   const auto wide = [](Term value) { return value.to(ir::Type::f64); };
   const Term per_dt = (*grid_point_).like(1) / wide(work_.progress(abs(work_.term(work_.keys.dt))));
-  const Term fraction = fma(wide(time) - wide(work_.t0), per_dt, -(*grid_point_ - 1)).to(time.type());
-  const Term slack = lesser(work_.slack(abs(time) + abs(work_.t0)) * abs(per_dt).to(time.type()), 0.25);
-  const Term snapped =
-      select(fraction <= slack, time.like(0), select(fraction + slack >= 1, time.like(1), fraction));
-  return has_derivatives(work_) ? work_.held(snapped) + drift(work_, fraction) : snapped;
+  const Term cells = (wide(time) - wide(work_.t0)) * per_dt;
+  const Term slack = lesser(wide(work_.slack(abs(time) + abs(work_.t0))) * abs(per_dt), 0.25);
+  const Term point = cells.with(Op::round);
+  const Term counted = select(abs(cells - point) <= slack, point, cells) + 1;
+  const Term fraction = lesser(greater(counted - *grid_point_, 0), 1).to(time.type());
+  if (!has_derivatives(work_)) return fraction;
+  return work_.held(fraction) + select(counted <= *grid_point_ + 1, drift(work_, cells), 0).to(time.type());
 }
 
 void StepControl::pass_grid_point_if(Term has_moved, bool may_fall_short) {

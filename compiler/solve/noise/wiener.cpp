@@ -18,10 +18,14 @@ static_assert(draws_for_each_point >= dsl::limits::array_elements);
 
 }  // namespace
 
-WienerCell::WienerCell(Workspace& work, Term number) : work_(work), number_(number) {
-  const auto [first, second] = draw(number.like(0));
+WienerCell::WienerCell(Workspace& work, Term number, bool is_integrated) : work_(work), number_(number) {
+  const auto [first, second] = draw(number.like(0), is_integrated);
   rise_ = first;
-  area_ = each([&](Value i) { return work.element(second, i) * std::sqrt(1.0 / 12); });
+  if (is_integrated) area_ = area_from(second);
+}
+
+Tensor WienerCell::area_from(const Tensor& normals) const {
+  return each([&](Value i) { return work_.element(normals, i) * std::sqrt(1.0 / 12); });
 }
 
 Tensor WienerCell::each(const std::function<Term(Value)>& element) const {
@@ -29,21 +33,21 @@ Tensor WienerCell::each(const std::function<Term(Value)>& element) const {
                                 [&](Value i) -> Value { return element(i); });
 }
 
-std::pair<Tensor, Tensor> WienerCell::draw(Term point) const {
+std::pair<Tensor, Tensor> WienerCell::draw(Term point, bool needs_second) const {
   const dsl::Model& model = work_.ode.model();
   lower::Tensors& tensors = work_.tensors;
   const lower::Flow::Frame frame(work_.flow);
   const Place firsts = tensors.allocate(work_.lowering.real, {model.noise_size()});
   const Place seconds = tensors.allocate(work_.lowering.real, {model.noise_size()});
-  const Term first_draw = (number_ * (1 << levels) + point) * draws_for_each_point;
+  const Term first_draw = number_ * (draws_for_each_point << levels) + point * draws_for_each_point;
   double offset = 0;
   for (const dsl::Variable* noise : model.noises) {
     const lower::RandomBlock stream = work_.lowering.sampler.block(nullptr, noise->name, point.like(0));
     tensors.for_each(noise->type.size(), [&](Value position) {
       const Term element = work_.term(position);
-      const auto [first, second] = normal_pair(work_.build, stream, first_draw + element);
-      tensors.write(firsts, element + offset, first.to(firsts.type));
-      tensors.write(seconds, element + offset, second.to(firsts.type));
+      const NormalPair pair(work_.build, stream, first_draw + element);
+      tensors.write(firsts, element + offset, pair.first().to(firsts.type));
+      if (needs_second) tensors.write(seconds, element + offset, pair.second().to(firsts.type));
     });
     offset += static_cast<double>(noise->type.size());
   }
@@ -56,7 +60,8 @@ WienerCell::Values WienerCell::at_start() const {
 }
 
 WienerCell::Values WienerCell::at_end() const {
-  return {rise_, each([&](Value i) { return fma(work_.element(rise_, i), 0.5, work_.element(area_, i)); }),
+  if (!area_) return {rise_, rise_, rise_};
+  return {rise_, each([&](Value i) { return fma(work_.element(rise_, i), 0.5, work_.element(*area_, i)); }),
           rise_};
 }
 
@@ -90,7 +95,7 @@ WienerCell::Stretch::Stretch(const WienerCell& cell)
       height_(work_.carry(cell.at_start().height)),
       integral_(work_.carry(cell.at_start().integral)),
       rise_(work_.carry(cell.rise_)),
-      area_(work_.carry(cell.area_)) {}
+      area_(work_.carry(cell.area_ ? *cell.area_ : cell.area_from(cell.draw(cell.number_.like(0)).second))) {}
 
 Tensor WienerCell::Stretch::height_at(Term fraction) const {
   const Term part = (fraction - start()) / width();

@@ -52,8 +52,8 @@ class WienerCell {
     Place area_;  ///< the mean height over the straight line: the space-time Levy area
   };
 
-  /// `number` is an int.
-  WienerCell(Workspace& work, Term number);
+  /// `number` is an int. Unless the integral at the end `is_integrated`, only points inside pay for the area.
+  WienerCell(Workspace& work, Term number, bool is_integrated);
 
   [[nodiscard]] Values at_start() const;
   [[nodiscard]] Values at_end() const;
@@ -61,14 +61,15 @@ class WienerCell {
   [[nodiscard]] Values at(Term fraction) const;
 
  private:
-  /// Two standard normals for each path.
-  [[nodiscard]] std::pair<Tensor, Tensor> draw(Term point) const;
+  /// Two standard normals for each path, or only the first.
+  [[nodiscard]] std::pair<Tensor, Tensor> draw(Term point, bool needs_second = true) const;
+  [[nodiscard]] Tensor area_from(const Tensor& normals) const;
   [[nodiscard]] Tensor each(const std::function<Term(Value)>& element) const;
 
   Workspace& work_;
   Term number_;
   Tensor rise_;
-  Tensor area_;
+  std::optional<Tensor> area_;
 };
 
 }  // namespace kernelc::solve

@@ -23,7 +23,8 @@ class StochasticStep : public Step {
                  const Knot& from, Term t_next, Term last_fraction, const Bridge::Mark* mark)
       : work_(work),
         diffusion_(diffusion),
-        cell_(work, number),
+        scheme_(scheme_for(work.ode.model().solve, diffusion.form())),
+        cell_(work, number, scheme_ == Scheme::sra1),
         first_(first),
         from_(from),
         last_{t_next, last_fraction, {}},
@@ -35,7 +36,7 @@ class StochasticStep : public Step {
         end_(wiener_at(last_fraction, last_fraction < 1, cell_.at_end())),
         rise_(of_noises([&](Value i) { return (at(end_.height, i) - at(start_.height, i)) * sqrt(dt_); })),
         drift_(work.ode.derivative(first.t, first.y)) {
-    switch (scheme_for(work.ode.model().solve, diffusion.form())) {
+    switch (scheme_) {
       case Scheme::euler: solution = euler_maruyama(); break;
       case Scheme::milstein: solution = with_trapezoidal_drift(milstein()); break;
       case Scheme::sra1: solution = sra1(); break;
@@ -94,7 +95,10 @@ class StochasticStep : public Step {
   [[nodiscard]] bool is_ito() const { return work_.ode.model().solve.calculus == dsl::Calculus::ito; }
 
   [[nodiscard]] Tensor plus(const Tensor& y, Term factor, const Tensor& change) const {
-    return of_states([&](Value i) { return fma(at(change, i), factor, at(y, i)); });
+    return of_states([&](Value i) {
+      const Term own = at(change, i);
+      return Value{own} == own.like(0) ? at(y, i) : fma(own, factor, at(y, i));
+    });
   }
 
   [[nodiscard]] Tensor plain_step() const {
@@ -117,8 +121,7 @@ class StochasticStep : public Step {
 
   // Where the noise is weak, most of the error is the drift's.
   [[nodiscard]] Tensor with_trapezoidal_drift(const Tensor& y) const {
-    const Tensor later = work_.ode.derivative(last_.t, y);
-    return of_states([&](Value i) { return fma(at(later, i) - at(drift_, i), step_ * 0.5, at(y, i)); });
+    return plus(plus(y, step_ * -0.5, drift_), step_ * 0.5, work_.ode.derivative(last_.t, y));
   }
 
   // Roessler, SIAM Journal on Numerical Analysis 48 (2010), 922-952. The stage takes the diffusion at the
@@ -143,6 +146,7 @@ class StochasticStep : public Step {
 
   Workspace& work_;
   const Diffusion& diffusion_;
+  Scheme scheme_;
   WienerCell cell_;
   Knot first_;
   Knot from_;
@@ -191,7 +195,8 @@ class StochasticStepper : public Stepper {
 
   [[nodiscard]] std::unique_ptr<Step> step_from(const Point& start, Term t_next) override {
     const Term number = control_.cell_number();
-    const Term last = control_.fraction_of_cell(t_next);
+    // With no events, only `t1` cuts a step short, and it is the same for each.
+    const Term last = control_.fraction_of_cell(anchor_ ? t_next : work.t1);
     if (!anchor_) {
       const Knot first{start.t, start.t.like(0), start.y};
       return std::make_unique<StochasticStep>(work, diffusion_, number, first, first, t_next, last, nullptr);
