@@ -57,8 +57,9 @@ BuiltModule::Host build_host(FrontEnd& front, Isa isa) {
 std::string fingerprint_of(const FrontEnd& front, std::string_view toolchain) {
   const CompileOptions& options = front.options();
   std::string text =
-      fmt::format("kernelc {}\n{}\n{}\nprogram: {} {} {}\n{} {}\n", build_id(), toolchain, name_of(options.precision),
-                  options.program.is_stiff, options.program.is_endless, options.program.history_tier, options.name.size(), options.name);
+      fmt::format("kernelc {}\n{}\n{}\nprogram: {} {} {}\n{} {}\n", build_id(), toolchain,
+                  name_of(options.precision), options.program.is_stiff, options.program.is_endless,
+                  options.program.history_tier, options.name.size(), options.name);
   const Variant& variant = options.variant;
   text += fmt::format("kept: {} {}\nat times: {}\nelements: {}\nreplay: {}\n", variant.kept.has_value(),
                       variant.kept.value_or(std::vector<std::string>()), variant.saves_at_times,
@@ -212,7 +213,8 @@ BuiltModule Compilation::build_programs(std::span<const int> architectures) {
         for_rerun(source(), options(), options().program.after(status))->build_programs(architectures));
   };
   // The stiff program has its own tiers.
-  if (front_->may_turn_stiff() && options().program.history_tier == 0) module.stiff = built_after(turned_stiff);
+  if (front_->may_turn_stiff() && options().program.history_tier == 0)
+    module.stiff = built_after(turned_stiff);
   if (front_->may_outgrow_history()) module.longer_history = built_after(outgrew_history);
   return module;
 }

@@ -42,7 +42,8 @@ class Compilation {
   [[nodiscard]] const dsl::Sources& sources() const;
   /// Another of the model's programs. Where the stiff method would make too large a
   /// program, it has the explicit one again, with no test.
-  [[nodiscard]] static std::shared_ptr<Compilation> for_rerun(const SavedSource& source, CompileOptions options, ProgramChoice program);
+  [[nodiscard]] static std::shared_ptr<Compilation> for_rerun(const SavedSource& source,
+                                                              CompileOptions options, ProgramChoice program);
 
   /// Everything that the module depends on: sources, options, target, toolchain and kernelc's own build.
   [[nodiscard]] std::string fingerprint() const;

@@ -50,7 +50,10 @@ void FrontEnd::forget_check() {
 dsl::Program& FrontEnd::program() {
   if (!checked_) {
     const dsl::Files library = load_library(sources_, diagnostics_);
-    run_on_large_stack([&] { checked_ = dsl::check(library, files_, sources_, diagnostics_, {auto_method_, options_.program.is_endless}); });
+    run_on_large_stack([&] {
+      checked_ =
+          dsl::check(library, files_, sources_, diagnostics_, {auto_method_, options_.program.is_endless});
+    });
   }
   stop_at_errors();
   return *checked_;

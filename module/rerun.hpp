@@ -4,8 +4,8 @@
 #include <compare>
 #include <cstdint>
 
-/// A model's first program has only what most samples need. A sample that needs more ends with one of these in
-/// place of a status, and is run again from its start by another program. No run ends with them.
+/// A model's first program has only what most samples need. A sample that needs more ends with one of these
+/// in place of a status, and is run again from its start by another program. No run ends with them.
 namespace kernelc {
 
 inline constexpr std::uint8_t turned_stiff = 0x80;

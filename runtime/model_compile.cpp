@@ -140,7 +140,8 @@ Model Model::from_source(const std::shared_ptr<Compilation>& compilation, const 
   const auto [code, cache_warning] = program_code(compilation, options.cache_folder, options.interruption);
   const auto source = std::make_shared<const SavedSource>(compilation->source());
   const CompileOptions& own = compilation->options();
-  const auto for_rerun = [source, own, folder = options.cache_folder](ProgramChoice program, const Interruption& interruption) {
+  const auto for_rerun = [source, own, folder = options.cache_folder](ProgramChoice program,
+                                                                      const Interruption& interruption) {
     return program_code(Compilation::for_rerun(*source, own, program), folder, interruption).first;
   };
   Model model(code.host, own.isa, code.device_compiler, for_rerun);

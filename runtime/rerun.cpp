@@ -5,7 +5,7 @@
 namespace kernelc {
 
 Rerun::Bound::Bound(const LoadedModule& code, const Description& first_description, const Binding& first,
-                       const RunRequest& request)
+                    const RunRequest& request)
     : module(code),
       binding(module.description(), first_description, first),
       task_memory(module.code(), {.mode = static_cast<int>(Mode::persistent)}),
@@ -13,8 +13,12 @@ Rerun::Bound::Bound(const LoadedModule& code, const Description& first_descripti
               [this](int task) { module.code().prepare(&binding.launch(), task, task_memory.get()); }) {}
 
 Rerun::Rerun(std::shared_ptr<RerunLoader> loader, ProgramChoice choice, const Description& description,
-                   const Binding& binding, const RunRequest& request)
-    : loader_(std::move(loader)), choice_(choice), first_description_(description), first_(binding), request_(request) {}
+             const Binding& binding, const RunRequest& request)
+    : loader_(std::move(loader)),
+      choice_(choice),
+      first_description_(description),
+      first_(binding),
+      request_(request) {}
 
 void Rerun::read_again() {
   if (!bound_) return;
@@ -76,7 +80,9 @@ void Reruns::read_again() {
 void Reruns::finish(RunResult& result, const std::function<void(Rerun&)>& run) {
   if (description_.is_kernel) return;
   const std::span statuses = first_.results.statuses().first(first_.launch().samples);
-  if (!asks_for_rerun(std::reduce(statuses.begin(), statuses.end(), std::uint8_t{0}, std::bit_or<std::uint8_t>()))) return;
+  if (!asks_for_rerun(
+          std::reduce(statuses.begin(), statuses.end(), std::uint8_t{0}, std::bit_or<std::uint8_t>())))
+    return;
   std::vector<abi::Count> rows;
   for (abi::Count row = 0; row < std::ssize(statuses); ++row) {
     if (asks_for_rerun(statuses[row])) rows.push_back(row);

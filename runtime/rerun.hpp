@@ -7,8 +7,8 @@
 
 namespace kernelc {
 
-/// A later part of a run. One of the model's other programs runs some rows again, and writes over their results.
-/// Until it has rows, this loads nothing.
+/// A later part of a run. One of the model's other programs runs some rows again, and writes over their
+/// results. Until it has rows, this loads nothing.
 class Rerun {
  public:
   /// The description and the binding are the first program's. They and the request must outlive this.
@@ -58,8 +58,8 @@ class Reruns {
       : loader_(std::move(loader)), description_(description), first_(binding), request_(request) {}
 
   void read_again();
-  /// After the first program: has `run` run each part, and leave its statuses at hand, until no sample asks for
-  /// another. Counts those that turn stiff.
+  /// After the first program: has `run` run each part, and leave its statuses at hand, until no sample asks
+  /// for another. Counts those that turn stiff.
   void finish(RunResult& result, const std::function<void(Rerun&)>& run);
 
  private:

@@ -3,7 +3,8 @@
 namespace kernelc {
 
 // The lock is not held while compiling: a thread that waited for it could not be interrupted.
-RerunLoader::Program& RerunLoader::load(ProgramChoice choice, const Interruption& interruption, CacheUse& cache_use) {
+RerunLoader::Program& RerunLoader::load(ProgramChoice choice, const Interruption& interruption,
+                                        CacheUse& cache_use) {
   if (const std::lock_guard lock(mutex_); programs_.contains(choice)) return *programs_.at(choice);
   if (!compiler_) throw Error("a sample needs another program, and this module has no code for that");
   const ProgramCode code = compiler_(choice, interruption);

@@ -9,7 +9,7 @@ target_link_libraries(kernelc_test_models PUBLIC kernelc_test_support kernelc_ru
 
 add_library(kernelc_test_events STATIC
   support/array_updates.cpp support/default_cases.cpp support/default_event_cases.cpp support/dense_output_cases.cpp
-  support/hard_event_cases.cpp support/record_cases.cpp support/two_way_case.cpp)
+  support/equation_cases.cpp support/hard_event_cases.cpp support/record_cases.cpp support/two_way_case.cpp)
 target_link_libraries(kernelc_test_events PUBLIC kernelc_test_models)
 target_compile_options(kernelc_test_events PRIVATE -O0)
 

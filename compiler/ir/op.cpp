@@ -86,7 +86,7 @@ OpInfo info(Op op) {
     case Op::outcome: return {.name = "outcome"};
     case Op::event_function: return {.name = "event_function"};
     case Op::epoch: return {.name = "epoch", .is_pure = false};
-    case Op::record: return {.name = "record", .is_pure = false};
+    case Op::segment: return {.name = "segment", .is_pure = false};
     case Op::past: return {.name = "past", .is_pure = false};
     case Op::demand: return {.name = "demand", .is_pure = false};
     case Op::note: return {.name = "note", .is_pure = false};

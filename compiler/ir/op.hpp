@@ -106,9 +106,9 @@ enum class Op : std::uint8_t {
   outcome,         ///< (discontinuity): the outcome to work with, frozen or not
   event_function,  ///< (discontinuity, value, is_crossed): the value is positive while the outcome holds
   // A model's past, which changes as it steps. `solve::History` replaces these.
-  epoch,   ///< (time): the number of the smooth stretch that it lies in
-  record,  ///< (time, epoch): where the step of that epoch which is nearest to it is kept
-  past,    ///< (time, record, channel): derivative number `immediate` of an element, at that time
+  epoch,    ///< (time): the number of the smooth stretch that it lies in
+  segment,  ///< (time, epoch): where the step of that epoch which is nearest to it is kept
+  past,     ///< (time, segment, channel): derivative number `immediate` of an element, at that time
 
   demand,  ///< (condition) does nothing, but `share_work` may turn it into refusal number `immediate`
   note,    ///< (position, value) does nothing, but a replay sees it, under the heading `immediate`

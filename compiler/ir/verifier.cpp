@@ -54,7 +54,7 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::load: return with({i64}, own == function.buffers[node.immediate].type);
     case Op::store: return with({i64, function.buffers[node.immediate].type, boolean}, own == none);
     case Op::epoch: return with({given(0)}, own == i64 && is_real(given(0)));
-    case Op::record: return with({given(0), i64}, own == i64 && is_real(given(0)));
+    case Op::segment: return with({given(0), i64}, own == i64 && is_real(given(0)));
     case Op::past: return with({own, i64, i64}, is_real(own));
     case Op::random: return with({i64, i64, i64}, own == i64);
     case Op::negate: return with({own}, is_number(own));

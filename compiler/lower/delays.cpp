@@ -14,10 +14,10 @@ using ir::Term;
 /// ones as the delay vanishes, and so does their Jacobian.
 struct Recollection {
   Term operator()(Value channel, Term present) const {
-    const auto read = [&](Term time, Value record) {
-      return Term(build, build.access(Op::past, time.type(), 0, time, record, channel));
+    const auto read = [&](Term time, Value segment) {
+      return Term(build, build.access(Op::past, time.type(), 0, time, segment, channel));
     };
-    const Term then = read(moment.time, moment.record);
+    const Term then = read(moment.time, moment.segment);
     const Value forecast = build.integer(Past::forecast);
     // With no delay this is 0, but still has a derivative by the delay.
     const Term change = select(moment.time.is(now), read(moment.time, forecast), then) - read(now, forecast);
@@ -52,13 +52,15 @@ Past::Moment Evaluator::look_back(Term time, dsl::Span span) {
   const Past& past = *lowering_.past;
   const Value argument = time;
   build_.at_depth(std::max(build_.depth_of({&argument, 1}), environment_.depth), [&] {
-    const Term epoch(build_,
-                     lowering_.discontinuities.interval(
-                         build_.access(Op::epoch, ir::Type::i64, 0, time), time, past.newest_epoch() + 2,
-                         [&](Value which) { return past.breakpoint(lesser(Term(build_, which), past.newest_epoch())); }, span));
-    const Term record(build_,
-                      build_.access(Op::record, ir::Type::i64, lowering_.past->add_site(), time, epoch));
-    environment_.moments.insert_or_assign(time, Past::Moment{time, epoch, record, build_.position()});
+    const Term epoch(
+        build_,
+        lowering_.discontinuities.interval(
+            build_.access(Op::epoch, ir::Type::i64, 0, time), time, past.newest_epoch() + 2,
+            [&](Value which) { return past.breakpoint(lesser(Term(build_, which), past.newest_epoch())); },
+            span));
+    const Term segment(build_,
+                       build_.access(Op::segment, ir::Type::i64, lowering_.past->add_site(), time, epoch));
+    environment_.moments.insert_or_assign(time, Past::Moment{time, epoch, segment, build_.position()});
   });
   return environment_.moments.at(time);
 }
@@ -109,8 +111,7 @@ Tensor Evaluator::evaluate_node(const dsl::Delayed& node, const dsl::Expr& expr)
     flow.raise(!(lag >= 0), Status::invalid, {expr.span, "a delay must be 0 or more"});
     const Term is_lost = (moment.epoch > 0 && moment.time < past[Past::Mark::oldest]) ||
                          past.newest_epoch() - moment.epoch >= static_cast<double>(past.capacity());
-    flow.raise(is_lost, Past::lost,
-               {expr.span, "this reaches back over more steps than a sample can keep"});
+    flow.raise(is_lost, Past::lost, {expr.span, "this reaches back over more steps than a sample can keep"});
   }
   Environment then = environment_at(node, moment, now);
   Evaluator evaluator(lowering_, then);

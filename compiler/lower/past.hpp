@@ -18,7 +18,7 @@ class Past {
   struct Moment {
     ir::Term time;
     ir::Term epoch;
-    ir::Term record;
+    ir::Term segment;
     ir::Builder::Position scope;
   };
 
@@ -31,7 +31,7 @@ class Past {
   /// The status of a fault that has read what was overwritten. No sample ends with it.
   static constexpr auto lost = Status{7};
 
-  /// In place of a `record`: the step under way, as it is foreseen.
+  /// In place of a `segment`: the step under way, as it is foreseen.
   static constexpr std::int64_t forecast = -1;
 
   /// It holds the last `capacity` steps, which is a power of 2.

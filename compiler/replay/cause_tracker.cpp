@@ -159,6 +159,9 @@ CausePointer CauseTracker::of_int(Value value) {
   const ir::Node& node = function_[value];
   if (get(value).bits == 0) return nullptr;
   if (node.op == Op::select) {
+    // A status that takes the place of another, as that of a lost past does, has its cause.
+    const ir::Node& test = function_[node[0]];
+    if (test.op == Op::equal && test[0] == node[2] && get(test[0]).bits != 0) return causes_[node[2]];
     if (function_.origins[value].part != ir::Origin::Part::fault) return passed_on_by(node);
     return blame(value, {.kind = Cause::Kind::fault, .number = get(value).bits});
   }

@@ -35,7 +35,9 @@ class ModelDiagnosis {
     if (evidence_.fault) return with_time(*evidence_.fault);
     switch (status) {
       case Status::ok:
-        return did_not_fail(writer_, evidence_, (is_endless() ? ": it had settled by t = " : ": it reached t = ") + brief_time(end_(Note::time)));
+        return did_not_fail(
+            writer_, evidence_,
+            (is_endless() ? ": it had settled by t = " : ": it reached t = ") + brief_time(end_(Note::time)));
       case Status::stopped: return did_not_fail(writer_, evidence_, ": a `stop` ended it " + now_);
       case Status::invalid: return invalid();
       case Status::non_finite: return non_finite();
@@ -174,7 +176,8 @@ class ModelDiagnosis {
   }
 
   [[nodiscard]] std::string non_finite() const {
-    if (const std::optional<Spoiled> end = is_endless() ? find_spoiled(end_, {Note::t0}) : find_spoiled(end_, {Note::t0, Note::t1})) {
+    if (const std::optional<Spoiled> end =
+            is_endless() ? find_spoiled(end_, {Note::t0}) : find_spoiled(end_, {Note::t0, Note::t1})) {
       if (end->entry.cause && end->entry.cause->site != nullptr) return writer_.describe(*end->entry.cause);
       const bool is_first = end->note == Note::t0;
       return say(span_of(is_first ? model_.solve.t0 : model_.solve.t1), "`{}` is {}, but must be finite",
@@ -249,10 +252,12 @@ class ModelDiagnosis {
     const Swing swing = find_widest_swing(evidence_.steps);
     const Element state = element(swing.element);
     const std::string motion =
-        swing.turns ? fmt::format("oscillates, lately between {} and {}", brief(swing.least), brief(swing.most))
-                    : fmt::format("still changes, with {}", value_and_rate(evidence_.steps.back(), swing.element));
+        swing.turns
+            ? fmt::format("oscillates, lately between {} and {}", brief(swing.least), brief(swing.most))
+            : fmt::format("still changes, with {}", value_and_rate(evidence_.steps.back(), swing.element));
     const bool has_run_out = end_(Note::attempts) >= end_(Note::max_steps);
-    return say(state.equation, "the sample never settles to a steady state: `{}` {}, {}{}", state.name, motion, now_,
+    return say(state.equation, "the sample never settles to a steady state: `{}` {}, {}{}", state.name,
+               motion, now_,
                has_run_out ? fmt::format(" and after max_steps = {:.0f}", end_(Note::max_steps)) : "");
   }
 

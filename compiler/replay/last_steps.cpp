@@ -62,7 +62,8 @@ Swing find_widest_swing(const std::vector<Notes>& steps) {
   std::vector<Swing> swings;
   for (std::size_t i = 0; i < steps.back().all(Note::state).size(); ++i) {
     const auto range_of = [&](Note note) {
-      return std::ranges::minmax(steps | std::views::transform([&](const Notes& step) { return step(note, i); }));
+      return std::ranges::minmax(steps |
+                                 std::views::transform([&](const Notes& step) { return step(note, i); }));
     };
     const auto [least, most] = range_of(Note::state);
     const auto [falling, rising] = range_of(Note::slope);

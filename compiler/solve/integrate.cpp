@@ -213,7 +213,7 @@ class Integrator {
       const Events::Landing landing = events_.locate(path, attempt.events);
       if (retrace_.is_needed()) slopes_.keep_for_pieces(slopes);
       flow_.branch(!retrace_.retrace_to_root(path, landing.is_root, landing.t), [&] {
-        history_.record(path, landing.t, !retrace_.is_under_way());
+        history_.keep(path, landing.t, !retrace_.is_under_way());
         saved_.take_along(path, landing.t);
         slope_correction_.measure(*attempt.step, path, landing.t);
         flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });

@@ -64,7 +64,8 @@ class ModelLowering {
 
     Workspace work(ode, lowering_, flow_, keys);
     note_problem(work);
-    if (!model_.solve.may_be_endless) work.fail_if(abs(work.t1).is(work.never()), work.code(Status{has_no_end}));
+    if (!model_.solve.may_be_endless)
+      work.fail_if(abs(work.t1).is(work.never()), work.code(Status{has_no_end}));
     work.fail_if(work.noted(Note::is_span_lost, is_span_lost(work)), Status::invalid);
     History history(work);
     history.start(y0);
@@ -193,7 +194,8 @@ class ModelLowering {
                                                                          : checked(evaluator, value));
       work.fail_if_past_is_lost(evaluator.flow.fault());
     }
-    interface_.write("t", tensors_.scalar(t));
+    // When a sample is seen to have settled depends on rounding, and says nothing about the model.
+    interface_.write("t", tensors_.scalar(select(outcome.has_settled, work.term(work.keys.t1), t)));
     interface_.write("accepted", tensors_.scalar(*control.accepted));
     interface_.write("rejected", tensors_.scalar(*control.attempts - *control.accepted));
 

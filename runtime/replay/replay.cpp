@@ -110,7 +110,8 @@ void trace(const Model& model, const RunRequest& request,
   for (ProgramChoice choice;;) {
     const BoundReplay bound(model, request, choice);
     const auto status = static_cast<std::uint8_t>(bound.follow().status);
-    if (!asks_for_rerun(status) || status == turned_stiff) write_trace_rows(bound.sample(), status == turned_stiff, write);
+    if (!asks_for_rerun(status) || status == turned_stiff)
+      write_trace_rows(bound.sample(), status == turned_stiff, write);
     if (!asks_for_rerun(status)) return;
     choice = choice.after(status);
   }

@@ -52,7 +52,8 @@ const replay::Program& ReplayLoader::program(const Model& model, ProgramChoice c
 // The lock is not held while compiling: a thread that waited for it could not be interrupted.
 const LoadedModule* ReplayLoader::with_checkpoints(const Model& model, ProgramChoice choice,
                                                    const Interruption& interruption) {
-  if (const std::lock_guard lock(mutex_); entries_[choice].with_checkpoints) return entries_[choice].with_checkpoints->get();
+  if (const std::lock_guard lock(mutex_); entries_[choice].with_checkpoints)
+    return entries_[choice].with_checkpoints->get();
   std::unique_ptr<LoadedModule> module =
       load_with_checkpoints(program(model, choice), model.options(), interruption);
   const std::lock_guard lock(mutex_);

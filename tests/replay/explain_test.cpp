@@ -249,6 +249,39 @@ TEST_CASE("a kernel's faults name their operands") {
   check("rest", 0, "ok: the sample did not fail");
 }
 
+TEST_CASE("a sample that never settles is told how it moves") {
+  const Model model = compile(R"(model m {
+    param spring = 1; param push = 0; state x = 1; state v
+    x' = v
+    v' = push - spring * x
+    solve { t1 = inf; max_steps = 2000 }
+  })");
+  check_reason(model, {},
+               "max_steps: <text>:#: the sample never settles to a steady state: `...` oscillates...");
+  check_reason(model, Request().shared("spring", 0).shared("v", 1),
+               "max_steps: <text>:3: the sample never settles to a steady state: `x` still changes...");
+  check_reason(model, Request().shared("push", 1), "ok: the sample did not fail: it had settled by t = #");
+}
+
+TEST_CASE("a constraint that cannot be met is named, and so is a delay that cannot be followed") {
+  const Model constrained = compile(R"(model m {
+    state x = 1; state y; state z; x' = z
+    0 = y - x
+    0 = z^2 + x
+    solve { t1 = 1 }
+  })");
+  check_reason(constrained, {},
+               "invalid: <text>:4: no values that meet this constraint were found at t = 0...");
+  const Model delayed = compile(R"(model m {
+    param tau; state x[3000] = 1
+    x' = -1e-6 * delayed(x, tau)
+    solve { t1 = 400; method = euler; dt = 1 }
+  })");
+  check_reason(delayed, Request().shared("tau", -1), "invalid: <text>:3: ...a delay must be 0 or more...");
+  check_reason(delayed, Request().shared("tau", 300),
+               "max_steps: <text>:3: ...more steps than a sample can keep...");
+}
+
 TEST_CASE("a built module tells what its results do") {
   Compilation compilation(
       "decay.dsl", "model decay { param k = 1; state x = 1; x' = -k * x; solve { t1 = 1; dt = 0.5 } }", {});

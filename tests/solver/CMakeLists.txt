@@ -11,4 +11,8 @@ kernelc_add_test(defaults
   SOURCES filling_test.cpp narrow_features_test.cpp random_features_test.cpp scales_test.cpp
   LIBRARIES kernelc_test_events)
 
+kernelc_add_test(equations
+  SOURCES constraints_test.cpp delays_test.cpp noise_test.cpp partials_test.cpp steady_states_test.cpp
+  LIBRARIES kernelc_test_events)
+
 kernelc_add_test(large SOURCES large_models_test.cpp LIBRARIES kernelc_test_models)

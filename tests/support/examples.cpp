@@ -47,6 +47,14 @@ const std::map<std::string, Recipe, std::less<>>& recipes() {
   return by_input;
 }
 
+/// End times for models that draw nothing. Their own would take a stand-in GPU thousands of rounds, or let
+/// chaos magnify the rounding.
+const std::map<std::string, Recipe, std::less<>>& short_spans() {
+  static const std::map<std::string, Recipe, std::less<>> by_example = {
+      {"amplifier", {1e-3, 4e-3}}, {"duffing", {20, 60}}, {"lyapunov", {1, 3}}, {"mackey_glass", {20, 100}}};
+  return by_example;
+}
+
 /// For inputs whose values must fit together. All samples share them.
 struct Listed {
   std::string example;
@@ -149,11 +157,9 @@ std::vector<Example> examples_in(const fs::path& folder) {
 
 ExampleRequest::ExampleRequest(const Description& description, std::int64_t count) {
   samples = count;
-  if (description.name == "duffing") {
-    // It draws nothing, and its 300 periods would take a stand-in GPU thousands of rounds.
-    const Recipe ends = {20, 60};
+  if (const auto ends = short_spans().find(description.name); ends != short_spans().end()) {
     inputs.push_back({"solve.t1",
-                      arrays_.emplace_back(make(ends, *description.find_input("solve.t1"), count, 0)),
+                      arrays_.emplace_back(make(ends->second, *description.find_input("solve.t1"), count, 0)),
                       "the made-up inputs"});
   }
   for (const Listed& listed : listed_inputs()) {

@@ -30,7 +30,9 @@ Term Settling::is_calm(const Point& end) {
       work_.truth(work_.ode.method().rosenbrock && !history_.is_kept()) && !work_.term(work_.keys.is_fixed);
   const Term blur = select(converges, end.t.like(8 * epsilon), std::pow(epsilon, 0.75));
   const Tensor largest = work_.tensors.contents(carried_->largest);
-  const Term time_left = select(end.t.is(work_.t1), work_.held(abs(end.t - work_.t0)), work_.never());
+  // At the horizon there is no later look, so only the slopes can show that nothing is still adding up.
+  const Term is_last = end.t.is(work_.t1);
+  const Term time_left = select(is_last, work_.held(abs(end.t - work_.t0)), work_.never());
   const auto unrest = [&](const std::vector<Tensor>& vectors, Tolerances::Direction direction) {
     const Term unit = direction ? input_size(work_, *direction) : blur.like(1);
     const Tensor errors = work_.tensors.generate(end.y.type, end.y.shape, [&](Value i) -> Value {
@@ -38,7 +40,7 @@ Term Settling::is_calm(const Point& end) {
       const Term least = vanishing_size(largest, i);
       const Term own = direction ? (size + work_.element(largest, i)) * blur * 100 : size * blur;
       // What is delayed may be far larger than what is left.
-      return select(size <= least, history_.is_kept() ? least : fma(size, 4, own), own);
+      return select(size <= least && !is_last, history_.is_kept() ? least : fma(size, 4, own), own);
     });
     const Tensor bound = error_of_slope(work_, end.t, end.y, errors);
     const Term any = work_.any_element([&](Value i) {

@@ -109,10 +109,14 @@ Tensor Tolerances::absolute_at_start(const Tensor& y0) {
   });
 }
 
-Term Tolerances::allowed(const Tensor& y0, const Tensor& y1, Value position, Direction direction) {
+Term Tolerances::attainable_rtol() const {
   const Term rtol = work_.ode.can_adapt() ? work_.term(work_.keys.rtol) : work_.t0.like(Keys::default_rtol);
+  return greater(rtol, 1000 * rtol.epsilon());
+}
+
+Term Tolerances::allowed(const Tensor& y0, const Tensor& y1, Value position, Direction direction) {
   const Term before = abs(work_.element(y0, position));
-  return fma(greater(before, abs(work_.element(y1, position))), greater(rtol, 1000 * rtol.epsilon()),
+  return fma(greater(before, abs(work_.element(y1, position))), attainable_rtol(),
              absolute(position, direction));
 }
 

@@ -22,6 +22,7 @@ class Tolerances {
   /// `atol + rtol * max(abs(y0), abs(y1))` of one element. Below a floor on `rtol`, an estimate is mostly
   /// rounding. A fixed step has no tolerances of its own, and gets the usual ones.
   [[nodiscard]] Term allowed(const Tensor& y0, const Tensor& y1, Value position, Direction direction = {});
+  [[nodiscard]] Term attainable_rtol() const;
   /// A few smallest steps, plus 1e-10 of the first: too short for anything in it to be told apart.
   [[nodiscard]] Term brief_step(Term t) const;
   [[nodiscard]] Term is_brief(Term t, Term t_next) const { return abs(t_next - t) <= brief_step(t); }

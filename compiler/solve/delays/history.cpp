@@ -43,7 +43,7 @@ void History::plan(lower::Lowering& lowering, const dsl::Model& model, int tier)
   if (!model.has_delays) return;
   const std::int64_t steps = least_steps << (doublings_in_tier * tier);
   const std::int64_t width =
-      RecordRing::reals_for_each(lower::Past::channels_of(model), interpolant_degree(model));
+      SegmentRing::reals_for_each(lower::Past::channels_of(model), interpolant_degree(model));
   const auto most = static_cast<std::int64_t>(
       std::bit_floor(static_cast<std::uint64_t>(std::max(most_reals / width, least_steps))));
   lowering.past.emplace(lowering.build, lowering.real, model, std::min(steps, most));
@@ -68,17 +68,17 @@ History::History(Workspace& work) : work_(work) {
 
 void History::start(const Tensor& y0) {
   if (!is_kept()) return;
-  for (const std::int64_t record : {RecordRing::before_start, lower::Past::forecast})
-    write(number(record), work_.held(work_.t0), work_.t0.like(0), {y0});
+  for (const std::int64_t segment : {SegmentRing::before_start, lower::Past::forecast})
+    write(number(segment), work_.held(work_.t0), work_.t0.like(0), {y0});
 }
 
-void History::write(Term record, Term start, Term per_length, const std::vector<Tensor>& terms) {
+void History::write(Term segment, Term start, Term per_length, const std::vector<Tensor>& terms) {
   const dsl::Model& model = work_.ode.model();
   const Term zero = start.like(0);
-  ring_->set_span(record, start, per_length);
+  ring_->set_span(segment, start, per_length);
   const auto write_channel = [&](Term channel, const std::vector<Term>& lowest) {
     for (std::int64_t power = 0; power <= ring_->degree(); ++power)
-      ring_->set_coefficient(record, channel, power, power < std::ssize(lowest) ? lowest[power] : zero);
+      ring_->set_coefficient(segment, channel, power, power < std::ssize(lowest) ? lowest[power] : zero);
   };
   const auto for_each_remembered = [&](const dsl::Variable& variable,
                                        const std::function<void(Term, Term)>& action) {
@@ -108,10 +108,10 @@ void History::write(Term record, Term start, Term per_length, const std::vector<
   }
 }
 
-void History::write(Term record, const Interpolant& path) {
+void History::write(Term segment, const Interpolant& path) {
   std::vector<Tensor> terms = powers_of(path);
   terms.insert(terms.begin(), path.y0);
-  write(record, path.t0, path.t0.like(1) / (path.t1 - path.t0), terms);
+  write(segment, path.t0, path.t0.like(1) / (path.t1 - path.t0), terms);
 }
 
 void History::forecast(const Interpolant& path) { write(number(lower::Past::forecast), path); }
@@ -146,7 +146,7 @@ Term History::overlaps(Term t, const Point& end) {
   return latest > t + work_.slack(end.t) * 4;
 }
 
-void History::record(const Interpolant& path, Term end, Term is_whole_step) {
+void History::keep(const Interpolant& path, Term end, Term is_whole_step) {
   if (!is_kept()) return;
   const Term count = ring_->count();
   write(count, path);
@@ -178,7 +178,7 @@ void History::end_instant(Term t, const Tensor& y, Term has_intervened, Term has
   const Term newest = past().newest_epoch();
   const Term has_room = newest - reach.oldest_epoch < most_in_reach;
   work_.flow.branch(has_jumped || (has_flipped && order <= highest && has_room), [&] {
-    const Term is_empty = ring_->first_record_of(newest).is(ring_->count());
+    const Term is_empty = ring_->first_segment_of(newest).is(ring_->count());
     const Term epoch = select(is_empty, newest, newest + 1);
     ring_->set_epoch(epoch, ring_->count(), select(is_empty, lesser(ring_->order_of(newest), order), order));
     past().begin_epoch(epoch, t);

@@ -28,7 +28,7 @@ class History {
   [[nodiscard]] Term earliest_read() const { return reach_ ? reach_->earliest : work_.never(); }
   void forecast(const Interpolant& path);
   /// The sample follows this path up to `end`. The pieces that retrace a step keep that step's forecast.
-  void record(const Interpolant& path, Term end, Term is_whole_step);
+  void keep(const Interpolant& path, Term end, Term is_whole_step);
 
   /// Needs: the equations set as they were in the step.
   void begin_instant(Term t, const Tensor& y);
@@ -46,14 +46,14 @@ class History {
 
  private:
   /// `terms` are the coefficients of the lowest powers, for all the states.
-  void write(Term record, Term start, Term per_length, const std::vector<Tensor>& terms);
-  void write(Term record, const Interpolant& path);
+  void write(Term segment, Term start, Term per_length, const std::vector<Tensor>& terms);
+  void write(Term segment, const Interpolant& path);
   void straighten_forecast();
   [[nodiscard]] const lower::Past& past() const { return *work_.lowering.past; }
   [[nodiscard]] Term number(std::int64_t value) const { return work_.term(work_.build.integer(value)); }
 
   Workspace& work_;
-  std::optional<RecordRing> ring_;
+  std::optional<SegmentRing> ring_;
   std::optional<Reach> reach_;
   std::optional<std::pair<Reach, Tensor>> arrival_;
 };

@@ -19,7 +19,7 @@ class Overlap {
 
  private:
   /// In units of the tolerance.
-  [[nodiscard]] Term revise_forecast(Step& step, const Point& end);
+  [[nodiscard]] Term revise_forecast(Step& step, const Point& end, Term may_repeat);
 
   Workspace& work_;
   StepControl& control_;

@@ -7,12 +7,12 @@
 namespace kernelc::solve {
 namespace {
 
-constexpr double most_records_in_step = 8;
+constexpr double most_segments_in_step = 8;
 
 /// Copies the equations for the sake of its tallies, which are the members of a `Reach`.
 class Surveyor : public lower::Shadowing {
  public:
-  Surveyor(Workspace& work, const lower::Routine& routine, const RecordRing& ring, Term t, bool leaves_hints)
+  Surveyor(Workspace& work, const lower::Routine& routine, const SegmentRing& ring, Term t, bool leaves_hints)
       : Shadowing(routine, work.build), work_(work), ring_(ring), t_(t), leaves_hints_(leaves_hints) {
     tallies = {t, -work.never(), work.lowering.past->newest_epoch(), work.never(),
                build.integer(Reach::no_order)};
@@ -30,7 +30,7 @@ class Surveyor : public lower::Shadowing {
 
   Value rewrite(Value old, const ir::Node& node) override {
     const Value copy = Shadowing::rewrite(old, node);
-    if (node.op != Op::record) return copy;
+    if (node.op != Op::segment) return copy;
     if (leaves_hints_) ring_.set_hint(node.immediate, copy);
     const Term time = work_.held(work_.term(node[0])).with(Op::isolate);
     const Term epoch = work_.term(node[1]);
@@ -41,10 +41,10 @@ class Surveyor : public lower::Shadowing {
     return copy;
   }
 
-  [[nodiscard]] Term room_at(Term time, Term record) const {
-    const Term further = record + most_records_in_step;
-    const Term exists = record >= 0 && further < ring_.count();
-    return select(exists, work_.held(ring_.start_of(select(exists, further, record))) - time, work_.never());
+  [[nodiscard]] Term room_at(Term time, Term segment) const {
+    const Term further = segment + most_segments_in_step;
+    const Term exists = segment >= 0 && further < ring_.count();
+    return select(exists, work_.held(ring_.start_of(select(exists, further, segment))) - time, work_.never());
   }
 
   [[nodiscard]] Term order_at(Term time, Term epoch) const {
@@ -59,14 +59,14 @@ class Surveyor : public lower::Shadowing {
   }
 
   Workspace& work_;
-  const RecordRing& ring_;
+  const SegmentRing& ring_;
   Term t_;
   bool leaves_hints_;
 };
 
 }  // namespace
 
-Reach survey_delays(Workspace& work, const RecordRing& ring, Term t, const Tensor& y, bool leaves_hints) {
+Reach survey_delays(Workspace& work, const SegmentRing& ring, Term t, const Tensor& y, bool leaves_hints) {
   const std::vector<Tensor> point = {work.tensors.scalar(t), y};
   const lower::Routine equations(work.lowering, point, [&](const std::vector<Tensor>& given) {
     const Reading reading = work.ode.right_side(given[0].elements[0], given[1]);

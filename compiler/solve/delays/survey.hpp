@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/solve/delays/record_ring.hpp"
+#include "compiler/solve/delays/segment_ring.hpp"
 #include "compiler/solve/workspace.hpp"
 
 namespace kernelc::solve {
@@ -10,7 +10,7 @@ struct Reach {
   Term earliest;
   Term latest;
   Term oldest_epoch;
-  /// How far they can all move on before one has passed over several records. A step that went further might
+  /// How far they can all move on before one has passed over several segments. A step that went further might
   /// miss what the solution did there.
   Term room;
   Term order;  ///< the lowest of the breakpoints that they stand on
@@ -19,8 +19,8 @@ struct Reach {
   [[nodiscard]] Term is_on_breakpoint() const { return order < no_order; }
 };
 
-/// With `leaves_hints`, later searches start from the records that it finds.
-[[nodiscard]] Reach survey_delays(Workspace& work, const RecordRing& ring, Term t, const Tensor& y,
+/// With `leaves_hints`, later searches start from the segments that it finds.
+[[nodiscard]] Reach survey_delays(Workspace& work, const SegmentRing& ring, Term t, const Tensor& y,
                                   bool leaves_hints = false);
 
 }  // namespace kernelc::solve

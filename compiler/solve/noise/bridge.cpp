@@ -4,8 +4,9 @@
 
 namespace kernelc::solve {
 
-Bridge::Bridge(Workspace& work, const Diffusion& diffusion, const WienerCell& cell, const Knot& first,
-               const Knot& from, const Knot& last, std::pair<Tensor, Tensor> heights, const Mark* mark)
+Bridge::Bridge(Workspace& work, const Diffusion& diffusion, const WienerCell& cell, const Waypoint& first,
+               const Waypoint& from, const Waypoint& last, std::pair<Tensor, Tensor> heights,
+               const Mark* mark)
     : work_(work),
       diffusion_(diffusion),
       cell_(cell),
@@ -30,18 +31,31 @@ Term Bridge::time_at(Term fraction) const {
   return select(fraction >= last_.fraction || work_.progress(inside - last_.t) > 0, last_.t, inside);
 }
 
+// Milstein's term keeps the order between the ends, which a derivative through a root would otherwise lose.
+Tensor Bridge::detour(Term part, const Tensor& height) const {
+  const auto rise_to = [&](const Tensor& end, Term less) {
+    return work_.tensors.generate(height.type, height.shape, [&](Value i) -> Value {
+      const Term start = work_.element(heights_.first, i);
+      return fma(start - work_.element(heights_.second, i), less, work_.element(end, i) - start) *
+             sqrt(abs(dt_));
+    });
+  };
+  const Tensor plain = diffusion_.times(first_.t, first_.y, rise_to(height, part));
+  if (diffusion_.form() == Diffusion::Form::additive) return plain;
+  const Tensor bend = diffusion_.bend(first_.t, first_.y, rise_to(height, part.like(0)));
+  const Tensor whole = diffusion_.bend(first_.t, first_.y, rise_to(heights_.second, part.like(0)));
+  return work_.tensors.generate(plain.type, plain.shape, [&](Value i) -> Value {
+    return fma(fma(work_.element(whole, i), -part, work_.element(bend, i)), 0.5, work_.element(plain, i));
+  });
+}
+
 Tensor Bridge::state(Term fraction, const Tensor& height) const {
   const Term part = (fraction - first_.fraction) / (last_.fraction - first_.fraction);
-  const Term unit = sqrt(abs(dt_));
-  const Tensor detour = diffusion_.times(
-      first_.t, first_.y, work_.tensors.generate(height.type, height.shape, [&](Value i) -> Value {
-        const Term start = work_.element(heights_.first, i);
-        return fma(start - work_.element(heights_.second, i), part, work_.element(height, i) - start) * unit;
-      }));
+  const Tensor aside = detour(part, height);
   return work_.tensors.generate(first_.y.type, first_.y.shape, [&](Value i) -> Value {
     const Term start = work_.element(first_.y, i);
     const Term end = work_.element(last_.y, i).with(Op::isolate);
-    const Term inside = start + fma(end - start, part, work_.element(detour, i).with(Op::isolate));
+    const Term inside = start + fma(end - start, part, work_.element(aside, i).with(Op::isolate));
     return select(fraction >= last_.fraction, end, inside).with(Op::isolate);
   });
 }
@@ -49,13 +63,13 @@ Tensor Bridge::state(Term fraction, const Tensor& height) const {
 // `rate` is that of the Wiener paths, by the fraction.
 Tensor Bridge::slope(const Tensor& rate) const {
   const Term per_width = dt_.like(1) / (last_.fraction - first_.fraction);
-  const Tensor detour = diffusion_.times(
+  const Tensor aside = diffusion_.times(
       first_.t, first_.y, work_.tensors.generate(rate.type, rate.shape, [&](Value i) -> Value {
         const Term chord = (work_.element(heights_.second, i) - work_.element(heights_.first, i)) * per_width;
         return (work_.element(rate, i) - chord) * sqrt(abs(dt_));
       }));
   return work_.tensors.generate(first_.y.type, first_.y.shape, [&](Value i) -> Value {
-    return fma(work_.element(last_.y, i) - work_.element(first_.y, i), per_width, work_.element(detour, i)) /
+    return fma(work_.element(last_.y, i) - work_.element(first_.y, i), per_width, work_.element(aside, i)) /
            dt_;
   });
 }
@@ -172,8 +186,10 @@ void Bridge::land_in(const WienerCell::Stretch& leaf, Term end,
   work_.assign(landing_->y, path.state(t));
   work_.assign(landing_->slope, path.coefficients[0]);
   mark_->t.set_if(has_landed, work_.held(t));
-  mark_->fraction.set_if(
-      has_landed, work_.held(select(t.is(path.t1), high, fma(high - low, (t - path.t0) / length, low))));
+  // Strictly inside the leaf, so that a derivative goes on along the slope that it came by.
+  const Term fraction = select(t.is(path.t1), high, fma(high - low, (t - path.t0) / length, low));
+  mark_->fraction.set_if(has_landed,
+                         work_.held(greater(lesser(fraction, high - low.epsilon()), low + low.epsilon())));
 }
 
 }  // namespace kernelc::solve

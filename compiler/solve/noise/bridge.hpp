@@ -11,7 +11,7 @@ namespace kernelc::solve {
 class Bridge {
  public:
   /// A point of the step.
-  struct Knot {
+  struct Waypoint {
     Term t;
     Term fraction;  ///< of the cell
     Tensor y;
@@ -41,16 +41,16 @@ class Bridge {
   using Function = std::function<std::vector<Term>(Term t, const Tensor& y)>;
 
   /// `from` is where the sample stands, which may be past `first`.
-  Bridge(Workspace& work, const Diffusion& diffusion, const WienerCell& cell, const Knot& first,
-         const Knot& from, const Knot& last, std::pair<Tensor, Tensor> heights, const Mark* mark);
+  Bridge(Workspace& work, const Diffusion& diffusion, const WienerCell& cell, const Waypoint& first,
+         const Waypoint& from, const Waypoint& last, std::pair<Tensor, Tensor> heights, const Mark* mark);
 
   /// Whether a Wiener path with this variance over the cell may reach 0, between two positive values that are
-  /// `width` apart. If not, the chance is below 1e-5.
+  /// `width` apart. If not, the chance is below 1e-5, even with the wilder last halving.
   [[nodiscard]] static Term may_reach_zero(Term first, Term last, Term variance, Term width) {
-    return first * last < variance * width * 6;
+    return first * last < variance * (width + 4 * WienerCell::leaf) * 6;
   }
 
-  [[nodiscard]] const Knot& from() const { return from_; }
+  [[nodiscard]] const Waypoint& from() const { return from_; }
   /// From there to the end, as a fraction of the cell.
   [[nodiscard]] Term width() const { return last_.fraction - from_.fraction; }
   [[nodiscard]] Point at(Term t) const;
@@ -74,6 +74,8 @@ class Bridge {
 
   [[nodiscard]] Term fraction_at(Term t) const;
   [[nodiscard]] Term time_at(Term fraction) const;
+  /// From the straight line, that part of the way along the step.
+  [[nodiscard]] Tensor detour(Term part, const Tensor& height) const;
   [[nodiscard]] Tensor state(Term fraction, const Tensor& height) const;
   [[nodiscard]] Tensor slope(const Tensor& rate) const;
   void land_in(const WienerCell::Stretch& leaf, Term end,
@@ -82,9 +84,9 @@ class Bridge {
   Workspace& work_;
   const Diffusion& diffusion_;
   WienerCell cell_;
-  Knot first_;
-  Knot from_;
-  Knot last_;
+  Waypoint first_;
+  Waypoint from_;
+  Waypoint last_;
   std::pair<Tensor, Tensor> heights_;  ///< of the Wiener paths, at the ends
   const Mark* mark_;
   Term dt_;  ///< with the sign of the run's direction

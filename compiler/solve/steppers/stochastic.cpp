@@ -7,7 +7,7 @@
 namespace kernelc::solve {
 namespace {
 
-using Knot = Bridge::Knot;
+using Waypoint = Bridge::Waypoint;
 
 enum class Scheme { euler, milstein, sra1 };
 
@@ -19,8 +19,8 @@ Scheme scheme_for(const dsl::SolveKeys& keys, Diffusion::Form form) {
 /// A step across a cell of the grid, or a part of one.
 class StochasticStep : public Step {
  public:
-  StochasticStep(Workspace& work, const Diffusion& diffusion, Term number, const Knot& first,
-                 const Knot& from, Term t_next, Term last_fraction, const Bridge::Mark* mark)
+  StochasticStep(Workspace& work, const Diffusion& diffusion, Term number, const Waypoint& first,
+                 const Waypoint& from, Term t_next, Term last_fraction, const Bridge::Mark* mark)
       : work_(work),
         diffusion_(diffusion),
         scheme_(scheme_for(work.ode.model().solve, diffusion.form())),
@@ -148,9 +148,9 @@ class StochasticStep : public Step {
   const Diffusion& diffusion_;
   Scheme scheme_;
   WienerCell cell_;
-  Knot first_;
-  Knot from_;
-  Knot last_;
+  Waypoint first_;
+  Waypoint from_;
+  Waypoint last_;
   const Bridge::Mark* mark_;
   Term dt_;
   Term length_;
@@ -198,20 +198,20 @@ class StochasticStepper : public Stepper {
     // With no events, only `t1` cuts a step short, and it is the same for each.
     const Term last = control_.fraction_of_cell(anchor_ ? t_next : work.t1);
     if (!anchor_) {
-      const Knot first{start.t, start.t.like(0), start.y};
+      const Waypoint first{start.t, start.t.like(0), start.y};
       return std::make_unique<StochasticStep>(work, diffusion_, number, first, first, t_next, last, nullptr);
     }
     const Term by_time = control_.fraction_of_cell(start.t);
     const Term has_landed =
         start.t.is(*anchor_->landing.t) && abs(*anchor_->landing.fraction - by_time) < 0.5;
     const Term fraction = select(has_landed, *anchor_->landing.fraction + drift(work, by_time), by_time);
-    const Knot from{start.t, lesser(fraction, last), start.y};
+    const Waypoint from{start.t, lesser(fraction, last), start.y};
     const Term is_new = !(*anchor_->number).is(number);
     anchor_->number.set(number);
     anchor_->t.set_if(is_new, from.t);
     anchor_->fraction.set_if(is_new, from.fraction);
     work.assign_if(is_new, anchor_->y, from.y);
-    const Knot first{*anchor_->t, *anchor_->fraction, work.tensors.freeze(anchor_->y)};
+    const Waypoint first{*anchor_->t, *anchor_->fraction, work.tensors.freeze(anchor_->y)};
     return std::make_unique<StochasticStep>(work, diffusion_, number, first, from, t_next, last,
                                             &anchor_->landing);
   }

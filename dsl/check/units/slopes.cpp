@@ -96,8 +96,10 @@ void report_cycle(const EquationGraph::Need& need, const Block& equations, Repor
   const std::string name = element_name(*need.state->value, need.element);
   const Span span = need.state->equations[need.element];
   if (need.state->is_algebraic[need.element]) {
-    report.error(own_values(equations[need.statement]).front()->span, "index",
-                 fmt::format("this needs `{0}'`, but `{0}` has no equation of its own", name),
+    // A bare name has the span of its declaration, so an equation's own is better.
+    const auto* equation = std::get_if<Assign>(&equations[need.statement].node);
+    report.error(equation != nullptr ? equation->span : own_values(equations[need.statement]).front()->span,
+                 "index", fmt::format("this needs `{0}'`, but `{0}` has no equation of its own", name),
                  "equations and constraints may read only the derivatives that equations give");
   } else if (std::holds_alternative<Assign>(equations[need.statement].node)) {
     report.error(span, "cycle", fmt::format("the equation of `{0}` needs `{0}'` itself", name),

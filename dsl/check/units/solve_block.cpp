@@ -219,7 +219,8 @@ void SolveBlock::check_step_control(const Settings& settings, Span span, Model& 
     return;
   }
   keys.tests_stiffness = !keys.names_method && !keys.method->rosenbrock &&
-                         solving_.auto_method == AutoMethod::tested && model.state_size() <= limits::stiff_states;
+                         solving_.auto_method == AutoMethod::tested &&
+                         model.state_size() <= limits::stiff_states;
   const Type states{Kind::real, {model.state_size()}};
   const Type atol = keys.atol != nullptr ? keys.atol->type : Type{};
   if (!atol.is_scalar() && atol != states) {

@@ -1,4 +1,4 @@
-#include "compiler/solve/delays/record_ring.hpp"
+#include "compiler/solve/delays/segment_ring.hpp"
 
 #include <set>
 
@@ -35,12 +35,12 @@ Term last_begun(lower::Flow& flow, Term low, Term high, const std::function<Term
 
 /// The builder does not number what reads memory, so this remembers each search and each coefficient itself,
 /// until the rings change.
-class RecordRing::Expansion : public ir::Rewriter {
+class SegmentRing::Expansion : public ir::Rewriter {
  public:
-  Expansion(const ir::Function& function, RecordRing ring)
-      : Rewriter(function), ring_(ring), written_{ring.breakpoints_, ring.epochs_, ring.records_} {
+  Expansion(const ir::Function& function, SegmentRing ring)
+      : Rewriter(function), ring_(ring), written_{ring.breakpoints_, ring.epochs_, ring.segments_} {
     ring_.build_ = &build;
-    for (ir::BufferId* buffer : {&ring_.newest_epoch_, &ring_.breakpoints_, &ring_.epochs_, &ring_.records_,
+    for (ir::BufferId* buffer : {&ring_.newest_epoch_, &ring_.breakpoints_, &ring_.epochs_, &ring_.segments_,
                                  &ring_.counters_, &ring_.front_})
       *buffer = translate(*buffer);
   }
@@ -59,15 +59,16 @@ class RecordRing::Expansion : public ir::Rewriter {
 
   Value rewrite(Value old, const ir::Node& node) override {
     if (changes_rings(old)) known_.clear();
-    if (node.op != Op::epoch && node.op != Op::record && node.op != Op::past) return build.add(node);
+    if (node.op != Op::epoch && node.op != Op::segment && node.op != Op::past) return build.add(node);
     const Term time(build, node[0]);
     if (node.op == Op::epoch) return epoch_at(time);
-    if (node.op == Op::record) return record_at(time, {build, node[1]}, node.immediate);
+    if (node.op == Op::segment) return segment_at(time, {build, node[1]}, node.immediate);
     // A bound on the equations reads them at both ends of a step, with the ints of only one.
     const ir::Node& search = source[source[old][1]];
-    const Term record = search.op == Op::record ? record_at(time, {build, translate(search[1])}, search.immediate)
-                                                : Term(build, node[1]);
-    return evaluate(time, record, {build, node[2]}, node.immediate);
+    const Term segment = search.op == Op::segment
+                             ? segment_at(time, {build, translate(search[1])}, search.immediate)
+                             : Term(build, node[1]);
+    return evaluate(time, segment, {build, node[2]}, node.immediate);
   }
 
   Term once(Op op, Value a, Value b, const std::function<Value()>& make) {
@@ -83,20 +84,20 @@ class RecordRing::Expansion : public ir::Rewriter {
     return once(Op::epoch, time, Value::none, [&] { return ring_.find_epoch(code, time); });
   }
 
-  Term record_at(Term time, Term epoch, std::int64_t site) {
+  Term segment_at(Term time, Term epoch, std::int64_t site) {
     lower::Flow code(build, sites_);
-    return once(Op::record, time, epoch, [&] { return ring_.find_record(code, time, epoch, site); });
+    return once(Op::segment, time, epoch, [&] { return ring_.find_segment(code, time, epoch, site); });
   }
 
-  Term evaluate(Term time, Term record, Term channel, std::int64_t order) {
+  Term evaluate(Term time, Term segment, Term channel, std::int64_t order) {
     const auto read = [&](Term place) {
-      return once(Op::load, place, Value::none, [&] { return build.load(ring_.records_, place); });
+      return once(Op::load, place, Value::none, [&] { return build.load(ring_.segments_, place); });
     };
-    const Term per_length = read(ring_.place_of(record) + 1);
-    const Term fraction = (time - read(ring_.place_of(record))) * per_length;
+    const Term per_length = read(ring_.place_of(segment) + 1);
+    const Term fraction = (time - read(ring_.place_of(segment))) * per_length;
     Term sum = time.like(0);
     for (std::int64_t power = ring_.degree_; power >= order; --power) {
-      Term term = read(ring_.place_of(record, channel, power));
+      Term term = read(ring_.place_of(segment, channel, power));
       for (std::int64_t k = 0; k < order; ++k) term = term * static_cast<double>(power - k);
       sum = power == ring_.degree_ ? term : fma(sum, fraction, term);
     }
@@ -104,14 +105,14 @@ class RecordRing::Expansion : public ir::Rewriter {
     return sum;
   }
 
-  RecordRing ring_;
+  SegmentRing ring_;
   std::set<ir::BufferId> written_;
   lower::FaultSites sites_;
   std::map<std::tuple<Op, Value, Value>, std::pair<Value, ir::Builder::Position>> known_;
 };
 
-// The two records with negative numbers lie after the ring.
-RecordRing::RecordRing(ir::Builder& build, const lower::Past& past, ir::Type real, std::int64_t degree)
+// The two segments with negative numbers lie after the ring.
+SegmentRing::SegmentRing(ir::Builder& build, const lower::Past& past, ir::Type real, std::int64_t degree)
     : build_(&build),
       capacity_(past.capacity()),
       degree_(degree),
@@ -119,62 +120,62 @@ RecordRing::RecordRing(ir::Builder& build, const lower::Past& past, ir::Type rea
       newest_epoch_(past.newest),
       breakpoints_(past.breakpoints),
       epochs_(build.add_buffer({ir::Type::i64, 2 * capacity_})),
-      records_(build.add_buffer({real, (capacity_ - before_start) * width_})),
+      segments_(build.add_buffer({real, (capacity_ - before_start) * width_})),
       counters_(build.add_buffer({ir::Type::i64, 1 + hints})),
       front_(build.add_buffer({real, 1})) {}
 
-ir::Values RecordRing::keep_alive() const {
+ir::Values SegmentRing::keep_alive() const {
   ir::Values loads;
-  for (const ir::BufferId buffer : {newest_epoch_, breakpoints_, epochs_, records_, counters_, front_})
+  for (const ir::BufferId buffer : {newest_epoch_, breakpoints_, epochs_, segments_, counters_, front_})
     loads.push_back(build_->load(buffer, integer(0)));
   return loads;
 }
 
-ir::Function RecordRing::expand(ir::Function function, const ir::Values& kept) const {
+ir::Function SegmentRing::expand(ir::Function function, const ir::Values& kept) const {
   function.body.yields = kept;
   return Expansion(function, *this).run();
 }
 
-void RecordRing::clear() const {
+void SegmentRing::clear() const {
   for (std::int64_t i = 0; i <= hints; ++i) build_->store(counters_, integer(i), integer(0));
 }
 
-void RecordRing::set_hint(std::int64_t site, Value record) const {
-  build_->store(counters_, integer(1 + site % hints), record);
+void SegmentRing::set_hint(std::int64_t site, Value segment) const {
+  build_->store(counters_, integer(1 + site % hints), segment);
 }
 
-Term RecordRing::place_of(Term record) const {
-  return select(record < 0, record + static_cast<double>(capacity_ - before_start), in_ring(record)) *
+Term SegmentRing::place_of(Term segment) const {
+  return select(segment < 0, segment + static_cast<double>(capacity_ - before_start), in_ring(segment)) *
          static_cast<double>(width_);
 }
 
-Term RecordRing::place_of(Term record, Term channel, std::int64_t power) const {
-  return place_of(record) + channel * static_cast<double>(degree_ + 1) + static_cast<double>(2 + power);
+Term SegmentRing::place_of(Term segment, Term channel, std::int64_t power) const {
+  return place_of(segment) + channel * static_cast<double>(degree_ + 1) + static_cast<double>(2 + power);
 }
 
-Term RecordRing::read(Term record, double offset) const {
-  return {*build_, build_->load(records_, place_of(record) + offset)};
+Term SegmentRing::read(Term segment, double offset) const {
+  return {*build_, build_->load(segments_, place_of(segment) + offset)};
 }
 
-void RecordRing::set_span(Term record, Term start, Term per_length) const {
-  build_->store(records_, place_of(record), start);
-  build_->store(records_, place_of(record) + 1, per_length);
+void SegmentRing::set_span(Term segment, Term start, Term per_length) const {
+  build_->store(segments_, place_of(segment), start);
+  build_->store(segments_, place_of(segment) + 1, per_length);
 }
 
-void RecordRing::set_coefficient(Term record, Term channel, std::int64_t power, Value value) const {
-  build_->store(records_, place_of(record, channel, power), value);
+void SegmentRing::set_coefficient(Term segment, Term channel, std::int64_t power, Value value) const {
+  build_->store(segments_, place_of(segment, channel, power), value);
 }
 
-Term RecordRing::of_epoch(Term epoch, double offset) const {
+Term SegmentRing::of_epoch(Term epoch, double offset) const {
   return {*build_, build_->load(epochs_, in_ring(epoch) * 2 + offset)};
 }
 
-void RecordRing::set_epoch(Term epoch, Term first_record, Term order) const {
-  build_->store(epochs_, in_ring(epoch) * 2, first_record);
+void SegmentRing::set_epoch(Term epoch, Term first_segment, Term order) const {
+  build_->store(epochs_, in_ring(epoch) * 2, first_segment);
   build_->store(epochs_, in_ring(epoch) * 2 + 1, order);
 }
 
-Term RecordRing::find_epoch(lower::Flow& flow, Term time) const {
+Term SegmentRing::find_epoch(lower::Flow& flow, Term time) const {
   const Term newest(*build_, build_->load(newest_epoch_, integer(0)));
   const auto has_begun = [&](Term epoch) {
     return Term(*build_, build_->load(breakpoints_, in_ring(epoch))) <= time;
@@ -183,13 +184,14 @@ Term RecordRing::find_epoch(lower::Flow& flow, Term time) const {
   return last_begun(flow, select(has_begun(newest), newest, oldest), newest, has_begun);
 }
 
-Term RecordRing::find_record(lower::Flow& flow, Term time, Term epoch, std::int64_t site) const {
+Term SegmentRing::find_segment(lower::Flow& flow, Term time, Term epoch, std::int64_t site) const {
   const Term is_newest = epoch.is(Term(*build_, build_->load(newest_epoch_, integer(0))));
   const Term own = greater(epoch, 1);
-  const Term first = greater(first_record_of(own), count() - static_cast<double>(capacity_));
-  const Term end = select(is_newest, count(), first_record_of(select(epoch > 0 && !is_newest, own + 1, own)));
+  const Term first = greater(first_segment_of(own), count() - static_cast<double>(capacity_));
+  const Term end =
+      select(is_newest, count(), first_segment_of(select(epoch > 0 && !is_newest, own + 1, own)));
   const Term is_in_ring = epoch > 0 && first < end && !(is_newest && time >= front());
-  const auto has_begun = [&](Term record) { return start_of(record) <= time; };
+  const auto has_begun = [&](Term segment) { return start_of(segment) <= time; };
   const Term hint =
       select(is_in_ring, greater(lesser(counter(1 + site % hints), end - 1), first), before_start);
   const Term found = last_begun(flow, select(is_in_ring && !has_begun(hint), first, hint),

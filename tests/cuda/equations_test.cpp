@@ -1,0 +1,14 @@
+#include "tests/cuda/stand_in.hpp"
+#include "tests/support/equation_cases.hpp"
+
+namespace kernelc::testing {
+
+TEST_CASE_FIXTURE(StandIn, "noise with events is right in every mode") { check_eventful_noise(Device::cuda); }
+
+TEST_CASE_FIXTURE(StandIn, "delays, constraints and steady states are right in every mode") {
+  for (const auto& cases : {delay_cases(), constraint_cases(), steady_state_cases()}) {
+    for (const DefaultCase& subject : cases) check_default(subject, Device::cuda);
+  }
+}
+
+}  // namespace kernelc::testing
