@@ -3,9 +3,10 @@
 model amplifier {
   param amplitude = 0.1  # of the input, in volts
   param supply = 6
-  param load = 9000      # each resistor but the input's, in ohms
-  const source = 1000
-  const capacity = [1e-6, 2e-6, 3e-6, 4e-6, 5e-6]
+  param load = 1 / 9000  # the conductance of each resistor but the input's
+  const source = 1 / 1000
+  const elastance = 1 / [1e-6, 2e-6, 3e-6, 4e-6, 5e-6]
+  const steepness = 1 / 0.026
   const gain = 0.99
 
   # Across each capacitor.
@@ -18,19 +19,19 @@ model amplifier {
   let entry = base[0] + across[0]
   let emitter = [across[1], across[3]]
   let collector = [base[1] + across[2], out + across[4]]
-  let current = 1e-6 * (exp((base - emitter) / 0.026) - 1)
+  let current = 1e-6 * (exp(steepness * (base - emitter)) - 1)
 
   # What flows into each capacitor on its side towards the input.
-  let inflow = [(signal - entry) / source,
-                current[0] - emitter[0] / load,
-                (supply - collector[0]) / load - gain * current[0],
-                current[1] - emitter[1] / load,
-                (supply - collector[1]) / load - gain * current[1]]
-  across' = inflow / capacity
+  let inflow = [source * (signal - entry),
+                current[0] - load * emitter[0],
+                load * (supply - collector[0]) - gain * current[0],
+                current[1] - load * emitter[1],
+                load * (supply - collector[1]) - gain * current[1]]
+  across' = elastance * inflow
 
-  0 = inflow[0] + (supply - 2 * base[0]) / load - (1 - gain) * current[0]
-  0 = inflow[2] + (supply - 2 * base[1]) / load - (1 - gain) * current[1]
-  0 = inflow[4] - out / load
+  0 = inflow[0] + load * (supply - 2 * base[0]) - (1 - gain) * current[0]
+  0 = inflow[2] + load * (supply - 2 * base[1]) - (1 - gain) * current[1]
+  0 = inflow[4] - load * out
 
   solve { t1 = 0.2 }
 }

@@ -229,7 +229,7 @@ class Integrator {
   void move_to_root(const Interpolant& path, const Events::Landing& landing) {
     peaks_.take_root(path, landing.t, landing.lag);
     work_.assign(state_, path.state(landing.t, landing.lag));
-    control_.t.set(has_derivatives(work_) ? landing.t + landing.lag : landing.t);
+    control_.stop_at_root(has_derivatives(work_) ? landing.t + landing.lag : landing.t, path.t1 - path.t0);
     phase_.set(Phase::at_instant);
   }
 

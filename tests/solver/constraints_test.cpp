@@ -22,15 +22,25 @@ TEST_CASE("the transistor amplifier agrees with the Test Set for IVP Solvers") {
                         2.704617865010554,      2.761837778393145, 4.770927631616772, 1.236995868091548};
   const Model model = Model::load(KERNELC_SOURCE_DIR "/examples/amplifier.dsl", {});
   Request request;
-  request.array("base", {3, 2}, {3, 3, 0, 0, 4, -20}).each("rtol", {1e-9, 1e-6, 1e-6});
+  request.array("base", {3, 2}, {3, 3, 0, 0, 4, -20}).each("rtol", {1e-12, 1e-6, 1e-6});
   const RunResult run = model.run(request);
   for (const int sample : {0, 1, 2}) {
-    const double within = sample == 0 ? 1e-7 : 1e-4;
+    const double within = sample == 0 ? 1e-9 : 1e-5;
     check_results(run,
                   {{"across", {y[0] - y[1], y[2], y[3] - y[4], y[5], y[6] - y[7]}, within},
                    {"base", {y[1], y[4]}, within},
                    {"out", y[7], within}},
                   sample);
+  }
+}
+
+TEST_CASE("a constraint costs neither Rosenbrock method its order") {
+  for (const auto& [method, order] : {std::pair("rodas4", 4), std::pair("rodas5p", 5)}) {
+    const Model model =
+        model_of("state x = 1; state z = 1; x' = -z; 0 = sqrt(z) - x; output error = z - 1 / (1 + t)^2",
+                 fmt::format("t1 = 1; dt = 1; method = {}", method));
+    const RunResult run = model.run(Request().each("dt", {1.0 / 32, 1.0 / 64}));
+    CHECK(std::log2(std::abs(at(run, "error", 0) / at(run, "error", 1))) > order - 0.2);
   }
 }
 
@@ -52,6 +62,36 @@ TEST_CASE("of several solutions, the one near the guess is followed") {
   const RunResult run = model_of("state z; 0 = z^2 - 1 - t", "t1 = 3").run(Request().each("z", {0.7, -0.7}));
   check_results(run, {{"z", 2, 1e-5}}, 0);
   check_results(run, {{"z", -2, 1e-5}}, 1);
+}
+
+TEST_CASE("the search stays on the guess's side of a pole") {
+  // Free ligand beside a receptor, and the protons in a strong base. Each has a negative root too.
+  const RunResult run = model_of(
+                            "state free; state h; 0 = free + 5 * free / (0.01 + free) - 0.1\n"
+                            "0 = h + 0.05 - 1e-14 / h",
+                            "t1 = 1")
+                            .run(Request().each("free", {1, 0, 100}).each("h", {1, 1e-7, 0}));
+  for (const int i : {0, 1, 2}) {
+    CHECK(relative_error(at(run, "free", i), 0.002 / (4.91 + std::sqrt(4.91 * 4.91 + 0.004))) < 1e-9);
+    CHECK(relative_error(at(run, "h", i), 2e-13) < 1e-9);
+  }
+}
+
+TEST_CASE("an algebraic element that starts from 0 keeps to its constraint") {
+  const std::vector<DefaultCase> cases = {
+      {"Kepler's equation, near a parabola",
+       "state M; state E; M' = 1; 0 = E - 0.99 * sin(E) - M",
+       "t1 = 20 - 0.99 * sin(20)",
+       {{"E", 20}}},
+      {"a link in a chain",
+       "state a = 1; state b; state c; state d; state z; a' = -a; b' = a - b; c' = b - z; d' = z - d; 0 = z "
+       "- c",
+       "t1 = 1; max_steps = 300",
+       {{"d", std::exp(-1) / 6}}},
+  };
+  for (const DefaultCase& subject : cases) {
+    for (const char* method : {"rodas4", "rodas5p"}) interpret_default(subject, method);
+  }
 }
 
 TEST_CASE("constraints work with switches, peaks, slopes, delays, large arrays and fixed steps") {
@@ -76,7 +116,9 @@ TEST_CASE("constraints work with switches, peaks, slopes, delays, large arrays a
       {"fixed steps", "state x = 1; state z; x' = -z; 0 = z - x", "t1 = 1; dt = 0.1", {{"z", std::exp(-1)}}},
       {"a run backwards", "state x = 1; state z; x' = -z; 0 = z - x", "t1 = -1", {{"z", std::exp(1)}}},
   };
-  for (const DefaultCase& subject : cases) interpret_default(subject, "rodas4");
+  for (const DefaultCase& subject : cases) {
+    for (const char* method : {"rodas4", "rodas5p"}) interpret_default(subject, method);
+  }
 }
 
 TEST_CASE("a sample fails where its constraints have no solution, or leave a state open") {

@@ -52,7 +52,7 @@ TEST_CASE("inside one step, each interpolant has its order") {
       {"rk4", {3, 0.01}},      {"dopri5", {4, 0.01}},        {"tsit5", {4, 0.01}},
       {"rkf78", {7, 0.06}},    {"dop853", {7, 0.06}},        {"rodas4", {4, 0.01}},
       {"midpoint", {2, 0.01}}, {"three_eighths", {3, 0.01}}, {"crudely_dense", {3, 0.01}},
-      {"sixth", {5, 0.02}},    {"rodas3", {3, 0.001}}};
+      {"sixth", {5, 0.02}},    {"rodas3", {3, 0.001}},       {"rodas5p", {5, 0.02}}};
   // Both are z = [cos(t^2), sin(t^2)], and the second takes Nystrom's form.
   for (const std::string equations :
        {"z' = 2 * t * sum(z^2) * [-z[1], z[0]]",

@@ -91,6 +91,15 @@ TEST_CASE("a sample runs to a `stop`, or else to its steady state") {
   check_results(run, {{"t", std::log(3), 1e-5}}, 1);
 }
 
+TEST_CASE("roots stay exact however far off the end is") {
+  const Model ball = model_of(
+      "state y = 1; state v; var n = 0; y' = v; v' = -2\n"
+      "when y < 0 { v = -0.9 * v; n += 1 }; when n >= 50 { stop }",
+      "t1 = inf");
+  const RunResult run = ball.run(Request().each("t1", {infinity, 1e15}));
+  for (const int i : {0, 1}) check_results(run, {{"t", 1 + 18 * (1 - std::pow(0.9, 49)), 1e-10}}, i);
+}
+
 TEST_CASE("any model may be given an infinite `t1`, for some of its samples") {
   const Model model = model_of("state x; x' = 1 - x", "t1 = 1");
   const RunResult run =

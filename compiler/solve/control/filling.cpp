@@ -38,8 +38,10 @@ Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y
   const Term goes_on = work_.any_element([&](Value i) { return tolerances_.is_filling(i); });
   pace_.begin_if(!goes_on, attempt.start.t);
   const Term may_fill = goes_on || work_.any_element([&](Value i) { return is_under_way(attempt, i); });
+  const Cell has_strayed(work_.flow, work_.truth(false));
   work_.flow.branch(may_fill, [&] {
-    const Term is_credible = sort_elements(attempt);
+    has_strayed.set(leaves_constraints(step, attempt));
+    const Term is_credible = sort_elements(attempt) && !*has_strayed;
     measure_own_rates(step, attempt);
     foresee(attempt, is_credible && !pace_.is_too_long(attempt.start.t, attempt.end.t));
   });
@@ -47,11 +49,27 @@ Term Filling::review(Step& step, const Tensor& estimate, Term t, const Tensor& y
   const Cell longest(work_.flow, work_.never());
   work_.flow.branch(may_fill || tolerances_.is_brief(attempt.start.t, attempt.end.t), [&] {
     const Term end = attempt.end.t;
-    longest.set_if(excuse(attempt), greater(pace_.longest_excused(end), work_.smallest_step(end)));
+    longest.set_if(excuse(attempt, *has_strayed),
+                   greater(pace_.longest_excused(end), work_.smallest_step(end)));
     longest.set_if(pace_.is_too_long(attempt.start.t, attempt.end.t),
                    greater(pace_.first_step(), work_.smallest_step(end)));
   });
   return *longest;
+}
+
+// An algebraic element may follow one that fills, with all its error, but must stay near its constraint.
+Term Filling::leaves_constraints(Step& step, const Attempt& attempt) {
+  if (work_.ode.constraints() == nullptr) return work_.truth(false);
+  const Point& end = attempt.end;
+  const Tensor sides = work_.ode.right_side(end.t, end.y).slope;
+  const Tensor corrections =
+      step.effect_of(work_.tensors.generate(end.y.type, end.y.shape, [&](Value i) -> Value {
+        return select(work_.ode.is_algebraic(i), of(sides, i) * (end.t - attempt.start.t), 0);
+      }));
+  return work_.any_element([&](Value i) {
+    const Term room = fma(abs(of(end.y, i)), 0.01, tolerances_.allowed(attempt.start.y, end.y, i));
+    return work_.ode.is_algebraic(i) && !(abs(of(corrections, i)) <= room && is_finite(of(sides, i)));
+  });
 }
 
 // Marks the elements that are filling, and says whether the step is credible: near enough right for the
@@ -159,9 +177,9 @@ Term Filling::error_of_growth(const Attempt& attempt, Value position) {
 }
 
 // Says whether any element needed it.
-Term Filling::excuse(const Attempt& attempt) {
+Term Filling::excuse(const Attempt& attempt, Term has_strayed) {
   const Term t = attempt.start.t;
-  const Term is_short = pace_.is_excusable(t, attempt.end.t);
+  const Term is_short = pace_.is_excusable(t, attempt.end.t) && !has_strayed;
   const auto lies_behind = [&](Value i) {
     const Term after = of(attempt.end.y, i);
     const Term growth = of(attempt.end.slope, i) * (attempt.end.t - pace_.began());

@@ -38,12 +38,13 @@ class Filling {
   [[nodiscard]] Term of(const Tensor& vector, Value position) { return work_.observed(vector, position); }
   [[nodiscard]] Term is_accurate(const Attempt& attempt, Value position);
   [[nodiscard]] Term is_under_way(const Attempt& attempt, Value position);
+  [[nodiscard]] Term leaves_constraints(Step& step, const Attempt& attempt);
   [[nodiscard]] Term sort_elements(const Attempt& attempt);
   void measure_own_rates(Step& step, const Attempt& attempt);
   [[nodiscard]] Tensor feed(const Attempt& attempt, Term ahead);
   void foresee(const Attempt& attempt, Term is_credible);
   [[nodiscard]] Term error_of_growth(const Attempt& attempt, Value position);
-  [[nodiscard]] Term excuse(const Attempt& attempt);
+  [[nodiscard]] Term excuse(const Attempt& attempt, Term has_strayed);
 
   Workspace& work_;
   Tolerances& tolerances_;

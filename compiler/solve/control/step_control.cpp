@@ -270,6 +270,13 @@ StepControl::Verdict StepControl::judge_adaptive(Term error, Term overflow, Term
           select(passed && !keeps_pace, error, *previous_error_)};
 }
 
+// An exact step asks for a longer one, even if a root cut it short. Without end, that would blur the roots.
+void StepControl::stop_at_root(Term time, Term length) {
+  t.set(time);
+  const Term longest = work_.held(greater(abs(time - work_.t0) * 10, abs(length)));
+  if (work_.ode.can_adapt()) size_.set_if(!work_.term(work_.keys.is_fixed), lesser(*size_, longest));
+}
+
 void StepControl::retreat_if(Term condition, Term t_next) {
   work_.fail_if(condition && work_.term(work_.keys.is_fixed), Status::non_finite);
   if (work_.ode.can_adapt()) size_.set_if(condition, limited(abs(t_next - *t) * 0.2, *t));

@@ -38,6 +38,8 @@ class StepControl {
   [[nodiscard]] Term has_rescaled() const { return has_rescaled_; }
   /// After a step that passed has proved unsound on the way to `t_next`.
   void retreat_if(Term condition, Term t_next);
+  /// Inside a step of that length.
+  void stop_at_root(Term time, Term length);
   /// With a fixed step, after the clock has moved to a step's end. That `may_fall_short` of the grid.
   void pass_grid_point_if(Term has_moved, bool may_fall_short);
   /// Likewise at an event, which may lie within rounding of a point, or just past several.

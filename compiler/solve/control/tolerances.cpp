@@ -212,8 +212,10 @@ void Tolerances::allow_for_rounding(Step& step, const Tensor& estimate, Term t, 
     const Term gain = size_in(step.solution) - size(i);
     const Term is_soaring = gain * abs(t - work_.t0) > size(i) * abs(t_next - t) * 8;
     const Term explains_error = error * 30 > greater(allowed(y, y, i), size_in(estimate));
-    const Term floor = select(is_noise, error * mostly,
-                              select(is_soaring, error * 30, lesser(size(i) * floor_ratio(), error * 4)));
+    // No shorter step would spare an algebraic element its rounding.
+    const Term usual =
+        select(work_.ode.is_algebraic(i), error * 4, lesser(size(i) * floor_ratio(), error * 4));
+    const Term floor = select(is_noise, error * mostly, select(is_soaring, error * 30, usual));
     allow(i, select(is_finite(floor) && explains_error, floor, 0));
   });
 }

@@ -1,5 +1,6 @@
 #include "compiler/solve/events/consistency.hpp"
 
+#include "compiler/solve/bounds/enclosure.hpp"
 #include "compiler/solve/bounds/perturbation.hpp"
 #include "compiler/solve/linear/iteration_matrix.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
@@ -37,6 +38,9 @@ class NewtonSearch {
       : work_(work),
         t_(work.held(t)),
         guess_(each([&](Value i) { return work.observed(guess, i); })),
+        constraints_(
+            work, guess_,
+            [&work](Term time, const Tensor& y) { return std::vector{residuals_at(work, time, y)}; }, false),
         point_(work.carry(guess_)),
         restarts_(work.flow, t.like(0)),
         has_converged_(work.flow, work.truth(false)),
@@ -91,9 +95,13 @@ class NewtonSearch {
     const Cell damping(work_.flow, t_.like(1));
     const Cell is_too_far(work_.flow, !*has_converged_ && is_finite(size));
     const auto try_damping = [&](Value) {
-      const Tensor there = residuals_at(work_, t_, moved(y, correction, *damping));
+      const Tensor trial = moved(y, correction, *damping);
+      const Tensor there = residuals_at(work_, t_, trial);
       const Term left = size_of(matrix.solve(work_.tensors.elements(there)), y, correction);
-      is_too_far.set(!(left <= size * fma(*damping, -0.125, 1)));
+      // Beyond a pole lies another branch, such as a negative concentration.
+      const Term crosses_pole =
+          constraints_.glance({t_, y, correction}, {t_, trial, correction}).crosses_pole;
+      is_too_far.set(crosses_pole || !(left <= size * fma(*damping, -0.125, 1)));
       damping.set_if(*is_too_far, *damping * select(is_finite(left), left.like(0.5), 0.125));
     };
     work_.flow.repeat(work_.build.integer(0), work_.build.integer(40), false, try_damping, is_too_far.slot());
@@ -120,6 +128,7 @@ class NewtonSearch {
   Workspace& work_;
   Term t_;
   Tensor guess_;
+  Enclosure constraints_;
   Place point_;
   Cell restarts_;
   Cell has_converged_;

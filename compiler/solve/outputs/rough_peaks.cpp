@@ -21,8 +21,18 @@ Term RoughPeaks::may_beat_records(const std::vector<Term>& first, const std::vec
   return may;
 }
 
-void RoughPeaks::search(Term end,
-                        const std::function<void(Term, Term, const std::vector<Term>&)>& take) const {
+void RoughPeaks::search(Term end, const Take& take) const {
+  // Coarse passes first raise the records, so that a fine one need not climb every rise on the way.
+  constexpr int levels_in_pass = 4;
+  const Cell finest(work_.flow, end.like(1));
+  work_.flow.repeat(work_.build.integer(0), work_.build.integer(WienerCell::levels / levels_in_pass), false,
+                    [&](Value) {
+                      finest.set(*finest * (1.0 / (1 << levels_in_pass)));
+                      search_down_to(*finest, end, take);
+                    });
+}
+
+void RoughPeaks::search_down_to(Term finest, Term end, const Take& take) const {
   std::vector<Cell> passed;
   for (const Term height : at_start_) passed.emplace_back(work_.flow, height);
   std::vector<Term> seen;
@@ -31,7 +41,7 @@ void RoughPeaks::search(Term end,
     take(view.is_exact, view.t, seen);
     std::vector<Term> first;
     for (const Cell& height : passed) first.push_back(*height);
-    return may_beat_records(first, seen, view.width);
+    return view.width > finest && may_beat_records(first, seen, view.width);
   };
   const auto pass = [&](Term is_passed) {
     for (std::size_t i = 0; i < seen.size(); ++i) passed[i].set_if(is_passed, seen[i]);

@@ -8,6 +8,7 @@ namespace kernelc::solve {
 class RoughPeaks {
  public:
   using Records = std::function<Term(std::size_t which)>;
+  using Take = std::function<void(Term is_exact, Term t, const std::vector<Term>& heights)>;
 
   RoughPeaks(Workspace& work, Bridge& bridge, Bridge::Function heights, Records records);
 
@@ -16,10 +17,10 @@ class RoughPeaks {
   }
 
   /// Hands each point that it reads to `take`, which may raise the records.
-  void search(Term end,
-              const std::function<void(Term is_exact, Term t, const std::vector<Term>&)>& take) const;
+  void search(Term end, const Take& take) const;
 
  private:
+  void search_down_to(Term finest, Term end, const Take& take) const;
   [[nodiscard]] Term may_beat_records(const std::vector<Term>& first, const std::vector<Term>& last,
                                       Term width) const;
 

@@ -173,11 +173,11 @@ void SolveBlock::suit_constraints(Model& model) {
         fmt::format("a model with constraints has at most {} elements of states", limits::stiff_states),
         "use fewer");
   } else if (!keys.names_method) {
-    take_library_method("rodas4", keys);
+    take_library_method("rodas5p", keys);
   } else if (!keys.method->rosenbrock) {
     report_.error(keys.method_span, "method",
                   fmt::format("`{}` is explicit, so it cannot keep to a constraint", keys.method->name),
-                  "leave the method to `auto`, or take `rodas4`",
+                  "leave the method to `auto`, or take `rodas5p`",
                   Note{model.constraints[0], "the constraint is"});
   }
 }
