@@ -32,6 +32,11 @@ def test_every_reserved_word_is_marked_but_no_name_that_holds_one(scopes):
         assert not scopes(f"{keyword}_2 ω{keyword}")
 
 
+def test_noise_is_marked_only_where_it_declares_one(scopes):
+    assert scopes("noise w") == {"noise": "storage.type"}
+    assert "noise" not in scopes("noise' = -noise at times")
+
+
 def test_numbers_end_where_the_lexer_ends_them(scopes):
     found = scopes("x2[0..=1_000] + 1.e-3 * .5i - 2..3")
     assert {text for text, scope in found.items() if scope == "constant.numeric"} == {

@@ -11,8 +11,8 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from jitcdde import jitcdde, t, y  # type: ignore[import-not-found]
-from symengine import Symbol  # type: ignore[import-not-found]
+from jitcdde import jitcdde, t, y
+from symengine import Symbol
 
 from bench.card.arms.interface import Arrays, Run
 from bench.card.arms.process_pool import pool_of

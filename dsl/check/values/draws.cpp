@@ -29,7 +29,7 @@ bool Draws::may_stand_here(ast::Name name) {
         name.span, "draw",
         "a random draw stands only in a param's default, an initial value, an action or a kernel",
         fmt::format("`param u = {}(...)` would be drawn once for each sample and stay constant through "
-                    "the run: that is an uncertain value, and not noise",
+                    "the run: that is an uncertain value, and not noise, which `noise w` declares",
                     name.text));
   }
   return false;
