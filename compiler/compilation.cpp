@@ -57,9 +57,9 @@ BuiltModule::Host build_host(FrontEnd& front, Isa isa) {
 std::string fingerprint_of(const FrontEnd& front, std::string_view toolchain) {
   const CompileOptions& options = front.options();
   std::string text =
-      fmt::format("kernelc {}\n{}\n{}\nprogram: {} {} {}\n{} {}\n", build_id(), toolchain,
+      fmt::format("kernelc {}\n{}\n{}\nprogram: {} {} {} {}\n{} {}\n", build_id(), toolchain,
                   name_of(options.precision), options.program.is_stiff, options.program.is_endless,
-                  options.program.history_tier, options.name.size(), options.name);
+                  options.program.history_tier, options.is_ahead_of_time, options.name.size(), options.name);
   const Variant& variant = options.variant;
   text += fmt::format("kept: {} {}\nat times: {}\nelements: {}\nreplay: {}\n", variant.kept.has_value(),
                       variant.kept.value_or(std::vector<std::string>()), variant.saves_at_times,

@@ -26,6 +26,13 @@ const dsl::Unit& common(const std::variant<dsl::Model, dsl::Kernel>& unit) {
   return *std::visit([](const dsl::Unit& part) { return &part; }, unit);
 }
 
+/// Whether `auto` has taken the stiff method for the sake of a steady state.
+bool starts_stiff(const std::variant<dsl::Model, dsl::Kernel>& unit) {
+  const auto* model = std::get_if<dsl::Model>(&unit);
+  return model != nullptr && model->solve.method->rosenbrock && !model->solve.names_method &&
+         model->constraints.empty();
+}
+
 }  // namespace
 
 FrontEnd::FrontEnd(CompileOptions options, const Parse& parse)
@@ -155,7 +162,7 @@ SampleProgram FrontEnd::lower(const PassObserver& observe) {
     added_.emplace().add_kept_outputs(files_, options_.name, kept_names(options_.variant, keepable_));
     if (checked_) forget_check();
   }
-  if (auto_method_ == dsl::AutoMethod::stiff) {
+  if (auto_method_ == dsl::AutoMethod::stiff || starts_stiff(chosen_unit())) {
     if (std::optional<SampleProgram> lowered = lower_if_small(observe)) return std::move(*lowered);
     auto_method_ = dsl::AutoMethod::untested;
     forget_check();

@@ -15,6 +15,8 @@ struct CompileOptions {
   Isa isa = best_isa();
   ProgramChoice program;
   Variant variant;
+  /// For a built module, which holds no program for a `t1` that turns out infinite.
+  bool is_ahead_of_time = false;
 };
 
 }  // namespace kernelc

@@ -16,7 +16,7 @@ enum class AutoMethod {
 /// What tells a model's programs apart, as far as checking goes.
 struct Solving {
   AutoMethod auto_method = AutoMethod::tested;
-  bool is_endless = false;  ///< `t1` may be infinite, though the source does not say so
+  bool may_be_endless = false;  ///< `t1` may be infinite, though the source does not say so
 };
 
 /// Checks the user's files against the library and reports every error that it can tell apart.

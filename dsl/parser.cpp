@@ -158,9 +158,9 @@ class Parser {
     return result;
   }
 
-  // statement = declaration | noise | constraint | assignment | if | for | 'while' expression block | 'break'
-  // | 'continue'
-  //           | 'return' expression | 'solve' settings | 'when' trigger block | 'at' at | 'stop'
+  // statement = declaration | noise | constraint | assignment | if | for | 'while' expression block
+  //           | 'break' | 'continue' | 'return' expression | 'solve' settings | 'when' trigger block
+  //           | 'at' at | 'stop'
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
     if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))

@@ -106,7 +106,7 @@ std::string element_name(const Variable& variable, std::int64_t element) {
 void Uses::include(const Uses& other) {
   solution |= other.solution;
   slope |= other.slope;
-  history |= other.history;
+  observed |= other.observed;
   derivative |= other.derivative;
   partial |= other.partial;
   noise |= other.noise;

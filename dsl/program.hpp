@@ -46,7 +46,7 @@ struct Uses {
 
   bool solution = false;  ///< a state or its slope, a model's `var` or `t`
   bool slope = false;     ///< an `x'`
-  bool history = false;   ///< a peak, a record, or values at given times
+  bool observed = false;  ///< a peak, a record, or values at given times
   bool derivative = false;
   bool partial = false;  ///< a partial derivative by a state
   bool noise = false;
@@ -88,7 +88,7 @@ struct Variable {
   Span span;
   Role role = Role::bound;
   Type type;
-  const Expr* definition = nullptr;  ///< for a param its default, and for a state its initial value
+  const Expr* definition = nullptr;  ///< for a param its default, and for a state or a `let` its first value
   Extremes extremes;                 ///< of a loop's index
 };
 

@@ -88,15 +88,10 @@ Model model_of(const std::shared_ptr<const BuiltModule>& code, const std::string
                std::optional<Isa> isa, const std::vector<std::string>& unasked_results = {}) {
   const BuiltModule::Host& host = choose_host(*code, subject, isa);
   const auto for_rerun = [code, subject, isa = host.isa](ProgramChoice program, const Interruption&) {
-    if (program.is_endless) {
-      throw Error(
-          fmt::format("{} has no code for a `t1` that is infinite; write `t1 = inf` in the source, and "
-                      "build it again",
-                      subject));
-    }
     std::shared_ptr<const BuiltModule> own = program.is_stiff ? code->stiff : code;
     for (int tier = 0; own && tier < program.history_tier; ++tier) own = own->longer_history;
-    if (!own) throw Error(fmt::format("{} lacks one of its programs; build it again", subject));
+    if (!own || program.is_endless)
+      throw Error(fmt::format("{} lacks one of its programs; build it again", subject));
     return ProgramCode{host_code_in(own, choose_host(*own, subject, isa)), device_code_in(own, subject)};
   };
   return {host_code_in(code, host), host.isa, device_code_in(code, subject), for_rerun, unasked_results};

@@ -24,8 +24,19 @@ Value Arithmetic::apply(Operation operation, const Values& operands, dsl::Span s
       std::ranges::any_of(operands, [&](Value operand) { return is_complex(build_.type(operand)); })) {
     return apply_to_complex(operation, operands, span);
   }
-  if (operation == Operation::abs) discontinuities_.kink(a, build_.like(a, 0), span);
-  if (operation == Operation::min || operation == Operation::max) discontinuities_.kink(a, b, span);
+  if (operation == Operation::abs || operation == Operation::min || operation == Operation::max) {
+    const bool is_abs = operation == Operation::abs;
+    const Value other = is_abs ? build_.like(a, 0) : b;
+    if (discontinuities_.kinks_make_jumps && (discontinuities_.marks(a) || discontinuities_.marks(other))) {
+      const Value is_less = discontinuities_.comparison(build_(Op::less, a, other), a, other, span);
+      if (is_abs)
+        return build_(Op::slope_from, build_(Op::abs, a), build_.select(is_less, build_(Op::negate, a), a));
+      const bool is_min = operation == Operation::min;
+      return build_(Op::slope_from, build_(is_min ? Op::min : Op::max, a, b),
+                    build_.select(is_less, is_min ? a : b, is_min ? b : a));
+    }
+    discontinuities_.kink(a, other, span);
+  }
   using Rounding = Discontinuities::Rounding;
   switch (operation) {
     case Operation::is_single: return build_.boolean(real_ == ir::Type::f32);

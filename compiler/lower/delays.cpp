@@ -21,13 +21,14 @@ struct Recollection {
     const Value forecast = build.integer(Past::forecast);
     // With no delay this is 0, but still has a derivative by the delay.
     const Term change = select(moment.time.is(now), read(moment.time, forecast), then) - read(now, forecast);
-    return select(is_brief, present + change, then);
+    return select(is_guess, present, select(is_brief, present + change, then));
   }
 
   ir::Builder& build;
   Past::Moment moment;
   Term now;
   Term is_brief;
+  Term is_guess;
 };
 
 Value recall(const Recollection& past, std::int64_t first_channel, Value position, Value present) {
@@ -69,7 +70,7 @@ Environment Evaluator::environment_at(const dsl::Delayed& node, const Past::Mome
   const Past& past = *lowering_.past;
   const Term is_brief = Term(build_, build_.boolean(!environment_.is_past)) &&
                         now - moment.time <= past[Past::Mark::brief] && moment.epoch.is(past.newest_epoch());
-  const Recollection recollection{build_, moment, now, is_brief || moment.time.is(now)};
+  const Recollection recollection{build_, moment, now, is_brief || moment.time.is(now), past.is_guess()};
   Environment then{.outer = environment_.outer, .depth = build_.position().depth, .is_past = true};
   then.values[node.time] = tensors.scalar(
       node.before != nullptr ? moment.time : select(moment.epoch > 0, moment.time, past[Past::Mark::t0]));

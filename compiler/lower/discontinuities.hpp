@@ -39,6 +39,7 @@ class Discontinuities {
   std::optional<dsl::Span> library_call;           ///< the user's call that lowering is inside
   bool is_in_smooth_function = false;
   bool is_in_condition = false;
+  bool kinks_make_jumps = false;  ///< as they do in a partial derivative
   std::vector<EventFunction> event_functions;
   // Some of the `discontinuity` nodes.
   std::set<ir::Value> equalities;

@@ -14,7 +14,8 @@ Past::Past(ir::Builder& build, ir::Type real, const dsl::Model& model, std::int6
       newest(build.add_buffer({ir::Type::i64, 1})),
       breakpoints(build.add_buffer({real, capacity})),
       build_(build),
-      capacity_(capacity) {
+      capacity_(capacity),
+      starts_from_guess_(!model.constraints.empty()) {
   for (const dsl::Variable* variable : model.remembered) {
     first_channels_[variable] = channels_;
     channels_ += real_parts_of(variable->type);
@@ -33,6 +34,10 @@ ir::Term Past::operator[](Mark mark) const {
 
 void Past::set(Mark mark, ir::Value time) const {
   build_.store(marks, build_.integer(static_cast<std::int64_t>(mark)), time);
+}
+
+ir::Term Past::is_guess() const {
+  return starts_from_guess_ ? (*this)[Mark::is_guess] > 0 : ir::Term(build_, build_.boolean(false));
 }
 
 ir::Term Past::newest_epoch() const { return {build_, build_.load(newest, build_.integer(0))}; }

@@ -24,12 +24,13 @@ class Past {
 
   enum class Mark {
     t0,
-    oldest,  ///< what lies between `t0` and this has been overwritten
-    brief,   ///< a delay up to this is measured back from the state at hand
+    oldest,    ///< what lies between `t0` and this has been overwritten
+    is_guess,  ///< 1 while the state at `t0` is sought, and so is its own past
+    brief,     ///< a delay up to this is measured back from the state at hand
   };
 
   /// The status of a fault that has read what was overwritten. No sample ends with it.
-  static constexpr auto lost = Status{7};
+  static constexpr auto lost = static_cast<Status>(status_names.size());
 
   /// In place of a `segment`: the step under way, as it is foreseen.
   static constexpr std::int64_t forecast = -1;
@@ -50,6 +51,7 @@ class Past {
 
   [[nodiscard]] ir::Term operator[](Mark mark) const;
   void set(Mark mark, ir::Value time) const;
+  [[nodiscard]] ir::Term is_guess() const;
   [[nodiscard]] ir::Term newest_epoch() const;
   /// The time at which an epoch begins.
   [[nodiscard]] ir::Term breakpoint(ir::Value epoch) const;
@@ -62,6 +64,7 @@ class Past {
  private:
   ir::Builder& build_;
   std::int64_t capacity_;
+  bool starts_from_guess_;
   std::int64_t channels_ = 0;
   std::int64_t sites_ = 0;
   std::map<const dsl::Variable*, std::int64_t> first_channels_;

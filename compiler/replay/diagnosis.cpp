@@ -171,7 +171,8 @@ class ModelDiagnosis {
     }
     return say(model_.constraints[worst.second],
                "no values that meet this constraint were found {}: it has no solution near the guess, or the "
-               "constraints do not determine the states that have no equation, as when the index is above 1",
+               "constraints do not determine the states that have no equation, as when the index is above 1 "
+               "or a large set lacks a pivot",
                now_);
   }
 

@@ -8,6 +8,7 @@
 #include "compiler/solve/control/settling.hpp"
 #include "compiler/solve/control/stiffness.hpp"
 #include "compiler/solve/delays/overlap.hpp"
+#include "compiler/solve/events/consistency.hpp"
 #include "compiler/solve/events/events.hpp"
 #include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/peaks.hpp"
@@ -41,7 +42,8 @@ class Integrator {
         overlap_(work, control, history),
         settling_(work, control, history, y0),
         retrace_(work, phase_, control.tolerances, reads_interpolants() && stepper_->checks_interpolants()),
-        stiffness_(work, control) {
+        stiffness_(work, control),
+        projection_(work, control.tolerances) {
     work.lowering.description.has_side_steps = !always_steps_on();
   }
 
@@ -85,7 +87,7 @@ class Integrator {
     settling_.watch_if(*reaches_end, *attempt.step, t, attempt.end, expects_something());
     // Here and again in the last branch, so that the common iteration has nothing left to do after it.
     goes_on.set(can_go_on());
-    const Term is_wanted = events_.are_pending() || stiffness_.is_due();
+    const Term is_wanted = events_.are_pending() || stiffness_.is_due() || projection_.is_due();
     const auto unless_implied = [&](Term cause) {
       return cause == Value(is_wanted) ? work_.truth(true) : cause;
     };
@@ -105,6 +107,10 @@ class Integrator {
       flow_.branch(unless_implied(stiffness_.is_due()), [&] {
         events_.set_equations();
         stiffness_.run(state(), events_.has_stopped());
+      });
+      flow_.branch(unless_implied(projection_.is_due()), [&] {
+        events_.set_equations();
+        projection_.run(*control_.t, state_);
       });
       goes_on.set(can_go_on());
     });
@@ -178,6 +184,7 @@ class Integrator {
     note_verdict(work_, counts, is_blocked, verdict.is_accepted);
 
     stiffness_.count_attempt_if(counts);
+    projection_.count_if(counts, verdict.is_accepted);
     phase_.set_if(is_blocked, Phase::blocked);
     // The step only just got past where the equations end. Attempts take over from here.
     control_.retreat_if(is_piece && attempt.is_spoiled, t_next);
@@ -306,6 +313,7 @@ class Integrator {
   Settling settling_;
   Retrace retrace_;
   StiffnessTest stiffness_;
+  Projection projection_;
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ class ModelLowering {
         flow_(build_, lowering_.sites),
         tensors_(flow_, lowering_.spills),
         interface_(model, lowering_, flow_),
+        without_end_(options.is_ahead_of_time ? Status::non_finite : Status{has_no_end}),
         may_unroll_more_(!unrolls_more && (model.state_size() <= most_unrolled || is_stiff())) {
     lowering_.sampler.plan(model, model.states_and_vars, options.variant);
     History::plan(lowering_, model, options.program.history_tier);
@@ -64,13 +65,10 @@ class ModelLowering {
 
     Workspace work(ode, lowering_, flow_, keys);
     note_problem(work);
-    if (!model_.solve.may_be_endless)
-      work.fail_if(abs(work.t1).is(work.never()), work.code(Status{has_no_end}));
+    if (!model_.solve.may_be_endless) work.fail_if(abs(work.t1).is(work.never()), work.code(without_end_));
     work.fail_if(work.noted(Note::is_span_lost, is_span_lost(work)), Status::invalid);
     History history(work);
-    history.start(y0);
-    const Tensor start = Consistency::at_start(work, y0);
-    if (ode.constraints() != nullptr) history.start(start);
+    const Tensor start = history.start(y0, [&] { return Consistency::at_start(work, y0); });
     StepControl control(work, start);
     finish(work, control, integrate(work, control, history, interface_, start));
     return history.finish(diagnostics);
@@ -238,6 +236,7 @@ class ModelLowering {
   lower::Tensors tensors_;
   lower::Environment params_;
   lower::Interface interface_;
+  Status without_end_;
   bool may_unroll_more_;
 };
 

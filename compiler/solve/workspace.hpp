@@ -109,4 +109,10 @@ struct Workspace {
   Cell failure;
 };
 
+/// Gives 0 for a derivative that is not finite, as that of `sqrt(y)` at 0. A step from such a point then has
+/// a lower order, which error control sees; otherwise no step could leave it.
+[[nodiscard]] inline Term finite_or_zero(Term derivative) {
+  return select(is_finite(derivative), derivative, 0);
+}
+
 }  // namespace kernelc::solve

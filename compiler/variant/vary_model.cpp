@@ -42,7 +42,7 @@ void vary_model(dsl::Model& model, const Variant& variant, dsl::Program& program
     for (const dsl::Variable*& output : model.outputs) {
       if (!is_kept_output(output->name)) continue;
       const dsl::Expr* value = at_least_real(output->definition, make);
-      const bool is_saved = times != nullptr && !value->uses.history && value->type.is_sized();
+      const bool is_saved = times != nullptr && !value->uses.observed && value->type.is_sized();
       dsl::Type type = value->type;
       if (is_saved) type.shape.insert(type.shape.begin(), dsl::unknown_extent);
       output =

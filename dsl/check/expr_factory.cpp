@@ -127,7 +127,7 @@ const Expr* ExprFactory::reference(const Variable* variable) {
   using enum Variable::Role;
   Uses uses{.solution = variable->role >= state,
             .slope = variable->role == slope,
-            .history = variable->role == observed,
+            .observed = variable->role == observed,
             .noise = variable->role == noise};
   // It is worked out where it is declared, so only what it is made of carries over, and not the work.
   if (variable->role == deferred) {

@@ -51,10 +51,11 @@ def test_a_built_module_holds_the_longer_histories(command, monkeypatch):
     assert built.run(delays)["y"].tobytes() == expected.tobytes()
 
 
-def test_a_built_module_says_how_to_get_a_steady_state(command):
+def test_an_infinite_end_that_a_module_was_not_built_for_fails_only_its_sample(command):
     command("build", "decay.dsl", "-o", ".")
-    with pytest.raises(kernelc.Error, match="t1 = inf"):
-        kernelc.load("decay.so").run({"t1": np.inf})
+    with pytest.warns(match="1 of 2 samples failed"):
+        out = kernelc.load("decay.so").run({"t1": [1, np.inf]})
+    assert out["status"].tolist() == [kernelc.Status.ok, kernelc.Status.non_finite]
 
 
 def test_the_command_runs_to_a_steady_state(command):

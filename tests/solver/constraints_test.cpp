@@ -64,6 +64,47 @@ TEST_CASE("of several solutions, the one near the guess is followed") {
   check_results(run, {{"z", -2, 1e-5}}, 1);
 }
 
+TEST_CASE("a solution is followed round a sharp corner, where another nearly meets it") {
+  const std::vector<DefaultCase> cases = {
+      {"tight binding",
+       "state L = 100; state c; L' = -0.1 * L; 0 = (1 - c) * (L - c) - 1e-10 * c",
+       "t1 = 100",
+       {{"c", 100 * std::exp(-10)}}},
+      {"a titration",
+       "state base = -0.1; state h = 0.1; base' = 0.01; 0 = h * (base + h) - 1e-14",
+       "t1 = 20",
+       {{"h", 1e-13}}},
+      {"a titration, with two unknowns",
+       "state base = -0.1; state h = 0.1; state oh; base' = 0.01; 0 = base + h - oh; 0 = h * oh - 1e-14",
+       "t1 = 20",
+       {{"h", 1e-13}}},
+      // From SciPy's solution of h' = sign(d) sqrt(abs(d)).
+      {"a flow through an orifice, which turns round",
+       "state h; state q; h' = q; 0 = q * abs(q) - (1 + sin(t) - h)",
+       "t1 = 10",
+       {{"h", 1.01115}}},
+      {"tight binding at a loose tolerance",
+       "state L = 100; state c; L' = -0.1 * L; 0 = (1 - c) * (L - c) - 1e-8 * c",
+       "t1 = 100; rtol = 1e-3",
+       {{"c", 100 * std::exp(-10), 1e-4}}},
+      {"many titrations",
+       "state base = -0.1; state h[40] = 0.1; base' = 0.01; 0 = h * (base + h) - 1e-14 * [1 + i for i in "
+       "0..40]\n"
+       "output last = h[39]",
+       "t1 = 20",
+       {{"last", 4e-12}}},
+  };
+  for (const DefaultCase& subject : cases) interpret_default(subject, "rodas5p");
+}
+
+TEST_CASE("before `t0`, an algebraic element has its consistent value and not its guess") {
+  interpret_default({"a constraint that reads its own past",
+                     "state x = 1; state z = 7; x' = 1; 0 = z - delayed(z, 1) / 2 - x",
+                     "t1 = 1.5",
+                     {{"z", 2.5 + (1.5 + 1) / 2}}},
+                    "rodas5p");
+}
+
 TEST_CASE("the search stays on the guess's side of a pole") {
   // Free ligand beside a receptor, and the protons in a strong base. Each has a negative root too.
   const RunResult run = model_of(

@@ -161,11 +161,42 @@ TEST_CASE("inside one step, saved values and peaks have the law of a Wiener path
   CHECK(std::ranges::max(run["below"].elements<double>()) <= 0);
 }
 
-TEST_CASE("a path is reflected exactly") {
-  const Model model = model_of("noise w; state x; x' = w; when x < 0 { x = -x }", "t1 = 1; dt = 0.1");
+TEST_CASE("a wall reflects a path, with or without a drift") {
+  const Model model = model_of(
+      "param pull; noise w; state x = 0.1; x' = w - pull; when x < 0 { x = -x }\n"
+      "when x < -0.15 { stop }",
+      "t1 = 1; dt = 0.2");
+  const RunResult free = model.run(Request().shared("pull", 0).count(20000));
+  const RunResult pulled = model.run(Request().shared("pull", 1).shared("t1", 6).count(10000));
   const double folded =
       std::sqrt(2 / std::numbers::pi) * std::exp(-0.005) + 0.1 * std::erf(0.1 / std::numbers::sqrt2);
-  CHECK(relative_error(mean_of(model.run(Request().shared("x", 0.1).count(200000)), "x"), folded) < 0.007);
+  CHECK(relative_error(mean_of(free, "x"), folded) < 0.02);
+  CHECK(relative_error(mean_of(pulled, "x"), 0.5) < 0.035);
+  CHECK(mean_of(free, "status") == 0);
+}
+
+TEST_CASE("a condition is followed as it turns false, and true again") {
+  const auto chance_to_stop = [](const std::string& lines, const char* keys) {
+    return mean_of(model_of("noise w; " + lines, keys).run({.samples = 40000}), "status");
+  };
+  const auto above = [](double z) { return std::erfc(z / std::numbers::sqrt2) / 2; };
+  CHECK(std::abs(chance_to_stop("state x = 1; x' = w; when x > 0 { stop }", "t1 = 1; dt = 0.25") -
+                 2 * above(1)) < 0.008);
+  CHECK(std::abs(
+            chance_to_stop("state x; x' = w; when x > 1 and t > 0.6 { stop }", "t1 = 0.600001; dt = 0.25") -
+            above(1 / std::sqrt(0.6))) < 0.005);
+}
+
+TEST_CASE("no crossing hides behind a curved condition, or a factor that grows") {
+  const RunResult turns =
+      model_of("noise w; state a; a' = 1 + 0.3 * w; when sin(a) < -0.99 { stop }", "t1 = 100; dt = 0.5")
+          .run({.samples = 5000});
+  CHECK(std::ranges::max(turns["a"].elements<double>()) < 1.5 * std::numbers::pi);
+  const RunResult growing =
+      model_of("noise w; state x = 1; x' = x * w; when x > 2 { stop }; output top = peak(x)",
+               "t1 = 1; dt = 0.1")
+          .run({.samples = 20000});
+  CHECK(std::ranges::max(growing["top"].elements<double>()) < 2 + 1e-9);
 }
 
 TEST_CASE("looking on changes no bit of the solution, and an action does not change the path") {
@@ -216,6 +247,16 @@ TEST_CASE("noise leaves the mean of a linear model with a delay as it is") {
   const Model model =
       model_of("noise w; state x = 1; x' = -delayed(x, 1) + 0.1 * x * w", "t1 = 3.5; dt = 0.03");
   CHECK(std::abs(mean_of(model.run({.samples = 100000}), "x") - delayed_decay(3.5, 1)) < 2e-3);
+}
+
+TEST_CASE("a delayed factor is the same in both calculi, however short the delay") {
+  const Model model = model_of("param tau; noise w; state x = 1; x' = 0.5 * delayed(x, tau) * w",
+                               "t1 = 1; dt = 0.02; calculus = stratonovich");
+  const auto mean_with = [&](double tau) {
+    return mean_of(model.run(Request().shared("tau", tau).count(40000)), "x");
+  };
+  CHECK(relative_error(mean_with(0.001), 1) < 0.01);
+  CHECK(relative_error(mean_with(0), std::exp(0.125)) < 0.01);
 }
 
 TEST_CASE("`noise` is still a name") {

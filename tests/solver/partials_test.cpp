@@ -22,6 +22,17 @@ TEST_CASE("equations may be partial derivatives, and have them") {
   interpret_default(subject, "rodas4");
 }
 
+TEST_CASE("the partial derivative of a kink is a switch") {
+  for (const std::string kink : {"abs(x)", "max(x, -x)", "-min(x, -x)"}) {
+    interpret_default(
+        {kink,
+         "state x = 0.5; state v; x' = v; v' = -diff(" + kink + ", x); output by_x = diff(x, x)",
+         "t1 = 2.5",
+         {{"x", -0.375, 1e-9}, {"by_x", -2}}},
+        "dopri5");
+  }
+}
+
 TEST_CASE("a partial derivative by an array has its axes last") {
   for (const int size : {3, 40}) {
     interpret_default(

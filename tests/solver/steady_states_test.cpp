@@ -65,6 +65,7 @@ TEST_CASE("nothing that is still to come is missed") {
       // The root of s = 0.99 exp(2 (s - 1)).
       endless("an epidemic", "state s = 0.99; state i = 0.01; s' = -2 * s * i; i' = 2 * s * i - i",
               {{"s", 0.1997960}}),
+      endless("an output that reads far back", "state x; x' = 1 - x; output y = delayed(x, 1e6)", {{"y", 1}}),
       endless("a constraint", "state x; state z; x' = 1 - z; 0 = z^3 + z - x", {{"x", 2}}),
       endless("a delay", "state x = 0.5; x' = x * (1 - delayed(x, 1))", {{"x", 1}}),
       endless("a start at rest", "param k = 1; state x = 1; x' = 1 - k * x; output by_k = diff(x, k)",

@@ -43,7 +43,8 @@ void make_folder(const fs::path& folder) {
 }  // namespace
 
 std::string build(const Call& call) {
-  const BuildRequest request = read_build_request(call);
+  BuildRequest request = read_build_request(call);
+  request.options.is_ahead_of_time = true;
   Compilation compilation(call.file, request.options);
   const BuiltModule module = compilation.build_module(request.architectures, request.variants);
   call.listener.take_diagnostics(compilation.warnings());

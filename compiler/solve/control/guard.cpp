@@ -1,5 +1,6 @@
 #include "compiler/solve/control/guard.hpp"
 
+#include "compiler/solve/linear/constraint_rows.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
@@ -57,9 +58,27 @@ std::pair<Point, Point> Guard::ends_of(Step& step, const Tensor& y, Term t_next)
   return {{t, y, slopes.first}, {t_next, step.solution, slopes.last}};
 }
 
+// Where two solutions of the constraints nearly cross, a step that goes straight on shows no error. But the
+// determinant falls towards such a place, and has the other sign on the other solution.
+Term Guard::may_change_branch(const Tensor& y, Term t_next, const Tensor& y_next) {
+  if (work_.ode.constraints() == nullptr) return work_.truth(false);
+  Term changes = work_.truth(false);
+  work_.flow.deferring_fault([&] {
+    const Tensor before = determinants(work_.ode, work_.lowering, work_.flow, *control_.t, y);
+    const Tensor after = determinants(work_.ode, work_.lowering, work_.flow, t_next, y_next);
+    changes = work_.any_element([&](Value i) {
+      const Term start = work_.observed(before, i);
+      const Term end = work_.observed(after, i);
+      return have_opposite_signs(start, end) || abs(end) * 4 < abs(start);
+    });
+  });
+  return changes;
+}
+
 StepControl::Verdict Guard::judge(Step& step, const Tensor& y, Term t_next, Term is_cut, Term is_attempt,
                                   const SlopeField& watched) {
-  const auto by_error = [&](const StepControl::Veto& veto) {
+  const auto by_error = [&](StepControl::Veto veto) {
+    veto.unless_smallest = veto.unless_smallest || may_change_branch(y, t_next, step.solution);
     return control_.judge(step, y, t_next, is_cut, is_attempt, veto);
   };
   const StepControl::Veto none{work_.truth(false), work_.truth(false)};

@@ -19,6 +19,7 @@ class Guard {
   void record_if(Term counts) const;
 
  private:
+  [[nodiscard]] Term may_change_branch(const Tensor& y, Term t_next, const Tensor& y_next);
   [[nodiscard]] Term is_too_long(const Enclosure& equations, Step& step, const Point& start,
                                  const Point& end);
   [[nodiscard]] StepControl::Verdict review(const StepControl::Verdict& verdict, const Enclosure& equations,

@@ -1,5 +1,6 @@
 #include "compiler/solve/control/settling.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "compiler/solve/bounds/perturbation.hpp"
@@ -74,10 +75,13 @@ Term Settling::is_still(const Point& end) {
   return largest_with_derivatives(work_, {work_.tensors.contents(carried_->calmed), end.y}, motion).is(0);
 }
 
-// Equations that read the time may yet change. They are followed for as long as rounding lets a step leave
-// the state where it is, which it soon does not if a total is conserved.
+// Equations that read the time may yet change, and so may an output that reads the past. They are followed
+// for as long as rounding lets a step leave the state where it is, which it soon does not if a total is
+// conserved.
 Term Settling::has_seen_enough(Step& step, Term t, const Point& end) {
-  if (work_.ode.is_autonomous()) return work_.truth(true);
+  const auto reads_past = [](const dsl::Variable* output) { return output->definition->uses.delay; };
+  if (work_.ode.is_autonomous() && std::ranges::none_of(work_.ode.model().outputs, reads_past))
+    return work_.truth(true);
   return rounding_in_step(work_, control_.tolerances, step, t, end.y, end.t) > 0.01;
 }
 

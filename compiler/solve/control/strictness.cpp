@@ -20,9 +20,9 @@ Term largest_in_tolerances(Workspace& work, Tolerances& tolerances, const Tensor
 
 Term rounding_in_step(Workspace& work, Tolerances& tolerances, Step& step, Term t, const Tensor& y,
                       Term t_next) {
-  const Tensor noise = step.effect_of(rounding_error_of_slope(work, t, y));
+  const Tensor rounding = step.effect_of(rounding_error_of_slope(work, t, y));
   return largest_in_tolerances(work, tolerances, y, y,
-                               [&](Value i) { return abs(work.observed(noise, i) * (t_next - t)); });
+                               [&](Value i) { return abs(work.observed(rounding, i) * (t_next - t)); });
 }
 
 Term strictness_near_rest(Workspace& work, Tolerances& tolerances, Step& step, Term t, const Tensor& y,

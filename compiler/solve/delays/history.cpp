@@ -9,7 +9,8 @@ namespace {
 
 using Mark = lower::Past::Mark;
 
-/// The coefficient of each power of theta, from 1 up, in an `Interpolant`.
+/// The coefficient of each power of theta, from 1 up. An `Interpolant` has those of a nested form instead,
+/// whose factors are theta and 1 - theta in turn.
 std::vector<Tensor> powers_of(const Interpolant& path) {
   Workspace& work = path.work;
   std::vector<std::vector<double>> factors = {{1}};
@@ -66,10 +67,17 @@ History::History(Workspace& work) : work_(work) {
   past().set(Mark::brief, work.t0.like(0));
 }
 
-void History::start(const Tensor& y0) {
-  if (!is_kept()) return;
-  for (const std::int64_t segment : {SegmentRing::before_start, lower::Past::forecast})
-    write(number(segment), work_.held(work_.t0), work_.t0.like(0), {y0});
+Tensor History::start(const Tensor& guess, const std::function<Tensor()>& make_consistent) {
+  if (!is_kept()) return make_consistent();
+  const auto start_from = [&](const Tensor& y0, double is_guess) {
+    past().set(Mark::is_guess, work_.t0.like(is_guess));
+    for (const std::int64_t segment : {SegmentRing::before_start, lower::Past::forecast})
+      write(number(segment), work_.held(work_.t0), work_.t0.like(0), {y0});
+  };
+  if (work_.ode.constraints() != nullptr) start_from(guess, 1);
+  Tensor y0 = make_consistent();
+  start_from(y0, 0);
+  return y0;
 }
 
 void History::write(Term segment, Term start, Term per_length, const std::vector<Tensor>& terms) {
@@ -132,7 +140,9 @@ Term History::limit(Term t, const Tensor& y, Term t_next) {
 
 void History::begin_step(Term t, Term t_next) {
   if (!is_kept()) return;
-  past().set(Mark::brief, work_.held(t_next - t) * 0.5);
+  // Stratonovich's calculus sets a delay of any length apart from none.
+  if (work_.ode.model().solve.calculus == dsl::Calculus::ito)
+    past().set(Mark::brief, work_.held(t_next - t) * 0.5);
   // Far outside its own step, a polynomial is worse than a straight line.
   const Term ahead = number(lower::Past::forecast);
   work_.flow.branch(rarely((t_next - ring_->start_of(ahead)) * ring_->per_length_of(ahead) > 5),

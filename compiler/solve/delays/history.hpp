@@ -15,11 +15,11 @@ class History {
   explicit History(Workspace& work);
 
   [[nodiscard]] bool is_kept() const { return ring_.has_value(); }
-  /// It may be called again, with better values.
-  void start(const Tensor& y0);
+  /// Gives the state at `t0`, which is also the past before it.
+  [[nodiscard]] Tensor start(const Tensor& guess, const std::function<Tensor()>& make_consistent);
 
-  /// `t_next`, or an earlier end for a step that would read too much of the past at once. Needs: the
-  /// equations set.
+  /// `t_next`, or an earlier end for a step that would read too much of the past at once. It notes where the
+  /// delays reach to, for `overlaps` and `earliest_read`. Needs: the equations set.
   [[nodiscard]] Term limit(Term t, const Tensor& y, Term t_next);
   void begin_step(Term t, Term t_next);
   /// Whether that step read its own forecast.

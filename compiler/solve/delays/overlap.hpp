@@ -18,7 +18,7 @@ class Overlap {
   [[nodiscard]] Term has_revised() const { return has_revised_; }
 
  private:
-  /// In units of the tolerance.
+  /// Gives what the new forecast would change in the step, in units of the tolerance.
   [[nodiscard]] Term revise_forecast(Step& step, const Point& end, Term may_repeat);
 
   Workspace& work_;

@@ -53,9 +53,9 @@ class Surveyor : public lower::Shadowing {
     const Term own = select(exists, epoch, past.newest_epoch());
     const Term near = work_.slack(greater(abs(t_), abs(time))) * std::pow(t_.epsilon(), -0.25);
     const Term is_on_it = exists && abs(time - past.breakpoint(own)) <= near;
-    // A delay of next to nothing hands on no breakpoint.
-    return select(is_on_it, select(t_ - time > near, ring_.order_of(own), Reach::no_order - 1),
-                  Reach::no_order);
+    // A delay of next to nothing is on the breakpoint too, but hands on one that is as good as smooth.
+    constexpr std::int64_t smooth = Reach::no_order - 1;
+    return select(is_on_it, select(t_ - time > near, ring_.order_of(own), smooth), Reach::no_order);
   }
 
   Workspace& work_;

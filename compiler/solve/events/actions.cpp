@@ -372,7 +372,8 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
   if (work_.ode.model().actions.empty()) {
     settle_switches(work_.truth(true), revise);
     revise_start(work_.truth(true));
-    return {*any_ran, *any_ran, *any_ran, *any_ran};
+    const Term no = work_.truth(false);
+    return {no, no, no, no};
   }
   const Cell any_kicked(flow, work_.truth(false));
   const Cell any_intervened(flow, work_.truth(false));

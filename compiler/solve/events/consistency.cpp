@@ -34,8 +34,9 @@ Term differ(Workspace& work, Term t, const Tensor& y, const Tensor& residuals, c
 /// guess.
 class NewtonSearch {
  public:
-  NewtonSearch(Workspace& work, Term t, const Tensor& guess)
+  NewtonSearch(Workspace& work, Term t, const Tensor& guess, double most_restarts)
       : work_(work),
+        most_restarts_(most_restarts),
         t_(work.held(t)),
         guess_(each([&](Value i) { return work.observed(guess, i); })),
         constraints_(
@@ -83,7 +84,6 @@ class NewtonSearch {
   }
 
   void iterate() {
-    constexpr double most_restarts = 40;
     const Tensor y = each([&](Value i) { return work_.element(point_, i); });
     const Tensor residuals = residuals_at(work_, t_, y);
     IterationMatrix matrix(work_.ode, work_.lowering, work_.flow, t_, y);
@@ -112,7 +112,7 @@ class NewtonSearch {
     work_.tensors.assign(point_, [&](Value i) -> Value {
       return select(is_stuck && work_.ode.is_algebraic(i), other_guess(i), work_.element(next, i));
     });
-    goes_on_.set(!*has_converged_ && *restarts_ <= most_restarts);
+    goes_on_.set(!*has_converged_ && *restarts_ <= most_restarts_);
   }
 
   // Ever nearer to 0, in case the guess overflows, and ever more widely scattered, in case it is singular.
@@ -126,6 +126,7 @@ class NewtonSearch {
   }
 
   Workspace& work_;
+  double most_restarts_;
   Term t_;
   Tensor guess_;
   Enclosure constraints_;
@@ -136,7 +137,8 @@ class NewtonSearch {
 };
 
 void solve_constraints(Workspace& work, Term t, const Place& y) {
-  const Term is_found = NewtonSearch(work, t, work.tensors.contents(y)).run(y);
+  constexpr double most_restarts = 40;
+  const Term is_found = NewtonSearch(work, t, work.tensors.contents(y), most_restarts).run(y);
   work.fail_if(work.noted(Note::is_inconsistent, !is_found && work.is_sound()), Status::invalid);
 }
 
@@ -187,6 +189,37 @@ void Consistency::restore(Term t) {
     begin_instant(t);
   });
   mend_derivatives(work_, t, state_);
+}
+
+Projection::Projection(Workspace& work, Tolerances& tolerances) : work_(work), tolerances_(tolerances) {
+  if (work.ode.constraints() != nullptr) rejections_.emplace(work.flow, work.build.integer(0));
+}
+
+void Projection::count_if(Term counts, Term is_accepted) const {
+  if (rejections_)
+    rejections_->set_if(counts, select(is_accepted, (**rejections_).like(0), **rejections_ + 1));
+}
+
+Term Projection::is_due() const {
+  return rejections_ ? (**rejections_).is(3) && work_.is_sound() : work_.truth(false);
+}
+
+void Projection::run(Term t, const Place& state) const {
+  rejections_->set(**rejections_ + 1);
+  const Tensor y = work_.isolated(work_.tensors.freeze(state));
+  const Place nearest = work_.carry(y);
+  work_.flow.deferring_fault([&] {
+    const Term is_found = NewtonSearch(work_, t, y, 0).run(nearest);
+    const Tensor found = work_.tensors.freeze(nearest);
+    // Past a fold, it may have found another solution.
+    const Term is_far = work_.any_element([&](Value i) {
+      return abs(work_.element(found, i) - work_.element(y, i)) > tolerances_.allowed(y, y, i) * 100;
+    });
+    work_.flow.branch(is_found && !is_far, [&] {
+      work_.assign(state, found);
+      mend_derivatives(work_, t, state);
+    });
+  });
 }
 
 }  // namespace kernelc::solve

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/solve/workspace.hpp"
+#include "compiler/solve/control/tolerances.hpp"
 
 namespace kernelc::solve {
 
@@ -24,6 +24,24 @@ class Consistency {
   Workspace& work_;
   const Place& state_;
   std::optional<Place> residuals_;
+};
+
+/// A step ends within the tolerances of the constraints. Beside a sharp corner that can be too far for any
+/// next step, so a run of rejections moves the sample back onto them. Without constraints, this lowers
+/// nothing.
+class Projection {
+ public:
+  Projection(Workspace& work, Tolerances& tolerances);
+
+  void count_if(Term counts, Term is_accepted) const;
+  [[nodiscard]] Term is_due() const;
+  /// Needs: the equations set as for a step.
+  void run(Term t, const Place& state) const;
+
+ private:
+  Workspace& work_;
+  Tolerances& tolerances_;
+  std::optional<Cell> rejections_;  ///< in a row
 };
 
 }  // namespace kernelc::solve

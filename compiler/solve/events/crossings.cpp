@@ -12,7 +12,7 @@ std::vector<Term> values_of(const EventValues& all) {
 }  // namespace
 
 Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start,
-                     const std::vector<Term>& is_release)
+                     Term is_pause)
     : work_(work),
       bridge_(bridge),
       functions_(std::move(functions)),
@@ -20,11 +20,8 @@ Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, Event
       variances_(bridge.variances([&](Term t, const Tensor& y) { return values_of(functions_(t, y)); })) {
   // In f32, a root may be found no closer than the leaf that it lies in.
   const double nearness = WienerCell::leaf * (work.t0.type() == ir::Type::f32 ? 16 : 1e-4);
-  for (std::size_t i = 0; i < at_start_.size(); ++i) {
-    const Term is_on_root =
-        bridge.from().fraction > 0 && at_start_[i] * at_start_[i] < variances_[i] * nearness;
-    is_left_to_end_.push_back(is_on_root || is_release[i]);
-  }
+  for (std::size_t i = 0; i < at_start_.size(); ++i)
+    is_left_to_end_.push_back(is_pause && at_start_[i] * at_start_[i] < variances_[i] * nearness);
 }
 
 Term Crossings::may_cross(const std::vector<Term>& first, const EventValues& last, Term width) const {

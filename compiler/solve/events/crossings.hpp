@@ -7,15 +7,17 @@ namespace kernelc::solve {
 
 /// Finds where event functions first cross 0 along a step with noise.
 ///
-/// A path crosses a level that it has just met again and again, without end. So a function that stands on its
-/// root inside a cell, or that only waits to turn a `when` false, is **left to the end** of the step.
+/// A path crosses a level that it has just met again and again, without end. So the step after an instant is
+/// a short **pause**, and a function that stands on its root is **left to the end** of that.
 class Crossings {
  public:
   using Functions = std::function<EventValues(Term t, const Tensor& y)>;
 
+  /// As a fraction of the cell.
+  static constexpr double pause = 1.0 / 256;
+
   /// `at_start` is of where the sample stands.
-  Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start,
-            const std::vector<Term>& is_release);
+  Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start, Term is_pause);
 
   [[nodiscard]] Term may_cross(const EventValues& at_end) const;
   /// Whether one that was left to the end has crossed.

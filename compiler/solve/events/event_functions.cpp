@@ -20,6 +20,7 @@ EventFunctions::EventFunctions(Workspace& work, const Actions& actions, const Wa
          switches.event_function_count() + exits + std::size_t{switches.has_one_in_iteration()})
     carried_.push_back(
         {{work.flow, work.t0.like(1)}, {work.flow, work.t0.like(0)}, {work.flow, work.never()}});
+  if (!work.ode.model().noises.empty() && !are_all_timed()) is_pausing_.emplace(work.flow, work.truth(false));
 }
 
 bool EventFunctions::is_timed(std::size_t which) const {
@@ -73,6 +74,7 @@ EventValues EventFunctions::at(const Point& point, const Reading& reading) const
 }
 
 void EventFunctions::move_if(Term has_moved, const EventValues& values) const {
+  if (is_pausing_) is_pausing_->set_if(has_moved, work_.truth(false));
   for (std::size_t i = 0; i < values.size(); ++i) {
     carried_[i].value.set_if(has_moved, values[i].value);
     carried_[i].rate.set_if(has_moved, values[i].rate);
@@ -85,21 +87,21 @@ void EventFunctions::note_bounces(Term t, Term has_acted, Term has_kicked, const
   for (std::size_t i = 0; i < after.size(); ++i) {
     if (is_timed(i)) continue;
     const Cell& tolerated = carried_[i].tolerated_rate;
-    const Term noise = work_.held(before[i].rate) * -std::sqrt(t.epsilon());
-    const Term may_be_kicked = has_kicked && before[i].value <= 0 && noise > 0;
+    const Term blur = work_.held(before[i].rate) * -std::sqrt(t.epsilon());
+    const Term may_be_kicked = has_kicked && before[i].value <= 0 && blur > 0;
     if (is_of_equality(i)) {
       // It keeps its sign, and has the band of the equal sides added.
       const Term is_in_band =
           after[i].value <= fma(abs(after[i].rate), work_.slack(t) * 16, before[i].value * -2);
-      tolerated.set(select(may_be_kicked && is_in_band && after[i].rate >= -noise, noise, work_.never()));
+      tolerated.set(select(may_be_kicked && is_in_band && after[i].rate >= -blur, blur, work_.never()));
       continue;
     }
     const Term is_still_on_root = before[i].value <= 0 && after[i].value <= before[i].value * -2;
     const Term is_sent_back = has_acted && is_still_on_root && !(before[i].rate > 0) && after[i].rate < 0;
-    const Term is_stopped = may_be_kicked && is_still_on_root && abs(after[i].rate) <= noise;
+    const Term is_stopped = may_be_kicked && is_still_on_root && abs(after[i].rate) <= blur;
     const Term rests = !has_acted && !before[i].is_crossed && abs(after[i].rate) < *tolerated;
     tolerated.set(
-        select(is_stopped, noise, select(is_sent_back, t.like(0), select(rests, *tolerated, work_.never()))));
+        select(is_stopped, blur, select(is_sent_back, t.like(0), select(rests, *tolerated, work_.never()))));
   }
 }
 
@@ -125,12 +127,20 @@ Term EventFunctions::may_have_root(const EventValues& values, Term length,
 
 Crossings EventFunctions::crossings(Bridge& bridge) const {
   EventValues at_start;
-  std::vector<Term> is_release;
-  for (std::size_t i = 0; i < carried_.size(); ++i) {
-    at_start.push_back(carried(i));
-    is_release.push_back(waits_for_release(i));
-  }
-  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start, is_release};
+  for (std::size_t i = 0; i < carried_.size(); ++i) at_start.push_back(carried(i));
+  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start,
+          is_pausing_ ? **is_pausing_ : work_.truth(false)};
+}
+
+void EventFunctions::pause() const {
+  if (is_pausing_) is_pausing_->set(true);
+}
+
+Term EventFunctions::limit(Term t, Term t_next) const {
+  if (!is_pausing_) return t_next;
+  const Term length = greater(abs(work_.term(work_.keys.dt)) * Crossings::pause, work_.smallest_step(t));
+  return select(**is_pausing_ && abs(t_next - t) > length * 2, work_.held(t + work_.progress(length)),
+                t_next);
 }
 
 Term EventFunctions::is_any_overdue(const EventValues& values,

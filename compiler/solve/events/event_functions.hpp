@@ -29,6 +29,9 @@ class EventFunctions {
   /// At an instant, with their values on either side of it.
   void note_bounces(Term t, Term has_acted, Term has_kicked, const EventValues& before,
                     const EventValues& after) const;
+  /// After an instant. Under noise, the next step then ends at a `limit`, as `Crossings` needs.
+  void pause() const;
+  [[nodiscard]] Term limit(Term t, Term t_next) const;
 
   // Of the step from where the sample stands to a point `length` further, which has these `values`.
   [[nodiscard]] Term may_have_root(const EventValues& values, Term length,
@@ -75,6 +78,7 @@ class EventFunctions {
   std::vector<Carried> carried_;
   Cell last_root_;
   Cell crowded_roots_;
+  std::optional<Cell> is_pausing_;
 };
 
 }  // namespace kernelc::solve

@@ -66,7 +66,10 @@ Term Events::reaches_tstop(Term t_next) const {
   return has_tstops() ? work_.progress(t_next) >= *tstop_reach_ : work_.truth(false);
 }
 
-Term Events::limit(Term t_next) const { return select(reaches_tstop(t_next), *tstop_, t_next); }
+Term Events::limit(Term t_next) const {
+  const Term end = functions_.limit(*control_.t, t_next);
+  return select(reaches_tstop(end), *tstop_, end);
+}
 
 Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
                                    const std::optional<Interpolant>& sketch) const {
@@ -187,6 +190,7 @@ Events::Restart Events::resolve() {
   const EventValues values = functions_.at(point, reading);
   functions_.note_bounces(point.t, *has_acted, *has_kicked, before, values);
   functions_.move_if(work_.truth(true), values);
+  functions_.pause();
   plan_next_tstop(point, values);
   return {point, *is_disturbed};
 }

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "compiler/lower/reroll.hpp"
+
 namespace kernelc::solve {
 namespace {
 
@@ -14,9 +16,14 @@ Term dot(const Row& weights, const std::function<Term(std::size_t)>& element) {
   return sum;
 }
 
+struct Inverse {
+  std::vector<Row> rows;
+  Term determinant;  ///< of the scaled rows
+};
+
 /// Gauss and Jordan's elimination, with partial pivoting on rows that are scaled alike. The inverse is NaN if
 /// a pivot is no more than the rounding of the terms that it is made of.
-std::vector<Row> inverse_of(std::vector<Row> rows) {
+Inverse inverse_of(std::vector<Row> rows) {
   const std::size_t size = rows.size();
   const Term zero = rows[0][0].like(0);
   // A row goes on with its part of the inverse, and then with the sizes of its entries' terms.
@@ -28,14 +35,17 @@ std::vector<Row> inverse_of(std::vector<Row> rows) {
     for (std::size_t j = 0; j < size; ++j) rows[i].push_back(i == j ? scale : zero);
     for (std::size_t j = 0; j < size; ++j) rows[i].push_back(abs(rows[i][j]));
   }
+  Term determinant = zero.like(1);
   for (std::size_t k = 0; k < size; ++k) {
     Row& pivot = rows[k];
     for (Row& below : std::span(rows).subspan(k + 1)) {
       const Term is_better = abs(below[k]) > abs(pivot[k]);
+      determinant = select(is_better, -determinant, determinant);
       for (std::size_t j = k; j < 3 * size; ++j)
         below[j] =
             select(is_better, std::exchange(pivot[j], select(is_better, below[j], pivot[j])), below[j]);
     }
+    determinant = determinant * pivot[k];
     const Term is_sound = abs(pivot[k]) > pivot[2 * size + k] * (16 * zero.epsilon());
     const Term reciprocal =
         select(is_sound, zero.like(1) / pivot[k], std::numeric_limits<double>::quiet_NaN());
@@ -48,7 +58,7 @@ std::vector<Row> inverse_of(std::vector<Row> rows) {
     }
   }
   for (Row& row : rows) row = Row(row.begin() + std::ssize(rows), row.begin() + 2 * std::ssize(rows));
-  return rows;
+  return {std::move(rows), determinant};
 }
 
 }  // namespace
@@ -89,7 +99,7 @@ void ConstraintRows::eliminate_block(const std::vector<std::int64_t>& block,
     other_columns.erase(column);
     for (std::size_t i = 0; i < block.size(); ++i) square[i].push_back(entry(i, column));
   }
-  const Matrix& inverse = inverses_.emplace_back(inverse_of(std::move(square)));
+  const Matrix& inverse = inverses_.emplace_back(inverse_of(std::move(square)).rows);
   for (std::size_t i = 0; i < block.size(); ++i) {
     rows[block[i]][block[i]] = zero.like(1);
     for (const std::int64_t column : other_columns)
@@ -113,6 +123,41 @@ Tensor ConstraintRows::arranged(const Elements& vector) {
     }
   }
   return tensors_.freeze(moved);
+}
+
+Tensor determinants(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, const Tensor& y) {
+  const Constraints& constraints = *ode.constraints();
+  const Term zero = t.like(0);
+  const Linearisation jacobian = linearise(ode, lowering, t, y);
+  std::map<std::pair<std::int64_t, std::int64_t>, Value> entries;
+  for (const Linearisation::Entry& entry : jacobian.by_state) {
+    if (jacobian.has_values && constraints.is_algebraic(entry.row))
+      entries[{constraints.element_for(entry.row), entry.column}] = entry.value;
+  }
+  const auto entry = [&](std::int64_t row, std::int64_t column) {
+    return entries.contains({row, column}) ? Term(flow.build, entries.at({row, column})) : zero;
+  };
+  Values all;
+  for (std::int64_t i = 0; i < y.size(); ++i) all.push_back(entry(i, i));
+  for (const std::vector<std::int64_t>& block : constraints.blocks()) {
+    std::vector<Row> square;
+    for (const std::int64_t row : block) {
+      square.emplace_back();
+      for (const std::int64_t column : block) square.back().push_back(entry(row, column));
+    }
+    const Term determinant = inverse_of(std::move(square)).determinant;
+    for (const std::int64_t row : block) all[row] = determinant;
+  }
+  if (!y.stored) return {y.type, y.shape, std::move(all)};
+  lower::Tensors tensors(flow, lowering.spills);
+  const Place stored = tensors.allocate_buffer(y.type, y.shape);
+  std::vector<lower::Assignment> assignments;
+  for (std::int64_t i = 0; i < y.size(); ++i) assignments.push_back({i, all[i]});
+  if (!lower::store_by_loops(lowering, stored.stored->buffer, assignments)) {
+    for (const auto& [position, value] : assignments)
+      tensors.write(stored, flow.build.integer(position), value);
+  }
+  return tensors.freeze(stored);
 }
 
 }  // namespace kernelc::solve

@@ -32,4 +32,9 @@ class ConstraintRows {
   std::vector<Matrix> inverses_;  ///< of the blocks, if the Jacobian has values
 };
 
+/// For each algebraic element, that of the Jacobian of its constraint, or of its block. It is 0 for the
+/// others.
+[[nodiscard]] Tensor determinants(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, ir::Term t,
+                                  const Tensor& y);
+
 }  // namespace kernelc::solve

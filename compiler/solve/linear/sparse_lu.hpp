@@ -5,12 +5,6 @@
 
 namespace kernelc::solve {
 
-/// Gives 0 for a derivative that is not finite, as that of `sqrt(y)` at 0. A step from such a point then has
-/// a lower order, which error control sees; otherwise no step could leave it.
-[[nodiscard]] inline Term finite_or_zero(Term derivative) {
-  return select(is_finite(derivative), derivative, 0);
-}
-
 /// The LU factors of M - scale * J, lowered on construction. The order of the pivots follows from J's
 /// sparsity alone, so all lanes do the same work. Where a pivot is too small to trust, solutions hold NaN.
 class SparseLu {

@@ -1,7 +1,5 @@
 #include "compiler/solve/noise/bridge.hpp"
 
-#include "compiler/solve/linear/sparse_lu.hpp"
-
 namespace kernelc::solve {
 
 Bridge::Bridge(Workspace& work, const Diffusion& diffusion, const WienerCell& cell, const Waypoint& first,
@@ -88,34 +86,47 @@ Point Bridge::at(Term t) const {
   return {t, unless_landed(point.y, landing_->y), unless_landed(point.slope, landing_->slope)};
 }
 
-// From differences over a typical detour, which also see a kink or a fold that is near.
+// From differences over the longest likely detour, which also see a kink or a fold that is near. The
+// function's own sag along the straight line counts too.
 std::vector<Term> Bridge::variances(const Function& function) const {
-  const Term t = last_.t.with(Op::isolate);
-  const Term reach = sqrt(abs(dt_) * (last_.fraction - first_.fraction));
-  const auto from_middle = [&](const Elements& shift) {
-    return function(t, work_.tensors.generate(first_.y.type, first_.y.shape, [&](Value i) -> Value {
-      return fma(work_.observed(first_.y, i) + work_.observed(last_.y, i), 0.5, work_.term(shift(i)));
-    }));
+  constexpr double deviations = 2.5;
+  const Term t = ((first_.t + last_.t) * 0.5).with(Op::isolate);
+  const Term width = last_.fraction - first_.fraction;
+  const Term reach = sqrt(abs(dt_) * width) * deviations;
+  const auto each = [&](const Elements& element) {
+    return work_.tensors.generate(first_.y.type, first_.y.shape, element);
   };
-  const std::vector<Term> middle = from_middle([&](Value) -> Value { return t.like(0); });
+  const Tensor y = each(
+      [&](Value i) -> Value { return (work_.observed(first_.y, i) + work_.observed(last_.y, i)) * 0.5; });
+  const std::vector<Term> middle = function(t, y);
+  const std::vector<Term> first = function(first_.t.with(Op::isolate), work_.isolated(first_.y));
+  const std::vector<Term> last = function(last_.t.with(Op::isolate), work_.isolated(last_.y));
   const lower::Flow::Frame frame(work_.flow);
   std::vector<Cell> sums;
-  while (sums.size() < middle.size()) sums.emplace_back(work_.flow, t.like(0));
+  for (std::size_t i = 0; i < middle.size(); ++i) {
+    const Term sag = finite_or_zero(fma(first[i] + last[i], 0.5, -middle[i]));
+    sums.emplace_back(work_.flow, sag * sag);
+  }
   diffusion_.for_each_noise([&](const Tensor& unit) {
-    const Tensor column = diffusion_.times(first_.t, first_.y, unit);
+    const Tensor column = diffusion_.times(t, y, unit);
+    const Tensor bend = diffusion_.bend(t, y, unit);
     const auto side = [&](Term way) {
-      return from_middle([&](Value i) -> Value { return work_.observed(column, i) * way; });
+      return function(t, each([&](Value i) -> Value {
+                        const Term rate = fma(work_.observed(bend, i), way * 0.5, work_.observed(column, i));
+                        return fma(rate, way, work_.element(y, i));
+                      }));
     };
     const std::vector<Term> above = side(reach);
     const std::vector<Term> below = side(-reach);
     for (std::size_t i = 0; i < sums.size(); ++i) {
       const Term change =
-          greater(finite_or_zero(abs(above[i] - middle[i])), finite_or_zero(abs(below[i] - middle[i])));
+          greater(finite_or_zero(abs(above[i] - middle[i])), finite_or_zero(abs(below[i] - middle[i]))) *
+          (1 / deviations);
       sums[i].set(fma(change, change, *sums[i]));
     }
   });
   std::vector<Term> all;
-  for (const Cell& sum : sums) all.push_back(work_.held(*sum / (last_.fraction - first_.fraction)));
+  for (const Cell& sum : sums) all.push_back(work_.held(*sum / width));
   return all;
 }
 

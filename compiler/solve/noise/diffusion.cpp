@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "compiler/solve/bounds/perturbation.hpp"
-#include "compiler/solve/linear/sparse_lu.hpp"
+#include "compiler/solve/problem/jacobian.hpp"
+#include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -39,6 +40,12 @@ void require_affine(Workspace& work) {
 
 Diffusion::Diffusion(Workspace& work, const Tensor& example) : work_(work), form_(classify(example)) {
   require_affine(work);
+  // What a jump adds to a derivative comes from the time that the path spends on it, which no step resolves.
+  if (const auto jump = work.ode.switches().unlocated_jump(); jump && has_derivatives(work)) {
+    work.lowering.errors.push_back(
+        {*jump, "noise", "under noise, `diff` cannot follow a jump in the equations",
+         "round it off, as with `tanh(x / width)`; for a mere kink, use `max`, `min` or `abs`"});
+  }
 }
 
 Diffusion::Form Diffusion::classify(const Tensor& example) const {

@@ -16,7 +16,7 @@ constexpr auto bits_of_one = std::bit_cast<std::uint64_t>(1.0);
 
 constexpr std::uint64_t bit(int place) { return std::uint64_t{1} << place; }
 
-/// Each of these interpolates its function at Chebyshev's points.
+/// By Horner's rule. The coefficients below all come from interpolation at Chebyshev's points.
 Term polynomial(Term x, std::initializer_list<double> coefficients) {
   auto coefficient = std::rbegin(coefficients);
   Term sum = x.like(*coefficient);

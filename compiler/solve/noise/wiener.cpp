@@ -60,7 +60,7 @@ WienerCell::Values WienerCell::at_start() const {
 }
 
 WienerCell::Values WienerCell::at_end() const {
-  if (!area_) return {rise_, rise_, rise_};
+  if (!area_) return {rise_, at_start().integral, rise_};
   return {rise_, each([&](Value i) { return fma(work_.element(rise_, i), 0.5, work_.element(*area_, i)); }),
           rise_};
 }

@@ -52,7 +52,7 @@ class WienerCell {
     Place area_;  ///< the mean height over the straight line: the space-time Levy area
   };
 
-  /// `number` is an int. Unless the integral at the end `is_integrated`, only points inside pay for the area.
+  /// `number` is an int. Unless it `is_integrated`, the integral at the end is left 0, which spares a draw.
   WienerCell(Workspace& work, Term number, bool is_integrated);
 
   [[nodiscard]] Values at_start() const;

@@ -142,7 +142,8 @@ RoughPeaks Peaks::rough_peaks(Bridge& bridge, const Point& end) {
 void Peaks::search_bridge(Bridge& bridge, Term end) {
   const auto take = [&](Term is_exact, Term t, const std::vector<Term>& values) {
     const Term is_inside = is_exact && work_.progress(end - t) > work_.slack(end);
-    for (std::size_t i = 0; i < values.size(); ++i) consider(i, is_inside, {values[i], t, t}, t);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      consider(i, is_inside, {values[i], t.like(0), t.like(0)}, t);
   };
   rough_peaks(bridge, bridge.at(end)).search(end, take);
 }

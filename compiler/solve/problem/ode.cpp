@@ -217,6 +217,7 @@ std::vector<Tensor> Ode::lower_all(const std::vector<Tensor>& arguments, Values&
     slopes.push_back(slice(slope, offset, state.value->type.shape));
     offset += state.value->type.size();
   }
+  lowering_.discontinuities.kinks_make_jumps = !model_.partials_by.empty();
   lower_equations(model_, slopes, evaluator, moment);
   if (slope.stored && model_.partials_by.empty())
     replaced = reroll_slope(lowering_, slope.stored->buffer, first);
@@ -225,7 +226,8 @@ std::vector<Tensor> Ode::lower_all(const std::vector<Tensor>& arguments, Values&
     name_slopes(arguments.back(), moment);
     std::erase_if(moment.named, [](const auto& let) { return let.first->definition->uses.slope; });
   }
-  // Under noise, a switch is located only if a condition marks it.
+  // Under noise, only a switch that a condition has marked is located. So conditions work out their `let`s
+  // anew.
   if (!model_.noises.empty()) moment.named.clear();
   lowering_.discontinuities.is_in_condition = true;
   for (const dsl::Action& action : model_.actions) {

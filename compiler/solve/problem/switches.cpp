@@ -74,8 +74,10 @@ Switches::Switches(const lower::Routine& equations, const lower::Discontinuities
     if (!moves[argument] || event_functions_.contains(event_function) ||
         (is_kink && (is_curved[argument] || joins_group)))
       continue;
-    if (policy == Policy::locates_conditions && !is_in_condition && (is_curved[argument] || joins_group))
+    if (policy == Policy::locates_conditions && !is_in_condition && (is_curved[argument] || joins_group)) {
+      if (marks.jumps.contains(discontinuity) && !unlocated_jump_) unlocated_jump_ = span;
       continue;
+    }
     has_curve_in_time_ |= feels_time[argument] && (is_curved[argument] || joins_group);
     if (loops.is_iterate[discontinuity]) {
       has_one_in_iteration_ = true;

@@ -102,6 +102,8 @@ class Switches {
   std::vector<lower::Tensor> call_with_event_functions(ir::Builder& build,
                                                        const std::vector<lower::Tensor>& arguments,
                                                        const SwitchSetting& setting) const;
+  /// The first at which the policy lets the equations jump within a step.
+  [[nodiscard]] std::optional<dsl::Span> unlocated_jump() const { return unlocated_jump_; }
 
  private:
   class Copier;
@@ -131,6 +133,7 @@ class Switches {
   std::set<ir::Value> grouped_equalities_;
   std::set<ir::Value> straight_lines_;  ///< the event functions that are affine in `t`
   ir::ValueMap<bool> needs_reference_;
+  std::optional<dsl::Span> unlocated_jump_;
   bool has_one_in_iteration_ = false;
   bool has_one_of_state_ = false;
   bool has_curve_in_time_ = false;

@@ -171,9 +171,12 @@ class StochasticStepper : public Stepper {
     if (lower::SourceMap* map = work.lowering.probes.map())
       map->method = names.at(static_cast<std::size_t>(scheme_for(work.ode.model().solve, diffusion_.form())));
     if (!has_events) return;
-    const auto cell = [&](Term value) { return Cell(work.flow, value); };
-    anchor_ = {
-        cell(no_cell()), cell(work.t0), cell(work.t0), work.carry(y0), {cell(work.never()), cell(work.t0)}};
+    const auto carried = [&](Term value) { return Cell(work.flow, value); };
+    anchor_ = {carried(no_cell()),
+               carried(work.t0),
+               carried(work.t0),
+               work.carry(y0),
+               {carried(work.never()), carried(work.t0)}};
   }
 
   void disturb_if(Term condition) override {

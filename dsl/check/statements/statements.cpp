@@ -60,7 +60,7 @@ void Statements::check_node(const ast::Declaration& declaration, Span span, Bloc
   if (value == nullptr || (!is_var && value->constant() != nullptr)) return scopes_.declare(name, value);
   const Variable::Role role = among_equations() ? Variable::Role::deferred : Variable::Role::bound;
   const Variable* variable = make_.variable(name.text, name.span, is_var ? Variable::Role::assigned : role,
-                                            value->type, among_equations() ? value : nullptr);
+                                            value->type, is_var ? nullptr : value);
   out.push_back({Declare{variable, value}});
   scopes_.declare(name, make_.reference(variable));
 }

@@ -141,7 +141,7 @@ void Models::check_saved(const ast::Declaration& declaration, Model& model) {
   const ast::Name name = declaration.binding.name;
   const Expr* value = declarations_.declared_value(declaration);
   const Expr* times = actions_.check_times(declaration.times);
-  if (value != nullptr && value->uses.history) {
+  if (value != nullptr && value->uses.observed) {
     value = report_.error(declaration.value->span, "misplaced",
                           "a record, a peak or saved values cannot be taken `at` other times",
                           "save the states' own expression, and combine the two in a later output");
@@ -187,7 +187,7 @@ const Expr* Models::check_recorded_value(ast::Declaration declaration) {
   const auto in_output = observations_.enter_output();
   const Expr* value = declarations_.declared_value(declaration);
   if (value == nullptr) return nullptr;
-  if (value->uses.history) {
+  if (value->uses.observed) {
     return report_.error(declaration.value->span, "misplaced",
                          "a record, a peak or saved values cannot be recorded",
                          "record the states' own expression, and combine the two in a later output");

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "dsl/walk.hpp"
 
@@ -45,33 +47,75 @@ void check_noise(const Model& model, Reporter& report) {
   }
 }
 
-// Its value before `t0` would be the one at `t0`, which the constraint is yet to determine.
-void check_delays_in_constraints(const Model& model, Reporter& report) {
-  const auto is_algebraic = [&](const Variable* read) {
-    const auto state = std::ranges::find(model.states, read, &State::value);
-    return state != model.states.end() && std::ranges::count(state->is_algebraic, true) > 0;
-  };
-  const auto check = [&](const Expr& part) {
-    const auto* delayed = std::get_if<Delayed>(&part.node);
-    if (delayed != nullptr && delayed->before == nullptr &&
-        std::ranges::any_of(delayed->states_and_vars, is_algebraic)) {
-      report.error(part.span, "arguments", "a constraint needs to be told what this was before `t0`",
-                   "as in `delayed(z, tau, 0)`");
+/// Whether any part is such, or any part of a `let` or an equation that it reads.
+bool reaches(const Model& model, const Expr* value, const std::function<bool(const Expr&)>& is_sought) {
+  std::vector<const Expr*> pending = {value};
+  std::set<const Variable*> followed;
+  bool is_found = false;
+  const auto follow = [&](const Variable* read) {
+    if (!followed.insert(read).second) return;
+    if (read->role == Variable::Role::deferred || read->role == Variable::Role::param)
+      pending.push_back(read->definition);
+    const auto state = std::ranges::find(model.states, read, &State::slope);
+    if (state == model.states.end()) return;
+    for (const Stmt& statement : model.equations) {
+      each_statement(statement, [&](const Stmt& one) {
+        const auto* equation = std::get_if<Assign>(&one.node);
+        if (equation != nullptr && equation->variable == state->derivative)
+          pending.push_back(equation->value);
+      });
     }
-    return part.uses.delay;
   };
-  for (const Stmt& statement : model.equations) {
-    each_statement(statement, [&](const Stmt& one) {
-      if (const auto* constraint = std::get_if<Constraint>(&one.node)) each_part({constraint->value}, check);
+  while (!pending.empty() && !is_found) {
+    each_part(std::exchange(pending, {}), [&](const Expr& part) {
+      is_found |= is_sought(part);
+      if (const auto* name = std::get_if<Reference>(&part.node)) follow(name->variable);
+      return true;
     });
+  }
+  return is_found;
+}
+
+// The checker has refused a delay that stands in the partial derivative itself.
+void check_partials_of_slopes(const Model& model, Reporter& report) {
+  std::vector<const Expr*> values = values_in(model.equations);
+  for (const Reader& reader : readers_outside_equations(model)) values.push_back(reader.value);
+  each_part(std::move(values), [&](const Expr& part) {
+    const auto* derivative = std::get_if<Derivative>(&part.node);
+    if (derivative != nullptr && derivative->is_partial &&
+        reaches(model, derivative->value, [](const Expr& inner) { return inner.uses.delay; })) {
+      report.error(part.span, "misplaced", "a partial derivative cannot be of an equation with a delay",
+                   "write the tangent equation out, with a delay of its own");
+    }
+    return part.uses.partial;
+  });
+}
+
+// Unless the grid stretches with it, the derivative would be the slope of a rough path.
+void check_derivatives_by_times(const Model& model, Reporter& report) {
+  for (const Variable* input : model.params) {
+    const auto moves = [&](const Expr* time) {
+      return reaches(model, time, [&](const Expr& part) {
+        const auto* name = std::get_if<Reference>(&part.node);
+        return name != nullptr && name->variable == input;
+      });
+    };
+    if (!model.differentiated.contains(input) || !moves(model.solve.t1) || moves(model.solve.dt)) continue;
+    report.error(
+        input->span, "noise",
+        fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", input->name),
+        fmt::format("let the steps stretch with it, as in `dt = {} / 100`", input->name));
   }
 }
 
 }  // namespace
 
 void check_placement(const Model& model, Reporter& report) {
-  if (model.has_delays) check_delays_in_constraints(model, report);
-  if (!model.noises.empty()) check_noise(model, report);
+  if (model.has_delays && !model.partials_by.empty()) check_partials_of_slopes(model, report);
+  if (!model.noises.empty()) {
+    check_noise(model, report);
+    check_derivatives_by_times(model, report);
+  }
   for (const Variable* state : model.states_and_vars) {
     if (!state->definition->uses.delay && !state->definition->uses.partial) continue;
     report.error(state->span, "misplaced", "an initial value cannot use `delayed` or `diff`",

@@ -16,18 +16,16 @@ std::vector<std::string> solve_keys() {
           "dt0",    "dt_max", "max_steps", "norm", "controller", "calculus"};
 }
 
-/// Whether `inf` is written in it, in a `let` that it reads, or in a param's default.
-bool mentions_infinity(const Expr* key) {
-  bool mentions = false;
-  each_part({key}, [&](const Expr& part) {
-    const auto* apply = std::get_if<Apply>(&part.node);
-    const auto* name = std::get_if<Reference>(&part.node);
-    mentions |= apply != nullptr && apply->operation == Operation::infinity;
-    mentions |= name != nullptr && name->variable->role == Variable::Role::param &&
-                mentions_infinity(name->variable->definition);
-    return true;
-  });
-  return mentions;
+/// Whether it is written as `inf` or `-inf`, in one arm of an `if` at least, or names what is.
+bool is_written_infinite(const Expr* key) {
+  if (key == nullptr) return false;
+  if (const auto* name = std::get_if<Reference>(&key->node))
+    return is_written_infinite(name->variable->definition);
+  const auto* apply = std::get_if<Apply>(&key->node);
+  if (apply == nullptr) return false;
+  const bool passes_on = apply->operation == Operation::negate || apply->operation == Operation::choose;
+  return apply->operation == Operation::infinity ||
+         (passes_on && std::ranges::any_of(apply->operands, is_written_infinite));
 }
 
 bool may_stop(const Model& model) {
@@ -54,7 +52,7 @@ Settings SolveBlock::check_keys(const ast::Solve& solve, Span span, Model& model
   keys.dt_max = check_key(settings, "dt_max", Kind::real);
   keys.max_steps = check_key(settings, "max_steps", Kind::integer);
 
-  keys.may_be_endless = solving_.is_endless || mentions_infinity(keys.t1);
+  keys.may_be_endless = solving_.may_be_endless || is_written_infinite(keys.t1);
   choose_method(settings, span, model);
   if (keys.method != nullptr && !keys.method->embedded && !settings.contains("dt") && every_key_read) {
     report_.error(keys.method_span, "missing-key",
@@ -200,7 +198,8 @@ void SolveBlock::finish(const Settings& settings, Span span, Model& model) {
   } else if (!model.constraints.empty()) {
     suit_constraints(model);
   } else if (model.solve.may_be_endless && !model.solve.names_method && !settings.contains("dt") &&
-             !may_stop(model) && model.state_size() <= limits::stiff_states) {
+             solving_.auto_method != AutoMethod::untested && !may_stop(model) &&
+             model.state_size() <= limits::stiff_states) {
     // Near its steady state, every model is stiff.
     take_library_method("rodas4", model.solve);
   }

@@ -75,7 +75,7 @@ bool Observations::may_be_state(const Expr* value) const {
 
 const Expr* Observations::take_partial(Span span, const Expr* value, const Variable& state) {
   if (value == nullptr) return nullptr;
-  if (value->uses.history || value->uses.delay) {
+  if (value->uses.observed || value->uses.delay) {
     return report_.error(
         span, "misplaced",
         "a partial derivative cannot be of a delayed value, a peak, a record or saved values",
@@ -119,7 +119,7 @@ bool Observations::find_what_is_delayed(Delayed& delayed, Span span) {
   using enum Variable::Role;
   Uses uses = delayed.value->uses;
   if (delayed.before != nullptr) uses.include(delayed.before->uses);
-  if (uses.slope || uses.noise || uses.partial || uses.derivative || uses.history || uses.draw ||
+  if (uses.slope || uses.noise || uses.partial || uses.derivative || uses.observed || uses.draw ||
       delayed.lag->uses.noise) {
     report_.error(span, "misplaced",
                   "only what follows from the states, the vars, `t` and the inputs can be delayed",
@@ -136,8 +136,8 @@ bool Observations::find_what_is_delayed(Delayed& delayed, Span span) {
       each_part({read->definition}, take_in);
       add_once(delayed.lets, read);
     }
-    const bool is_index_or_shared = read->type.kind == Kind::integer || read->name.empty();
-    if (read->role == assigned || (read->role == bound && !is_index_or_shared)) local = read;
+    // A loop's index has no definition.
+    if (read->role == assigned || (read->role == bound && read->definition != nullptr)) local = read;
     return true;
   };
   each_part({delayed.value, delayed.before}, take_in);
@@ -160,7 +160,7 @@ const Expr* Observations::call_peak(const ast::Call& call, Span span, const Expr
   const Expr* value =
       operations_.convert(arguments[0], {Kind::real, arguments[0]->type.shape}, of, "what has a peak");
   if (value == nullptr) return nullptr;
-  if (value->uses.history || value->uses.derivative) {
+  if (value->uses.observed || value->uses.derivative) {
     return report_.error(of, "misplaced",
                          "a peak cannot be of a derivative, a peak, a record or saved values",
                          "take it of states, `t` and params; `diff(peak(x), k)` is allowed");
@@ -185,7 +185,7 @@ const Expr* Observations::call_peak(const ast::Call& call, Span span, const Expr
 
 const Expr* Observations::read(ast::Name name, const Expr* value) {
   if (value == nullptr || !scopes_.is_in(BodyKind::model)) return value;
-  if ((value->uses.history || value->uses.derivative) && place_ == Place::elsewhere)
+  if ((value->uses.observed || value->uses.derivative) && place_ == Place::elsewhere)
     return refuse_before_end(name.span);
   if (Record* record = record_of(*value)) record->is_read = true;
   const auto* reference = std::get_if<Reference>(&value->node);
@@ -215,7 +215,7 @@ const Expr* Observations::read_count(ast::Name name, Span span, const Expr& valu
 
 Record* Observations::record_of(const Expr& value) const {
   const auto* reference = std::get_if<Reference>(&value.node);
-  if (reference == nullptr || !value.uses.history) return nullptr;
+  if (reference == nullptr || !value.uses.observed) return nullptr;
   for (Action& action : subject_.model->actions) {
     if (action.record && action.record->output == reference->variable) return &*action.record;
   }

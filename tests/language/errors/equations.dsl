@@ -70,3 +70,24 @@ model partials {
   x' = -diff(k * x, k)                          # expect error[misplaced]: `diff` is by the name of a state
   let late = diff(delayed(x, 1), x)             # expect error[misplaced]: cannot be of a delayed value
 }
+
+model delayed_tangent {
+  state x = 1; state d = 1
+  x' = -delayed(x, 1)
+  d' = diff(x', x) * d                          # expect error[misplaced]: of an equation with a delay
+}
+
+model local {
+  state x; var count: int = 0; var before: int = 0
+  x' = 1
+  at 2 { let k = count; before = delayed(k, 1) }  # expect error[misplaced]: `k` is the action's own
+}
+
+model theta {
+  param end = 1                                 # expect error[noise]: `end` moves `t1`
+  noise w
+  state x
+  x' = w
+  output by_end = diff(x^2, end)
+  solve { t1 = end; dt = 0.01 }
+}
