@@ -187,6 +187,14 @@ TEST_CASE("a condition is followed as it turns false, and true again") {
             above(1 / std::sqrt(0.6))) < 0.005);
 }
 
+TEST_CASE("a state that noise drives only by way of another crosses as often as Rice's formula says") {
+  const Model model = model_of(
+      "noise w; state x = normal(0, 1); state v = normal(0, 1); x' = v; v' = w - x - v / 2\n"
+      "output rises[1] = t when x > 0",
+      "t1 = 100; dt = 0.05");
+  CHECK(relative_error(mean_of(model.run({.samples = 2000}), "rises.count"), 50 / std::numbers::pi) < 0.015);
+}
+
 TEST_CASE("no crossing hides behind a curved condition, or a factor that grows") {
   const RunResult turns =
       model_of("noise w; state a; a' = 1 + 0.3 * w; when sin(a) < -0.99 { stop }", "t1 = 100; dt = 0.5")

@@ -11,8 +11,7 @@ std::vector<Term> values_of(const EventValues& all) {
 
 }  // namespace
 
-Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start,
-                     Term is_pause)
+Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start)
     : work_(work),
       bridge_(bridge),
       functions_(std::move(functions)),
@@ -21,58 +20,61 @@ Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, Event
   // In f32, a root may be found no closer than the leaf that it lies in.
   const double nearness = WienerCell::leaf * (work.t0.type() == ir::Type::f32 ? 16 : 1e-4);
   for (std::size_t i = 0; i < at_start_.size(); ++i)
-    is_left_to_end_.push_back(is_pause && at_start_[i] * at_start_[i] < variances_[i] * nearness);
+    pauses_.push_back(bridge.from().fraction > 0 && at_start_[i] * at_start_[i] < variances_[i] * nearness);
 }
 
-Term Crossings::may_cross(const std::vector<Term>& first, const EventValues& last, Term width) const {
-  Term may = work_.truth(false);
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    may = may ||
-          (!is_left_to_end_[i] &&
-           (last[i].is_crossed || Bridge::may_reach_zero(first[i], last[i].value, variances_[i], width)));
-  }
-  return may;
+Term Crossings::may_cross(std::size_t which, Term first, const EventValue& last, Term width) const {
+  return last.is_crossed || Bridge::may_reach_zero(first, last.value, variances_[which], width);
 }
 
 Term Crossings::may_cross(const EventValues& at_end) const {
-  return may_cross(at_start_, at_end, bridge_.width());
+  Term may = work_.truth(false);
+  for (std::size_t i = 0; i < at_end.size(); ++i)
+    may = may || may_cross(i, at_start_[i], at_end[i], bridge_.width());
+  return may;
 }
 
-Term Crossings::is_any_overdue(const EventValues& at_end) const {
-  Term any = work_.truth(false);
-  for (std::size_t i = 0; i < at_end.size(); ++i) any = any || (is_left_to_end_[i] && at_end[i].is_crossed);
-  return any;
-}
-
-void Crossings::search(Term end, const std::function<std::pair<Term, Term>(const Interpolant&)>& land) const {
+std::pair<Term, Term> Crossings::search(Term end, const RootFinder& find_root) const {
+  constexpr double pause = 1.0 / 256;
+  const Term pause_end = work_.held(lesser(bridge_.from().fraction + pause, bridge_.end_fraction()));
   std::vector<Cell> passed;
   for (const Term value : at_start_) passed.emplace_back(work_.flow, value);
+  const Cell reached(work_.flow, work_.held(bridge_.from().fraction));
   const Cell is_found(work_.flow, work_.truth(false));
+  const Cell t(work_.flow, end);
   EventValues seen;
+  Term fraction = pause_end;
+  const auto counts = [&](std::size_t i) { return !pauses_[i] || fraction >= pause_end; };
   const auto look = [&](const Bridge::View& view) {
     seen = functions_(view.t, view.y);
-    std::vector<Term> first;
-    for (const Cell& value : passed) first.push_back(*value);
-    return may_cross(first, seen, view.width);
+    fraction = view.fraction;
+    Term may = work_.truth(false);
+    for (std::size_t i = 0; i < seen.size(); ++i)
+      may = may || (counts(i) && may_cross(i, *passed[i], seen[i], view.width));
+    return may;
   };
   const auto pass = [&](Term is_passed) {
     Term has_crossed = work_.truth(false);
     for (std::size_t i = 0; i < seen.size(); ++i) {
       passed[i].set_if(is_passed, seen[i].value);
-      has_crossed = has_crossed || (seen[i].is_crossed && !is_left_to_end_[i]);
+      has_crossed = has_crossed || (seen[i].is_crossed && counts(i));
     }
     is_found.set(is_passed && has_crossed);
+    reached.set_if(is_passed && !has_crossed, fraction);
     return *is_found;
   };
   bridge_.search(end, {look, pass}, [&](const Interpolant& leaf) {
-    const Cell t(work_.flow, end);
     work_.flow.branch(*is_found, [&] {
-      const auto [is_root, root] = land(leaf);
-      is_found.set(is_root);
-      t.set(root);
+      const Term began_in_pause = *reached < pause_end;
+      std::vector<Term> is_ignored;
+      for (const Term pauses : pauses_) is_ignored.push_back(pauses && began_in_pause);
+      const auto [is_root, root] = find_root(leaf, is_ignored);
+      is_found.set(is_root || began_in_pause);
+      t.set_if(*is_found, select(is_root, root, leaf.t1));
     });
     return std::pair(*is_found, *t);
   });
+  return {*is_found, *t};
 }
 
 }  // namespace kernelc::solve

@@ -20,7 +20,6 @@ EventFunctions::EventFunctions(Workspace& work, const Actions& actions, const Wa
          switches.event_function_count() + exits + std::size_t{switches.has_one_in_iteration()})
     carried_.push_back(
         {{work.flow, work.t0.like(1)}, {work.flow, work.t0.like(0)}, {work.flow, work.never()}});
-  if (!work.ode.model().noises.empty() && !are_all_timed()) is_pausing_.emplace(work.flow, work.truth(false));
 }
 
 bool EventFunctions::is_timed(std::size_t which) const {
@@ -74,7 +73,6 @@ EventValues EventFunctions::at(const Point& point, const Reading& reading) const
 }
 
 void EventFunctions::move_if(Term has_moved, const EventValues& values) const {
-  if (is_pausing_) is_pausing_->set_if(has_moved, work_.truth(false));
   for (std::size_t i = 0; i < values.size(); ++i) {
     carried_[i].value.set_if(has_moved, values[i].value);
     carried_[i].rate.set_if(has_moved, values[i].rate);
@@ -128,24 +126,7 @@ Term EventFunctions::may_have_root(const EventValues& values, Term length,
 Crossings EventFunctions::crossings(Bridge& bridge) const {
   EventValues at_start;
   for (std::size_t i = 0; i < carried_.size(); ++i) at_start.push_back(carried(i));
-  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start,
-          is_pausing_ ? **is_pausing_ : work_.truth(false)};
-}
-
-void EventFunctions::pause() const {
-  if (is_pausing_) is_pausing_->set(true);
-}
-
-Term EventFunctions::limit(Term t, Term t_next) const {
-  if (!is_pausing_) return t_next;
-  const Term length = greater(abs(work_.term(work_.keys.dt)) * Crossings::pause, work_.smallest_step(t));
-  return select(**is_pausing_ && abs(t_next - t) > length * 2, work_.held(t + work_.progress(length)),
-                t_next);
-}
-
-Term EventFunctions::is_any_overdue(const EventValues& values,
-                                    const std::optional<Interpolant>& sketch) const {
-  return sketch && sketch->bridge ? crossings(*sketch->bridge).is_any_overdue(values) : work_.truth(false);
+  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start};
 }
 
 Term EventFunctions::way_to_root() const {
@@ -235,18 +216,14 @@ EventFunctions::Landing EventFunctions::locate(const Interpolant& path, const Ev
 }
 
 EventFunctions::Landing EventFunctions::search_bridge(const Interpolant& path) const {
-  const Crossings rough = crossings(*path.bridge);
-  const Cell t(work_.flow, path.t1);
-  const Cell is_root(work_.flow, work_.truth(false));
   const Cell lag(work_.flow, path.t1.like(0));
-  rough.search(path.t1, [&](const Interpolant& leaf) {
-    const Landing landing = search(leaf, rough.are_left_to_end());
-    t.set_if(landing.is_root, landing.t);
-    is_root.set(landing.is_root);
+  const auto find_root = [&](const Interpolant& leaf, const std::vector<Term>& is_ignored) {
+    const Landing landing = search(leaf, is_ignored);
     lag.set(landing.lag);
     return std::pair(landing.is_root, landing.t);
-  });
-  return {*t, *is_root, *lag};
+  };
+  const auto [is_root, t] = crossings(*path.bridge).search(path.t1, find_root);
+  return {t, is_root, *lag};
 }
 
 EventFunctions::Landing EventFunctions::search(const Interpolant& path,

@@ -29,17 +29,11 @@ class EventFunctions {
   /// At an instant, with their values on either side of it.
   void note_bounces(Term t, Term has_acted, Term has_kicked, const EventValues& before,
                     const EventValues& after) const;
-  /// After an instant. Under noise, the next step then ends at a `limit`, as `Crossings` needs.
-  void pause() const;
-  [[nodiscard]] Term limit(Term t, Term t_next) const;
 
   // Of the step from where the sample stands to a point `length` further, which has these `values`.
   [[nodiscard]] Term may_have_root(const EventValues& values, Term length,
                                    const std::optional<Interpolant>& sketch) const;
 
-  /// Whether a root that no search looks for has been passed, so that the step's end must be an instant.
-  [[nodiscard]] Term is_any_overdue(const EventValues& values,
-                                    const std::optional<Interpolant>& sketch) const;
   /// Whether a trigger has turned false. Nothing happens at such a root, so the step's end will do for it.
   [[nodiscard]] Term any_released(const EventValues& values) const;
 
@@ -78,7 +72,6 @@ class EventFunctions {
   std::vector<Carried> carried_;
   Cell last_root_;
   Cell crowded_roots_;
-  std::optional<Cell> is_pausing_;
 };
 
 }  // namespace kernelc::solve

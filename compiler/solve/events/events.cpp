@@ -66,10 +66,7 @@ Term Events::reaches_tstop(Term t_next) const {
   return has_tstops() ? work_.progress(t_next) >= *tstop_reach_ : work_.truth(false);
 }
 
-Term Events::limit(Term t_next) const {
-  const Term end = functions_.limit(*control_.t, t_next);
-  return select(reaches_tstop(end), *tstop_, end);
-}
+Term Events::limit(Term t_next) const { return select(reaches_tstop(t_next), *tstop_, t_next); }
 
 Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
                                    const std::optional<Interpolant>& sketch) const {
@@ -81,9 +78,7 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
   const Term may_have_root = slopes_.need_paths()
                                  ? work_.truth(true)
                                  : functions_.may_have_root(values, abs(end.t - *control_.t), sketch);
-  return {values, may_have_root,
-          reaches_tstop(end.t) || has_changed || functions_.is_any_overdue(values, sketch),
-          work_.term(reading.has_drifted)};
+  return {values, may_have_root, reaches_tstop(end.t) || has_changed, work_.term(reading.has_drifted)};
 }
 
 Term Events::is_blocked(Term is_spoiled, const Point& end) const {
@@ -190,7 +185,6 @@ Events::Restart Events::resolve() {
   const EventValues values = functions_.at(point, reading);
   functions_.note_bounces(point.t, *has_acted, *has_kicked, before, values);
   functions_.move_if(work_.truth(true), values);
-  functions_.pause();
   plan_next_tstop(point, values);
   return {point, *is_disturbed};
 }

@@ -166,8 +166,8 @@ void Bridge::search(Term end, const Searcher& searcher,
         !is_behind && (stretch.is_leaf() || (stretch.start() >= low && stretch.end() <= high));
     const Term fraction = lesser(stretch.end(), high);
     const Term is_in_doubt =
-        searcher.look({time_at(fraction).with(Op::isolate), state(fraction, stretch.height_at(fraction)),
-                       stretch.width(), is_exact});
+        searcher.look({time_at(fraction).with(Op::isolate), fraction,
+                       state(fraction, stretch.height_at(fraction)), stretch.width(), is_exact});
     const Term is_halved = !is_behind && !stretch.is_leaf() && (!is_exact || is_in_doubt);
     const Term ends_here = searcher.pass(is_exact && !is_halved);
     goes_on.set(is_halved || (!ends_here && fraction < high));

@@ -26,6 +26,7 @@ class Bridge {
   /// What a search sees of a stretch.
   struct View {
     Term t;  ///< at its end
+    Term fraction;
     Tensor y;
     Term width;     ///< as a fraction of the cell
     Term is_exact;  ///< else the stretch reaches outside the search, and its end says nothing
@@ -51,6 +52,7 @@ class Bridge {
   }
 
   [[nodiscard]] const Waypoint& from() const { return from_; }
+  [[nodiscard]] Term end_fraction() const { return last_.fraction; }
   /// From there to the end, as a fraction of the cell.
   [[nodiscard]] Term width() const { return last_.fraction - from_.fraction; }
   [[nodiscard]] Point at(Term t) const;

@@ -20,11 +20,13 @@ const Expr* Observations::call_derivative(const ast::Call& call, Span span, cons
   const bool is_partial = !is_in_output();
   if (is_partial &&
       !(scopes_.is_in(BodyKind::model) && arguments.size() == 2 && may_be_state(arguments[1]))) {
-    return report_.error(call.function.span, "misplaced",
-                         scopes_.is_in(BodyKind::model)
-                             ? "outside an `output`, `diff` is by the name of a state"
-                             : "`diff` stands only in an `output`",
-                         "write `output slope = diff(value, param)`; later outputs may use `slope`");
+    return report_.error(
+        call.function.span, "misplaced",
+        scopes_.is_in(BodyKind::model) ? "outside an `output`, `diff` is by the name of a state"
+                                       : "`diff` stands only in an `output`",
+        scopes_.is_in(BodyKind::model)
+            ? "for one element, write `diff(e, x)[0]`; by a param, write `output slope = diff(e, k)`"
+            : "write `output slope = diff(value, param)`; later outputs may use `slope`");
   }
   if (!report_.count_matches(call.function, arguments.size(), 2) ||
       std::ranges::count(arguments, nullptr) > 0)
