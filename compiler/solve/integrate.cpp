@@ -34,7 +34,7 @@ class Integrator {
         records_(work, interface),
         poise_(work, y0, [this](const Point& start) { saved_.revise_start(start); }),
         slopes_(work, poise_, control.first_slope),
-        events_(work, control, state_, phase_, records_, poise_, slopes_, history),
+        events_(work, control, state_, phase_, records_, poise_, slopes_, history, stepper_->diffusion()),
         saved_(work, interface),
         slope_correction_(work),
         peaks_(work, poise_, y0),

@@ -175,6 +175,32 @@ TEST_CASE("a wall reflects a path, with or without a drift") {
   CHECK(mean_of(free, "status") == 0);
 }
 
+TEST_CASE("a ball that noise shakes keeps Boltzmann's distribution above its floor") {
+  for (const std::string bounce :
+       {"when x < 0 { v = -v }", "when x == 0 or x > 40 { v = abs(v) }", "when x < 0 { x = 0; v = -v }"}) {
+    CAPTURE(bounce);
+    const RunResult run = model_of(
+                              "noise w; state x = exponential(0.5); state v = normal(0, sqrt(0.5))\n"
+                              "x' = v; v' = w - 1 - v\n" +
+                                  bounce,
+                              "t1 = 4; dt = 0.01")
+                              .run({.samples = 20000});
+    CHECK(mean_of(run, "status") == 0);
+    CHECK(relative_error(mean_of(run, "x"), 0.5) < 0.025);
+    CHECK(std::ranges::min(run["x"].elements<double>()) > -0.005);
+  }
+}
+
+TEST_CASE("under noise too, a ball that cannot get clear of its floor fails") {
+  const auto status_of = [](const std::string& lines) {
+    return mean_of(model_of("noise w; state W; W' = w\n" + lines, "t1 = 10; dt = 0.02").run({}), "status");
+  };
+  const auto fails = static_cast<double>(Status::too_many_events);
+  CHECK(status_of("state x = 1; state v; x' = v; v' = -9.81; when x < 0 { v = -0.8 * v }") == fails);
+  CHECK(status_of("state x[300] = 1; state v[300]; x' = v; v' = -9.81; when any(x < 0) { v = -0.8 * v }") ==
+        fails);
+}
+
 TEST_CASE("a condition is followed as it turns false, and true again") {
   const auto chance_to_stop = [](const std::string& lines, const char* keys) {
     return mean_of(model_of("noise w; " + lines, keys).run({.samples = 40000}), "status");

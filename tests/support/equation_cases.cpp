@@ -108,6 +108,9 @@ void check_eventful_noise(Device device, const CompileOptions& options) {
       state x = 1; state W; var halvings = 0
       x' = 0.3 * x + sigma * x * w; W' = w
       when x > 1.5 { x /= 2; halvings += 1 }
+      state height = 1e-5; state v
+      height' = v; v' = 0.5 * w - 1
+      when height < 0 { v = -v }
       output saved = [x * 2^halvings, W] at [0.377]
       output top = peak(x)
       output by_sigma = diff(x, sigma)
@@ -131,6 +134,7 @@ void check_eventful_noise(Device device, const CompileOptions& options) {
     CHECK(std::abs(at(run, "by_sigma", i) - end * at(run, "W", i)) < 0.01);
     CHECK(at(run, "top", i) < 1.5 + at_root);
     CHECK((at(run, "top", i) > 1.5 - at_root) == (at(run, "halvings", i) > 0));
+    CHECK(at(run, "height", i) > -1e-3);
     halvings += at(run, "halvings", i);
   }
   CHECK(halvings > 20);

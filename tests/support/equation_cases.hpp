@@ -14,7 +14,7 @@ namespace kernelc::testing {
 [[nodiscard]] std::vector<DefaultCase> constraint_cases();
 [[nodiscard]] std::vector<DefaultCase> steady_state_cases();
 
-/// Holds a model with noise, an event, saved values, a peak and a derivative to its exact path, and to the
+/// Holds a model with noise, events, saved values, a peak and a derivative to its exact path, and to the
 /// same bits in every mode and for a sample alone.
 void check_eventful_noise(Device device, const CompileOptions& options = {});
 

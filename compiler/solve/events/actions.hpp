@@ -43,6 +43,19 @@ class Actions {
   Effect take_instant();
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
+  // For `Rebounds`. An instant leaves a switch that is held as it is.
+  void allow_holds();
+  [[nodiscard]] Term is_held(std::size_t which) const {
+    return held_.empty() ? work_.truth(false) : *held_[which];
+  }
+  void set_held(std::size_t which, Term is_held) const { held_[which].set(is_held); }
+  [[nodiscard]] Term outcome(std::size_t which) const { return *frozen_[which]; }
+  void impose_if(Term condition, std::size_t which, Term outcome) const {
+    frozen_[which].set_if(condition, outcome);
+  }
+  /// Takes the conditions as those outcomes make them, and fires none.
+  void recall_conditions();
+
  private:
   using Revision = std::function<Term(Term before_actions)>;
 
@@ -80,6 +93,7 @@ class Actions {
   const WatchedSlopes& slopes_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
+  std::vector<Cell> held_;
   std::vector<Place> reference_;  ///< of the group of switches
   std::vector<Cell> were_true_;
   std::deque<Schedule> schedules_;

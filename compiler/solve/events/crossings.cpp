@@ -11,11 +11,13 @@ std::vector<Term> values_of(const EventValues& all) {
 
 }  // namespace
 
-Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start)
+Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, const EventValues& at_start,
+                     std::vector<Term> is_left_out)
     : work_(work),
       bridge_(bridge),
       functions_(std::move(functions)),
       at_start_(values_of(at_start)),
+      is_left_out_(std::move(is_left_out)),
       variances_(bridge.variances([&](Term t, const Tensor& y) { return values_of(functions_(t, y)); })) {
   // In f32, a root may be found no closer than the leaf that it lies in.
   const double nearness = WienerCell::leaf * (work.t0.type() == ir::Type::f32 ? 16 : 1e-4);
@@ -24,7 +26,8 @@ Crossings::Crossings(Workspace& work, Bridge& bridge, Functions functions, Event
 }
 
 Term Crossings::may_cross(std::size_t which, Term first, const EventValue& last, Term width) const {
-  return last.is_crossed || Bridge::may_reach_zero(first, last.value, variances_[which], width);
+  return !is_left_out_[which] &&
+         (last.is_crossed || Bridge::may_reach_zero(first, last.value, variances_[which], width));
 }
 
 Term Crossings::may_cross(const EventValues& at_end) const {
@@ -35,7 +38,6 @@ Term Crossings::may_cross(const EventValues& at_end) const {
 }
 
 std::pair<Term, Term> Crossings::search(Term end, const RootFinder& find_root) const {
-  constexpr double pause = 1.0 / 256;
   const Term pause_end = work_.held(lesser(bridge_.from().fraction + pause, bridge_.end_fraction()));
   std::vector<Cell> passed;
   for (const Term value : at_start_) passed.emplace_back(work_.flow, value);
@@ -44,7 +46,9 @@ std::pair<Term, Term> Crossings::search(Term end, const RootFinder& find_root) c
   const Cell t(work_.flow, end);
   EventValues seen;
   Term fraction = pause_end;
-  const auto counts = [&](std::size_t i) { return !pauses_[i] || fraction >= pause_end; };
+  const auto counts = [&](std::size_t i) {
+    return !is_left_out_[i] && (!pauses_[i] || fraction >= pause_end);
+  };
   const auto look = [&](const Bridge::View& view) {
     seen = functions_(view.t, view.y);
     fraction = view.fraction;
@@ -67,7 +71,8 @@ std::pair<Term, Term> Crossings::search(Term end, const RootFinder& find_root) c
     work_.flow.branch(*is_found, [&] {
       const Term began_in_pause = *reached < pause_end;
       std::vector<Term> is_ignored;
-      for (const Term pauses : pauses_) is_ignored.push_back(pauses && began_in_pause);
+      for (std::size_t i = 0; i < pauses_.size(); ++i)
+        is_ignored.push_back(is_left_out_[i] || (pauses_[i] && began_in_pause));
       const auto [is_root, root] = find_root(leaf, is_ignored);
       is_found.set(is_root || began_in_pause);
       t.set_if(*is_found, select(is_root, root, leaf.t1));

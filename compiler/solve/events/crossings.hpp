@@ -16,8 +16,12 @@ class Crossings {
   using RootFinder =
       std::function<std::pair<Term, Term>(const Interpolant& leaf, const std::vector<Term>& is_ignored)>;
 
+  /// As a fraction of the cell.
+  static constexpr double pause = 1.0 / 256;
+
   /// `at_start` is of where the sample stands.
-  Crossings(Workspace& work, Bridge& bridge, Functions functions, EventValues at_start);
+  Crossings(Workspace& work, Bridge& bridge, Functions functions, const EventValues& at_start,
+            std::vector<Term> is_left_out);
 
   [[nodiscard]] Term may_cross(const EventValues& at_end) const;
   /// Says whether the sample stops by `end`, and when.
@@ -30,6 +34,7 @@ class Crossings {
   Bridge& bridge_;
   Functions functions_;
   std::vector<Term> at_start_;
+  std::vector<Term> is_left_out_;
   std::vector<Term> variances_;
   std::vector<Term> pauses_;
 };

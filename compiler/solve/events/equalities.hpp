@@ -9,8 +9,10 @@ namespace kernelc::solve {
 /// back. Sides that jump past each other have not met.
 class Equalities {
  public:
-  /// Reads how the sample has arrived, with the switches frozen as they were in the step.
-  Equalities(Workspace& work, const std::vector<Cell>& frozen, Term t, const Tensor& y);
+  /// Reads how the sample has arrived, with the switches frozen as they were in the step. `held` may be
+  /// empty.
+  Equalities(Workspace& work, const std::vector<Cell>& frozen, const std::vector<Cell>& held, Term t,
+             const Tensor& y);
 
   /// Says whether any has changed its side. An arrival counts for certain only `before_actions`.
   [[nodiscard]] Term refreeze(Term t, const Tensor& y, Term before_actions) const;
@@ -34,6 +36,7 @@ class Equalities {
 
   Workspace& work_;
   const std::vector<Cell>& frozen_;
+  const std::vector<Cell>& held_;
   std::vector<Arrival> arrivals_;
 };
 

@@ -32,6 +32,12 @@ bool EventFunctions::is_of_equality(std::size_t which) const {
   return which < switches.event_function_count() && switches.is_equality(switches.switch_of(which));
 }
 
+Term EventFunctions::is_held(std::size_t which) const {
+  const Switches& switches = work_.ode.switches();
+  return which < switches.event_function_count() ? actions_.is_held(switches.switch_of(which))
+                                                 : work_.truth(false);
+}
+
 bool EventFunctions::are_all_timed() const {
   for (std::size_t i = 0; i < carried_.size(); ++i) {
     if (!is_timed(i)) return false;
@@ -125,8 +131,12 @@ Term EventFunctions::may_have_root(const EventValues& values, Term length,
 
 Crossings EventFunctions::crossings(Bridge& bridge) const {
   EventValues at_start;
-  for (std::size_t i = 0; i < carried_.size(); ++i) at_start.push_back(carried(i));
-  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start};
+  std::vector<Term> is_left_out;
+  for (std::size_t i = 0; i < carried_.size(); ++i) {
+    at_start.push_back(carried(i));
+    is_left_out.push_back(is_held(i));
+  }
+  return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start, is_left_out};
 }
 
 Term EventFunctions::way_to_root() const {

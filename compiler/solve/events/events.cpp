@@ -10,7 +10,8 @@
 namespace kernelc::solve {
 
 Events::Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase,
-               Records& records, const Poise& poise, WatchedSlopes& slopes, History& history)
+               Records& records, const Poise& poise, WatchedSlopes& slopes, History& history,
+               const Diffusion* diffusion)
     : work_(work),
       control_(control),
       state_(state),
@@ -22,7 +23,10 @@ Events::Events(Workspace& work, StepControl& control, const Place& state, const 
       actions_(work, state, control, records, poise, slopes),
       functions_(work, actions_, slopes),
       tstop_(work.flow, work.t1),
-      tstop_reach_(work.flow, work.never()) {}
+      tstop_reach_(work.flow, work.never()) {
+  if (diffusion != nullptr && Rebounds::are_possible_in(work.ode))
+    rebounds_.emplace(work, *diffusion, actions_, functions_);
+}
 
 void Events::start(const Point& point) {
   if (!exist_) return;
@@ -78,7 +82,9 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
   const Term may_have_root = slopes_.need_paths()
                                  ? work_.truth(true)
                                  : functions_.may_have_root(values, abs(end.t - *control_.t), sketch);
-  return {values, may_have_root, reaches_tstop(end.t) || has_changed, work_.term(reading.has_drifted)};
+  const Term rebounds = rebounds_ ? rebounds_->are_under_way() : work_.truth(false);
+  return {values, may_have_root, reaches_tstop(end.t) || has_changed || rebounds,
+          work_.term(reading.has_drifted)};
 }
 
 Term Events::is_blocked(Term is_spoiled, const Point& end) const {
@@ -159,6 +165,7 @@ Events::Restart Events::resolve() {
   slopes_.begin_instant(*control_.t, y);
   const Reading earlier = work_.ode.read(*control_.t, y);
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
+  if (rebounds_) rebounds_->begin_instant(*control_.t, y, before);
   work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {
     history_.begin_instant(*control_.t, y);
     const Actions::Effect effect = actions_.take_instant();
@@ -174,6 +181,7 @@ Events::Restart Events::resolve() {
   actions_.set_equations_for_step();
   Point point{*control_.t, work_.tensors.freeze(state_), {}};
   work_.fail_if(!work_.poison(point.y).is(0), Status::non_finite);
+  if (rebounds_) rebounds_->end_instant(point.t, point.y, before, *is_disturbed, *has_kicked);
   const Reading reading = work_.ode.read(point.t, point.y);
   // If thawing may cure a fault, the next attempt is spoiled to bring that about.
   const Term is_faulty = !work_.term(reading.fault).is(0);
@@ -183,7 +191,8 @@ Events::Restart Events::resolve() {
     return select(!is_faulty, work_.element(reading.slope, i), std::numeric_limits<double>::quiet_NaN());
   });
   const EventValues values = functions_.at(point, reading);
-  functions_.note_bounces(point.t, *has_acted, *has_kicked, before, values);
+  if (work_.ode.model().noises.empty())
+    functions_.note_bounces(point.t, *has_acted, *has_kicked, before, values);
   functions_.move_if(work_.truth(true), values);
   plan_next_tstop(point, values);
   return {point, *is_disturbed};

@@ -3,6 +3,7 @@
 #include "compiler/solve/control/step_control.hpp"
 #include "compiler/solve/delays/history.hpp"
 #include "compiler/solve/events/event_functions.hpp"
+#include "compiler/solve/events/rebounds.hpp"
 #include "compiler/solve/phase.hpp"
 
 namespace kernelc::solve {
@@ -31,8 +32,9 @@ class Events {
     return ode.switches().count() > 0 || !ode.model().actions.empty();
   }
 
+  /// `diffusion` is null without noise.
   Events(Workspace& work, StepControl& control, const Place& state, const PhaseCell& phase, Records& records,
-         const Poise& poise, WatchedSlopes& slopes, History& history);
+         const Poise& poise, WatchedSlopes& slopes, History& history, const Diffusion* diffusion);
 
   [[nodiscard]] bool have_roots() const { return exist_ && !functions_.empty(); }
 
@@ -85,6 +87,7 @@ class Events {
   bool exist_;
   Actions actions_;
   EventFunctions functions_;
+  std::optional<Rebounds> rebounds_;
   Cell tstop_;        ///< the next time at which an `at` or a timed switch is due
   Cell tstop_reach_;  ///< a step with this much progress ends there
 };

@@ -18,19 +18,30 @@ bool is_read_by_equations(const Ode& ode, const dsl::Variable& variable) {
   return is_any_of(flow, equations.result(0), reads);
 }
 
+bool has_statement(const dsl::Block& block, const std::function<bool(const dsl::Stmt&)>& matches) {
+  return std::ranges::any_of(block, [&](const dsl::Stmt& statement) {
+    if (const auto* choice = std::get_if<dsl::If>(&statement.node))
+      return has_statement(choice->then_block, matches) || has_statement(choice->else_block, matches);
+    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return has_statement(loop->body, matches);
+    if (const auto* loop = std::get_if<dsl::While>(&statement.node))
+      return has_statement(loop->body, matches);
+    return matches(statement);
+  });
+}
+
 }  // namespace
 
-bool may_change_course(const Ode& ode, const dsl::Block& block) {
-  return std::ranges::any_of(block, [&](const dsl::Stmt& statement) {
-    if (const auto* assign = std::get_if<dsl::Assign>(&statement.node))
-      return is_read_by_equations(ode, *assign->variable);
-    if (const auto* choice = std::get_if<dsl::If>(&statement.node))
-      return may_change_course(ode, choice->then_block) || may_change_course(ode, choice->else_block);
-    if (const auto* loop = std::get_if<dsl::For>(&statement.node)) return may_change_course(ode, loop->body);
-    if (const auto* loop = std::get_if<dsl::While>(&statement.node))
-      return may_change_course(ode, loop->body);
-    return std::holds_alternative<dsl::Stop>(statement.node);
+bool may_steer(const Ode& ode, const dsl::Block& block) {
+  return has_statement(block, [&](const dsl::Stmt& statement) {
+    const auto* assign = std::get_if<dsl::Assign>(&statement.node);
+    return assign != nullptr && is_read_by_equations(ode, *assign->variable);
   });
+}
+
+bool may_change_course(const Ode& ode, const dsl::Block& block) {
+  return may_steer(ode, block) || has_statement(block, [](const dsl::Stmt& statement) {
+           return std::holds_alternative<dsl::Stop>(statement.node);
+         });
 }
 
 std::vector<bool> find_interventions(const Ode& ode) {

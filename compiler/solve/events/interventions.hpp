@@ -4,7 +4,9 @@
 
 namespace kernelc::solve {
 
-/// Whether it may stop the sample, or change a state, the equations or what a delay will read.
+/// Whether it may change a state, the equations or what a delay will read.
+[[nodiscard]] bool may_steer(const Ode& ode, const dsl::Block& block);
+/// Whether it may do that, or stop the sample.
 [[nodiscard]] bool may_change_course(const Ode& ode, const dsl::Block& block);
 
 /// For each `when`, whether it also fires on arrival at a sliding surface, if its condition holds just

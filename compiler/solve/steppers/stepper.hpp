@@ -6,6 +6,7 @@
 
 namespace kernelc::solve {
 
+class Diffusion;
 class StepControl;
 
 /// One step of any method. Its stages have been lowered, and the rest is lowered where it is asked for.
@@ -61,6 +62,8 @@ class Stepper {
   /// If the sample has moved to the end of a step, the next starts from `end_slope`. Needs: `carries_slope`.
   void advance_if(Term has_moved, const Tensor& end_slope) { work.assign_if(has_moved, *slope_, end_slope); }
 
+  /// Null without noise.
+  [[nodiscard]] virtual const Diffusion* diffusion() const { return nullptr; }
   /// Otherwise each step reads its own first slope.
   [[nodiscard]] bool carries_slope() const { return slope_.has_value(); }
 

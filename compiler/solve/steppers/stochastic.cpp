@@ -184,6 +184,7 @@ class StochasticStepper : public Stepper {
   }
 
   [[nodiscard]] bool checks_interpolants() override { return false; }
+  [[nodiscard]] const Diffusion* diffusion() const override { return &diffusion_; }
 
  private:
   struct Anchor {
