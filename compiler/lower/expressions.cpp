@@ -37,7 +37,9 @@ Tensor Evaluator::evaluate(const Expr& expr) {
 Tensor Evaluator::evaluate_for(const dsl::Variable& variable, const Expr& expr) {
   if (!expr.uses.draw) return evaluate(expr);
   drawing_for_ = variable.name;
-  drawn_input_ = &expr == variable.definition ? &variable : nullptr;
+  using enum dsl::Variable::Role;
+  const bool is_input = variable.role == param || variable.role == array || variable.role == state;
+  drawn_input_ = is_input && &expr == variable.definition ? &variable : nullptr;
   Tensor value = evaluate(expr);
   drawn_input_ = nullptr;
   return value;
