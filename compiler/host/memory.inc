@@ -280,6 +280,11 @@ INLINE V gather_own(const V* buffer, const vi64& element) {
 }
 
 template <class V>
+[[gnu::noinline]] V gather_own_rarely(const V* buffer, vi64 element) {
+  return gather_own(buffer, element);
+}
+
+template <class V>
 INLINE void scatter_own(V* buffer, const vi64& element, const V& value, const mask& where) {
   scatter(reinterpret_cast<Lane<V>*>(buffer), element * lanes + lane_numbers(), value, where);
 }

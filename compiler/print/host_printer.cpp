@@ -10,6 +10,7 @@
 #include "compiler/ir/work.hpp"
 #include "compiler/print/detours.hpp"
 #include "compiler/print/joint_access.hpp"
+#include "compiler/print/repeats.hpp"
 #include "compiler/print/strip_plan.hpp"
 #include "compiler/print/vector_printer.hpp"
 
@@ -17,6 +18,22 @@ namespace kernelc::print {
 namespace {
 
 using namespace ir;
+
+/// Inline, each is dozens of instructions. A model with delays has hundreds outside its common step, which
+/// would be most of its compile.
+ValueMap<bool> find_gathers_to_call(const Function& function, const Phases& phases,
+                                    const ValueMap<bool>& varying) {
+  constexpr int many = 64;
+  const ValueMap<bool> is_hot = find_hot_nodes(function, phases);
+  ValueMap<bool> is_cold_gather = function.map(false);
+  int count = 0;
+  function.walk(function.body, [&](Value value) {
+    if (function[value].op != Op::load || !varying[function[value][0]] || is_hot[value]) return;
+    is_cold_gather[value] = true;
+    ++count;
+  });
+  return count >= many ? is_cold_gather : function.map(false);
+}
 
 /// A value on which samples may differ is a vector, and so is each element of an array.
 class HostPrinter : public VectorPrinter {
@@ -376,8 +393,9 @@ class HostPrinter : public VectorPrinter {
         return fmt::format("gather<{}>(table{}, {}){}", type_of(value), node.immediate, use(node[0]),
                            node.type == Type::boolean ? " != 0" : "");
       case Op::load:
-        return first_varies ? fmt::format("gather_own({}, {})", buffer(node.immediate), use(node[0]))
-                            : fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
+        if (!first_varies) return fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
+        return fmt::format("gather_own{}({}, {})", is_called_[value] ? "_rarely" : "", buffer(node.immediate),
+                           use(node[0]));
       case Op::store: return store(node);
       case Op::waits: return fmt::format("must_wait({}, c.waiting)", on_lanes(node[0]));
       default: break;
@@ -385,6 +403,7 @@ class HostPrinter : public VectorPrinter {
     return VectorPrinter::expression(value);
   }
 
+  const ValueMap<bool> is_called_ = find_gathers_to_call(function, phases, varying);
   const StepForm step_form_;
   StripPlan plan_;
   std::map<const StripPlan::Detour*, std::string> detours_apart_;

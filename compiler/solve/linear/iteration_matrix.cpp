@@ -25,7 +25,7 @@ void IterationMatrix::factor(Ode& ode, lower::Lowering& lowering, Term t, const 
   }
   if (constraints != nullptr) rows_.emplace(*constraints, tensors_, flow_, y, linear);
   const auto column = [&](Term index) {
-    const Tensor whole = jacobian_column(ode, tensors_, t, y, index);
+    Tensor whole = jacobian_column(ode, tensors_, t, y, index);
     if (!rows_) return whole;
     return rows_->arranged([&](Value row) -> Value {
       const Term entry(flow_.build, tensors_.read(whole, row));

@@ -38,7 +38,7 @@ Tensor Bridge::detour(Term part, const Tensor& height) const {
              sqrt(abs(dt_));
     });
   };
-  const Tensor plain = diffusion_.times(first_.t, first_.y, rise_to(height, part));
+  Tensor plain = diffusion_.times(first_.t, first_.y, rise_to(height, part));
   if (diffusion_.form() == Diffusion::Form::additive) return plain;
   const Tensor bend = diffusion_.bend(first_.t, first_.y, rise_to(height, part.like(0)));
   const Tensor whole = diffusion_.bend(first_.t, first_.y, rise_to(heights_.second, part.like(0)));

@@ -26,7 +26,7 @@ std::optional<ir::Function> capture_moving(ir::Builder& build, const Tensor& x, 
     return build.access(Op::vary, x.type, first + column, value, build.real(x.type, 1));
   };
   Tensor result;
-  const ir::Function captured = build.capture(false, [&] {
+  ir::Function captured = build.capture(false, [&] {
     Tensor point = x;
     if (x.stored) point.stored = {build.add_buffer({x.type, x.size()})};
     for (std::int64_t i = 0; i < x.size(); ++i) {
