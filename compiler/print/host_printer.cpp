@@ -394,8 +394,8 @@ class HostPrinter : public VectorPrinter {
                            node.type == Type::boolean ? " != 0" : "");
       case Op::load:
         if (!first_varies) return fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
-        return fmt::format("gather_own{}({}, {})", is_called_[value] ? "_rarely" : "", buffer(node.immediate),
-                           use(node[0]));
+        return fmt::format("gather_own{}({}, {})", is_cold_gather_[value] ? "_rarely" : "",
+                           buffer(node.immediate), use(node[0]));
       case Op::store: return store(node);
       case Op::waits: return fmt::format("must_wait({}, c.waiting)", on_lanes(node[0]));
       default: break;
@@ -403,7 +403,7 @@ class HostPrinter : public VectorPrinter {
     return VectorPrinter::expression(value);
   }
 
-  const ValueMap<bool> is_called_ = find_gathers_to_call(function, phases, varying);
+  const ValueMap<bool> is_cold_gather_ = find_gathers_to_call(function, phases, varying);
   const StepForm step_form_;
   StripPlan plan_;
   std::map<const StripPlan::Detour*, std::string> detours_apart_;

@@ -197,8 +197,44 @@ TEST_CASE("under noise too, a ball that cannot get clear of its floor fails") {
   };
   const auto fails = static_cast<double>(Status::too_many_events);
   CHECK(status_of("state x = 1; state v; x' = v; v' = -9.81; when x < 0 { v = -0.8 * v }") == fails);
-  CHECK(status_of("state x[300] = 1; state v[300]; x' = v; v' = -9.81; when any(x < 0) { v = -0.8 * v }") ==
+  for (const std::string shaking : {"1e-9", "1e-3"}) {
+    CHECK(status_of("state x = 1; state v; v' = -9.81; when x < 0 { v = -0.8 * v }; x' = v + w * " +
+                    shaking) == fails);
+  }
+  CHECK(status_of("state x = 1; state v; x' = v; v' = -9.81; when x < 0 { v = -v }; when x > 0 { v = -v }") ==
         fails);
+  const std::string balls =
+      "state x[300] = 1; state v[300]; x' = v; v' = -9.81; when any(x < 0) { v = -0.8 * v }";
+  CHECK(status_of(balls) == fails);
+  CHECK(status_of(balls + "; when sin(300 * t) > 0 { W += 1 }") == fails);
+}
+
+TEST_CASE("under noise, other conditions see a ball leave its floor") {
+  const RunResult run =
+      model_of(
+          "noise w; state x = 1; state v; x' = v; v' = 1e-6 * w - 2; when x < 0 { v = -v }\n"
+          "output takeoffs[4] = t when x > 0",
+          "t1 = 6; dt = 0.003")
+          .run({});
+  REQUIRE(at(run, "takeoffs.count") == 3);
+  const std::span takeoffs = run["takeoffs"].elements<double>();
+  for (std::size_t k = 0; k < 3; ++k) CHECK(std::abs(takeoffs[k] - static_cast<double>(2 * k + 1)) < 1e-3);
+}
+
+TEST_CASE("under noise, a state that is stopped on a level is past it, and can be moved on") {
+  const auto end_after = [](const std::string& line) {
+    const RunResult run = model_of(
+                              "noise w; state W; W' = w; state x; state v = 1; x' = v; v' = 0\n"
+                              "when x > 1 { v = 0 }\n" +
+                                  line,
+                              "t1 = 7; dt = 0.03")
+                              .run({});
+    CHECK(mean_of(run, "status") == 0);
+    return at(run, "x");
+  };
+  CHECK(relative_error(end_after("when x > 1 and t > 5 { v = -1 }"), -1) < 1e-9);
+  CHECK(relative_error(end_after("at 5 { v = 1 }"), 3) < 1e-9);
+  CHECK(relative_error(end_after("at 5 { x = 0.5; v = 1 }"), 1) < 1e-9);
 }
 
 TEST_CASE("a condition is followed as it turns false, and true again") {

@@ -73,7 +73,7 @@ void Actions::set_equations(bool thaws_timed, bool thaws_located) {
     ode.setting.frozen.push_back(*frozen_[i]);
     ode.setting.is_thawed.push_back(
         work_.truth(follows_argument(i) && (ode.switches().is_timed(i) ? thaws_timed : thaws_located)) &&
-        !is_held(i));
+        !is_pinned(i));
   }
 }
 
@@ -112,14 +112,15 @@ Term Actions::has_changed(const Values& conditions) const {
   return any;
 }
 
-void Actions::allow_holds() {
-  while (held_.size() < frozen_.size()) held_.emplace_back(work_.flow, work_.truth(false));
+void Actions::allow_pins() {
+  while (pinned_.size() < frozen_.size()) pinned_.emplace_back(work_.flow, work_.truth(false));
 }
 
-void Actions::recall_conditions() {
+void Actions::rearm_conditions() {
   set_equations(false, false);
   const Values conditions = work_.ode.read(*clock_, work_.tensors.freeze(state_)).conditions;
-  for (std::size_t i = 0; i < conditions.size(); ++i) were_true_[i].set(conditions[i]);
+  for (std::size_t i = 0; i < conditions.size(); ++i)
+    were_true_[i].set(*were_true_[i] && work_.term(conditions[i]));
 }
 
 // A step lands on a timed switch, and not past it, so those are read a moment later.
@@ -144,7 +145,7 @@ Reading Actions::freeze_located(Term t) {
   Reading now = work_.ode.read(t, work_.tensors.freeze(state_));
   for (std::size_t i = 0; i < frozen_.size(); ++i) {
     if (!work_.ode.switches().is_timed(i) && follows_argument(i))
-      frozen_[i].set_if(!is_held(i), work_.term(now.switches.outcomes[i]));
+      frozen_[i].set_if(!is_pinned(i), work_.term(now.switches.outcomes[i]));
   }
   return now;
 }
@@ -317,7 +318,7 @@ Actions::Effect Actions::take_instant() {
   set_equations(false, false);
   const Values outcomes = work_.ode.setting.frozen;
   consistency_.begin_instant(*clock_);
-  const Equalities equalities(work_, frozen_, held_, *clock_, work_.tensors.freeze(state_));
+  const Equalities equalities(work_, frozen_, pinned_, *clock_, work_.tensors.freeze(state_));
   Sliding::Instant sliding(sliding_);
   const auto refreeze = [&](Term before_actions) {
     return equalities.refreeze(*clock_, work_.tensors.freeze(state_), before_actions);

@@ -43,18 +43,18 @@ class Actions {
   Effect take_instant();
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
-  // For `Rebounds`. An instant leaves a switch that is held as it is.
-  void allow_holds();
-  [[nodiscard]] Term is_held(std::size_t which) const {
-    return held_.empty() ? work_.truth(false) : *held_[which];
+  // For `Rebounds`. An instant leaves a switch that is pinned as it is.
+  void allow_pins();
+  [[nodiscard]] Term is_pinned(std::size_t which) const {
+    return pinned_.empty() ? work_.truth(false) : *pinned_[which];
   }
-  void set_held(std::size_t which, Term is_held) const { held_[which].set(is_held); }
+  void set_pinned(std::size_t which, Term is_pinned) const { pinned_[which].set(is_pinned); }
   [[nodiscard]] Term outcome(std::size_t which) const { return *frozen_[which]; }
   void impose_if(Term condition, std::size_t which, Term outcome) const {
     frozen_[which].set_if(condition, outcome);
   }
-  /// Takes the conditions as those outcomes make them, and fires none.
-  void recall_conditions();
+  /// The conditions that those outcomes make false can fire again.
+  void rearm_conditions();
 
  private:
   using Revision = std::function<Term(Term before_actions)>;
@@ -93,7 +93,7 @@ class Actions {
   const WatchedSlopes& slopes_;
   std::vector<Place> vars_;
   std::vector<Cell> frozen_;
-  std::vector<Cell> held_;
+  std::vector<Cell> pinned_;
   std::vector<Place> reference_;  ///< of the group of switches
   std::vector<Cell> were_true_;
   std::deque<Schedule> schedules_;

@@ -2,9 +2,9 @@
 
 namespace kernelc::solve {
 
-Equalities::Equalities(Workspace& work, const std::vector<Cell>& frozen, const std::vector<Cell>& held,
+Equalities::Equalities(Workspace& work, const std::vector<Cell>& frozen, const std::vector<Cell>& pinned,
                        Term t, const Tensor& y)
-    : work_(work), frozen_(frozen), held_(held) {
+    : work_(work), frozen_(frozen), pinned_(pinned) {
   for (const Gap& gap : measure(t, y)) {
     const Term band = *frozen[gap.which];
     const Term distance = abs(gap.value);
@@ -56,7 +56,7 @@ Term Equalities::refreeze(Term t, const Tensor& y, Term before_actions) const {
     const Term band = greater(select(stays, arrival->band, 0), gap.blur * 2);
     const Term seen =
         select(is_near || stays || slides, band, select(gap.value < 0, -work_.never(), work_.never()));
-    const Term outcome = held_.empty() ? seen : select(*held_[gap.which], *frozen, seen);
+    const Term outcome = pinned_.empty() ? seen : select(*pinned_[gap.which], *frozen, seen);
     has_changed = has_changed || !(outcome.is(*frozen) || (is_finite(outcome) && is_finite(*frozen)));
     frozen.set(outcome);
     ++arrival;

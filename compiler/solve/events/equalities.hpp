@@ -9,9 +9,9 @@ namespace kernelc::solve {
 /// back. Sides that jump past each other have not met.
 class Equalities {
  public:
-  /// Reads how the sample has arrived, with the switches frozen as they were in the step. `held` may be
+  /// Reads how the sample has arrived, with the switches frozen as they were in the step. `pinned` may be
   /// empty.
-  Equalities(Workspace& work, const std::vector<Cell>& frozen, const std::vector<Cell>& held, Term t,
+  Equalities(Workspace& work, const std::vector<Cell>& frozen, const std::vector<Cell>& pinned, Term t,
              const Tensor& y);
 
   /// Says whether any has changed its side. An arrival counts for certain only `before_actions`.
@@ -36,7 +36,7 @@ class Equalities {
 
   Workspace& work_;
   const std::vector<Cell>& frozen_;
-  const std::vector<Cell>& held_;
+  const std::vector<Cell>& pinned_;
   std::vector<Arrival> arrivals_;
 };
 

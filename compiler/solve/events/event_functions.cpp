@@ -32,9 +32,9 @@ bool EventFunctions::is_of_equality(std::size_t which) const {
   return which < switches.event_function_count() && switches.is_equality(switches.switch_of(which));
 }
 
-Term EventFunctions::is_held(std::size_t which) const {
+Term EventFunctions::is_pinned(std::size_t which) const {
   const Switches& switches = work_.ode.switches();
-  return which < switches.event_function_count() ? actions_.is_held(switches.switch_of(which))
+  return which < switches.event_function_count() ? actions_.is_pinned(switches.switch_of(which))
                                                  : work_.truth(false);
 }
 
@@ -134,7 +134,7 @@ Crossings EventFunctions::crossings(Bridge& bridge) const {
   std::vector<Term> is_left_out;
   for (std::size_t i = 0; i < carried_.size(); ++i) {
     at_start.push_back(carried(i));
-    is_left_out.push_back(is_held(i));
+    is_left_out.push_back(is_pinned(i));
   }
   return {work_, bridge, [this](Term t, const Tensor& y) { return at({t, y, y}); }, at_start, is_left_out};
 }

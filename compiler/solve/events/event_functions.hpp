@@ -53,7 +53,7 @@ class EventFunctions {
 
   [[nodiscard]] bool is_timed(std::size_t which) const;
   [[nodiscard]] bool is_of_equality(std::size_t which) const;
-  [[nodiscard]] Term is_held(std::size_t which) const;
+  [[nodiscard]] Term is_pinned(std::size_t which) const;
   [[nodiscard]] Term is_bouncing(std::size_t which) const {
     return *carried_[which].tolerated_rate < work_.never();
   }

@@ -82,7 +82,7 @@ Events::Outlook Events::look_ahead(const Point& end, const Reading& reading,
   const Term may_have_root = slopes_.need_paths()
                                  ? work_.truth(true)
                                  : functions_.may_have_root(values, abs(end.t - *control_.t), sketch);
-  const Term rebounds = rebounds_ ? rebounds_->are_under_way() : work_.truth(false);
+  const Term rebounds = rebounds_ ? rebounds_->need_instant(values) : work_.truth(false);
   return {values, may_have_root, reaches_tstop(end.t) || has_changed || rebounds,
           work_.term(reading.has_drifted)};
 }
@@ -165,10 +165,10 @@ Events::Restart Events::resolve() {
   slopes_.begin_instant(*control_.t, y);
   const Reading earlier = work_.ode.read(*control_.t, y);
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
-  if (rebounds_) rebounds_->begin_instant(*control_.t, y, before);
   work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {
     history_.begin_instant(*control_.t, y);
-    const Actions::Effect effect = actions_.take_instant();
+    const Actions::Effect effect =
+        rebounds_ ? rebounds_->take_instant(control_.t, state_) : actions_.take_instant();
     history_.end_instant(*control_.t, work_.tensors.freeze(state_), effect.has_intervened,
                          effect.has_flipped);
     is_disturbed.set(effect.has_intervened || effect.has_flipped);
@@ -181,7 +181,6 @@ Events::Restart Events::resolve() {
   actions_.set_equations_for_step();
   Point point{*control_.t, work_.tensors.freeze(state_), {}};
   work_.fail_if(!work_.poison(point.y).is(0), Status::non_finite);
-  if (rebounds_) rebounds_->end_instant(point.t, point.y, before, *is_disturbed, *has_kicked);
   const Reading reading = work_.ode.read(point.t, point.y);
   // If thawing may cure a fault, the next attempt is spoiled to bring that about.
   const Term is_faulty = !work_.term(reading.fault).is(0);

@@ -9,10 +9,30 @@
 namespace kernelc::solve {
 namespace {
 
-// On a straight line, the root may come while the true rate points away from it. Any kick then counts.
-Term is_stopped(const EventValue& before, const EventValue& after) {
-  return before.rate > 0 || abs(after.rate) <= before.rate * -std::sqrt(before.rate.epsilon());
+Term rounding_of(Term rate) { return abs(rate) * std::sqrt(rate.epsilon()); }
+
+// The rates are from the near side. The root may come while the drift points away from it, and a kick may
+// then turn the function the wrong way.
+Term is_bounce(Term before, Term after, Term is_rough, Term has_kicked) {
+  const Term is_stopped = abs(after) <= rounding_of(before);
+  const Term if_rough = has_kicked && !before.is(0) && (is_stopped || before * after < 0);
+  const Term if_smooth = after > 0 || (has_kicked && (is_stopped || before > 0));
+  return (is_rough && if_rough) || (!is_rough && if_smooth);
 }
+
+/// An `==` has two functions, and either may pin its switch.
+class Pins {
+ public:
+  void add(std::size_t which, Term pins) {
+    const auto [entry, is_new] = all_.try_emplace(which, pins);
+    if (!is_new) entry->second = entry->second || pins;
+  }
+  [[nodiscard]] auto begin() const { return all_.begin(); }
+  [[nodiscard]] auto end() const { return all_.end(); }
+
+ private:
+  std::map<std::size_t, Term> all_;
+};
 
 }  // namespace
 
@@ -21,16 +41,20 @@ Rebounds::Rebounds(Workspace& work, const Diffusion& diffusion, Actions& actions
     : work_(work), diffusion_(diffusion), actions_(actions), functions_(functions) {
   const Switches& switches = work.ode.switches();
   const std::map<std::size_t, Value> single = switches.nodes();
-  actions.allow_holds();
+  actions.allow_pins();
   for (std::size_t i = 0; i < switches.event_function_count(); ++i) {
     const std::size_t which = switches.switch_of(i);
     if (switches.is_timed(which)) continue;
-    const Term outcome = actions.outcome(which);
-    if (single.contains(which)) {
-      rebounds_.push_back({i, which, {work.flow, outcome}, {work.flow, outcome}, {work.flow, work.never()}});
-    } else {
+    if (!single.contains(which)) {
       group_ = {i, {work.flow, work.truth(false)}};
+      continue;
     }
+    rebounds_.push_back({.function = i,
+                         .which_switch = which,
+                         .is_under_way = {work.flow, work.truth(false)},
+                         .near_side = {work.flow, actions.outcome(which)},
+                         .resting_rate = {work.flow, work.t0.like(0)},
+                         .first_return = {work.flow, work.never()}});
   }
 }
 
@@ -40,51 +64,126 @@ bool Rebounds::are_possible_in(const Ode& ode) {
   });
 }
 
-Term Rebounds::are_under_way() const {
-  Term any = group_ ? *group_->must_clear : work_.truth(false);
-  for (const Rebound& rebound : rebounds_) any = any || actions_.is_held(rebound.which_switch);
+Term Rebounds::need_instant(const EventValues& values) const {
+  Term any = group_ ? *group_->is_under_way && values[group_->function].rate > 0 : work_.truth(false);
+  for (const Rebound& rebound : rebounds_) {
+    any = any || actions_.is_pinned(rebound.which_switch) ||
+          (*rebound.is_under_way && abs(values[rebound.function].rate) > *rebound.resting_rate);
+  }
   return any;
 }
 
-void Rebounds::begin_instant(Term t, const Tensor& y, const EventValues& before) {
-  // One that has not got clear in this many steps is sinking.
-  constexpr double most_steps = 100;
-  const Term now = work_.held(work_.progress(t));
-  Term any_sinks = work_.truth(false);
-  const auto note = [&](std::size_t function, Term sinks) {
-    any_sinks = any_sinks || work_.noted(Note::is_smothered, sinks, static_cast<std::int64_t>(function));
-  };
-  std::map<std::size_t, Term> holds;
-  for (const Rebound& rebound : rebounds_) {
-    const EventValue& value = before[rebound.function];
-    const Term is_beyond = actions_.is_held(rebound.which_switch) && value.is_crossed;
-    const Term has_returned = is_beyond && value.rate < 0;
-    const Term since = *rebound.first_return;
-    note(rebound.function, has_returned && now - since > abs(work_.term(work_.keys.dt)) * most_steps);
-    rebound.first_return.set(
-        select(has_returned, lesser(since, now), select(is_beyond, since, work_.never())));
-    rebound.near_side.set(actions_.outcome(rebound.which_switch));
-    Term& goes_on = holds.try_emplace(rebound.which_switch, work_.truth(false)).first->second;
-    goes_on = goes_on || (is_beyond && !has_returned);
-  }
-  for (const auto& [which, goes_on] : holds) actions_.set_held(which, goes_on);
-  if (group_) {
-    // A bounce that gets clear does so at once, so this instant must be the one that releases its `when`.
-    actions_.set_equations_thawed();
-    const Term is_stuck = *group_->must_clear && !actions_.has_changed(work_.ode.read(t, y).conditions);
-    note(group_->function, is_stuck && !before[group_->function].rate.is(0));
-    group_->must_clear.set(is_stuck);
+Actions::Effect Rebounds::take_instant(const Cell& clock, const Place& state) {
+  // Bounces that go on setting one another off for this long never end.
+  constexpr std::int64_t most_passes = 100;
+  lower::Flow& flow = work_.flow;
+  const auto here = [&] {
     actions_.set_equations_for_step();
-  }
-  work_.fail_if(work_.noted(Note::piles_up, any_sinks), Status::too_many_events);
+    const Tensor y = work_.tensors.freeze(state);
+    return Point{*clock, y, work_.ode.read(*clock, y).slope};
+  };
+  const EventValues before = arrive(here());
+  const Cell has_acted(flow, work_.truth(false));
+  const Cell has_kicked(flow, work_.truth(false));
+  const Cell has_intervened(flow, work_.truth(false));
+  const Cell has_flipped(flow, work_.truth(false));
+  const Cell goes_on(flow, work_.truth(true));
+  // A pin may turn other conditions true, as that of a take-off.
+  const auto pass = [&](Value) {
+    const Actions::Effect effect = actions_.take_instant();
+    has_acted.set(*has_acted || effect.has_acted);
+    has_kicked.set(*has_kicked || effect.has_kicked);
+    has_intervened.set(*has_intervened || effect.has_intervened);
+    has_flipped.set(*has_flipped || effect.has_flipped);
+    goes_on.set(false);
+    flow.branch(effect.has_intervened && work_.is_sound() && !actions_.has_stopped(),
+                [&] { goes_on.set(review(here(), before, *has_kicked)); });
+  };
+  flow.repeat(work_.build.integer(0), work_.build.integer(most_passes), false, pass, goes_on.slot());
+  work_.fail_if(*goes_on, Status::too_many_events);
+  return {*has_acted, *has_kicked, *has_intervened, *has_flipped};
 }
 
-EventValues Rebounds::from_near_sides(const Point& point, const EventValues& before) {
-  for (const Rebound& rebound : rebounds_) {
-    Value& outcome = work_.ode.setting.frozen[rebound.which_switch];
-    outcome = select(before[rebound.function].is_crossed, *rebound.near_side, work_.term(outcome));
+EventValues Rebounds::arrive(const Point& point) {
+  // One that has not got clear in this many steps is sinking.
+  constexpr double most_steps = 100;
+  for (const Rebound& rebound : rebounds_) face_from_near_side_if(*rebound.is_under_way, rebound);
+  const Values near_sides = work_.ode.setting.frozen;
+  const EventValues values = functions_.at(point);
+  const Term now = work_.held(work_.progress(point.t));
+  Term any_sinks = group_ ? group_sinks(point, values[group_->function]) : work_.truth(false);
+  Term any_returned = work_.truth(false);
+  Pins pins;
+  for (const auto& [i, which, is_under_way, near_side, resting_rate, first_return] : rebounds_) {
+    const Term is_beyond = *is_under_way && values[i].is_crossed;
+    const Term has_returned = is_beyond && values[i].rate < -*resting_rate;
+    const Term since = *first_return;
+    const Term sinks = has_returned && now - since > abs(work_.term(work_.keys.dt)) * most_steps;
+    any_sinks = any_sinks || work_.noted(Note::is_smothered, sinks, static_cast<std::int64_t>(i));
+    any_returned = any_returned || has_returned;
+    first_return.set(select(has_returned, lesser(since, now), select(is_beyond, since, work_.never())));
+    is_under_way.set(is_beyond && !has_returned);
+    near_side.set(near_sides[which]);
+    resting_rate.set_if(!*is_under_way, rounding_of(work_.held(values[i].rate)));
+    actions_.impose_if(has_returned, which, *near_side);
+    pins.add(which, *is_under_way);
   }
-  return functions_.at(point);
+  for (const auto& [which, stays] : pins) actions_.set_pinned(which, actions_.is_pinned(which) && stays);
+  work_.flow.branch(any_returned, [&] { actions_.rearm_conditions(); });
+  work_.fail_if(work_.noted(Note::piles_up, any_sinks), Status::too_many_events);
+  return values;
+}
+
+// The group's function is always of the side that the sample is on, so a positive rate heads deeper.
+Term Rebounds::group_sinks(const Point& point, const EventValue& value) const {
+  const Cell& is_under_way = group_->is_under_way;
+  actions_.set_equations_thawed();
+  const Term is_clear = value.is_crossed && actions_.has_changed(work_.ode.read(point.t, point.y).conditions);
+  is_under_way.set(*is_under_way && !is_clear);
+  return work_.noted(Note::is_smothered, *is_under_way && value.rate > 0,
+                     static_cast<std::int64_t>(group_->function));
+}
+
+Term Rebounds::review(const Point& point, const EventValues& before, Term has_kicked) {
+  for (const Rebound& rebound : rebounds_)
+    face_from_near_side_if(before[rebound.function].is_crossed, rebound);
+  const EventValues after = functions_.at(point);
+  const std::vector<Term> is_rough = are_driven_directly(point);
+  Pins pins;
+  for (const auto& [i, which, is_under_way, near_side, resting_rate, first_return] : rebounds_) {
+    const Term is_pushed_on = abs(before[i].rate) <= *resting_rate && after[i].rate < -*resting_rate;
+    const Term begins = !*is_under_way && is_bounce(before[i].rate, after[i].rate, is_rough[i], has_kicked);
+    is_under_way.set(before[i].is_crossed && has_stayed(before[i], after[i]) &&
+                     (begins || (*is_under_way && !is_pushed_on)));
+    first_return.set_if(!after[i].is_crossed, work_.never());
+    const Term rests = after[i].is_crossed && abs(after[i].rate) <= *resting_rate;
+    const Term is_pinned = *is_under_way && !is_rough[i] && !rests;
+    actions_.impose_if(is_pinned, which, *near_side);
+    pins.add(which, is_pinned);
+  }
+  if (group_) {
+    const std::size_t i = group_->function;
+    review_group(before[i], after[i], is_rough[i], has_kicked);
+  }
+  Term any_changed = work_.truth(false);
+  for (const auto& [which, is_pinned] : pins) {
+    any_changed = any_changed || actions_.is_pinned(which).with(Op::not_equal, is_pinned);
+    actions_.set_pinned(which, is_pinned);
+  }
+  return any_changed;
+}
+
+void Rebounds::review_group(const EventValue& before, const EventValue& after, Term is_rough,
+                            Term has_kicked) const {
+  const Cell& is_under_way = group_->is_under_way;
+  const Term is_pushed_on = before.rate.is(0) && after.rate > 0;
+  const Term begins = before.is_crossed && is_bounce(before.rate, -after.rate, is_rough, has_kicked);
+  is_under_way.set(has_stayed(before, after) && (begins || (*is_under_way && !is_pushed_on)));
+}
+
+void Rebounds::face_from_near_side_if(Term condition, const Rebound& rebound) const {
+  Value& outcome = work_.ode.setting.frozen[rebound.which_switch];
+  outcome = select(condition, *rebound.near_side, work_.term(outcome));
 }
 
 std::vector<Term> Rebounds::are_driven_directly(const Point& point) const {
@@ -103,36 +202,10 @@ std::vector<Term> Rebounds::are_driven_directly(const Point& point) const {
   return all;
 }
 
-Term Rebounds::is_on_root(const EventValue& before, const EventValue& after) const {
+// About as near its root as it was before the actions.
+Term Rebounds::has_stayed(const EventValue& before, const EventValue& after) const {
   const Term moment = abs(work_.term(work_.keys.dt)) * Crossings::pause;
-  return before.is_crossed && abs(after.value) <= fma(abs(before.rate), moment, before.value * -2);
-}
-
-void Rebounds::end_instant(Term t, const Tensor& y, const EventValues& before, Term has_intervened,
-                           Term has_kicked) {
-  work_.flow.branch(has_intervened, [&] {
-    const Point point{t, y, work_.ode.read(t, y).slope};
-    const EventValues after = from_near_sides(point, before);
-    const std::vector<Term> is_rough = are_driven_directly(point);
-    for (const auto& [i, which, near_side, far_side, first_return] : rebounds_) {
-      const Term was_held = actions_.is_held(which);
-      const Term is_sent_back = after[i].rate > 0 || (has_kicked && is_stopped(before[i], after[i]));
-      const Term begins = !was_held && !is_rough[i] && is_on_root(before[i], after[i]) && is_sent_back;
-      // A condition that has rested on its root has been true all along.
-      const Term wakes = was_held && before[i].is_crossed && before[i].rate.is(0) && after[i].rate < 0;
-      far_side.set_if(begins, actions_.outcome(which));
-      first_return.set_if(!after[i].is_crossed, work_.never());
-      actions_.impose_if(begins || wakes, which, select(begins, *near_side, *far_side));
-      actions_.set_held(which, begins || (was_held && !wakes));
-    }
-    actions_.recall_conditions();
-    if (!group_) return;
-    // Its function is of the side that the sample is now on.
-    const std::size_t i = group_->function;
-    group_->must_clear.set(!is_rough[i] && is_on_root(before[i], after[i]) &&
-                           (after[i].rate < 0 || (has_kicked && is_stopped(before[i], after[i]))));
-  });
-  actions_.set_equations_for_step();
+  return abs(after.value) <= fma(abs(before.rate), moment, abs(before.value) * 2);
 }
 
 }  // namespace kernelc::solve

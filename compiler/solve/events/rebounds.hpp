@@ -7,41 +7,48 @@ namespace kernelc::solve {
 
 /// Keeps a ball above its floor under noise.
 ///
-/// An event function that no noise drives directly, such as a height, is a straight line along a step, which
-/// cannot show a small bounce. So once an action has sent it back from its root, it counts as clear: its
-/// switch is **held** on the side that it came from. When a step ends beyond the root, and heading further,
-/// the hold ends, and the `when` fires again.
+/// A step with noise cannot show a small bounce. So a rebound is **under way** from when an action stops an
+/// event function on its root, or sends it back, until it is seen on the **near side**, which it came from.
+/// If a step ends with it beyond the root and heading further, its `when` fires again.
+///
+/// Meanwhile, a function that no noise drives directly, such as a height, counts as clear unless it rests:
+/// its switch is **pinned** to the near side.
 class Rebounds {
  public:
   Rebounds(Workspace& work, const Diffusion& diffusion, Actions& actions, const EventFunctions& functions);
 
   [[nodiscard]] static bool are_possible_in(const Ode& ode);
 
-  /// The end of each step is then an instant.
-  [[nodiscard]] Term are_under_way() const;
-
-  // `before` is of the functions as the sample has arrived.
-  void begin_instant(Term t, const Tensor& y, const EventValues& before);
-  void end_instant(Term t, const Tensor& y, const EventValues& before, Term has_intervened, Term has_kicked);
+  /// At the end of a step, which has these `values`.
+  [[nodiscard]] Term need_instant(const EventValues& values) const;
+  /// As `Actions::take_instant`.
+  Actions::Effect take_instant(const Cell& clock, const Place& state);
 
  private:
   struct Rebound {
     std::size_t function;
     std::size_t which_switch;
-    Cell near_side;  ///< of the switch's outcomes
-    Cell far_side;
+    Cell is_under_way;
+    Cell near_side;     ///< of the switch's outcomes
+    Cell resting_rate;  ///< what rounding may leave of the rate at which it came
     Cell first_return;  ///< since it was last clear, as progress
   };
-  /// The group has no outcome to hold, so a bounce that does not get clear fails the sample.
+  /// The group has no outcome to pin, so a bounce that does not get clear fails the sample.
   struct Group {
     std::size_t function;
-    Cell must_clear;
+    Cell is_under_way;
   };
 
-  /// With each switch that has just been crossed frozen as it was before.
-  [[nodiscard]] EventValues from_near_sides(const Point& point, const EventValues& before);
+  /// Gives the functions as seen from their near sides, where a negative rate heads through the root.
+  EventValues arrive(const Point& point);
+  /// After actions. Says whether a switch has been pinned or let go.
+  Term review(const Point& point, const EventValues& before, Term has_kicked);
+  void review_group(const EventValue& before, const EventValue& after, Term is_rough, Term has_kicked) const;
+  [[nodiscard]] Term group_sinks(const Point& point, const EventValue& value) const;
+
+  void face_from_near_side_if(Term condition, const Rebound& rebound) const;
   [[nodiscard]] std::vector<Term> are_driven_directly(const Point& point) const;
-  [[nodiscard]] Term is_on_root(const EventValue& before, const EventValue& after) const;
+  [[nodiscard]] Term has_stayed(const EventValue& before, const EventValue& after) const;
 
   Workspace& work_;
   const Diffusion& diffusion_;
