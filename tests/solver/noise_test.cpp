@@ -209,6 +209,17 @@ TEST_CASE("under noise too, a ball that cannot get clear of its floor fails") {
   CHECK(status_of(balls + "; when sin(300 * t) > 0 { W += 1 }") == fails);
 }
 
+TEST_CASE("a `when` does not fire again for a path that noise has kept beyond its level") {
+  const RunResult run = model_of(
+                            "noise w; state x; state u = 1; u' = 1 - u; x' = u + 0.2 * w\n"
+                            "var furthest = 0; when x > 1 { u = -0.05; furthest = max(furthest, x) }",
+                            "t1 = 10; dt = 0.02")
+                            .run({.samples = 200});
+  CHECK(mean_of(run, "status") == 0);
+  // Five standard deviations of the path over the pause after a crossing.
+  CHECK(std::ranges::max(run["furthest"].elements<double>()) < 1 + 5 * 0.2 * std::sqrt(0.02 / 256));
+}
+
 TEST_CASE("under noise, other conditions see a ball leave its floor") {
   const RunResult run =
       model_of(

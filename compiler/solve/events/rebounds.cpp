@@ -11,13 +11,10 @@ namespace {
 
 Term rounding_of(Term rate) { return abs(rate) * std::sqrt(rate.epsilon()); }
 
-// The rates are from the near side. The root may come while the drift points away from it, and a kick may
-// then turn the function the wrong way.
-Term is_bounce(Term before, Term after, Term is_rough, Term has_kicked) {
-  const Term is_stopped = abs(after) <= rounding_of(before);
-  const Term if_rough = has_kicked && !before.is(0) && (is_stopped || before * after < 0);
-  const Term if_smooth = after > 0 || (has_kicked && (is_stopped || before > 0));
-  return (is_rough && if_rough) || (!is_rough && if_smooth);
+// The rates are from the near side. On a straight line, the root may come while the true rate points away
+// from it. Any kick then counts.
+Term is_bounce(Term before, Term after, Term has_kicked) {
+  return after > 0 || (has_kicked && (abs(after) <= rounding_of(before) || before > 0));
 }
 
 /// An `==` has two functions, and either may pin its switch.
@@ -148,16 +145,17 @@ Term Rebounds::review(const Point& point, const EventValues& before, Term has_ki
   for (const Rebound& rebound : rebounds_)
     face_from_near_side_if(before[rebound.function].is_crossed, rebound);
   const EventValues after = functions_.at(point);
-  const std::vector<Term> is_rough = are_driven_directly(point);
+  const std::vector<Term> is_rough = are_rough(point, after);
   Pins pins;
   for (const auto& [i, which, is_under_way, near_side, resting_rate, first_return] : rebounds_) {
     const Term is_pushed_on = abs(before[i].rate) <= *resting_rate && after[i].rate < -*resting_rate;
-    const Term begins = !*is_under_way && is_bounce(before[i].rate, after[i].rate, is_rough[i], has_kicked);
+    const Term begins =
+        !*is_under_way && !is_rough[i] && is_bounce(before[i].rate, after[i].rate, has_kicked);
     is_under_way.set(before[i].is_crossed && has_stayed(before[i], after[i]) &&
                      (begins || (*is_under_way && !is_pushed_on)));
     first_return.set_if(!after[i].is_crossed, work_.never());
     const Term rests = after[i].is_crossed && abs(after[i].rate) <= *resting_rate;
-    const Term is_pinned = *is_under_way && !is_rough[i] && !rests;
+    const Term is_pinned = *is_under_way && !rests;
     actions_.impose_if(is_pinned, which, *near_side);
     pins.add(which, is_pinned);
   }
@@ -177,7 +175,7 @@ void Rebounds::review_group(const EventValue& before, const EventValue& after, T
                             Term has_kicked) const {
   const Cell& is_under_way = group_->is_under_way;
   const Term is_pushed_on = before.rate.is(0) && after.rate > 0;
-  const Term begins = before.is_crossed && is_bounce(before.rate, -after.rate, is_rough, has_kicked);
+  const Term begins = before.is_crossed && !is_rough && is_bounce(before.rate, -after.rate, has_kicked);
   is_under_way.set(has_stayed(before, after) && (begins || (*is_under_way && !is_pushed_on)));
 }
 
@@ -186,19 +184,29 @@ void Rebounds::face_from_near_side_if(Term condition, const Rebound& rebound) co
   outcome = select(condition, *rebound.near_side, work_.term(outcome));
 }
 
-std::vector<Term> Rebounds::are_driven_directly(const Point& point) const {
-  const EventValues plain = functions_.at(point);
+// What a step misses is the bend of the drift. Where a step's noise is larger than that, the bridge shows the
+// path as it is, and the path may well leave for good on the far side.
+std::vector<Term> Rebounds::are_rough(const Point& point, const EventValues& values) const {
+  const Term dt = abs(work_.term(work_.keys.dt));
+  const Term t_next = point.t + work_.progress(dt);
+  const Tensor y_next = work_.advanced(point.y, point.slope, work_.progress(dt));
+  const EventValues next = functions_.at({t_next, y_next, work_.ode.read(t_next, y_next).slope});
   const lower::Flow::Frame frame(work_.flow);
-  std::vector<Cell> differ;
-  while (differ.size() < plain.size()) differ.emplace_back(work_.flow, work_.truth(false));
+  std::vector<Cell> variances;
+  while (variances.size() < values.size()) variances.emplace_back(work_.flow, dt.like(0));
   diffusion_.for_each_noise([&](const Tensor& unit) {
-    const Tensor y = work_.advanced(point.y, diffusion_.times(point.t, point.y, unit), point.t.like(1));
+    const Tensor y = work_.advanced(point.y, diffusion_.times(point.t, point.y, unit), sqrt(dt));
     const EventValues pushed = functions_.at({point.t, y, point.slope});
-    for (std::size_t i = 0; i < plain.size(); ++i)
-      differ[i].set(*differ[i] || !pushed[i].value.is(plain[i].value));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Term shift = pushed[i].value - values[i].value;
+      variances[i].set(fma(shift, shift, *variances[i]));
+    }
   });
   std::vector<Term> all;
-  for (const Cell& differs : differ) all.push_back(*differs);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Term bend = (next[i].rate - values[i].rate) * dt;
+    all.push_back(*variances[i] > select(is_finite(bend), bend * bend, 0));
+  }
   return all;
 }
 

@@ -7,12 +7,11 @@ namespace kernelc::solve {
 
 /// Keeps a ball above its floor under noise.
 ///
-/// A step with noise cannot show a small bounce. So a rebound is **under way** from when an action stops an
-/// event function on its root, or sends it back, until it is seen on the **near side**, which it came from.
-/// If a step ends with it beyond the root and heading further, its `when` fires again.
-///
-/// Meanwhile, a function that no noise drives directly, such as a height, counts as clear unless it rests:
-/// its switch is **pinned** to the near side.
+/// Along a step, the drift is a straight line, which cannot show a small bounce. So a rebound is **under
+/// way** from when an action stops a smooth event function on its root, or sends it back, until it is seen on
+/// the **near side**, which it came from. Unless it rests, it counts as clear meanwhile: its switch is
+/// **pinned** to that side. If a step ends with it beyond the root and heading further, its `when` fires
+/// again.
 class Rebounds {
  public:
   Rebounds(Workspace& work, const Diffusion& diffusion, Actions& actions, const EventFunctions& functions);
@@ -47,7 +46,7 @@ class Rebounds {
   [[nodiscard]] Term group_sinks(const Point& point, const EventValue& value) const;
 
   void face_from_near_side_if(Term condition, const Rebound& rebound) const;
-  [[nodiscard]] std::vector<Term> are_driven_directly(const Point& point) const;
+  [[nodiscard]] std::vector<Term> are_rough(const Point& point, const EventValues& values) const;
   [[nodiscard]] Term has_stayed(const EventValue& before, const EventValue& after) const;
 
   Workspace& work_;
