@@ -203,10 +203,22 @@ TEST_CASE("under noise too, a ball that cannot get clear of its floor fails") {
   }
   CHECK(status_of("state x = 1; state v; x' = v; v' = -9.81; when x < 0 { v = -v }; when x > 0 { v = -v }") ==
         fails);
+  CHECK(status_of("state x = 400; state v; x' = v; v' = 0.1 * w - 9.81; when x < 0 { v = -0.01 * v }") ==
+        fails);
   const std::string balls =
       "state x[300] = 1; state v[300]; x' = v; v' = -9.81; when any(x < 0) { v = -0.8 * v }";
   CHECK(status_of(balls) == fails);
   CHECK(status_of(balls + "; when sin(300 * t) > 0 { W += 1 }") == fails);
+}
+
+TEST_CASE("under noise, a state that rests past a level does not cross it again as it moves on") {
+  const RunResult run = model_of(
+                            "noise w; state W; W' = w; state h; state q = 1; var n = 0\n"
+                            "q' = 0; h' = q + max(0, t - 5); when h > 1 { q = 0; n += 1 }",
+                            "t1 = 7; dt = 0.03")
+                            .run({});
+  CHECK(at(run, "n") == 1);
+  CHECK(relative_error(at(run, "h"), 3) < 1e-3);
 }
 
 TEST_CASE("a `when` does not fire again for a path that noise has kept beyond its level") {

@@ -12,7 +12,7 @@ namespace {
 Term rounding_of(Term rate) { return abs(rate) * std::sqrt(rate.epsilon()); }
 
 // The rates are from the near side. On a straight line, the root may come while the true rate points away
-// from it. Any kick then counts.
+// from it. Any assignment to a state then counts.
 Term is_bounce(Term before, Term after, Term has_kicked) {
   return after > 0 || (has_kicked && (abs(after) <= rounding_of(before) || before > 0));
 }
@@ -51,7 +51,8 @@ Rebounds::Rebounds(Workspace& work, const Diffusion& diffusion, Actions& actions
                          .is_under_way = {work.flow, work.truth(false)},
                          .near_side = {work.flow, actions.outcome(which)},
                          .resting_rate = {work.flow, work.t0.like(0)},
-                         .first_return = {work.flow, work.never()}});
+                         .lowest = {work.flow, work.t0.like(0)},
+                         .lows = {work.flow, work.t0.like(0)}});
   }
 }
 
@@ -62,11 +63,8 @@ bool Rebounds::are_possible_in(const Ode& ode) {
 }
 
 Term Rebounds::need_instant(const EventValues& values) const {
-  Term any = group_ ? *group_->is_under_way && values[group_->function].rate > 0 : work_.truth(false);
-  for (const Rebound& rebound : rebounds_) {
-    any = any || actions_.is_pinned(rebound.which_switch) ||
-          (*rebound.is_under_way && abs(values[rebound.function].rate) > *rebound.resting_rate);
-  }
+  Term any = group_ ? *group_->is_under_way && values[group_->function].rate >= 0 : work_.truth(false);
+  for (const Rebound& rebound : rebounds_) any = any || *rebound.is_under_way;
   return any;
 }
 
@@ -102,33 +100,39 @@ Actions::Effect Rebounds::take_instant(const Cell& clock, const Place& state) {
 }
 
 EventValues Rebounds::arrive(const Point& point) {
-  // One that has not got clear in this many steps is sinking.
-  constexpr double most_steps = 100;
   for (const Rebound& rebound : rebounds_) face_from_near_side_if(*rebound.is_under_way, rebound);
   const Values near_sides = work_.ode.setting.frozen;
   const EventValues values = functions_.at(point);
-  const Term now = work_.held(work_.progress(point.t));
   Term any_sinks = group_ ? group_sinks(point, values[group_->function]) : work_.truth(false);
-  Term any_returned = work_.truth(false);
+  Term any_falls = work_.truth(false);
   Pins pins;
-  for (const auto& [i, which, is_under_way, near_side, resting_rate, first_return] : rebounds_) {
-    const Term is_beyond = *is_under_way && values[i].is_crossed;
-    const Term has_returned = is_beyond && values[i].rate < -*resting_rate;
-    const Term since = *first_return;
-    const Term sinks = has_returned && now - since > abs(work_.term(work_.keys.dt)) * most_steps;
-    any_sinks = any_sinks || work_.noted(Note::is_smothered, sinks, static_cast<std::int64_t>(i));
-    any_returned = any_returned || has_returned;
-    first_return.set(select(has_returned, lesser(since, now), select(is_beyond, since, work_.never())));
-    is_under_way.set(is_beyond && !has_returned);
-    near_side.set(near_sides[which]);
-    resting_rate.set_if(!*is_under_way, rounding_of(work_.held(values[i].rate)));
-    actions_.impose_if(has_returned, which, *near_side);
-    pins.add(which, *is_under_way);
+  for (const Rebound& rebound : rebounds_) {
+    const EventValue& value = values[rebound.function];
+    const Term is_beyond = *rebound.is_under_way && value.is_crossed;
+    const Term falls = is_beyond && value.rate < -*rebound.resting_rate;
+    const Term rises = is_beyond && value.rate > *rebound.resting_rate;
+    any_sinks = any_sinks || sinks(rebound, value, falls, rises);
+    any_falls = any_falls || falls;
+    rebound.is_under_way.set(rises);
+    rebound.near_side.set(near_sides[rebound.which_switch]);
+    rebound.resting_rate.set_if(!rises, rounding_of(work_.held(value.rate)));
+    actions_.impose_if(falls, rebound.which_switch, *rebound.near_side);
+    pins.add(rebound.which_switch, rises);
   }
   for (const auto& [which, stays] : pins) actions_.set_pinned(which, actions_.is_pinned(which) && stays);
-  work_.flow.branch(any_returned, [&] { actions_.rearm_conditions(); });
+  work_.flow.branch(any_falls, [&] { actions_.rearm_conditions(); });
   work_.fail_if(work_.noted(Note::piles_up, any_sinks), Status::too_many_events);
   return values;
+}
+
+Term Rebounds::sinks(const Rebound& rebound, const EventValue& value, Term falls, Term rises) const {
+  // Noise alone takes a ball to a few new lows before it lifts it clear, but not to this many.
+  constexpr double most_lows = 20;
+  const Term is_lower = falls && value.value < *rebound.lowest;
+  rebound.lowest.set(select(is_lower, work_.held(value.value), select(falls || rises, *rebound.lowest, 0)));
+  rebound.lows.set(select(is_lower, *rebound.lows + 1, select(falls || rises, *rebound.lows, 0)));
+  return work_.noted(Note::is_smothered, *rebound.lows > most_lows,
+                     static_cast<std::int64_t>(rebound.function));
 }
 
 // The group's function is always of the side that the sample is on, so a positive rate heads deeper.
@@ -136,7 +140,7 @@ Term Rebounds::group_sinks(const Point& point, const EventValue& value) const {
   const Cell& is_under_way = group_->is_under_way;
   actions_.set_equations_thawed();
   const Term is_clear = value.is_crossed && actions_.has_changed(work_.ode.read(point.t, point.y).conditions);
-  is_under_way.set(*is_under_way && !is_clear);
+  is_under_way.set(*is_under_way && !is_clear && !value.rate.is(0));
   return work_.noted(Note::is_smothered, *is_under_way && value.rate > 0,
                      static_cast<std::int64_t>(group_->function));
 }
@@ -147,36 +151,27 @@ Term Rebounds::review(const Point& point, const EventValues& before, Term has_ki
   const EventValues after = functions_.at(point);
   const std::vector<Term> is_rough = are_rough(point, after);
   Pins pins;
-  for (const auto& [i, which, is_under_way, near_side, resting_rate, first_return] : rebounds_) {
-    const Term is_pushed_on = abs(before[i].rate) <= *resting_rate && after[i].rate < -*resting_rate;
-    const Term begins =
-        !*is_under_way && !is_rough[i] && is_bounce(before[i].rate, after[i].rate, has_kicked);
-    is_under_way.set(before[i].is_crossed && has_stayed(before[i], after[i]) &&
-                     (begins || (*is_under_way && !is_pushed_on)));
-    first_return.set_if(!after[i].is_crossed, work_.never());
-    const Term rests = after[i].is_crossed && abs(after[i].rate) <= *resting_rate;
-    const Term is_pinned = *is_under_way && !rests;
-    actions_.impose_if(is_pinned, which, *near_side);
-    pins.add(which, is_pinned);
+  const auto goes_on = [&](const Cell& is_under_way, std::size_t i, Term rate) {
+    const Term begins = before[i].is_crossed && !is_rough[i] && is_bounce(before[i].rate, rate, has_kicked);
+    return (*is_under_way || begins) && has_stayed(before[i], after[i]);
+  };
+  for (const Rebound& rebound : rebounds_) {
+    const EventValue& value = after[rebound.function];
+    rebound.is_under_way.set(goes_on(rebound.is_under_way, rebound.function, value.rate));
+    rebound.lows.set_if(!value.is_crossed, value.value.like(0));
+    const Term rests = value.is_crossed && abs(value.rate) <= *rebound.resting_rate;
+    const Term is_pinned = *rebound.is_under_way && !rests;
+    actions_.impose_if(is_pinned, rebound.which_switch, *rebound.near_side);
+    pins.add(rebound.which_switch, is_pinned);
   }
-  if (group_) {
-    const std::size_t i = group_->function;
-    review_group(before[i], after[i], is_rough[i], has_kicked);
-  }
+  if (group_)
+    group_->is_under_way.set(goes_on(group_->is_under_way, group_->function, -after[group_->function].rate));
   Term any_changed = work_.truth(false);
   for (const auto& [which, is_pinned] : pins) {
     any_changed = any_changed || actions_.is_pinned(which).with(Op::not_equal, is_pinned);
     actions_.set_pinned(which, is_pinned);
   }
   return any_changed;
-}
-
-void Rebounds::review_group(const EventValue& before, const EventValue& after, Term is_rough,
-                            Term has_kicked) const {
-  const Cell& is_under_way = group_->is_under_way;
-  const Term is_pushed_on = before.rate.is(0) && after.rate > 0;
-  const Term begins = before.is_crossed && !is_rough && is_bounce(before.rate, -after.rate, has_kicked);
-  is_under_way.set(has_stayed(before, after) && (begins || (*is_under_way && !is_pushed_on)));
 }
 
 void Rebounds::face_from_near_side_if(Term condition, const Rebound& rebound) const {
