@@ -17,20 +17,6 @@ Term is_bounce(Term before, Term after, Term has_kicked) {
   return after > 0 || (has_kicked && (abs(after) <= rounding_of(before) || before > 0));
 }
 
-/// An `==` has two functions, and either may pin its switch.
-class Pins {
- public:
-  void add(std::size_t which, Term pins) {
-    const auto [entry, is_new] = all_.try_emplace(which, pins);
-    if (!is_new) entry->second = entry->second || pins;
-  }
-  [[nodiscard]] auto begin() const { return all_.begin(); }
-  [[nodiscard]] auto end() const { return all_.end(); }
-
- private:
-  std::map<std::size_t, Term> all_;
-};
-
 }  // namespace
 
 Rebounds::Rebounds(Workspace& work, const Diffusion& diffusion, Actions& actions,
@@ -105,7 +91,8 @@ EventValues Rebounds::arrive(const Point& point) {
   const EventValues values = functions_.at(point);
   Term any_sinks = group_ ? group_sinks(point, values[group_->function]) : work_.truth(false);
   Term any_falls = work_.truth(false);
-  Pins pins;
+  // By switch, since an `==` has two functions.
+  std::vector<Term> stays(near_sides.size(), work_.truth(false));
   for (const Rebound& rebound : rebounds_) {
     const EventValue& value = values[rebound.function];
     const Term is_beyond = *rebound.is_under_way && value.is_crossed;
@@ -117,9 +104,9 @@ EventValues Rebounds::arrive(const Point& point) {
     rebound.near_side.set(near_sides[rebound.which_switch]);
     rebound.resting_rate.set_if(!rises, rounding_of(work_.held(value.rate)));
     actions_.impose_if(falls, rebound.which_switch, *rebound.near_side);
-    pins.add(rebound.which_switch, rises);
+    stays[rebound.which_switch] = stays[rebound.which_switch] || rises;
   }
-  for (const auto& [which, stays] : pins) actions_.set_pinned(which, actions_.is_pinned(which) && stays);
+  for (std::size_t i = 0; i < stays.size(); ++i) actions_.set_pinned(i, actions_.is_pinned(i) && stays[i]);
   work_.flow.branch(any_falls, [&] { actions_.rearm_conditions(); });
   work_.fail_if(work_.noted(Note::piles_up, any_sinks), Status::too_many_events);
   return values;
@@ -150,7 +137,7 @@ Term Rebounds::review(const Point& point, const EventValues& before, Term has_ki
     face_from_near_side_if(before[rebound.function].is_crossed, rebound);
   const EventValues after = functions_.at(point);
   const std::vector<Term> is_rough = are_rough(point, after);
-  Pins pins;
+  std::vector<Term> pins(work_.ode.setting.frozen.size(), work_.truth(false));
   const auto goes_on = [&](const Cell& is_under_way, std::size_t i, Term rate) {
     const Term begins = before[i].is_crossed && !is_rough[i] && is_bounce(before[i].rate, rate, has_kicked);
     return (*is_under_way || begins) && has_stayed(before[i], after[i]);
@@ -162,14 +149,14 @@ Term Rebounds::review(const Point& point, const EventValues& before, Term has_ki
     const Term rests = value.is_crossed && abs(value.rate) <= *rebound.resting_rate;
     const Term is_pinned = *rebound.is_under_way && !rests;
     actions_.impose_if(is_pinned, rebound.which_switch, *rebound.near_side);
-    pins.add(rebound.which_switch, is_pinned);
+    pins[rebound.which_switch] = pins[rebound.which_switch] || is_pinned;
   }
   if (group_)
     group_->is_under_way.set(goes_on(group_->is_under_way, group_->function, -after[group_->function].rate));
   Term any_changed = work_.truth(false);
-  for (const auto& [which, is_pinned] : pins) {
-    any_changed = any_changed || actions_.is_pinned(which).with(Op::not_equal, is_pinned);
-    actions_.set_pinned(which, is_pinned);
+  for (std::size_t i = 0; i < pins.size(); ++i) {
+    any_changed = any_changed || actions_.is_pinned(i).with(Op::not_equal, pins[i]);
+    actions_.set_pinned(i, pins[i]);
   }
   return any_changed;
 }

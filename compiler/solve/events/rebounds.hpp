@@ -8,7 +8,7 @@ namespace kernelc::solve {
 /// Keeps a ball above its floor under noise.
 ///
 /// Along a step, the drift is a straight line, which cannot show a small bounce. So a rebound is **under
-/// way** from when an action stops a smooth event function on its root, or sends it back. Unless its rate is
+/// way** from when an action stops an event function on its root, or sends it back. Unless its rate is
 /// then 0, its switch is **pinned** to the **near side**, which it came from.
 ///
 /// The rebound is over when a step ends with the function on that side, or at rest. If a step ends with it
@@ -50,6 +50,7 @@ class Rebounds {
   [[nodiscard]] Term group_sinks(const Point& point, const EventValue& value) const;
 
   void face_from_near_side_if(Term condition, const Rebound& rebound) const;
+  /// Whether noise moves each function more than a step misses of its drift. Those have no rebounds.
   [[nodiscard]] std::vector<Term> are_rough(const Point& point, const EventValues& values) const;
   [[nodiscard]] Term has_stayed(const EventValue& before, const EventValue& after) const;
 
