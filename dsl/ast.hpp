@@ -115,6 +115,19 @@ struct Constraint {
   const Expr* value;
 };
 
+/// `coefficient * species / volume`, where either may be null.
+struct Participant {
+  const Expr* coefficient;
+  const Expr* species;
+  const Expr* volume;
+};
+/// `reaction reactants -> products: rate`
+struct Reaction {
+  std::vector<Participant> reactants;
+  std::vector<Participant> products;
+  const Expr* rate;
+};
+
 struct If {
   const Expr* condition;
   Block then_block;
@@ -143,8 +156,15 @@ struct Setting {
 struct Solve {
   std::vector<Setting> settings;
 };
+/// `when trigger from t0 after delay priority number not persistent with name = value`; each clause may be
+/// left out.
 struct When {
   Trigger trigger;
+  bool fires_at_start = false;
+  const Expr* delay = nullptr;
+  const Expr* priority = nullptr;
+  bool is_persistent = true;
+  std::vector<Setting> captures;
   Block body;
 };
 /// `at times for variable in range`; the clause may be left out.
@@ -161,8 +181,8 @@ struct Broken {
 
 struct Stmt {
   Span span;
-  std::variant<Declaration, Assignment, Constraint, If, For, While, Jump, Return, Solve, When, At, Stop,
-               Broken>
+  std::variant<Declaration, Assignment, Constraint, Reaction, If, For, While, Jump, Return, Solve, When, At,
+               Stop, Broken>
       node;
 };
 

@@ -24,6 +24,7 @@ class ExpressionParser {
   /// `[a, b..c, ..]`
   std::vector<const ast::Expr*> subscripts();
   const ast::Expr* range();
+  const ast::Expr* product();
 
   template <class Node>
   const ast::Expr* make(Span span, Node node) {
@@ -43,7 +44,6 @@ class ExpressionParser {
   const ast::Expr* negation();
   const ast::Expr* comparison();
   const ast::Expr* sum();
-  const ast::Expr* product();
   const ast::Expr* unary();
   const ast::Expr* power();
   const ast::Expr* indexed();

@@ -7,19 +7,15 @@
 #include <bit>
 
 #include "dsl/limits.hpp"
+#include "dsl/words.hpp"
 
 namespace kernelc::dsl {
 namespace {
 
-constexpr auto keywords = std::to_array<std::string_view>(
-    {"import", "const",  "fn",       "tableau", "model", "kernel", "param", "array", "state", "let",
-     "var",    "output", "solve",    "when",    "at",    "for",    "in",    "if",    "then",  "else",
-     "while",  "break",  "continue", "return",  "stop",  "and",    "or",    "not",   "true",  "false"});
-
 // Longer spellings come before their prefixes.
 constexpr auto symbols = std::to_array<std::string_view>(
-    {"..=", "..", "**", "//", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/=", "+", "-", "*", "/",
-     "%",   "^",  "@",  "<",  ">",  "=",  "(",  ")",  "[",  "]",  "{",  "}",  ",", ";", ":", "'"});
+    {"..=", "..", "->", "**", "//", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/=", "+", "-", "*", "/",
+     "%",   "^",  "@",  "<",  ">",  "=",  "(",  ")",  "[",  "]",  "{",  "}",  ",",  ";", ":", "'"});
 
 struct Lookalike {
   std::string_view typed;
@@ -91,7 +87,8 @@ class Lexer {
     if (refusals_ == limits::errors) position_ = text_.size();
     start_ = position_;
     const Token::Kind kind = scan();
-    return {kind, spelling(), span(), starts_line};
+    const bool is_quoted = kind == Token::Kind::name && spelling().starts_with('`');
+    return {kind, is_quoted ? spelling().substr(1, spelling().size() - 2) : spelling(), span(), starts_line};
   }
 
  private:
@@ -138,11 +135,8 @@ class Lexer {
       return Token::Kind::invalid;
     }
     if (is_digit(first.code) || (first.code == '.' && is_digit(peek(1).code))) return scan_number();
-    if (is_letter(first.code)) {
-      skip_name();
-      return std::ranges::find(keywords, spelling()) != keywords.end() ? Token::Kind::keyword
-                                                                       : Token::Kind::name;
-    }
+    if (is_letter(first.code)) return scan_word();
+    if (first.code == '`' && is_letter(peek(1).code)) return scan_quoted_name();
     if (first.code == '"') return scan_string();
     if (first.code == '.' && scan_count()) return Token::Kind::symbol;
     for (const std::string_view symbol : symbols) {
@@ -157,7 +151,31 @@ class Lexer {
     while (is_letter(peek().code) || is_digit(peek().code)) position_ += peek().bytes;
   }
 
-  // The one place where a name follows a dot.
+  // word = letter {letter | digit} ['.amount' | '.concentration'] | 'initial.' letter {letter | digit}
+  Token::Kind scan_word() {
+    skip_name();
+    const std::size_t dot = position_;
+    if (peek().code == '.' && is_letter(peek(1).code)) {
+      ++position_;
+      skip_name();
+      const std::string_view word = spelling();
+      if (word.ends_with(".amount") || word.ends_with(".concentration") ||
+          (word.starts_with(initial_prefix) && !word.ends_with(".count")))
+        return Token::Kind::name;
+      position_ = dot;
+    }
+    return is_reserved(spelling()) ? Token::Kind::keyword : Token::Kind::name;
+  }
+
+  Token::Kind scan_quoted_name() {
+    ++position_;
+    skip_name();
+    if (peek().code != '`')
+      return refuse("syntax", "this quoted name does not end", "close it with a backtick");
+    ++position_;
+    return Token::Kind::name;
+  }
+
   bool scan_count() {
     ++position_;
     skip_name();

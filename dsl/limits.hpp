@@ -37,5 +37,7 @@ inline constexpr std::size_t exact_bits = 8192;
 inline constexpr std::int64_t tableau_stages = 64;
 inline constexpr std::int64_t tableau_order = 14;
 inline constexpr std::int64_t dense_degree = 20;
+/// The firings that may wait at once, beyond one of each `when`.
+inline constexpr std::int64_t queued_firings = 256;
 
 }  // namespace kernelc::dsl::limits

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <set>
 
 #include "dsl/expression_parser.hpp"
 
@@ -158,14 +159,16 @@ class Parser {
     return result;
   }
 
-  // statement = declaration | noise | constraint | assignment | if | for | 'while' expression block
-  //           | 'break' | 'continue' | 'return' expression | 'solve' settings | 'when' trigger block
+  // statement = declaration | noise | reaction | constraint | assignment | if | for | 'while' expression
+  // block
+  //           | 'break' | 'continue' | 'return' expression | 'solve' settings | 'when' when
   //           | 'at' at | 'stop'
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
     if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))
       return {keyword, ended(declaration())};
     if (at_noise()) return {keyword, ended(noise())};
+    if (at_reaction()) return reaction();
     if (tokens_.peek().kind == Token::Kind::name) return assignment();
     if (tokens_.peek().kind == Token::Kind::number && tokens_.peek_second().is("=")) return constraint();
     if (tokens_.accept("if")) return {keyword, if_statement()};
@@ -175,7 +178,7 @@ class Parser {
       return {keyword, ended(ast::Jump{tokens_.take().text == "break"})};
     if (tokens_.accept("return")) return {keyword, ended(ast::Return{values_.expression()})};
     if (tokens_.accept("solve")) return {keyword, ast::Solve{settings()}};
-    if (tokens_.accept("when")) return {keyword, ast::When{{values_.expression(), guard()}, block()}};
+    if (tokens_.accept("when")) return {keyword, when_statement()};
     if (tokens_.accept("at")) return {keyword, at_statement()};
     if (tokens_.accept("stop")) return {keyword, ended(ast::Stop{})};
     if (tokens_.at_any({"import", "fn", "tableau", "model", "kernel"})) {
@@ -192,8 +195,8 @@ class Parser {
 
   // The word is not reserved, but no other statement starts with two names.
   [[nodiscard]] bool at_noise() const {
-    return tokens_.peek().kind == Token::Kind::name && tokens_.peek().text == "noise" &&
-           tokens_.peek_second().kind == Token::Kind::name && !tokens_.peek_second().starts_line;
+    return tokens_.at_word("noise") && tokens_.peek_second().kind == Token::Kind::name &&
+           !tokens_.peek_second().starts_line;
   }
 
   // noise = 'noise' binding
@@ -204,6 +207,95 @@ class Parser {
                     "scale it in the equation, as in `x' = sigma * w`; `noise w[2]` declares two"});
     }
     return result;
+  }
+
+  // Likewise, none of these can follow the name that starts an assignment.
+  [[nodiscard]] bool at_reaction() const {
+    if (!tokens_.at_word("reaction")) return false;
+    const Token& next = tokens_.peek_second();
+    return !next.starts_line && (next.kind == Token::Kind::name || next.kind == Token::Kind::number ||
+                                 next.is("(") || next.is("->") || next.is("-"));
+  }
+
+  // reaction = 'reaction' side '->' side ':' expression
+  ast::Stmt reaction() {
+    constexpr const char* form = "as in `reaction 2 * A + B -> C: rate`";
+    const Span keyword = tokens_.take().span;
+    ast::Reaction result{side("->")};
+    tokens_.expect("->",
+                   tokens_.at_any({"<", "="})
+                       ? "the arrow is `->`; a reversible reaction has the net rate, `forward - backward`"
+                       : form);
+    result.products = side(":");
+    const Span scheme = tokens_.since(keyword);
+    tokens_.expect(":", form);
+    result.rate = ended(values_.expression());
+    if (result.reactants.empty() && result.products.empty())
+      tokens_.fail({scheme, "syntax", "this reaction has no species", form});
+    return {scheme, std::move(result)};
+  }
+
+  // side = [participant {'+' participant}]
+  std::vector<ast::Participant> side(std::string_view end) {
+    std::vector<ast::Participant> participants;
+    if (tokens_.peek().is(end)) return participants;
+    participants.push_back(participant());
+    while (tokens_.accept("+")) participants.push_back(participant());
+    return participants;
+  }
+
+  // participant = [product '*'] name [subscripts] ['/' unary]
+  ast::Participant participant() {
+    ast::Participant result{.species = values_.product()};
+    if (tokens_.peek().kind == Token::Kind::name && !tokens_.peek().starts_line)
+      tokens_.fail_expected("`*` or `+`", "a coefficient is written `2 * A`");
+    const auto operands_of = [&](Operation operation) {
+      const auto* node = std::get_if<ast::Operator>(&result.species->node);
+      return node != nullptr && node->operation == operation ? &node->operands : nullptr;
+    };
+    if (const auto* quotient = operands_of(Operation::divide))
+      result = {.species = quotient->front(), .volume = quotient->back()};
+    if (const auto* product = operands_of(Operation::multiply))
+      result = {product->front(), product->back(), result.volume};
+    return result;
+  }
+
+  // when = trigger {clause} block
+  ast::When when_statement() {
+    ast::When result{{values_.expression(), guard()}};
+    std::set<std::string_view> seen;
+    for (Token word = tokens_.peek(); when_clause(result); word = tokens_.peek()) {
+      if (!seen.insert(word.text).second)
+        tokens_.fail({word.span, "syntax", fmt::format("`{}` is given twice", word.text), "give it once"});
+    }
+    result.body = block();
+    return result;
+  }
+
+  // clause = 'from' 't0' | 'after' expression | 'priority' expression | 'not' 'persistent'
+  //        | 'with' name '=' expression {',' name '=' expression}
+  bool when_clause(ast::When& when) {
+    if (tokens_.accept_word("from")) {
+      if (!tokens_.accept_word("t0"))
+        tokens_.fail_expected("`t0`", "to ignore early firings, add a guard, as in `if t > 10`");
+      when.fires_at_start = true;
+    } else if (tokens_.accept_word("after")) {
+      when.delay = values_.expression();
+    } else if (tokens_.accept_word("priority")) {
+      when.priority = values_.expression();
+    } else if (tokens_.accept("not")) {
+      if (!tokens_.accept_word("persistent")) tokens_.fail_expected("`persistent`", "is an `and` missing?");
+      when.is_persistent = false;
+    } else if (tokens_.accept_word("with")) {
+      do {
+        const ast::Name name = tokens_.expect_name("a name");
+        tokens_.expect("=", "as in `with dose = 2 * x`");
+        when.captures.push_back({name, values_.expression()});
+      } while (tokens_.accept(","));
+    } else {
+      return false;
+    }
+    return true;
   }
 
   // constraint = '0' '=' expression

@@ -324,6 +324,18 @@ struct Record {
   bool is_read = false;  ///< whether a later line reads `output`
 };
 
+/// How the firings of a `when` wait in the queue, from which one runs at a time.
+struct Queueing {
+  const Expr* delay = nullptr;     ///< null for none
+  const Expr* priority = nullptr;  ///< likewise
+  bool is_persistent = true;       ///< else a firing is dropped if the condition turns false
+  /// Scalar reals, whose definitions are worked out as it fires.
+  std::vector<const Variable*> captures;
+};
+
+/// The draws that break ties between priorities are of this name.
+inline constexpr const char* tie_break_name = "when.priority";
+
 /// A `when` with its condition, or an `at` with a `time` for each turn of its iteration.
 struct Action {
   const Expr* condition = nullptr;
@@ -333,6 +345,8 @@ struct Action {
   const Expr* guard = nullptr;   ///< a `when` fires only if this holds at the root
   std::optional<Record> record;  ///< in place of a body
   Span span;                     ///< of the condition or the times, as written
+  bool fires_at_start = false;   ///< its condition counts as false before `t0`
+  std::optional<Queueing> queueing;
 };
 
 /// An output that is taken at given times: a scalar or a vector.
@@ -365,6 +379,7 @@ struct SolveKeys {
   bool tests_stiffness = false;
   bool may_be_endless = false;  ///< `t1` may be infinite
   Calculus calculus = Calculus::ito;
+  bool saves_after_actions = false;  ///< of the same instant
   /// Null where `dt` fixes the step.
   const Function* norm = nullptr;
   const Function* controller = nullptr;

@@ -36,7 +36,7 @@ Location Sources::locate(Span span) const {
 
 std::string Sources::place(Span span) const {
   const Location location = locate(span);
-  return fmt::format("{}:{}:{}", files_[span.file].path, location.line, location.column);
+  return fmt::format("{}:{}:{}", files_[span.file].title(), location.line, location.column);
 }
 
 }  // namespace kernelc::dsl

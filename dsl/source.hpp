@@ -23,6 +23,10 @@ struct SourceFile {
   std::string path;  ///< as the user would write it
   std::string text;
   bool is_library = false;
+  bool is_translation = false;  ///< of what the file holds
+
+  /// The path, for a message that gives a line.
+  [[nodiscard]] std::string title() const { return is_translation ? path + " (as imported)" : path; }
 };
 
 struct Location {

@@ -28,15 +28,23 @@ bool TokenCursor::accept(std::string_view spelling) {
   return true;
 }
 
+bool TokenCursor::accept_word(std::string_view word) {
+  if (!at_word(word)) return false;
+  take();
+  return true;
+}
+
 void TokenCursor::expect(std::string_view spelling, std::string hint) {
   if (!accept(spelling)) fail_expected(fmt::format("`{}`", spelling), std::move(hint));
 }
 
 ast::Name TokenCursor::expect_name(std::string_view what) {
   if (peek().kind == Token::Kind::name) return take();
-  fail_expected(what, peek().kind == Token::Kind::keyword && !peek().starts_line
-                          ? fmt::format("`{}` is a reserved word; choose another name", peek().text)
-                          : "a name starts with a letter or `_`");
+  fail_expected(what,
+                peek().kind == Token::Kind::keyword && !peek().starts_line
+                    ? fmt::format("`{}` is a reserved word; choose another name, or put it between backticks",
+                                  peek().text)
+                    : "a name starts with a letter or `_`");
 }
 
 void TokenCursor::expect_statement_end() {

@@ -28,10 +28,15 @@ class TokenCursor {
   [[nodiscard]] bool at_any(std::initializer_list<std::string_view> spellings) const;
   /// Whether the next token is `spelling`, and no line break has ended the statement before it.
   [[nodiscard]] bool continues_with(std::string_view spelling) const;
+  /// Whether the next token is this name, which has a meaning here without being reserved.
+  [[nodiscard]] bool at_word(std::string_view word) const {
+    return peek().kind == Token::Kind::name && peek().text == word;
+  }
   [[nodiscard]] Span since(Span start) const { return start.to(previous().span); }
 
   ast::Name take();
   bool accept(std::string_view spelling);
+  bool accept_word(std::string_view word);
   void expect(std::string_view spelling, std::string hint);
   ast::Name expect_name(std::string_view what);
   void expect_statement_end();

@@ -7,6 +7,7 @@
 #include "compiler/fit/starts.hpp"
 #include "compiler/lower/interface.hpp"
 #include "compiler/passes/passes.hpp"
+#include "dsl/words.hpp"
 
 namespace kernelc::fit {
 namespace {
@@ -90,7 +91,7 @@ class FitLowering {
   Vector read_bounds(const std::function<std::string(const std::string&)>& name_of, double none) {
     std::map<const dsl::Variable*, lower::Tensor> wholes;
     for (const dsl::Variable* input : model_.fitted_inputs())
-      wholes[input] = read_input(name_of(input->name), input->type.shape,
+      wholes[input] = read_input(name_of(std::string(dsl::input_name(input->name))), input->type.shape,
                                  algebra_.term(build_.real(lowering_.real, none)));
     const Vector bounds(algebra_, unknowns_);
     for (std::int64_t i = 0; i < unknowns_; ++i) {

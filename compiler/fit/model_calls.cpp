@@ -5,6 +5,7 @@
 
 #include "compiler/fit/estimate.hpp"
 #include "compiler/fit/residuals.hpp"
+#include "dsl/words.hpp"
 #include "module/variant.hpp"
 
 namespace kernelc::fit {
@@ -66,7 +67,7 @@ ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Bu
 
   for (const InputInfo& input : description_.inputs) {
     const auto unknown = std::ranges::find_if(
-        fit_.unknowns, [&](const auto& one) { return one.variable->name == input.name; });
+        fit_.unknowns, [&](const auto& one) { return dsl::input_name(one.variable->name) == input.name; });
     if (unknown != fit_.unknowns.end()) fitted_.push_back(unknown->variable);
   }
   values_ = add_buffers();

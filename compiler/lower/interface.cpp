@@ -6,6 +6,7 @@
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/views.hpp"
 #include "dsl/limits.hpp"
+#include "dsl/words.hpp"
 #include "module/abi.hpp"
 #include "module/variant.hpp"
 
@@ -122,8 +123,9 @@ void Interface::overrule_elements(const InputInfo& whole, const Place& place) {
 
 Tensor Interface::read_variable(const dsl::Variable& variable, InputInfo::Kind kind,
                                 const Fallback& fallback) {
-  Tensor value = read({.name = variable.name,
-                       .kind = kind,
+  const std::string name(dsl::input_name(variable.name));
+  Tensor value = read({.name = name,
+                       .kind = name == variable.name ? kind : InputInfo::Kind::initial_value,
                        .shape = variable.type.shape,
                        .required = variable.definition == nullptr},
                       lowering_.type_of(variable.type.kind), fallback);

@@ -71,7 +71,7 @@ class Integrator {
     history_.restart(point);
     events_.start(point);
     flow_.branch(work_.is_sound(), [&] {
-      saved_.take_at_start(point);
+      flow_.branch(!(work_.truth(saves_after()) && events_.are_pending()), [&] { saved_.take_at(point); });
       flow_.branch(!events_.are_pending(), [&] { peaks_.start_from(point); });
     });
   }
@@ -96,12 +96,14 @@ class Integrator {
         note_point(work_, *control_.t, state());
         events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
         work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
-        const auto [point, is_disturbed] = events_.resolve();
+        const auto [point, is_disturbed] =
+            events_.resolve(saves_after() ? std::optional(saved_.are_due(*control_.t)) : std::nullopt);
         stepper_->start(point.slope);
         stepper_->disturb_if(is_disturbed);
         history_.restart(point);
         control_.restart(point);
         peaks_.start_from(point);
+        if (saves_after()) flow_.branch(work_.is_sound(), [&] { saved_.take_at(point); });
         work_.ode.slope_correction.reset();
       });
       flow_.branch(unless_implied(stiffness_.is_due()), [&] {
@@ -221,7 +223,7 @@ class Integrator {
       if (retrace_.is_needed()) slopes_.keep_for_pieces(slopes);
       flow_.branch(!retrace_.retrace_to_root(path, landing.is_root, landing.t), [&] {
         history_.keep(path, landing.t, !retrace_.is_under_way());
-        saved_.take_along(path, landing.t);
+        saved_.take_along(path, last_saved_time(landing, attempt));
         slope_correction_.measure(*attempt.step, path, landing.t);
         flow_.branch(attempt.peaks.may_have_maximum, [&] { peaks_.search(path, landing.t); });
         flow_.branch(landing.is_root, [&] { move_to_root(path, landing); });
@@ -231,6 +233,13 @@ class Integrator {
       });
     });
     return *reaches_end;
+  }
+
+  /// Those of an instant may have to wait for its actions.
+  [[nodiscard]] Term last_saved_time(const Events::Landing& landing, const Attempt& attempt) const {
+    if (!saves_after()) return landing.t;
+    return select(landing.is_root || attempt.events.ends_on_instant,
+                  landing.t - work_.progress(work_.slack(landing.t) * 2.5), landing.t);
   }
 
   void move_to_root(const Interpolant& path, const Events::Landing& landing) {
@@ -275,6 +284,11 @@ class Integrator {
 
   [[nodiscard]] Term expects_something() const {
     return events_.are_pending() || events_.are_ahead() || saved_.are_ahead();
+  }
+
+  [[nodiscard]] bool saves_after() const {
+    const dsl::Model& model = work_.ode.model();
+    return has_events_ && model.solve.saves_after_actions && !model.saved.empty();
   }
 
   [[nodiscard]] bool reads_interpolants() const {

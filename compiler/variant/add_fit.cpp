@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/variant/kept_outputs.hpp"
+#include "dsl/words.hpp"
 #include "module/variant.hpp"
 #include "support/error.hpp"
 #include "support/nearest_name.hpp"
@@ -51,17 +52,17 @@ class Resolver {
 
  private:
   static bool names(const std::string& name, const Unknown& unknown) {
-    return whole_of(name) == unknown.variable->name &&
-           (name == unknown.variable->name ||
-            position_in(unknown.variable->type.shape, name) == unknown.position);
+    const std::string_view own = dsl::input_name(unknown.variable->name);
+    return whole_of(name) == own &&
+           (name == own || position_in(unknown.variable->type.shape, name) == unknown.position);
   }
 
   const dsl::Variable& find(std::string_view option, std::string_view name, const Variables& among,
                             std::string_view what) const {
     std::vector<std::string> known;
     for (const dsl::Variable* variable : among) {
-      if (variable->name == name) return *variable;
-      known.push_back(variable->name);
+      known.emplace_back(option == "--fit" ? dsl::input_name(variable->name) : variable->name);
+      if (known.back() == name) return *variable;
     }
     throw Error(
         fmt::format("{}: `{}` has no {} `{}`; {}", option, unit_.name, what, name, suggestion(name, known)));
@@ -80,7 +81,7 @@ class Resolver {
                                 to_string(input.type),
                                 input.type.kind == dsl::Kind::complex ? "; make it of two real params" : ""));
       }
-      if (input.type.size() == 0 || (name != input.name && !position_in(input.type.shape, name)))
+      if (input.type.size() == 0 || (name != whole_of(name) && !position_in(input.type.shape, name)))
         throw Error(fmt::format("{}: there is no element `{}`: `{}` is `{}`, and indices start at 0", option,
                                 name, input.name, to_string(input.type)));
     }
@@ -88,9 +89,9 @@ class Resolver {
     for (const dsl::Variable* input : inputs_) {
       std::set<std::int64_t> positions;
       for (const std::string& name : fitted) {
-        if (whole_of(name) != input->name) continue;
-        if (name != input->name) positions.insert(*position_in(input->type.shape, name));
-        for (std::int64_t i = 0; name == input->name && i < input->type.size(); ++i) positions.insert(i);
+        if (whole_of(name) != dsl::input_name(input->name)) continue;
+        if (name != whole_of(name)) positions.insert(*position_in(input->type.shape, name));
+        for (std::int64_t i = 0; name == whole_of(name) && i < input->type.size(); ++i) positions.insert(i);
       }
       for (const std::int64_t position : positions) unknowns.push_back({input, position});
     }

@@ -13,13 +13,13 @@ ActionBlocks::ActionBlocks(Workspace& work, const Place& state, const std::vecto
     draws_.emplace_back(work.flow, work.build.integer(first_draw));
 }
 
-bool ActionBlocks::run(const dsl::Action& action, Term t, Value index, const Cell& has_stopped) {
+bool ActionBlocks::run(const dsl::Action& action, Term t, const Values& arguments, const Cell& has_stopped) {
   const Tensor before = work_.tensors.freeze(state_);
-  const Outcome first = execute(action, t, index, *has_stopped, true);
+  const Outcome first = execute(action, t, arguments, *has_stopped, true);
   work_.fail_on(first.fault);
   work_.lowering.refuse_certain(first.fault);
   work_.flow.branch(work_.is_sound(), [&] {
-    const Outcome outcome = twins_.empty() ? first : execute(action, t, index, *has_stopped, false);
+    const Outcome outcome = twins_.empty() ? first : execute(action, t, arguments, *has_stopped, false);
     work_.assign(state_, outcome.state);
     for (std::size_t i = 0; i < vars_.size(); ++i) {
       if (!twins_.contains(i)) work_.assign(vars_[i], outcome.vars[i]);
@@ -30,8 +30,8 @@ bool ActionBlocks::run(const dsl::Action& action, Term t, Value index, const Cel
   return before.stored || first.state.elements != before.elements;
 }
 
-ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, Value index, Term has_stopped,
-                                            bool rehearses) {
+ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, const Values& arguments,
+                                            Term has_stopped, bool rehearses) {
   const dsl::Model& model = work_.ode.model();
   const Tensor y = work_.tensors.freeze(state_);
   lower::Environment moment = work_.ode.at(t, y);
@@ -56,7 +56,10 @@ ActionBlocks::Outcome ActionBlocks::execute(const dsl::Action& action, Term t, V
       evaluator.bind(*model.vars[i], own_copy(work_.ode.vars[i]));
     }
   }
-  if (index != Value::none) evaluator.bind(*action.iteration.index, evaluator.tensors.scalar(index));
+  const std::vector<const dsl::Variable*> parameters =
+      action.queueing ? action.queueing->captures : std::vector{action.iteration.index};
+  for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i)
+    evaluator.bind(*parameters[i], evaluator.tensors.scalar(arguments[i]));
   evaluator.has_stopped = evaluator.flow.add_slot(has_stopped);
   evaluator.allow_jumps();
   evaluator.execute(action.body);

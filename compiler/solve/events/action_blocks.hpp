@@ -14,7 +14,8 @@ class ActionBlocks {
   ActionBlocks(Workspace& work, const Place& state, const std::vector<Place>& vars);
 
   /// Says whether it may assign to a state. The equations must have been told the vars and the switches.
-  bool run(const dsl::Action& action, Term t, Value index, const Cell& has_stopped);
+  /// The `arguments` are the index of an `at`, or the captures of a `when`.
+  bool run(const dsl::Action& action, Term t, const Values& arguments, const Cell& has_stopped);
 
  private:
   struct Outcome {
@@ -25,7 +26,8 @@ class ActionBlocks {
     Values draws;
   };
 
-  Outcome execute(const dsl::Action& action, Term t, Value index, Term has_stopped, bool rehearses);
+  Outcome execute(const dsl::Action& action, Term t, const Values& arguments, Term has_stopped,
+                  bool rehearses);
 
   Workspace& work_;
   const Place& state_;

@@ -17,6 +17,7 @@ Actions::Actions(Workspace& work, const Place& state, StepControl& control, Reco
       records_(records),
       poise_(poise),
       slopes_(slopes),
+      fires_at_start_(work.truth(false)),
       blocks_(work, state, vars_),
       sliding_(work, state, control, frozen_),
       consistency_(work, state),
@@ -43,7 +44,13 @@ Actions::Actions(Workspace& work, const Place& state, StepControl& control, Reco
       frozen_[i].set(before[i]);
     }
   }
-  for (const Value holds : start.conditions) were_true_.emplace_back(work.flow, holds);
+  for (const dsl::Action& action : ode.model().actions) {
+    if (action.condition == nullptr) continue;
+    const Term holds = work.term(start.conditions[were_true_.size()]);
+    were_true_.emplace_back(work.flow, action.fires_at_start ? work.truth(false) : holds);
+    if (action.fires_at_start) fires_at_start_ = fires_at_start_ || holds;
+  }
+  if (Queue::is_needed(ode.model())) queue_.emplace(work);
 
   for (const dsl::Action& action : ode.model().actions) {
     if (action.time == nullptr) continue;
@@ -90,9 +97,14 @@ void Actions::refreeze_if(Term condition) const {
 
 Term Actions::are_due_at_start() {
   // The end of an empty span still moves with the inputs.
-  Term any = work_.has_reached(work_.t0, next_time()) ||
-             (work_.truth(has_derivatives(work_)) && work_.t0.is(work_.t1));
-  const Values outcomes = outcomes_after(work_.t0);
+  const Term acts = work_.has_reached(work_.t0, next_time()) || fires_at_start_ ||
+                    (work_.truth(has_derivatives(work_)) && work_.t0.is(work_.t1));
+  return acts || is_switch_due(work_.t0);
+}
+
+Term Actions::is_switch_due(Term t) {
+  Term any = work_.truth(false);
+  const Values outcomes = outcomes_after(t);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (work_.ode.switches().is_timed(i)) any = any || (*frozen_[i]).with(Op::not_equal, outcomes[i]);
   }
@@ -100,7 +112,7 @@ Term Actions::are_due_at_start() {
 }
 
 Term Actions::next_time() const {
-  Term next = work_.never();
+  Term next = queue_ ? queue_->next() : work_.never();
   for (const Schedule& schedule : schedules_) next = lesser(schedule.next(), next);
   return next;
 }
@@ -127,7 +139,8 @@ void Actions::rearm_conditions() {
 Values Actions::outcomes_after(Term t) {
   if (!work_.ode.switches().has_timed()) return {};
   set_equations_thawed();
-  const Term later = select(t.is(work_.t1), t, t + work_.progress(work_.slack(t) * 2));
+  const Term stays = stops_short_ ? *stops_short_ || t.is(work_.t1) : t.is(work_.t1);
+  const Term later = select(stays, t, t + work_.progress(work_.slack(t) * 2));
   return work_.ode.read(later, work_.tensors.freeze(state_)).switches.outcomes;
 }
 
@@ -199,7 +212,7 @@ void Actions::revise_start(Term before_actions) {
     std::size_t when = 0;
     for (const dsl::Action& action : work_.ode.model().actions) {
       if (action.condition == nullptr) continue;
-      if (action.condition->uses.slope) were_true_[when].set(conditions[when]);
+      if (action.condition->uses.slope && !action.fires_at_start) were_true_[when].set(conditions[when]);
       ++when;
     }
   });
@@ -231,9 +244,9 @@ Values Actions::settle_switches(Term before_actions, const Revision& revise) {
 }
 
 // Says whether it may assign to a state.
-bool Actions::run(const dsl::Action& action, Term t, Value index) {
+bool Actions::run(const dsl::Action& action, Term t, const Values& arguments) {
   set_equations_thawed();
-  const bool may_kick = blocks_.run(action, t, index, has_stopped_);
+  const bool may_kick = blocks_.run(action, t, arguments, has_stopped_);
   if (work_.ode.constraints() != nullptr && may_change_course(work_.ode, action.body)) restore_constraints();
   note_action(work_, action, t, state_, vars_);
   return may_kick;
@@ -352,23 +365,34 @@ Term Actions::passes_guard(const dsl::Action& action, Term has_turned) {
       [&]() -> Value { return work_.truth(false); }));
 }
 
-// Says which `when`s fire. Guards are read and records taken before any action of the round, so the order of
-// the lines does not matter to them.
+// Says which `when`s fire. Guards are read, records taken and firings queued before any action of the round,
+// so the order of the lines does not matter to them.
 std::vector<Term> Actions::begin_round(const Values& conditions, Term is_first,
                                        const std::vector<Cell>& turn_times, const Sliding::Instant& sliding) {
   const std::vector<bool> intervenes = find_interventions(work_.ode);
-  std::vector<Term> fires;
+  std::vector<const dsl::Action*> whens;
   for (const dsl::Action& action : work_.ode.model().actions) {
-    if (action.condition == nullptr) continue;
+    if (action.condition != nullptr) whens.push_back(&action);
+  }
+  if (queue_) {
+    queue_->cancel([&](const dsl::Action& action) {
+      const auto when = std::ranges::find(whens, &action) - whens.begin();
+      return *were_true_[when] && work_.term(conditions[when]);
+    });
+  }
+  std::vector<Term> fires;
+  for (const dsl::Action* own : whens) {
+    const dsl::Action& action = *own;
     const std::size_t when = fires.size();
     const Term held = work_.truth(intervenes[when]) && is_first && sliding.held_beyond(when);
     const Term has_turned = (work_.term(conditions[when]) || held) && !*were_true_[when];
     were_true_[when].set(conditions[when]);
     fires.push_back(passes_guard(action, has_turned));
-    if (!action.record) continue;
+    if (!action.record && !action.queueing) continue;
     work_.flow.branch(fires.back() && work_.is_sound(), [&] {
       set_clock(select(is_first, *turn_times[when], *clock_), true);
       set_equations_thawed();
+      if (action.queueing) return queue_->add(action, *clock_, work_.tensors.freeze(state_));
       records_.take(*action.record, *clock_, work_.tensors.freeze(state_));
       note_action(work_, action, *clock_, state_, vars_);
     });
@@ -376,10 +400,21 @@ std::vector<Term> Actions::begin_round(const Values& conditions, Term is_first,
   return fires;
 }
 
+void Actions::run_queued(const std::function<void(const dsl::Action&, const Values&, Term)>& fire) {
+  set_equations_thawed();
+  const Queue::Firing firing = queue_->take(*clock_, work_.tensors.freeze(state_));
+  const std::vector<dsl::Action>& actions = work_.ode.model().actions;
+  for (std::size_t i = 0; i < actions.size(); ++i) {
+    if (!actions[i].queueing) continue;
+    work_.flow.branch(firing.action.is(static_cast<double>(i)),
+                      [&] { fire(actions[i], firing.captures, firing.time); });
+  }
+}
+
 Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time,
                                     const Revision& revise, const Sliding::Instant& sliding) {
   // Actions that go on setting one another off for this long never end.
-  constexpr std::int64_t most_rounds = 1000;
+  const std::int64_t most_rounds = 1000 + (queue_ ? queue_->capacity() : 0);
   lower::Flow& flow = work_.flow;
   const Cell any_ran(flow, work_.truth(false));
   if (work_.ode.model().actions.empty()) {
@@ -397,25 +432,27 @@ Actions::Effect Actions::run_rounds(const std::vector<Cell>& turn_times, const C
     revise_start(is_first);
     const std::vector<Term> fires = begin_round(conditions, is_first, turn_times, sliding);
     goes_on.set(false);
+    const auto fire = [&](const dsl::Action& action, const Values& arguments, Term time) {
+      set_clock(time, true);
+      const Term had_stopped = *has_stopped_;
+      if (run(action, *clock_, arguments)) any_kicked.set(true);
+      if (may_change_course(work_.ode, action.body)) any_intervened.set(true);
+      stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
+      goes_on.set(true);
+    };
     std::size_t when = 0;
     auto schedule = schedules_.begin();
     for (const dsl::Action& action : work_.ode.model().actions) {
-      const auto fire = [&](Value index, Term time) {
-        set_clock(time, true);
-        const Term had_stopped = *has_stopped_;
-        if (run(action, *clock_, index)) any_kicked.set(true);
-        if (may_change_course(work_.ode, action.body)) any_intervened.set(true);
-        stop_time.set_if(*has_stopped_ && !had_stopped, *clock_);
-        goes_on.set(true);
-      };
       if (action.time != nullptr) {
-        schedule++->take_due(*clock_, fire);
+        schedule++->take_due(*clock_, [&](Value index, Term time) { fire(action, {index}, time); });
         continue;
       }
-      if (!action.record)
-        flow.branch(fires[when], [&] { fire(Value::none, select(is_first, *turn_times[when], *clock_)); });
+      if (!action.record && !action.queueing)
+        flow.branch(fires[when], [&] { fire(action, {}, select(is_first, *turn_times[when], *clock_)); });
       ++when;
     }
+    // A queued firing has a round to itself, so the conditions are read between any two.
+    if (queue_) flow.branch(!*goes_on, [&] { run_queued(fire); });
     any_ran.set(*any_ran || *goes_on);
     goes_on.set(*goes_on && (*work_.failure).is(0));
   };

@@ -4,6 +4,7 @@
 
 #include "compiler/solve/events/action_blocks.hpp"
 #include "compiler/solve/events/consistency.hpp"
+#include "compiler/solve/events/queue.hpp"
 #include "compiler/solve/events/records.hpp"
 #include "compiler/solve/events/schedule.hpp"
 #include "compiler/solve/events/sliding.hpp"
@@ -35,12 +36,16 @@ class Actions {
 
   /// Whether `t0` is an instant.
   [[nodiscard]] Term are_due_at_start();
-  /// The next `at`, as progress.
+  /// Whether a timed switch is about to differ from its frozen outcome.
+  [[nodiscard]] Term is_switch_due(Term t);
+  /// The next `at` or queued firing, as progress.
   [[nodiscard]] Term next_time() const;
   /// Whether a condition differs from what it was at the last instant.
   [[nodiscard]] Term has_changed(const Values& conditions) const;
   /// Runs all that happens now, and freezes the switches as they are just after it.
   Effect take_instant();
+  /// While this holds, an instant leaves out the timed switches that flip only past it, as `t > 1` does.
+  void stop_short_if(std::optional<Term> condition) { stops_short_ = condition; }
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
   // For `Rebounds`. An instant leaves a switch that is pinned as it is.
@@ -71,10 +76,11 @@ class Actions {
   Values freeze_switches(Term t);
   void revise_start(Term before_actions);
   Values settle_switches(Term before_actions, const Revision& revise);
-  bool run(const dsl::Action& action, Term t, Value index);
+  bool run(const dsl::Action& action, Term t, const Values& arguments);
   Term passes_guard(const dsl::Action& action, Term has_turned);
   std::vector<Term> begin_round(const Values& conditions, Term is_first, const std::vector<Cell>& turn_times,
                                 const Sliding::Instant& sliding);
+  void run_queued(const std::function<void(const dsl::Action&, const Values& captures, Term time)>& fire);
   Effect run_rounds(const std::vector<Cell>& turn_times, const Cell& stop_time, const Revision& revise,
                     const Sliding::Instant& sliding);
 
@@ -96,7 +102,10 @@ class Actions {
   std::vector<Cell> pinned_;
   std::vector<Place> reference_;  ///< of the group of switches
   std::vector<Cell> were_true_;
+  Term fires_at_start_;
   std::deque<Schedule> schedules_;
+  std::optional<Queue> queue_;
+  std::optional<Term> stops_short_;
   ActionBlocks blocks_;
   Sliding sliding_;
   Consistency consistency_;

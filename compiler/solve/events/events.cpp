@@ -38,12 +38,16 @@ void Events::start(const Point& point) {
   plan_next_tstop(point, values);
 }
 
-bool Events::may_be_pending_at_start() const { return exist_ && (has_tstops() || has_derivatives(work_)); }
+bool Events::may_be_pending_at_start() const {
+  return exist_ && (has_tstops() || has_derivatives(work_) ||
+                    std::ranges::any_of(work_.ode.model().actions, &dsl::Action::fires_at_start));
+}
 
 bool Events::has_tstops() const {
   return work_.ode.switches().has_timed() ||
-         std::ranges::any_of(work_.ode.model().actions,
-                             [](const dsl::Action& action) { return action.time != nullptr; });
+         std::ranges::any_of(work_.ode.model().actions, [](const dsl::Action& action) {
+           return action.time != nullptr || (action.queueing && action.queueing->delay != nullptr);
+         });
 }
 
 void Events::plan_next_tstop(const Point& point, const EventValues& values) {
@@ -154,7 +158,7 @@ void Events::unblock() {
   work_.flow.branch(can_leap, leap, [&] { actions_.thaw(); });
 }
 
-Events::Restart Events::resolve() {
+Events::Restart Events::resolve(std::optional<Term> stops_short) {
   const Cell has_acted(work_.flow, work_.truth(false));
   const Cell has_kicked(work_.flow, work_.truth(false));
   const Cell is_disturbed(work_.flow, work_.truth(true));
@@ -167,8 +171,10 @@ Events::Restart Events::resolve() {
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
   work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {
     history_.begin_instant(*control_.t, y);
+    actions_.stop_short_if(stops_short);
     const Actions::Effect effect =
         rebounds_ ? rebounds_->take_instant(control_.t, state_) : actions_.take_instant();
+    actions_.stop_short_if(std::nullopt);
     history_.end_instant(*control_.t, work_.tensors.freeze(state_), effect.has_intervened,
                          effect.has_flipped);
     is_disturbed.set(effect.has_intervened || effect.has_flipped);
@@ -176,6 +182,10 @@ Events::Restart Events::resolve() {
     has_kicked.set(effect.has_kicked);
   });
   phase_.set(Phase::stepping);
+  if (stops_short && work_.ode.switches().has_timed()) {
+    work_.flow.branch(*stops_short && !has_stopped(),
+                      [&] { phase_.set_if(actions_.is_switch_due(*control_.t), Phase::at_instant); });
+  }
   control_.catch_up_with_grid();
 
   actions_.set_equations_for_step();

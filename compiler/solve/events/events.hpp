@@ -63,8 +63,9 @@ class Events {
   [[nodiscard]] Term are_ahead() const { return *tstop_reach_ < work_.never(); }
   /// A sample whose steps have grown too short for the clock may yet be about to reach a root.
   void rise_to_root(const std::function<void(const Point&)>& on_arrival);
-  /// Deals with an instant or a blocked attempt.
-  [[nodiscard]] Restart resolve();
+  /// Deals with an instant or a blocked attempt. If it `stops_short`, what happens only past this time, as
+  /// under `t > 1`, is left pending as another instant.
+  [[nodiscard]] Restart resolve(std::optional<Term> stops_short);
 
   [[nodiscard]] Term has_stopped() const { return actions_.has_stopped(); }
   /// For the outputs at the end.

@@ -112,14 +112,14 @@ void SavedValues::take(std::span<const Output> outputs, Value index, Term given,
   }
 }
 
-void SavedValues::take_at_start(const Point& start) {
-  const Tensor slope = work_.isolated(start.slope);
+void SavedValues::take_at(const Point& point) {
+  const Tensor slope = work_.isolated(point.slope);
   for (Group& group : groups_) {
-    group.schedule.take_due(start.t, [&](Value index, Term given) {
-      const Term t = greater(work_.progress(within_span(given)), work_.held(work_.progress(start.t)));
-      const Term way = work_.progress(t) - work_.held(start.t);
+    group.schedule.take_due(point.t, [&](Value index, Term given) {
+      const Term t = greater(work_.progress(within_span(given)), work_.held(work_.progress(point.t)));
+      const Term way = work_.progress(t) - work_.held(point.t);
       take(group.outputs, index, given,
-           {(start.t + way).with(Op::isolate), work_.advanced(work_.isolated(start.y), slope, way), slope});
+           {(point.t + way).with(Op::isolate), work_.advanced(work_.isolated(point.y), slope, way), slope});
     });
   }
 }
@@ -142,6 +142,12 @@ void SavedValues::revise_start(const Point& start) {
 Term SavedValues::may_be_due(Term t) const {
   Term any = work_.truth(false);
   for (const Group& group : groups_) any = any || group.schedule.may_be_due(t);
+  return any;
+}
+
+Term SavedValues::are_due(Term t) const {
+  Term any = work_.truth(false);
+  for (const Group& group : groups_) any = any || work_.has_reached(t, group.schedule.next());
   return any;
 }
 

@@ -137,6 +137,12 @@ void Statements::check_node(const ast::Constraint& constraint, Span span, Block&
   }
 }
 
+// `Reactions` makes the equations.
+void Statements::check_node(const ast::Reaction& /*reaction*/, Span span, Block& /*out*/) {
+  if (among_equations()) return;
+  report_.error(span, "misplaced", "a reaction stands only among a model's equations", "move it there");
+}
+
 const Expr* Statements::check_residual(const ast::Constraint& constraint) {
   const Span span = constraint.value->span;
   const Expr* value = operations_.sized(expressions_.check(constraint.value), span, "a constraint");

@@ -65,6 +65,7 @@ class Statements {
   void check_node(const ast::Declaration& declaration, Span span, Block& out);
   void check_node(const ast::Assignment& assignment, Span span, Block& out);
   void check_node(const ast::Constraint& constraint, Span span, Block& out);
+  void check_node(const ast::Reaction& reaction, Span span, Block& out);
   void check_node(const ast::If& branch, Span span, Block& out);
   void check_node(const ast::For& loop, Span span, Block& out);
   void check_node(const ast::While& loop, Span span, Block& out);

@@ -12,8 +12,38 @@ Action Actions::check_trigger(const ast::Trigger& trigger) {
 
 Action Actions::check_when(const ast::When& when) {
   Action action = check_trigger(when.trigger);
+  action.fires_at_start = when.fires_at_start;
+  const Scopes::Nested scope(scopes_);
+  if (when.delay != nullptr || when.priority != nullptr || !when.is_persistent || !when.captures.empty())
+    action.queueing = check_queueing(when);
   action.body = statements_.check_action(when.body);
   return action;
+}
+
+const Expr* Actions::check_real(const ast::Expr* syntax, std::string_view what) {
+  if (syntax == nullptr) return nullptr;
+  return operations_.convert(expressions_.check(syntax), {}, syntax->span, what);
+}
+
+// Declares the captures, but only once all are checked: each may hide the name that it is the value of.
+Queueing Actions::check_queueing(const ast::When& when) {
+  Queueing queueing{.delay = check_real(when.delay, "a delay"),
+                    .priority = check_real(when.priority, "a priority"),
+                    .is_persistent = when.is_persistent};
+  if (queueing.delay != nullptr && queueing.delay->constant() != nullptr &&
+      queueing.delay->constant()->elements[0].to_f64() < 0)
+    report_.error(when.delay->span, "range", "a delay must be 0 or more",
+                  "an action cannot precede its cause");
+  for (const auto& [name, value] : when.captures) {
+    queueing.captures.push_back(make_.variable(name.text, name.span, Variable::Role::bound, {},
+                                               check_real(value, "a value of `with`")));
+  }
+  for (std::size_t i = 0; i < when.captures.size(); ++i) {
+    const Variable* capture = queueing.captures[i];
+    scopes_.declare(when.captures[i].key,
+                    capture->definition != nullptr ? make_.reference(capture) : nullptr);
+  }
+  return queueing;
 }
 
 Action Actions::check_at(const ast::At& at, Span span) {

@@ -29,6 +29,10 @@ class Actions {
   const Expr* check_times(const ast::Expr* syntax);
 
  private:
+  /// Null gives null.
+  const Expr* check_real(const ast::Expr* syntax, std::string_view what);
+  Queueing check_queueing(const ast::When& when);
+
   Reporter& report_;
   ExprFactory& make_;
   Scopes& scopes_;

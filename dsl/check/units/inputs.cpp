@@ -3,17 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 #include "dsl/limits.hpp"
+#include "dsl/words.hpp"
 
 namespace kernelc::dsl {
 
 bool Inputs::claim_name(ast::Name name, Unit& unit) {
-  constexpr auto of_models = std::to_array<std::string_view>({"t", "accepted", "rejected"});
   const bool in_model = scopes_.is_in(BodyKind::model);
-  if (name.text != "status" && (!in_model || std::ranges::count(of_models, name.text) == 0)) {
+  if (in_model ? !is_standard_result(name.text) : name.text != "status") {
     unit.declared_names.emplace_back(name.text);
     return true;
   }

@@ -6,6 +6,7 @@
 
 #include "dsl/check/units/placement.hpp"
 #include "dsl/check/units/slopes.hpp"
+#include "dsl/words.hpp"
 
 namespace kernelc::dsl {
 namespace {
@@ -31,6 +32,7 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
   scopes_.declare({"t", syntax.name.span}, make_.reference(model.time));
 
   Equations::Claims claims;
+  Reactions::Network network;
   const ast::Stmt* solve = nullptr;
   Settings settings;
   for (const ast::Stmt& statement : syntax.body) {
@@ -49,12 +51,19 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
       settings = solve_block_.check_keys(*keys, statement.span, model);
     } else {
       statements_.check_statement(statement, model.equations);
-      if (!is_broken(statement)) equations_.claim_elements(statement, claims);
+      if (is_broken(statement)) continue;
+      equations_.claim_elements(statement, claims);
+      reactions_.gather(statement, network);
     }
   }
+  reactions_.give_equations(network, model.equations, claims);
+  check_initial_params(syntax);
 
   model.drawing_names = draws_.take_drawing_names();
   for (const Variable* noise : model.noises) model.drawing_names.insert(noise->name);
+  for (const Action& action : model.actions) {
+    if (action.queueing && action.queueing->priority != nullptr) model.drawing_names.insert(tie_break_name);
+  }
 
   // A run may give all the keys.
   if (solve == nullptr) settings = solve_block_.check_keys({}, model.span, model);
@@ -124,6 +133,30 @@ void Models::check_state(const ast::Declaration& declaration, Model& model) {
   scopes_.declare(name, make_.reference(state), derivative);
   if (is_var) return model.vars.push_back(state);
   model.states.push_back({state, derivative});
+}
+
+// Any other name would be an input already, or mean nothing to whoever runs the model.
+void Models::check_initial_params(const ast::Model& syntax) {
+  std::set<std::string_view> lets;
+  std::vector<const ast::Declaration*> initial;
+  for (const ast::Stmt& statement : syntax.body) {
+    const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
+    if (declaration == nullptr) continue;
+    if (declaration->keyword.text == "let") lets.insert(declaration->binding.name.text);
+    if (declaration->binding.name.text.starts_with(initial_prefix)) initial.push_back(declaration);
+  }
+  for (const ast::Declaration* declaration : initial) {
+    const ast::Name name = declaration->binding.name;
+    const std::string_view keyword = declaration->keyword.text;
+    const bool is_scalar_input =
+        (keyword == "param" || keyword == "var") && declaration->binding.shape.empty();
+    if (keyword == "let") continue;
+    if (is_scalar_input && lets.contains(input_name(name.text))) continue;
+    report_.error(name.span, "misplaced",
+                  fmt::format("`{}` must be a `param` or a `var` with no shape, beside a `let {}`", name.text,
+                              input_name(name.text)),
+                  "the initial value of a state is an input already, under the state's name");
+  }
 }
 
 void Models::check_noise(const ast::Declaration& declaration, Model& model) {

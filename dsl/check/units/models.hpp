@@ -9,6 +9,7 @@
 #include "dsl/check/units/actions.hpp"
 #include "dsl/check/units/equations.hpp"
 #include "dsl/check/units/inputs.hpp"
+#include "dsl/check/units/reactions.hpp"
 #include "dsl/check/units/solve_block.hpp"
 #include "dsl/check/values/draws.hpp"
 #include "dsl/check/values/observations.hpp"
@@ -20,7 +21,7 @@ class Models {
  public:
   Models(Reporter& report, ExprFactory& make, Folding& folding, Scopes& scopes, Draws& draws,
          Observations& observations, Declarations& declarations, Statements& statements, Inputs& inputs,
-         Actions& actions, Equations& equations, SolveBlock& solve_block)
+         Actions& actions, Equations& equations, Reactions& reactions, SolveBlock& solve_block)
       : report_(report),
         make_(make),
         folding_(folding),
@@ -32,6 +33,7 @@ class Models {
         inputs_(inputs),
         actions_(actions),
         equations_(equations),
+        reactions_(reactions),
         solve_block_(solve_block) {}
 
   Model check_model(const ast::Model& syntax, Horizon horizon);
@@ -39,6 +41,7 @@ class Models {
  private:
   void check_declaration(const ast::Declaration& declaration, Model& model);
   void check_state(const ast::Declaration& declaration, Model& model);
+  void check_initial_params(const ast::Model& syntax);
   void check_noise(const ast::Declaration& declaration, Model& model);
   void check_saved(const ast::Declaration& declaration, Model& model);
   void check_record(const ast::Declaration& declaration, Model& model);
@@ -55,6 +58,7 @@ class Models {
   Inputs& inputs_;
   Actions& actions_;
   Equations& equations_;
+  Reactions& reactions_;
   SolveBlock& solve_block_;
 };
 

@@ -23,7 +23,9 @@ std::vector<Reader> readers_outside_equations(const Model& model) {
   for (const Variable* state : model.states_and_vars) readers.push_back({state->definition, state->span});
   for (const Action& action : model.actions) {
     for (const Expr* value : values_in(action.body)) readers.push_back({value, action.span});
-    for (const Expr* value : {action.condition, action.guard}) {
+    const Queueing queueing = action.queueing.value_or(Queueing{});
+    for (const Variable* capture : queueing.captures) readers.push_back({capture->definition, capture->span});
+    for (const Expr* value : {action.condition, action.guard, queueing.delay, queueing.priority}) {
       if (value != nullptr) readers.push_back({value, action.span});
     }
   }

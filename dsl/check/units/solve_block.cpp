@@ -12,8 +12,8 @@ namespace kernelc::dsl {
 namespace {
 
 std::vector<std::string> solve_keys() {
-  return {"method", "t0",     "t1",        "rtol", "atol",       "dt",
-          "dt0",    "dt_max", "max_steps", "norm", "controller", "calculus"};
+  return {"method", "t0",        "t1",   "rtol",       "atol",     "dt",   "dt0",
+          "dt_max", "max_steps", "norm", "controller", "calculus", "saved"};
 }
 
 /// Whether it is written as `inf` or `-inf`, in one arm of an `if` at least, or names what is.
@@ -191,8 +191,18 @@ void SolveBlock::check_calculus(const Settings& settings, Model& model) {
   }
 }
 
+void SolveBlock::check_saved(const Settings& settings, Model& model) {
+  if (!settings.contains("saved")) return;
+  const std::optional<ast::Name> name = chosen_name(settings, "saved", {"after", {}});
+  if (!name) return;
+  model.solve.saves_after_actions = name->text == "after";
+  if (name->text != "after" && name->text != "before")
+    unknown_.report(*name, "moment", {"before", "after"}, "values are saved `before` or `after` actions");
+}
+
 void SolveBlock::finish(const Settings& settings, Span span, Model& model) {
   check_calculus(settings, model);
+  check_saved(settings, model);
   if (!model.noises.empty()) {
     suit_noise(settings, span, model);
   } else if (!model.constraints.empty()) {

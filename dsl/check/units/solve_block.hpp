@@ -42,6 +42,7 @@ class SolveBlock {
   void suit_noise(const Settings& settings, Span span, Model& model);
   void suit_constraints(Model& model);
   void check_calculus(const Settings& settings, Model& model);
+  void check_saved(const Settings& settings, Model& model);
   void check_step_control(const Settings& settings, Span span, Model& model);
   const Function* check_callback(const Settings& settings, std::string_view key, ast::Name fallback,
                                  const Exprs& arguments, std::string_view parameters);
