@@ -96,6 +96,9 @@ kernelc_error* kernelc_check(const kernelc_command* command, char** text) {
 kernelc_error* kernelc_emit(const kernelc_command* command, char** text) {
   return call_tool(tools::emit, command, text);
 }
+kernelc_error* kernelc_import_sbml(const kernelc_command* command, char** text) {
+  return call_tool(tools::import_sbml, command, text);
+}
 kernelc_error* kernelc_build(const kernelc_command* command, char** text) {
   return call_tool(tools::build, command, text);
 }

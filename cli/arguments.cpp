@@ -39,7 +39,7 @@ void add_flag(CLI::App& app, const Flag& flag, std::vector<Setting>& settings) {
 }
 
 void add_file_and_flags(CLI::App& app, const std::vector<Flag>& flags, Command& command,
-                        const std::string& file_help = "A .dsl file") {
+                        const std::string& file_help = "A .dsl or SBML file") {
   const auto note_file = [&command](const std::string& file) { command.file = file; };
   app.add_option_function<std::string>("FILE", note_file, file_help)->type_name("")->required();
   for (const Flag& flag : flags) add_flag(app, flag, command.settings);
@@ -57,7 +57,7 @@ Words words_to_parse(int argc, const char* const* argv) {
   Words words(argv + std::min(argc, 1), argv + argc);
   // The `--times` of `build` needs no value, and must not take the model for one.
   for (std::size_t i = 1; i + 1 < words.size(); ++i) {
-    if (words[0] == "build" && words[i] == "--times" && words[i + 1].ends_with(".dsl")) words[i] += "=any";
+    if (words[0] == "build" && words[i] == "--times" && names_model(words[i + 1])) words[i] += "=any";
   }
   std::ranges::reverse(words);
   return words;
@@ -119,23 +119,28 @@ Invocation parse_arguments(int argc, const char* const* argv) {
                      check_flags(), wanted.command);
   add_file_and_flags(
       add_command(program, "run", "Run a model or kernel, and summarise or save its results", nullptr),
-      run_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
+      run_flags(), wanted.command,
+      "A .dsl or SBML file, a module that `kernelc build` made, or a study .toml");
   add_file_and_flags(
       *program.add_subcommand("fit", "Fit each sample to its data, by least squares")->callback([&] {
         require_fit(wanted.command);
       }),
-      fit_flags(), wanted.command, "A .dsl file, a module that `kernelc build` made, or a study .toml");
+      fit_flags(), wanted.command,
+      "A .dsl or SBML file, a module that `kernelc build` made, or a study .toml");
   add_file_and_flags(
       add_command(program, "sensitivity", "Find which drawn inputs a result's variance comes from",
                   commands::sensitivity),
       sensitivity_flags(), wanted.command,
-      "A .dsl file, a module that `kernelc build` made, or a study .toml");
+      "A .dsl or SBML file, a module that `kernelc build` made, or a study .toml");
   add_file_and_flags(
       add_command(program, "build", "Compile a module that runs without a compiler", commands::build),
       build_flags(), wanted.command);
   add_file_and_flags(
       add_command(program, "emit", "Print the code that a model or kernel compiles to", commands::emit),
       emit_flags(), wanted.command);
+  add_file_and_flags(add_command(program, "import", "Write an SBML model as source, to read or go on with",
+                                 commands::import_sbml),
+                     import_flags(), wanted.command, "An SBML file");
   CLI::App& cache_app =
       *program.add_subcommand("cache", "Show (`info`) or empty (`clear`) the compiled models");
   cache_app.require_subcommand(1);

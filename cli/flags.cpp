@@ -114,6 +114,10 @@ std::vector<Flag> build_flags() {
   }));
 }
 
+std::vector<Flag> import_flags() {
+  return {{"-o,--out", "FILE.dsl", "Write the source here (default: print it)"}};
+}
+
 std::vector<Flag> emit_flags() {
   return with_code_of_fit(with_model_flags({
       {"--as", "ir|cpp|asm|cuda|ptx", "The stage to print (required)", required},

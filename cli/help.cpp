@@ -76,6 +76,11 @@ Examples:
   kernelc run modules/kepler.so -n 1000000
 )" + statuses + environment +
                     compiler_variables},
+      {"import", R"(The other commands take an SBML file as it is, and give the same results as its source.
+
+Examples:
+  kernelc import examples/repressilator.xml -o repressilator.dsl
+)" + statuses + '.'},
       {"emit", R"(Only ptx needs NVRTC, and nothing needs a GPU.
 
 Examples:

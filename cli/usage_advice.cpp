@@ -42,9 +42,13 @@ std::optional<std::string> likely_meant(std::string_view name, std::span<const s
 
 }  // namespace
 
+bool names_model(std::string_view word) {
+  return word.ends_with(".dsl") || word.ends_with(".xml") || word.ends_with(".sbml");
+}
+
 std::string advice_on(std::string_view word, std::string_view command, std::span<const std::string> known) {
   const bool is_option = word.starts_with('-');
-  if (command == "kernelc" && (word.ends_with(".dsl") || word.ends_with(".toml")))
+  if (command == "kernelc" && (names_model(word) || word.ends_with(".toml")))
     return fmt::format("did you mean `kernelc run {}`?", word);
   if (command == "kernelc run" && !is_option && word.find('=') != std::string_view::npos)
     return fmt::format("did you mean `--set {}`?", word);

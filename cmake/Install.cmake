@@ -3,12 +3,12 @@
 
 include(CMakePackageConfigHelpers)
 
-set_target_properties(kernelc kernelc-compile kernelc-nvrtc kernelc_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(kernelc kernelc-compile kernelc-nvrtc kernelc-sbml kernelc_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kernelc_library EXPORT kernelc
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   FILE_SET HEADERS COMPONENT development)
 install(TARGETS kernelc EXPORT kernelc RUNTIME COMPONENT tools)
-install(TARGETS kernelc-compile kernelc-nvrtc RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kernelc COMPONENT tools)
+install(TARGETS kernelc-compile kernelc-nvrtc kernelc-sbml RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kernelc COMPONENT tools)
 if(TARGET kernelc-mpi)
   set_target_properties(kernelc-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS kernelc-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kernelc COMPONENT mpi)

@@ -9,7 +9,7 @@ kernelc_embed(kernelc_compiler kernelc::device::embedded_device_source ../module
   device/threads.inc device/trigonometry.inc device/parking.inc device/schedules.inc device/loop_condition.inc)
 kernelc_embed(kernelc_compiler kernelc::lower::embedded_table lower/sobol_directions.dat)
 target_include_directories(kernelc_compiler SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(kernelc_compiler PUBLIC kernelc_module kernelc_toolchain PRIVATE kernelc_dsl)
+target_link_libraries(kernelc_compiler PUBLIC kernelc_module kernelc_toolchain PRIVATE kernelc_dsl kernelc_import)
 
 # The cache's key must change with anything that shapes a module, released or not.
 file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS

@@ -16,6 +16,7 @@
 #include "compiler/ir/listing.hpp"
 #include "compiler/toolchain/host_toolchain.hpp"
 #include "compiler/toolchain/nvrtc.hpp"
+#include "import/importer.hpp"
 #include "support/error.hpp"
 #include "support/plain_stream.hpp"
 
@@ -28,6 +29,19 @@ std::vector<dsl::FileId> imports_of(const dsl::ast::File& file) {
     if (const auto* import = std::get_if<dsl::ast::Import>(&item)) imports.push_back(*import->file);
   }
   return imports;
+}
+
+dsl::Files load_sbml(const std::filesystem::path& file, dsl::Sources& sources,
+                     dsl::Diagnostics& diagnostics) {
+  import::Translation translation = import::translate_sbml(file);
+  dsl::Files files =
+      load({.path = file.string(), .text = std::move(translation.source), .is_translation = true}, sources,
+           diagnostics);
+  // They add no text, but a build depends on them, and nothing may overwrite them.
+  for (const std::string& other : translation.other_files) files.push_front({.id = sources.add({other})});
+  for (const std::string& warning : translation.warnings)
+    diagnostics.report({.code = "renamed", .message = warning, .severity = dsl::Severity::warning});
+  return files;
 }
 
 print::DeviceProgram for_gpu(FrontEnd& front) { return device::device_source(front.for_gpu()); }
@@ -83,7 +97,8 @@ std::string fingerprint_of(const FrontEnd& front, std::string_view toolchain) {
 
 Compilation::Compilation(const std::filesystem::path& file, CompileOptions options)
     : front_(new FrontEnd(std::move(options), [&](dsl::Sources& sources, dsl::Diagnostics& diagnostics) {
-        return load(file, sources, diagnostics);
+        return import::is_sbml(file) ? load_sbml(file, sources, diagnostics)
+                                     : load(file, sources, diagnostics);
       })) {}
 
 Compilation::Compilation(const std::filesystem::path& file, std::string text, CompileOptions options)
@@ -95,7 +110,7 @@ Compilation::Compilation(const std::vector<SavedSource::File>& files, CompileOpt
     : front_(new FrontEnd(std::move(options), [&](dsl::Sources& sources, dsl::Diagnostics& diagnostics) {
         std::vector<std::vector<dsl::FileId>> imports;
         for (const SavedSource::File& file : files) {
-          sources.add({file.path, file.text});
+          sources.add({.path = file.path, .text = file.text, .is_translation = import::is_sbml(file.path)});
           imports.push_back(file.imports);
         }
         return reload(imports, sources, diagnostics);

@@ -196,6 +196,7 @@ void bind_commands(nb::module_& module) {
       .def("read_inputs", [](const HeldCommand& command) { return command.call(read_inputs); })
       .def("check", tool(commands::check))
       .def("emit", tool(commands::emit))
+      .def("import_sbml", tool(commands::import_sbml))
       .def("build", tool(commands::build))
       .def("sensitivity", tool(commands::sensitivity))
       .def("info", tool(commands::info))

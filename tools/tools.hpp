@@ -16,6 +16,7 @@ struct Call {
 
 [[nodiscard]] std::string check(const Call& call);
 [[nodiscard]] std::string emit(const Call& call);
+[[nodiscard]] std::string import_sbml(const Call& call);
 [[nodiscard]] std::string build(const Call& call);
 /// Gives the study of a call whose options are those of a run, with any model or table that came beside them.
 using MakeStudy = std::function<study::Study(const Call&)>;

@@ -48,12 +48,12 @@ std::string Quoter::text(dsl::Span span) const {
 }
 
 std::string Quoter::place(dsl::Span span) const {
-  return fmt::format("{}:{}", sources_[span.file].path, line(span));
+  return fmt::format("{}:{}", sources_[span.file].title(), line(span));
 }
 
 std::string Quoter::place(dsl::Span span, dsl::Span beside) const {
   if (span.file == beside.file) return fmt::format("line {}", line(span));
-  return fmt::format("line {} of {}", line(span), sources_[span.file].path);
+  return fmt::format("line {} of {}", line(span), sources_[span.file].title());
 }
 
 }  // namespace kernelc::replay

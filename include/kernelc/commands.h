@@ -116,6 +116,7 @@ kernelc_error* kernelc_read_inputs(const kernelc_command* command, kernelc_model
 
 kernelc_error* kernelc_check(const kernelc_command* command, char** text);
 kernelc_error* kernelc_emit(const kernelc_command* command, char** text);
+kernelc_error* kernelc_import_sbml(const kernelc_command* command, char** text);
 kernelc_error* kernelc_build(const kernelc_command* command, char** text);
 /// Like a study, it takes a `model` in place of the file.
 kernelc_error* kernelc_sensitivity(const kernelc_command* command, char** text);

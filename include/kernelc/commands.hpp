@@ -247,6 +247,9 @@ class Outcome {
 namespace commands {
 inline std::string check(const Command& command) { return detail::call_tool(kernelc_check, command); }
 inline std::string emit(const Command& command) { return detail::call_tool(kernelc_emit, command); }
+inline std::string import_sbml(const Command& command) {
+  return detail::call_tool(kernelc_import_sbml, command);
+}
 inline std::string build(const Command& command) { return detail::call_tool(kernelc_build, command); }
 inline std::string sensitivity(const Command& command) {
   return detail::call_tool(kernelc_sensitivity, command);

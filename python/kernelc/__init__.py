@@ -8,7 +8,7 @@ from kernelc._native import version as _version
 from kernelc._report import Report, Status
 from kernelc._results import Plot, Results
 from kernelc._sensitivity import Sensitivity
-from kernelc._tools import build, cache_clear, cache_info, check, emit, info
+from kernelc._tools import build, cache_clear, cache_info, check, emit, import_sbml, info
 from kernelc._variable import Variable
 
 __version__: str = _version()
@@ -34,6 +34,7 @@ __all__ = [
     "check",
     "compile",
     "emit",
+    "import_sbml",
     "info",
     "load",
     "study",

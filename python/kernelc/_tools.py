@@ -49,6 +49,11 @@ def emit(
     )
 
 
+def import_sbml(path: FilePath, out: FilePath | None = None) -> str:
+    """An SBML model as source, which goes to the file `out` if that is given."""
+    return _call(_native.Command.import_sbml, path, out=out)
+
+
 def build(
     path: FilePath,
     out: FilePath,

@@ -1,0 +1,43 @@
+#include "import/sbml/names.hpp"
+
+#include <cmath>
+
+#include "dsl/words.hpp"
+
+namespace kernelc::sbml {
+
+Names::Names(const Model& model, const Quantities& quantities) {
+  for (const Quantity& quantity : quantities.all()) taken_.insert(quantity.id);
+  for (const auto* function : items_of<FunctionDefinition>(model.getListOfFunctionDefinitions())) {
+    for (unsigned i = 0; i < function->getNumArguments(); ++i) {
+      if (const char* parameter = function->getArgument(i)->getName()) taken_.insert(parameter);
+    }
+  }
+  for (const Quantity& quantity : quantities.all()) {
+    if (dsl::is_standard_result(quantity.id)) changed_[quantity.id] = fresh(quantity.id);
+  }
+}
+
+std::string Names::of(const Quantity& quantity) const {
+  const auto changed = changed_.find(quantity.id);
+  return changed != changed_.end() ? changed->second : quantity.id;
+}
+
+std::string Names::fresh(std::string wish) {
+  while (!taken_.insert(wish).second) wish += '_';
+  return wish;
+}
+
+Formula Names::constant(const std::string& name) {
+  if (!taken_.contains(name)) return Formula::literal(name);
+  if (!stand_ins_.contains(name)) stand_ins_[name] = fresh(name);
+  return Formula::literal(stand_ins_.at(name));
+}
+
+Formula Names::number(double value) {
+  if (std::isfinite(value)) return Formula::number(value);
+  if (std::isnan(value)) return constant("nan");
+  return value > 0 ? constant("inf") : -constant("inf");
+}
+
+}  // namespace kernelc::sbml
