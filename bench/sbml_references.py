@@ -5,6 +5,7 @@ A case passes, is refused (with an error, or a sample that failed), or is wrong:
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -44,11 +45,12 @@ def suite_case(folder: Path) -> Case:
     model = max(folder.glob(f"{folder.name}-sbml-l?v?.xml"))
     _, table = read_table(folder / f"{folder.name}-results.csv")
 
+    # The settings list some compartments among the amounts.
+    compartments = re.findall(r'<compartment [^>]*\bid="(\w+)"', model.read_text())
+
     def name_to_keep(variable: str) -> str:
-        return next(
-            (f"{variable}.{unit}" for unit in ("amount", "concentration") if variable in listed[unit]),
-            variable,
-        )
+        units = [unit for unit in ("amount", "concentration") if variable in listed[unit]]
+        return f"{variable}.{units[0]}" if units and variable not in compartments else variable
 
     start = float(settings["start"])
     return Case(

@@ -79,7 +79,7 @@ Examples:
       {"import", R"(The other commands take an SBML file as it is, and give the same results as its source.
 
 Examples:
-  kernelc import examples/repressilator.xml -o repressilator.dsl
+  kernelc import examples/enzyme.xml -o enzyme.dsl
 )" + statuses + '.'},
       {"emit", R"(Only ptx needs NVRTC, and nothing needs a GPU.
 

@@ -9,7 +9,7 @@ target_link_libraries(kernelc_test_models PUBLIC kernelc_test_support kernelc_ru
 
 add_library(kernelc_test_events STATIC
   support/array_updates.cpp support/default_cases.cpp support/default_event_cases.cpp support/dense_output_cases.cpp
-  support/equation_cases.cpp support/hard_event_cases.cpp support/record_cases.cpp support/two_way_case.cpp)
+  support/equation_cases.cpp support/hard_event_cases.cpp support/network_case.cpp support/record_cases.cpp support/two_way_case.cpp)
 target_link_libraries(kernelc_test_events PUBLIC kernelc_test_models)
 target_compile_options(kernelc_test_events PRIVATE -O0)
 
@@ -87,6 +87,7 @@ add_subdirectory(device)
 add_subdirectory(cuda)
 add_subdirectory(api)
 add_subdirectory(studies)
+add_subdirectory(sbml)
 add_subdirectory(trust)
 add_subdirectory(manual)
 add_subdirectory(python)

@@ -76,7 +76,8 @@ ModelCalls::ModelCalls(const SampleProgram& model, const dsl::Unit& unit, ir::Bu
 }
 
 std::int64_t ModelCalls::position_of(const dsl::Variable& input) const {
-  return std::ranges::find(description_.inputs, input.name, &InputInfo::name) - description_.inputs.begin();
+  return std::ranges::find(description_.inputs, dsl::input_name(input.name), &InputInfo::name) -
+         description_.inputs.begin();
 }
 
 std::int64_t ModelCalls::result_named(const std::string& name) const {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/variant/kept_outputs.hpp"
+#include "dsl/words.hpp"
 
 namespace kernelc::variant {
 namespace {
@@ -47,10 +48,12 @@ KeepableNames keepable_names(const dsl::Files& files, std::string_view name) {
     const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
     if (declaration == nullptr) continue;
     const std::string_view keyword = declaration->keyword.text;
+    const std::string_view own = declaration->binding.name.text;
     if (keyword == "let" || (keyword == "var" && unit->is_kernel)) {
-      names.lets.emplace_back(declaration->binding.name.text);
-    } else if (keyword == "state" || keyword == "var") {
-      names.states_and_vars.emplace_back(declaration->binding.name.text);
+      names.lets.emplace_back(own);
+    } else if (keyword == "state" || keyword == "var" || dsl::input_name(own) != own) {
+      // A `let` that has an initial value is kept as a state is.
+      names.states_and_vars.emplace_back(dsl::input_name(own));
     }
   }
   return names;

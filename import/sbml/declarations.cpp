@@ -1,5 +1,6 @@
 #include "import/sbml/declarations.hpp"
 
+#include <algorithm>
 #include <unordered_set>
 
 namespace kernelc::sbml {
@@ -17,9 +18,8 @@ Declarations::Uses Declarations::uses_of(const Formula& formula) const {
     const Uses own = part->form == Formula::Form::name
                          ? uses_of(*by_name_.at(part->text))
                          : Uses{.solution = is_time || is_delay, .time = is_time, .delay = is_delay};
-    uses = {uses.solution || own.solution, uses.time || own.time,
-            uses.timed_initial_value || own.timed_initial_value, uses.delay || own.delay,
-            uses.guess != nullptr ? uses.guess : own.guess};
+    uses = {uses.solution || own.solution, uses.time || own.time, uses.history || own.history,
+            uses.delay || own.delay, uses.guess != nullptr ? uses.guess : own.guess};
   });
   return uses;
 }
@@ -33,9 +33,10 @@ Declarations::Uses Declarations::uses_of(const Declaration& declaration) const {
   if (declaration.kind != Declaration::Kind::let) {
     uses = {.solution = uses.solution || declaration.kind != Declaration::Kind::constant,
             .time = uses.time,
-            .timed_initial_value = uses.time,
+            .history = uses.time,
             .guess = declaration.is_guess ? &declaration : nullptr};
   }
+  uses.history |= declaration.history.has_value();
   uses_[&declaration] = uses;
   return uses;
 }
@@ -47,9 +48,11 @@ std::vector<const Declaration*> Declarations::in_order() const {
     if (!placed.insert(&declaration).second) return;
     static_cast<void>(uses_of(declaration));
     if (declaration.value) {
-      declaration.value->for_each_part([&](const Formula& part) {
-        if (part->form == Formula::Form::name) self(self, *by_name_.at(part->text));
-      });
+      const Formula& value = *declaration.value;
+      (declaration.kind == Declaration::Kind::let ? with_history(value) : at_start(value))
+          .for_each_part([&](const Formula& part) {
+            if (part->form == Formula::Form::name) self(self, *by_name_.at(part->text));
+          });
     }
     order.push_back(&declaration);
   };
@@ -70,6 +73,12 @@ std::set<std::string> Declarations::needed_by(std::vector<Formula> formulas) con
   return names;
 }
 
+bool Declarations::starts_with_time(const SBase& element) const {
+  return std::ranges::any_of(all_, [&](const Declaration& own) {
+    return &own.element == &element && own.kind != Declaration::Kind::let && uses_of(own).time;
+  });
+}
+
 // A name stays, where it would have the same value: in the history of a `delayed`, a `let` sees the earlier
 // time, and a state has its initial value.
 Formula Declarations::before_start(const Formula& formula, const Formula& time) const {
@@ -80,14 +89,19 @@ Formula Declarations::before_start(const Formula& formula, const Formula& time) 
     return formula.with_operands([&](const Formula& operand) { return before_start(operand, time); });
   const Declaration& declaration = *by_name_.at(formula->text);
   const Uses uses = uses_of(declaration);
-  const bool differs =
-      uses.delay || uses.timed_initial_value || (uses.time && time->form != Formula::Form::time);
+  if (declaration.history && declaration.kind == Declaration::Kind::let &&
+      starts_with_time(declaration.element))
+    refuse(declaration.element,
+           "starts from a function of time, whose `rateOf` before the start is not known");
+  if (declaration.history) return before_start(*declaration.history, time);
+  const bool differs = uses.delay || uses.history || (uses.time && time->form != Formula::Form::time);
   return differs ? before_start(*declaration.value, time) : formula;
 }
 
 Formula Declarations::with_history(const Formula& formula) const {
   Formula result = formula.with_operands([&](const Formula& operand) { return with_history(operand); });
-  if (formula->form != Formula::Form::delay || !uses_of(formula->operands[0]).time) return result;
+  if (formula->form != Formula::Form::delay) return result;
+  if (const Uses uses = uses_of(formula->operands[0]); !uses.time && !uses.history) return result;
   return call("delayed", {result->operands[0], result->operands[1],
                           before_start(formula->operands[0], Formula::time())});
 }

@@ -23,8 +23,9 @@ struct Declaration {
   std::string name;
   std::optional<Formula> value;  ///< none where the model gives none
   std::string comment;
-  bool is_guess =
-      false;  ///< a state that a constraint determines, so its initial value is not its value at `t0`
+  /// A state that a constraint determines, so that its initial value is not its value at `t0`.
+  bool is_guess = false;
+  std::optional<Formula> history;  ///< before `t0`, if its `value` does not say
 };
 
 /// A model's declarations. SBML takes them in any order, and the language wants each above its first use.
@@ -55,13 +56,14 @@ class Declarations {
   struct Uses {
     bool solution = false;  ///< a state, a var or the time
     bool time = false;      ///< before `t0`, so through initial values too
-    bool timed_initial_value = false;
+    bool history = false;   ///< a name that the language gives another value before `t0` than SBML does
     bool delay = false;
     const Declaration* guess = nullptr;
   };
 
   [[nodiscard]] Uses uses_of(const Formula& formula) const;
   [[nodiscard]] Uses uses_of(const Declaration& declaration) const;
+  [[nodiscard]] bool starts_with_time(const SBase& element) const;
   [[nodiscard]] Formula before_start(const Formula& formula, const Formula& time) const;
 
   std::deque<Declaration> all_;

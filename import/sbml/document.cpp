@@ -5,7 +5,7 @@
 #include <libxml/parser.h>
 #include <sbml/conversion/ConversionProperties.h>
 #include <sbml/extension/SBasePlugin.h>
-#include <sbml/packages/comp/util/SBMLFileResolver.h>
+#include <sbml/packages/comp/util/SBMLResolver.h>
 #include <sbml/packages/comp/util/SBMLResolverRegistry.h>
 #include <sbml/packages/comp/util/SBMLUri.h>
 
@@ -66,6 +66,7 @@ std::unique_ptr<SBMLDocument> read_document(const std::string& path) {
       [](const char*, const char*, xmlParserCtxt*) -> xmlParserInput* { return nullptr; });
   std::unique_ptr<SBMLDocument> document(readSBMLFromFile(path.c_str()));
   if (const std::string errors = errors_of(*document, path); !errors.empty()) throw Error(errors);
+  document->setLocationURI("file:" + std::filesystem::absolute(path).string());
   if (document->getModel() == nullptr) throw Error(fmt::format("{}: there is no <model> in it", path));
   for (const auto category :
        {LIBSBML_CAT_UNITS_CONSISTENCY, LIBSBML_CAT_SBO_CONSISTENCY, LIBSBML_CAT_MODELING_PRACTICE})
@@ -73,8 +74,9 @@ std::unique_ptr<SBMLDocument> read_document(const std::string& path) {
   return document;
 }
 
-/// Finds the files of submodels as libSBML does, but reads them as strictly as the first, and lists them.
-class SubmodelFiles : public SBMLFileResolver {
+/// Reads the files of submodels as strictly as the first, and lists them. Each is named by a path from the
+/// file that uses it, so nothing is fetched.
+class SubmodelFiles : public SBMLResolver {
  public:
   struct Log {
     std::set<std::string> files;
@@ -84,12 +86,14 @@ class SubmodelFiles : public SBMLFileResolver {
   explicit SubmodelFiles(std::shared_ptr<Log> log) : log_(std::move(log)) {}
 
   [[nodiscard]] SubmodelFiles* clone() const override { return new SubmodelFiles(*this); }
+  [[nodiscard]] SBMLUri* resolveUri(const std::string& uri, const std::string& base) const override {
+    return new SBMLUri("file:" + path_of(uri, base));
+  }
   [[nodiscard]] SBMLDocument* resolve(const std::string& uri, const std::string& base) const override {
-    const std::unique_ptr<SBMLUri> found(resolveUri(uri, base));
-    if (found == nullptr) return nullptr;
-    log_->files.insert(found->getPath());
+    const std::string path = path_of(uri, base);
+    log_->files.insert(path);
     try {
-      return read_document(found->getPath()).release();
+      return read_document(path).release();
     } catch (const Error& error) {
       if (log_->first_error.empty()) log_->first_error = error.what();
       return nullptr;
@@ -97,6 +101,13 @@ class SubmodelFiles : public SBMLFileResolver {
   }
 
  private:
+  static std::string path_of(std::string_view uri, std::string_view base) {
+    const auto as_path = [](std::string_view name) -> std::filesystem::path {
+      return name.starts_with("file:") ? name.substr(name.find(':') + 1) : name;
+    };
+    return std::filesystem::absolute(as_path(base).parent_path() / as_path(uri));
+  }
+
   std::shared_ptr<Log> log_;
 };
 

@@ -54,6 +54,10 @@ void Dynamics::translate() {
   for (const Quantity& quantity : quantities_.all()) {
     if (quantity.compartment != nullptr) declare_units(quantity);
   }
+  define_rates();
+  for (const Quantity& quantity : quantities_.all()) {
+    if (quantity.law == Law::fast_reactions) check_fast_coefficients(quantity);
+  }
 }
 
 /// What turns the value of a species into its amount.
@@ -74,9 +78,12 @@ void Dynamics::declare(const Quantity& quantity) {
   using enum Declaration::Kind;
   const std::string name = names_.of(quantity);
   const auto add = [&](Declaration::Kind kind, std::string own, std::optional<Formula> value) {
-    const bool is_titled = own == name;
-    system_.declarations.add({quantity.element, kind, std::move(own), std::move(value),
-                              is_titled ? title_of(quantity.element) : "", quantity.law == Law::algebraic});
+    Declaration declaration{quantity.element, kind, std::move(own), std::move(value)};
+    if (declaration.name == name) declaration.comment = title_of(quantity.element);
+    declaration.is_guess = quantity.law == Law::algebraic;
+    if (quantity.law == Law::fast_reactions)
+      declaration.history = Formula::name(slow_amounts_.at(&quantity)) / size_of(quantity);
+    system_.declarations.add(std::move(declaration));
   };
   if (quantity.law == Law::assignment) return add(let, name, maths_.read(*quantity.rule).as_number());
   std::optional<Formula> initial = initial_value(quantity);
@@ -90,9 +97,15 @@ void Dynamics::declare(const Quantity& quantity) {
                                  : quantity.is_set_by_events ? variable
                                                              : constant;
   if (!quantity.is_kept_as_amount()) return add(kind, name, initial);
-  const std::string input = std::string(dsl::initial_prefix) + name;
-  add(constant, input, initial);
-  add(kind, amount_of(quantity), Formula::name(input) * size_of(quantity));
+  // A size that an algebraic rule determines is not known in time to convert an input, so that is the amount.
+  if (quantity.compartment->law == Law::algebraic && quantity.value && !quantity.is_value_a_concentration &&
+      quantity.initial_assignment == nullptr) {
+    add(kind, amount_of(quantity), names_.number(*quantity.value));
+  } else {
+    const std::string input = std::string(dsl::initial_prefix) + name;
+    add(constant, input, initial);
+    add(kind, amount_of(quantity), Formula::name(input) * size_of(quantity));
+  }
   add(let, name, Formula::name(amount_of(quantity)) / size_of(quantity));
 }
 
@@ -152,16 +165,30 @@ void Dynamics::add_reaction(const Reaction& reaction) {
     if (slow_amounts_.contains(&species))
       share = {share.coefficient, slow_amounts_.at(&species), Formula::number(1)};
     (is_reactant ? line.reactants : line.products).push_back(share);
-    if (reaction.getFast() && (reference.isSetStoichiometryMath() ||
-                               (reference.isSetId() && quantities_.find(reference.getId())->may_change())))
-      refuse(reference, "may change, which that of a fast reaction cannot");
   }
   if (line.reactants.empty() && line.products.empty()) return;
   if (!reaction.getFast()) return system_.reactions.push_back(std::move(line));
+  add_fast_reaction(reaction, line.rate);
+}
+
+// Its rate may also be 0 where it would run away, as autocatalysis does. The constraint has no value there.
+void Dynamics::add_fast_reaction(const Reaction& reaction, const Formula& rate) {
+  const Formula zero = Formula::number(0);
+  Formula slope = zero;
+  for (const auto& [reference, is_reactant] : participants_of(reaction)) {
+    const Quantity& species = quantities_.species_of(reference);
+    if (is_boundary(species)) continue;
+    const Formula by_amount = call("diff", {rate, value_of(species)}) / size_of(species);
+    slope = accumulate(slope, scaled(coefficient_of(reference), by_amount), is_reactant);
+  }
   const std::string& extent = extents_[&reaction] = names_.fresh(reaction.getId() + "_extent");
-  system_.declarations.add({reaction, Declaration::Kind::state, extent, Formula::number(0),
-                            "how far this fast reaction has gone"});
-  system_.constraints.push_back(line.rate);
+  const std::string feedback = names_.fresh(reaction.getId() + "_feedback");
+  system_.declarations.add(
+      {reaction, Declaration::Kind::state, extent, zero, "how far this fast reaction has gone"});
+  system_.declarations.add(
+      {reaction, Declaration::Kind::let, feedback, slope, "above 0, its balance is unstable"});
+  const Formula may_rest = compare("<=", Formula::name(feedback), zero) || compare("==", rate, zero);
+  system_.constraints.push_back(choose(may_rest, rate, names_.constant("nan")));
 }
 
 void Dynamics::add_fast_species(const Quantity& species) {
@@ -178,6 +205,14 @@ void Dynamics::add_fast_species(const Quantity& species) {
   }
   if (!has_slow_reaction) system_.equations.push_back({slow, Formula::number(0)});
   system_.constraints.push_back(total - amount);
+}
+
+// An extent says how much has been converted only if each unit of it has converted as much.
+void Dynamics::check_fast_coefficients(const Quantity& species) const {
+  for (const auto& [reaction, coefficient, is_loss] : changes_.at(&species)) {
+    if (reaction->getFast() && !system_.declarations.is_fixed(coefficient))
+      refuse(*reaction, fmt::format("is fast, and its stoichiometry of `{}` may change", species.id));
+  }
 }
 
 System::Assignment Dynamics::assignment(const Quantity& quantity, const Formula& value) const {
@@ -220,7 +255,12 @@ void Dynamics::define_rates() {
     const Quantity& quantity = *undefined_rates_.back();
     undefined_rates_.pop_back();
     const Formula rate = define_rate(quantity);
-    system_.declarations.add({quantity.element, Declaration::Kind::let, rates_.at(&quantity), rate});
+    // Nothing runs before `t0`.
+    system_.declarations.add({.element = quantity.element,
+                              .kind = Declaration::Kind::let,
+                              .name = rates_.at(&quantity),
+                              .value = rate,
+                              .history = Formula::number(0)});
   }
 }
 

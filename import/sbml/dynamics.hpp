@@ -40,7 +40,9 @@ class Dynamics {
   [[nodiscard]] Formula size_of(const Quantity& species) const;
   [[nodiscard]] Formula coefficient_of(const SpeciesReference& reference);
   void add_reaction(const Reaction& reaction);
+  void add_fast_reaction(const Reaction& reaction, const Formula& rate);
   void add_fast_species(const Quantity& species);
+  void check_fast_coefficients(const Quantity& species) const;
   [[nodiscard]] Formula rate_of(const Formula& name, const SBase& user);
   [[nodiscard]] Formula define_rate(const Quantity& quantity);
 

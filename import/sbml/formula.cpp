@@ -127,7 +127,7 @@ Formula operator*(const Formula& left, const Formula& right) {
   return arithmetic("*", Binding::product, left, right);
 }
 Formula operator/(const Formula& left, const Formula& right) {
-  return arithmetic("/", Binding::product, left, right);
+  return right.is("1") ? left.as_number() : arithmetic("/", Binding::product, left, right);
 }
 Formula power(const Formula& base, const Formula& exponent) {
   return arithmetic("^", Binding::power, base, exponent);

@@ -14,7 +14,6 @@ import::Translation translate(const Model& model) {
   System system;
   Dynamics dynamics(model, quantities, names, system);
   dynamics.translate();
-  dynamics.define_rates();
   translate_events(model, quantities, names, dynamics, system);
   system.functions = dynamics.maths().functions();
 

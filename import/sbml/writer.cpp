@@ -99,7 +99,7 @@ class Writer {
           std::ranges::any_of(reactants, is_elsewhere) || std::ranges::any_of(products, is_elsewhere);
       lines +=
           line(fmt::format("reaction {}{}-> {}: {}", side(reactants, crosses), reactants.empty() ? "" : " ",
-                           side(products, crosses), text(crosses || volume.is("1") ? rate : rate / volume)));
+                           side(products, crosses), text(crosses ? rate : rate / volume)));
     }
     return lines;
   }

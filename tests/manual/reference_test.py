@@ -15,6 +15,7 @@ PRODUCT = [
     "cli",
     "compiler",
     "dsl",
+    "import",
     "module",
     "python",
     "runtime",
@@ -78,7 +79,7 @@ def test_every_variable_that_is_read_is_in_the_help_and_the_manual():
 
 
 def test_the_reserved_words_are_the_lexers():
-    lexers = re.search(r"keywords = .*?\{(.*?)\}", (ROOT / "dsl/lexer.cpp").read_text(), re.DOTALL)[1]
+    lexers = re.search(r"keywords = .*?\{(.*?)\}", (ROOT / "dsl/words.hpp").read_text(), re.DOTALL)[1]
     listed = re.search(r"reserved:\n\n```text(.*?)```", (ROOT / "docs/language.md").read_text(), re.DOTALL)[1]
     assert sorted(re.findall(r"\w+", lexers)) == listed.split()
 

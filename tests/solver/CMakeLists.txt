@@ -4,7 +4,7 @@ kernelc_add_test(solver
 
 kernelc_add_test(events
   SOURCES actions_test.cpp awkward_events_test.cpp dense_output_test.cpp event_batches_test.cpp examples_test.cpp
-    event_defaults_test.cpp records_test.cpp slope_conditions_test.cpp slopes_test.cpp roots_test.cpp sliding_test.cpp hard_events_test.cpp saved_values_test.cpp sensitivities_test.cpp stiffness_hint_test.cpp switches_test.cpp
+    event_defaults_test.cpp queue_test.cpp records_test.cpp slope_conditions_test.cpp slopes_test.cpp roots_test.cpp sliding_test.cpp hard_events_test.cpp saved_values_test.cpp sensitivities_test.cpp stiffness_hint_test.cpp switches_test.cpp
   LIBRARIES kernelc_test_events)
 
 kernelc_add_test(defaults
@@ -12,7 +12,7 @@ kernelc_add_test(defaults
   LIBRARIES kernelc_test_events)
 
 kernelc_add_test(equations
-  SOURCES constraints_test.cpp delays_test.cpp noise_test.cpp partials_test.cpp steady_states_test.cpp
+  SOURCES constraints_test.cpp delays_test.cpp noise_test.cpp partials_test.cpp reactions_test.cpp steady_states_test.cpp
   LIBRARIES kernelc_test_events)
 
 kernelc_add_test(large SOURCES large_models_test.cpp LIBRARIES kernelc_test_models)
