@@ -27,6 +27,7 @@ from bench.card.sections import (
     large_models,
     large_runs,
     limits,
+    networks,
     noise,
     start_up,
     stiff,
@@ -44,6 +45,7 @@ SECTIONS: dict[str, Callable[[Settings], Record]] = {
     "noise": noise.measure,
     "delays": delays.measure,
     "constraints": constraints.measure,
+    "networks": networks.measure,
     "start_up": start_up.measure,
     "large_models": large_models.measure,
     "stiff": stiff.measure,
@@ -71,6 +73,7 @@ def parse_arguments(cpus: int) -> argparse.Namespace:
     parser.add_argument("--threads", type=positive, default=cpus, help="CPUs for every arm (default: all)")
     parser.add_argument("--rounds", type=positive, help="turns for each arm (default: 5)")
     parser.add_argument("--xray-tables", type=Path, nargs=2, metavar="FILE", help="in place of made-up ones")
+    parser.add_argument("--networks", type=Path, metavar="FOLDER", help="the SBML files of that section")
     trial = parser.add_argument_group(
         "trials", "Any of these saves to build/card/trial.json, and leaves the page."
     )
@@ -95,6 +98,8 @@ def command_of(section: str, settings: Settings) -> str:
         words += ["--most-samples", str(settings.most_samples)]
     if settings.xray_tables and section == "kernels":
         words += ["--xray-tables", *(table.name for table in settings.xray_tables)]
+    if section == "networks":
+        words += ["--networks", "FOLDER"]
     return shlex.join(words + (["--only", *settings.only] if settings.only else []))
 
 
@@ -139,14 +144,17 @@ def main() -> None:
     if given.page:
         return write_page()
     rounds = given.rounds or (1 if given.quick else 5)
-    settings = Settings(given.threads, rounds, given.quick, given.most_samples, given.only, given.xray_tables)
+    settings = Settings(
+        given.threads, rounds, given.quick, given.most_samples, given.only, given.xray_tables, given.networks
+    )
     os.sched_setaffinity(0, cpus[: settings.threads])
     os.environ["NUMBA_NUM_THREADS"] = str(settings.threads)
     file = TRIAL_RESULTS if given.quick or given.most_samples or given.only else RESULTS
     if file == RESULTS:
         shutil.rmtree(CACHES, ignore_errors=True)  # Another CPU or compiler may have filled them.
     CACHES.mkdir(parents=True, exist_ok=True)
-    for section in given.sections or SECTIONS:
+    # The results of a section that cannot be measured without files of the user's stay as they are.
+    for section in given.sections or [name for name in SECTIONS if name != "networks" or given.networks]:
         print(f"Measuring {section}", file=sys.stderr)
         record = measure(section, settings)
         save(load(file) | {section: record}, file)

@@ -21,6 +21,7 @@ FROM_PYPI = {
     "Warp": ["warp-lang==1.20.*"],
     "heyoka": ["heyoka==7.*"],
     "JiTCDDE": ["jitcdde==1.8.*"],
+    "libRoadRunner": ["libroadrunner==2.12.*"],
     "NumPy": ["numpy==2.4.*"],
     "SciPy": ["scipy==1.17.*"],
 }

@@ -23,6 +23,7 @@ class Settings:
     most_samples: int | None = None
     only: Sequence[str] = ()
     xray_tables: list[Path] | None = None
+    networks: Path | None = None
 
     def sizes(self, sizes: Sequence[int], quick: int) -> Sequence[int]:
         return [quick] if self.quick else sizes

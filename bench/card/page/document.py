@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
-from bench.card.page import event_tables, fit_tables, kepler_tables, tables, verdicts
+from bench.card.page import event_tables, fit_tables, kepler_tables, network_tables, tables, verdicts
 from bench.card.page.chart import chart
 from bench.card.page.figures import table
 from bench.card.settings import ROOT, Record
@@ -20,6 +20,7 @@ FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "noise": event_tables.noise,
     "delays": event_tables.models_alone,
     "constraints": event_tables.models_alone,
+    "networks": network_tables.fields,
     "start_up": tables.start_up,
     "large_models": tables.large_models,
     "stiff": tables.stiff,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bench.card.entries import noise_peer_arms
 from bench.card.machine import ISA_NAMES
-from bench.card.page import event_tables, fit_tables, tables
+from bench.card.page import event_tables, fit_tables, network_tables, tables
 from bench.card.page.figures import number, power, table, times_as_fast
 from bench.card.page.kepler_tables import Kepler
 from bench.card.problems.noise import NOISE
@@ -35,6 +35,8 @@ MODEL_TARGETS = [
     ("constraints", "robertson_dae", "IDA", 10),
     ("constraints", "amplifier", "IDA", 10),
 ]
+# What each work is called, and the least lead in it.
+NETWORK_TARGETS = {"many": ("1,000 samples", 10), "one": ("one sample", 1), "load": ("a cold compile", 1 / 3)}
 # Beyond this multiple of the peer's error, a lead is not at about equal error.
 MOST_ERROR_RATIO = 3
 
@@ -127,6 +129,27 @@ def model_verdicts(results: Record) -> Iterator[Verdict]:
         yield by_lead(f"{section.capitalize()}, `{name}`: {peer}", target, lead, model["samples"])
 
 
+def network_leads(record: Record, work: str) -> dict[str, float]:
+    return {
+        network_tables.short_name(name): event_tables.lead(model[work], network_tables.PEER)
+        for name, model in record.get("models", {}).items()
+        if work in model
+    }
+
+
+def network_verdicts(record: Record) -> Iterator[Verdict]:
+    for work, (what, least) in NETWORK_TARGETS.items():
+        against = f"Networks, {what}: {network_tables.PEER}"
+        found = network_leads(record, work)
+        target = "a third as fast" if least < 1 else by_lead(against, least, None).target
+        if not found:
+            yield Verdict(against, target)
+            continue
+        missed = ", ".join(f"`{name}`" for name, lead in found.items() if lead < least)
+        span = f"{number(min(found.values()))} to {number(max(found.values()))} times"
+        yield Verdict(against, target, span, f"**missed** by {missed}" if missed else "met")
+
+
 def overhead_verdicts(record: Record) -> Iterator[Verdict]:
     for addition, most in MOST_OVERHEADS.items():
         for isa in ISA_NAMES.values():
@@ -173,6 +196,7 @@ def verdicts(results: Record) -> Iterator[Verdict]:
     yield from subject_verdicts(results.get("subjects", {}))
     yield from fit_verdicts(results.get("fits", {}))
     yield from model_verdicts(results)
+    yield from network_verdicts(results.get("networks", {}))
     yield auto_method_verdict(results.get("auto_method", {}))
     start_up = results.get("start_up", {"arms": {}})
     for cache, tool, target in (
@@ -219,6 +243,9 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
             for arm in model["arms"]:
                 if not arm.startswith("kernelc"):
                     yield f"{section.capitalize()}, `{name}`", arm, event_tables.lead(model, arm)
+    for work, (what, _) in NETWORK_TARGETS.items():
+        for name, lead in network_leads(results.get("networks", {}), work).items():
+            yield f"Networks, `{name}`, {what}", network_tables.PEER, lead
     for arm in results.get("subjects", {}).get("arms", {}):
         if not arm.startswith("kernelc"):
             yield "Subjects with their own doses", arm, event_tables.lead(results["subjects"], arm)
