@@ -18,6 +18,7 @@ namespace {
 
 struct Options {
   std::string folder;
+  std::string examples = KERNELC_SOURCE_DIR "/examples";
   std::vector<int> architectures;
   std::string results_file;
   bool is_quick = false;
@@ -31,7 +32,7 @@ void prepare(const Options& options) {
   targets.reserve(options.architectures.size());
   for (const int architecture : options.architectures) targets.push_back({architecture});
   if (targets.empty()) targets.push_back(describe_first_gpu().target);
-  prepare_code(KERNELC_SOURCE_DIR "/examples", targets, options.folder);
+  prepare_code(options.examples, targets, options.folder);
 }
 
 Findings begin(const Options& options) {
@@ -124,6 +125,7 @@ int run(int argc, char** argv) {
   CLI::App* preparing = add_command("prepare", "Compile the examples");
   preparing->add_option("--arch", options.architectures, "Such as 80,90; by default this machine's GPU")
       ->delimiter(',');
+  preparing->add_option("--examples", options.examples, "A folder with some of them, and Kepler among those");
   CLI::App* checking = add_command("check", "Check and time the compiled examples");
   checking->add_option("--out", options.results_file, "The results file")->required();
   checking->add_flag("--quick", options.is_quick, "Use small batches");

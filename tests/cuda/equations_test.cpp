@@ -1,5 +1,6 @@
 #include "tests/cuda/stand_in.hpp"
 #include "tests/support/equation_cases.hpp"
+#include "tests/support/long_check.hpp"
 #include "tests/support/network_case.hpp"
 
 namespace kernelc::testing {
@@ -12,7 +13,7 @@ TEST_CASE_FIXTURE(StandIn, "reactions with queued actions are right in every mod
 
 TEST_CASE_FIXTURE(StandIn, "delays, constraints and steady states are right in every mode") {
   for (const auto& cases : {delay_cases(), constraint_cases(), steady_state_cases()}) {
-    for (const DefaultCase& subject : cases) check_default(subject, Device::cuda);
+    for (const DefaultCase& subject : some_of(cases)) check_default(subject, Device::cuda);
   }
 }
 

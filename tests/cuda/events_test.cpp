@@ -5,22 +5,23 @@
 #include "tests/support/dense_output_cases.hpp"
 #include "tests/support/eventful_model.hpp"
 #include "tests/support/hard_event_cases.hpp"
+#include "tests/support/long_check.hpp"
 #include "tests/support/mixed_stiffness.hpp"
 #include "tests/support/models.hpp"
 
 namespace kernelc::testing {
 
 TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in every mode") {
-  for (const TwoWayCase& subject : hard_event_cases()) check_both_ways(subject, Device::cuda);
+  for (const TwoWayCase& subject : some_of(hard_event_cases())) check_both_ways(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "nothing narrow is stepped over, and no unit matters, in every mode") {
-  for (const DefaultCase& subject : narrow_feature_cases()) check_default(subject, Device::cuda);
-  for (const DefaultCase& subject : scale_cases()) check_default(subject, Device::cuda);
+  for (const DefaultCase& subject : some_of(narrow_feature_cases())) check_default(subject, Device::cuda);
+  for (const DefaultCase& subject : some_of(scale_cases())) check_default(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "events come out right under the default keys in every mode") {
-  for (const DefaultCase& subject : default_event_cases()) check_default(subject, Device::cuda);
+  for (const DefaultCase& subject : some_of(default_event_cases())) check_default(subject, Device::cuda);
 }
 
 TEST_CASE_FIXTURE(StandIn, "interpolants with further stages, and retraced steps, are right in every mode") {

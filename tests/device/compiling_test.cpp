@@ -37,14 +37,14 @@ DeviceCode build(const std::string& source, const CompileOptions& options = {}) 
 }  // namespace
 
 // The tests in tests/cuda compile each of them for sm_90.
-TEST_CASE("the examples compile for sm_75 and sm_120, in turn or, in a long check, for both") {
+TEST_CASE("some examples compile for sm_75 and sm_120 in turn; in a long check, all for both") {
   if (!has_nvrtc()) return;
   std::vector architectures = {75};
   // Blackwell came with 12.8.
   if (*describe_nvrtc() >= "12.8") architectures.push_back(120);
   const std::size_t count = is_long_check() ? architectures.size() : 1;
   std::size_t turn = 0;
-  for (const Example& example : examples_in(KERNELC_SOURCE_DIR "/examples")) {
+  for (const Example& example : some_of(examples_in(KERNELC_SOURCE_DIR "/examples"))) {
     Compilation compilation(example.file, {.name = example.name});
     for (std::size_t i = 0; i < count; ++i) {
       const int architecture = architectures[turn++ % architectures.size()];

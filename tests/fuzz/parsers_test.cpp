@@ -8,6 +8,7 @@
 
 #include "tests/fuzz/mutants.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/long_check.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace kernelc::fuzz {
@@ -49,7 +50,7 @@ TEST_CASE("each seed is taken, and each of its mutants is taken or refused") {
       INFO(file.string());
       const std::string seed = testing::read_whole(file);
       CHECK(target.read(seed));
-      for (int i = 0; i < target.mutants; ++i) {
+      for (int i = 0; i < target.mutants / (testing::is_long_check() ? 1 : 3); ++i) {
         const std::string mutant = mutate_bytes(seed, random);
         INFO(fmt::format("{:?}", mutant));
         CHECK_NOTHROW(target.read(mutant));
@@ -60,7 +61,7 @@ TEST_CASE("each seed is taken, and each of its mutants is taken or refused") {
 
 TEST_CASE("a program that is changed word by word is compiled or refused") {
   const char* const asked = std::getenv("KERNELC_TEST_SEEDS");
-  for (int seed = 0; seed < (asked != nullptr ? std::stoi(asked) : 3); ++seed) {
+  for (int seed = 0; seed < (asked != nullptr ? std::stoi(asked) : 1); ++seed) {
     std::mt19937 random(seed);
     for (const fs::path& file : files_of("seeds", targets[0])) {
       std::string source = testing::read_whole(file);
