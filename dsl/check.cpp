@@ -103,8 +103,7 @@ class Checker {
   Kernels kernels_{report_, make_, scopes_, draws_, observations_, declarations_, statements_, inputs_};
   Actions actions_{report_, make_, scopes_, operations_, expressions_, statements_};
   Equations equations_{report_, folding_, scopes_, unroller_, expressions_, statements_};
-  Reactions reactions_{report_,     make_,     folding_,     scopes_,
-                       operations_, unroller_, expressions_, declarations_};
+  Reactions reactions_{report_, make_, folding_, scopes_, unroller_, expressions_, declarations_};
   SolveBlock solve_block_ = SolveBlock(report_, make_, imports_, scopes_, unknown_, functions_, operations_,
                                        expressions_, tableaux_, solving_);
   Models models_ = Models(report_, make_, folding_, scopes_, draws_, observations_, declarations_,

@@ -159,9 +159,7 @@ class Lexer {
       ++position_;
       skip_name();
       const std::string_view word = spelling();
-      if (word.ends_with(".amount") || word.ends_with(".concentration") ||
-          (word.starts_with(initial_prefix) && !word.ends_with(".count")))
-        return Token::Kind::name;
+      if (has_unit_suffix(word) || input_name(word) != word) return Token::Kind::name;
       position_ = dot;
     }
     return is_reserved(spelling()) ? Token::Kind::keyword : Token::Kind::name;

@@ -268,6 +268,8 @@ class Parser {
       if (!seen.insert(word.text).second)
         tokens_.fail({word.span, "syntax", fmt::format("`{}` is given twice", word.text), "give it once"});
     }
+    if (tokens_.peek().is("if"))
+      tokens_.fail_expected("`{`", "the guard comes first: `when x < 0 if y > 0 after 1`");
     result.body = block();
     return result;
   }

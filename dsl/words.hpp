@@ -24,8 +24,15 @@ inline bool is_standard_result(std::string_view name) {
 /// `param initial.x` is the input `x`, as the initial value of a state of that name would be.
 inline constexpr std::string_view initial_prefix = "initial.";
 
+inline bool has_unit_suffix(std::string_view name) {
+  return name.ends_with(".amount") || name.ends_with(".concentration");
+}
+
+/// `x` for `initial.x`. Where `initial` is a name itself, its amount, concentration and count stay its own.
 inline std::string_view input_name(std::string_view declared) {
-  return declared.starts_with(initial_prefix) ? declared.substr(initial_prefix.size()) : declared;
+  const bool is_initial =
+      declared.starts_with(initial_prefix) && !has_unit_suffix(declared) && !declared.ends_with(".count");
+  return is_initial ? declared.substr(initial_prefix.size()) : declared;
 }
 
 }  // namespace kernelc::dsl

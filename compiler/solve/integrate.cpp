@@ -96,8 +96,7 @@ class Integrator {
         note_point(work_, *control_.t, state());
         events_.rise_to_root([&](const Point& root) { peaks_.start_from(root); });
         work_.ode.slope_correction = slope_correction_.where_sample_stands(*control_.t);
-        const auto [point, is_disturbed] =
-            events_.resolve(saves_after() ? std::optional(saved_.are_due(*control_.t)) : std::nullopt);
+        const auto [point, is_disturbed] = events_.resolve();
         stepper_->start(point.slope);
         stepper_->disturb_if(is_disturbed);
         history_.restart(point);

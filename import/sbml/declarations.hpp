@@ -46,7 +46,8 @@ class Declarations {
   [[nodiscard]] std::set<std::string> needed_by(std::vector<Formula> formulas) const;
 
   /// The formula, with each delay told what held before `t0`. In SBML that is what the rules and the initial
-  /// assignments give for that earlier time.
+  /// assignments give for that earlier time. So if `x` starts as `sin(t)`, `delay(x, 1)` is `delayed(x, 1,
+  /// sin(t))`.
   [[nodiscard]] Formula with_history(const Formula& formula) const;
   /// The formula at `t0`, with no delay left in it.
   [[nodiscard]] Formula at_start(const Formula& formula) const;
@@ -64,6 +65,7 @@ class Declarations {
   [[nodiscard]] Uses uses_of(const Formula& formula) const;
   [[nodiscard]] Uses uses_of(const Declaration& declaration) const;
   [[nodiscard]] bool starts_with_time(const SBase& element) const;
+  /// The formula at a `time` before `t0`.
   [[nodiscard]] Formula before_start(const Formula& formula, const Formula& time) const;
 
   std::deque<Declaration> all_;

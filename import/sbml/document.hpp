@@ -1,16 +1,13 @@
 #pragma once
 
-#include <sbml/SBMLTypes.h>
-
 #include <memory>
 #include <set>
 #include <string>
 
+#include "import/sbml/reading.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::sbml {
-
-LIBSBML_CPP_NAMESPACE_USE
 
 /// Says which element cannot be translated, and why.
 class Refusal : public Error {
@@ -48,14 +45,10 @@ class Document {
 
  private:
   void check_packages() const;
-  void flatten();
 
   std::string path_;
   std::unique_ptr<SBMLDocument> document_;
   std::set<std::string> other_files_;
 };
-
-/// Text from a file, with one space for each run of blanks and control characters.
-[[nodiscard]] std::string on_one_line(std::string_view text);
 
 }  // namespace kernelc::sbml

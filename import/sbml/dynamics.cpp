@@ -6,6 +6,7 @@
 
 #include "dsl/words.hpp"
 #include "import/sbml/algebraic_rules.hpp"
+#include "import/sbml/flattening.hpp"
 
 namespace kernelc::sbml {
 namespace {
@@ -101,8 +102,10 @@ void Dynamics::declare(const Quantity& quantity) {
   if (quantity.compartment->law == Law::algebraic && quantity.value && !quantity.is_value_a_concentration &&
       quantity.initial_assignment == nullptr) {
     add(kind, amount_of(quantity), names_.number(*quantity.value));
+  } else if (const std::string input = std::string(dsl::initial_prefix) + name;
+             dsl::input_name(input) != name) {
+    add(kind, amount_of(quantity), initial ? std::optional(*initial * size_of(quantity)) : std::nullopt);
   } else {
-    const std::string input = std::string(dsl::initial_prefix) + name;
     add(constant, input, initial);
     add(kind, amount_of(quantity), Formula::name(input) * size_of(quantity));
   }
@@ -126,7 +129,7 @@ void Dynamics::declare_reaction(const Quantity& rate) {
     MathReader::Scope locals;
     for (unsigned i = 0; i < law->getNumParameters(); ++i) {
       const Parameter& local = *law->getParameter(i);
-      const std::string name = names_.fresh(rate.id + "_" + local.getId());
+      const std::string name = names_.of_local(rate.id, written_id(local));
       if (!SyntaxChecker::isValidSBMLSId(name) || !locals.emplace(local.getId(), Formula::name(name)).second)
         refuse_invalid(local, "has no valid id of its own");
       system_.declarations.add(

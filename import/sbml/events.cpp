@@ -5,6 +5,16 @@
 namespace kernelc::sbml {
 namespace {
 
+std::string text_in(const XMLNode& node) {
+  std::string text = node.getCharacters();
+  for (unsigned i = 0; i < node.getNumChildren(); ++i) text += text_in(node.getChild(i));
+  return text;
+}
+
+std::string message_of(const Constraint& constraint) {
+  return constraint.isSetMessage() ? ": " + on_one_line(text_in(*constraint.getMessage())) : "";
+}
+
 class EventTranslator {
  public:
   EventTranslator(const Quantities& quantities, Names& names, Dynamics& dynamics,
@@ -114,7 +124,7 @@ void translate_events(const Model& model, const Quantities& quantities, Names& n
 
   for (const auto* constraint : items_of<Constraint>(model.getListOfConstraints())) {
     if (!constraint->isSetMath()) continue;
-    system.actions.push_back({.comment = "a constraint of the model is broken",
+    system.actions.push_back({.comment = "a constraint is broken" + message_of(*constraint),
                               .condition = !dynamics.maths().read(*constraint),
                               .fires_at_start = true,
                               .stops = true});

@@ -76,8 +76,8 @@ std::string spelled(std::string_view name) {
 Formula Formula::number(double value) {
   if (std::signbit(value) && value != 0) return -number(-value);
   std::string digits = fmt::format("{}", std::abs(value));
-  // A product of large ints would overflow.
-  if (value >= 1000 && digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  // A product of a few ints could overflow.
+  if (value >= 10 && digits.find_first_of(".e") == std::string::npos) digits += ".0";
   return literal(std::move(digits));
 }
 

@@ -17,11 +17,7 @@ import::Translation translate(const Model& model) {
   translate_events(model, quantities, names, dynamics, system);
   system.functions = dynamics.maths().functions();
 
-  import::Translation translation{write_source(model, system, names)};
-  for (const auto& [id, name] : names.changed())
-    translation.warnings.push_back(
-        fmt::format("the model's `{0}` is called `{1}`, since every run has a `{0}`", id, name));
-  return translation;
+  return {.source = write_source(model, system, names), .warnings = names.warnings()};
 }
 
 import::Translation translate_file(const std::string& path) {

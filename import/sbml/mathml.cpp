@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace kernelc::sbml {
 namespace {
@@ -93,8 +94,22 @@ Formula root(const Formula& degree, const Formula& x) {
 }
 
 Formula logarithm(const Formula& base, const Formula& x) {
-  if (base.is("10") || base.is("2")) return call("log" + base->text, {x});
+  if (base.is("10.0") || base.is("2")) return call(base.is("2") ? "log2" : "log10", {x});
   return call("log", {x}) / call("log", {base});
+}
+
+/// `pieces` has a value and then its condition, for each. A long chain is halved, since the language limits
+/// nesting.
+Formula piecewise(std::span<const Formula> pieces, const Formula& otherwise) {
+  constexpr std::size_t longest_chain = 50;
+  if (pieces.empty()) return otherwise;
+  if (pieces.size() <= 2 * longest_chain)
+    return choose(pieces[1], pieces[0], piecewise(pieces.subspan(2), otherwise));
+  const std::size_t half = pieces.size() / 4 * 2;
+  Formula is_early = pieces[1];
+  for (std::size_t i = 3; i < half; i += 2) is_early = is_early || pieces[i];
+  return choose(is_early, piecewise(pieces.first(half - 2), pieces[half - 2]),
+                piecewise(pieces.subspan(half), otherwise));
 }
 
 /// MathML rounds towards 0, where `//` rounds down.
@@ -213,12 +228,9 @@ Formula MathReader::apply(const ASTNode& node, const Formulas& operands, const C
       return fold(operands, Formula::truth(false),
                   [](const Formula& a, const Formula& b) { return compare("!=", a, b.as_truth()); });
     case AST_LOGICAL_IMPLIES: return binary([](const Formula& a, const Formula& b) { return !a || b; });
-    case AST_FUNCTION_PIECEWISE: {
-      Formula value = operands.size() % 2 == 1 ? operands.back() : names_.constant("nan");
-      for (std::size_t piece = operands.size() / 2; piece-- > 0;)
-        value = choose(operands[2 * piece + 1], operands[2 * piece], value);
-      return value;
-    }
+    case AST_FUNCTION_PIECEWISE:
+      return piecewise(std::span(operands).first(operands.size() / 2 * 2),
+                       operands.size() % 2 == 1 ? operands.back() : names_.constant("nan"));
     case AST_FUNCTION_DELAY: return binary(delay);
     case AST_FUNCTION_RATE_OF:
       return unary([&](const Formula& name) { return rate_of_(name, context.element); });
@@ -275,6 +287,13 @@ Formula MathReader::read_call(const std::string& id, const Formulas& arguments, 
   if (function.definition.getBody() == nullptr) refuse(function.definition, "is called, but has no maths");
   if (arguments.size() != function.definition.getNumArguments())
     refuse_invalid(context.element, fmt::format("gives `{}` the wrong number of arguments", id));
+  // Tools mark what their level of SBML lacks as a function, whose body only stands in for it.
+  const std::string annotation = function.definition.getAnnotationString();
+  if (annotation.find("wikipedia.org/wiki/Derivative") != std::string::npos && arguments.size() == 1)
+    return rate_of_(arguments[0], context.element);
+  if (annotation.find("sbml.org/annotations/distribution") != std::string::npos ||
+      function.definition.getBody()->isNaN())
+    refuse(function.definition, "only stands in for a function of another tool, such as a random draw");
   if (!function.body) declare(function);
   return function.is_pure ? call(function.name, arguments, (*function.body)->is_truth)
                           : read_body(function, arguments);

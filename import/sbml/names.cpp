@@ -1,5 +1,7 @@
 #include "import/sbml/names.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "dsl/words.hpp"
@@ -14,13 +16,27 @@ Names::Names(const Model& model, const Quantities& quantities) {
     }
   }
   for (const Quantity& quantity : quantities.all()) {
-    if (dsl::is_standard_result(quantity.id)) changed_[quantity.id] = fresh(quantity.id);
+    if (!dsl::is_standard_result(quantity.id)) continue;
+    const std::string& name = changed_[quantity.id] = fresh(quantity.id);
+    warnings_.push_back(
+        fmt::format("the model's `{0}` is called `{1}`, since every run has a `{0}`", quantity.id, name));
   }
 }
 
 std::string Names::of(const Quantity& quantity) const {
   const auto changed = changed_.find(quantity.id);
   return changed != changed_.end() ? changed->second : quantity.id;
+}
+
+std::string Names::of_local(const std::string& reaction, const std::string& parameter) {
+  const std::string usual = reaction + "_" + parameter;
+  std::string name = fresh(usual);
+  if (name != usual) {
+    warnings_.push_back(
+        fmt::format("the local parameter `{}` of `{}` is called `{}`, since there is another `{}`", parameter,
+                    reaction, name, usual));
+  }
+  return name;
 }
 
 std::string Names::fresh(std::string wish) {

@@ -13,6 +13,7 @@ class Names {
   Names(const Model& model, const Quantities& quantities);
 
   [[nodiscard]] std::string of(const Quantity& quantity) const;
+  [[nodiscard]] std::string of_local(const std::string& reaction, const std::string& parameter);
   /// A name that nothing has yet: `wish`, or that with more `_`.
   [[nodiscard]] std::string fresh(std::string wish);
   /// `pi`, `inf` or `nan`; or where the model hides that, a constant of the file.
@@ -20,8 +21,8 @@ class Names {
   /// Any double.
   [[nodiscard]] Formula number(double value);
 
-  /// The ids that could not keep their names, with those that they have.
-  [[nodiscard]] const std::map<std::string, std::string>& changed() const { return changed_; }
+  /// One for each name that is not what a user would expect.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   /// The constants that the file must declare, by the names that are hidden.
   [[nodiscard]] const std::map<std::string, std::string>& stand_ins() const { return stand_ins_; }
 
@@ -29,6 +30,7 @@ class Names {
   std::set<std::string> taken_;
   std::map<std::string, std::string> changed_;
   std::map<std::string, std::string> stand_ins_;
+  std::vector<std::string> warnings_;
 };
 
 [[nodiscard]] inline std::string amount_of(const Quantity& species) { return species.id + ".amount"; }

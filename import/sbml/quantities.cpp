@@ -18,15 +18,10 @@ std::vector<Participant> participants_of(const Reaction& reaction) {
 std::vector<std::string> ids_in(const SBase& element) {
   const auto* law = dynamic_cast<const KineticLaw*>(&element);
   std::vector<std::string> ids;
-  std::vector<const ASTNode*> pending = {element.getMath()};
-  while (!pending.empty()) {
-    const ASTNode* node = pending.back();
-    pending.pop_back();
-    if (node == nullptr) continue;
+  for (const ASTNode* node : nodes_of(element.getMath())) {
     if (node->getType() == AST_NAME && node->getName() != nullptr &&
         (law == nullptr || law->getParameter(node->getName()) == nullptr))
       ids.emplace_back(node->getName());
-    for (unsigned i = 0; i < node->getNumChildren(); ++i) pending.push_back(node->getChild(i));
   }
   return ids;
 }

@@ -11,7 +11,7 @@ namespace kernelc::sbml {
 /// What gives a quantity its value. Events may change it besides.
 enum class Law {
   none,
-  assignment,  ///< an assignment rule, or a reaction's kinetic law
+  assignment,  ///< an assignment rule, a reaction's kinetic law, or a `stoichiometryMath`
   rate,        ///< a rate rule
   algebraic,   ///< the algebraic rules
   reactions,
@@ -66,14 +66,6 @@ class Quantities {
   std::deque<Quantity> all_;
   std::unordered_map<std::string, Quantity*> by_id_;
 };
-
-/// The items of one of libSBML's lists.
-template <class Item>
-std::vector<const Item*> items_of(const ListOf* list) {
-  std::vector<const Item*> items;
-  for (unsigned i = 0; i < list->size(); ++i) items.push_back(static_cast<const Item*>(list->get(i)));
-  return items;
-}
 
 struct Participant {
   const SpeciesReference& reference;

@@ -10,6 +10,11 @@
 namespace kernelc::sbml {
 namespace {
 
+/// `S.amount` or `S.concentration`, which is there only to be kept.
+bool is_conversion(const Declaration& declaration) {
+  return declaration.kind == Declaration::Kind::let && declaration.name.find('.') != std::string::npos;
+}
+
 class Writer {
  public:
   Writer(const System& system, Names& names)
@@ -21,21 +26,18 @@ class Writer {
     std::vector<std::string> paragraphs = {"", reactions(), equations()};
     for (const System::Action& action : system_.actions) paragraphs.push_back(when(action));
     for (const Declaration* declaration : order) {
-      if (declaration->value &&
-          (declaration->kind == Declaration::Kind::state || declaration->kind == Declaration::Kind::variable))
-        written_.push_back(*declaration->value);
+      if (declaration->value && !is_conversion(*declaration)) written_.push_back(*declaration->value);
     }
     const std::set<std::string> needed = declarations_.needed_by(written_);
-    std::string units;
+    std::string conversions;
     for (const Declaration* declaration : order) {
-      const bool is_unit =
-          declaration->kind == Declaration::Kind::let && declaration->name.find('.') != std::string::npos;
-      (is_unit ? units : paragraphs[0]) += declare(*declaration, needed.contains(declaration->name));
+      (is_conversion(*declaration) ? conversions : paragraphs[0]) +=
+          declare(*declaration, needed.contains(declaration->name));
     }
     if (std::ranges::count(order, Declaration::Kind::state, &Declaration::kind) == 0)
       paragraphs.push_back(
           fmt::format("  state {0} = t  # a model needs a state\n  {0}' = 1\n", names_.fresh("clock")));
-    paragraphs.push_back(units);
+    paragraphs.push_back(conversions);
     if (!system_.actions.empty() || !system_.constraints.empty())
       paragraphs.emplace_back("  solve { saved = after }\n");
     std::erase(paragraphs, "");
@@ -59,16 +61,9 @@ class Writer {
       return line(fmt::format("let {} = {}", name, text(*declaration.value)), declaration.comment);
     const bool is_param =
         declaration.kind == constant && declarations_.is_fixed(Formula::name(declaration.name));
-    const std::string head = fmt::format("{} {}",
-                                         is_param                    ? "param"
-                                         : declaration.kind == state ? "state"
-                                                                     : "var",
-                                         name);
-    if (!declaration.value) {
-      // A `param` with no default must be given by the run.
-      return line(is_param && is_needed ? head : head + " = " + names_.constant("nan").text(),
-                  "the model gives it no value");
-    }
+    const std::string_view keyword = declaration.kind == state ? "state" : "var";
+    const std::string head = fmt::format("{} {}", is_param ? "param" : keyword, name);
+    if (!declaration.value) return declare_without_value(declaration, head, is_needed);
     const Formula value = declarations_.at_start(*declaration.value);
     if (const Declaration* guess = declarations_.guess_in(value); guess != nullptr && !declaration.is_guess) {
       refuse(declaration.element,
@@ -76,6 +71,17 @@ class Writer {
                          guess->name));
     }
     return line(head + " = " + value.text(), declaration.comment);
+  }
+
+  // A comparison would hide a NaN. A state that starts as one fails its sample, so only it can do without a
+  // `param` that the run must give.
+  std::string declare_without_value(const Declaration& declaration, const std::string& head, bool is_needed) {
+    constexpr std::string_view comment = "the model gives it no value";
+    if (!is_needed || declaration.kind == Declaration::Kind::state)
+      return line(head + " = " + names_.constant("nan").text(), comment);
+    if (declaration.kind == Declaration::Kind::constant) return line(head, comment);
+    const std::string input = names_.fresh(declaration.element.getId() + "_initial");
+    return line("param " + input, comment) + line(head + " = " + input);
   }
 
   std::string side(const std::vector<System::Share>& shares, bool shows_volumes) {
@@ -144,7 +150,7 @@ std::string write_source(const Model& model, const System& system, Names& names)
   const std::string title = title_of(model);
   std::string text = fmt::format("# {}{}Imported from SBML Level {} Version {}.\n", title,
                                  title.empty() ? "" : "\n# ", model.getLevel(), model.getVersion());
-  for (const auto& [id, name] : names.changed()) text += fmt::format("# Its `{}` is `{}` here.\n", id, name);
+  for (const std::string& warning : names.warnings()) text += fmt::format("# Note that {}.\n", warning);
   text += '\n';
   for (const auto& [hidden, name] : names.stand_ins()) text += fmt::format("const {} = {}\n", name, hidden);
   for (const std::string& function : system.functions) text += function + '\n';

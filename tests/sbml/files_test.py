@@ -14,6 +14,7 @@ from tests.sbml.sbml_text import (
     always,
     compartment,
     defined,
+    event,
     function,
     initially,
     model,
@@ -58,6 +59,7 @@ def test_the_file_its_source_a_pickle_and_a_module_give_the_same_bits():
         lambda text: text.replace("UTF-8", "UTF-16").encode("utf-16"),
         lambda text: text.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
         lambda text: text.partition("\n")[2].encode(),
+        lambda text: text.replace('id="kon"', 'id="kon" units="1/s"').encode(),
     ],
 )
 def test_the_way_that_a_file_is_saved_changes_nothing(saved):
@@ -95,6 +97,20 @@ def test_a_refusal_has_the_line_and_the_reason(elements, message):
         kernelc.load(save(model(*elements)))
 
 
+@pytest.mark.parametrize(
+    "number", ["<cn>1,5</cn>", '<cn type="integer">1e3</cn>', "<cn>1<sep/>3</cn>", "<cn/>"]
+)
+def test_a_number_that_would_be_cut_short_is_refused(number):
+    Path("model.xml").write_text(ENZYME.read_text().replace("<cn>30</cn>", number))
+    with pytest.raises(kernelc.Error, match=r"model\.xml:\d+: "):
+        kernelc.check("model.xml")
+
+
+def test_a_name_that_is_taken_gets_a_warning():
+    path = save(model(*CELL, parameter("J_k", 1), reaction("J", {"A": 1}, {}, "k", local={"k": 2})))
+    assert "`k` of `J` is called `J_k_`" in command("check", path)
+
+
 def test_a_package_that_changes_the_meaning_is_refused():
     for package in ("qual", "distrib", "unheard"):
         needs = {f"xmlns__{package}": f"http://www.sbml.org/sbml/level3/version1/{package}/version1"}
@@ -102,13 +118,19 @@ def test_a_package_that_changes_the_meaning_is_refused():
             kernelc.check(save(model(*CELL), **needs, **{f"{package}__required": True}))
 
 
-def test_a_missing_value_must_be_given_only_if_it_is_needed():
-    loaded = kernelc.load(
-        save(model(*CELL, parameter("k"), parameter("spare"), reaction("J", {"A": 1}, {}, "k")))
-    )
+def test_a_missing_value_must_be_given_only_if_it_is_read():
+    missing = [
+        parameter("k"),
+        parameter("spare"),
+        parameter("edge", constant=False),
+        event("time > 5", {"edge": "0"}),
+    ]
+    loaded = kernelc.load(save(model(*CELL, missing, reaction("J", {"A": 1}, {}, "k if time > edge else 0"))))
     with pytest.raises(kernelc.Error, match="`k`"):
-        loaded.run({"t1": 1})
-    assert loaded.run({"t1": 1, "k": 0.25})["A"] == pytest.approx(0.75)
+        loaded.run({"t1": 1, "edge_initial": 0.5})
+    with pytest.raises(kernelc.Error, match="`edge_initial`"):
+        loaded.run({"t1": 1, "k": 0.25})
+    assert loaded.run({"t1": 1, "k": 0.25, "edge_initial": 0.5})["A"] == pytest.approx(0.875)
 
 
 def test_a_malformed_file_has_the_message_of_libsbml_and_leaves_no_source():

@@ -113,13 +113,23 @@ def test_mathml():
         "plus() + times() + plus(x) + exponentiale + pi + avogadro / 1e23": 7.32214179 + math.e + math.pi,
         "lt(0, x, 1) + 2 * lt(0, x, 0.1) + 4 * xor(true, true, x) + 8 * implies(false, 0)": 13,
         "(1 if x else 2) + (10 if not (x > 1 or x < 0) else 20)": 11,
-        "100000 * 100000 * 100000 * 100000 * (1 if x > 0 else 0)": 1e20,
+        "times(999, 999, 999, 999, 999, 999, 999, 1 if x > 0 else 0)": 999.0**7,
+        " else ".join([*(f"{i} if x * 1000 < {i}.5" for i in range(100, 320)), "0"]): 300,
+        "slope_ID(x)": 0,
         "sin_ID(x, x > 0) + now_ID(2)": 1.3 + 2 * T,
         "1 / (x - x) + 1 / 0": math.inf,
         "ln(0)": -math.inf,
         "root(-1)": math.nan,
     }
     definitions = [function("sin", "lambda in_ID, t: in_ID + t"), function("now", "lambda a: a * time")]
+    note = tag(
+        "symbols",
+        xmlns="http://sbml.org/annotations/symbols",
+        definition="http://en.wikipedia.org/wiki/Derivative",
+    )
+    definitions.append(
+        tag("functionDefinition", tag("annotation", note), maths("lambda a: notanumber"), id="slope")
+    )
     rules = (defined(f"y{i}", formula) for i, formula in enumerate(formulas))
     path = save(model(parameter("x", x), *definitions, *rules))
     check(path, {f"y{i}": value for i, value in enumerate(formulas.values())})
@@ -221,7 +231,8 @@ def test_level_2_and_a_broken_constraint():
 def test_submodels_from_another_file(tmp_path):
     comp = {"xmlns__comp": "http://www.sbml.org/sbml/level3/version1/comp/version1", "comp__required": True}
     (tmp_path / "parts").mkdir()
-    part = model(parameter("k", 1), parameter("x", 1, constant=False), rate("x", "-k * x"), id="decay")
+    law = reaction("J", {"x": 1}, {}, "k * fast * x", local={"fast": 1})
+    part = model(parameter("k", 1), compartment("cell", 1), species("x", "cell", amount=1), law, id="decay")
     save(part, "parts/decay.xml")
     replaced = tag("comp:replacedElement", comp__idRef="k", comp__submodelRef="b")
     submodels = (tag("comp:submodel", comp__id=name, comp__modelRef="outer") for name in "ab")
@@ -233,7 +244,7 @@ def test_submodels_from_another_file(tmp_path):
         "comp:externalModelDefinition", comp__id="outer", comp__source="decay.xml", comp__modelRef="decay"
     )
     path = save(whole + tag("comp:listOfExternalModelDefinitions", source), "parts/whole.xml", **comp)
-    check(path, {"a__x": np.exp(-T), "b__x": np.exp(-3 * T)})
+    check(path, {"a__x": np.exp(-T), "b__x": np.exp(-3 * T), "b__J_fast": 1})
 
     with pytest.raises(kernelc.Error, match="a part of the model"):
         (tmp_path / "link.dsl").symlink_to("parts/decay.xml")

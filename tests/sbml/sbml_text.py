@@ -58,10 +58,12 @@ def mathml(node):
             )
         case ast.Name(name):
             return tag(name) if name in CONSTANTS else tag("ci", name.removesuffix("_ID"))
-        case ast.IfExp(test, chosen, otherwise):
-            return tag(
-                "piecewise", tag("piece", mathml(chosen), mathml(test)), tag("otherwise", mathml(otherwise))
-            )
+        case ast.IfExp():
+            pieces = []
+            while isinstance(node, ast.IfExp):
+                pieces.append(tag("piece", mathml(node.body), mathml(node.test)))
+                node = node.orelse
+            return tag("piecewise", *pieces, tag("otherwise", mathml(node)))
         case ast.Lambda(parameters, body):
             names = (tag("bvar", tag("ci", each.arg.removesuffix("_ID"))) for each in parameters.args)
             return tag("lambda", *names, mathml(body))

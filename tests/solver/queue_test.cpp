@@ -98,6 +98,17 @@ TEST_CASE("values are saved after the actions of their time, at the ends too") {
                   {{}, {{"seen", {1, 12, 12, 112, 1113}}, {"computed", 12}}}, "saved = after");
 }
 
+TEST_CASE("what holds at one time alone fires before what holds past it, with no value saved there") {
+  interpret_queue(R"(
+    state x; var log = 0
+    x' = way
+    when clock > 0.5 { log = 10 * log + 3 }
+    when clock >= 0.5 and clock <= 0.5 { log = 10 * log + 2 }
+    when clock <= 0 from t0 { log = 10 * log + 1 })",
+                  {{}, {{"log", 123}}}, "saved = after");
+  interpret_queue("state x; var n = 0; x' = way; when clock <= 0 from t0 { n += 1 }", {{}, {{"n", 1}}});
+}
+
 TEST_CASE("equal priorities have equal chances, by the seed") {
   const Model model = model_of(R"(
     state x; var winner = 0

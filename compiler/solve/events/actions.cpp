@@ -139,7 +139,7 @@ void Actions::rearm_conditions() {
 Values Actions::outcomes_after(Term t) {
   if (!work_.ode.switches().has_timed()) return {};
   set_equations_thawed();
-  const Term stays = stops_short_ ? *stops_short_ || t.is(work_.t1) : t.is(work_.t1);
+  const Term stays = reads_time_exactly_ ? *reads_time_exactly_ || t.is(work_.t1) : t.is(work_.t1);
   const Term later = select(stays, t, t + work_.progress(work_.slack(t) * 2));
   return work_.ode.read(later, work_.tensors.freeze(state_)).switches.outcomes;
 }

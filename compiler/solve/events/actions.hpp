@@ -45,7 +45,7 @@ class Actions {
   /// Runs all that happens now, and freezes the switches as they are just after it.
   Effect take_instant();
   /// While this holds, an instant leaves out the timed switches that flip only past it, as `t > 1` does.
-  void stop_short_if(std::optional<Term> condition) { stops_short_ = condition; }
+  void read_time_exactly_if(std::optional<Term> condition) { reads_time_exactly_ = condition; }
   [[nodiscard]] Term has_stopped() const { return *has_stopped_; }
 
   // For `Rebounds`. An instant leaves a switch that is pinned as it is.
@@ -105,7 +105,7 @@ class Actions {
   Term fires_at_start_;
   std::deque<Schedule> schedules_;
   std::optional<Queue> queue_;
-  std::optional<Term> stops_short_;
+  std::optional<Term> reads_time_exactly_;
   ActionBlocks blocks_;
   Sliding sliding_;
   Consistency consistency_;

@@ -26,6 +26,10 @@ Events::Events(Workspace& work, StepControl& control, const Place& state, const 
       tstop_reach_(work.flow, work.never()) {
   if (diffusion != nullptr && Rebounds::are_possible_in(work.ode))
     rebounds_.emplace(work, *diffusion, actions_, functions_);
+  const dsl::Model& model = work.ode.model();
+  if (work.ode.switches().has_timed() &&
+      (model.solve.saves_after_actions || std::ranges::any_of(model.actions, &dsl::Action::fires_at_start)))
+    last_split_.emplace(work.flow, -work.never());
 }
 
 void Events::start(const Point& point) {
@@ -158,12 +162,24 @@ void Events::unblock() {
   work_.flow.branch(can_leap, leap, [&] { actions_.thaw(); });
 }
 
-Events::Restart Events::resolve(std::optional<Term> stops_short) {
+// A condition such as `t <= 0` holds at one time and not past it, so it could not fire otherwise.
+std::optional<Term> Events::begin_exact_part() {
+  if (!last_split_) return std::nullopt;
+  const Term t = work_.held(*control_.t);
+  const Term is_wanted = work_.truth(work_.ode.model().solve.saves_after_actions) || t.is(work_.t0);
+  // The switches were frozen as they are a moment past the last, and must not go back.
+  const Term is_exact = is_wanted && work_.progress(t) > **last_split_ + work_.slack(t) * 2;
+  last_split_->set_if(is_exact && phase_.is(Phase::at_instant), work_.progress(t));
+  return is_exact;
+}
+
+Events::Restart Events::resolve() {
   const Cell has_acted(work_.flow, work_.truth(false));
   const Cell has_kicked(work_.flow, work_.truth(false));
   const Cell is_disturbed(work_.flow, work_.truth(true));
   const bool may_block = work_.ode.switches().may_block();
   if (may_block) work_.flow.branch(rarely(phase_.is(Phase::blocked)), [&] { unblock(); });
+  const std::optional<Term> is_exact = begin_exact_part();
   actions_.set_equations_for_step();
   const Tensor y = work_.tensors.freeze(state_);
   slopes_.begin_instant(*control_.t, y);
@@ -171,10 +187,10 @@ Events::Restart Events::resolve(std::optional<Term> stops_short) {
   const EventValues before = functions_.at({*control_.t, y, earlier.slope}, earlier);
   work_.flow.branch(may_block || may_rise_steeply() ? phase_.is(Phase::at_instant) : work_.truth(true), [&] {
     history_.begin_instant(*control_.t, y);
-    actions_.stop_short_if(stops_short);
+    actions_.read_time_exactly_if(is_exact);
     const Actions::Effect effect =
         rebounds_ ? rebounds_->take_instant(control_.t, state_) : actions_.take_instant();
-    actions_.stop_short_if(std::nullopt);
+    actions_.read_time_exactly_if(std::nullopt);
     history_.end_instant(*control_.t, work_.tensors.freeze(state_), effect.has_intervened,
                          effect.has_flipped);
     is_disturbed.set(effect.has_intervened || effect.has_flipped);
@@ -182,8 +198,8 @@ Events::Restart Events::resolve(std::optional<Term> stops_short) {
     has_kicked.set(effect.has_kicked);
   });
   phase_.set(Phase::stepping);
-  if (stops_short && work_.ode.switches().has_timed()) {
-    work_.flow.branch(*stops_short && !has_stopped(),
+  if (is_exact) {
+    work_.flow.branch(*is_exact && !has_stopped(),
                       [&] { phase_.set_if(actions_.is_switch_due(*control_.t), Phase::at_instant); });
   }
   control_.catch_up_with_grid();

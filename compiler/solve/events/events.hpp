@@ -63,9 +63,10 @@ class Events {
   [[nodiscard]] Term are_ahead() const { return *tstop_reach_ < work_.never(); }
   /// A sample whose steps have grown too short for the clock may yet be about to reach a root.
   void rise_to_root(const std::function<void(const Point&)>& on_arrival);
-  /// Deals with an instant or a blocked attempt. If it `stops_short`, what happens only past this time, as
-  /// under `t > 1`, is left pending as another instant.
-  [[nodiscard]] Restart resolve(std::optional<Term> stops_short);
+  /// Deals with an instant or a blocked attempt. Under `saved = after`, and at a `t0` from which a `when` can
+  /// fire, an instant has two parts. This takes the **exact** one, and leaves what comes past it, as `t > 1`
+  /// does, pending.
+  [[nodiscard]] Restart resolve();
 
   [[nodiscard]] Term has_stopped() const { return actions_.has_stopped(); }
   /// For the outputs at the end.
@@ -75,6 +76,8 @@ class Events {
   [[nodiscard]] bool has_tstops() const;
   void plan_next_tstop(const Point& point, const EventValues& values);
   void unblock();
+  /// Says whether this is one; none in a model that has none.
+  std::optional<Term> begin_exact_part();
   [[nodiscard]] bool may_rise_steeply() const;
   [[nodiscard]] Term is_stuck() const;
 
@@ -89,8 +92,9 @@ class Events {
   Actions actions_;
   EventFunctions functions_;
   std::optional<Rebounds> rebounds_;
-  Cell tstop_;        ///< the next time at which an `at` or a timed switch is due
-  Cell tstop_reach_;  ///< a step with this much progress ends there
+  std::optional<Cell> last_split_;  ///< the last instant that had an exact part, as progress
+  Cell tstop_;                      ///< the next time at which an `at` or a timed switch is due
+  Cell tstop_reach_;                ///< a step with this much progress ends there
 };
 
 }  // namespace kernelc::solve

@@ -145,12 +145,6 @@ Term SavedValues::may_be_due(Term t) const {
   return any;
 }
 
-Term SavedValues::are_due(Term t) const {
-  Term any = work_.truth(false);
-  for (const Group& group : groups_) any = any || work_.has_reached(t, group.schedule.next());
-  return any;
-}
-
 Term SavedValues::are_ahead() const {
   Term any = work_.truth(false);
   for (const Group& group : groups_) any = any || group.schedule.next() < work_.never();

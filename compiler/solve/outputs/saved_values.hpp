@@ -29,7 +29,6 @@ class SavedValues {
   /// Takes those at `t0` again, if they read an `x'`, with the equations as they are now.
   void revise_start(const Point& start);
   [[nodiscard]] Term may_be_due(Term t) const;
-  [[nodiscard]] Term are_due(Term t) const;
   /// Whether any is yet to be taken.
   [[nodiscard]] Term are_ahead() const;
   /// Takes those that are due up to `end`, which lies in the step.

@@ -61,6 +61,10 @@ const Expr* Expressions::check_int(const ast::Expr* syntax, std::string_view wha
   return operations_.convert(check(syntax), {Kind::integer}, syntax->span, what);
 }
 
+const Expr* Expressions::check_real(const ast::Expr* syntax, std::string_view what) {
+  return syntax != nullptr ? operations_.convert(check(syntax), {}, syntax->span, what) : nullptr;
+}
+
 std::optional<Bounds> Expressions::check_bounds(const ast::Expr* range) {
   const auto* ends = std::get_if<ast::Range>(&range->node);
   if (ends == nullptr || ends->first == nullptr || ends->last == nullptr) {

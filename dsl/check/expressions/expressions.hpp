@@ -46,6 +46,8 @@ class Expressions {
   /// Unrolls its loops, so that it folds to a constant if it can.
   const Expr* check_eagerly(const ast::Expr* syntax);
   const Expr* check_condition(const ast::Expr* syntax);
+  /// A scalar. Null gives null, and is no failure.
+  const Expr* check_real(const ast::Expr* syntax, std::string_view what);
   const Expr* check_int(const ast::Expr* syntax, std::string_view what);
   const Expr* check_name(ast::Name name) { return noted(check_node(name, name.span)); }
   std::optional<Bounds> check_bounds(const ast::Expr* range);

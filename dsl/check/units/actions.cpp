@@ -20,15 +20,10 @@ Action Actions::check_when(const ast::When& when) {
   return action;
 }
 
-const Expr* Actions::check_real(const ast::Expr* syntax, std::string_view what) {
-  if (syntax == nullptr) return nullptr;
-  return operations_.convert(expressions_.check(syntax), {}, syntax->span, what);
-}
-
 // Declares the captures, but only once all are checked: each may hide the name that it is the value of.
 Queueing Actions::check_queueing(const ast::When& when) {
-  Queueing queueing{.delay = check_real(when.delay, "a delay"),
-                    .priority = check_real(when.priority, "a priority"),
+  Queueing queueing{.delay = expressions_.check_real(when.delay, "a delay"),
+                    .priority = expressions_.check_real(when.priority, "a priority"),
                     .is_persistent = when.is_persistent};
   if (queueing.delay != nullptr && queueing.delay->constant() != nullptr &&
       queueing.delay->constant()->elements[0].to_f64() < 0)
@@ -36,7 +31,7 @@ Queueing Actions::check_queueing(const ast::When& when) {
                   "an action cannot precede its cause");
   for (const auto& [name, value] : when.captures) {
     queueing.captures.push_back(make_.variable(name.text, name.span, Variable::Role::bound, {},
-                                               check_real(value, "a value of `with`")));
+                                               expressions_.check_real(value, "a value of `with`")));
   }
   for (std::size_t i = 0; i < when.captures.size(); ++i) {
     const Variable* capture = queueing.captures[i];

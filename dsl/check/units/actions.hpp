@@ -29,8 +29,6 @@ class Actions {
   const Expr* check_times(const ast::Expr* syntax);
 
  private:
-  /// Null gives null.
-  const Expr* check_real(const ast::Expr* syntax, std::string_view what);
   Queueing check_queueing(const ast::When& when);
 
   Reporter& report_;

@@ -143,14 +143,14 @@ void Models::check_initial_params(const ast::Model& syntax) {
     const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
     if (declaration == nullptr) continue;
     if (declaration->keyword.text == "let") lets.insert(declaration->binding.name.text);
-    if (declaration->binding.name.text.starts_with(initial_prefix)) initial.push_back(declaration);
+    if (input_name(declaration->binding.name.text) != declaration->binding.name.text)
+      initial.push_back(declaration);
   }
   for (const ast::Declaration* declaration : initial) {
     const ast::Name name = declaration->binding.name;
     const std::string_view keyword = declaration->keyword.text;
     const bool is_scalar_input =
         (keyword == "param" || keyword == "var") && declaration->binding.shape.empty();
-    if (keyword == "let") continue;
     if (is_scalar_input && lets.contains(input_name(name.text))) continue;
     report_.error(name.span, "misplaced",
                   fmt::format("`{}` must be a `param` or a `var` with no shape, beside a `let {}`", name.text,

@@ -66,10 +66,6 @@ void Reactions::gather_branch(const ast::If& branch, Span span, Network& network
                 "put the condition in the rate, as in `reaction A -> B: if c then k * A else 0`");
 }
 
-const Expr* Reactions::check_real(const ast::Expr* syntax, std::string_view what) {
-  return operations_.convert(expressions_.check(syntax), {}, syntax->span, what);
-}
-
 const Expr* Reactions::apply(Operation operation, Span span, Exprs operands) {
   return make_.apply(span, operation, Kind::real, std::move(operands));
 }
@@ -118,9 +114,9 @@ void Reactions::add_share(const ast::Participant& participant, bool is_reactant,
   const Span span = participant.species->span;
   const std::optional<std::size_t> species = find_species(*participant.species, network);
   const Expr* coefficient = participant.coefficient != nullptr
-                                ? check_real(participant.coefficient, "a coefficient")
+                                ? expressions_.check_real(participant.coefficient, "a coefficient")
                                 : make_.promote(make_.integer(span, 1), Kind::real);
-  const Expr* volume = participant.volume != nullptr ? check_real(participant.volume, "a volume") : nullptr;
+  const Expr* volume = expressions_.check_real(participant.volume, "a volume");
   if (!species || coefficient == nullptr) return;
   if (is_reactant) coefficient = apply(Operation::negate, span, {coefficient});
   const auto like = std::ranges::find_if(shares, [&](const Share& share) {
@@ -135,7 +131,7 @@ void Reactions::add_reaction(const ast::Reaction& reaction, Network& network) {
   std::vector<Share> shares;
   for (const ast::Participant& reactant : reaction.reactants) add_share(reactant, true, network, shares);
   for (const ast::Participant& product : reaction.products) add_share(product, false, network, shares);
-  const Expr* rate = check_real(reaction.rate, "a rate");
+  const Expr* rate = expressions_.check_real(reaction.rate, "a rate");
   if (rate == nullptr) return;
 
   // `flux / cell` says of all the species what `A / cell` says of one.

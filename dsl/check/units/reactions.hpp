@@ -4,7 +4,6 @@
 
 #include "dsl/check/statements/declarations.hpp"
 #include "dsl/check/units/equations.hpp"
-#include "dsl/check/values/operations.hpp"
 
 namespace kernelc::dsl {
 
@@ -32,13 +31,12 @@ class Reactions {
     bool is_complete = true;                                                  ///< no error hides a species
   };
 
-  Reactions(Reporter& report, ExprFactory& make, Folding& folding, Scopes& scopes, Operations& operations,
-            Unroller& unroller, Expressions& expressions, Declarations& declarations)
+  Reactions(Reporter& report, ExprFactory& make, Folding& folding, Scopes& scopes, Unroller& unroller,
+            Expressions& expressions, Declarations& declarations)
       : report_(report),
         make_(make),
         folding_(folding),
         scopes_(scopes),
-        operations_(operations),
         unroller_(unroller),
         expressions_(expressions),
         declarations_(declarations) {}
@@ -62,7 +60,6 @@ class Reactions {
   void add_share(const ast::Participant& participant, bool is_reactant, Network& network,
                  std::vector<Share>& shares);
   std::optional<std::size_t> find_species(const ast::Expr& syntax, Network& network);
-  const Expr* check_real(const ast::Expr* syntax, std::string_view what);
   const Expr* net_change(const Species& species);
   const Expr* apply(Operation operation, Span span, Exprs operands);
 
@@ -70,7 +67,6 @@ class Reactions {
   ExprFactory& make_;
   Folding& folding_;
   Scopes& scopes_;
-  Operations& operations_;
   Unroller& unroller_;
   Expressions& expressions_;
   Declarations& declarations_;
