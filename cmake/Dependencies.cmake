@@ -18,7 +18,5 @@ add_library(kernelc_libcsv INTERFACE)
 target_include_directories(kernelc_libcsv SYSTEM INTERFACE ${LIBCSV_INCLUDE_DIR})
 target_link_libraries(kernelc_libcsv INTERFACE ${KERNELC_LIBCSV})
 
-set(KERNELC_SBML_LIBRARIES "" CACHE STRING "What kernelc-sbml links with, besides libSBML")
-
 # It comes with GCC's run-time, and is opened when a run first needs threads.
 set(KERNELC_LIBGOMP libgomp.so.1 CACHE STRING "The name by which GNU's OpenMP is opened")

@@ -10,8 +10,6 @@ import subprocess
 from pathlib import Path
 
 OF_THE_SYSTEM = re.compile(r"(ld-linux-x86-64|lib(c|m|dl|rt|pthread|gcc_s))\.so\.\d+")
-# No user's process loads these.
-OF_THE_IMPORTER = ("kernelc-sbml", "libsbml", "libicu")
 
 
 def patchelf(*arguments: str | Path) -> list[str]:
@@ -41,6 +39,8 @@ def bundle(package: Path, source: Path) -> list[Path]:
         copy = folder / private_name(name)
         if copy.exists():
             return
+        if name.startswith("libstdc++"):
+            raise SystemExit("a library needs libstdc++, which would then be in the process twice")
         originals.append(source / name)
         subprocess.run(["llvm-strip", "--strip-unneeded", source / name, "-o", copy], check=True)
         shutil.copymode(source / name, copy)
@@ -51,8 +51,6 @@ def bundle(package: Path, source: Path) -> list[Path]:
     while waiting:
         file = waiting.pop()
         for name in patchelf("--print-needed", file):
-            if name.startswith("libstdc++") and not file.name.startswith(OF_THE_IMPORTER):
-                raise SystemExit(f"{file.name} needs libstdc++, which would then be in the process twice")
             if name not in own and not OF_THE_SYSTEM.fullmatch(name):
                 add(name)
                 patchelf("--replace-needed", name, private_name(name), file)

@@ -12,14 +12,14 @@ from typing import Any
 
 # Linked statically, or made of headers. Shared libraries are found by their files.
 COMPILED_IN = {"llvmdev", "clangdev", "lld", "cli11", "fmt", "nlohmann_json", "tomlplusplus"}
-FROM_DEBIAN = ("libcsv.", "libsleef.")
+FROM_DEBIAN = ("libcsv.", "libsbml.", "libsleef.")
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 INTRODUCTION = """\
 This wheel holds the software below. Each has a folder here with its notices.
 Its source, with any patches, is published by the distribution that is named, under that name and version.
 The shared libraries lie in kernelc/lib. They are unchanged but for their names, search paths and
-debugging symbols, and you may replace them.
+debugging symbols, and you may replace them. libSBML is linked from its static library, with libstdc++.
 
 """
 
@@ -63,6 +63,7 @@ def gather(prefix: Path, libraries: Iterable[Path]) -> list[Notice]:
     notices = [
         of_debian("libcsv3", "LGPL-2.1-or-later", COMMON_LICENCES / "LGPL-2.1"),
         of_debian("librandom123-dev", "BSD-3-Clause"),
+        of_debian("libsbml5-dev", "LGPL-2.1-or-later", COMMON_LICENCES / "LGPL-2.1"),
         of_debian("libsleef3", "BSL-1.0"),
         of_nanobind(),
     ]
