@@ -110,10 +110,10 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help="only these cases")
     wanted = parser.parse_intermixed_args()
 
-    if wanted.kind == "suite":
-        places, read_case = [file.parent for file in wanted.folder.rglob("*-settings.txt")], suite_case
-    else:
-        places, read_case = list(wanted.folder.glob("*.csv")), published_case
+    is_suite = wanted.kind == "suite"
+    folders = (file.parent for file in wanted.folder.rglob("*-settings.txt"))
+    places = folders if is_suite else wanted.folder.glob("*.csv")
+    read_case = suite_case if is_suite else published_case
     cases = [read_case(place) for place in sorted(places) if not wanted.names or place.stem in wanted.names]
     command = [wanted.kernelc, "run", *(["--set", f"solve.rtol={wanted.rtol}"] if wanted.rtol else [])]
     counts: Counter[str] = Counter()
@@ -122,7 +122,7 @@ def main() -> int:
             cases, pool.map(lambda one: judge(one, command), cases), strict=True
         ):
             counts[verdict] += 1
-            if verdict != "passed" or wanted.kind == "models":
+            if verdict != "passed" or not is_suite:
                 print(f"{case.name}: {verdict}: {detail}", flush=True)
     print(
         f"Of {len(cases)}: {counts['passed']} passed, {counts['refused']} refused, {counts['wrong']} wrong."

@@ -69,7 +69,7 @@ Formula Dynamics::size_of(const Quantity& species) const {
 std::optional<Formula> Dynamics::initial_value(const Quantity& quantity) {
   if (quantity.initial_assignment != nullptr) return maths_.read(*quantity.initial_assignment).as_number();
   if (!quantity.value) return std::nullopt;
-  const Formula value = names_.number(*quantity.value);
+  Formula value = names_.number(*quantity.value);
   if (quantity.is_value_a_concentration == quantity.is_concentration || value.is("0")) return value;
   const Formula size = value_of(*quantity.compartment);
   return quantity.is_concentration ? value / size : value * size;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 #include <unordered_set>
 
 #include "dsl/limits.hpp"
@@ -103,8 +104,7 @@ void Formula::for_each_part(const std::function<void(const Formula&)>& visit) co
     pending.pop_back();
     if (!part->operands.empty() && !seen.insert(part.node_.get()).second) continue;
     visit(part);
-    for (auto operand = part->operands.rbegin(); operand != part->operands.rend(); ++operand)
-      pending.push_back(&*operand);
+    for (const Formula& operand : std::views::reverse(part->operands)) pending.push_back(&operand);
   }
 }
 

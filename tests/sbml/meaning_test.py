@@ -246,8 +246,8 @@ def test_submodels_from_another_file(tmp_path):
     path = save(whole + tag("comp:listOfExternalModelDefinitions", source), "parts/whole.xml", **comp)
     check(path, {"a__x": np.exp(-T), "b__x": np.exp(-3 * T), "b__J_fast": 1})
 
+    (tmp_path / "link.dsl").symlink_to("parts/decay.xml")
     with pytest.raises(kernelc.Error, match="a part of the model"):
-        (tmp_path / "link.dsl").symlink_to("parts/decay.xml")
         kernelc.import_sbml(path, "link.dsl")
     (tmp_path / "parts/decay.xml").write_text('<?xml version="1.0" encoding="UTF-8"?>\n<sbml>')
     with pytest.raises(kernelc.Error, match=r"decay\.xml:\d"):

@@ -38,11 +38,13 @@ LISTS = {
 }
 
 
+def quoted(value):
+    return quoteattr(str(value).lower() if isinstance(value, bool) else str(value))
+
+
 def tag(element, *children, **attributes):
     listed = "".join(
-        f" {key.replace('__', ':')}={quoteattr(str(value).lower() if isinstance(value, bool) else str(value))}"
-        for key, value in attributes.items()
-        if value is not None
+        f" {key.replace('__', ':')}={quoted(value)}" for key, value in attributes.items() if value is not None
     )
     return f"<{element}{listed}>{''.join(children)}</{element}>"
 
@@ -160,7 +162,7 @@ def event(trigger, assignments, delay=None, priority=None, persistent=True, init
 
 
 def model(*elements, element="model", more="", **attributes):
-    lists = {name: "" for name in LISTS.values()}
+    lists = dict.fromkeys(LISTS.values(), "")
     for each in elements:
         for one in each if isinstance(each, list) else [each]:
             lists[LISTS[one[1:].replace(">", " ").split()[0]]] += f"{one}\n"
