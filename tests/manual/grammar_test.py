@@ -24,7 +24,7 @@ def scopes(tmp_path_factory):
 
 
 def test_every_reserved_word_is_marked_but_no_name_that_holds_one(scopes):
-    listed = re.search(r"keywords = .*?\{(.*?)\}", (ROOT / "dsl/lexer.cpp").read_text(), re.DOTALL)[1]
+    listed = re.search(r"keywords = .*?\{(.*?)\}", (ROOT / "dsl/words.hpp").read_text(), re.DOTALL)[1]
     keywords = re.findall(r"\w+", listed)
     assert len(keywords) >= 30
     for keyword in keywords:

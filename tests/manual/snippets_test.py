@@ -139,7 +139,9 @@ def test_the_snippets_of(page):
         run_line(command)
 
 
-@pytest.mark.parametrize("command", ["", "check", "run", "build", "emit", "cache", "cache clear", "info"])
+@pytest.mark.parametrize(
+    "command", ["", "check", "run", "build", "emit", "import", "cache", "cache clear", "info"]
+)
 def test_the_examples_in_the_help_of(command):
     text = run_line(f"kernelc {command} --help")
     assert "Exit status" in text
