@@ -108,7 +108,10 @@ Linearisation linearise(Ode& ode, lower::Lowering& lowering, Value t, const Tens
   Linearisation linear;
   if (slope) linear.by_state = entries_of(*slope, first);
   for (std::int64_t i = 0; !slope && i < size * size; ++i) add_entry(linear.by_state, i / size, i % size);
-  linear.has_values = !y.stored || !is_dense(size, linear.by_state.size());
+  // Each column costs an evaluation, which for a small network of many reactions is more than all the
+  // entries.
+  linear.has_values = !y.stored || !is_dense(size, linear.by_state.size()) ||
+                      (slope && ode.is_rerolled() && slope->body.nodes.size() > linear.by_state.size());
   if (linear.has_values) differentiate_entries(*slope, build, first, linear.by_state);
 
   if (y.stored && slope_reads_time(ode.equations())) {

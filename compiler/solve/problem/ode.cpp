@@ -196,6 +196,7 @@ lower::Routine Ode::capture(const Tensor& y0) {
   };
   lower::Routine equations(lowering_, arguments(lowering_.build.real(lowering_.real, 0), y0), body);
   equations.drop(replaced);
+  is_rerolled_ = !replaced.empty();
   return equations;
 }
 

@@ -84,6 +84,8 @@ class Ode {
   [[nodiscard]] const std::vector<Component>& structure() const { return structure_; }
   [[nodiscard]] const Switches& switches() const { return switches_; }
   [[nodiscard]] const lower::Routine& equations() const { return equations_; }
+  /// Whether equations that were written one by one have become loops.
+  [[nodiscard]] bool is_rerolled() const { return is_rerolled_; }
   /// That of a `when`, in the `equations`. Equal conditions have one value.
   [[nodiscard]] Value condition(std::size_t when) const { return equations_.result(3 + when).elements[0]; }
   /// Null if no switch can be slid along.
@@ -161,6 +163,7 @@ class Ode {
   lower::Environment& params_;
   lower::Flow& flow_;
   std::vector<Component> structure_;
+  bool is_rerolled_ = false;
   /// From its `arguments` to the slope, its fault, the conditions' fault and the conditions.
   lower::Routine equations_;
   Switches switches_;
