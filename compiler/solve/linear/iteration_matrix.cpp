@@ -32,7 +32,7 @@ void IterationMatrix::factor(Ode& ode, lower::Lowering& lowering, Term t, const 
       return is_whole ? entry : select(constraints->is_algebraic(row), entry, 0);
     });
   };
-  factors_.emplace(ode, lowering, flow_, linear, column, scale);
+  factors_ = factor_lu(ode, lowering, flow_, linear, column, scale);
 }
 
 Tensor IterationMatrix::solve(const Elements& right_side) {

@@ -26,7 +26,7 @@ class IterationMatrix {
   lower::Tensors tensors_;
   std::optional<Tensor> by_time_;
   std::optional<ConstraintRows> rows_;
-  std::optional<SparseLu> factors_;
+  std::unique_ptr<SparseLu> factors_;
 };
 
 }  // namespace kernelc::solve

@@ -107,6 +107,18 @@ LuPattern::LuPattern(std::int64_t size, std::span<const Linearisation::Entry> ma
   operations += std::ssize(columns);
 }
 
+std::vector<std::int64_t> LuPattern::supernode_heights() const {
+  const auto rest_of = [&](std::size_t row, std::int64_t first) {
+    return std::span(columns).subspan(first, row_starts[row + 1] - first);
+  };
+  std::vector<std::int64_t> heights(order.size(), 1);
+  for (std::size_t row = order.size() - 1; row-- > 0;) {
+    if (std::ranges::equal(rest_of(row, diagonals[row] + 1), rest_of(row + 1, diagonals[row + 1])))
+      heights[row] += heights[row + 1];
+  }
+  return heights;
+}
+
 std::int64_t LuPattern::position_of(const Linearisation::Entry& entry) const {
   const std::int64_t row = rank[entry.row];
   const auto first = columns.begin();

@@ -11,6 +11,9 @@ struct LuPattern {
 
   /// Among the `columns`.
   [[nodiscard]] std::int64_t position_of(const Linearisation::Entry& entry) const;
+  /// For each row, how many from it on form a supernode: the rows of U have the same columns to its right,
+  /// and are full within it.
+  [[nodiscard]] std::vector<std::int64_t> supernode_heights() const;
 
   std::vector<std::int64_t> order;  ///< the unknown of each pivot
   std::vector<std::int64_t> rank;   ///< of each unknown in that order

@@ -1,0 +1,170 @@
+#include "compiler/solve/linear/looped_lu.hpp"
+
+#include <algorithm>
+
+#include "compiler/lower/reroll.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+/// A panel is so many rows of one supernode. Together they take one pass over a later row.
+constexpr std::int64_t panel_height = 4;
+
+}  // namespace
+
+LoopedLu::LoopedLu(const Ode& ode, lower::Lowering& lowering, lower::Flow& flow, LuPattern pattern,
+                   const Linearisation& jacobian, const Column& column, Term scale)
+    : ode_(ode),
+      lowering_(lowering),
+      flow_(flow),
+      pattern_(std::move(pattern)),
+      order_(table(pattern_.order)),
+      row_starts_(table(pattern_.row_starts)),
+      diagonals_(table(pattern_.diagonals)),
+      columns_(table(pattern_.columns)),
+      factors_(reals(pattern_.columns.size() + 1)),
+      row_(reals(ode.size())),
+      reciprocals_(reals(ode.size())),
+      substitution_(pattern_),
+      block_rows_(table(substitution_.rows)),
+      block_columns_(table(substitution_.columns)),
+      block_factors_(reals(substitution_.columns.size())) {
+  const Term end = index(std::ssize(pattern_.columns));
+  const bool fills_in = jacobian.by_state.size() < pattern_.columns.size();
+  repeat(fills_in ? index(0) : end, end + 1, [&](Term at) { factors_.set(at, scale.like(0)); });
+  // In registers, a dense Jacobian's thousands of entries would take many seconds to compile.
+  const bool is_in_registers = ode.size() <= lowering.spills.largest_in_registers;
+  if (!jacobian.has_values || (is_in_registers && is_dense(ode.size(), jacobian.by_state.size()))) {
+    load_columns(column);
+  } else {
+    load_entries(jacobian.by_state);
+  }
+  repeat(index(0), index(ode.size()), [&](Term row) { factor_row(row, scale); });
+  const Array positions = table(substitution_.positions);
+  repeat(index(0), index(std::ssize(substitution_.positions)),
+         [&](Term at) { block_factors_.set(at, factors_[positions[at]]); });
+}
+
+LoopedLu::Array LoopedLu::reals(std::size_t size) const {
+  return {flow_.build, flow_.build.add_buffer({lowering_.real, static_cast<std::int64_t>(size)})};
+}
+
+LoopedLu::Array LoopedLu::table(const std::vector<std::int64_t>& numbers) const {
+  ir::Buffer buffer{ir::Type::i64, std::ssize(numbers)};
+  for (const std::int64_t number : numbers) buffer.contents.push_back({number});
+  return {flow_.build, flow_.build.add_buffer(std::move(buffer))};
+}
+
+void LoopedLu::repeat(Value first, Value end, const std::function<void(Term)>& iteration) {
+  const lower::Flow::Frame frame(flow_);
+  flow_.repeat(first, end, false, [&](Value at) { iteration({flow_.build, at}); });
+}
+
+void LoopedLu::load_entries(std::span<const Linearisation::Entry> jacobian) {
+  std::vector<lower::Assignment> entries;
+  for (const Linearisation::Entry& entry : jacobian)
+    entries.push_back({pattern_.position_of(entry), entry.value});
+  if (lower::store_by_loops(lowering_, factors_.buffer, entries)) return;
+  for (const auto& [position, value] : entries) factors_.set(index(position), value);
+}
+
+void LoopedLu::load_columns(const Column& column) {
+  lower::Tensors tensors(flow_, lowering_.spills);
+  const Term size = index(ode_.size());
+  const Array square = reals(ode_.size() * ode_.size());
+  repeat(index(0), size, [&](Term unknown) {
+    const Tensor entries = column(unknown);
+    tensors.for_each(entries.size(), [&](Value row) {
+      square.set(unknown * size + Term(flow_.build, row), tensors.read(entries, row));
+    });
+  });
+  repeat(index(0), size, [&](Term row) {
+    repeat(row_starts_[row], row_starts_[row + 1],
+           [&](Term at) { factors_.set(at, square[order_[columns_[at]] * size + order_[row]]); });
+  });
+}
+
+// The row is spread out by column, so the tables need list only the entries and not each update.
+void LoopedLu::factor_row(Term row, Term scale) {
+  const Term first = row_starts_[row];
+  const Term end = row_starts_[row + 1];
+  repeat(first, end, [&](Term at) { row_.set(columns_[at], -scale * finite_or_zero(factors_[at])); });
+  const Term is_algebraic = ode_.is_algebraic(order_[row]);
+  const Term diagonal = select(is_algebraic, row_[row], row_[row] + 1);
+  row_.set(row, diagonal);
+  eliminate_left_of(row);
+  const Term reciprocal = reciprocal_if_sound(row_[row], diagonal, is_algebraic);
+  reciprocals_.set(order_[row], reciprocal);
+  repeat(first, end, [&](Term at) { factors_.set(at, row_[columns_[at]] * -reciprocal); });
+}
+
+void LoopedLu::eliminate_left_of(Term row) {
+  const Term first = row_starts_[row];
+  const Term end = diagonals_[row];
+  const std::vector<std::int64_t> heights = pattern_.supernode_heights();
+  if (std::ranges::max(heights) < panel_height) return repeat(first, end, [&](Term at) { eliminate(at, 1); });
+
+  const lower::Flow::Frame frame(flow_);
+  const Cell next(flow_, first);
+  const Cell goes_on(flow_, flow_.build.boolean(true));
+  const auto take = [&](std::int64_t height) {
+    eliminate(*next, height);
+    next.set(*next + index(height));
+  };
+  const auto iteration = [&](Value) {
+    const Term has_panel = table(heights)[columns_[*next]] >= panel_height && *next + panel_height <= end;
+    flow_.branch(has_panel, [&] { take(panel_height); }, [&] { take(1); });
+    goes_on.set(*next < end);
+  };
+  flow_.repeat(first, end, false, iteration, goes_on.slot());
+}
+
+void LoopedLu::eliminate(Term at, std::int64_t height) {
+  const Term top = columns_[at];
+  std::vector<Term> multipliers;
+  for (std::int64_t i = 0; i < height; ++i) {
+    Term multiplier = row_[top + index(i)];
+    for (std::int64_t k = 0; k < i; ++k)
+      multiplier = fma(multipliers[k], factors_[diagonals_[top + index(k)] + index(i - k)], multiplier);
+    if (i > 0) row_.set(top + index(i), multiplier);
+    multipliers.push_back(multiplier);
+  }
+  // The rows end in the same columns.
+  const auto end_of = [&](std::int64_t k) { return row_starts_[top + index(k + 1)]; };
+  repeat(diagonals_[top + index(height - 1)] + 1, end_of(height - 1), [&](Term from) {
+    Term entry = row_[columns_[from]];
+    for (std::int64_t k = 0; k < height; ++k) {
+      const Term own = k + 1 < height ? from + (end_of(k) - end_of(height - 1)) : from;
+      entry = fma(multipliers[k], factors_[own], entry);
+    }
+    row_.set(columns_[from], entry);
+  });
+}
+
+// Each solution has a buffer of its own, so that none seems to depend on another.
+Tensor LoopedLu::solve(const Elements& right_side) {
+  const std::int64_t size = ode_.size();
+  const Array unknowns = reals(size);
+  lower::Tensors tensors(flow_, lowering_.spills);
+  {
+    const lower::Flow::Frame frame(flow_);
+    tensors.for_each(size, [&](Value i) {
+      const Term given(flow_.build, right_side(i));
+      unknowns.set(i, given * reciprocals_[i]);
+    });
+  }
+  repeat(index(0), index(std::ssize(substitution_.rows)), [&](Term block) {
+    Term sum = unknowns[block_rows_[block]];
+    for (std::int64_t i = 0; i < substitution_.block_size; ++i) {
+      const Term at = block * index(substitution_.block_size) + index(i);
+      const Term factor = block_factors_[at];
+      sum = fma(factor, unknowns[block_columns_[at]], sum);
+    }
+    unknowns.set(block_rows_[block], sum);
+  });
+  if (size > lowering_.spills.largest_in_registers)
+    return {lowering_.real, {size}, {}, lower::Stretch{unknowns.buffer}};
+  return tensors.generate(lowering_.real, {size}, [&](Value i) -> Value { return unknowns[i]; });
+}
+
+}  // namespace kernelc::solve
