@@ -30,12 +30,6 @@ bool has_arrays_only_aside(const ir::Function& function, const ir::Phases& phase
   return has_rare && !touches_arrays;
 }
 
-std::int64_t elements_in_buffers(const ir::Function& function) {
-  std::int64_t elements = 0;
-  for (const ir::Buffer& buffer : function.buffers) elements += buffer.contents.empty() ? buffer.size : 0;
-  return elements;
-}
-
 }  // namespace
 
 int rate_within_sample(const ir::Function& function, int lanes) {
@@ -43,7 +37,7 @@ int rate_within_sample(const ir::Function& function, int lanes) {
   constexpr double efficiency = 0.6;
   // But with a copy of so many elements for each lane, samples wait for a cache that is not the core's own.
   constexpr std::int64_t crowds_the_cache = 1 << 18;
-  const double relief = elements_in_buffers(function) * lanes > crowds_the_cache ? 2 : 1;
+  const double relief = print::elements_in_buffers(function) * lanes > crowds_the_cache ? 2 : 1;
   const auto rate = [&](double speedup) { return std::max(1.0, efficiency * speedup) * relief; };
   constexpr double worth_a_program = 1.5;
   if (rate(ir::speedup_from_loops(function, lanes).best) < worth_a_program) return 0;
@@ -53,11 +47,9 @@ int rate_within_sample(const ir::Function& function, int lanes) {
 }
 
 LaneLayout choose_lane_layout(const ir::Function& function, Isa isa, Tuning tuning) {
-  // Loops over large arrays have work enough of their own, and would only need more cache.
-  constexpr std::int64_t large = 1000;
-  const std::int64_t elements = elements_in_buffers(function);
-  if (elements > large || print::Outlining::is_needed(function, Device::cpu)) return {};
+  if (print::has_large_arrays(function) || print::Outlining::is_needed(function, Device::cpu)) return {};
 
+  const std::int64_t elements = print::elements_in_buffers(function);
   const ir::Phases phases(function);
   const ir::Region& body = function.control(phases.steps).body;
   const ir::Timing step = ir::timing_of(function, body);

@@ -43,6 +43,8 @@ constexpr LaneSet every_lane = first_lanes(lanes);
 
 /// Other parts can call such a function, though it stands in a namespace with no name.
 #define APART extern "C" __attribute__((noinline, visibility("hidden")))
+/// Likewise a table.
+#define SHARED_TABLE extern "C" __attribute__((visibility("hidden"))) const
 
 /// Between these, `c` is each of the vectors in turn.
 #define STRIP                  \

@@ -71,15 +71,20 @@ class HostPrinter : public VectorPrinter {
     return step_form_ == StepForm::in_strips ? short_strips : long_strips;
   }
 
-  void declare_arrays(bool carried) {
-    for (const BufferId id : arrays(carried))
-      line("{} buffer{}[{}];", vector_name(function.buffers[id].type), id, function.buffers[id].size);
+  [[nodiscard]] std::string array_element(Type type) const override { return vector_name(type); }
+
+  // With few passes, LLVM would work out each neighbour's address anew.
+  [[nodiscard]] std::string at_shared_index(const std::string& first, Value index) const {
+    const Node& sum = function[index];
+    if (is_outlined && !places.contains(index) && sum.op == Op::add && function.constant(sum[1]))
+      return fmt::format("({} + {})[{}]", first, use(sum[1]), use(sum[0]));
+    return fmt::format("{}[{}]", first, use(index));
   }
 
   void print_storage() {
     const auto members = [&] {
       line("vi64 row;");
-      for (const Value value : fields()) line("{} {};", type_of(value), field(value));
+      declare_fields();
       declare_arrays(true);
     };
     const auto slots = [&] {
@@ -151,8 +156,9 @@ class HostPrinter : public VectorPrinter {
 
   void print_prefetches() {
     std::set<std::int64_t> written;
+    // Beside a step that is long enough to be outlined, a miss costs nothing.
     function.walk(steps.body, [&](Value value) {
-      if (function[value].op == Op::output) written.insert(function[value].immediate);
+      if (function[value].op == Op::output && !is_outlined) written.insert(function[value].immediate);
     });
     const auto body = [&] {
       for (const std::int64_t which : written) {
@@ -287,7 +293,7 @@ class HostPrinter : public VectorPrinter {
       return fmt::format("scatter_own({}, {}, {}, {})", buffer(node.immediate), use(node[0]),
                          on_lanes(node[1]), on_lanes(node[2]));
     }
-    const std::string element = fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
+    const std::string element = at_shared_index(buffer(node.immediate), node[0]);
     if (use(node[2]) == "true") return fmt::format("{} = {}", element, on_lanes(node[1]));
     return fmt::format("{0} = BLEND({1}, {2}, {0})", element, on_lanes(node[2]), on_lanes(node[1]));
   }
@@ -389,11 +395,11 @@ class HostPrinter : public VectorPrinter {
       case Op::table:
         if (!first_varies)
           return fmt::format("{}({})", varying[value] ? type_of(value) : "",
-                             VectorPrinter::expression(value));
+                             at_shared_index(fmt::format("table{}", node.immediate), node[0]));
         return fmt::format("gather<{}>(table{}, {}){}", type_of(value), node.immediate, use(node[0]),
                            node.type == Type::boolean ? " != 0" : "");
       case Op::load:
-        if (!first_varies) return fmt::format("{}[{}]", buffer(node.immediate), use(node[0]));
+        if (!first_varies) return at_shared_index(buffer(node.immediate), node[0]);
         return fmt::format("gather_own{}({}, {})", is_cold_gather_[value] ? "_rarely" : "",
                            buffer(node.immediate), use(node[0]));
       case Op::store: return store(node);

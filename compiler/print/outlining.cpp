@@ -39,11 +39,22 @@ std::size_t length_of_rare_arms(const Function& function) {
 
 }  // namespace
 
+std::int64_t elements_in_buffers(const Function& function) {
+  std::int64_t elements = 0;
+  for (const Buffer& buffer : function.buffers) elements += buffer.contents.empty() ? buffer.size : 0;
+  return elements;
+}
+
+bool has_large_arrays(const Function& function) {
+  constexpr std::int64_t large = 1000;
+  return elements_in_buffers(function) > large;
+}
+
 bool Outlining::is_needed(const Function& function, Device device) {
   std::size_t length = function.nodes.size();
   function.walk(function.body, [&](Value value) { length += weight_of(function[value]) - 1; });
   if (length <= longest_whole_program) return false;
-  return device != Device::cpu ||
+  return device != Device::cpu || has_large_arrays(function) ||
          length > longest_whole_program + std::min(length_of_rare_arms(function), spare_for_rare_arms);
 }
 
@@ -51,10 +62,17 @@ Outlining::Outlining(const Function& function, const Phases& phases, Device devi
     : function_(function),
       length_(function.map(0)),
       made_in_(function.map(0)),
-      is_passed_on_(function.map(false)) {
+      is_passed_on_(function.map(false)),
+      is_listed_(function.map(false)) {
   if (!is_needed(function, device)) return;
   measure(function, function.body, length_);
   const Control& steps = function.control(phases.steps);
+  // With no steps, the start is the hot code.
+  if (device == Device::cpu && phases.has_steps) {
+    find_lists(phases.start, true);
+    find_lists(steps.body, false);
+    find_lists(phases.finish, false);
+  }
   for (const Phases::Task& task : phases.tasks) follow(task.region, 0);
   follow(phases.start, 0);
   note_reads(steps.initial, 0);
@@ -64,19 +82,52 @@ Outlining::Outlining(const Function& function, const Phases& phases, Device devi
   }
 }
 
+void Outlining::find_lists(const Region& region, bool is_start) {
+  constexpr int fewest_accesses = 32;
+  constexpr std::size_t longest_gap = 12;
+  constexpr int longest_branch = 8;
+  std::size_t first = 0;
+  std::size_t end = 0;
+  int accesses = 0;
+  const auto close = [&] {
+    for (std::size_t i = first; accesses >= fewest_accesses && i < end; ++i)
+      is_listed_[region.nodes[i]] = true;
+    accesses = 0;
+  };
+  for (std::size_t i = 0; i < region.nodes.size(); ++i) {
+    const Value value = region.nodes[i];
+    const Op op = function_[value].op;
+    const bool reads_input = op == Op::branch && function_[function_[value][0]].op == Op::given &&
+                             length_[value] <= longest_branch;
+    if (reads_input || op == Op::given || op == Op::input || op == Op::output ||
+        (is_start && op == Op::store)) {
+      if (accesses++ == 0) first = i;
+      end = i + 1;
+    } else if (is_control(op) || op == Op::paired_sin || op == Op::paired_cos || i >= end + longest_gap) {
+      close();
+    }
+    if (!is_control(op)) continue;
+    find_lists(function_.control(value).body, false);
+    find_lists(function_.control(value).otherwise, false);
+  }
+  close();
+}
+
 std::vector<Region> Outlining::of(const Region& region) const {
   std::vector<Region> parts(1);
   int length = 0;
   for (const Value value : region.nodes) {
     // One call gives a sine and the cosine after it.
-    if (length > 0 && length + length_[value] > longest_part && function_[value].op != Op::paired_cos) {
+    const bool is_full =
+        length + length_[value] > longest_part && function_[value].op != Op::paired_cos && !is_listed_[value];
+    if (length > 0 && (is_full || is_listed_[value] != is_listed_[parts.back().nodes.back()])) {
       parts.emplace_back();
       length = 0;
     }
     parts.back().nodes.push_back(value);
     length += length_[value];
   }
-  if (parts.size() == 1) parts.clear();
+  if (parts.size() == 1 && (region.nodes.empty() || !is_listed_[region.nodes[0]])) parts.clear();
   return parts;
 }
 
@@ -93,6 +144,12 @@ void Outlining::follow(const Region& region, Number part) {
 }
 
 void Outlining::follow(Value value, Number part) {
+  if (is_listed_[value]) {
+    function_.walk({{value}}, [&](Value node) {
+      for (const Value made : function_.defined_by(node))
+        is_passed_on_[made] = function_[made].type != Type::none;
+    });
+  }
   note_reads(function_[value].operands(), part);
   for (const Value made : function_.defined_by(value)) made_in_[made] = part;
   if (!is_control(function_[value].op)) return;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "compiler/ir/timing.hpp"
+#include "compiler/print/statement_loops.hpp"
 
 namespace kernelc::print {
 
@@ -48,11 +49,12 @@ Printer::Printer(const SampleProgram& program, Device device)
       phases(function),
       steps(function.control(phases.steps)),
       is_outlined(Outlining::is_needed(function, device)),
+      device_(device),
       outlining_(function, phases, device) {}
 
 void Printer::place_passed_values(const std::function<std::string(Value)>& place) {
   if (!is_outlined) return;
-  for (const Value value : phases.kept) places[value] = "c." + name(value);
+  for (const Value value : phases.kept) places[value] = "c." + field(value);
   for (std::size_t i = 0; i < function.nodes.size(); ++i) {
     const auto value = static_cast<Value>(i);
     if (outlining_.is_passed_on(value) && !places.contains(value)) places[value] = place(value);
@@ -125,7 +127,11 @@ Values Printer::fields() const {
   return all;
 }
 
-std::string Printer::field(Value value) const { return value == steps.parameters[0] ? "live" : name(value); }
+std::string Printer::field(Value value) const {
+  if (const auto element = fields_in_arrays.find(value); element != fields_in_arrays.end())
+    return element->second;
+  return value == steps.parameters[0] ? "live" : name(value);
+}
 
 std::vector<BufferId> Printer::arrays(bool carried) const {
   std::vector<BufferId> found;
@@ -228,17 +234,33 @@ void Printer::print(const Region& region) {
   };
   const std::vector<Region> parts = outlining_.of(region);
   if (parts.empty()) print_nodes(region);
-  for (const Region& part : parts) print_outlined([&] { print_nodes(part); });
+  for (const Region& part : parts) {
+    print_outlined([&] {
+      if (!outlining_.is_listed(part.nodes[0])) return print_nodes(part);
+      print_each(part.nodes.size(), [&](std::size_t i) { print_node(part.nodes[i]); });
+    });
+  }
 }
 
 void Printer::print_each(std::size_t count, const std::function<void(std::size_t)>& statement) {
   constexpr std::size_t most_together = 200;
-  for (std::size_t first = 0; first < count; first += most_together) {
+  const std::size_t operations_before = operations_;
+  std::string earlier = std::exchange(text_, {});
+  std::vector<std::string> statements;
+  for (std::size_t i = 0; i < count; ++i) {
+    statement(i);
+    statements.push_back(std::exchange(text_, {}));
+  }
+  text_ = std::move(earlier);
+  operations_ = operations_before;
+  if (is_outlined && device_ == Device::cpu) statements = with_loops(statements);
+
+  for (std::size_t first = 0; first < statements.size(); first += most_together) {
     const auto some = [&] {
-      for (std::size_t i = first; i < std::min(count, first + most_together); ++i, ++operations_)
-        statement(i);
+      for (std::size_t i = first; i < std::min(statements.size(), first + most_together); ++i, ++operations_)
+        text_ += statements[i];
     };
-    if (is_outlined && count > most_together) {
+    if (is_outlined && statements.size() > most_together) {
       print_outlined(some);
     } else {
       some();

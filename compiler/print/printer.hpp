@@ -52,7 +52,7 @@ class Printer {
                       const Body& body);
   virtual void print(const ir::Region& region);
   void print_node(ir::Value value);
-  /// Prints `count` statements that share no variable, in outlined functions if they are many.
+  /// Prints `count` statements that share no variable, by loops or in outlined functions if they are many.
   void print_each(std::size_t count, const std::function<void(std::size_t)>& statement);
   /// Has `place` name memory for each value that one outlined function passes on to another.
   void place_passed_values(const std::function<std::string(ir::Value)>& place);
@@ -107,6 +107,8 @@ class Printer {
   const bool is_outlined;
   /// What stands for each value that lies in memory.
   std::unordered_map<ir::Value, std::string> places;
+  /// The fields that are elements of arrays, and have no name of their own.
+  std::unordered_map<ir::Value, std::string> fields_in_arrays;
 
  private:
   [[nodiscard]] std::string declaration(ir::Value value) const;
@@ -117,6 +119,7 @@ class Printer {
   void assign(const ir::Values& targets, const ir::Values& values);
   void print_control(ir::Value value);
 
+  Device device_;
   Outlining outlining_;
   int outlined_count_ = 0;
   /// Of the function that is being printed: its parameters, and the text that comes before it.

@@ -30,7 +30,7 @@ class SingleSamplePrinter : public VectorPrinter {
     print_tables();
     const auto carried = [&] {
       line("Count row;");
-      for (const Value value : fields()) line("{} {};", type_of(value), field(value));
+      declare_fields();
       declare_arrays(true);
     };
     const auto scratch = [&] {
@@ -44,13 +44,8 @@ class SingleSamplePrinter : public VectorPrinter {
   }
 
  private:
-  static std::string_view element_name(Type type) { return type == Type::boolean ? "u8" : name_of(type); }
-
-  void declare_arrays(bool carried) {
-    for (const BufferId id : arrays(carried)) {
-      line("alignas(register_bytes) {} buffer{}[{}];", element_name(function.buffers[id].type), id,
-           function.buffers[id].size);
-    }
+  [[nodiscard]] std::string array_element(Type type) const override {
+    return fmt::format("alignas(register_bytes) {}", stored_name({type}));
   }
 
   void print_step(std::string_view /*prefix*/, std::string_view parameters) override {
@@ -67,9 +62,12 @@ class SingleSamplePrinter : public VectorPrinter {
   [[nodiscard]] std::string memory_of(const Node& node) const {
     switch (node.op) {
       case Op::element: return fmt::format("{} + {} + {}", array(node.immediate), use(node[1]), use(node[2]));
-      case Op::table: return fmt::format("(const {}*)table{}", element_name(node.type), node.immediate);
+      case Op::table:
+        return fmt::format("(const {}*)table{}", stored_name(function.buffers[node.immediate]),
+                           node.immediate);
       case Op::input:
-        return fmt::format("{} + c.row * launch.inputs[{}].stride", array(node.immediate), node.immediate);
+        return fmt::format("(const {0}*)launch.inputs[{1}].data + c.row * launch.inputs[{1}].stride",
+                           storage_name(description.inputs[node.immediate].type), node.immediate);
       case Op::recall:
       case Op::output:
         return fmt::format("{} + c.row * ({})", result_array(node.immediate),

@@ -1,8 +1,11 @@
 #include "compiler/print/vector_printer.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "compiler/print/parts.hpp"
 #include "dsl/operation.hpp"
@@ -33,16 +36,28 @@ ValueMap<bool> find_select_conditions(const Function& function) {
   return found;
 }
 
+/// Such as the positions in a sparse matrix. They are stored narrow.
+bool is_long_table_of_ints(const Buffer& buffer) {
+  constexpr std::int64_t longest_short_table = 64;
+  return buffer.type == Type::i64 && std::ssize(buffer.contents) > longest_short_table &&
+         std::ranges::all_of(buffer.contents, [](Scalar number) { return std::in_range<int>(number.bits); });
+}
+
 }  // namespace
 
 VectorPrinter::VectorPrinter(const SampleProgram& program, ValueMap<bool> varying_values)
     : Printer(program, Device::cpu),
       varying(std::move(varying_values)),
+      overlay(is_outlined ? Overlay(function, phases) : Overlay()),
       only_selects_(find_select_conditions(function)) {
   function.walk(function.body, [&](Value value) {
     if (is_control(function[value].op) && value != phases.steps && varying[value])
       throw std::logic_error("control that differs between lanes was not masked");
   });
+  for (const Value value : is_outlined ? phases.kept : Values()) {
+    const std::string type = VectorPrinter::type_of(value);
+    fields_in_arrays[value] = fmt::format("kept_{}[{}]", type, kept_[type]++);
+  }
   place_passed_values([&](Value value) {
     const std::string type = VectorPrinter::type_of(value);
     return fmt::format("s.passed_{}[{}]", type, passed_[type]++);
@@ -74,12 +89,47 @@ bool VectorPrinter::is_narrow(Value condition) const {
 }
 
 std::string VectorPrinter::buffer(BufferId id) const {
+  if (overlay.offsets.contains(id))
+    return fmt::format("(s.pool_{} + {})", name_of(function.buffers[id].type), overlay.offsets.at(id));
   return fmt::format("{}.buffer{}", phases.buffer_is_carried[id] ? "c" : "s", id);
 }
 
+// One part holds the long tables, so that the others need not parse them, nor the cache hold copies.
 void VectorPrinter::print_tables() {
-  for (BufferId id = 0; id < std::ssize(function.buffers); ++id)
-    print_table("constexpr", id, function.buffers[id].type);
+  for (BufferId id = 0; id < std::ssize(function.buffers); ++id) {
+    const Buffer& table = function.buffers[id];
+    if (!is_long_table_of_ints(table)) {
+      print_table("constexpr", id, table.type);
+      continue;
+    }
+    std::vector<std::int64_t> numbers;
+    for (const Scalar number : table.contents) numbers.push_back(number.bits);
+    line("SHARED_TABLE {} table{}[{}]", stored_name(table), id, table.size);
+    line("#if IN_PART(0)\n= {{{}}}\n#endif\n;\n", fmt::join(numbers, ","));
+  }
+}
+
+std::string_view VectorPrinter::stored_name(const Buffer& buffer) {
+  if (!is_long_table_of_ints(buffer)) return buffer.type == Type::boolean ? "u8" : name_of(buffer.type);
+  const auto is_short = [](Scalar number) { return std::in_range<unsigned short>(number.bits); };
+  return std::ranges::all_of(buffer.contents, is_short) ? "unsigned short" : "int";
+}
+
+void VectorPrinter::declare_fields() {
+  for (const Value value : fields()) {
+    if (!fields_in_arrays.contains(value)) line("{} {};", type_of(value), field(value));
+  }
+  for (const auto& [type, count] : kept_) line("{0} kept_{0}[{1}];", type, count);
+}
+
+void VectorPrinter::declare_arrays(bool carried) {
+  for (const BufferId id : arrays(carried)) {
+    if (overlay.offsets.contains(id)) continue;
+    line("{} buffer{}[{}];", array_element(function.buffers[id].type), id, function.buffers[id].size);
+  }
+  if (carried) return;
+  for (const auto& [type, size] : overlay.pool_sizes)
+    line("{} pool_{}[{}];", array_element(type), name_of(type), size);
 }
 
 void VectorPrinter::declare_scratch_values() {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "compiler/print/host_printer.hpp"
+#include "compiler/print/overlay.hpp"
 #include "compiler/print/printer.hpp"
 
 namespace kernelc::print {
@@ -26,7 +27,14 @@ class VectorPrinter : public Printer {
   void print_in_any_part(std::string_view head, const Body& body);
 
   [[nodiscard]] std::string buffer(ir::BufferId id) const;
+  void declare_fields();
+  /// What stands before the name of an array of that type.
+  [[nodiscard]] virtual std::string array_element(ir::Type type) const = 0;
+  /// Those of a `Carried`, or of a `Scratch`.
+  void declare_arrays(bool carried);
   void print_tables();
+  /// The type of an element in memory.
+  [[nodiscard]] static std::string_view stored_name(const ir::Buffer& buffer);
   /// What `Scratch` holds besides buffers: where each table was last read, and what outlined functions pass
   /// on.
   void declare_scratch_values();
@@ -34,6 +42,7 @@ class VectorPrinter : public Printer {
   [[nodiscard]] HostProgram take_program();
 
   const ir::ValueMap<bool> varying;
+  const Overlay overlay;
 
  private:
   [[nodiscard]] bool is_narrow(ir::Value condition) const;
@@ -44,6 +53,7 @@ class VectorPrinter : public Printer {
   std::vector<std::size_t> sizes_apart_;  ///< the operations of each function that may go in any part
   /// How many values of each type go from one outlined function to another.
   std::map<std::string, int> passed_;
+  std::map<std::string, int> kept_;  ///< likewise, from the start to a later phase
   std::vector<MathsImport> maths_;
 };
 
