@@ -36,6 +36,40 @@ Tensor blended_slope(const Interpolant& path, Term t, const Tensor& y, Iteration
   return each(plus(slope, t.like(1), matrix.solve(plus(inner, scale, rates))));
 }
 
+/// A vector for each node. Large ones lie end to end in a buffer, so that a loop can run over the nodes.
+class NodeVectors {
+ public:
+  NodeVectors(Workspace& work, const Tensor& example, std::size_t nodes)
+      : work_(work), size_(example.size()) {
+    if (example.stored) {
+      places_ = {work.tensors.allocate_buffer(example.type, {static_cast<std::int64_t>(nodes) * size_})};
+    }
+    while (!example.stored && places_.size() < nodes)
+      places_.push_back(work.tensors.allocate(example.type, example.shape));
+  }
+
+  [[nodiscard]] Term at(Value node, Value i) const { return work_.element(place(node), position(node, i)); }
+  [[nodiscard]] Term at(std::size_t node, Value i) const {
+    return at(work_.build.integer(static_cast<std::int64_t>(node)), i);
+  }
+  void assign(Value node, const Elements& elements) const {
+    work_.tensors.for_each(
+        size_, [&](Value i) { work_.tensors.write(place(node), position(node, i), elements(i)); });
+  }
+
+ private:
+  [[nodiscard]] const Place& place(Value node) const {
+    return places_[places_[0].stored ? 0 : work_.build.known(node)->bits];
+  }
+  [[nodiscard]] Value position(Value node, Value i) const {
+    return places_[0].stored ? work_.term(node) * static_cast<double>(size_) + work_.term(i) : i;
+  }
+
+  Workspace& work_;
+  std::int64_t size_;
+  std::vector<Place> places_;
+};
+
 /// The unknowns are the mean slopes from the step's start to each node.
 class Collocation {
  public:
@@ -51,92 +85,131 @@ class Collocation {
 
   Interpolant run(int sweeps) {
     const lower::Flow::Frame frame(work_.flow);
-    std::vector<Place> unknowns;
-    for (const Number& node : nodes_) unknowns.push_back(work_.carry(first_guess(node)));
-    const auto mean_slopes = [&] {
-      std::vector<Tensor> all;
-      for (const Place& unknown : unknowns) all.push_back(work_.tensors.freeze(unknown));
-      return all;
-    };
+    const NodeVectors mean_slopes(work_, guess_.y0, nodes_.size());
+    for_each_node([&](Value node) { mean_slopes.assign(node, first_guess(node)); });
     // The estimate of the error meets the same faults.
     work_.flow.deferring_fault([&] {
-      work_.flow.repeat(work_.build.integer(0), work_.build.integer(sweeps), sweeps == 1, [&](Value) {
-        const std::vector<Tensor> better = sweep(mean_slopes());
-        for (std::size_t i = 0; i < better.size(); ++i) work_.assign(unknowns[i], better[i]);
-      });
+      work_.flow.repeat(work_.build.integer(0), work_.build.integer(sweeps), sweeps == 1,
+                        [&](Value) { sweep(mean_slopes); });
     });
-    return through(mean_slopes());
+    return through(mean_slopes);
   }
 
  private:
-  [[nodiscard]] Tensor combination(const Coefficients& weights, const std::vector<Tensor>& vectors) const {
-    return work_.tensors.generate(guess_.y0.type, guess_.y0.shape, [&](Value i) -> Value {
-      Term sum = work_.element(vectors[0], i) * work_.real(weights[0]);
-      for (std::size_t k = 1; k < weights.size(); ++k)
-        sum = fma(work_.element(vectors[k], i), work_.real(weights[k]), sum);
+  using Terms = std::function<Term(std::size_t which, Value position)>;
+
+  void for_each_node(const std::function<void(Value node)>& action) {
+    work_.flow.repeat(work_.build.integer(0), work_.build.integer(std::ssize(nodes_)), !guess_.y0.stored,
+                      action);
+  }
+
+  /// The numbers that `of` gives for that node.
+  [[nodiscard]] std::vector<Term> weights_at(Value node,
+                                             const std::function<Coefficients(std::size_t)>& of) const {
+    std::vector<Tensor> by_node;
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      const Coefficients own = of(i);
+      by_node.resize(own.size(), {guess_.y0.type, {std::ssize(nodes_)}});
+      for (std::size_t k = 0; k < own.size(); ++k) by_node[k].elements.push_back(work_.real(own[k]));
+    }
+    std::vector<Term> weights;
+    for (const Tensor& numbers : by_node) weights.push_back(work_.element(numbers, node));
+    return weights;
+  }
+
+  [[nodiscard]] static Elements combination(std::vector<Term> weights, Terms terms) {
+    return [weights = std::move(weights), terms = std::move(terms)](Value i) -> Value {
+      Term sum = terms(0, i) * weights[0];
+      for (std::size_t k = 1; k < weights.size(); ++k) sum = fma(terms(k, i), weights[k], sum);
       return sum.with(Op::isolate);
-    });
+    };
   }
 
-  Tensor solved(const Tensor& vector) {
-    return work_.isolated(matrix_.solve(work_.tensors.elements(vector)));
+  [[nodiscard]] Tensor each(const Elements& elements) const {
+    return work_.tensors.generate(guess_.y0.type, guess_.y0.shape, elements);
   }
 
-  [[nodiscard]] Tensor first_guess(const Number& node) const {
-    Coefficients factors = {Number(1)};
-    while (factors.size() < guess_.coefficients.size())
-      factors.push_back(factors.back() * (factors.size() % 2 == 1 ? Number(1) - node : node));
-    return combination(factors, guess_.coefficients);
+  [[nodiscard]] Term times_mass(Term element, Value position) const {
+    return select(!work_.ode.is_algebraic(position), element, 0);
+  }
+
+  Tensor solved(const Elements& right_side) { return work_.isolated(matrix_.solve(right_side)); }
+
+  [[nodiscard]] Elements first_guess(Value node) const {
+    const auto factors_at = [&](std::size_t i) {
+      Coefficients factors = {Number(1)};
+      while (factors.size() < guess_.coefficients.size())
+        factors.push_back(factors.back() * (factors.size() % 2 == 1 ? Number(1) - nodes_[i] : nodes_[i]));
+      return factors;
+    };
+    return combination(weights_at(node, factors_at),
+                       [this](std::size_t k, Value i) { return work_.element(guess_.coefficients[k], i); });
   }
 
   /// (M - h gamma J)^-1 (F - M y') at a node.
-  Tensor filtered_defect(std::size_t node, std::vector<Tensor> mean_slopes) {
-    const Number& theta = nodes_[node];
-    Coefficients to_defect;
-    for (std::size_t i = 0; i < nodes_.size(); ++i)
-      to_defect.push_back(
-          -(Number(std::int64_t{i == node}) + theta * Polynomial::lagrange(nodes_, i).derivative()(theta)));
-    const Tensor y = work_.tensors.generate(guess_.y0.type, guess_.y0.shape, [&](Value i) -> Value {
-      return fma(work_.element(mean_slopes[node], i), step_ * work_.real(theta), work_.element(guess_.y0, i));
+  Tensor filtered_defect(Value node, const NodeVectors& mean_slopes) {
+    const auto to_defect = [&](std::size_t own) {
+      Coefficients row;
+      for (std::size_t i = 0; i < nodes_.size(); ++i) {
+        row.push_back(-(Number(std::int64_t{i == own}) +
+                        nodes_[own] * Polynomial::lagrange(nodes_, i).derivative()(nodes_[own])));
+      }
+      row.emplace_back(1);
+      return row;
+    };
+    const Term theta = weights_at(node, [&](std::size_t i) { return Coefficients{nodes_[i]}; })[0];
+    const Tensor y = each([&](Value i) -> Value {
+      return fma(mean_slopes.at(node, i), step_ * theta, work_.element(guess_.y0, i));
     });
-    const Term t = stage_time(work_, guess_.t0, guess_.t1, theta).with(Op::isolate);
-    for (Tensor& slope : mean_slopes) slope = work_.times_mass(slope);
-    mean_slopes.push_back(work_.ode.checked_right_side(t, y));
-    to_defect.emplace_back(1);
-    return solved(combination(to_defect, mean_slopes));
+    const Tensor given = work_.ode.checked_right_side(fma(step_, theta, guess_.t0).with(Op::isolate), y);
+    return solved(combination(weights_at(node, to_defect), [&](std::size_t k, Value i) {
+      return k < nodes_.size() ? times_mass(mean_slopes.at(k, i), i) : work_.element(given, i);
+    }));
   }
 
   // With A the collocation method's matrix and W = M - h gamma J, the states gain
   //   h (gamma + W^-1 M (A - gamma)) W^-1 defects.
   // That is Newton's step both where J is small, A defects, and where it is large, -J^-1 defects.
-  std::vector<Tensor> sweep(const std::vector<Tensor>& mean_slopes) {
-    std::vector<Tensor> defects;
-    for (std::size_t i = 0; i < nodes_.size(); ++i) defects.push_back(filtered_defect(i, mean_slopes));
-    std::vector<Tensor> better;
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+  void sweep(const NodeVectors& mean_slopes) {
+    const NodeVectors defects(work_, guess_.y0, nodes_.size());
+    for_each_node([&](Value node) {
+      defects.assign(node, work_.tensors.elements(filtered_defect(node, mean_slopes)));
+    });
+    const auto row_at = [&](std::size_t i) {
       Coefficients row;
       for (std::size_t j = 0; j < nodes_.size(); ++j)
         row.push_back(Polynomial::lagrange(nodes_, j).integral()(nodes_[i]) - (i == j ? gamma_ : Number()));
-      better.push_back(
-          combination({Number(1), gamma_ / nodes_[i], Number(1) / nodes_[i]},
-                      {mean_slopes[i], defects[i], solved(work_.times_mass(combination(row, defects)))}));
-    }
-    return better;
+      return row;
+    };
+    const auto gains_at = [&](std::size_t i) {
+      return Coefficients{Number(1), gamma_ / nodes_[i], Number(1) / nodes_[i]};
+    };
+    for_each_node([&](Value node) {
+      const Elements coupled =
+          combination(weights_at(node, row_at), [&](std::size_t k, Value i) { return defects.at(k, i); });
+      const Tensor damped = solved([&](Value i) -> Value { return times_mass(work_.term(coupled(i)), i); });
+      mean_slopes.assign(node, combination(weights_at(node, gains_at), [&](std::size_t k, Value i) {
+                           return k < 2 ? (k == 0 ? mean_slopes : defects).at(node, i)
+                                        : work_.element(damped, i);
+                         }));
+    });
   }
 
-  Interpolant through(std::vector<Tensor> mean_slopes) {
+  Interpolant through(const NodeVectors& mean_slopes) {
     Coefficients nodes = nodes_;
     nodes.emplace_back(1);
-    mean_slopes.push_back(guess_.coefficients.front());
-    std::vector<Coefficients> rows(nodes.size());
+    std::vector<std::vector<Term>> rows(nodes.size());
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       const Coefficients nested = Polynomial::lagrange(nodes, i).nested(rows.size());
-      for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(nested[k]);
+      for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(work_.real(nested[k]));
     }
     Interpolant refined = guess_;
     refined.coefficients.resize(1);
-    for (const Coefficients& row : std::span(rows).subspan(1))
-      refined.coefficients.push_back(combination(row, mean_slopes));
+    const auto mean_slope = [&](std::size_t k, Value i) {
+      return k < nodes_.size() ? mean_slopes.at(k, i) : work_.element(guess_.coefficients.front(), i);
+    };
+    for (const std::vector<Term>& row : std::span(rows).subspan(1))
+      refined.coefficients.push_back(each(combination(row, mean_slope)));
     refined.stiff_slope = [&matrix = matrix_](const Interpolant& path, Term t, const Tensor& y) {
       return blended_slope(path, t, y, matrix);
     };
