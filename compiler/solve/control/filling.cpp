@@ -100,21 +100,25 @@ Term Filling::sort_elements(const Attempt& attempt) {
   return *is_credible;
 }
 
-// An explicit step that is too long for an element shows that in its error. A Rosenbrock step may not.
+// The rates bound only steps that excuse an element, so none are needed while all are accurate. But a first
+// Rosenbrock step that is far too long may show no error.
 void Filling::measure_own_rates(Step& step, const Attempt& attempt) {
   // An element that is fed is excused only in a brief step, but its size is foreseen from the first.
   const Term concerns_all =
       pace_.is_first(attempt.start.t) || tolerances_.is_brief(attempt.start.t, attempt.end.t);
+  const auto is_concerned = [&](Value i) {
+    return tolerances_.is_filling(i) && (concerns_all || !tolerances_.is_fed(i));
+  };
   const auto is_in_doubt = [&](Value i) {
-    return tolerances_.is_filling(i) && (concerns_all || !tolerances_.is_fed(i)) &&
-           (work_.truth(is_implicit()) || !is_accurate(attempt, i));
+    return is_concerned(i) && ((work_.truth(is_implicit()) && concerns_all) || !is_accurate(attempt, i));
   };
   const auto is_chosen = [&](Value i) {
     return (tolerances_.is_filling(i) || tolerances_.is_empty(of(attempt.start.y, i), i)) &&
            !work_.ode.is_algebraic(i);
   };
-  work_.flow.branch(work_.any_element(is_in_doubt),
-                    [&] { pace_.measure(step, attempt.start, attempt.end, is_chosen); });
+  const Term measures = work_.any_element(is_in_doubt);
+  work_.flow.branch(measures, [&] { pace_.measure(step, attempt.start, attempt.end, is_chosen); });
+  if (is_implicit()) pace_.let_growth_fade_if(!measures && work_.any_element(is_concerned));
 }
 
 // The slope some time after the step's end, if the filling elements were 0 and the others went straight on.

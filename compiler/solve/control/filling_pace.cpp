@@ -8,6 +8,8 @@ namespace {
 constexpr double excused_steps_per_e_fold = 10;
 // A step is sized by the rates before it, and judged by those at its end.
 constexpr double leeway = 1.25;
+// The part of an earlier rate of growth that each attempt keeps.
+constexpr double fading = 0.97;
 
 }  // namespace
 
@@ -44,7 +46,11 @@ void FillingPace::measure(Step& step, const Point& start, const Point& end, cons
   }
   seed_.set((*seed_ + 1).with(Op::bit_and, work_.build.integer(255)));
   // Growth that levels off, or that one seed has missed, needs steps as short as before.
-  growth_rate_.set(greater(*growth, *growth_rate_ * select(is_first(start.t), length.like(0), 0.97)));
+  growth_rate_.set(greater(*growth, *growth_rate_ * select(is_first(start.t), length.like(0), fading)));
+}
+
+void FillingPace::let_growth_fade_if(Term condition) {
+  growth_rate_.set_if(condition, *growth_rate_ * fading);
 }
 
 // Only the bound on growth changes, with the signs of the state.

@@ -18,6 +18,8 @@ class FillingPace {
   void restart(Term t);
   /// Takes the chosen elements' `OwnRates` from an attempt.
   void measure(Step& step, const Point& start, const Point& end, const Selection& is_chosen);
+  /// For an attempt that is not measured.
+  void let_growth_fade_if(Term condition);
 
   /// The last time at which nothing was filling.
   [[nodiscard]] Term began() const { return *began_; }
