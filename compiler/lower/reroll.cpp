@@ -17,6 +17,8 @@ using Numbers = std::vector<std::int64_t>;
 // In nodes. Shorter code runs faster as it stands, and compiles soon enough.
 constexpr std::size_t shortest_rerolled = 300;
 constexpr std::size_t length_of_loop = 30;
+// In terms. A processor overlaps shorter sums by itself.
+constexpr std::size_t least_mean_of_paired_sums = 12;
 
 /// A buffer that is filled before it is read, and never from itself. The analyses take a buffer as one value,
 /// and would otherwise see products of endless degree. Those for formulas are filled in this order.
@@ -335,16 +337,43 @@ class Reroller {
         coefficients.push_back(ir::Scalar::of(coefficient).bits);
       ends.push_back(std::ssize(columns));
     }
-    const auto add_term = [&](Value at, const Values& carried) {
-      const ir::Term term(build_, build_.load(buffers_.at(terms), look_up(ir::Type::i64, columns, at)));
-      const ir::Term product = term * ir::Term(build_, look_up(real_, coefficients, at));
-      return Values{build_.boolean(true), ir::Term(build_, carried[1]) + product};
+    const auto entry = [&](const Numbers& numbers, Value index) {
+      return ir::Term(build_, look_up(ir::Type::i64, numbers, index));
     };
-    count_up(std::ssize(sums), sums.size() == 1, [&](Value row) {
-      const Value first = look_up(ir::Type::i64, starts, row);
-      const Value end = look_up(ir::Type::i64, ends, row);
-      const Value total = build_.loop(first, end, {build_.boolean(true), build_.real(real_, 0)}, add_term)[1];
-      build_.store(buffer, look_up(ir::Type::i64, positions, row), total);
+    const auto plus_term = [&](Value total, Value at) -> Value {
+      const ir::Term term(build_, build_.load(buffers_.at(terms), entry(columns, at)));
+      const ir::Term product = term * ir::Term(build_, look_up(real_, coefficients, at));
+      return ir::Term(build_, total) + product;
+    };
+    const Value always = build_.boolean(true);
+    const Value zero = build_.real(real_, 0);
+    const auto finish_row = [&](Value row, Value first, Value total) {
+      const auto add = [&](Value at, const Values& carried) {
+        return Values{always, plus_term(carried[1], at)};
+      };
+      const Value whole = build_.loop(first, entry(ends, row), {always, total}, add)[1];
+      build_.store(buffer, entry(positions, row), whole);
+    };
+    if (sums.size() == 1 || columns.size() < least_mean_of_paired_sums * sums.size()) {
+      return count_up(std::ssize(sums), sums.size() == 1,
+                      [&](Value row) { finish_row(row, entry(starts, row), zero); });
+    }
+
+    // Each addition waits for the last, so long sums go two at a time. An odd first one is its own partner.
+    const std::int64_t odd = std::ssize(sums) % 2;
+    count_up(std::ssize(sums) / 2 + odd, false, [&](Value pair) {
+      const ir::Term longer = ir::Term(build_, pair) * 2 + static_cast<double>(1 - odd);
+      const ir::Term shorter = greater(longer - 1, 0);
+      const ir::Term first = entry(starts, shorter);
+      const ir::Term end = entry(ends, shorter);
+      const ir::Term ahead = entry(starts, longer) - first;
+      const Values totals =
+          build_.loop(first, end, {always, zero, zero}, [&](Value at, const Values& carried) {
+            return Values{always, plus_term(carried[1], at),
+                          plus_term(carried[2], ir::Term(build_, at) + ahead)};
+          });
+      build_.store(buffer, entry(positions, shorter), totals[1]);
+      finish_row(longer, end + ahead, totals[2]);
     });
   }
 
