@@ -105,14 +105,21 @@ class LateCompiler {
   Folder folder_;
 };
 
-// A model with two programs for the CPU is only described, since a run will need just one. Also gives the
-// cache's warning.
+// A run needs just one of two programs for the CPU. And a model with many inputs takes long to compile, which
+// is wasted if the run asks for a variant.
+bool is_compiled_late(const Description& description) {
+  constexpr std::size_t many_inputs = 64;
+  return description.within_sample_percent > 0 ||
+         (!description.is_kernel && description.inputs.size() > many_inputs);
+}
+
+// Also gives the cache's warning.
 std::pair<ProgramCode, std::string> program_code(const std::shared_ptr<Compilation>& compilation,
                                                  const Folder& folder, const Interruption& interruption) {
   const Entry entry = find_or_make(folder, compilation->fingerprint(), [&] {
     const Description description = compilation->describe(compilation->options().isa);
     const std::string content =
-        description.within_sample_percent > 0
+        is_compiled_late(description)
             ? join_entry(to_json(description), "")
             : join_entry("", build_and_try(*compilation, Vectorisation::across_samples, interruption));
     return join_entry(compilation->save_warnings(), content);
