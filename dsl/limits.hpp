@@ -31,7 +31,7 @@ inline constexpr std::int64_t peaks = 32;
 /// Elements of a param that `diff` is taken by.
 inline constexpr std::int64_t derivatives = 256;
 /// Elements of the states under a Rosenbrock method, whose factors may grow as their square.
-inline constexpr std::int64_t stiff_states = 10'000;
+inline constexpr std::int64_t stiff_states = 20'000;
 /// A constant that would need more bits than this is worked out in floating point.
 inline constexpr std::size_t exact_bits = 8192;
 inline constexpr std::int64_t tableau_stages = 64;

@@ -87,10 +87,12 @@ const InputInfo* Description::find_input(std::string_view input_name) const {
 
 const InputInfo* Description::input_of_size(InputInfo::Kind kind, const Shape& shape) const {
   if (shape.empty() || shape[0] >= 0) return nullptr;
-  const auto found = std::ranges::find_if(inputs, [&](const InputInfo& input) {
-    return input.kind == kind && named_extent(input.source) == shape[0];
-  });
-  return found != inputs.end() ? &*found : nullptr;
+  for (const InputInfo& input : inputs) {
+    if (input.kind == kind && named_extent(input.source) == shape[0]) return &input;
+    // Sizes are read first, and a network may have tens of thousands of these.
+    if (input.kind == InputInfo::Kind::param || input.kind == InputInfo::Kind::initial_value) break;
+  }
+  return nullptr;
 }
 
 std::string to_json(const Description& description) {

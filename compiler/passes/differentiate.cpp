@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "compiler/ir/activity.hpp"
 #include "compiler/ir/rewriter.hpp"
@@ -64,8 +65,12 @@ class Differentiator : public Rewriter {
 
   void set_tangent(Value old, Direction direction, Value slope) {
     TangentList& list = tangents_[old];
-    list.emplace(std::ranges::lower_bound(list, direction, {}, &TangentList::value_type::first), direction,
-                 slope);
+    const auto place = std::ranges::lower_bound(list, direction, {}, &TangentList::value_type::first);
+    if (place != list.end() && place->first == direction) {
+      place->second = slope;
+    } else {
+      list.emplace(place, direction, slope);
+    }
   }
 
   Value derivative(Value of, const Node& node) {
@@ -93,6 +98,7 @@ class Differentiator : public Rewriter {
     const bool is_mark = node.op == Op::vary || node.op == Op::hold || node.op == Op::slope_from;
     const Value value = is_mark && !leaves_derivatives ? node[0] : build.add(node);
     build.origin.part = Origin::Part::derivative;
+    if (extends_sum(old, node, value)) return value;
     const bool is_store = node.op == Op::store;
     for (const Direction direction :
          activity_.directions(is_store ? flow.value_of(original.immediate) : old)) {
@@ -104,6 +110,23 @@ class Differentiator : public Rewriter {
       }
     }
     return value;
+  }
+
+  /// A long sum takes over the tangents of its partial sum. Copies would take time as the square of its
+  /// terms.
+  bool extends_sum(Value old, const Node& node, Value value) {
+    if (node.op != Op::add && node.op != Op::subtract) return false;
+    const Node& original = source[old];
+    const bool is_second =
+        node.op == Op::add && tangents_[original[1]].size() > tangents_[original[0]].size();
+    const Value partial = original[is_second ? 1 : 0];
+    if (uses[partial] != 1) return false;
+    TangentList changed;
+    for (const auto& [direction, slope] : tangents_[original[is_second ? 0 : 1]])
+      changed.emplace_back(direction, *tangent_of(original, node, value, direction));
+    tangents_[old] = std::exchange(tangents_[partial], {});
+    for (const auto& [direction, slope] : changed) set_tangent(old, direction, slope);
+    return true;
   }
 
   std::optional<Term> tangent_of(const Node& original, const Node& node, Value value, Direction direction) {

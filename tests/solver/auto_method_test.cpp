@@ -192,7 +192,7 @@ TEST_CASE("a user's norm and controller serve both methods") {
 
 TEST_CASE("past the limit on stiff states, a sample stays explicit") {
   const RunResult run =
-      compile("model m { solve { t1 = 1 }; state y = zeros(10001); y' = -1e4 * (y - 2) }").run({});
+      compile("model m { solve { t1 = 1 }; state y = zeros(20001); y' = -1e4 * (y - 2) }").run({});
   CHECK(at(run, "y", 2000) == doctest::Approx(2));
   CHECK(run.turned_stiff == 0);
   CHECK(run.steps > 3000);
