@@ -11,6 +11,7 @@
 #include "compiler/pipeline.hpp"
 #include "runtime/replay/replay.hpp"
 #include "tests/solver/solving.hpp"
+#include "tests/support/long_check.hpp"
 
 namespace kernelc::testing {
 namespace {
@@ -53,6 +54,22 @@ std::string unlike_equations(int count) {
     text += fmt::format("x{0}' = -x{0} * {1}\n", i, factor);
   }
   return text;
+}
+
+/// Each species turns into every other, at a rate `w` that is the product's own.
+std::string exchange(int species) {
+  std::string text;
+  std::vector<std::string> sums(species);
+  for (int from = 0; from < species; ++from) {
+    text += fmt::format("param w{0} = {0}.5; state x{0} = {1}\n", from, 1 + from % 3);
+    for (int to = 0; to < species; ++to) {
+      if (to == from) continue;
+      sums[from] += fmt::format(" - w{} * x{}", to, from);
+      sums[to] += fmt::format(" + w{} * x{}", to, from);
+    }
+  }
+  for (int i = 0; i < species; ++i) text += fmt::format("x{}' = (0{}) / cell\n", i, sums[i]);
+  return "param cell = 1\n" + text;
 }
 
 TEST_CASE("a step is no longer for ten times the reactions, the cells or the derivatives") {
@@ -103,6 +120,49 @@ TEST_CASE("a stiff rod in a loop has an exact Jacobian, and the right slopes") {
   CHECK(relative_error(at(run, "slope"), -rate * std::sin(31 * angle) * std::exp(-rate)) < 1e-5);
   // An explicit method needs over 1,000.
   CHECK(at(run, "accepted") < 40);
+}
+
+TEST_CASE("a dense network has loops for its inputs and results, and the same bits in every mode") {
+  constexpr int species = 45;
+  const std::string source =
+      fmt::format("model m {{\n{}solve {{ t1 = 1; method = rodas5p }}\n}}", exchange(species));
+  const CompileOptions options{.variant = {.saves_at_times = true}};
+  SampleProgram program = lower(source, options);
+  program.function = optimise_for_cpu(program.function, best_isa());
+  const std::string code = host::module_source(program, best_isa(), Tuning::general);
+  CHECK(code.find("launch.inputs[20]") == std::string::npos);
+  CHECK(code.find(fmt::format("launch.results[{}]", program.description.results.size() - 20)) ==
+        std::string::npos);
+
+  const std::vector<double> given = {7.5, 900, 0.01};
+  Request request;
+  request.each("w7", given).shared("x3", 5).array("solve.times", {2}, {0.001, 1});
+  const RunResult expected = interpret(program, request, best_isa());
+  for (std::size_t sample = 0; sample < given.size(); ++sample) {
+    const double all_rates = species * species / 2.0 - 7.5 + given[sample];
+    const double total = 2 * species + 4;
+    for (int i = 0; i < species; ++i) {
+      const double settled = total * (i == 7 ? given[sample] : i + 0.5) / all_rates;
+      const double early = settled + ((i == 3 ? 5 : 1 + i % 3) - settled) * std::exp(-all_rates * 0.001);
+      CHECK(relative_error(at(expected, fmt::format("x{}", i), 2 * sample), early) < 1e-5);
+      CHECK(relative_error(at(expected, fmt::format("x{}", i), 2 * sample + 1), settled) < 1e-5);
+    }
+    // An explicit method needs over 300.
+    CHECK(at(expected, "accepted", sample) < 80);
+  }
+  const Model model = compile(source, options);
+  for (const Mode mode : all_modes) {
+    request.mode = mode;
+    CHECK(difference(model.run(request), expected) == "");
+  }
+}
+
+TEST_CASE("a stiff rod may have as many cells as the limit" * doctest::skip(!is_long_check())) {
+  constexpr int cells = 20'000;
+  const double angle = std::numbers::pi / (cells + 1);
+  const RunResult run = model_of(rod(cells), "t1 = 1e5; method = rodas5p").run({});
+  CHECK(relative_error(at(run, "u", 9000), std::sin(9001 * angle) * std::exp(-2e8 * (1 - std::cos(angle)))) <
+        1e-5);
 }
 
 TEST_CASE("an element that is chosen at run time makes only its own row of the Jacobian dense") {
