@@ -134,7 +134,7 @@ PAST_A_LIMIT: dict[str, Callable[[], str]] = {
     ),
     "at most 64 stages": lambda: tableau(65, 1),
     "an order is from 1 to 14": lambda: tableau(2, 15),
-    "at most 10000 elements of states": lambda: model("state u[10001]; u' = -u", "method = rodas4"),
+    "at most 20000 elements of states": lambda: model("state u[20001]; u' = -u", "method = rodas4"),
     "outside the range of a real": lambda: kernel("output y = 1e999999999999"),
     "too many errors": lambda: kernel("\n".join(f"param a{i} = b{i}" for i in range(10_000))),
 }
