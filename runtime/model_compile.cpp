@@ -105,11 +105,12 @@ class LateCompiler {
   Folder folder_;
 };
 
-// A run needs just one of two programs for the CPU. And a model with many inputs takes long to compile, which
-// is wasted if the run asks for a variant.
+// A run needs just one of two programs for the CPU. And a compile is wasted if the run asks for a variant,
+// which is costly with many inputs, and likely with no end time.
 bool is_compiled_late(const Description& description) {
   constexpr std::size_t many_inputs = 64;
-  return description.within_sample_percent > 0 ||
+  const InputInfo* end_time = description.find_input("solve.t1");
+  return description.within_sample_percent > 0 || (end_time != nullptr && end_time->required) ||
          (!description.is_kernel && description.inputs.size() > many_inputs);
 }
 

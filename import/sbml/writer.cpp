@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "dsl/limits.hpp"
 #include "import/sbml/dynamics.hpp"
 
 namespace kernelc::sbml {
@@ -34,12 +35,12 @@ class Writer {
       (is_conversion(*declaration) ? conversions : paragraphs[0]) +=
           declare(*declaration, needed.contains(declaration->name));
     }
-    if (std::ranges::count(order, Declaration::Kind::state, &Declaration::kind) == 0)
+    const std::int64_t states = std::ranges::count(order, Declaration::Kind::state, &Declaration::kind);
+    if (states == 0)
       paragraphs.push_back(
           fmt::format("  state {0} = t  # a model needs a state\n  {0}' = 1\n", names_.fresh("clock")));
     paragraphs.push_back(conversions);
-    if (!system_.actions.empty() || !system_.constraints.empty())
-      paragraphs.emplace_back("  solve { saved = after }\n");
+    paragraphs.push_back(solve_block(states));
     std::erase(paragraphs, "");
     return fmt::to_string(fmt::join(paragraphs, "\n"));
   }
@@ -82,6 +83,15 @@ class Writer {
     if (declaration.kind == Declaration::Kind::constant) return line(head, comment);
     const std::string input = names_.fresh(declaration.element.getId() + "_initial");
     return line("param " + input, comment) + line(head + " = " + input);
+  }
+
+  [[nodiscard]] std::string solve_block(std::int64_t states) const {
+    std::vector<std::string_view> keys;
+    // Published networks are nearly all stiff, and `auto` would compile and try an explicit method first.
+    if (!system_.reactions.empty() && states <= dsl::limits::stiff_states)
+      keys.emplace_back("method = rodas5p");
+    if (!system_.actions.empty() || !system_.constraints.empty()) keys.emplace_back("saved = after");
+    return keys.empty() ? "" : line(fmt::format("solve {{ {} }}", fmt::join(keys, "; ")));
   }
 
   std::string side(const std::vector<System::Share>& shares, bool shows_volumes) {
