@@ -22,7 +22,7 @@ def solve_some(
 ) -> Any:
     model = runner(file)
     model.integrator.relative_tolerance, model.integrator.absolute_tolerance = rtol, atol
-    model.timeCourseSelections = [f"[{name}]" for name in species]
+    model.timeCourseSelections = [f"[{name.partition('.')[0]}]" for name in species]
     results = []
     for values in zip(*start.values(), strict=True):
         model.reset()

@@ -12,23 +12,32 @@ def short_name(name: str) -> str:
 
 
 def fields(record: Record) -> dict[str, str]:
-    def times(work: Record | None) -> list[str]:
-        return [duration(arm["seconds"]) for arm in work["arms"].values()] if work else ["", ""]
-
     models = {short_name(name): model for name, model in record["models"].items()}
-    rows = (
+
+    def ensembles(work: str) -> str:
+        return models_table({name: model[work] for name, model in models.items() if work in model})
+
+    def times(work: Record) -> list[str]:
+        return [duration(arm["seconds"]) for arm in work["arms"].values()]
+
+    singles = (
+        [f"`{name}`", *(cell for work in works for cell in (*times(work), number(lead(work, PEER))))]
+        for name, model in models.items()
+        if (works := [model[work] for work in ("one_default", "one_tuned") if work in model])
+    )
+    loads = (
         [
             f"`{name}`",
-            f"{model['species']:,}, {model['reactions']:,}",
-            *times(model.get("one")),
-            number(lead(model["one"], PEER)) if "one" in model else "",
+            f"{model['species']:,}",
+            f"{model['reactions']:,}",
             *times(model["load"]),
             number(1 / lead(model["load"], PEER)),
         ]
         for name, model in models.items()
     )
-    heads = ["Model", "Species, reactions", "One sample", "By the peer", "Lead"]
     return {
-        "ensembles": models_table({name: model["many"] for name, model in models.items() if "many" in model}),
-        "singles": table([*heads, "Cold compile", "The peer's load", "Times as long"], rows),
+        "default": ensembles("many_default"),
+        "tuned": ensembles("many_tuned"),
+        "singles": table(["Model", "By default", PEER, "Lead", "Tuned", PEER, "Lead"], singles),
+        "loads": table(["Model", "Species", "Reactions", "kernelc", PEER, "Times as long"], loads),
     }

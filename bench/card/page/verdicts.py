@@ -36,7 +36,13 @@ MODEL_TARGETS = [
     ("constraints", "amplifier", "IDA", 10),
 ]
 # What each work is called, and the least lead in it.
-NETWORK_TARGETS = {"many": ("1,000 samples", 10), "one": ("one sample", 1), "load": ("a cold compile", 1 / 3)}
+NETWORK_TARGETS = {
+    "many_default": ("1,000 samples by default", 10),
+    "many_tuned": ("1,000 samples, tuned", 10),
+    "one_default": ("one sample by default", 1),
+    "one_tuned": ("one sample, tuned", 1),
+    "load": ("a cold compile", 1 / 3),
+}
 # Beyond this multiple of the peer's error, a lead is not at about equal error.
 MOST_ERROR_RATIO = 3
 

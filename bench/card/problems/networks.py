@@ -19,6 +19,7 @@ class Network:
     file: Path
     times: list[float]
     species: list[str]
+    """As kernelc calls their concentrations."""
     reactions: int
     constants: dict[str, float]
     """Those that kinetic laws read, and initial values do not."""
@@ -53,7 +54,7 @@ def read_network(file: Path) -> Network:
     return Network(
         file,
         times.tolist(),
-        re.findall(r"^  state (\w+) =", source, re.MULTILINE),
+        [f"{name}.concentration" for name in re.findall(r"^  state (\w+) =", source, re.MULTILINE)],
         len(rates),
         {name: float(value) for name, value in defaults if name in read and float(value) > 0},
     )

@@ -1,7 +1,6 @@
 """Published reaction networks, beside libRoadRunner: an ensemble, one sample, and the time to load."""
 
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,8 +15,9 @@ from bench.card.turns import Contest
 SAMPLES = 1000
 MOST_ERROR = 1e-3
 MOST_LOADS = 3
-# The peer's `atol` over its `rtol`. The first is its default.
-RATIOS = [1e-6, 1e-3]
+TUNED_ERROR = 1e-5
+# `atol` over `rtol`. The first is the peer's default.
+RATIOS = [1e-6, 1e-3, 1]
 
 
 def first_rows(start: Arrays, count: int) -> Arrays:
@@ -42,45 +42,51 @@ def time_to_load(arm: Arm, start: Arrays, threads: int) -> float:
         return float(first - min(process.call("time_calls", 1) for _ in range(2)))
 
 
-def fastest_settings(contest: Contest, peer: Arm, start: Arrays, expected: Arrays, error: float) -> Record:
-    found = []
+def fastest_settings(contest: Contest, arm: Arm, start: Arrays, expected: Arrays, error: float) -> Record:
+    """They stay the arm's own."""
+    process, found = contest.processes[arm.name], []
     for ratio in RATIOS:
 
         def error_at(tolerance: float, ratio: float = ratio) -> float:
-            return error_between(expected, contest.solve(peer, start, tolerance=tolerance, ratio=ratio))
+            return error_between(expected, contest.solve(arm, start, tolerance=tolerance, ratio=ratio))
 
         with suppress(WrongResultsError):
-            tolerance = loosest_tolerance(error_at, error, from_exponent=4)
-            began = time.perf_counter()
-            error_at(tolerance)
-            found.append((time.perf_counter() - began, tolerance, ratio))
+            process.options["tolerance"] = tolerance = loosest_tolerance(error_at, error, from_exponent=3)
+            process.call("prepare", start, process.options)
+            found.append((min(process.call("time_calls", 1) for _ in range(2)), tolerance, ratio))
     if not found:
         raise WrongResultsError(f"no tolerance reaches an error of {error:.2g}")
     _, tolerance, ratio = min(found)
-    return {"tolerance": tolerance, "ratio": ratio}
+    process.options |= (chosen := {"tolerance": tolerance, "ratio": ratio})
+    return chosen
 
 
 def measure_runs(settings: Settings, network: Network, ours: Arm, peer: Arm) -> Record:
+    """First at the error of kernelc's defaults, and then with both tools tuned alike."""
     samples = settings.samples(SAMPLES)
     start = network.draw(samples)
-    checked = first_rows(start, max(settings.threads, 2))
+    checked = first_rows(start, 2)
     # Its time for a sample does not depend on their number, and a large model takes it seconds for each.
     fewer = min(samples, SAMPLES if len(network.species) < 100 else 4 * settings.threads)
+    record: Record = {}
     with Contest(settings, [ours, peer]) as contest:
         expected = contest.solve(peer, checked, tolerance=1e-11, ratio=1e-4)
-        error = require(error_between(expected, contest.solve(ours, checked)), MOST_ERROR)
-        chosen = fastest_settings(contest, peer, checked, expected, error)
-        contest.processes[peer.name].options |= chosen
+        by_default = require(error_between(expected, contest.solve(ours, checked)), MOST_ERROR)
+        for way, error, tuned in ("default", by_default, [peer]), ("tuned", TUNED_ERROR, [ours, peer]):
+            chosen = {arm.name: fastest_settings(contest, arm, checked, expected, error) for arm in tuned}
 
-        def check(_: Arm, results: Arrays) -> float:
-            return require(error_between(expected, results), EQUAL_ERROR_SLACK * error)
+            def check(_: Arm, results: Arrays, error: float = error) -> float:
+                return require(error_between(expected, results), EQUAL_ERROR_SLACK * error)
 
-        many = contest.time([ours, peer], start, check, own_starts={peer.name: first_rows(start, fewer)})
-        one = contest.time([ours, peer], first_rows(start, 1), check)
-    if contest.not_run:
-        raise NotRunError(contest.not_run[peer.name])
-    many[peer.name] |= chosen | {"samples": fewer}
-    return {"many": {"samples": samples, "arms": many}, "one": {"samples": 1, "arms": one}}
+            many = contest.time([ours, peer], start, check, own_starts={peer.name: first_rows(start, fewer)})
+            one = contest.time([ours, peer], first_rows(start, 1), check)
+            if contest.not_run:
+                raise NotRunError(contest.not_run[peer.name])
+            many = {name: turns | chosen.get(name, {}) for name, turns in many.items()}
+            many[peer.name]["samples"] = fewer
+            record[f"many_{way}"] = {"samples": samples, "arms": many}
+            record[f"one_{way}"] = {"samples": 1, "arms": one}
+    return record
 
 
 def measure_model(settings: Settings, network: Network) -> Record:
