@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "dsl/check/expressions/expressions.hpp"
 #include "dsl/check/expressions/unroller.hpp"
 #include "dsl/check/folding.hpp"
@@ -8,6 +10,18 @@
 #include "dsl/check/statements/statements.hpp"
 
 namespace kernelc::dsl {
+
+/// Whether the statement is a `Node`, or has one in its `for`s and `if`s.
+template <class Node>
+bool holds_statement(const ast::Stmt& statement) {
+  const auto is_in = [](const ast::Block& block) {
+    return std::ranges::any_of(block, holds_statement<Node>);
+  };
+  if (const auto* loop = std::get_if<ast::For>(&statement.node)) return is_in(loop->body);
+  if (const auto* branch = std::get_if<ast::If>(&statement.node))
+    return is_in(branch->then_block) || is_in(branch->else_block);
+  return std::holds_alternative<Node>(statement.node);
+}
 
 /// Proves that each element of each state has exactly one equation, or a constraint in its place, by walking
 /// the loops around the equations with their indices as constants.

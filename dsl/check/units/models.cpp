@@ -9,19 +9,6 @@
 #include "dsl/words.hpp"
 
 namespace kernelc::dsl {
-namespace {
-
-bool is_broken(const ast::Stmt& statement) {
-  if (const auto* loop = std::get_if<ast::For>(&statement.node))
-    return std::ranges::any_of(loop->body, is_broken);
-  if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
-    return std::ranges::any_of(branch->then_block, is_broken) ||
-           std::ranges::any_of(branch->else_block, is_broken);
-  }
-  return std::holds_alternative<ast::Broken>(statement.node);
-}
-
-}  // namespace
 
 Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
   Model model{{.name = std::string(syntax.name.text), .span = syntax.name.span}};
@@ -51,7 +38,7 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
       settings = solve_block_.check_keys(*keys, statement.span, model);
     } else {
       statements_.check_statement(statement, model.equations);
-      if (is_broken(statement)) continue;
+      if (holds_statement<ast::Broken>(statement)) continue;
       equations_.claim_elements(statement, claims);
       reactions_.gather(statement, network);
     }
@@ -69,7 +56,7 @@ Model Models::check_model(const ast::Model& syntax, Horizon horizon) {
   if (solve == nullptr) settings = solve_block_.check_keys({}, model.span, model);
 
   // What seems to be missing may be in a line that did not parse.
-  if (std::ranges::none_of(syntax.body, is_broken)) {
+  if (std::ranges::none_of(syntax.body, holds_statement<ast::Broken>)) {
     equations_.check_one_each(claims, model);
     if (model.state_size() == 0 && !report_.has_failed_since(start)) {
       report_.error(model.span, "missing-equation", fmt::format("`{}` has no state", model.name),

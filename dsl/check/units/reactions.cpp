@@ -7,16 +7,6 @@
 namespace kernelc::dsl {
 namespace {
 
-bool has_reaction(const ast::Stmt& statement) {
-  if (const auto* loop = std::get_if<ast::For>(&statement.node))
-    return std::ranges::any_of(loop->body, has_reaction);
-  if (const auto* branch = std::get_if<ast::If>(&statement.node)) {
-    return std::ranges::any_of(branch->then_block, has_reaction) ||
-           std::ranges::any_of(branch->else_block, has_reaction);
-  }
-  return std::holds_alternative<ast::Reaction>(statement.node);
-}
-
 std::optional<double> constant_value(const Expr& scalar) {
   return scalar.constant() != nullptr ? std::optional(scalar.constant()->elements[0].to_f64()) : std::nullopt;
 }
@@ -24,7 +14,7 @@ std::optional<double> constant_value(const Expr& scalar) {
 }  // namespace
 
 void Reactions::gather(const ast::Stmt& statement, Network& network) {
-  if (!has_reaction(statement)) return;
+  if (!holds_statement<ast::Reaction>(statement)) return;
   const Reporter::Mark start = report_.mark();
   if (const auto* loop = std::get_if<ast::For>(&statement.node)) {
     gather_loop(*loop, network);
