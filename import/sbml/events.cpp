@@ -124,6 +124,8 @@ void translate_events(const Model& model, const Quantities& quantities, Names& n
 
   for (const auto* constraint : items_of<Constraint>(model.getListOfConstraints())) {
     if (!constraint->isSetMath()) continue;
+    if (std::ranges::count(nodes_of(constraint->getMath()), AST_RELATIONAL_EQ, &ASTNode::getType) > 0)
+      refuse(*constraint, "tests for equality, which rounding alone would break; give it a tolerance");
     system.actions.push_back({.comment = "a constraint is broken" + message_of(*constraint),
                               .condition = !dynamics.maths().read(*constraint),
                               .fires_at_start = true,
