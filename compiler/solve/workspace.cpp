@@ -74,9 +74,9 @@ Term Workspace::largest_element(const std::function<Term(Value)>& size) {
 }
 
 // Squaring keeps a chain or a stencil from cancelling neighbours exactly.
-Term Workspace::scattered(Value position) const {
+Term Workspace::scattered(Value position, Term seed) const {
   const auto fraction = [](Term x) { return x - x.with(Op::floor); };
-  const Term even = fraction(term(position).to(t0.type()) * 0.618 + 0.3);
+  const Term even = fraction((term(position).to(t0.type()) + seed) * 0.618 + 0.3);
   return fraction(even * even * 97.3) - 0.5;
 }
 

@@ -42,8 +42,8 @@ struct Workspace {
   [[nodiscard]] Term any_element(const std::function<Term(Value position)>& holds);
   [[nodiscard]] Term largest_element(const std::function<Term(Value position)>& size);
   [[nodiscard]] Place carry_elements(const Elements& initial);
-  /// An element of a vector that is unlikely to miss any mode of the equations.
-  [[nodiscard]] Term scattered(Value position) const;
+  /// An element of a vector that is unlikely to miss any mode of the equations. `seed` is a whole real.
+  [[nodiscard]] Term scattered(Value position, Term seed) const;
   [[nodiscard]] Term truth(bool value) const { return term(build.boolean(value)); }
   [[nodiscard]] Term never() const { return t0.like(std::numeric_limits<double>::infinity()); }
   [[nodiscard]] Term held(Term value) const { return term(lowering.held(value)); }

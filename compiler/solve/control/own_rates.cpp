@@ -49,8 +49,9 @@ OwnRates own_rates(Workspace& work, Term t, const Tensor& y, const Selection& is
     shared_factor.set_if(is_measured, *shared_factor * fourth_root(length));
     goes_on.set(is_first || *growth >= negligible);
     const Term inverse = select(length > 0, t.like(1) / length, 0);
+    const Term shift = select(is_first, seed, 0).to(t.type());
     work.for_each_element([&](Value i) {
-      const Term drawn = work.scattered(work.term(i) + select(is_first, seed, 0));
+      const Term drawn = work.scattered(i, shift);
       const Term fresh = select(is_first, select(drawn < 0, t.like(-1), 1), drawn);
       const Term value = select(has_signs && is_chosen(i), fresh, image_at(i) * inverse);
       work.tensors.write(vector, i, value);

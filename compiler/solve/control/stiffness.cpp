@@ -45,7 +45,7 @@ Term has_mode_faster_than(Workspace& work, Term t, const Tensor& y, const Tensor
   };
   const Place base = work.carry(y);
   const Place direction =
-      work.carry(each([&](Value i) -> Value { return work.scattered(work.term(i) + seed); }));
+      work.carry(each([&](Value i) -> Value { return work.scattered(i, seed.to(y.type)); }));
   const Cell growth(work.flow, t.like(0));
   const Cell earlier_growth(work.flow, t.like(0));
   const Cell turn(work.flow, t.like(0));

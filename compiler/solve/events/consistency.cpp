@@ -119,7 +119,7 @@ class NewtonSearch {
   // The first few are positive, as logarithms and roots want.
   Term other_guess(Value position) {
     const Term count = *restarts_;
-    const Term scatter = work_.scattered(work_.term(position) + count.to(ir::Type::i64) * 37);
+    const Term scatter = work_.scattered(position, count * 37);
     const Term spread = work_.term(work_.build.maths(dsl::Maths::exp, fma(count, 0.4, -2)));
     return fma(select(count <= 4, abs(scatter), scatter), spread,
                work_.element(guess_, position) / (count * count));

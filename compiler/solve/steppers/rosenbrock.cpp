@@ -89,10 +89,7 @@ class RosenbrockStep : public Step {
     return path;
   }
 
-  Slopes slopes_at_ends() override {
-    const Interpolant path = by_dense_weights();
-    return {path.derivative(path.t0), path.derivative(path.t1)};
-  }
+  Slopes slopes_at_ends() override { return {slope_at(dsl::Number(0)), slope_at(dsl::Number(1))}; }
 
   Tensor effect_of(const Tensor& change) override {
     return matrix_.solve(
@@ -110,15 +107,27 @@ class RosenbrockStep : public Step {
     rows.front() = method_.solution.b;
 
     Interpolant guess{work_, start_.t, t_next_, start_.y, solution};
-    const Term per_step = t_next_.like(1) / (t_next_ - start_.t);
-    for (const dsl::Coefficients& row : rows) {
-      guess.coefficients.push_back(
-          work_.tensors.generate(solution.type, solution.shape, [&](Value i) -> Value {
-            const std::optional<Term> change = stages_.combine(row, i);
-            return change ? change->with(Op::isolate) * per_step : per_step.like(0);
-          }));
-    }
+    for (const dsl::Coefficients& row : rows) guess.coefficients.push_back(per_step(row));
     return guess;
+  }
+
+  /// Of that interpolant, at a fraction of the step.
+  Tensor slope_at(const dsl::Number& theta) {
+    dsl::Coefficients weights = method_.solution.b;
+    // Dense weights give the mean slope since the start.
+    for (std::size_t stage = 0; method_.dense && stage < method_.a.size(); ++stage) {
+      const Polynomial mean(method_.dense->b[stage]);
+      weights[stage] = mean(theta) + theta * mean.derivative()(theta);
+    }
+    return per_step(weights);
+  }
+
+  Tensor per_step(const dsl::Coefficients& weights) {
+    const Term reciprocal = t_next_.like(1) / (t_next_ - start_.t);
+    return work_.tensors.generate(solution.type, solution.shape, [&](Value i) -> Value {
+      const std::optional<Term> change = stages_.combine(weights, i);
+      return change ? change->with(Op::isolate) * reciprocal : reciprocal.like(0);
+    });
   }
 
   // From the second on.
