@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "compiler/ir/term.hpp"
 #include "compiler/lower/formulas.hpp"
@@ -17,8 +18,8 @@ using Numbers = std::vector<std::int64_t>;
 // In nodes. Shorter code runs faster as it stands, and compiles soon enough.
 constexpr std::size_t shortest_rerolled = 300;
 constexpr std::size_t length_of_loop = 30;
-// In terms. A processor overlaps shorter sums by itself.
-constexpr std::size_t least_mean_of_paired_sums = 12;
+// Each addition waits for the last, so sums go side by side.
+constexpr std::size_t sums_in_slice = 4;
 
 /// A buffer that is filled before it is read, and never from itself. The analyses take a buffer as one value,
 /// and would otherwise see products of endless degree. Those for formulas are filled in this order.
@@ -102,6 +103,7 @@ class Reroller {
  private:
   static constexpr int cost_of_division = 5;
   static constexpr int cost_of_call = 40;
+  static constexpr std::int64_t no_term = -1;
 
   struct Job {
     FormulaId formula;
@@ -240,7 +242,8 @@ class Reroller {
       batch.families.emplace_back(std::move(entry.key()), std::move(entry.mapped()));
     }
     for (auto& [terms, sums] : batch.sums) {
-      // The processor can then foresee where each ends.
+      position_in(terms, no_term);
+      // Those of a slice then need little padding.
       std::ranges::sort(sums, {}, [&](const Job& job) {
         return std::tuple(formulas_[job.formula].operands.size(), job.position, job.formula);
       });
@@ -321,59 +324,51 @@ class Reroller {
     });
   }
 
-  /// As the product of a sparse matrix, row by row, and the terms.
+  /// As the product of the terms and a sparse matrix in sliced ELLPACK form: the rows of a slice take turns,
+  /// and the shorter ones are padded with a term that is 0. The first row fills up the first slice.
   void store_sums(ir::BufferId buffer, const Area& terms, const std::vector<Job>& sums) {
+    const std::size_t height = std::min(sums_in_slice, sums.size());
+    std::vector<Job> rows((height - sums.size() % height) % height, sums.front());
+    rows.insert(rows.end(), sums.begin(), sums.end());
+    const std::int64_t padding = positions_.at({terms, no_term});
     Numbers positions;
-    Numbers starts;
-    Numbers ends;
+    Numbers starts = {0};
     Numbers columns;
     Numbers coefficients;
-    for (const Job& job : sums) {
-      const Formula& sum = formulas_[job.formula];
-      positions.push_back(job.position);
-      starts.push_back(std::ssize(columns));
-      for (const FormulaId term : sum.operands) columns.push_back(positions_.at({terms, term}));
-      for (const double coefficient : sum.coefficients)
-        coefficients.push_back(ir::Scalar::of(coefficient).bits);
-      ends.push_back(std::ssize(columns));
-    }
-    const auto entry = [&](const Numbers& numbers, Value index) {
-      return ir::Term(build_, look_up(ir::Type::i64, numbers, index));
-    };
-    const auto plus_term = [&](Value total, Value at) -> Value {
-      const ir::Term term(build_, build_.load(buffers_.at(terms), entry(columns, at)));
-      const ir::Term product = term * ir::Term(build_, look_up(real_, coefficients, at));
-      return ir::Term(build_, total) + product;
-    };
-    const Value always = build_.boolean(true);
-    const Value zero = build_.real(real_, 0);
-    const auto finish_row = [&](Value row, Value first, Value total) {
-      const auto add = [&](Value at, const Values& carried) {
-        return Values{always, plus_term(carried[1], at)};
-      };
-      const Value whole = build_.loop(first, entry(ends, row), {always, total}, add)[1];
-      build_.store(buffer, entry(positions, row), whole);
-    };
-    if (sums.size() == 1 || columns.size() < least_mean_of_paired_sums * sums.size()) {
-      return count_up(std::ssize(sums), sums.size() == 1,
-                      [&](Value row) { finish_row(row, entry(starts, row), zero); });
+    for (std::size_t first = 0; first < rows.size(); first += height) {
+      const std::span slice = std::span(rows).subspan(first, height);
+      const std::size_t width = formulas_[slice.back().formula].operands.size();
+      for (const Job& row : slice) positions.push_back(row.position);
+      for (std::size_t k = 0; k < width * height; ++k) {
+        const Formula& sum = formulas_[slice[k % height].formula];
+        const bool is_term = k / height < sum.operands.size();
+        columns.push_back(is_term ? positions_.at({terms, sum.operands[k / height]}) : padding);
+        coefficients.push_back(ir::Scalar::of(is_term ? sum.coefficients[k / height] : 1).bits);
+      }
+      starts.push_back(starts.back() + static_cast<std::int64_t>(width));
     }
 
-    // Each addition waits for the last, so long sums go two at a time. An odd first one is its own partner.
-    const std::int64_t odd = std::ssize(sums) % 2;
-    count_up(std::ssize(sums) / 2 + odd, false, [&](Value pair) {
-      const ir::Term longer = ir::Term(build_, pair) * 2 + static_cast<double>(1 - odd);
-      const ir::Term shorter = greater(longer - 1, 0);
-      const ir::Term first = entry(starts, shorter);
-      const ir::Term end = entry(ends, shorter);
-      const ir::Term ahead = entry(starts, longer) - first;
-      const Values totals =
-          build_.loop(first, end, {always, zero, zero}, [&](Value at, const Values& carried) {
-            return Values{always, plus_term(carried[1], at),
-                          plus_term(carried[2], ir::Term(build_, at) + ahead)};
-          });
-      build_.store(buffer, entry(positions, shorter), totals[1]);
-      finish_row(longer, end + ahead, totals[2]);
+    const auto in_turn = [&](Value turn, std::size_t row) -> Value {
+      return ir::Term(build_, turn) * static_cast<double>(height) + static_cast<double>(row);
+    };
+    const auto add_terms = [&](Value turn, Values totals) {
+      for (std::size_t row = 0; row < height; ++row) {
+        const Value at = in_turn(turn, row);
+        const ir::Term term(build_, build_.load(buffers_.at(terms), look_up(ir::Type::i64, columns, at)));
+        const ir::Term product = term * ir::Term(build_, look_up(real_, coefficients, at));
+        totals[row + 1] = ir::Term(build_, totals[row + 1]) + product;
+      }
+      totals[0] = build_.boolean(true);
+      return totals;
+    };
+    build_.store(buffers_.at(terms), build_.integer(padding), build_.real(real_, 0));
+    count_up(std::ssize(starts) - 1, rows.size() == height, [&](Value slice) {
+      Values totals(height + 1, build_.real(real_, 0));
+      totals[0] = build_.boolean(true);
+      totals = build_.loop(look_up(ir::Type::i64, starts, slice),
+                           look_up(ir::Type::i64, starts, ir::Term(build_, slice) + 1), totals, add_terms);
+      for (std::size_t row = 0; row < height; ++row)
+        build_.store(buffer, look_up(ir::Type::i64, positions, in_turn(slice, row)), totals[row + 1]);
     });
   }
 

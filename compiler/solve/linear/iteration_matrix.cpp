@@ -35,8 +35,15 @@ void IterationMatrix::factor(Ode& ode, lower::Lowering& lowering, Term t, const 
   factors_ = factor_lu(ode, lowering, flow_, linear, column, scale);
 }
 
-Tensor IterationMatrix::solve(const Elements& right_side) {
-  return factors_->solve(rows_ ? tensors_.elements(rows_->arranged(right_side)) : right_side);
+Elements IterationMatrix::arranged(const Elements& right_side) {
+  return rows_ ? tensors_.elements(rows_->arranged(right_side)) : right_side;
+}
+
+Tensor IterationMatrix::solve(const Elements& right_side) { return factors_->solve(arranged(right_side)); }
+
+void IterationMatrix::solve_each(const SparseLu::Systems& systems) {
+  const auto right_side = [&](Value which) { return arranged(systems.right_side(which)); };
+  factors_->solve_each({systems.count, right_side, systems.take});
 }
 
 std::optional<Term> IterationMatrix::by_time(Value row) {

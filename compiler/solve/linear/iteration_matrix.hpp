@@ -16,11 +16,13 @@ class IterationMatrix {
   IterationMatrix(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, const Tensor& y);
 
   [[nodiscard]] Tensor solve(const Elements& right_side);
+  void solve_each(const SparseLu::Systems& systems);
   /// The derivative of a row of F by the time; nothing if that is always 0.
   [[nodiscard]] std::optional<Term> by_time(Value row);
 
  private:
   void factor(Ode& ode, lower::Lowering& lowering, Term t, const Tensor& y, Term scale, bool is_whole);
+  [[nodiscard]] Elements arranged(const Elements& right_side);
 
   lower::Flow& flow_;
   lower::Tensors tensors_;

@@ -33,8 +33,7 @@ LoopedLu::LoopedLu(const Ode& ode, lower::Lowering& lowering, lower::Flow& flow,
   const bool fills_in = jacobian.by_state.size() < pattern_.columns.size();
   repeat(fills_in ? index(0) : end, end + 1, [&](Term at) { factors_.set(at, scale.like(0)); });
   // In registers, a dense Jacobian's thousands of entries would take many seconds to compile.
-  const bool is_in_registers = ode.size() <= lowering.spills.largest_in_registers;
-  if (!jacobian.has_values || (is_in_registers && is_dense(ode.size(), jacobian.by_state.size()))) {
+  if (!jacobian.has_values || (is_in_registers() && is_dense(ode.size(), jacobian.by_state.size()))) {
     load_columns(column);
   } else {
     load_entries(jacobian.by_state);
@@ -141,30 +140,54 @@ void LoopedLu::eliminate(Term at, std::int64_t height) {
   });
 }
 
+void LoopedLu::load_right_side(const Array& unknowns, Term first, const Elements& right_side) {
+  const lower::Flow::Frame frame(flow_);
+  lower::Tensors(flow_, lowering_.spills).for_each(ode_.size(), [&](Value i) {
+    const Term given(flow_.build, right_side(i));
+    unknowns.set(Term(flow_.build, i) + first, given * reciprocals_[i]);
+  });
+}
+
+void LoopedLu::substitute(const Array& unknowns, std::int64_t count) {
+  const auto of_system = [&](std::int64_t k, Term unknown) { return unknown + index(k * ode_.size()); };
+  repeat(index(0), index(std::ssize(substitution_.rows)), [&](Term block) {
+    const Term row = block_rows_[block];
+    std::vector<Term> sums;
+    for (std::int64_t k = 0; k < count; ++k) sums.push_back(unknowns[of_system(k, row)]);
+    for (std::int64_t i = 0; i < substitution_.block_size; ++i) {
+      const Term at = block * index(substitution_.block_size) + index(i);
+      const Term factor = block_factors_[at];
+      const Term column = block_columns_[at];
+      for (std::int64_t k = 0; k < count; ++k) sums[k] = fma(factor, unknowns[of_system(k, column)], sums[k]);
+    }
+    for (std::int64_t k = 0; k < count; ++k) unknowns.set(of_system(k, row), sums[k]);
+  });
+}
+
 // Each solution has a buffer of its own, so that none seems to depend on another.
 Tensor LoopedLu::solve(const Elements& right_side) {
   const std::int64_t size = ode_.size();
   const Array unknowns = reals(size);
-  lower::Tensors tensors(flow_, lowering_.spills);
-  {
-    const lower::Flow::Frame frame(flow_);
-    tensors.for_each(size, [&](Value i) {
-      const Term given(flow_.build, right_side(i));
-      unknowns.set(i, given * reciprocals_[i]);
-    });
-  }
-  repeat(index(0), index(std::ssize(substitution_.rows)), [&](Term block) {
-    Term sum = unknowns[block_rows_[block]];
-    for (std::int64_t i = 0; i < substitution_.block_size; ++i) {
-      const Term at = block * index(substitution_.block_size) + index(i);
-      const Term factor = block_factors_[at];
-      sum = fma(factor, unknowns[block_columns_[at]], sum);
-    }
-    unknowns.set(block_rows_[block], sum);
+  load_right_side(unknowns, index(0), right_side);
+  substitute(unknowns, 1);
+  if (!is_in_registers()) return {lowering_.real, {size}, {}, lower::Stretch{unknowns.buffer}};
+  return lower::Tensors(flow_, lowering_.spills).generate(lowering_.real, {size}, [&](Value i) -> Value {
+    return unknowns[i];
   });
-  if (size > lowering_.spills.largest_in_registers)
-    return {lowering_.real, {size}, {}, lower::Stretch{unknowns.buffer}};
-  return tensors.generate(lowering_.real, {size}, [&](Value i) -> Value { return unknowns[i]; });
+}
+
+void LoopedLu::solve_each(const Systems& systems) {
+  const Array unknowns = reals(systems.count * ode_.size());
+  const auto for_each_system = [&](const std::function<void(Value which, Term first)>& action) {
+    flow_.repeat(index(0), index(systems.count), is_in_registers(),
+                 [&](Value which) { action(which, Term(flow_.build, which) * index(ode_.size())); });
+  };
+  for_each_system(
+      [&](Value which, Term first) { load_right_side(unknowns, first, systems.right_side(which)); });
+  substitute(unknowns, systems.count);
+  for_each_system([&](Value which, Term first) {
+    systems.take(which, [&](Value i) -> Value { return unknowns[Term(flow_.build, i) + first]; });
+  });
 }
 
 }  // namespace kernelc::solve

@@ -15,6 +15,7 @@ class LoopedLu : public SparseLu {
            const Linearisation& jacobian, const Column& column, Term scale);
 
   [[nodiscard]] Tensor solve(const Elements& right_side) override;
+  void solve_each(const Systems& systems) override;
 
  private:
   struct Array {
@@ -25,6 +26,7 @@ class LoopedLu : public SparseLu {
     void set(Value position, Value value) const { build.store(buffer, position, value); }
   };
 
+  [[nodiscard]] bool is_in_registers() const { return ode_.size() <= lowering_.spills.largest_in_registers; }
   [[nodiscard]] Array reals(std::size_t size) const;
   [[nodiscard]] Array table(const std::vector<std::int64_t>& numbers) const;
   [[nodiscard]] Term index(std::int64_t number) const { return {flow_.build, flow_.build.integer(number)}; }
@@ -36,6 +38,9 @@ class LoopedLu : public SparseLu {
   void eliminate_left_of(Term row);
   /// Clears `height` entries of the row from `at` on, by the rows of their columns.
   void eliminate(Term at, std::int64_t height);
+  /// The vectors of several systems lie end to end.
+  void load_right_side(const Array& unknowns, Term first, const Elements& right_side);
+  void substitute(const Array& unknowns, std::int64_t count);
 
   const Ode& ode_;
   lower::Lowering& lowering_;

@@ -43,6 +43,13 @@ class UnrolledLu : public SparseLu {
     return {factors_[0].type(), {size}, std::move(unknowns)};
   }
 
+  void solve_each(const Systems& systems) override {
+    for (std::int64_t k = 0; k < systems.count; ++k) {
+      const Values solution = solve(systems.right_side(build_.integer(k))).elements;
+      systems.take(build_.integer(k), [&](Value i) { return solution[build_.known(i)->bits]; });
+    }
+  }
+
  private:
   void factor_row(const Ode& ode, std::int64_t row, Term scale) {
     const std::vector<std::int64_t>& columns = pattern_.columns;

@@ -13,6 +13,12 @@ class SparseLu {
  public:
   /// Lowers the column of J at an index that is known only at run time.
   using Column = std::function<Tensor(Term index)>;
+  /// Several systems, each with its number, which is a constant if the vectors lie in registers.
+  struct Systems {
+    std::int64_t count;
+    std::function<Elements(Value which)> right_side;
+    std::function<void(Value which, const Elements& solution)> take;
+  };
 
   SparseLu() = default;
   virtual ~SparseLu() = default;
@@ -20,6 +26,8 @@ class SparseLu {
   SparseLu& operator=(const SparseLu&) = delete;
 
   [[nodiscard]] virtual Tensor solve(const Elements& right_side) = 0;
+  /// They may share one pass over the factors, so no right side may read what is taken.
+  virtual void solve_each(const Systems& systems) = 0;
 };
 
 /// A large, dense J is read by a loop over `column`, and only the places of its entries are used.

@@ -133,7 +133,13 @@ class Collocation {
     return select(!work_.ode.is_algebraic(position), element, 0);
   }
 
-  Tensor solved(const Elements& right_side) { return work_.isolated(matrix_.solve(right_side)); }
+  void solve_at_each_node(const std::function<Elements(Value node)>& right_side,
+                          const std::function<void(Value node, const Elements& solution)>& take) {
+    const auto take_isolated = [&](Value node, const Elements& solution) {
+      take(node, [&](Value i) -> Value { return work_.term(solution(i)).with(Op::isolate); });
+    };
+    matrix_.solve_each({std::ssize(nodes_), right_side, take_isolated});
+  }
 
   [[nodiscard]] Elements first_guess(Value node) const {
     const auto factors_at = [&](std::size_t i) {
@@ -146,8 +152,8 @@ class Collocation {
                        [this](std::size_t k, Value i) { return work_.element(guess_.coefficients[k], i); });
   }
 
-  /// (M - h gamma J)^-1 (F - M y') at a node.
-  Tensor filtered_defect(Value node, const NodeVectors& mean_slopes) {
+  /// F - M y' at a node.
+  Elements defect(Value node, const NodeVectors& mean_slopes) {
     const auto to_defect = [&](std::size_t own) {
       Coefficients row;
       for (std::size_t i = 0; i < nodes_.size(); ++i) {
@@ -162,9 +168,9 @@ class Collocation {
       return fma(mean_slopes.at(node, i), step_ * theta, work_.element(guess_.y0, i));
     });
     const Tensor given = work_.ode.checked_right_side(fma(step_, theta, guess_.t0).with(Op::isolate), y);
-    return solved(combination(weights_at(node, to_defect), [&](std::size_t k, Value i) {
+    return combination(weights_at(node, to_defect), [this, &mean_slopes, given](std::size_t k, Value i) {
       return k < nodes_.size() ? times_mass(mean_slopes.at(k, i), i) : work_.element(given, i);
-    }));
+    });
   }
 
   // With A the collocation method's matrix and W = M - h gamma J, the states gain
@@ -172,9 +178,8 @@ class Collocation {
   // That is Newton's step both where J is small, A defects, and where it is large, -J^-1 defects.
   void sweep(const NodeVectors& mean_slopes) {
     const NodeVectors defects(work_, guess_.y0, nodes_.size());
-    for_each_node([&](Value node) {
-      defects.assign(node, work_.tensors.elements(filtered_defect(node, mean_slopes)));
-    });
+    solve_at_each_node([&](Value node) { return defect(node, mean_slopes); },
+                       [&](Value node, const Elements& filtered) { defects.assign(node, filtered); });
     const auto row_at = [&](std::size_t i) {
       Coefficients row;
       for (std::size_t j = 0; j < nodes_.size(); ++j)
@@ -184,13 +189,15 @@ class Collocation {
     const auto gains_at = [&](std::size_t i) {
       return Coefficients{Number(1), gamma_ / nodes_[i], Number(1) / nodes_[i]};
     };
-    for_each_node([&](Value node) {
-      const Elements coupled =
+    const auto coupled = [&](Value node) -> Elements {
+      const Elements sum =
           combination(weights_at(node, row_at), [&](std::size_t k, Value i) { return defects.at(k, i); });
-      const Tensor damped = solved([&](Value i) -> Value { return times_mass(work_.term(coupled(i)), i); });
+      return [this, sum](Value i) -> Value { return times_mass(work_.term(sum(i)), i); };
+    };
+    solve_at_each_node(coupled, [&](Value node, const Elements& damped) {
       mean_slopes.assign(node, combination(weights_at(node, gains_at), [&](std::size_t k, Value i) {
                            return k < 2 ? (k == 0 ? mean_slopes : defects).at(node, i)
-                                        : work_.element(damped, i);
+                                        : work_.term(damped(i));
                          }));
     });
   }
