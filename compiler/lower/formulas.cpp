@@ -24,7 +24,10 @@ Formula::Id Formulas::add(Formula formula) {
   for (const Id operand : formula.operands) mix(outlines_[operand]);
   outlines_.push_back(outline);
   all_.push_back(std::move(formula));
-  return found->second;
+  const Id id = found->second;
+  additions_.push_back(is_addition(id) ? 1 + additions_[all_[id].operands[earlier_terms(id).value_or(0)]]
+                                       : 0);
+  return id;
 }
 
 Formula::Id Formulas::constant(double number) {
@@ -95,14 +98,12 @@ Formula::Id Formulas::without_steady_factors(Id id) const {
   return formula.op == Op::multiply && is_steady(0) ? without_steady_factors(formula.operands[1]) : id;
 }
 
-// Which operand goes on with the chain.
+// Which operand goes on with the chain. The other may be a short one of its own, as a net rate is.
 std::optional<std::size_t> Formulas::earlier_terms(Id addition) const {
   const Formula& formula = all_[addition];
-  const bool first_goes_on = is_addition(formula.operands[0]);
-  if (formula.op == Op::add && is_addition(formula.operands[1]) &&
-      (!first_goes_on || formula.operands[1] < formula.operands[0]))
-    return 1;
-  return first_goes_on ? std::optional(0) : std::nullopt;
+  const bool is_second =
+      formula.op == Op::add && additions_[formula.operands[1]] > additions_[formula.operands[0]];
+  return is_addition(formula.operands[is_second ? 1 : 0]) ? std::optional(is_second ? 1 : 0) : std::nullopt;
 }
 
 // Signs and one constant factor go into the coefficient, which changes no bit.
@@ -146,6 +147,9 @@ void Formulas::find_sums(const std::vector<Id>& results) {
     for (const Id operand : all_[id].operands) ++uses[operand];
   }
   std::vector<bool> ends_chain(size());
+  for (Id id = 0; id < size(); ++id) {
+    if (is_addition(id)) ends_chain[all_[id].operands[1 - earlier_terms(id).value_or(0)]] = true;
+  }
   std::vector<int> uses_in_chains(size());
   for (Id id = 0; id < size(); ++id) {
     if (!is_addition(id)) continue;
@@ -153,7 +157,7 @@ void Formulas::find_sums(const std::vector<Id>& results) {
     const bool goes_on = is_addition(before) && !ends_chain[before];
     uses_in_chains[before] += goes_on ? 1 : 0;
     terms[id] = 1 + (goes_on ? terms[before] : 1);
-    ends_chain[id] = uses[id] > 1 && terms[id] > longest_repeated;
+    if (uses[id] > 1 && terms[id] > longest_repeated) ends_chain[id] = true;
   }
 
   std::vector<bool> is_on_top(size());

@@ -64,6 +64,7 @@ class Formulas {
   std::vector<Formula> all_;
   /// Equal for formulas that differ only in their leaves' numbers.
   std::vector<std::uint64_t> outlines_;
+  std::vector<std::size_t> additions_;  ///< in the chain that ends with each
   std::map<Formula, Id> ids_;
   std::unordered_map<ir::Value, Id> of_values_;
   std::unordered_map<ir::Value, bool> is_arithmetic_;

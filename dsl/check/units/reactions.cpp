@@ -3,12 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernelc::dsl {
 namespace {
 
 std::optional<double> constant_value(const Expr& scalar) {
   return scalar.constant() != nullptr ? std::optional(scalar.constant()->elements[0].to_f64()) : std::nullopt;
+}
+
+/// Nothing if a coefficient is not constant.
+std::optional<Reactions::Stoichiometry> stoichiometry_of(const Reactions::Flux& flux, double sign) {
+  Reactions::Stoichiometry counts;
+  for (const Reactions::Share& share : flux.shares) {
+    const std::optional<double> count = constant_value(*share.coefficient);
+    if (!count || std::isnan(*count)) return std::nullopt;
+    counts.emplace_back(share.species, share.volume, sign * *count);
+  }
+  std::ranges::sort(counts);
+  return counts;
 }
 
 }  // namespace
@@ -125,37 +138,56 @@ void Reactions::add_reaction(const ast::Reaction& reaction, Network& network) {
   if (rate == nullptr) return;
 
   // `flux / cell` says of all the species what `A / cell` says of one.
-  const Span span = reaction.rate->span;
-  const Expr* common_volume = nullptr;
   const auto* quotient = std::get_if<Apply>(&rate->node);
   if (quotient != nullptr && quotient->operation == Operation::divide &&
       std::holds_alternative<Reference>(quotient->operands[1]->node) &&
       std::ranges::all_of(shares, [](const Share& share) { return share.volume == nullptr; })) {
     rate = quotient->operands[0];
-    common_volume = quotient->operands[1];
+    for (Share& share : shares) share.volume = quotient->operands[1];
   }
-  if (!std::holds_alternative<Reference>(rate->node)) rate = make_.named({"", span}, rate);
+  std::erase_if(shares, [](const Share& share) { return constant_value(*share.coefficient) == 0; });
+  add_flux({std::move(shares), rate}, network);
+}
 
-  for (const Share& share : shares) {
-    const std::optional<double> count = constant_value(*share.coefficient);
-    if (count == 0) continue;
-    const bool is_loss = count.value_or(0) < 0;
-    const Expr* size = is_loss ? apply(Operation::negate, span, {share.coefficient}) : share.coefficient;
-    const Expr* flux = constant_value(*size) == 1 ? rate : apply(Operation::multiply, span, {size, rate});
-    network.species[share.species].changes.push_back(
-        {flux, share.volume != nullptr ? share.volume : common_volume, is_loss});
+void Reactions::add_flux(Flux flux, Network& network) {
+  for (const Operation operation : {Operation::subtract, Operation::add}) {
+    const std::optional<Stoichiometry> counts = stoichiometry_of(flux, operation == Operation::add ? 1 : -1);
+    // A flux of one species would spare no term.
+    if (!counts || counts->size() < 2) break;
+    if (const auto like = network.flux_numbers.find(*counts); like != network.flux_numbers.end()) {
+      const Expr*& net_rate = network.fluxes[like->second].rate;
+      net_rate = apply(operation, net_rate->span, {net_rate, flux.rate});
+      return;
+    }
+    if (operation == Operation::add) network.flux_numbers.emplace(*counts, network.fluxes.size());
   }
+  network.fluxes.push_back(std::move(flux));
+}
+
+std::vector<std::vector<Reactions::Change>> Reactions::changes_by_species(const Network& network) {
+  std::vector<std::vector<Change>> changes(network.species.size());
+  for (const auto& [shares, formula] : network.fluxes) {
+    const Span span = formula->span;
+    const Expr* rate =
+        std::holds_alternative<Reference>(formula->node) ? formula : make_.named({"", span}, formula);
+    for (const Share& share : shares) {
+      const bool is_loss = constant_value(*share.coefficient).value_or(0) < 0;
+      const Expr* size = is_loss ? apply(Operation::negate, span, {share.coefficient}) : share.coefficient;
+      const Expr* flux = constant_value(*size) == 1 ? rate : apply(Operation::multiply, span, {size, rate});
+      changes[share.species].push_back({flux, share.volume, is_loss});
+    }
+  }
+  return changes;
 }
 
 // A volume that all the changes share divides their sum, once.
-const Expr* Reactions::net_change(const Species& species) {
-  const Span span = species.span;
-  if (species.changes.empty()) return make_.promote(make_.integer(span, 0), Kind::real);
-  const Expr* volume = species.changes.front().volume;
-  if (!std::ranges::all_of(species.changes, [&](const Change& change) { return change.volume == volume; }))
+const Expr* Reactions::net_change(const std::vector<Change>& changes, Span span) {
+  if (changes.empty()) return make_.promote(make_.integer(span, 0), Kind::real);
+  const Expr* volume = changes.front().volume;
+  if (!std::ranges::all_of(changes, [&](const Change& change) { return change.volume == volume; }))
     volume = nullptr;
   const Expr* sum = nullptr;
-  for (const Change& change : species.changes) {
+  for (const Change& change : changes) {
     const Expr* term =
         change.volume == volume ? change.flux : apply(Operation::divide, span, {change.flux, change.volume});
     if (sum != nullptr) {
@@ -180,8 +212,11 @@ void Reactions::give_equations(const Network& network, Block& equations, Equatio
     claims.complete = false;
     return;
   }
-  for (const Species& species : network.species) {
-    equations.push_back({Assign{species.derivative, species.subscripts, net_change(species), species.span}});
+  const std::vector<std::vector<Change>> changes = changes_by_species(network);
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    const Species& species = network.species[i];
+    const Expr* slope = net_change(changes[i], species.span);
+    equations.push_back({Assign{species.derivative, species.subscripts, slope, species.span}});
     claims.all.push_back({species.derivative, species.element, species.span});
   }
 }
