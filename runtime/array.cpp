@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -12,14 +13,24 @@
 namespace kernelc {
 namespace {
 
-std::byte* allocate(std::size_t bytes) {
-  constexpr std::size_t cache_line = 64;
+constexpr std::size_t cache_line = 64;
+
+/// `malloc` starts every large array at the same place in a page. A sample's elements of all its results
+/// would then compete for one set of the cache, so each starts a line further on than the last.
+std::size_t next_lead(std::size_t bytes) {
+  constexpr std::size_t page = 4096;
+  static std::atomic<std::size_t> count;
+  return bytes >= 16 * page ? count++ * cache_line % page : 0;
+}
+
+std::byte* allocate(std::size_t bytes, std::size_t lead) {
   void* memory = nullptr;
-  if (posix_memalign(&memory, cache_line, std::max<std::size_t>(bytes, abi::least_array_bytes)) != 0)
+  if (posix_memalign(&memory, cache_line, lead + std::max<std::size_t>(bytes, abi::least_array_bytes)) != 0)
     return nullptr;
-  std::memset(memory, 0, abi::least_array_bytes);
-  ask_for_huge_pages(memory, bytes);
-  return static_cast<std::byte*>(memory);
+  std::byte* data = static_cast<std::byte*>(memory) + lead;
+  std::memset(data, 0, abi::least_array_bytes);
+  ask_for_huge_pages(data, bytes);
+  return data;
 }
 
 }  // namespace
@@ -32,7 +43,8 @@ Array::Array(DType type, Shape shape) : type_(type), shape_(std::move(shape)) {
   const auto purpose = [&] { return "an array of shape " + to_string(shape_); };
   if (const double bytes = bytes_needed(type, shape_); bytes >= least_bytes_weighed)
     require_memory(bytes, purpose());
-  if (!overflow) data_.reset(allocate(byte_count));
+  const std::size_t lead = next_lead(byte_count);
+  if (!overflow) data_ = {allocate(byte_count, lead), Free{lead}};
   if (!data_) throw NotEnoughMemory("not enough memory for " + purpose());
 }
 

@@ -64,7 +64,9 @@ class Array {
 
  private:
   struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+    std::size_t lead;  ///< the bytes before the elements
+
+    void operator()(std::byte* data) const { std::free(data - lead); }
   };
 
   DType type_;
