@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
 namespace kernelc::print {
 namespace {
@@ -68,6 +70,19 @@ Repetition longest_repetition(std::span<const SplitStatement> statements) {
   return best;
 }
 
+/// Of subscripts that rise or fall evenly.
+std::optional<std::int64_t> stride_of(std::span<const std::string_view> numbers) {
+  std::vector<std::int64_t> subscripts;
+  for (const std::string_view number : numbers) {
+    if (number.find('.') != std::string_view::npos) return std::nullopt;
+    std::from_chars(number.data(), number.data() + number.size(), subscripts.emplace_back());
+  }
+  const std::int64_t stride = subscripts[1] - subscripts[0];
+  const auto differs = [&](std::int64_t a, std::int64_t b) { return b - a != stride; };
+  return std::ranges::adjacent_find(subscripts, differs) == subscripts.end() ? std::optional(stride)
+                                                                             : std::nullopt;
+}
+
 std::string loop_over(std::span<const SplitStatement> statements, Repetition repetition) {
   std::string tables;
   std::string body;
@@ -81,13 +96,17 @@ std::string loop_over(std::span<const SplitStatement> statements, Repetition rep
         body += numbers[0];
         continue;
       }
+      if (const std::optional<std::int64_t> stride = stride_of(numbers)) {
+        body += fmt::format("({} + each * {})", numbers[0], *stride);
+        continue;
+      }
       tables += fmt::format("static constexpr decltype({}) numbers{}_{}[] = {{{}}};\n", numbers[0], i, hole,
                             fmt::join(numbers, ","));
       body += fmt::format("numbers{}_{}[each]", i, hole);
     }
     body += statements[i].texts.back();
   }
-  return fmt::format("for (int each = 0; each < {}; ++each) {{\n{}{}}}\n", repetition.count, tables, body);
+  return fmt::format("for (i64 each = 0; each < {}; ++each) {{\n{}{}}}\n", repetition.count, tables, body);
 }
 
 }  // namespace

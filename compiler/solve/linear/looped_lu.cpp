@@ -1,6 +1,7 @@
 #include "compiler/solve/linear/looped_lu.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "compiler/lower/reroll.hpp"
 
@@ -22,26 +23,24 @@ LoopedLu::LoopedLu(const Ode& ode, lower::Lowering& lowering, lower::Flow& flow,
       row_starts_(table(pattern_.row_starts)),
       diagonals_(table(pattern_.diagonals)),
       columns_(table(pattern_.columns)),
-      factors_(reals(pattern_.columns.size() + 1)),
+      upper_(reals(pattern_.columns.size())),
       row_(reals(ode.size())),
       reciprocals_(reals(ode.size())),
       substitution_(pattern_),
       block_rows_(table(substitution_.rows)),
       block_columns_(table(substitution_.columns)),
       block_factors_(reals(substitution_.columns.size())) {
-  const Term end = index(std::ssize(pattern_.columns));
-  const bool fills_in = jacobian.by_state.size() < pattern_.columns.size();
-  repeat(fills_in ? index(0) : end, end + 1, [&](Term at) { factors_.set(at, scale.like(0)); });
-  // In registers, a dense Jacobian's thousands of entries would take many seconds to compile.
-  if (!jacobian.has_values || (is_in_registers() && is_dense(ode.size(), jacobian.by_state.size()))) {
-    load_columns(column);
-  } else {
-    load_entries(jacobian.by_state);
-  }
-  repeat(index(0), index(ode.size()), [&](Term row) { factor_row(row, scale); });
-  const Array positions = table(substitution_.positions);
-  repeat(index(0), index(std::ssize(substitution_.positions)),
-         [&](Term at) { block_factors_.set(at, factors_[positions[at]]); });
+  const SparseRows rows = load(jacobian, column);
+  const Array padding = table(substitution_.padding);
+  const Array places = table(substitution_.places);
+  repeat(index(0), index(ode.size()), [&](Term at) { row_.set(at, scale.like(0)); });
+  repeat(index(0), index(ode.size()), [&](Term row) {
+    repeat(rows.starts[row], rows.starts[row + 1],
+           [&](Term at) { row_.set(rows.columns[at], -scale * finite_or_zero(rows.values[at])); });
+    store_row(row, factor_row(row), places);
+  });
+  repeat(index(0), index(std::ssize(substitution_.padding)),
+         [&](Term at) { block_factors_.set(padding[at], scale.like(0)); });
 }
 
 LoopedLu::Array LoopedLu::reals(std::size_t size) const {
@@ -59,15 +58,32 @@ void LoopedLu::repeat(Value first, Value end, const std::function<void(Term)>& i
   flow_.repeat(first, end, false, [&](Value at) { iteration({flow_.build, at}); });
 }
 
-void LoopedLu::load_entries(std::span<const Linearisation::Entry> jacobian) {
-  std::vector<lower::Assignment> entries;
-  for (const Linearisation::Entry& entry : jacobian)
-    entries.push_back({pattern_.position_of(entry), entry.value});
-  if (lower::store_by_loops(lowering_, factors_.buffer, entries)) return;
-  for (const auto& [position, value] : entries) factors_.set(index(position), value);
+LoopedLu::SparseRows LoopedLu::load(const Linearisation& jacobian, const Column& column) {
+  std::vector<Linearisation::Entry> entries = jacobian.by_state;
+  std::ranges::sort(entries, {}, [&](const Linearisation::Entry& entry) {
+    return std::pair(pattern_.rank[entry.row], pattern_.rank[entry.column]);
+  });
+  std::vector<std::int64_t> starts(ode_.size() + 1);
+  std::vector<std::int64_t> columns;
+  std::vector<lower::Assignment> assignments;
+  for (const Linearisation::Entry& entry : entries) {
+    ++starts[pattern_.rank[entry.row] + 1];
+    assignments.push_back({std::ssize(columns), entry.value});
+    columns.push_back(pattern_.rank[entry.column]);
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  const SparseRows rows{table(starts), table(columns), reals(columns.size())};
+  // In registers, a dense Jacobian's thousands of entries would take many seconds to compile.
+  if (!jacobian.has_values || (is_in_registers() && is_dense(ode_.size(), entries.size()))) {
+    load_by_columns(rows, column);
+  } else if (!lower::store_by_loops(lowering_, rows.values.buffer, assignments)) {
+    for (const auto& [position, value] : assignments) rows.values.set(index(position), value);
+  }
+  return rows;
 }
 
-void LoopedLu::load_columns(const Column& column) {
+void LoopedLu::load_by_columns(const SparseRows& rows, const Column& column) {
   lower::Tensors tensors(flow_, lowering_.spills);
   const Term size = index(ode_.size());
   const Array square = reals(ode_.size() * ode_.size());
@@ -78,23 +94,30 @@ void LoopedLu::load_columns(const Column& column) {
     });
   });
   repeat(index(0), size, [&](Term row) {
-    repeat(row_starts_[row], row_starts_[row + 1],
-           [&](Term at) { factors_.set(at, square[order_[columns_[at]] * size + order_[row]]); });
+    repeat(rows.starts[row], rows.starts[row + 1],
+           [&](Term at) { rows.values.set(at, square[order_[rows.columns[at]] * size + order_[row]]); });
   });
 }
 
-// The row is spread out by column, so the tables need list only the entries and not each update.
-void LoopedLu::factor_row(Term row, Term scale) {
-  const Term first = row_starts_[row];
-  const Term end = row_starts_[row + 1];
-  repeat(first, end, [&](Term at) { row_.set(columns_[at], -scale * finite_or_zero(factors_[at])); });
+Term LoopedLu::factor_row(Term row) {
   const Term is_algebraic = ode_.is_algebraic(order_[row]);
   const Term diagonal = select(is_algebraic, row_[row], row_[row] + 1);
   row_.set(row, diagonal);
   eliminate_left_of(row);
-  const Term reciprocal = reciprocal_if_sound(row_[row], diagonal, is_algebraic);
+  return reciprocal_if_sound(row_[row], diagonal, is_algebraic);
+}
+
+void LoopedLu::store_row(Term row, Term reciprocal, const Array& places) {
   reciprocals_.set(order_[row], reciprocal);
-  repeat(first, end, [&](Term at) { factors_.set(at, row_[columns_[at]] * -reciprocal); });
+  row_.set(row, reciprocal.like(0));
+  const auto move = [&](Term at) {
+    const Term factor = row_[columns_[at]] * -reciprocal;
+    row_.set(columns_[at], factor.like(0));
+    block_factors_.set(places[at], factor);
+    return factor;
+  };
+  repeat(row_starts_[row], diagonals_[row], move);
+  repeat(diagonals_[row] + 1, row_starts_[row + 1], [&](Term at) { upper_.set(at, move(at)); });
 }
 
 void LoopedLu::eliminate_left_of(Term row) {
@@ -124,7 +147,7 @@ void LoopedLu::eliminate(Term at, std::int64_t height) {
   for (std::int64_t i = 0; i < height; ++i) {
     Term multiplier = row_[top + index(i)];
     for (std::int64_t k = 0; k < i; ++k)
-      multiplier = fma(multipliers[k], factors_[diagonals_[top + index(k)] + index(i - k)], multiplier);
+      multiplier = fma(multipliers[k], upper_[diagonals_[top + index(k)] + index(i - k)], multiplier);
     if (i > 0) row_.set(top + index(i), multiplier);
     multipliers.push_back(multiplier);
   }
@@ -134,7 +157,7 @@ void LoopedLu::eliminate(Term at, std::int64_t height) {
     Term entry = row_[columns_[from]];
     for (std::int64_t k = 0; k < height; ++k) {
       const Term own = k + 1 < height ? from + (end_of(k) - end_of(height - 1)) : from;
-      entry = fma(multipliers[k], factors_[own], entry);
+      entry = fma(multipliers[k], upper_[own], entry);
     }
     row_.set(columns_[from], entry);
   });

@@ -25,6 +25,12 @@ class LoopedLu : public SparseLu {
     [[nodiscard]] Term operator[](Value position) const { return {build, build.load(buffer, position)}; }
     void set(Value position, Value value) const { build.store(buffer, position, value); }
   };
+  /// J, with rows and columns in the order of the pivots.
+  struct SparseRows {
+    Array starts;
+    Array columns;
+    Array values;
+  };
 
   [[nodiscard]] bool is_in_registers() const { return ode_.size() <= lowering_.spills.largest_in_registers; }
   [[nodiscard]] Array reals(std::size_t size) const;
@@ -32,9 +38,11 @@ class LoopedLu : public SparseLu {
   [[nodiscard]] Term index(std::int64_t number) const { return {flow_.build, flow_.build.integer(number)}; }
   void repeat(Value first, Value end, const std::function<void(Term)>& iteration);
 
-  void load_entries(std::span<const Linearisation::Entry> jacobian);
-  void load_columns(const Column& column);
-  void factor_row(Term row, Term scale);
+  [[nodiscard]] SparseRows load(const Linearisation& jacobian, const Column& column);
+  void load_by_columns(const SparseRows& rows, const Column& column);
+  /// Gives the reciprocal of its pivot.
+  [[nodiscard]] Term factor_row(Term row);
+  void store_row(Term row, Term reciprocal, const Array& places);
   void eliminate_left_of(Term row);
   /// Clears `height` entries of the row from `at` on, by the rows of their columns.
   void eliminate(Term at, std::int64_t height);
@@ -50,8 +58,10 @@ class LoopedLu : public SparseLu {
   Array row_starts_;
   Array diagonals_;
   Array columns_;
-  Array factors_;
-  Array row_;          ///< that is being factored
+  Array upper_;  ///< U, by the pattern's positions
+  /// The row that is being factored, spread out by column, so that the tables need list only the entries and
+  /// not each update. Between rows it is all 0.
+  Array row_;
   Array reciprocals_;  ///< of the pivots, by their unknowns
   Substitution substitution_;
   Array block_rows_;

@@ -66,15 +66,16 @@ std::vector<Block> blocks_by_level(const LuPattern& pattern, const Triangle& tri
 
 }  // namespace
 
-Substitution::Substitution(const LuPattern& pattern) {
+Substitution::Substitution(const LuPattern& pattern) : places(pattern.columns.size()) {
   const std::array<Triangle, 2> triangles = triangles_of(pattern);
   block_size = cheapest_block_size(triangles);
   for (const Triangle& triangle : triangles) {
     for (const auto& [level, half, first] : blocks_by_level(pattern, triangle, block_size)) {
       rows.push_back(pattern.order[half->row]);
       for (std::int64_t i = first; i < first + block_size; ++i) {
-        positions.push_back(i < 0 ? std::ssize(pattern.columns) : half->first + i * half->stride);
-        columns.push_back(i < 0 ? rows.back() : pattern.order[pattern.columns[positions.back()]]);
+        const std::int64_t position = half->first + i * half->stride;
+        (i < 0 ? padding.emplace_back() : places[position]) = std::ssize(columns);
+        columns.push_back(i < 0 ? rows.back() : pattern.order[pattern.columns[position]]);
       }
     }
   }

@@ -13,8 +13,8 @@ struct Substitution {
   std::int64_t block_size;
   std::vector<std::int64_t> rows;     ///< of the blocks
   std::vector<std::int64_t> columns;  ///< of their entries
-  /// Of those entries in the pattern. Past its end are the zeros that fill a block.
-  std::vector<std::int64_t> positions;
+  std::vector<std::int64_t> places;   ///< among those, of the pattern's entries off the diagonal
+  std::vector<std::int64_t> padding;  ///< the places of the zeros that fill blocks
 };
 
 }  // namespace kernelc::solve

@@ -23,7 +23,7 @@ namespace {
 constexpr const char* few_passes =
     "function(mem2reg,sroa,simplifycfg),"
     "cgscc(inline,function(loop(loop-unroll-full),sroa,early-cse,"
-    "instcombine<no-verify-fixpoint>,simplifycfg)),"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate))),"
     "globaldce";
 // The last two stop searches among loads and stores, whose time grows with the square of their number.
 constexpr std::array options_with_few_passes = {"kernelc-compile", "-disable-lsr",
