@@ -92,6 +92,12 @@ BufferId Builder::add_buffer(Buffer buffer) {
   return std::ssize(function_.buffers) - 1;
 }
 
+BufferId Builder::add_table(std::span<const std::int64_t> numbers) {
+  Buffer table{Type::i64, std::ssize(numbers)};
+  for (const std::int64_t number : numbers) table.contents.push_back({number});
+  return add_buffer(std::move(table));
+}
+
 Value Builder::load(BufferId buffer, Value element) {
   const Buffer& from = function_.buffers[buffer];
   return access(from.contents.empty() ? Op::load : Op::table, from.type, buffer, element);

@@ -77,6 +77,7 @@ class Builder {
   }
 
   BufferId add_buffer(Buffer buffer);
+  BufferId add_table(std::span<const std::int64_t> numbers);
   Value load(BufferId buffer, Value element);
   void store(BufferId buffer, Value element, Value value) {
     access(Op::store, Type::none, buffer, element, value, boolean(true));

@@ -181,11 +181,11 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
     default: throw std::logic_error("this operation has no rule for its derivative");
   }
   if (!sum || !use.takes_limits) return sum;
-  // A param that divides what a loop changes has no tangent to overflow.
+  // A param that divides has no tangent to overflow, and a test of it would keep the entries out of loops.
   const bool has_steady_divisor = node.op == Op::divide && !tangents[1] &&
                                   build.depth_of(node.operands().last(1)) == 0 &&
                                   build.depth_of(node.operands()) > 0;
-  if (has_steady_divisor) return sum;
+  if (use.is_jacobian && has_steady_divisor) return sum;
   const std::optional<Term> is_level = has_levelled_off(build, node, a, b, r);
   return is_level ? select(*is_level && !is_finite(*sum), r.like(0), *sum) : sum;
 }

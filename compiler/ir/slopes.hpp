@@ -11,6 +11,8 @@ using Tangents = std::array<std::optional<Term>, 3>;
 struct TangentUse {
   /// Where a function levels off as its operand grows without bound, the tangent is to be 0, and not 0 * inf.
   bool takes_limits = false;
+  /// It is an entry of a solver's Jacobian, which counts as 0 if it is not finite.
+  bool is_jacobian = false;
   /// It will be differentiated in turn, which is to give NaN where the slope was only a convention.
   bool is_nested = false;
   std::int64_t direction = 0;

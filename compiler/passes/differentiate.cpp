@@ -19,9 +19,9 @@ using Direction = std::int64_t;
 class Differentiator : public Rewriter {
  public:
   template <class... Into>
-  Differentiator(const Function& function, bool takes_limits, Into&... into)
+  Differentiator(const Function& function, const TangentUse& use, Into&... into)
       : Rewriter(function, into...),
-        takes_limits_(takes_limits),
+        use_(use),
         follows_derivative_(
             flow.smooth_dependents([&](Value value) { return source[value].op == Op::derivative; })),
         activity_(find_activity()),
@@ -138,9 +138,10 @@ class Differentiator : public Rewriter {
     Tangents operands;
     for (std::size_t i = 0; i < original.operands().size(); ++i)
       operands.at(i) = tangent(original[i], direction);
-    return chain_rule(
-        build, node, value, operands,
-        {.takes_limits = takes_limits_, .is_nested = leaves_derivatives, .direction = direction});
+    TangentUse use = use_;
+    use.is_nested = leaves_derivatives;
+    use.direction = direction;
+    return chain_rule(build, node, value, operands, use);
   }
 
   [[nodiscard]] std::vector<Carried> carried_tangents(Value control) const {
@@ -192,7 +193,7 @@ class Differentiator : public Rewriter {
     return without_tangents(repeat_as(old, initial, iteration), parts.results, carried);
   }
 
-  bool takes_limits_;
+  TangentUse use_;
   ValueMap<bool> follows_derivative_;
   Activity activity_;
   ValueMap<TangentList> tangents_;
@@ -246,7 +247,7 @@ Direction directions_for_loop(const Function& function) {
 }
 
 Function differentiate_from_inside(const Function& function) {
-  Differentiator innermost(function, true);
+  Differentiator innermost(function, {.takes_limits = true});
   Function result = innermost.run();
   return innermost.leaves_derivatives ? differentiate_from_inside(result) : std::move(result);
 }
@@ -255,9 +256,11 @@ Function differentiate_from_inside(const Function& function) {
 
 Values splice_differentiated(const Function& captured, Builder& into, bool is_jacobian) {
   const std::size_t count = captured.body.yields.size();
-  if (!varies_an_input(into)) return Differentiator(captured, is_jacobian, into).splice(count);
+  const bool has_diff = varies_an_input(into);
+  const TangentUse use{.takes_limits = is_jacobian || has_diff, .is_jacobian = is_jacobian};
+  if (!has_diff) return Differentiator(captured, use, into).splice(count);
   const Function resolved = into.capture(false, [&] { return splice_with_limits(captured, into); });
-  return Differentiator(resolved, true, into).splice(count);
+  return Differentiator(resolved, use, into).splice(count);
 }
 
 Function differentiate(const Function& function) {

@@ -104,6 +104,7 @@ void Outlining::find_lists(const Region& region, bool is_start) {
       if (accesses++ == 0) first = i;
       end = i + 1;
     } else if (is_control(op) || op == Op::paired_sin || op == Op::paired_cos || i >= end + longest_gap) {
+      // A pair declares a variable, which a loop over statements could not hand on.
       close();
     }
     if (!is_control(op)) continue;

@@ -30,6 +30,7 @@ void list_statements(const Function& function, const Region& region,
 }  // namespace
 
 Overlay::Overlay(const Function& function, const Phases& phases) {
+  // Every buffer starts on a whole vector, for a sample that spreads its own loops over the lanes.
   constexpr std::int64_t most_lanes = 16;
   std::vector<std::set<BufferId>> statements;
   list_statements(function, function.body, statements);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "compiler/lower/reroll.hpp"
+#include "compiler/solve/linear/constraint_jacobian.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -63,27 +64,33 @@ Inverse inverse_of(std::vector<Row> rows) {
 
 }  // namespace
 
-ConstraintRows::ConstraintRows(const Constraints& constraints, lower::Tensors& tensors, lower::Flow& flow,
-                               const Tensor& example, Linearisation& jacobian)
-    : constraints_(constraints),
-      tensors_(tensors),
+ConstraintRows::ConstraintRows(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t,
+                               const Tensor& y, Linearisation& jacobian)
+    : constraints_(*ode.constraints()),
+      tensors_(flow, lowering.spills),
       flow_(flow),
       build_(flow.build),
-      real_(example.type),
-      shape_(example.shape) {
-  std::vector<std::map<std::int64_t, Value>> rows(example.size());
+      real_(y.type),
+      shape_(y.shape) {
+  std::vector<std::map<std::int64_t, Value>> rows(y.size());
   for (const Linearisation::Entry& entry : jacobian.by_state)
-    rows[constraints.element_for(entry.row)][entry.column] = entry.value;
-  for (std::size_t i = 0; jacobian.has_values && i < constraints.blocks().size(); ++i)
-    eliminate_block(constraints.blocks()[i], rows);
+    rows[constraints_.element_for(entry.row)][entry.column] = entry.value;
+  if (!constraints_.blocks().empty()) {
+    const ConstraintJacobian own = jacobian.has_values
+                                       ? ConstraintJacobian(build_, constraints_, jacobian, t.like(0))
+                                       : ConstraintJacobian(ode, lowering, flow, t, y);
+    for (const std::vector<std::int64_t>& block : constraints_.blocks())
+      eliminate_block(block, inverses_.emplace_back(inverse_of(own.of(block)).rows), rows,
+                      jacobian.has_values);
+  }
   jacobian.by_state.clear();
   for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
     for (const auto& [column, value] : rows[row]) jacobian.by_state.push_back({row, column, value});
   }
 }
 
-void ConstraintRows::eliminate_block(const std::vector<std::int64_t>& block,
-                                     std::vector<std::map<std::int64_t, Value>>& rows) {
+void ConstraintRows::eliminate_block(const std::vector<std::int64_t>& block, const Matrix& inverse,
+                                     std::vector<std::map<std::int64_t, Value>>& rows, bool has_values) {
   const Term zero(build_, build_.real(real_, 0));
   std::vector<std::map<std::int64_t, Value>> given;
   std::set<std::int64_t> other_columns;
@@ -91,19 +98,15 @@ void ConstraintRows::eliminate_block(const std::vector<std::int64_t>& block,
     for (const auto& entry : given.emplace_back(std::exchange(rows[row], {})))
       other_columns.insert(entry.first);
   }
-  const auto entry = [&](std::size_t row, std::int64_t column) {
-    return given[row].contains(column) ? Term(build_, given[row].at(column)) : zero;
-  };
-  Matrix square(block.size());
-  for (const std::int64_t column : block) {
-    other_columns.erase(column);
-    for (std::size_t i = 0; i < block.size(); ++i) square[i].push_back(entry(i, column));
-  }
-  const Matrix& inverse = inverses_.emplace_back(inverse_of(std::move(square)).rows);
+  for (const std::int64_t column : block) other_columns.erase(column);
   for (std::size_t i = 0; i < block.size(); ++i) {
     rows[block[i]][block[i]] = zero.like(1);
-    for (const std::int64_t column : other_columns)
-      rows[block[i]][column] = dot(inverse[i], [&](std::size_t k) { return entry(k, column); });
+    for (const std::int64_t column : other_columns) {
+      const auto entry = [&](std::size_t row) {
+        return given[row].contains(column) ? Term(build_, given[row].at(column)) : zero;
+      };
+      rows[block[i]][column] = has_values ? Value(dot(inverse[i], entry)) : Value::none;
+    }
   }
 }
 
@@ -127,25 +130,11 @@ Tensor ConstraintRows::arranged(const Elements& vector) {
 
 Tensor determinants(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, const Tensor& y) {
   const Constraints& constraints = *ode.constraints();
-  const Term zero = t.like(0);
-  const Linearisation jacobian = linearise(ode, lowering, t, y);
-  std::map<std::pair<std::int64_t, std::int64_t>, Value> entries;
-  for (const Linearisation::Entry& entry : jacobian.by_state) {
-    if (jacobian.has_values && constraints.is_algebraic(entry.row))
-      entries[{constraints.element_for(entry.row), entry.column}] = entry.value;
-  }
-  const auto entry = [&](std::int64_t row, std::int64_t column) {
-    return entries.contains({row, column}) ? Term(flow.build, entries.at({row, column})) : zero;
-  };
+  const ConstraintJacobian jacobian(ode, lowering, flow, t, y);
   Values all;
-  for (std::int64_t i = 0; i < y.size(); ++i) all.push_back(entry(i, i));
+  for (std::int64_t i = 0; i < y.size(); ++i) all.push_back(jacobian.at(i, i));
   for (const std::vector<std::int64_t>& block : constraints.blocks()) {
-    std::vector<Row> square;
-    for (const std::int64_t row : block) {
-      square.emplace_back();
-      for (const std::int64_t column : block) square.back().push_back(entry(row, column));
-    }
-    const Term determinant = inverse_of(std::move(square)).determinant;
+    const Term determinant = inverse_of(jacobian.of(block)).determinant;
     for (const std::int64_t row : block) all[row] = determinant;
   }
   if (!y.stored) return {y.type, y.shape, std::move(all)};

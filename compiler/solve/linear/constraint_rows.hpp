@@ -10,9 +10,9 @@ namespace kernelc::solve {
 /// them.
 class ConstraintRows {
  public:
-  /// Does that to the Jacobian.
-  ConstraintRows(const Constraints& constraints, lower::Tensors& tensors, lower::Flow& flow,
-                 const Tensor& example, Linearisation& jacobian);
+  /// Does that to the Jacobian at a point.
+  ConstraintRows(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, ir::Term t, const Tensor& y,
+                 Linearisation& jacobian);
 
   /// Does the same to a right side.
   [[nodiscard]] Tensor arranged(const Elements& vector);
@@ -20,16 +20,16 @@ class ConstraintRows {
  private:
   using Matrix = std::vector<std::vector<ir::Term>>;
 
-  void eliminate_block(const std::vector<std::int64_t>& block,
-                       std::vector<std::map<std::int64_t, Value>>& rows);
+  void eliminate_block(const std::vector<std::int64_t>& block, const Matrix& inverse,
+                       std::vector<std::map<std::int64_t, Value>>& rows, bool has_values);
 
   const Constraints& constraints_;
-  lower::Tensors& tensors_;
+  lower::Tensors tensors_;
   lower::Flow& flow_;
   ir::Builder& build_;
   ir::Type real_;
   Shape shape_;
-  std::vector<Matrix> inverses_;  ///< of the blocks, if the Jacobian has values
+  std::vector<Matrix> inverses_;  ///< of the blocks
 };
 
 /// For each algebraic element, that of the Jacobian of its constraint, or of its block. It is 0 for the

@@ -16,14 +16,12 @@ IterationMatrix::IterationMatrix(Ode& ode, lower::Lowering& lowering, lower::Flo
 
 void IterationMatrix::factor(Ode& ode, lower::Lowering& lowering, Term t, const Tensor& y, Term scale,
                              bool is_whole) {
-  Linearisation linear = linearise(ode, lowering, t, y);
-  by_time_ = linear.by_time;
   const Constraints* constraints = ode.constraints();
-  if (!is_whole) {
-    std::erase_if(linear.by_state,
-                  [&](const Linearisation::Entry& entry) { return !constraints->is_algebraic(entry.row); });
-  }
-  if (constraints != nullptr) rows_.emplace(*constraints, tensors_, flow_, y, linear);
+  Linearisation linear = linearise(ode, lowering, t, y, [&](std::int64_t row, std::int64_t) {
+    return is_whole || constraints->is_algebraic(row);
+  });
+  by_time_ = linear.by_time;
+  if (constraints != nullptr) rows_.emplace(ode, lowering, flow_, t, y, linear);
   const auto column = [&](Term index) {
     Tensor whole = jacobian_column(ode, tensors_, t, y, index);
     if (!rows_) return whole;

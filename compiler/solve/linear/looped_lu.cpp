@@ -48,9 +48,7 @@ LoopedLu::Array LoopedLu::reals(std::size_t size) const {
 }
 
 LoopedLu::Array LoopedLu::table(const std::vector<std::int64_t>& numbers) const {
-  ir::Buffer buffer{ir::Type::i64, std::ssize(numbers)};
-  for (const std::int64_t number : numbers) buffer.contents.push_back({number});
-  return {flow_.build, flow_.build.add_buffer(std::move(buffer))};
+  return {flow_.build, flow_.build.add_table(numbers)};
 }
 
 void LoopedLu::repeat(Value first, Value end, const std::function<void(Term)>& iteration) {

@@ -94,7 +94,8 @@ Pattern sparsity_of(lower::Lowering& lowering, const Tensor& x, std::int64_t row
   return pattern;
 }
 
-Linearisation linearise(Ode& ode, lower::Lowering& lowering, Value t, const Tensor& y) {
+Linearisation linearise(Ode& ode, lower::Lowering& lowering, Value t, const Tensor& y,
+                        const EntryFilter& is_wanted) {
   ir::Builder& build = lowering.build;
   const std::int64_t size = ode.size();
   const std::int64_t first = lowering.directions_used;
@@ -107,11 +108,15 @@ Linearisation linearise(Ode& ode, lower::Lowering& lowering, Value t, const Tens
 
   Linearisation linear;
   if (slope) linear.by_state = entries_of(*slope, first);
-  for (std::int64_t i = 0; !slope && i < size * size; ++i) add_entry(linear.by_state, i / size, i % size);
+  for (std::int64_t i = 0; !slope && i < size * size; ++i) {
+    if (is_wanted(i / size, i % size)) add_entry(linear.by_state, i / size, i % size);
+  }
   // Each column costs an evaluation, which for a small network of many reactions is more than all the
   // entries.
-  linear.has_values = !y.stored || !is_dense(size, linear.by_state.size()) ||
-                      (slope && ode.is_rerolled() && slope->body.nodes.size() > linear.by_state.size());
+  linear.has_values = slope && (!y.stored || !is_dense(size, linear.by_state.size()) ||
+                                (ode.is_rerolled() && slope->body.nodes.size() > linear.by_state.size()));
+  std::erase_if(linear.by_state,
+                [&](const Linearisation::Entry& entry) { return !is_wanted(entry.row, entry.column); });
   if (linear.has_values) differentiate_entries(*slope, build, first, linear.by_state);
 
   if (y.stored && slope_reads_time(ode.equations())) {
