@@ -120,6 +120,7 @@ SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, 
       lowered.function = resolve_derivatives(std::move(lowered.function), observe);
     }
     lowered.function = passes::place_row_buffers(std::move(lowered.function), lowered.description.results);
+    lowered.description.index_names();
     return lowered;
   });
 }

@@ -77,12 +77,23 @@ std::size_t size_of(DType type) {
   return 8;
 }
 
-const InputInfo* Description::find_input(std::string_view input_name) const {
-  for (const InputInfo& input : inputs) {
-    if (!input.is_for_users()) continue;
-    if (input.name == input_name || (!input.alias.empty() && input.alias == input_name)) return &input;
+void Description::index_names() {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].is_for_users()) continue;
+    input_positions.emplace(inputs[i].name, i);
+    if (!inputs[i].alias.empty()) input_positions.emplace(inputs[i].alias, i);
   }
-  return nullptr;
+  for (std::size_t i = 0; i < results.size(); ++i) result_positions.emplace(results[i].name, i);
+}
+
+const InputInfo* Description::find_input(std::string_view input_name) const {
+  const auto found = input_positions.find(input_name);
+  return found != input_positions.end() ? &inputs[found->second] : nullptr;
+}
+
+const ResultInfo* Description::find_result(std::string_view result_name) const {
+  const auto found = result_positions.find(result_name);
+  return found != result_positions.end() ? &results[found->second] : nullptr;
 }
 
 const InputInfo* Description::input_of_size(InputInfo::Kind kind, const Shape& shape) const {
@@ -125,6 +136,7 @@ Description parse_description(std::string_view json) {
     for (InputInfo& input : description.inputs)
       input.start_of_fit = fitted.value(input.name, InputInfo::Start::none);
     verify(description);
+    description.index_names();
     return description;
   } catch (const nlohmann::json::exception& error) {
     refuse(error.what());

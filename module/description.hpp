@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -130,9 +131,15 @@ struct Description {
   /// How many samples the CPU's program with lanes within a sample runs in the time that the other takes for
   /// one register of them, in hundredths. 0 if the model has no such program.
   int within_sample_percent = 0;
+  /// A network may have tens of thousands of names. `index_names` fills these.
+  std::map<std::string, std::size_t, std::less<>> input_positions;
+  std::map<std::string, std::size_t, std::less<>> result_positions;
 
+  /// Once the inputs and results are complete.
+  void index_names();
   /// By name or alias; null if there is none.
   [[nodiscard]] const InputInfo* find_input(std::string_view input_name) const;
+  [[nodiscard]] const ResultInfo* find_result(std::string_view result_name) const;
   /// The `length` or the `start` of the size that a shape begins with; null if there is none.
   [[nodiscard]] const InputInfo* input_of_size(InputInfo::Kind kind, const Shape& shape) const;
   /// Whether the first extent may differ between samples. The rows of such a result lie end to end.

@@ -150,11 +150,12 @@ BoundInputs::BoundInputs(const Description& description, const Description& firs
       table_(description.inputs.size()),
       on_device_(table_.size()),
       host_can_share_work_(first.host_can_share_work_) {
+  std::map<std::string_view, std::size_t> positions;
+  for (std::size_t i = 0; i < first_description.inputs.size(); ++i)
+    positions.emplace(first_description.inputs[i].name, i);
   for (std::size_t i = 0; i < table_.size(); ++i) {
     if (description.inputs[i].is_fitted()) continue;
-    const std::size_t position =
-        std::ranges::find(first_description.inputs, description.inputs[i].name, &InputInfo::name) -
-        first_description.inputs.begin();
+    const std::size_t position = positions.at(description.inputs[i].name);
     table_[i] = first.table_.at(position);
     on_device_[i] = first.on_device_[position];
   }

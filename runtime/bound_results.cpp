@@ -84,7 +84,7 @@ BoundResults::BoundResults(const Description& description, const RunRequest& req
     }
   }
   const std::size_t status = position_of("status");
-  const bool is_fit = std::ranges::count(description.results, fit_names::converged, &ResultInfo::name) > 0;
+  const bool is_fit = description.find_result(fit_names::converged) != nullptr;
   if (is_fit) wanted.push_back(position_of(fit_names::converged));
   wanted.push_back(status);
   std::set<std::size_t> needed(wanted.begin(), wanted.end());
@@ -135,15 +135,15 @@ void BoundResults::allocate_scratch() {
 
 void BoundResults::copy_scratch(const BoundResults& other) const {
   for (const auto& [name, values] : other.scratch_) {
-    const auto own = std::ranges::find(description_.results, name, &ResultInfo::name);
-    std::ranges::copy(values.bytes(), static_cast<std::byte*>(table_.at(own - description_.results.begin())));
+    void* own = table_[description_.result_positions.at(name)];
+    std::ranges::copy(values.bytes(), static_cast<std::byte*>(own));
   }
 }
 
 std::size_t BoundResults::position_of(std::string_view name) const {
   const std::vector<ResultInfo>& results = description_.results;
-  const auto found = std::ranges::find(results, name, &ResultInfo::name);
-  if (found != results.end() && found->is_for_users()) return found - results.begin();
+  const ResultInfo* found = description_.find_result(name);
+  if (found != nullptr && found->is_for_users()) return found - results.data();
   std::vector<std::string> names;
   for (const ResultInfo& info : results) {
     if (info.is_for_users()) names.push_back(info.name);

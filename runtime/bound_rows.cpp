@@ -27,10 +27,9 @@ Shape with_rows(Shape shape, std::int64_t rows) {
 std::int64_t settle_samples(SampleCount& samples, const Description& description, const RunRequest& request,
                             const BoundInputs& inputs) {
   for (const Output& output : request.outputs) {
-    const auto info = std::ranges::find(description.results, output.name, &ResultInfo::name);
-    const InputInfo* length = info != description.results.end()
-                                  ? description.input_of_size(InputInfo::Kind::length, info->shape)
-                                  : nullptr;
+    const ResultInfo* info = description.find_result(output.name);
+    const InputInfo* length =
+        info != nullptr ? description.input_of_size(InputInfo::Kind::length, info->shape) : nullptr;
     const bool is_flat = length != nullptr && inputs.given(length - description.inputs.data()) != nullptr;
     if (!output.values.shape.empty() && !is_flat) samples.take_from(output);
   }

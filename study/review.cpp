@@ -39,8 +39,8 @@ std::vector<NamedView> with_sample_axes(std::span<const NamedView> results, cons
   const Description& model = job.model.description();
   std::vector<NamedView> kept;
   std::ranges::copy_if(results, std::back_inserter(kept), [&](const NamedView& result) {
-    const auto info = std::ranges::find(model.results, result.name, &ResultInfo::name);
-    return info == model.results.end() || !job.ensemble.lengths_for(info->shape, model);
+    const ResultInfo* info = model.find_result(result.name);
+    return info == nullptr || !job.ensemble.lengths_for(info->shape, model);
   });
   return kept;
 }

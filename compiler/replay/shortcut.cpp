@@ -40,6 +40,7 @@ class CheckpointWriter : public ir::Rewriter {
       description.inputs.push_back({.name = name, .type = DType::i64, .required = true});
     description.results.push_back(
         {.name = checkpoints_result, .type = DType::i64, .shape = {first_checkpoint + 2 * size_}});
+    description.index_names();
   }
 
  private:

@@ -48,12 +48,12 @@ class Comparer {
  public:
   Comparer(const Job& job, FitPlan::Match match)
       : job_(job), model_(job.model.description()), match_(std::move(match)) {
-    if (find_result(times_of(match_.output)) != nullptr) {
+    if (model_.find_result(times_of(match_.output)) != nullptr) {
       across_ = times_of(match_.output);
       return;
     }
     // The first other vector of that length is mostly the one that the data were measured along.
-    const Shape& shape = find_result(match_.output)->shape;
+    const Shape& shape = model_.find_result(match_.output)->shape;
     for (const InputInfo& input : model_.inputs) {
       const bool is_data = input.kind == InputInfo::Kind::array || input.kind == InputInfo::Kind::param;
       if (!is_data || shape.empty() || input.shape != Shape{shape[0]} || is_complex(input.type) ||
@@ -69,16 +69,16 @@ class Comparer {
     OneSample alone(job_.ensemble, whole, row);
     for (const std::string& name :
          std::set<std::string>{match_.output, match_.data, across_, fit_names::converged}) {
-      if (find_result(name) != nullptr) alone.request.keep->push_back(name);
+      if (model_.find_result(name) != nullptr) alone.request.keep->push_back(name);
     }
     const RunResult run = job_.model.run(alone.request);
     const auto values_of = [&](const std::string& name, std::size_t parts) {
-      if (find_result(name) != nullptr) return reals_of(run[name], parts);
+      if (model_.find_result(name) != nullptr) return reals_of(run[name], parts);
       return reals_of(
           std::ranges::find(job_.ensemble.shared, model_.find_input(name), &SharedInput::info)->values,
           parts);
     };
-    const ResultInfo& output = *find_result(match_.output);
+    const ResultInfo& output = *model_.find_result(match_.output);
     const bool has_converged = run[fit_names::converged].elements<std::uint8_t>()[0] != 0;
     Comparison made{.title = title_of(job_, row) + (has_converged ? "" : ": not converged"),
                     .across_name = across_.empty()                      ? "index"
@@ -100,11 +100,6 @@ class Comparer {
   }
 
  private:
-  [[nodiscard]] const ResultInfo* find_result(const std::string& name) const {
-    const auto found = std::ranges::find(model_.results, name, &ResultInfo::name);
-    return found != model_.results.end() ? &*found : nullptr;
-  }
-
   const Job& job_;
   const Description& model_;
   FitPlan::Match match_;

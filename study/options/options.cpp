@@ -66,8 +66,9 @@ void choose_sampling(Study& study, Text name) {
 void add_kept_names(Study& study, Text list) {
   if (!study.keep) study.keep.emplace();
   if (list == "[]") return;
+  std::set<std::string> seen(study.keep->begin(), study.keep->end());
   for (const std::string& name : parse_names("--keep", list)) {
-    if (std::ranges::count(*study.keep, tidy_name(name)) == 0) study.keep->push_back(tidy_name(name));
+    if (seen.insert(tidy_name(name)).second) study.keep->push_back(tidy_name(name));
   }
 }
 

@@ -42,15 +42,15 @@ Series ResultLookup::whole(std::size_t column) const {
   if (saved != times_.end() && std::ssize(saved->second.values) == series.shape[0])
     series.times = saved->second;
   const std::string count = series.name + ".count";
-  series.is_record = column_named(count) || std::ranges::count(model_.results, count, &ResultInfo::name) > 0;
+  series.is_record = column_named(count) || model_.find_result(count) != nullptr;
   return series;
 }
 
 Series ResultLookup::find(const std::string& text) const {
   Selection selection = column_named(text) ? Selection{text, {}} : parse_selection(text);
   const std::optional<std::size_t> column = column_named(selection.array);
-  const bool could_be_kept = std::ranges::count(model_.results, selection.array, &ResultInfo::name) > 0 ||
-                             std::ranges::count(model_.lets, selection.array) > 0;
+  const bool could_be_kept =
+      model_.find_result(selection.array) != nullptr || std::ranges::count(model_.lets, selection.array) > 0;
   if (!column && could_be_kept)
     throw Error(fmt::format("the run does not keep {}; name it in `--keep`", cite(selection.array)));
   if (!column) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <set>
 #include <utility>
 
 #include "runtime/cpu/thread_count.hpp"
@@ -39,10 +40,12 @@ std::int64_t row_bytes(const Description& model, const Ensemble& ensemble, const
   for (const Label& label : ensemble.labels) bytes += label.column.row_bytes();
   for (const RaggedColumn& ragged : ensemble.ragged)
     bytes += ragged.stored.row_bytes() * static_cast<std::int64_t>(std::ceil(ragged.column.lengths->mean()));
+  std::set<std::string_view> kept;
+  if (request.keep) kept.insert(request.keep->begin(), request.keep->end());
   for (const ResultInfo& result : model.results) {
     const bool is_usual =
         result.kind == ResultInfo::Kind::always || result.kind == ResultInfo::Kind::drawn_param;
-    const bool is_kept = request.keep ? std::ranges::count(*request.keep, result.name) > 0 : is_usual;
+    const bool is_kept = request.keep ? kept.contains(result.name) : is_usual;
     if (!is_kept && result.kind != ResultInfo::Kind::scratch) continue;
     Shape shape = result.shape;
     for (std::int64_t& extent : shape) extent = extent < 0 ? given_extent(model, ensemble, extent) : extent;

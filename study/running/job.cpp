@@ -43,8 +43,7 @@ Model load(const Study& study, const Listener& listener, const Ranks* ranks) {
 }
 
 bool is_own_result(const Description& model, std::string_view name) {
-  return std::ranges::count(model.results, whole_of(name), &ResultInfo::name) > 0 ||
-         (name == "t" && !model.is_kernel);
+  return model.find_result(whole_of(name)) != nullptr || (name == "t" && !model.is_kernel);
 }
 
 /// A kept name means a column of a table if it is no result, and nothing overrules it. A param with levels
@@ -63,8 +62,8 @@ bool may_be_label(const std::string& name, const InputOptions& options, const De
 }
 
 void require_free_to_lead(const std::string& by, const Description& model) {
-  const auto result = std::ranges::find(model.results, by, &ResultInfo::name);
-  if (result == model.results.end() || result->kind != ResultInfo::Kind::always) return;
+  const ResultInfo* result = model.find_result(by);
+  if (result == nullptr || result->kind != ResultInfo::Kind::always) return;
   throw Error(fmt::format("--by: `{}` has a result `{}` already; rename the column", model.name, by));
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "study/inputs/input_names.hpp"
 #include "study/text/decoder.hpp"
 #include "study/text/element_name.hpp"
@@ -11,11 +13,6 @@
 
 namespace kernelc::study {
 namespace {
-
-const ResultInfo* find_result(const Description& model, std::string_view name) {
-  const auto found = std::ranges::find(model.results, name, &ResultInfo::name);
-  return found != model.results.end() ? &*found : nullptr;
-}
 
 bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
   const auto is_swept_as = [&](const VaryingInput& input) {
@@ -37,7 +34,7 @@ bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
   }
   for (const auto& others : {model.lets, ensemble.other_headings}) {
     std::ranges::copy_if(others, std::back_inserter(known),
-                         [&](const std::string& other) { return find_result(model, other) == nullptr; });
+                         [&](const std::string& other) { return model.find_result(other) == nullptr; });
   }
   const bool has_other_encoding =
       std::ranges::any_of(ensemble.other_headings, [](const std::string& heading) {
@@ -51,7 +48,7 @@ bool is_in_ensemble(const Ensemble& ensemble, const std::string& name) {
 Column column_of_result(const std::string& name, const Array& values, const Description& model,
                         const Ensemble& ensemble) {
   Column column{name, values.type(), without_sample_axis(values.shape())};
-  const ResultInfo* result = find_result(model, name);
+  const ResultInfo* result = model.find_result(name);
   if (result == nullptr || !model.is_ragged(result->shape)) return column;
   column.size = model.sizes[size_named_by(result->shape[0])];
   column.lengths = ensemble.lengths_for(result->shape, model);
@@ -62,13 +59,13 @@ Column column_of_result(const std::string& name, const Array& values, const Desc
 }  // namespace
 
 bool is_saved_at_times(const Description& model, std::string_view name) {
-  const ResultInfo* result = find_result(model, whole_of(name));
+  const ResultInfo* result = model.find_result(whole_of(name));
   return result != nullptr && is_saved_at_times(*result, model);
 }
 
 std::optional<std::string> name_of_times(const Description& model, const std::string& name) {
   if (is_saved_at_times(model, name)) return "t";
-  return find_result(model, times_of(name)) != nullptr ? std::optional(times_of(name)) : std::nullopt;
+  return model.find_result(times_of(name)) != nullptr ? std::optional(times_of(name)) : std::nullopt;
 }
 
 KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
@@ -79,14 +76,14 @@ KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
   std::vector<std::string> wanted = *keep;
   if (ensemble.times() != nullptr && std::ranges::count(wanted, end_time_result) == 0)
     wanted.emplace_back(end_time_result);
-  const bool is_fit = find_result(model, fit_names::converged) != nullptr;
+  const bool is_fit = model.find_result(fit_names::converged) != nullptr;
   if (is_fit && std::ranges::count(wanted, fit_names::converged) == 0)
     wanted.emplace_back(fit_names::converged);
   if (std::ranges::count(wanted, "status") == 0) wanted.emplace_back("status");
   for (const std::string& name : wanted) {
     if (is_in_ensemble(ensemble, name)) continue;
     const ElementName element = parse_element_name(name);
-    if (element.part != Part::whole || find_result(model, element.array) == nullptr)
+    if (element.part != Part::whole || model.find_result(element.array) == nullptr)
       refuse_to_keep(name, model, ensemble);
     names_->push_back({element.array, element.indices, name});
   }
@@ -95,8 +92,9 @@ KeptResults::KeptResults(const Description& model, const Ensemble& ensemble,
 std::optional<std::vector<std::string>> KeptResults::wholes() const {
   if (!names_) return std::nullopt;
   std::vector<std::string> wholes;
+  std::set<std::string_view> seen;
   for (const Name& name : *names_) {
-    if (std::ranges::count(wholes, name.whole) == 0) wholes.push_back(name.whole);
+    if (seen.insert(name.whole).second) wholes.push_back(name.whole);
   }
   return wholes;
 }
@@ -111,15 +109,17 @@ void KeptResults::bind(std::span<const NamedArray> results, std::vector<Column>&
     for (const auto& [name, values] : results) add(name, values);
     return;
   }
+  std::map<std::string_view, const Array*> by_name;
+  for (const auto& [name, values] : results) by_name.emplace(name, &values);
   for (const Name& name : *names_) {
-    const Array& whole = std::ranges::find(results, name.whole, &NamedArray::name)->values;
+    const Array& whole = *by_name.at(name.whole);
     add(name.spelling, name.indices.empty() ? whole : add_slice(name, whole));
   }
 }
 
 // The indices are those of the model's own text, so they pass over the axis that `--times` adds.
 const Array& KeptResults::add_slice(const Name& name, const Array& whole) {
-  if (model_.is_ragged(find_result(model_, name.whole)->shape)) {
+  if (model_.is_ragged(model_.find_result(name.whole)->shape)) {
     throw Error(fmt::format("--keep: not every sample need have `{}`; keep all of `{}`, or make it an output",
                             name.spelling, name.whole));
   }

@@ -65,10 +65,9 @@ void lay_out(Job& job, std::span<const std::string> factors, std::int64_t n) {
 
 bool is_usual_subject(const Column& column, const Description& model) {
   constexpr auto of_solver = std::to_array<std::string_view>({"t", "t.end", "accepted", "rejected"});
-  const auto result = std::ranges::find(model.results, column.name, &ResultInfo::name);
-  return result != model.results.end() && result->kind == ResultInfo::Kind::always &&
-         column.type != DType::u8 && !is_complex(column.type) &&
-         std::ranges::count(model.sizes, column.name) == 0 &&
+  const ResultInfo* result = model.find_result(column.name);
+  return result != nullptr && result->kind == ResultInfo::Kind::always && column.type != DType::u8 &&
+         !is_complex(column.type) && std::ranges::count(model.sizes, column.name) == 0 &&
          (model.is_kernel || std::ranges::count(of_solver, column.name) == 0);
 }
 

@@ -33,10 +33,10 @@ RowStatistics::RowStatistics(std::span<const Column> columns, std::int64_t sampl
       "the statistics of " + count_of(rows_, "row"),
       "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
 
+  const std::vector<std::size_t> bytes = bytes_for_an_element(columns);
   for (const ElementPlace place : places_) {
     const Column& column = columns[place.column];
-    budgets_.emplace_back(repeat * (column.lengths ? column.shape[0] : 1),
-                          bytes_for_an_element(columns, place.column));
+    budgets_.emplace_back(repeat * (column.lengths ? column.shape[0] : 1), bytes[place.column]);
   }
   closed_.resize(slots_ * places_.size());
   failed_.resize(slots_);

@@ -33,11 +33,15 @@ std::size_t status_column(std::span<const Column> columns) {
   return std::ranges::find(columns, "status", &Column::name) - columns.begin();
 }
 
-std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t column) {
+std::vector<std::size_t> bytes_for_an_element(std::span<const Column> columns) {
   constexpr std::int64_t bytes_for_all = 32 << 20;
   const auto described =
       std::ranges::count_if(columns, [](const Column& each) { return each.type != DType::u8; });
-  return bytes_for_all / std::max<std::int64_t>(1, described) / element_count(columns[column].unit_shape());
+  const std::int64_t share = bytes_for_all / std::max<std::int64_t>(1, described);
+  std::vector<std::size_t> bytes;
+  for (const Column& column : columns)
+    bytes.push_back(share / std::max<std::int64_t>(1, element_count(column.unit_shape())));
+  return bytes;
 }
 
 Summary::Summary(std::vector<Column> results, std::int64_t count, std::span<const ElementPlace> places,
@@ -50,9 +54,9 @@ Summary::Summary(std::vector<Column> results, std::int64_t count, std::span<cons
   require_memory(static_cast<double>(places.size()) * Distribution::bytes_needed(samples),
                  "the statistics of every element",
                  "describe fewer results with `--keep`, or write them with `--out DIR/` and no `--json`");
+  const std::vector<std::size_t> bytes = bytes_for_an_element(columns);
   for (const ElementPlace place : places)
-    distributions_.try_emplace(place, columns[place.column].units(0, samples),
-                               bytes_for_an_element(columns, place.column));
+    distributions_.try_emplace(place, columns[place.column].units(0, samples), bytes[place.column]);
 }
 
 void Summary::take(const Batch& batch) {

@@ -27,7 +27,7 @@ struct ElementPlace {
 [[nodiscard]] std::size_t status_column(std::span<const Column> columns);
 /// Each result has its share of memory, whichever of its elements are described, so all reports of a run
 /// agree.
-[[nodiscard]] std::size_t bytes_for_an_element(std::span<const Column> columns, std::size_t column);
+[[nodiscard]] std::vector<std::size_t> bytes_for_an_element(std::span<const Column> columns);
 
 /// Calls `take` with the row in the batch and the value, or its modulus, for each sample from `begin` to
 /// `end` that did not fail. A ragged column has a value for each of the sample's entries.
