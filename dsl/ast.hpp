@@ -173,7 +173,9 @@ struct At {
   std::optional<Clause> clause;
   Block body;
 };
-struct Stop {};
+struct Stop {
+  bool fails = false;
+};
 /// Stands for what did not parse, with the name that it set out to declare, so that one mistake is one error.
 struct Broken {
   std::optional<Name> name;

@@ -162,13 +162,14 @@ class Parser {
   // statement = declaration | noise | reaction | constraint | assignment | if | for | 'while' expression
   // block
   //           | 'break' | 'continue' | 'return' expression | 'solve' settings | 'when' when
-  //           | 'at' at | 'stop'
+  //           | 'at' at | 'stop' | 'fail'
   ast::Stmt statement() {
     const Span keyword = tokens_.peek().span;
     if (tokens_.at_any({"const", "let", "var", "param", "array", "state", "output"}))
       return {keyword, ended(declaration())};
     if (at_noise()) return {keyword, ended(noise())};
     if (at_reaction()) return reaction();
+    if (at_fail()) return {tokens_.take().span, ended(ast::Stop{.fails = true})};
     if (tokens_.peek().kind == Token::Kind::name) return assignment();
     if (tokens_.peek().kind == Token::Kind::number && tokens_.peek_second().is("=")) return constraint();
     if (tokens_.accept("if")) return {keyword, if_statement()};
@@ -215,6 +216,13 @@ class Parser {
     const Token& next = tokens_.peek_second();
     return !next.starts_line && (next.kind == Token::Kind::name || next.kind == Token::Kind::number ||
                                  next.is("(") || next.is("->") || next.is("-"));
+  }
+
+  // Likewise, a name is no statement by itself.
+  [[nodiscard]] bool at_fail() const {
+    if (!tokens_.at_word("fail")) return false;
+    const Token& next = tokens_.peek_second();
+    return next.starts_line || next.is(";") || next.is("}");
   }
 
   // reaction = 'reaction' side '->' side ':' expression

@@ -290,7 +290,9 @@ struct Return {
   const Expr* value;
 };
 
-struct Stop {};
+struct Stop {
+  std::optional<Span> failure;  ///< of a `fail`
+};
 
 struct Stmt {
   std::variant<Declare, Assign, Constraint, If, For, While, Jump, Return, Stop> node;

@@ -77,13 +77,25 @@ std::size_t size_of(DType type) {
   return 8;
 }
 
-void Description::index_names() {
+NamePositions positions_of(const std::vector<InputInfo>& inputs) {
+  NamePositions positions;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!inputs[i].is_for_users()) continue;
-    input_positions.emplace(inputs[i].name, i);
-    if (!inputs[i].alias.empty()) input_positions.emplace(inputs[i].alias, i);
+    positions.emplace(inputs[i].name, i);
+    if (!inputs[i].alias.empty()) positions.emplace(inputs[i].alias, i);
   }
-  for (std::size_t i = 0; i < results.size(); ++i) result_positions.emplace(results[i].name, i);
+  return positions;
+}
+
+NamePositions positions_of(const std::vector<ResultInfo>& results) {
+  NamePositions positions;
+  for (std::size_t i = 0; i < results.size(); ++i) positions.emplace(results[i].name, i);
+  return positions;
+}
+
+void Description::index_names() {
+  input_positions = positions_of(inputs);
+  result_positions = positions_of(results);
 }
 
 const InputInfo* Description::find_input(std::string_view input_name) const {

@@ -106,6 +106,12 @@ struct Work {
   double start_and_finish = 0;
 };
 
+using NamePositions = std::map<std::string, std::size_t, std::less<>>;
+
+/// Of those that users give, by name and by alias.
+[[nodiscard]] NamePositions positions_of(const std::vector<InputInfo>& inputs);
+[[nodiscard]] NamePositions positions_of(const std::vector<ResultInfo>& results);
+
 /// What a module takes and gives. Built modules hold it as JSON, with each enum as its number.
 /// Its code finds inputs and results by their positions here.
 struct Description {
@@ -131,11 +137,11 @@ struct Description {
   /// How many samples the CPU's program with lanes within a sample runs in the time that the other takes for
   /// one register of them, in hundredths. 0 if the model has no such program.
   int within_sample_percent = 0;
-  /// A network may have tens of thousands of names. `index_names` fills these.
-  std::map<std::string, std::size_t, std::less<>> input_positions;
-  std::map<std::string, std::size_t, std::less<>> result_positions;
+  /// A network may have tens of thousands of names.
+  NamePositions input_positions = positions_of(inputs);
+  NamePositions result_positions = positions_of(results);
 
-  /// Once the inputs and results are complete.
+  /// After a change to the inputs or the results.
   void index_names();
   /// By name or alias; null if there is none.
   [[nodiscard]] const InputInfo* find_input(std::string_view input_name) const;

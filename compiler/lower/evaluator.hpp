@@ -173,7 +173,7 @@ class Evaluator {
   void execute_node(const dsl::While& node);
   void execute_node(const dsl::Jump& node);
   void execute_node(const dsl::Return& node);
-  void execute_node(const dsl::Stop& /*node*/) { flow[*has_stopped] = build_.boolean(true); }
+  void execute_node(const dsl::Stop& node);
   void with_jumps(const dsl::Block& body, const std::function<void(Flow::Slot go)>& loop);
   void execute_turn(const dsl::Block& body);
 

@@ -36,6 +36,7 @@ enum class Note {
   dt0,
   dt_max,
   is_span_lost,
+  fault_of_action,
   is_inconsistent,  ///< no values were found that meet the constraints
   residuals,        ///< of those, as a part of what rounding explains
   slope,            ///< where the step begins

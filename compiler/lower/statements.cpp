@@ -273,4 +273,10 @@ void Evaluator::execute_node(const dsl::Return& node) {
   for (const Flow::Slot go : jumps_.loops) flow[go] = build_.boolean(false);
 }
 
+void Evaluator::execute_node(const dsl::Stop& node) {
+  if (node.failure)
+    return flow.raise(build_.boolean(true), Status::invalid, {*node.failure, FaultSites::asked_for});
+  flow[*has_stopped] = build_.boolean(true);
+}
+
 }  // namespace kernelc::lower

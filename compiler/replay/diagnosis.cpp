@@ -142,6 +142,9 @@ class ModelDiagnosis {
                  brief(bad->value), limit.may_be_zero ? "0 or more" : "a number other than 0",
                  bad->cause && bad->cause->site != nullptr ? "; " + writer_.describe(*bad->cause, span) : "");
     }
+    // A `fail` that its block cannot avoid is a constant, and leaves no trail.
+    if (const auto fault = static_cast<std::int64_t>(end_(Note::fault_of_action)); fault != 0)
+      return say(map_.faults[fault].span, "`fail` was reached, {}", now_);
     if (end_.holds(Note::is_inconsistent)) return inconsistent();
     if (!end_.holds(Note::is_span_lost))
       return say(model_.span, "the sample is invalid {}, for a cause that a replay does not show", now_);

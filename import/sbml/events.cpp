@@ -129,7 +129,7 @@ void translate_events(const Model& model, const Quantities& quantities, Names& n
     system.actions.push_back({.comment = "a constraint is broken" + message_of(*constraint),
                               .condition = !dynamics.maths().read(*constraint),
                               .fires_at_start = true,
-                              .stops = true});
+                              .fails = true});
   }
   dynamics.define_rates();
 }

@@ -31,7 +31,7 @@ struct System {
     std::vector<Assignment> captures;
     std::vector<Assignment> lets;  ///< at the start of its block
     std::vector<Assignment> assignments;
-    bool stops = false;
+    bool fails = false;
   };
 
   std::vector<std::string> functions;

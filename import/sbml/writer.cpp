@@ -143,7 +143,7 @@ class Writer {
     std::string lines = line(head + " {", action.comment);
     for (const System::Assignment& own : action.lets) lines += line("  let " + assignment(own));
     for (const System::Assignment& own : action.assignments) lines += line("  " + assignment(own));
-    if (action.stops) lines += line("  stop");
+    if (action.fails) lines += line("  fail");
     return lines + line("}");
   }
 

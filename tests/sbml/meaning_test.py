@@ -225,7 +225,10 @@ def test_level_2_and_a_broken_constraint():
         level=2,
         version=4,
     )
-    check(path, {"A": np.where(T < 2**0.5, 1 + T**2, np.nan)})
+    with pytest.warns(kernelc.FailedSamplesWarning, match="1 invalid"):
+        check(path, {"A": np.where(T < 2**0.5, 1 + T**2, np.nan)})
+        reason = kernelc.load(path).run({"t1": 2}).explain(0)
+    assert "`fail` was reached, at t = 1.414" in reason
 
 
 def test_submodels_from_another_file(tmp_path):

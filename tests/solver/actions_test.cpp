@@ -31,6 +31,20 @@ TEST_CASE("at one instant: saved values, then actions as written even after a st
   check_with_each_method(subject);
 }
 
+TEST_CASE("`fail` makes a sample invalid where it stands, and is still a name") {
+  check_both_ways({
+      .body = R"(
+        param top; state y; var fail; y' = way
+        when y > 0.25 { fail = 1 }
+        when y > top { y = 100; fail }
+        when y > top { fail = 2 }
+        at way * 0.75 { if top > 2 { fail } })",
+      .scenarios = {{{{"top", 0.5}}, {{"y", 0.5}, {"fail", 1}}, {"invalid"}},
+                    {{{"top", 3}}, {{"y", 0.75}}, {"invalid"}},
+                    {{{"top", 1.5}}, {{"y", 1}}}},
+  });
+}
+
 TEST_CASE("a `when` fires each time its condition turns true, and sees the state just past the root") {
   const TwoWayCase subject = {
       .body = R"(

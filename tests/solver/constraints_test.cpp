@@ -97,6 +97,26 @@ TEST_CASE("a solution is followed round a sharp corner, where another nearly mee
   for (const DefaultCase& subject : cases) interpret_default(subject, "rodas5p");
 }
 
+TEST_CASE("beside a dense Jacobian, constraints keep their solution and their pivots") {
+  const RunResult run = model_of(R"(
+    param a = 0
+    state u[40] = 1; u' = -0.01 * (u + mean(u))
+    state base = -0.1; base' = 0.01
+    state alone = 0.1; 0 = alone * (base + alone) - 1e-14
+    state h = 0.1; state oh; 0 = base + h - oh; 0 = h * oh - 1e-14
+    state p; state q; 0 = a * p + (1 - a) * q - sin(t); 0 = (1 - a) * p + a * q - u[0])",
+                                 "t1 = 20")
+                            .run(Request().each("a", {0, 1}));
+  for (const int a : {0, 1}) {
+    check_results(run,
+                  {{"alone", 1e-13, 1e-18},
+                   {"h", 1e-13, 1e-18},
+                   {a == 0 ? "p" : "q", std::exp(-0.4), 1e-6},
+                   {a == 0 ? "q" : "p", std::sin(20), 1e-6}},
+                  a);
+  }
+}
+
 TEST_CASE("before `t0`, an algebraic element has its consistent value and not its guess") {
   interpret_default({"a constraint that reads its own past",
                      "state x = 1; state z = 7; x' = 1; 0 = z - delayed(z, 1) / 2 - x",

@@ -79,6 +79,25 @@ TEST_CASE("a step is no longer for ten times the reactions, the cells or the der
   CHECK(count_in_step(decays_with_derivatives(250), "") == count_in_step(decays_with_derivatives(40), ""));
 }
 
+TEST_CASE("net rates, as written or of reactions that undo each other, share their loops") {
+  const auto ring = [](int size, bool is_net) {
+    std::string body;
+    for (int i = 0; i < size; ++i) body += fmt::format("state x{} = {}\n", i, i);
+    for (int i = 0; i < size; ++i) {
+      for (int step = 1; step <= 2 + i % 7; ++step) {
+        body += fmt::format(
+            fmt::runtime(is_net ? "reaction x{0} -> x{1}: 1.5 * x{0} - x{1}^2\n"
+                                : "reaction x{0} -> x{1}: 1.5 * x{0}; reaction x{1} -> x{0}: x{1}^2\n"),
+            i, (i + step) % size);
+      }
+    }
+    return body;
+  };
+  const int in_small = count_in_step(ring(70, true), "method = dopri5");
+  for (const bool is_net : {true, false})
+    CHECK(count_in_step(ring(280, is_net), "method = dopri5") <= in_small);
+}
+
 TEST_CASE("equations that share no loop are not copied for each stage") {
   constexpr int size = 34;
   const std::string body = unlike_equations(size);
@@ -200,6 +219,13 @@ TEST_CASE("a failure in a loop over reactions is traced to its own equation") {
   const Model model = model_of(body, "t1 = 0.001; method = dopri5");
   const RunResult run = model.run({});
   CHECK(explain(model, {}, static_cast<Status>(at(run, "status"))).find("`sqrt(x57)`") != std::string::npos);
+}
+
+TEST_CASE("a Jacobian in loops may be empty, or lie on the diagonal") {
+  CHECK(relative_error(at(interpreted("state x[40]; x' = cos(t)", "method = rodas4"), "x", 39), std::sin(1)) <
+        1e-5);
+  CHECK(relative_error(at(interpreted("state x[40] = 1; x' = -x", "method = rodas4"), "x", 39),
+                       std::exp(-1)) < 1e-5);
 }
 
 TEST_CASE("only a program with few inputs and results inlines the ways to them") {

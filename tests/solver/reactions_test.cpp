@@ -37,6 +37,20 @@ TEST_CASE("a volume divides the change of one species, or of all") {
                       {{"A", left}, {"B", 1.5 * (1 - left)}, {"C", left}, {"D", 1.25 - left}});
 }
 
+TEST_CASE("reactions with the same or opposite changes add up, unless a volume or a coefficient differs") {
+  // A' = 1 - 4 A, C' = 1 - 2 C, and E' = 0.5 - 2 E.
+  interpret_reactions(R"(
+    param two = 2
+    state A = 1; state B; state C = 1; state D; state E = 1; state F
+    reaction A -> B: way * A; reaction B -> A: way * B; reaction A + C -> C + B: way * 2 * A
+    reaction C -> D: way * C; reaction D -> C: way * 2 * D / two
+    reaction E -> F: way * 1.5 * E; reaction two * F -> two * E: way * F / 4)",
+                      {{"A", 0.25 + 0.75 * std::exp(-4.0)},
+                       {"B", 0.75 - 0.75 * std::exp(-4.0)},
+                       {"C", 0.5 + 0.5 * std::exp(-2.0)},
+                       {"E", 0.25 + 0.75 * std::exp(-2.0)}});
+}
+
 TEST_CASE("reactions in a loop share it with lets, conditions and equations") {
   // A chain of first-order steps has the Poisson distribution.
   interpret_reactions(R"(

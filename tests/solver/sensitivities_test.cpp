@@ -53,6 +53,14 @@ TEST_CASE("derivatives of equations that are finite by way of an infinity") {
   check_with_each_method(subject);
 }
 
+TEST_CASE("a term that an infinite param divides has no derivative, however steep it is") {
+  interpret_both_ways({.body = R"(
+        param K = inf; param a = 0; state x = a; state y = 1
+        x' = -way * x; y' = way * (sqrt(x) / K + a - y); output by_a = diff(y, a))",
+                       .scenarios = {{{}, {{"by_a", 1 - exp(-1)}}}}},
+                      {"dopri5"});
+}
+
 TEST_CASE("derivatives through the time and the size of a dose, of saved values and of a peak after it") {
   const double k = 0.7;
   const double before = exp(-k * 0.4);

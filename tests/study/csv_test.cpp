@@ -186,6 +186,7 @@ TEST_CASE("UTF-16 is read in either byte order, wherever its blocks are cut") {
 
 TEST_CASE_FIXTURE(InputFixture, "a heading in another case is taken only where it has one meaning") {
   model.inputs.insert(model.inputs.end(), {{.name = "T"}, {.name = "Mass"}});
+  model.index_names();
   in("in.csv", "t,k\n1,2\n");
   assemble();
   CHECK(ensemble.varying.size() == 1);

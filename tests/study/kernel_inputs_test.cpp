@@ -21,6 +21,7 @@ struct KernelInputs : InputFixture {
                     {.name = "poles", .kind = Kind::array, .type = DType::c128, .shape = {named_extent(0)}},
                     {.kind = Kind::table, .shape = {0}},
                     {.name = "max_steps", .type = DType::i64}};
+    model.index_names();
   }
 
   const Array& table_from(const std::string& name, std::string_view file) {

@@ -16,7 +16,7 @@ ActionBlocks::ActionBlocks(Workspace& work, const Place& state, const std::vecto
 bool ActionBlocks::run(const dsl::Action& action, Term t, const Values& arguments, const Cell& has_stopped) {
   const Tensor before = work_.tensors.freeze(state_);
   const Outcome first = execute(action, t, arguments, *has_stopped, true);
-  work_.fail_on(first.fault);
+  work_.fail_on(work_.noted(Note::fault_of_action, work_.term(first.fault)));
   work_.lowering.refuse_certain(first.fault);
   work_.flow.branch(work_.is_sound(), [&] {
     const Outcome outcome = twins_.empty() ? first : execute(action, t, arguments, *has_stopped, false);

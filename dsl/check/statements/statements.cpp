@@ -250,11 +250,12 @@ void Statements::check_node(const ast::When& /*when*/, Span span, Block& /*out*/
 
 void Statements::check_node(const ast::At& /*at*/, Span span, Block& /*out*/) { refuse_action(span); }
 
-void Statements::check_node(const ast::Stop& /*stop*/, Span span, Block& out) {
-  if (frame_.is_action) return out.push_back({Stop{}});
-  report_.error(
-      span, "misplaced", "`stop` stands only in the block of a `when` or an `at`",
-      scopes_.is_in(BodyKind::model) ? "as in `when height < 0 { stop }`" : "leave a loop with `break`");
+void Statements::check_node(const ast::Stop& stop, Span span, Block& out) {
+  if (frame_.is_action) return out.push_back({Stop{stop.fails ? std::optional(span) : std::nullopt}});
+  const std::string_view word = stop.fails ? "fail" : "stop";
+  report_.error(span, "misplaced", fmt::format("`{}` stands only in the block of a `when` or an `at`", word),
+                scopes_.is_in(BodyKind::model) ? fmt::format("as in `when height < 0 {{ {} }}`", word)
+                                               : "leave a loop with `break`");
 }
 
 void Statements::check_node(const ast::Broken& broken, Span /*span*/, Block& /*out*/) {

@@ -31,8 +31,12 @@ bool is_written_infinite(const Expr* key) {
 bool may_stop(const Model& model) {
   bool found = false;
   for (const Action& action : model.actions) {
-    for (const Stmt& statement : action.body)
-      each_statement(statement, [&](const Stmt& one) { found |= std::holds_alternative<Stop>(one.node); });
+    for (const Stmt& statement : action.body) {
+      each_statement(statement, [&](const Stmt& one) {
+        const auto* stop = std::get_if<Stop>(&one.node);
+        found |= stop != nullptr && !stop->failure;
+      });
+    }
   }
   return found;
 }

@@ -1,4 +1,5 @@
 fn halt(x) { stop; return x }            # expect error[misplaced]: block of a `when` or an `at`
+fn quit(x) { fail; return x }            # expect error[misplaced]: `fail` stands only
 
 kernel timeless {
   param x = 1
