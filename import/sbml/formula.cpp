@@ -31,6 +31,14 @@ void print(const Formula& formula, Binding least, std::string& out) {
     throw Error(fmt::format("written out, a formula is longer than {} MiB", dsl::limits::source_bytes >> 20));
   const std::vector<Formula>& operands = formula->operands;
   const Binding binding = formula->binding;
+  const auto print_all = [&](std::string_view opening, const std::vector<Formula>& items, char closing) {
+    out += opening;
+    for (const Formula& item : items) {
+      if (&item != items.data()) out += ", ";
+      print(item, Binding::conditional, out);
+    }
+    out += closing;
+  };
   if (binding < least) out += '(';
   switch (formula->form) {
     case Form::literal:
@@ -48,13 +56,11 @@ void print(const Formula& formula, Binding least, std::string& out) {
       break;
     }
     case Form::call:
-    case Form::delay:
-      out += spelled(formula->text) + "(";
-      for (const Formula& argument : operands) {
-        if (&argument != operands.data()) out += ", ";
-        print(argument, Binding::conditional, out);
-      }
-      out += ')';
+    case Form::delay: print_all(spelled(formula->text) + "(", operands, ')'); break;
+    case Form::list: print_all("[", operands, ']'); break;
+    case Form::element:
+      print(operands[0], Binding::atom, out);
+      print_all("[", {operands[1]}, ']');
       break;
     case Form::conditional:
       out += "if ";
@@ -167,6 +173,15 @@ Formula call(std::string function, std::vector<Formula> arguments, bool gives_tr
 
 Formula delay(const Formula& value, const Formula& lag) {
   return Formula({Form::delay, "delayed", {value.as_number(), lag.as_number()}});
+}
+
+Formula list(std::vector<Formula> elements) {
+  for (Formula& one : elements) one = one.as_number();
+  return Formula({Form::list, "", std::move(elements)});
+}
+
+Formula element(const Formula& array, const Formula& index) {
+  return Formula({Form::element, "", {array, index}});
 }
 
 Formula accumulate(const Formula& total, const Formula& term, bool subtracts) {

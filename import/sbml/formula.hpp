@@ -26,7 +26,7 @@ enum class Binding {
 /// operands to the kind that it takes.
 class Formula {
  public:
-  enum class Form { literal, name, time, prefix, infix, call, conditional, delay };
+  enum class Form { literal, name, time, prefix, infix, call, conditional, delay, list, element };
 
   struct Node {
     Form form;
@@ -82,6 +82,8 @@ Formula operator||(const Formula& left, const Formula& right);
 [[nodiscard]] Formula choose(const Formula& condition, const Formula& chosen, const Formula& otherwise);
 [[nodiscard]] Formula call(std::string function, std::vector<Formula> arguments, bool gives_truth = false);
 [[nodiscard]] Formula delay(const Formula& value, const Formula& lag);
+[[nodiscard]] Formula list(std::vector<Formula> elements);
+[[nodiscard]] Formula element(const Formula& array, const Formula& index);
 /// `total + term` or `total - term`, where a total of 0 is left out.
 [[nodiscard]] Formula accumulate(const Formula& total, const Formula& term, bool subtracts = false);
 /// `factor * value`, where a factor of 1 is left out.

@@ -9,6 +9,8 @@
 #include <numeric>
 #include <span>
 
+#include "import/sbml/piecewise.hpp"
+
 namespace kernelc::sbml {
 namespace {
 
@@ -58,8 +60,8 @@ const std::map<ASTNodeType_t, Elementary>& elementary_functions() {
 
 /// Whether a translation may call the library's function of this name.
 bool is_called_by_us(const std::string& name) {
-  static const std::set<std::string> others = {"sqrt", "cbrt", "log10", "log2",    "tgamma",
-                                               "min",  "max",  "sign",  "delayed", "diff"};
+  static const std::set<std::string> others = {"sqrt", "cbrt", "log10",   "log2", "tgamma", "min",
+                                               "max",  "sign", "delayed", "diff", "interp", "int"};
   return others.contains(name) || std::ranges::any_of(elementary_functions(), [&](const auto& one) {
            return one.second.function == name;
          });
@@ -96,20 +98,6 @@ Formula root(const Formula& degree, const Formula& x) {
 Formula logarithm(const Formula& base, const Formula& x) {
   if (base.is("10.0") || base.is("2")) return call(base.is("2") ? "log2" : "log10", {x});
   return call("log", {x}) / call("log", {base});
-}
-
-/// `pieces` has a value and then its condition, for each. A long chain is halved, since the language limits
-/// nesting.
-Formula piecewise(std::span<const Formula> pieces, const Formula& otherwise) {
-  constexpr std::size_t longest_chain = 50;
-  if (pieces.empty()) return otherwise;
-  if (pieces.size() <= 2 * longest_chain)
-    return choose(pieces[1], pieces[0], piecewise(pieces.subspan(2), otherwise));
-  const std::size_t half = pieces.size() / 4 * 2;
-  Formula is_early = pieces[1];
-  for (std::size_t i = 3; i < half; i += 2) is_early = is_early || pieces[i];
-  return choose(is_early, piecewise(pieces.first(half - 2), pieces[half - 2]),
-                piecewise(pieces.subspan(half), otherwise));
 }
 
 /// MathML rounds towards 0, where `//` rounds down.

@@ -213,6 +213,31 @@ def test_events():
     check(path, expected | {"start": 1, "strict": T > 1, "a": T >= 1, "b": T < 1})
 
 
+def test_a_long_piecewise_in_time_is_a_table():
+    # Pieces hold from a knot on or only after it, leave a gap or one instant, and overlap.
+    forms = [
+        "{0} <= time and time < {1}",
+        "{0} < time and {1} >= time",
+        "time > {0} and not time >= {1}",
+        "time <= -1 or {0} < time and time < {2}",
+    ]
+    kept = [i for i in range(120) if i % 11 != 5]
+    chain = "".join(
+        f"{i % 7} * k if {forms[i % 4].format(i / 64, (i + 1) / 64, (i + 2) / 64)} else " for i in kept
+    )
+    path = save(
+        model(parameter("k", 2), *defined("u", chain + "-1"), parameter("x", 0, False), rate("x", "u"))
+    )
+    assert " if " not in kernelc.import_sbml(path)
+
+    times = np.arange(257) / 128
+    out = kernelc.load(path).run(times=times, keep=["u", "x"])
+    value = eval(f"lambda time, k=2: {chain} -1")
+    assert out["u"][0].tolist() == [value(time) for time in times]
+    areas = [value(time - 1 / 256) / 128 for time in times[1:]]
+    np.testing.assert_allclose(out["x"][0, 1:], np.cumsum(areas), atol=1e-9)
+
+
 def test_level_2_and_a_broken_constraint():
     changing = tag("speciesReference", tag("stoichiometryMath", maths("2 * time")), species="A")
     path = save(
