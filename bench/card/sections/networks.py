@@ -17,7 +17,7 @@ MOST_ERROR = 1e-3
 MOST_LOADS = 3
 TUNED_ERROR = 1e-5
 # `atol` over `rtol`. The first is the peer's default.
-RATIOS = [1e-6, 1e-3, 1]
+RATIOS = [1e-6, 1e-3, 1, 1e3, 1e6]
 
 
 def first_rows(start: Arrays, count: int) -> Arrays:
