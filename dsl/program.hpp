@@ -186,6 +186,7 @@ struct Prefilter {
 struct Interval {
   const Expr* x;
   const Expr* knots;
+  bool may_jump = false;  ///< otherwise what follows from it only bends at a knot
 };
 /// Gives `value`. Unless the condition holds the sample is invalid, or the run refused if all samples would
 /// be.

@@ -58,7 +58,7 @@ Past::Moment Evaluator::look_back(Term time, dsl::Span span) {
         lowering_.discontinuities.interval(
             build_.access(Op::epoch, ir::Type::i64, 0, time), time, past.newest_epoch() + 2,
             [&](Value which) { return past.breakpoint(lesser(Term(build_, which), past.newest_epoch())); },
-            span));
+            false, span));
     const Term segment(build_,
                        build_.access(Op::segment, ir::Type::i64, lowering_.past->add_site(), time, epoch));
     environment_.moments.insert_or_assign(time, Past::Moment{time, epoch, segment, build_.position()});

@@ -83,9 +83,10 @@ Value Discontinuities::whole(Value rounded, Value x, Rounding rounding, dsl::Spa
 }
 
 Value Discontinuities::interval(Value found, Value x, Value count, const std::function<Value(Value)>& knot,
-                                dsl::Span span) {
+                                bool may_jump, dsl::Span span) {
   if (!marks(x) && !marks(knot(build_.integer(0)))) return found;
   const Term frozen = freeze(found, Term(build_, x) - Term(build_, knot(build_.integer(0))));
+  if (may_jump) jumps.insert(frozen);
   const Term above = Term(build_, x) - Term(build_, knot(frozen));
   const Term below = Term(build_, knot(frozen + 1)) - Term(build_, x);
   // The first and the last interval have no outer end.

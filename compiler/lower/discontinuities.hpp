@@ -33,7 +33,7 @@ class Discontinuities {
   void kink(ir::Value a, ir::Value b, dsl::Span span);
   ir::Value whole(ir::Value rounded, ir::Value x, Rounding rounding, dsl::Span span);
   ir::Value interval(ir::Value found, ir::Value x, ir::Value count,
-                     const std::function<ir::Value(ir::Value)>& knot, dsl::Span span);
+                     const std::function<ir::Value(ir::Value)>& knot, bool may_jump, dsl::Span span);
 
   std::optional<ir::Builder::Position> equations;  ///< their region, while they are being lowered
   std::optional<dsl::Span> library_call;           ///< the user's call that lowering is inside

@@ -20,10 +20,9 @@ class FaultSites {
   struct Site {
     dsl::Span span;
     std::string_view what;
+    bool is_meant = false;  ///< a `fail`, which is no mistake even where it is certain
   };
   static constexpr std::int64_t status_mask = 7;
-  /// The words of a `fail`, which is no mistake even where it is certain.
-  static constexpr std::string_view asked_for = "this was reached";
 
   std::int64_t add(Status status, Site site) {
     sites_.push_back(site);

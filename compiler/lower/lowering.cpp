@@ -45,7 +45,7 @@ Value Lowering::missing(ir::Type type) {
 
 void Lowering::refuse_certain(Value fault) {
   const std::optional<ir::Scalar> known = build.known(fault);
-  if (!known || known->bits == 0 || sites[known->bits].what == FaultSites::asked_for) return;
+  if (!known || known->bits == 0 || sites[known->bits].is_meant) return;
   errors.push_back({sites[known->bits].span, "always-invalid", std::string(sites[known->bits].what),
                     "every sample would fail here; check the ranges of the loops around it"});
 }

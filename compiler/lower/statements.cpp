@@ -275,7 +275,7 @@ void Evaluator::execute_node(const dsl::Return& node) {
 
 void Evaluator::execute_node(const dsl::Stop& node) {
   if (node.failure)
-    return flow.raise(build_.boolean(true), Status::invalid, {*node.failure, FaultSites::asked_for});
+    return flow.raise(build_.boolean(true), Status::invalid, {*node.failure, "this was reached", true});
   flow[*has_stopped] = build_.boolean(true);
 }
 

@@ -118,9 +118,10 @@ Tensor Evaluator::evaluate_node(const dsl::Interval& node, const dsl::Expr& expr
                           ? build_.access(Op::interval, ir::Type::i64, *knots.input, x, knots.extents[0])
                           : bisect(knots, x);
   const auto knot = [&](Value index) { return knots.element(flow, {index}); };
-  return tensors.scalar(lowering_.discontinuities.equations
-                            ? lowering_.discontinuities.interval(found, x, knots.extents[0], knot, expr.span)
-                            : found);
+  return tensors.scalar(
+      lowering_.discontinuities.equations
+          ? lowering_.discontinuities.interval(found, x, knots.extents[0], knot, node.may_jump, expr.span)
+          : found);
 }
 
 Value Evaluator::bisect(const View& knots, Value place) {

@@ -144,7 +144,7 @@ class ModelDiagnosis {
     }
     // A `fail` that its block cannot avoid is a constant, and leaves no trail.
     if (const auto fault = static_cast<std::int64_t>(end_(Note::fault_of_action)); fault != 0)
-      return say(map_.faults[fault].span, "`fail` was reached, {}", now_);
+      return with_time({.kind = Cause::Kind::fault, .number = fault});
     if (end_.holds(Note::is_inconsistent)) return inconsistent();
     if (!end_.holds(Note::is_span_lost))
       return say(model_.span, "the sample is invalid {}, for a cause that a replay does not show", now_);

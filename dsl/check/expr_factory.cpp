@@ -304,8 +304,8 @@ const Expr* ExprFactory::prefilter(Span span, const Expr* array, int order) {
               {array});
 }
 
-const Expr* ExprFactory::interval(Span span, const Expr* x, const Expr* knots) {
-  return make(span, {Kind::integer}, Interval{x, knots}, {x, knots});
+const Expr* ExprFactory::interval(Span span, Interval interval) {
+  return make(span, {Kind::integer}, interval, {interval.x, interval.knots});
 }
 
 const Expr* ExprFactory::demand(Span span, Demand demand) {

@@ -54,7 +54,7 @@ class ExprFactory {
   const Expr* call(Span span, Call call);
   const Expr* tabulate(Span span, const Expr* count, Call call);
   const Expr* prefilter(Span span, const Expr* array, int order);
-  const Expr* interval(Span span, const Expr* x, const Expr* knots);
+  const Expr* interval(Span span, Interval interval);
   const Expr* demand(Span span, Demand demand);
   const Expr* derivative(Span span, const Expr* value, const Variable* param);
   const Expr* partial(Span span, const Expr* value, const Variable* state);

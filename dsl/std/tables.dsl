@@ -1,5 +1,5 @@
-# `interp` and `pchip`. A `_tabulate` is worked out once for a run's arrays, so that a look-up is only a
-# search and a polynomial. Tables of intervals have a spare last entry, so that one index fits them all.
+# `interp`, `pchip` and `digitize`. A `_tabulate` is worked out once for a run's arrays, so that a look-up is only
+# a search and a polynomial. Tables of intervals have a spare last entry, so that one index fits them all.
 
 fn _element(k, x) = _at(x, k)
 fn _table(x) = _tabulate(_element, len(x), x)
@@ -21,6 +21,10 @@ fn _interp(x, xs, ys) {
   if isnan(inside) and not isnan(x) { inside = if past == 0 then _at(ys, k) else _at(ys, k) + _at(ys, k + 1) }
   return if x < _at(xs, 0) then _at(ys, 0) else if x >= _at(xs, last) then _at(ys, last) else inside
 }
+
+# A search passes over the first knot and the last, so those are given twice.
+fn _with_ends_twice(k, xs) = _at(xs, clamp(k - 1, 0, len(xs) - 1))
+fn _digitize(x, xs, ys) = _bin(x, _tabulate(_with_ends_twice, len(xs) + 2, xs))
 
 # The slopes are those of Fritsch and Butland (SIAM J. Sci. Stat. Comput. 5, 1984), and at the ends Moler's
 # (Numerical Computing with MATLAB, section 3.4). Widths and secants count inwards from the end.

@@ -60,8 +60,8 @@ const std::map<ASTNodeType_t, Elementary>& elementary_functions() {
 
 /// Whether a translation may call the library's function of this name.
 bool is_called_by_us(const std::string& name) {
-  static const std::set<std::string> others = {"sqrt", "cbrt", "log10",   "log2", "tgamma", "min",
-                                               "max",  "sign", "delayed", "diff", "interp", "int"};
+  static const std::set<std::string> others = {"sqrt", "cbrt", "log10",   "log2", "tgamma",  "min",
+                                               "max",  "sign", "delayed", "diff", "digitize"};
   return others.contains(name) || std::ranges::any_of(elementary_functions(), [&](const auto& one) {
            return one.second.function == name;
          });

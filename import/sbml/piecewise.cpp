@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <set>
 
@@ -45,7 +46,8 @@ bool is_logic(const Formula& condition) {
 /// The number that a comparison sets against the time.
 std::optional<double> knot_of(const Formula& comparison) {
   const std::vector<Formula>& sides = comparison->operands;
-  if (comparison->binding != Binding::comparison || !(comparison->text[0] == '<' || comparison->text[0] == '>'))
+  if (comparison->binding != Binding::comparison ||
+      !(comparison->text[0] == '<' || comparison->text[0] == '>'))
     return std::nullopt;
   if (sides[0]->form == Form::time) return written_number(sides[1]);
   return sides[1]->form == Form::time ? written_number(sides[0]) : std::nullopt;
@@ -54,10 +56,30 @@ std::optional<double> knot_of(const Formula& comparison) {
 /// Says whether they are all that the condition depends on.
 bool gather_knots(const Formula& condition, std::set<double>& knots) {
   if (is_logic(condition))
-    return std::ranges::all_of(condition->operands, [&](const Formula& part) { return gather_knots(part, knots); });
+    return std::ranges::all_of(condition->operands,
+                               [&](const Formula& part) { return gather_knots(part, knots); });
   const std::optional<double> knot = knot_of(condition);
   if (knot) knots.insert(*knot);
   return knot.has_value();
+}
+
+/// A table works out all its values, so none may fail or switch outside its own piece.
+bool is_plain_arithmetic(const Formula& value) {
+  bool holds = true;
+  value.for_each_part([&](const Formula& part) {
+    const bool is_operation = part->binding == Binding::sum || part->binding == Binding::sign ||
+                              part->text == "*" || (part->text == "/" && written_number(part->operands[1]));
+    holds &=
+        is_operation || part->form == Form::literal || part->form == Form::name || part->form == Form::time;
+  });
+  return holds;
+}
+
+/// A table's knots must be finite and increase, in either precision.
+bool are_distinct_in_f32(const std::set<double>& knots) {
+  const auto is_huge = [](double knot) { return std::abs(knot) > std::numeric_limits<float>::max(); };
+  const auto merge = [](double a, double b) { return static_cast<float>(a) == static_cast<float>(b); };
+  return std::ranges::none_of(knots, is_huge) && std::ranges::adjacent_find(knots, merge) == knots.end();
 }
 
 /// Divides time into **cells**, which are in turn the open intervals and the knots between them.
@@ -68,9 +90,11 @@ class Timetable {
     for (std::size_t cell = 0; cell < values_.size(); ++cell) free_cells_.insert(cell);
   }
 
+  /// Gives the value to the cells in which its condition is the first to hold.
   void add(const Formula& value, const Formula& condition) {
     std::set<double> own;
     gather_knots(condition, own);
+    // Between two of these, the condition is the same in all cells.
     std::vector<std::size_t> bounds = {0};
     for (const double knot : own) bounds.insert(bounds.end(), {cell_of(knot), cell_of(knot) + 1});
     bounds.push_back(values_.size());
@@ -82,27 +106,25 @@ class Timetable {
     }
   }
 
-  /// Each change of value comes at a knot, or just after one. The number of changes so far is an index.
+  /// The value changes at some knots, and just after others. The number of changes so far is an index.
   [[nodiscard]] Formula as_look_up(const Formula& otherwise) const {
     std::vector<Formula> values = {values_[0].value_or(otherwise)};
-    std::vector<double> at;
-    std::vector<double> after;
+    std::vector<Formula> at;
+    std::vector<Formula> minus_after;
     for (std::size_t cell = 1; cell < values_.size(); ++cell) {
       if (values_[cell] == values_[cell - 1]) continue;
       values.push_back(values_[cell].value_or(otherwise));
-      (cell % 2 == 1 ? at : after).push_back(knots_[(cell - 1) / 2]);
+      const double knot = knots_[(cell - 1) / 2];
+      cell % 2 == 1 ? at.push_back(Formula::number(knot)) : minus_after.push_back(Formula::number(-knot));
     }
-    if (values.size() == 1) return values[0];
-    Formula count = Formula::number(0);
-    if (!at.empty()) {
-      at.insert(at.begin(), at.front() - std::max(std::abs(at.front()), 1.0));
-      count = accumulate(count, call("floor", {place_among(at)}));
+    Formula changes = at.empty() ? Formula::number(0) : call("digitize", {Formula::time(), list(at)});
+    if (!minus_after.empty()) {
+      // `t > knot` is the opposite of `-t >= -knot`.
+      std::ranges::reverse(minus_after);
+      changes = accumulate(changes, Formula::literal(std::to_string(minus_after.size()))) -
+                call("digitize", {-Formula::time(), list(minus_after)});
     }
-    if (!after.empty()) {
-      after.push_back(after.back() + std::max(std::abs(after.back()), 1.0));
-      count = accumulate(count, call("ceil", {place_among(after)}));
-    }
-    return element(list(std::move(values)), call("int", {count}));
+    return element(list(std::move(values)), changes);
   }
 
  private:
@@ -120,17 +142,6 @@ class Timetable {
     return (cell < knot) == (condition->text.starts_with('<') == (parts[0]->form == Form::time));
   }
 
-  /// Rises through the number of each knot as the time passes it.
-  static Formula place_among(const std::vector<double>& knots) {
-    std::vector<Formula> times;
-    std::vector<Formula> numbers;
-    for (const double knot : knots) {
-      numbers.push_back(Formula::literal(std::to_string(times.size())));
-      times.push_back(Formula::number(knot));
-    }
-    return call("interp", {Formula::time(), list(std::move(times)), list(std::move(numbers))});
-  }
-
   std::vector<double> knots_;
   std::vector<std::optional<Formula>> values_;
   std::set<std::size_t> free_cells_;
@@ -142,10 +153,11 @@ class Timetable {
 Formula piecewise(std::span<const Formula> pieces, const Formula& otherwise) {
   constexpr std::size_t fewest_knots = 24;
   std::set<double> knots;
-  for (std::size_t i = 1; i < pieces.size(); i += 2) {
-    if (!gather_knots(pieces[i], knots)) return as_chain(pieces, otherwise);
-  }
-  if (knots.size() < fewest_knots) return as_chain(pieces, otherwise);
+  bool is_timetable = is_plain_arithmetic(otherwise);
+  for (std::size_t i = 0; i < pieces.size(); i += 2)
+    is_timetable = is_timetable && is_plain_arithmetic(pieces[i]) && gather_knots(pieces[i + 1], knots);
+  if (!is_timetable || knots.size() < fewest_knots || !are_distinct_in_f32(knots))
+    return as_chain(pieces, otherwise);
   Timetable timetable(knots);
   for (std::size_t i = 0; i < pieces.size(); i += 2) timetable.add(pieces[i], pieces[i + 1]);
   return timetable.as_look_up(otherwise);

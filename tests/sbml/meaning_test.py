@@ -225,6 +225,7 @@ def test_a_long_piecewise_in_time_is_a_table():
     chain = "".join(
         f"{i % 7} * k if {forms[i % 4].format(i / 64, (i + 1) / 64, (i + 2) / 64)} else " for i in kept
     )
+    chain += "3 if 1.9375 < time and time <= 1e20 else "
     path = save(
         model(parameter("k", 2), *defined("u", chain + "-1"), parameter("x", 0, False), rate("x", "u"))
     )
@@ -236,6 +237,14 @@ def test_a_long_piecewise_in_time_is_a_table():
     assert out["u"][0].tolist() == [value(time) for time in times]
     areas = [value(time - 1 / 256) / 128 for time in times[1:]]
     np.testing.assert_allclose(out["x"][0, 1:], np.cumsum(areas), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "piece", ["delay(k, time - 30) if time < 31", "floor(1 / time) if time < 31", "1 if time < 1e100"]
+)
+def test_a_piecewise_that_a_table_could_spoil_stays_a_chain(piece):
+    chain = "".join(f"{i} if time < {i + 1} else " for i in range(30)) + f"{piece} else 0"
+    assert "digitize" not in kernelc.import_sbml(save(model(parameter("k", 2), *defined("u", chain))))
 
 
 def test_level_2_and_a_broken_constraint():
@@ -251,9 +260,9 @@ def test_level_2_and_a_broken_constraint():
         version=4,
     )
     with pytest.warns(kernelc.FailedSamplesWarning, match="1 invalid"):
-        check(path, {"A": np.where(T < 2**0.5, 1 + T**2, np.nan)})
-        reason = kernelc.load(path).run({"t1": 2}).explain(0)
-    assert "`fail` was reached, at t = 1.414" in reason
+        out = kernelc.load(path).run(times=T)
+    np.testing.assert_allclose(out["A"][0], np.where(T < 2**0.5, 1 + T**2, np.nan), rtol=1e-6)
+    assert "`fail` was reached, at t = 1.414" in out.explain(0)
 
 
 def test_submodels_from_another_file(tmp_path):

@@ -75,6 +75,20 @@ TEST_CASE("the solver lands on the knots of tables in time") {
   check_with_each_method(subject);
 }
 
+TEST_CASE("`digitize` jumps at its knots, in time or in a state, which may slide there") {
+  // `rises` reaches 2 at 1 / p + 1 / 4, and is held there.
+  const TwoWayCase subject = {
+      .body = R"(
+        param p = 2
+        state dosed; dosed' = way * [0, 1000, 0, 7][digitize(clock, [1, 1.001, 1e20])]
+        state rises; rises' = way * [p, 4, -1][digitize(rises, [1, 2])]
+        output by_p = diff(rises, p))",
+      .scenarios = {{{{"end", 3}}, {{"dosed", 1}, {"rises", 2}, {"by_p", 0}}},
+                    {{{"end", 0.625}}, {{"rises", 1.5}, {"by_p", 1}}}},
+  };
+  check_with_each_method(subject);
+}
+
 TEST_CASE("switches on the state are located, in functions and filters too") {
   const double period = 4 * std::sqrt(2);
   const TwoWayCase subject = {

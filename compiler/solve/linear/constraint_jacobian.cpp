@@ -11,7 +11,8 @@ using ir::Term;
 void read_by_columns(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Term t, const Tensor& y,
                      std::vector<Linearisation::Entry>& entries) {
   ir::Builder& build = flow.build;
-  std::ranges::sort(entries, {}, [](const Linearisation::Entry& entry) { return std::pair(entry.column, entry.row); });
+  std::ranges::sort(entries, {},
+                    [](const Linearisation::Entry& entry) { return std::pair(entry.column, entry.row); });
   std::vector<std::int64_t> columns;
   std::vector<std::int64_t> starts;
   std::vector<std::int64_t> rows;
@@ -28,7 +29,8 @@ void read_by_columns(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, Ter
   const ir::BufferId values = build.add_buffer({y.type, std::ssize(entries)});
   const lower::Flow::Frame frame(flow);
   flow.repeat(build.integer(0), build.integer(std::ssize(columns)), false, [&](Value which) {
-    const Tensor column = jacobian_column(ode, tensors, t, y, {build, build.load(build.add_table(columns), which)});
+    const Tensor column =
+        jacobian_column(ode, tensors, t, y, {build, build.load(build.add_table(columns), which)});
     const ir::BufferId bounds = build.add_table(starts);
     flow.repeat(build.load(bounds, which), build.load(bounds, Term(build, which) + 1), false, [&](Value at) {
       build.store(values, at, tensors.read(column, build.load(build.add_table(rows), at)));
@@ -57,12 +59,14 @@ ConstraintJacobian::ConstraintJacobian(Ode& ode, lower::Lowering& lowering, lowe
   take(flow.build, constraints, jacobian);
 }
 
-ConstraintJacobian::ConstraintJacobian(ir::Builder& build, const Constraints& constraints, const Linearisation& jacobian, Term zero)
+ConstraintJacobian::ConstraintJacobian(ir::Builder& build, const Constraints& constraints,
+                                       const Linearisation& jacobian, Term zero)
     : zero_(zero) {
   take(build, constraints, jacobian);
 }
 
-void ConstraintJacobian::take(ir::Builder& build, const Constraints& constraints, const Linearisation& jacobian) {
+void ConstraintJacobian::take(ir::Builder& build, const Constraints& constraints,
+                              const Linearisation& jacobian) {
   for (const auto& [row, column, value] : jacobian.by_state) {
     if (constraints.is_algebraic(row))
       entries_.emplace(std::pair(constraints.element_for(row), column), Term(build, value));

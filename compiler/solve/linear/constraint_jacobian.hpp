@@ -10,7 +10,8 @@ class ConstraintJacobian {
  public:
   ConstraintJacobian(Ode& ode, lower::Lowering& lowering, lower::Flow& flow, ir::Term t, const Tensor& y);
   /// From a Jacobian that has values.
-  ConstraintJacobian(ir::Builder& build, const Constraints& constraints, const Linearisation& jacobian, ir::Term zero);
+  ConstraintJacobian(ir::Builder& build, const Constraints& constraints, const Linearisation& jacobian,
+                     ir::Term zero);
 
   [[nodiscard]] ir::Term at(std::int64_t row, std::int64_t column) const;
   [[nodiscard]] std::vector<std::vector<ir::Term>> of(const std::vector<std::int64_t>& block) const;

@@ -146,7 +146,7 @@ void Reactions::add_reaction(const ast::Reaction& reaction, Network& network) {
     for (Share& share : shares) share.volume = quotient->operands[1];
   }
   std::erase_if(shares, [](const Share& share) { return constant_value(*share.coefficient) == 0; });
-  add_flux({std::move(shares), rate}, network);
+  add_flux({std::move(shares), rate, reaction.rate->span}, network);
 }
 
 void Reactions::add_flux(Flux flux, Network& network) {
@@ -156,7 +156,7 @@ void Reactions::add_flux(Flux flux, Network& network) {
     if (!counts || counts->size() < 2) break;
     if (const auto like = network.flux_numbers.find(*counts); like != network.flux_numbers.end()) {
       const Expr*& net_rate = network.fluxes[like->second].rate;
-      net_rate = apply(operation, net_rate->span, {net_rate, flux.rate});
+      net_rate = apply(operation, flux.span, {net_rate, flux.rate});
       return;
     }
     if (operation == Operation::add) network.flux_numbers.emplace(*counts, network.fluxes.size());
@@ -166,8 +166,7 @@ void Reactions::add_flux(Flux flux, Network& network) {
 
 std::vector<std::vector<Reactions::Change>> Reactions::changes_by_species(const Network& network) {
   std::vector<std::vector<Change>> changes(network.species.size());
-  for (const auto& [shares, formula] : network.fluxes) {
-    const Span span = formula->span;
+  for (const auto& [shares, formula, span] : network.fluxes) {
     const Expr* rate =
         std::holds_alternative<Reference>(formula->node) ? formula : make_.named({"", span}, formula);
     for (const Share& share : shares) {

@@ -29,6 +29,7 @@ class Reactions {
   struct Flux {
     std::vector<Share> shares;
     const Expr* rate;
+    Span span;  ///< of the first rate, as it is written
   };
   /// Constant shares, in the order of their species.
   using Stoichiometry = std::vector<std::tuple<std::size_t, const Expr*, double>>;

@@ -95,7 +95,8 @@ std::optional<Operation> Builtins::reduction_named(std::string_view name) {
 
 bool Builtins::may_check_arguments(const ast::Call& call) {
   const std::size_t count = call.arguments.size();
-  if (Tables::provides(call.function.text)) return report_.count_matches(call.function, count, 3);
+  if (Tables::provides(call.function.text))
+    return report_.count_matches(call.function, count, call.function.text == "digitize" ? 2 : 3);
   const std::optional<Operation> operation = reduction_named(call.function.text);
   return !operation || (is_extreme(*operation) && count > 1) ||
          report_.count_matches(call.function, count, 1);
@@ -189,7 +190,8 @@ const Expr* Builtins::call_primitive(ast::Name name, Span span, const Exprs& arg
   // A value is exact if it is worked out here, with numbers of any size.
   if (name.text == "_is_exact") return truth(arguments.at(0)->constant() != nullptr);
   if (name.text == "_is_single") return make_.apply(span, Operation::is_single, Kind::boolean, {});
-  if (name.text == "_interval") return make_.interval(span, arguments.at(0), arguments.at(1));
+  if (name.text == "_interval" || name.text == "_bin")
+    return make_.interval(span, {arguments.at(0), arguments.at(1), name.text == "_bin"});
   if (name.text == "_index") return make_.apply(span, Operation::to_index, Kind::integer, arguments);
   if (name.text != "_at") return unknown_function(name);
   // `_at(array, indices...)` is an element that the library knows to be there.
@@ -226,8 +228,8 @@ std::nullptr_t Builtins::unknown_function(ast::Name name) {
   std::vector<std::string> known = functions_.items().names(scopes_.horizon());
   known.insert(known.end(), named_maths.begin(), named_maths.end());
   for (const Distribution& distribution : distributions()) known.emplace_back(distribution.name);
-  known.insert(known.end(), {"len", "size", "re", "im", "complex", "interp", "pchip", "spline", "diff",
-                             "delayed", "peak", "peak_time"});
+  known.insert(known.end(), {"len", "size", "re", "im", "complex", "interp", "pchip", "spline", "digitize",
+                             "diff", "delayed", "peak", "peak_time"});
   for (const Builtin& builtin : unary_functions) known.emplace_back(builtin.name);
   for (const Builtin& builtin : reductions) known.emplace_back(builtin.name);
   return unknown_.report(name, "function", known, "define it with `fn`, above its first use");

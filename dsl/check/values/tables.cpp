@@ -39,15 +39,18 @@ const Expr* Tables::call_interpolation(const ast::Call& call, Span span, const E
   if (x != nullptr)
     x = operations_.convert(x, {Kind::real, x->type.shape}, call.arguments[0]->span, "the place to look up");
   const Expr* xs = as_table(arguments[1], call.arguments[1]->span, 1, Kind::real, "the knots");
-  const Expr* ys = as_table(arguments[2], call.arguments[2]->span, 1, is_linear ? Kind::complex : Kind::real,
-                            "the values");
+  // `digitize` has no values, so its knots stand in for them.
+  const Expr* ys = arguments.size() < 3 ? xs
+                                        : as_table(arguments[2], call.arguments[2]->span, 1,
+                                                   is_linear ? Kind::complex : Kind::real, "the values");
   if (x == nullptr || xs == nullptr || ys == nullptr) return nullptr;
 
-  const std::int64_t least = is_linear ? 1 : 2;
+  const std::int64_t least = name.text == "pchip" ? 2 : 1;
   const std::string order =
       fmt::format("the knots of `{}` must be finite and increase, in the precision of the run", name.text);
-  const std::string count = fmt::format("`{}` needs at least {} knot{}, and as many values as knots",
-                                        name.text, least, is_linear ? "" : "s");
+  const std::string count =
+      fmt::format("`{}` needs at least {} knot{}{}", name.text, least, least == 1 ? "" : "s",
+                  arguments.size() < 3 ? "" : ", and as many values as knots");
   const bool are_sized = xs->type.is_sized() && ys->type.is_sized();
   if ((are_sized && xs->type.shape != ys->type.shape) || xs->type.size() < least)
     return report_.error(call.arguments[1]->span, "table", count, "give one value for each knot");

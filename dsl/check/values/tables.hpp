@@ -8,15 +8,15 @@
 
 namespace kernelc::dsl {
 
-/// `interp`, `pchip` and `spline` are written in std/tables.dsl and std/splines.dsl. This checks their three
-/// arguments, and calls them.
+/// `interp`, `pchip`, `digitize` and `spline` are written in std/tables.dsl and std/splines.dsl. This checks
+/// their arguments, and calls them.
 class Tables {
  public:
   Tables(Reporter& report, ExprFactory& make, Folding& folding, Functions& functions, Operations& operations)
       : report_(report), make_(make), folding_(folding), functions_(functions), operations_(operations) {}
 
   [[nodiscard]] static bool provides(std::string_view name) {
-    return name == "interp" || name == "pchip" || name == "spline";
+    return name == "interp" || name == "pchip" || name == "digitize" || name == "spline";
   }
   const Expr* call(const ast::Call& call, Span span, const Exprs& arguments);
 

@@ -26,6 +26,8 @@ kernel tables {
   output fitted_or_not = near(pchip(inside, knots, gain * [0, 2, 1, 5]), gain * pchip(inside, knots, [0, 2, 1, 5]))
   param knot = 2
   output slope_at_a_knot = near(diff(pchip(knot, [0, 1, 2, 3, 4], [0, 1, 4, 9, 16]), knot), 2 * (knot - 1 / (4 * knot)))
+  output bins = digitize(x, knots) == sum(int(knots <= x)) and digitize(x, gain * many) == sum(int(gain * many <= x))
+  output bins_at_knots = all(digitize([-1, 0, 3, 4], knots) == [0, 1, 3, 4]) and digitize(x, [2]) == int(x >= 2)
   output by_values = near(diff(interp(x, knots, gain * [0, 2, 0, 0]), gain), tent(x))
   output table_of_a_table = near(interp(x, knots, interp(knots, [0, 4], [0, 8])), 2 * clamp(x, 0, 4))
 
