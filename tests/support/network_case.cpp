@@ -17,14 +17,17 @@ TwoWayCase network_with_queue() {
                      {"order", 21},
                      {"cancelled", cancelled},
                      {"coin", 1},
+                     {"fed", 2.25},
                      {"seen", {0, 1}}}};
   };
   return {"a network",
           "",
           R"(
-    param lag
+    param lag; param most = 2
     state A = 1; state B
     reaction A -> 2 * B: way * A
+    state fed; reaction -> fed: way * [0, 3, 0.5][digitize(clock, [1, 1.5])]
+    when B > most { fail }
     var first = nan; var then_; var captured; var current; var order; var cancelled; var coin; var dosed
     when A > 0.9 from t0 { first = clock }
     when A < 0.5 after lag with A0 = A { then_ = clock; captured = A0; current = A }
@@ -37,7 +40,9 @@ TwoWayCase network_with_queue() {
     when clock > 2.5 { dosed += 1 }
     output seen = dosed at way * [2.4, 2.5])",
           "saved = after",
-          {scenario(0.25, 1), scenario(0.75, 0)}};
+          {scenario(0.25, 1),
+           scenario(0.75, 0),
+           {{{"lag", 1}, {"end", 3}, {"most", 1.5}}, {{"A", 0.25}}, {"invalid"}}}};
 }
 
 }  // namespace kernelc::testing
