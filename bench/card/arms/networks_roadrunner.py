@@ -13,7 +13,8 @@ from bench.card.arms.process_pool import pool_of
 @cache
 def runner(file: str) -> Any:
     loaded = RoadRunner(file)
-    loaded.integrator.maximum_num_steps = 1_000_000
+    # Between two saved times. Only a run that has gone astray needs more.
+    loaded.integrator.maximum_num_steps = 10_000
     return loaded
 
 
@@ -28,7 +29,10 @@ def solve_some(
         model.reset()
         for name, value in zip(start, values, strict=True):
             model.model.setValue(name, value)
-        results.append(np.array(model.simulate(times=times)))
+        try:
+            results.append(np.array(model.simulate(times=times)))
+        except RuntimeError:  # The search for its best tolerances tries some that CVODE cannot work with.
+            results.append(np.full((len(times), len(species)), np.nan))
     return np.array(results)
 
 

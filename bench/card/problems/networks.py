@@ -61,8 +61,11 @@ def read_network(file: Path) -> Network:
 
 
 def error_between(expected: Arrays, results: Arrays) -> float:
-    """The largest in the first samples, as a share of its species' largest value in that sample."""
-    errors = [0.0]
+    """The largest in the first samples, as a share of its species' largest value in that sample.
+
+    It is infinite if any sample has failed.
+    """
+    errors = [0.0 if all(np.isfinite(results[name]).all() for name in expected) else np.inf]
     for name, values in expected.items():
         count = min(len(values), len(results[name]))
         largest = np.abs(values[:count]).max(axis=1, keepdims=True)

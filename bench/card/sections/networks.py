@@ -54,6 +54,9 @@ def fastest_settings(contest: Contest, arm: Arm, start: Arrays, expected: Arrays
             process.options["tolerance"] = tolerance = loosest_tolerance(error_at, error, from_exponent=3)
             process.call("prepare", start, process.options)
             found.append((min(process.call("time_calls", 1) for _ in range(2)), tolerance, ratio))
+        # Larger ones are worth trying only while they gain, since a wild `atol` makes a solver flounder.
+        if found and ratio >= 1 and min(found)[2] != ratio:
+            break
     if not found:
         raise WrongResultsError(f"no tolerance reaches an error of {error:.2g}")
     _, tolerance, ratio = min(found)
