@@ -70,7 +70,7 @@ JOBS: dict[str, tuple[Job, int]] = {
         running(extremes.stiff_network, lambda _: math.exp(-1)),
         250,
     ),
-    "Cells of a rod, under `rodas4`": (running(extremes.stiff_rod, lambda _: math.exp(-1)), 2000),
+    "Cells of a rod, under `rodas4`": (running(extremes.stiff_rod, lambda _: math.exp(-1)), 20_000),
     "States of one sample": (running(extremes.decays_in_an_array, mean_of_decays), 100_000),
 }
 
