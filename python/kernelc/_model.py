@@ -147,8 +147,8 @@ class Model:
         Each run reads the values that the given arrays have then. Numbers, lists, times and pandas objects
         are read once.
 
-        fixed_tables: a promise that no array changes which `interp`, `pchip` or `spline` reads, so the runs
-            need not look.
+        fixed_tables: a promise that no array changes which `interp`, `pchip`, `digitize` or `spline` reads,
+            so the runs need not look.
         """
         wanted = _checked(options, RunOptions.__annotations__)
         if (option := option_of_a_study(wanted)) is not None:
