@@ -31,6 +31,19 @@ kernelc_error* kernelc_run(const kernelc_model* model, const kernelc_request* re
   });
 }
 
+kernelc_error* kernelc_vjp(const kernelc_model* model, const kernelc_request* request,
+                           const kernelc_input* cotangents, std::size_t cotangent_count, kernelc_report** report) {
+  return guarded([&] {
+    *non_null(report, "the place for the report") = nullptr;
+    const RunRequest read = read_request(request);
+    std::vector<Input> weights;
+    for (const kernelc_input& cotangent : listed(cotangents, cotangent_count, "`cotangents`"))
+      weights.push_back(read_input(cotangent));
+    const std::optional<Model> variant = model_for_sampling(non_null(model, "the model")->model, request);
+    *report = new OwningReport(read.outputs, (variant ? *variant : model->model).vjp(read, weights));
+  });
+}
+
 void kernelc_report_free(kernelc_report* report) { delete static_cast<OwningReport*>(report); }
 
 kernelc_error* kernelc_prepare(const kernelc_model* model, const kernelc_request* request,

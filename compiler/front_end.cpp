@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/fit/fit_program.hpp"
+#include "compiler/gradient/gradient_program.hpp"
 #include "compiler/host/lane_layout.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/work.hpp"
@@ -116,6 +117,8 @@ SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, 
     variant::name_results(lowered, variant);
     if (common(unit).fit) {
       lowered = fit::fit_program(lowered, common(unit), observe);
+    } else if (variant.gradient) {
+      lowered = gradient::gradient_program(std::move(lowered), *variant.gradient, observe);
     } else {
       lowered.function = resolve_derivatives(std::move(lowered.function), observe);
     }
@@ -178,6 +181,8 @@ const Description& FrontEnd::describe(Isa isa, const PassObserver& observe) {
                      program.function = settle_rounding_for_cpu(std::move(program.function), isa, observe);
                      program.function = drop_copies(std::move(program.function), observe);
                      program.description.work = ir::estimate_work(program.function);
+                     // A reversed loop adds to shared memory in nearly every iteration.
+                     if (options_.variant.gradient) return std::move(program);
                      program.description.within_sample_percent = host::rate_within_sample(
                          program.function, reals_in_a_register(isa, options_.precision));
                      return std::move(program);

@@ -13,13 +13,6 @@
 namespace kernelc {
 namespace {
 
-void finish_pass(std::string_view name, const ir::Function& result, const PassObserver& observe) {
-  if (observe) observe(name, result);
-  if (std::getenv("KERNELC_VERIFY_IR") == nullptr) return;
-  if (const std::optional<std::string> violation = ir::find_violation(result))
-    throw std::logic_error(fmt::format("the IR is malformed after `{}`: {}", name, *violation));
-}
-
 // With fewer, sharing rare work gains less than it costs to gather the lanes that need it.
 constexpr int least_lanes_to_wait = 8;
 
@@ -44,6 +37,13 @@ auto pass_runner(ir::Function& function, const PassObserver& observe) {
 }
 
 }  // namespace
+
+void finish_pass(std::string_view name, const ir::Function& result, const PassObserver& observe) {
+  if (observe) observe(name, result);
+  if (std::getenv("KERNELC_VERIFY_IR") == nullptr) return;
+  if (const std::optional<std::string> violation = ir::find_violation(result))
+    throw std::logic_error(fmt::format("the IR is malformed after `{}`: {}", name, *violation));
+}
 
 ir::Function resolve_derivatives(ir::Function function, const PassObserver& observe) {
   finish_pass("lower", function, observe);

@@ -10,8 +10,10 @@ namespace kernelc {
 
 using PassObserver = std::function<void(std::string_view pass, const ir::Function& result)>;
 
-/// Replaces the derivatives of a function as lowered, which is shown to `observe` first, as `lower`. With
-/// $KERNELC_VERIFY_IR set, as it is in the tests, this and those below verify the IR after every pass.
+/// Shows the result of a pass, and verifies it if $KERNELC_VERIFY_IR is set, as it is in the tests.
+void finish_pass(std::string_view name, const ir::Function& result, const PassObserver& observe);
+
+/// Replaces the derivatives of a function as lowered, which is shown to `observe` first, as `lower`.
 [[nodiscard]] ir::Function resolve_derivatives(ir::Function function, const PassObserver& observe = nullptr);
 
 /// Runs the passes that make a sample's function ready to print as code for the lanes of `isa`.

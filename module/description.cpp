@@ -48,10 +48,11 @@ void verify(const Description& description) {
         !is_sound(variable.shape, description))
       refuse(fmt::format("`{}` has no proper kind, type or shape", variable.name));
   };
-  for (const ResultInfo& result : description.results) verify_variable(result, ResultInfo::Kind::scratch);
+  for (const ResultInfo& result : description.results) verify_variable(result, ResultInfo::Kind::cotangent);
   for (const InputInfo& input : description.inputs) {
-    verify_variable(input, InputInfo::Kind::start);
-    if ((input.kind >= InputInfo::Kind::length &&
+    verify_variable(input, InputInfo::Kind::sum);
+    const bool is_of_size = input.kind == InputInfo::Kind::length || input.kind == InputInfo::Kind::start;
+    if ((is_of_size &&
          !is_up_to<std::int64_t>(input.source, std::ssize(description.sizes) - 1)) ||
         (input.has_rows() && description.input_of_size(InputInfo::Kind::start, input.shape) == nullptr))
       refuse(fmt::format("`{}` has no proper size", input.name));
@@ -59,6 +60,7 @@ void verify(const Description& description) {
     const bool has_source = input.source >= 0 && input.source < &input - description.inputs.data();
     if (input.kind == InputInfo::Kind::spline && (!has_source || !is_up_to(input.order, highest_order)))
       refuse("a spline has no source or order");
+    if (input.kind == InputInfo::Kind::sum && !has_source) refuse("a sum has no source");
   }
 }
 

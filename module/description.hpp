@@ -47,6 +47,7 @@ struct InputInfo {
     /// Where a sample's rows of that size start, among those of all the samples. The runtime works it out,
     /// and adds where the last one's end.
     start,
+    sum,  ///< of the shares of a gradient, by input `source`. Only tasks have it
   };
 
   std::string name;   ///< `k`, `r`, `solve.t1`
@@ -64,7 +65,7 @@ struct InputInfo {
   Start start_of_fit = Start::none;
 
   [[nodiscard]] bool is_fitted() const { return kind == Kind::table || kind == Kind::spline; }
-  [[nodiscard]] bool is_for_users() const { return !is_fitted() && kind != Kind::start; }
+  [[nodiscard]] bool is_for_users() const { return !is_fitted() && kind < Kind::start; }
   /// Whether it is a param whose first extent is a named size.
   [[nodiscard]] bool has_rows() const { return kind == Kind::param && !shape.empty() && shape[0] < 0; }
 };
@@ -87,6 +88,7 @@ struct ResultInfo {
                   ///< of stability
     times,        ///< those of an output that is saved at several; only when asked for by name
     scratch,      ///< memory that a sample writes and reads back, which every run must provide
+    cotangent,    ///< laid out as the result that it is for, but only read
   };
 
   std::string name;

@@ -57,6 +57,7 @@ Variant decode_variant(const json& content) {
   variant.sampling = parse_sampling(content.value("sampling", "random")).value_or(Sampling::random);
   variant.is_for_sensitivity = content.value("is_for_sensitivity", false);
   if (content.contains("fit")) variant.fit = content["fit"].get<FitPlan>();
+  if (content.contains("wrt")) variant.gradient = {content["wrt"].get<std::vector<std::string>>()};
   return variant;
 }
 
@@ -100,10 +101,11 @@ json encode_programs(const BuiltModule& module) {
 std::string encode(const BuiltModule& module) {
   json content = encode_programs(module);
   for (const auto& [variant, code] : module.variants) {
-    // A release that knows nothing of sampling or fits must not take such code for the plain model's.
+    // A release that knows nothing of sampling, fits or gradients must not take such code for the plain model's.
     const bool is_sampled = variant.sampling != Sampling::random || variant.is_for_sensitivity;
-    json& entry = content[is_sampled || variant.fit ? "further_variants" : "variants"].emplace_back(
-        encode_programs(*code));
+    const char* list = is_sampled || variant.fit ? "further_variants" : "variants";
+    json& entry = content[variant.gradient ? "gradients" : list].emplace_back(encode_programs(*code));
+    if (variant.gradient) entry["wrt"] = variant.gradient->wrt;
     if (is_sampled) {
       entry["sampling"] = name_of(variant.sampling);
       entry["is_for_sensitivity"] = variant.is_for_sensitivity;
@@ -130,7 +132,7 @@ StoredModel decode_model(std::string_view bytes, std::string_view subject) {
     const json content = archive::open(bytes, subject);
     if (content.contains("files")) return decode_source(content);
     BuiltModule module = decode_programs(content);
-    for (const char* key : {"variants", "further_variants"}) {
+    for (const char* key : {"variants", "further_variants", "gradients"}) {
       if (!content.contains(key)) continue;
       for (const json& entry : content[key]) {
         // A later release may add ways of sampling within this format.

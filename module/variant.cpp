@@ -53,6 +53,11 @@ void require_element(const std::string& element, const Description& description)
   }
 }
 
+bool serves(const std::optional<GradientPlan>& stored, const std::optional<GradientPlan>& wanted) {
+  if (!stored || !wanted) return !stored && !wanted;
+  return std::ranges::includes(stored->wrt, wanted->wrt) && (!stored->of || stored->of == wanted->of);
+}
+
 }  // namespace
 
 KeepableNames keepable_names(const Description& description) {
@@ -70,6 +75,10 @@ Variant normalised(Variant variant, const KeepableNames& names) {
     variant.fit->fitted = sorted_set(variant.fit->fitted);
     variant.fit->shared = sorted_set(variant.fit->shared);
     std::ranges::sort(variant.fit->matches);
+  }
+  if (variant.gradient) {
+    variant.gradient->wrt = sorted_set(variant.gradient->wrt);
+    if (variant.gradient->of) variant.gradient->of = sorted_set(*variant.gradient->of);
   }
   if (!variant.kept) return variant;
   const std::vector<std::string> by_default = kept_names({.saves_at_times = variant.saves_at_times}, names);
@@ -100,7 +109,7 @@ void require_possible(const Variant& variant, const Description& description) {
 bool serves(const Variant& stored, const Variant& wanted, const KeepableNames& names) {
   return stored.saves_at_times == wanted.saves_at_times && stored.is_for_replay == wanted.is_for_replay &&
          stored.fit == wanted.fit && stored.sampling == wanted.sampling &&
-         stored.is_for_sensitivity == wanted.is_for_sensitivity &&
+         stored.is_for_sensitivity == wanted.is_for_sensitivity && serves(stored.gradient, wanted.gradient) &&
          std::ranges::includes(stored.element_inputs, wanted.element_inputs) &&
          std::ranges::includes(kept_names(stored, names), kept_names(wanted, names));
 }

@@ -7,6 +7,7 @@
 
 #include "module/description.hpp"
 #include "module/fit.hpp"
+#include "module/gradient.hpp"
 #include "module/sampling.hpp"
 
 namespace kernelc {
@@ -27,6 +28,8 @@ struct Variant {
   bool is_for_sensitivity = false;
   /// Each sample is a least-squares fit, and its results are those of the optimum.
   std::optional<FitPlan> fit;
+  /// Each sample gives its shares of a gradient, and none of the model's own results.
+  std::optional<GradientPlan> gradient;
 
   auto operator<=>(const Variant&) const = default;
 };

@@ -88,6 +88,14 @@ Results run_once(const Model& model, HeldRequest& held) {
   return results;
 }
 
+Results vjp(const Model& model, HeldRequest& held, const NamedArrays& cotangents) {
+  std::vector<Input> weights;
+  for (const auto& [name, array] : cotangents) weights.push_back(as_input(name, array, held.owners));
+  const Results results = without_gil(held.interrupt_check, [&] { return model.vjp(held.request, weights); });
+  held.interrupt_check.tell(results.samples(), results.samples());
+  return results;
+}
+
 HeldPreparedRun prepare(const Model& model, const std::shared_ptr<HeldRequest>& held) {
   return {held, without_gil(held->interrupt_check, [&] { return model.prepare(held->request); })};
 }
@@ -168,6 +176,7 @@ void bind_models(nb::module_& module) {
       .def("inputs", [](const Model& model) { return as_list(model.inputs()); })
       .def("results", [](const Model& model) { return as_list(model.results()); })
       .def("run", run_once)
+      .def("vjp", vjp)
       .def("prepare", prepare)
       .def("save", [](const Model& model) {
         const std::string saved = model.save();

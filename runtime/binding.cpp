@@ -1,5 +1,6 @@
 #include "runtime/binding.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "runtime/strata.hpp"
@@ -10,6 +11,7 @@ Binding::Binding(const Description& description, const RunRequest& request, cons
       inputs(description, request, device, samples_, shared_),
       rows(description, request, inputs, samples_, shared_),
       results(description, request, device, inputs.table(), rows),
+      description_(description),
       launch_{.inputs = inputs.table().data(),
               .results = results.table().data(),
               .samples = samples_.count.value_or(1),
@@ -29,10 +31,37 @@ Binding::Binding(const Description& description, const Description& first_descri
       inputs(description, first_description, first.inputs),
       rows(description, inputs, first.rows),
       results(description, first.results, rows),
+      description_(description),
       launch_(first.launch_) {
   launch_.inputs = inputs.table().data();
   launch_.results = results.table().data();
   launch_.shared = &shared_;
+}
+
+void Binding::look_at(std::int64_t row, std::int64_t samples) {
+  if (!whole_) whole_ = {{inputs.table().begin(), inputs.table().end()}, RowLayout(description_, launch_), launch_.first};
+  for (std::size_t i = 0; i < whole_->inputs.size(); ++i) {
+    const RowLayout::Column& column = whole_->layout.inputs[i];
+    abi::Input input = whole_->inputs[i];
+    // A window with no rows still reads one, which the end of an array does not have.
+    if (input.data != nullptr && column.rows(row, samples) > 0)
+      input.data = static_cast<const std::byte*>(input.data) + column.offset(row);
+    if (column.holds_starts) {
+      const auto* all = static_cast<const abi::Count*>(input.data);
+      std::vector<abi::Count>& starts = window_starts_[i];
+      starts.resize(samples + 1);
+      std::transform(all, all + samples + 1, starts.begin(), [&](abi::Count start) { return start - *all; });
+      input.data = starts.data();
+    }
+    inputs.bind(i, input);
+  }
+  select(whole_->first + row, samples);
+}
+
+void Binding::follow(const Description& first_description, const Binding& first) {
+  std::ranges::copy(first.shared_.sizes, shared_.sizes);
+  inputs.follow(first_description, first.inputs);
+  results.follow(first.results);
 }
 
 void Binding::select(std::int64_t first, std::span<const abi::Count> listed) {

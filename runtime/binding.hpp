@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "runtime/bound_inputs.hpp"
 #include "runtime/bound_results.hpp"
 
@@ -27,13 +29,28 @@ class Binding {
   void select(std::int64_t first, std::int64_t samples);
   /// Uses only these rows, which ascend, and must outlive their use.
   void select(std::int64_t first, std::span<const abi::Count> listed);
+  /// Makes the inputs start at `row`, and uses so many samples.
+  void look_at(std::int64_t row, std::int64_t samples);
+  [[nodiscard]] bool is_windowed() const { return whole_.has_value(); }
+  /// For another program: reads and writes where `first` does now.
+  void follow(const Description& first_description, const Binding& first);
 
   BoundInputs inputs;
   BoundRows rows;
   BoundResults results;
 
  private:
+  /// The inputs as they were before `look_at`.
+  struct Whole {
+    std::vector<abi::Input> inputs;
+    RowLayout layout;
+    std::int64_t first;
+  };
+
+  const Description& description_;
   abi::Launch launch_;
+  std::optional<Whole> whole_;
+  std::map<std::size_t, std::vector<abi::Count>> window_starts_;
   std::optional<Array> strata_;
 };
 

@@ -150,12 +150,16 @@ BoundInputs::BoundInputs(const Description& description, const Description& firs
       table_(description.inputs.size()),
       on_device_(table_.size()),
       host_can_share_work_(first.host_can_share_work_) {
+  follow(first_description, first);
+}
+
+void BoundInputs::follow(const Description& first_description, const BoundInputs& first) {
   std::map<std::string_view, std::size_t> positions;
   for (std::size_t i = 0; i < first_description.inputs.size(); ++i)
     positions.emplace(first_description.inputs[i].name, i);
   for (std::size_t i = 0; i < table_.size(); ++i) {
-    if (description.inputs[i].is_fitted()) continue;
-    const std::size_t position = positions.at(description.inputs[i].name);
+    if (description_.inputs[i].is_fitted()) continue;
+    const std::size_t position = positions.at(description_.inputs[i].name);
     table_[i] = first.table_.at(position);
     on_device_[i] = first.on_device_[position];
   }

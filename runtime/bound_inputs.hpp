@@ -25,6 +25,9 @@ class BoundInputs {
   /// Reads what `first` does, apart from its tables and splines.
   BoundInputs(const Description& description, const Description& first_description, const BoundInputs& first);
 
+  /// Reads what `first` does now.
+  void follow(const Description& first_description, const BoundInputs& first);
+
   /// Brings converted inputs up to date with the request's arrays. Throws `Error` if a value no longer fits.
   void read_again();
   void read_again(std::size_t position);

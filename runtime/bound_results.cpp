@@ -114,13 +114,21 @@ BoundResults::BoundResults(const Description& description, const BoundResults& f
       rows_(rows),
       table_(description.results.size()),
       on_device_(table_.size()) {
-  for (std::size_t i = 0; i < table_.size(); ++i) {
-    if (!description.results[i].is_for_users()) continue;
-    const std::size_t position = first.position_of(description.results[i].name);
-    table_[i] = first.table_[position];
-    on_device_[i] = first.on_device_[position];
-  }
+  follow(first);
   allocate_scratch();
+}
+
+void BoundResults::follow(const BoundResults& first) {
+  for (std::size_t i = 0; i < table_.size(); ++i) {
+    if (!description_.results[i].is_for_users()) continue;
+    const std::size_t position = first.position_of(description_.results[i].name);
+    place(i, first.table_[position], first.on_device_[position]);
+  }
+}
+
+void BoundResults::place(std::size_t position, void* data, bool is_on_device) {
+  table_[position] = data;
+  on_device_[position] = is_on_device;
 }
 
 // A sample with no rows may read the first of all, so there is one more.

@@ -24,6 +24,11 @@ class BoundResults {
   /// The new arrays that the request keeps. They must outlive this.
   [[nodiscard]] std::vector<NamedArray> take_kept() { return std::move(kept_); }
 
+  /// Writes where `first` does now.
+  void follow(const BoundResults& first);
+  /// For a result that the request does not keep. Null drops it.
+  void place(std::size_t position, void* data, bool is_on_device = false);
+
   /// Takes over what another run of the same samples has left in its scratch.
   void copy_scratch(const BoundResults& other) const;
 

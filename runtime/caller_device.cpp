@@ -63,4 +63,11 @@ void CallerDevice::fetch(std::span<const std::byte> from, std::byte* to) const {
   program_.transfers.download(to, std::bit_cast<cuda::Address>(from.data()), from.size());
 }
 
+void CallerDevice::send(std::span<const std::byte> from, const std::byte* to) const {
+  const DeviceLoader::SoleUse sole_use(device_);
+  const cuda::Gpu::Current current(program_.gpu);
+  program_.transfers.upload(std::bit_cast<cuda::Address>(to), from.data(), from.size());
+  program_.transfers.wait();
+}
+
 }  // namespace kernelc

@@ -16,6 +16,8 @@ class CallerDevice {
   void wait_for_stream() const;
   /// Copies bytes from the GPU.
   void fetch(std::span<const std::byte> from, std::byte* to) const;
+  /// And to it.
+  void send(std::span<const std::byte> from, const std::byte* to) const;
 
  private:
   DeviceLoader& device_;

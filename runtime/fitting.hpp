@@ -25,8 +25,10 @@ class Fitting {
   /// Throws `Error` if the module refuses the values that the shared inputs have now.
   void do_shared_work() const;
 
- private:
+  /// Those of a table, or of the source of a spline.
   [[nodiscard]] Shape ask_extents(std::size_t position) const;
+
+ private:
   void run_or_refuse(int task) const;
   void fit();
   void choose_what_to_watch();

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -90,6 +91,9 @@ class Model {
   /// Does once what runs of the same request have in common. See runtime/prepared_run.hpp.
   [[nodiscard]] PreparedRun prepare(const RunRequest& request) const;
   [[nodiscard]] RunResult run(const RunRequest& request) const;
+  /// The gradients of the sum of each cotangent times its result, by the inputs that the request's `keep` and
+  /// `outputs` name. They are the results, beside `status`. The first call for these names may compile.
+  [[nodiscard]] RunResult vjp(const RunRequest& request, std::span<const Input> cotangents) const;
   /// What the replays of this model's samples share. See runtime/replay/replay.hpp.
   [[nodiscard]] ReplayLoader& replay_loader() const { return *replay_; }
 

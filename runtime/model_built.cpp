@@ -137,6 +137,10 @@ std::string options_of(const FitPlan& fit) {
     deeds.push_back(fmt::format("fits `{}` in this way", fmt::join(wanted.fit->fitted, "`, `")));
     options.push_back(options_of(*wanted.fit));
   }
+  if (wanted.gradient) {
+    deeds.push_back(fmt::format("takes gradients by `{}`", fmt::join(wanted.gradient->wrt, "`, `")));
+    options.push_back(fmt::format("--wrt {}", fmt::join(wanted.gradient->wrt, ",")));
+  }
   if (wanted.is_for_sensitivity) {
     deeds.emplace_back("finds Sobol's indices");
     options.emplace_back("--sensitivity");

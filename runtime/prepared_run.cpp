@@ -43,7 +43,7 @@ class PreparedRun::State {
         module_(host_->load(binding_.launch().samples, request_, result_)),
         task_memory_(module_.code(), {.mode = static_cast<int>(Mode::persistent)}),
         fitting_(host_->description(), binding_, request,
-                 [this](int task) { module_.code().prepare(&binding_.launch(), task, task_memory_.get()); }),
+                 [this](int task) { run_task(task); }),
         choice_(choose_device(module_, *device_, request_, binding_.launch())),
         reruns_(std::move(loader), host_->description(), binding_, request_) {
     result_.results = binding_.results.take_kept();
@@ -79,6 +79,19 @@ class PreparedRun::State {
     return result_;
   }
 
+  const RunResult& run_window(std::int64_t row, std::int64_t samples) {
+    const Clock::time_point start = Clock::now();
+    binding_.look_at(row, samples);
+    if (std::exchange(result_.samples, samples) != samples && cpu_) settle_on_cpu();
+    if (cpu_) cpu_->draw_from(binding_.launch().first);
+    run_samples(start);
+    stay_on_device();
+    return result_;
+  }
+
+  Binding& binding() { return binding_; }
+  void run_task(int task) { module_.code().prepare(&binding_.launch(), task, task_memory_.get()); }
+  [[nodiscard]] Shape extents_of(std::size_t input) const { return fitting_.ask_extents(input); }
   void stay_on_device() { request_.device = result_.device; }
   [[nodiscard]] const RunResult& result() const { return result_; }
 
@@ -212,6 +225,12 @@ const RunResult& PreparedRun::run() { return state_->run(); }
 const RunResult& PreparedRun::run_part(std::int64_t first, std::int64_t samples) {
   return state_->run_part(first, samples);
 }
+const RunResult& PreparedRun::run_window(std::int64_t row, std::int64_t samples) {
+  return state_->run_window(row, samples);
+}
+Binding& PreparedRun::binding() { return state_->binding(); }
+void PreparedRun::run_task(int task) { state_->run_task(task); }
+Shape PreparedRun::extents_of(std::size_t input) const { return state_->extents_of(input); }
 void PreparedRun::stay_on_device() { state_->stay_on_device(); }
 const RunResult& PreparedRun::result() const { return state_->result(); }
 

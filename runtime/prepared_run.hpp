@@ -6,6 +6,8 @@
 
 namespace kernelc {
 
+class Binding;
+
 /// A request that `Model::prepare` has checked and given memory, to be run any number of times, by one thread
 /// at a time. It may outlive the model and the request, but not the request's arrays.
 ///
@@ -24,11 +26,19 @@ class PreparedRun {
   /// inputs that are read in place may have changed, and params with rows and their lengths. All parts run on
   /// one device.
   const RunResult& run_part(std::int64_t first, std::int64_t samples);
+  /// Likewise, but reads the inputs from `row` on. The results still start at their first row.
+  const RunResult& run_window(std::int64_t row, std::int64_t samples);
   /// Makes it an error if the GPU that was chosen proves too small, where the CPU would have taken over.
   void stay_on_device();
   /// Its arrays and its device are known before the first run, and the arrays stay where they are. With no
   /// device named, `run` moves to the GPU once the runs so far would have repaid that.
   [[nodiscard]] const RunResult& result() const;
+
+  // For a gradient, which places some results itself, and has tasks of its own.
+  [[nodiscard]] Binding& binding();
+  void run_task(int task);
+  /// Those of a table, or of the source of a spline.
+  [[nodiscard]] Shape extents_of(std::size_t input) const;
 
  private:
   friend class Model;

@@ -39,6 +39,7 @@ void Rerun::bind(RunResult& result) {
     bound_.emplace(program_->host.load(first_.launch().samples, waiting, result), first_description_, first_,
                    request_);
   }
+  if (first_.is_windowed()) bound_->binding.follow(first_description_, first_);
   const abi::Launch& launch = bound_->binding.launch();
   if (launch.first != first_.launch().first || launch.samples != std::ssize(rows)) bound_->cpu.reset();
   bound_->binding.select(first_.launch().first, rows);

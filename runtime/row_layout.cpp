@@ -37,9 +37,11 @@ RowLayout::Column column_of_input(const InputInfo& info, const abi::Input& input
           .holds_starts = info.kind == InputInfo::Kind::start};
 }
 
-RowLayout::Column column_of_result(const ResultInfo& info, const Description& description,
+}  // namespace
+
+RowLayout::Column RowLayout::column_of(const ResultInfo& info, const Description& description,
                                    const abi::Launch& launch) {
-  RowLayout::Column column{.is_scratch = info.kind == ResultInfo::Kind::scratch};
+  Column column{.is_scratch = info.kind == ResultInfo::Kind::scratch, .is_read_only = info.kind == ResultInfo::Kind::cotangent};
   if (column.is_scratch) column.least = bytes_in_a_row(info.type, info.shape);
   if (description.is_ragged(info.shape)) column.starts = starts_for(info.shape, description, launch);
   column.row = column.starts != nullptr
@@ -48,8 +50,6 @@ RowLayout::Column column_of_result(const ResultInfo& info, const Description& de
   column.stride = static_cast<std::ptrdiff_t>(column.row);
   return column;
 }
-
-}  // namespace
 
 std::size_t RowLayout::Column::room(std::int64_t first, std::int64_t end, std::int64_t samples) const {
   std::int64_t most = starts != nullptr ? 0 : samples;
@@ -70,7 +70,7 @@ RowLayout::RowLayout(const Description& description, const abi::Launch& launch, 
   }
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (launch.results[i] == nullptr) continue;
-    results[i] = column_of_result(description.results[i], description, launch);
+    results[i] = column_of(description.results[i], description, launch);
     if (residence != nullptr && residence->results[i]) leave_in_place(results[i]);
   }
 }

@@ -34,10 +34,13 @@ struct RowLayout {
     bool holds_starts = false;
     bool is_resident = false;  ///< then nothing is copied
     bool is_scratch = false;   ///< likewise, but it needs room
+    bool is_read_only = false;  ///< a result that goes to the device, and not back
   };
 
   /// With no `residence`, all are on the host.
   RowLayout(const Description& description, const abi::Launch& launch, const Residence* residence = nullptr);
+
+  [[nodiscard]] static Column column_of(const ResultInfo& info, const Description& description, const abi::Launch& launch);
 
   /// For a sample of average length.
   [[nodiscard]] std::size_t bytes_per_row() const;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "runtime/cpu/parallel.hpp"
@@ -65,13 +66,13 @@ void recur(double* first, Index step, const Tile& tile, double pole) {
 template <class Real>
 class Filter {
  public:
-  Filter(Array& coefficients, const Shape& shape, int order, int threads)
-      : coefficients_(coefficients.elements<Real>().data()),
+  Filter(Real* coefficients, const Shape& shape, int order, int threads)
+      : coefficients_(coefficients),
         order_(order),
         poles_(poles_of(order)),
         threads_(threads) {
     std::ranges::copy_backward(shape, extents_.end());
-    std::ranges::copy_backward(coefficients.shape(), padded_.end());
+    std::ranges::transform(shape, padded_.end() - std::ssize(shape), [&](Index extent) { return extent + order; });
     for (const double pole : poles_) gain_ *= (1 - pole) * (1 - pole);
   }
 
@@ -85,33 +86,58 @@ class Filter {
       }
       solve(tile);
       for (Index line = 0; line < tile.lines; ++line) {
-        const Index row = first_line + line;
-        Real* to = coefficients_ + (row / extents_[1] * padded_[1] + row % extents_[1]) * padded_[2];
+        Real* to = row_of(first_line + line);
         for (Index i = 0; i < length; ++i) to[i] = static_cast<Real>(tile.cell(i)[line]);
         for (Index i = length; i < length + order_; ++i) to[i] = to[i - length];
       }
     });
   }
 
+  /// The transpose of that, which comes last.
+  void add_along_last_axis(Real* values) const {
+    const Index length = extents_[2];
+    for_each_tile(1, extents_[0] * extents_[1], length, [&](Index, Index first_line, const Tile& tile) {
+      for (Index line = 0; line < tile.lines; ++line) {
+        Real* from = row_of(first_line + line);
+        for (Index i = length + order_; i-- > length;) from[i - length] += from[i];
+        for (Index i = 0; i < length; ++i) tile.cell(i)[line] = gain_ * from[i];
+      }
+      solve(tile);
+      for (Index line = 0; line < tile.lines; ++line) {
+        Real* to = values + (first_line + line) * length;
+        for (Index i = 0; i < length; ++i) to[i] += tile.cell(i)[line];
+      }
+    });
+  }
+
   /// The later axes must be done. Their padding is filtered too, and so stays equal to what it repeats.
-  void along_earlier_axis(std::size_t axis) const {
+  /// The filter is symmetric, so its transpose differs only in that the padding is added to what it repeats.
+  void along_earlier_axis(std::size_t axis, bool is_transposed = false) const {
     const Index length = extents_[axis];
     const Index stride = axis == 1 ? padded_[2] : padded_[1] * padded_[2];
     for_each_tile(axis == 1 ? extents_[0] : 1, stride, length,
                   [&](Index plane, Index first_line, const Tile& tile) {
                     Real* first = coefficients_ + plane * padded_[axis] * stride + first_line;
+                    for (Index i = length + order_; is_transposed && i-- > length;) {
+                      Real* repeated = first + (i - length) * stride;
+                      std::transform(repeated, repeated + tile.lines, first + i * stride, repeated, std::plus());
+                    }
                     for (Index i = 0; i < length; ++i)
                       std::transform(first + i * stride, first + i * stride + tile.lines, tile.cell(i),
                                      [gain = gain_](Real value) { return gain * value; });
                     solve(tile);
                     for (Index i = 0; i < length; ++i)
                       std::copy_n(tile.cell(i), tile.lines, first + i * stride);
-                    for (Index i = length; i < length + order_; ++i)
+                    for (Index i = length; !is_transposed && i < length + order_; ++i)
                       std::copy_n(first + (i - length) * stride, tile.lines, first + i * stride);
                   });
   }
 
  private:
+  [[nodiscard]] Real* row_of(Index row) const {
+    return coefficients_ + (row / extents_[1] * padded_[1] + row % extents_[1]) * padded_[2];
+  }
+
   void solve(const Tile& tile) const {
     for (const double pole : poles_) {
       recur(tile.cell(0), tile.lines, tile, pole);
@@ -150,7 +176,7 @@ class Filter {
 
 template <class Real>
 void filter(const void* values, Array& coefficients, const Shape& shape, int order, int threads) {
-  const Filter<Real> box(coefficients, shape, order, threads);
+  const Filter<Real> box(coefficients.elements<Real>().data(), shape, order, threads);
   box.along_last_axis(static_cast<const Real*>(values));
   if (shape.size() > 1) box.along_earlier_axis(1);
   if (shape.size() > 2) box.along_earlier_axis(0);
@@ -174,6 +200,13 @@ Array spline_coefficients(const void* values, DType type, const Shape& shape, in
   (type == DType::f32 ? filter<float> : filter<double>)(values, coefficients, shape, order,
                                                         threads_for(element_count(shape), threads));
   return coefficients;
+}
+
+void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order, int threads) {
+  const Filter<double> box(by_coefficients, shape, order, threads_for(element_count(shape), threads));
+  if (shape.size() > 2) box.along_earlier_axis(0, true);
+  if (shape.size() > 1) box.along_earlier_axis(1, true);
+  box.add_along_last_axis(by_values);
 }
 
 }  // namespace kernelc

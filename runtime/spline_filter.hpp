@@ -11,4 +11,8 @@ namespace kernelc {
 [[nodiscard]] Array spline_coefficients(const void* values, DType type, const Shape& shape, int order,
                                         int threads);
 
+/// The transpose of that. Adds to the gradient by the values that which follows from the one by the
+/// coefficients, and leaves the latter in disorder.
+void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order, int threads);
+
 }  // namespace kernelc

@@ -102,6 +102,10 @@ void Interpreter::access(Value value, const std::array<Scalar, 3>& operands) {
       values_[value] = read(node.immediate, element + operands[1].bits + operands[2].bits);
       break;
     case Op::fill: fill(node.immediate, element, operands[1]); break;
+    case Op::accumulate:
+      fill(node.immediate, element, Scalar::of(read(node.immediate, element).real() + operands[1].real()));
+      break;
+    case Op::stale: values_[value] = operands[0]; break;
     case Op::interval: values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits); break;
     case Op::note: see_note(node); break;
     case Op::demand: break;
@@ -206,7 +210,7 @@ std::int64_t Interpreter::place_in_result(const ResultInfo& info, std::int64_t e
 
 Scalar Interpreter::recall(std::int64_t which, std::int64_t element) const {
   const ResultInfo& info = description_.results.at(which);
-  return take(launch_.results[which], info.type, place_in_result(info, element));
+  return take(launch_.results[which], part_type(info.type), place_in_result(info, element));
 }
 
 void Interpreter::write(std::int64_t which, std::int64_t element, Scalar value) const {

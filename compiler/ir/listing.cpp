@@ -62,7 +62,7 @@ class Lister {
     std::string text(node.op == Op::maths ? name_of(static_cast<dsl::Maths>(node.immediate))
                                           : info(node.op).name);
     if ((node.op >= Op::given && node.op <= Op::random) || node.op == Op::demand || node.op == Op::vary ||
-        node.op == Op::derivative)
+        node.op == Op::derivative || node.op == Op::wrt)
       text += fmt::format(" #{}", node.immediate);
     if (!node.operands().empty()) text += ' ' + names(node.operands());
     line(node.type == Type::none

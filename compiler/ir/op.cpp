@@ -25,6 +25,7 @@ OpInfo info(Op op) {
     case Op::prepared: return {.name = "prepared"};
     case Op::element: return {.name = "element"};
     case Op::fill: return {.name = "fill", .is_pure = false};
+    case Op::accumulate: return {.name = "accumulate", .is_pure = false};
     case Op::interval: return {.name = "interval"};
     case Op::input: return {.name = "input", .is_pure = false};
     case Op::output: return {.name = "output", .is_pure = false};
@@ -74,6 +75,7 @@ OpInfo info(Op op) {
     case Op::rarely: return {.name = "rarely"};
     case Op::any: return {.name = "any", .is_pure = false};
     case Op::waits: return {.name = "waits", .is_pure = false};
+    case Op::stale: return {.name = "stale", .is_pure = false};
     case Op::lane_index: return {.name = "lane_index", .is_pure = false};
     case Op::first_lane: return {.name = "first_lane", .is_pure = false};
     case Op::extract: return {.name = "extract"};
@@ -82,6 +84,8 @@ OpInfo info(Op op) {
     case Op::derivative: return {.name = "derivative"};
     case Op::hold: return {.name = "hold"};
     case Op::slope_from: return {.name = "slope_from"};
+    case Op::wrt: return {.name = "wrt", .is_pure = false};
+    case Op::objective: return {.name = "objective", .is_pure = false};
     case Op::discontinuity: return {.name = "discontinuity"};
     case Op::outcome: return {.name = "outcome"};
     case Op::event_function: return {.name = "event_function"};

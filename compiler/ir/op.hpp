@@ -35,6 +35,7 @@ enum class Op : std::uint8_t {
   prepared,   ///< what a task has published to that word
   element,    ///< (a, b, c) is element a + b + c of input `immediate`, an array or a table
   fill,       ///< (element, value) to input `immediate`, a table
+  accumulate,  ///< (element, value): adds to input `immediate`, a sum. Only a task does
   interval,  ///< (x, count): how many knots of table `immediate`, the first and the last aside, are at most x
   input,     ///< (element) of input `immediate`, where it is given
   output,    ///< (element, value, where) to result `immediate`
@@ -88,6 +89,8 @@ enum class Op : std::uint8_t {
   /// (needs_rare_work): whether the sample leaves this iteration of `steps` undone, so that more lanes share
   /// that work when it tries again. A schedule may always say no, and may not always say yes.
   waits,
+  /// (int), which on an idle lane may be out of any range that has been proved, so it is no safe position
+  stale,
 
   // Where `vectorise_loops` has given a lane to each of `immediate` iterations.
   lane_index,  ///< (first, stride): first + stride * the lane's number. The stride is a constant
@@ -101,6 +104,9 @@ enum class Op : std::uint8_t {
   derivative,
   hold,        ///< (value), with no derivative
   slope_from,  ///< (value, model) is `value`, with the derivatives of `model`
+  // The two ends of reverse mode. `gradient::reverse` replaces them.
+  wrt,        ///< (value, position) is `value`, whose adjoint is the gradient by that element of input `immediate`
+  objective,  ///< (value, cotangent): their product is a term of what the gradient is of
   /// (outcome, argument): the outcome as a solver has frozen it. `immediate` is 1 for a mere kink
   discontinuity,
   outcome,         ///< (discontinuity): the outcome to work with, frozen or not
@@ -135,7 +141,7 @@ struct OpInfo {
 
 /// Whether it matters though nothing uses its value.
 constexpr bool has_effect(Op op) {
-  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::demand || op == Op::note;
+  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::accumulate || op == Op::objective || op == Op::demand || op == Op::note;
 }
 constexpr bool is_control(Op op) { return op == Op::branch || op == Op::loop || op == Op::steps; }
 

@@ -116,6 +116,13 @@ std::optional<Term> has_levelled_off(Builder& build, const Node& node, Term a, T
 
 }  // namespace
 
+bool can_be_singular(const Function& function, const Node& node) {
+  if (node.op != Op::maths) return node.op == Op::sqrt;
+  const auto called = static_cast<Maths>(node.immediate);
+  const bool is_smooth_power = called == Maths::pow && function.constant(node[1]).value_or(Scalar{}).real() >= 1;
+  return can_be_singular(called) && !is_smooth_power;
+}
+
 std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, const Tangents& tangents,
                                const TangentUse& use) {
   const Term r(build, value);

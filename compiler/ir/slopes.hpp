@@ -24,4 +24,7 @@ struct TangentUse {
 [[nodiscard]] std::optional<Term> chain_rule(Builder& build, const Node& node, Value value,
                                              const Tangents& tangents, const TangentUse& use);
 
+/// Whether the node can be finite where its slope is not.
+[[nodiscard]] bool can_be_singular(const Function& function, const Node& node);
+
 }  // namespace kernelc::ir

@@ -45,6 +45,7 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::publish: return with({i64}, own == none);
     case Op::element: return with({i64, i64, i64}, is_scalar(own));
     case Op::note:
+    case Op::accumulate:
     case Op::fill: return with({i64, given(1)}, own == none);
     case Op::interval: return with({given(0), i64}, own == i64 && is_real(given(0)));
     case Op::recall:
@@ -86,6 +87,9 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::rare_pow:
     case Op::slope_from:
     case Op::vary: return with({own, own}, is_real(own));
+    case Op::wrt: return with({own, i64}, is_real(own));
+    case Op::objective: return with({given(0), given(0)}, own == none && is_real(given(0)));
+    case Op::stale: return with({i64}, own == i64);
     case Op::maths:
       return with(std::vector(arity(static_cast<dsl::Maths>(node.immediate)), own), is_real(own));
     case Op::less:

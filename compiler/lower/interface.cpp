@@ -103,8 +103,25 @@ Tensor Interface::read(InputInfo info, ir::Type type, const Fallback& fallback) 
         info.required ? build_.boolean(true) : build_.access(Op::given, ir::Type::boolean, input),
         [&] { tensors_.assign(place, data_of(input, type)); }, [&] { tensors_.assign(place, fallback()); });
   }));
+  if (is_wrt(input)) {
+    const Tensor plain = tensors_.contents(place);
+    tensors_.assign(place, [&](Value position) { return marked(input, position, tensors_.read(plain, position)); });
+  }
   overrule_elements(info, place);
   return tensors_.freeze(place);
+}
+
+bool Interface::is_wrt(std::int64_t input) const {
+  const InputInfo& info = lowering_.description.inputs[input];
+  return lowering_.gradient && info.type >= DType::f32 && std::ranges::binary_search(lowering_.gradient->wrt, info.name);
+}
+
+Value Interface::marked(std::int64_t input, Value position, Value value) {
+  Values parts;
+  write_parts(build_, position, value, [&](Value at, Value part) {
+    parts.push_back(build_.access(Op::wrt, build_.type(part), input, part, at));
+  });
+  return build_.paired(parts, {&value, 1})[0];
 }
 
 // An element that does not exist is refused once the description is whole.
@@ -116,7 +133,7 @@ void Interface::overrule_elements(const InputInfo& whole, const Place& place) {
     const std::int64_t input = lowering_.add_input({.name = element->second, .kind = whole.kind}, place.type);
     flow_.branch(build_.access(Op::given, ir::Type::boolean, input), [&] {
       const Value value = data_of(input, place.type)(build_.integer(0));
-      tensors_.write(place, build_.integer(*position), value);
+      tensors_.write(place, build_.integer(*position), is_wrt(input) ? marked(input, build_.integer(0), value) : value);
     });
   }
 }

@@ -50,6 +50,9 @@ class Interface {
   /// Runs the loop only if the run keeps one of the results that it writes.
   void write_rows(const std::vector<std::string>& names, const Flow::Action& loop);
   Elements data_of(std::int64_t input, ir::Type type);
+  [[nodiscard]] bool is_wrt(std::int64_t input) const;
+  /// An element of such an input, whether it was given or not.
+  Value marked(std::int64_t input, Value position, Value value);
   void overrule_elements(const InputInfo& whole, const Place& place);
   [[nodiscard]] InputInfo key_info(const std::string& key) const;
   Value farthest_time(Value t0);

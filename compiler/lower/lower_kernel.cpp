@@ -15,6 +15,7 @@ class KernelLowering {
         evaluator_(lowering_, inputs_, {kernel.drawing_names.begin(), kernel.drawing_names.end()}),
         interface_(kernel, lowering_, evaluator_.flow) {
     lowering_.description.is_kernel = true;
+    lowering_.gradient = options.variant.gradient;
     lowering_.sampler.plan(kernel, {}, options.variant);
   }
 

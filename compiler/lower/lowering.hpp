@@ -11,6 +11,7 @@
 #include "compiler/sample_program.hpp"
 #include "dsl/diagnostics.hpp"
 #include "dsl/program.hpp"
+#include "module/gradient.hpp"
 
 namespace kernelc::lower {
 
@@ -31,8 +32,9 @@ struct Lowering {
   std::int64_t add_refusal(const std::string& array, std::string_view reason);
   /// Gives the position of the new input.
   std::int64_t add_input(InputInfo info, ir::Type type);
-  /// `value`, in a form that `diff` does not see through.
-  Value held(Value value) { return directions.empty() ? value : build(Op::hold, value); }
+  [[nodiscard]] bool has_derivatives() const { return !varied.empty(); }
+  /// `value`, in a form that no derivative sees through.
+  Value held(Value value) { return has_derivatives() ? build(Op::hold, value) : value; }
   /// The named size that is the first extent of a result's value. If it is none, that is an error at `span`.
   Rows rows_of(const Tensor& value, dsl::Span span, std::string_view what);
   SampleProgram finish(dsl::Diagnostics& diagnostics);
@@ -66,6 +68,7 @@ struct Lowering {
   Values varied;
   std::map<std::int64_t, std::int64_t> direction_of_unknown;  ///< by its position in a fit
   std::int64_t directions_used = 0;
+  std::optional<GradientPlan> gradient;
   std::vector<dsl::Diagnostic> errors;
 };
 

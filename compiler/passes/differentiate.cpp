@@ -28,6 +28,7 @@ class Differentiator : public Rewriter {
         tangents_(source.map(TangentList{})) {}
 
   bool leaves_derivatives = false;
+  bool keeps_marks = false;  ///< even if it leaves no derivative
 
  private:
   struct Carried {
@@ -96,7 +97,7 @@ class Differentiator : public Rewriter {
     const Node& original = source[old];
     if (node.op == Op::derivative && !follows_derivative_[original[0]]) return derivative(original[0], node);
     const bool is_mark = node.op == Op::vary || node.op == Op::hold || node.op == Op::slope_from;
-    const Value value = is_mark && !leaves_derivatives ? node[0] : build.add(node);
+    const Value value = is_mark && !leaves_derivatives && !keeps_marks ? node[0] : build.add(node);
     build.origin.part = Origin::Part::derivative;
     if (extends_sum(old, node, value)) return value;
     const bool is_store = node.op == Op::store;
@@ -135,11 +136,12 @@ class Differentiator : public Rewriter {
     if (node.op == Op::vary)
       return node.immediate == direction ? Term(build, node[1]) : tangent(original[0], direction);
     if (node.op == Op::slope_from) return tangent(original[1], direction);
+    if (node.op == Op::wrt) return tangent(original[0], direction);
     Tangents operands;
     for (std::size_t i = 0; i < original.operands().size(); ++i)
       operands.at(i) = tangent(original[i], direction);
     TangentUse use = use_;
-    use.is_nested = leaves_derivatives;
+    use.is_nested |= leaves_derivatives;
     use.direction = direction;
     return chain_rule(build, node, value, operands, use);
   }
@@ -246,10 +248,11 @@ Direction directions_for_loop(const Function& function) {
   return tangents > most_copied_tangents && 2 * tangents > values * directions ? directions : 0;
 }
 
-Function differentiate_from_inside(const Function& function) {
-  Differentiator innermost(function, {.takes_limits = true});
+Function differentiate_from_inside(const Function& function, bool keeps_marks = false, bool is_nested = false) {
+  Differentiator innermost(function, {.takes_limits = true, .is_nested = is_nested});
+  innermost.keeps_marks = keeps_marks;
   Function result = innermost.run();
-  return innermost.leaves_derivatives ? differentiate_from_inside(result) : std::move(result);
+  return innermost.leaves_derivatives ? differentiate_from_inside(result, keeps_marks, is_nested) : std::move(result);
 }
 
 }  // namespace
@@ -268,6 +271,10 @@ Function differentiate(const Function& function) {
   const Function resolved = resolve_limits(function, is_nested);
   const Direction directions = is_nested ? 0 : directions_for_loop(resolved);
   return directions > 0 ? differentiate_in_loops(resolved, directions) : differentiate_from_inside(resolved);
+}
+
+Function differentiate_before_reversal(const Function& function, bool is_nested) {
+  return differentiate_from_inside(resolve_limits(function, is_nested || has_nested_derivatives(function)), true, is_nested);
 }
 
 }  // namespace kernelc::passes

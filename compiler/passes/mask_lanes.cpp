@@ -50,6 +50,8 @@ class Masker : public Rewriter {
         lanes_share_buffers_(vectorisation == Vectorisation::within_sample),
         varying_(find_varying(function, flow, vectorisation)),
         is_private_(lanes_share_buffers_ ? function.map(false) : find_private_stores(function, varying_)),
+        is_stale_(flow.dependents([&](Value value) { return source[value].op == Op::stale; },
+                                  [&](Value value) { return source[value].type != Type::i64; })),
         mask_(build.boolean(true)) {}
 
  private:
@@ -83,6 +85,7 @@ class Masker : public Rewriter {
   }
 
   Value rewrite(Value old, const Node& node) override {
+    if (node.op == Op::stale) return node[0];
     Node masked = node;
     if ((node.op == Op::store && !is_private_[old]) || node.op == Op::output)
       masked.slots[2] = both(mask_, node[2]);
@@ -91,9 +94,12 @@ class Masker : public Rewriter {
         !is_in_bounds(node)) {
       masked.slots[0] = build.select(mask_, node[0], build.integer(0));
     }
-    if (node.op == Op::recall && indices_run_on_)
+    const bool may_stray = indices_run_on_ || std::ranges::any_of(source[old].operands(), [&](Value operand) {
+                             return is_stale_[operand] && varying_[operand];
+                           });
+    if (node.op == Op::recall && may_stray)
       masked.slots[0] = build.select(mask_, node[0], build.integer(0));
-    if (node.op == Op::element && indices_run_on_) {
+    if (node.op == Op::element && may_stray && mask_ != build.boolean(true)) {
       const Value position = build(Op::add, build(Op::add, node[0], node[1]), node[2]);
       const Value zero = build.integer(0);
       if (std::ranges::any_of(source[old].operands(),
@@ -206,6 +212,7 @@ class Masker : public Rewriter {
   bool lanes_share_buffers_;
   ValueMap<bool> varying_;
   ValueMap<bool> is_private_;
+  ValueMap<bool> is_stale_;
   Value mask_;
   /// This value and all later ones were made under `mask_`, or a narrower one.
   Value first_under_mask_{};

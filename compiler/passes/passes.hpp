@@ -14,6 +14,10 @@ namespace kernelc::passes {
 /// 0.
 [[nodiscard]] ir::Function differentiate(const ir::Function& function);
 
+/// Likewise, but keeps the marks that reverse mode heeds too, such as `hold`. `is_nested` says that it will
+/// differentiate the tangents.
+[[nodiscard]] ir::Function differentiate_before_reversal(const ir::Function& function, bool is_nested);
+
 /// The way that `differentiate` takes where it would otherwise copy much code for each of many directions.
 /// Needs: limits resolved, no derivative of a derivative, and none in a direction from `directions` on.
 [[nodiscard]] ir::Function differentiate_in_loops(const ir::Function& function, std::int64_t directions);

@@ -275,6 +275,10 @@ class DevicePrinter : public Printer {
                 arrays_[access.immediate], use(access[0]));
   }
 
+  [[nodiscard]] std::string guard_of(const Node& write) const {
+    return use(write[2]) == "true" ? "" : fmt::format("if ({}) ", use(write[2]));
+  }
+
   // Short loops are unrolled already. NVRTC would unroll long ones too, slowly and into spills.
   void print_loop_hint() override { line("#pragma unroll 1"); }
 
@@ -306,7 +310,7 @@ class DevicePrinter : public Printer {
         return fmt::format("find_interval({}, {}, {})", array(node.immediate), use(node[1]), use(node[0]));
       case Op::output: {
         const ResultInfo& result = description.results[node.immediate];
-        return fmt::format("write_result<{}>(launch.results[{}], c.row, {}, {}, {})",
+        return fmt::format("{}write_result<{}>(launch.results[{}], c.row, {}, {}, {})", guard_of(node),
                            storage_name(result.type), node.immediate, result_size(result), use(node[0]),
                            use(node[1]));
       }
@@ -317,10 +321,7 @@ class DevicePrinter : public Printer {
         if (!holds_bits_[node.immediate]) return Printer::expression(value);
         return fmt::format("AS({}, BITS(f64, {}))", type_of(value), Printer::expression(value));
       case Op::load: return element(node);
-      case Op::store: {
-        const std::string condition = use(node[2]) == "true" ? "" : fmt::format("if ({}) ", use(node[2]));
-        return fmt::format("{}{} = {}", condition, element(node), use(node[1]));
-      }
+      case Op::store: return fmt::format("{}{} = {}", guard_of(node), element(node), use(node[1]));
       case Op::abs: return call(node.type == Type::f64 && is_moved_[value] ? "clear_sign" : "ABS", value);
       default: return Printer::expression(value);
     }

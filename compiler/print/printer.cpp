@@ -320,7 +320,9 @@ std::string Printer::expression(Value value) {
     case Op::prepared: return fmt::format("SHARED_WORD({})", node.immediate);
     case Op::publish: return fmt::format("SHARED_WORD({}) = any_one({})", node.immediate, use(node[0]));
     case Op::fill:
-      return fmt::format("{}[any_one({})] = any_one({})", array(node.immediate), use(node[0]), use(node[1]));
+    case Op::accumulate:
+      return fmt::format("{}[any_one({})] {} any_one({})", array(node.immediate), use(node[0]),
+                         node.op == Op::fill ? "=" : "+=", use(node[1]));
     case Op::copysign: return call("COPYSIGN", value);
     case Op::table: return fmt::format("table{}[{}]", node.immediate, use(node[0]));
     case Op::random: return call(fmt::format("philox<{}>", node.immediate), value);
@@ -350,6 +352,7 @@ std::string Printer::expression(Value value) {
     case Op::convert: return fmt::format("AS({}, {})", type_of(value), x(0));
     case Op::bitcast: return fmt::format("BITS({}, {})", type_of(value), x(0));
     case Op::rarely:
+    case Op::stale:
     case Op::any: return x(0);
     default:
       throw std::logic_error(fmt::format("`{}` cannot be printed for this target", info(node.op).name));

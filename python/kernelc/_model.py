@@ -1,5 +1,5 @@
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Unpack
 
@@ -30,6 +30,7 @@ from kernelc._sensitivity import Sensitivity, SensitivityOptions, find_sensitivi
 from kernelc._snapshot import Snapshot
 from kernelc._study import option_of_a_study, run_study, suits_a_study
 from kernelc._variable import Variable
+from kernelc._vjp import vjp
 
 
 def _arrays_of(request: Request, run: _native.Results) -> dict[str, Any]:
@@ -158,6 +159,19 @@ class Model:
         progress = ProgressLine(wanted.get("progress") or False)
         inputs, wanted = with_rows_end_to_end(self._subject, inputs, wanted)
         return PreparedRun(make_request(self._subject, inputs, wanted, progress, is_prepared=True), inputs)
+
+    def vjp(
+        self, inputs: Inputs, cotangents: Mapping[str, Any], wrt: str | Iterable[str], **options: Unpack[RunOptions]
+    ) -> dict[str, Any]:
+        """The gradients of `sum(cotangents[name] * out[name])`, over the named results, by reverse mode.
+
+        cotangents: for a result, an array of its shape, or a number.
+        wrt: the inputs to give gradients by. Each has the shape that its input was given in, so that by an
+            `array`, a shared input or a default is summed over the samples.
+        out: arrays to write the gradients into, by the names of their inputs.
+        The other options are those of `run`.
+        """
+        return vjp(self._subject, inputs, cotangents, wrt, _checked(options, RunOptions.__annotations__))
 
     def fit(self, inputs: Inputs = None, **options: Unpack[FitOptions]) -> Results:
         """Gives each sample its own least-squares fit, from the values that its inputs or defaults give.

@@ -36,14 +36,17 @@ class Report:
     """How many fits neither failed nor converged."""
 
 
+def failures(report: Report) -> str:
+    counts = [f"{n} {name}" for name, n in report.status.items() if Status[name] >= Status.max_steps]
+    return f"{report.failed} of {report.samples} samples failed ({', '.join(counts)})"
+
+
 def warn_of_trouble(run: _native.Results) -> Report:
     if run.gpu_passed_over:
         warn(f"ran on the CPU: {run.gpu_passed_over}")
     report = Report(**run.report())
     if report.failed:
-        counts = [f"{n} {name}" for name, n in report.status.items() if Status[name] >= Status.max_steps]
-        message = f"{report.failed} of {report.samples} samples failed ({', '.join(counts)})"
-        warn(f"{message}; see `status`, and `explain()` of the results", FailedSamplesWarning)
+        warn(f"{failures(report)}; see `status`, and `explain()` of the results", FailedSamplesWarning)
     if report.unconverged:
         message = f"{report.unconverged} of {report.samples} fits did not converge; see `fit.converged`"
         warn(message, FailedSamplesWarning)

@@ -150,17 +150,21 @@ def make_request(
     options: Mapping[str, Any],
     progress: ProgressLine,
     is_prepared: bool = False,
+    wrt: list[str] | None = None,
 ) -> Request:
+    """With `wrt`, it is for a gradient: `keep` names the results that it is of, and `out` has room for it."""
     taken = RequestArrays(_whole(options, "stream", bits=64), is_prepared)
     out = options.get("out")
     if not isinstance(out, Mapping | None):
         raise TypeError(f"`out` must be a dict of arrays or a path, not {type(out).__name__}")
     outputs = dict(out or {})
-    model, named = _read_inputs(subject, inputs, options)
+    model, named = _read_inputs(subject, inputs, options if wrt is None else {**options, "out": None})
     arrays = {name: taken.add_input(name, value, subject.takes_ints(name)) for name, value in named.items()}
     rooms = [(str(name), taken.add_output(name, value)) for name, value in outputs.items()]
     keep = options.get("keep")
-    if _TIMES in arrays and (keep is not None or outputs):
+    if wrt is not None:
+        keep = [name for name in wrt if name not in outputs]
+    elif _TIMES in arrays and (keep is not None or outputs):
         keep = [*(name for name in keep or () if name != "t"), "t.end"]
     native = _native.Request(
         inputs=list(arrays.items()),

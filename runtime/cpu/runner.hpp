@@ -26,6 +26,8 @@ class CpuRunner {
   CpuRunner& operator=(const CpuRunner&) = delete;
 
   [[nodiscard]] CpuRun run(const Progress& progress);
+  /// From now on, row 0 draws as that sample.
+  void draw_from(abi::Count first) { launch_.first = first; }
 
  private:
   [[nodiscard]] bool works_in_rounds() const { return static_cast<Mode>(launch_.mode) != Mode::persistent; }

@@ -248,7 +248,8 @@ class Run {
       }
     }
     // The rows that are not run must come back as they were.
-    for (std::size_t i = 0; samples_in(chunk) < rows_in(chunk) && i < layout_.results.size(); ++i) {
+    for (std::size_t i = 0; i < layout_.results.size(); ++i) {
+      if (samples_in(chunk) == rows_in(chunk) && !layout_.results[i].is_read_only) continue;
       program_.transfers.upload(at(buffers_of(chunk).results[i]), result_rows(i, chunk),
                                 result_bytes(i, chunk));
     }
@@ -266,6 +267,7 @@ class Run {
 
   void download(std::int64_t chunk) {
     for (std::size_t i = 0; i < layout_.results.size(); ++i) {
+      if (layout_.results[i].is_read_only) continue;
       program_.transfers.download(result_rows(i, chunk), at(buffers_of(chunk).results[i]),
                                   result_bytes(i, chunk));
     }

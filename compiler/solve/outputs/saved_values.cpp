@@ -55,10 +55,12 @@ void SavedValues::add_group(const dsl::Expr& written_times) {
     }
     Output& output = outputs.emplace_back(Output{variable});
     const Value missing = work.lowering.missing(work.lowering.type_of(variable.type.kind));
-    if (saved.is_read && variable.type.is_sized()) {
+    output.is_written_last = work.lowering.gradient && variable.definition->uses.slope;
+    const bool is_read = saved.is_read || output.is_written_last;
+    if (is_read && variable.type.is_sized()) {
       output.copy = work.tensors.allocate(work.build.type(missing), variable.type.shape);
       work.tensors.assign(*output.copy, [&](Value) { return missing; });
-    } else if (saved.is_read) {
+    } else if (is_read) {
       output.rows.emplace(work.build, work.lowering.rows_of(times, written_times.span, "times"),
                           work.build.type(missing), variable.type.shape);
     }
@@ -74,7 +76,7 @@ void SavedValues::write_missing(std::span<const Output> outputs, Value index) {
     const std::int64_t size = variable.definition->type.size();
     const Term row = work_.term(index) * static_cast<double>(size);
     work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
-      interface_.write_element(variable.name, row + work_.term(position), missing);
+      if (!output.is_written_last) interface_.write_element(variable.name, row + work_.term(position), missing);
       if (output.rows) output.rows->write(row + work_.term(position), missing);
     });
   }
@@ -105,7 +107,7 @@ void SavedValues::take(std::span<const Output> outputs, Value index, Term given,
     const Term row = work_.term(index) * static_cast<double>(value.size());
     work_.tensors.for_each(value.size(), [&](Value position) {
       const Value element = elements(position);
-      interface_.write_element(output.variable.name, row + work_.term(position), element);
+      if (!output.is_written_last) interface_.write_element(output.variable.name, row + work_.term(position), element);
       if (output.copy) work_.tensors.write(*output.copy, row + work_.term(position), element);
       if (output.rows) output.rows->write(row + work_.term(position), element);
     });
@@ -168,6 +170,10 @@ void SavedValues::finish(std::unordered_map<const dsl::Variable*, Tensor>& obser
     for (const Output& output : group.outputs) {
       if (output.copy) observed[&output.variable] = work_.tensors.freeze(*output.copy);
       if (output.rows) observed[&output.variable] = output.rows->view();
+      if (!output.is_written_last) continue;
+      work_.tensors.for_each_element(observed.at(&output.variable), [&](Value position, Value element) {
+        interface_.write_element(output.variable.name, position, element);
+      });
     }
   }
 }

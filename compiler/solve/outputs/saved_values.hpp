@@ -41,6 +41,8 @@ class SavedValues {
     const dsl::Variable& variable;
     std::optional<Place> copy;
     std::optional<lower::RowBuffer> rows;  ///< in place of the copy, if the data decide its length
+    /// From the copy. `revise_start` may write it twice, and a gradient would count both.
+    bool is_written_last = false;
   };
   /// Outputs at the same times share the search for those, and the states there.
   struct Group {

@@ -6,7 +6,7 @@
 /// These put back the movement of the times that the model chooses, and cost nothing without a `diff`.
 namespace kernelc::solve {
 
-[[nodiscard]] inline bool has_derivatives(const Workspace& work) { return !work.lowering.directions.empty(); }
+[[nodiscard]] inline bool has_derivatives(const Workspace& work) { return work.lowering.has_derivatives(); }
 
 /// 0, with the derivatives of `value`.
 [[nodiscard]] Term drift(const Workspace& work, Term value);

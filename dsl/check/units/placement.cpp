@@ -96,13 +96,7 @@ void check_partials_of_slopes(const Model& model, Reporter& report) {
 // Unless the grid stretches with it, the derivative would be the slope of a rough path.
 void check_derivatives_by_times(const Model& model, Reporter& report) {
   for (const Variable* input : model.params) {
-    const auto moves = [&](const Expr* time) {
-      return reaches(model, time, [&](const Expr& part) {
-        const auto* name = std::get_if<Reference>(&part.node);
-        return name != nullptr && name->variable == input;
-      });
-    };
-    if (!model.differentiated.contains(input) || !moves(model.solve.t1) || moves(model.solve.dt)) continue;
+    if (!model.differentiated.contains(input) || !moves_end_alone(model, *input)) continue;
     report.error(
         input->span, "noise",
         fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", input->name),
@@ -111,6 +105,16 @@ void check_derivatives_by_times(const Model& model, Reporter& report) {
 }
 
 }  // namespace
+
+bool moves_end_alone(const Model& model, const Variable& input) {
+  const auto moves = [&](const Expr* time) {
+    return reaches(model, time, [&](const Expr& part) {
+      const auto* name = std::get_if<Reference>(&part.node);
+      return name != nullptr && name->variable == &input;
+    });
+  };
+  return moves(model.solve.t1) && !moves(model.solve.dt);
+}
 
 void check_placement(const Model& model, Reporter& report) {
   if (model.has_delays && !model.partials_by.empty()) check_partials_of_slopes(model, report);

@@ -1,0 +1,128 @@
+#include "compiler/gradient/gradient_program.hpp"
+
+#include <algorithm>
+
+#include "compiler/gradient/objective.hpp"
+#include "compiler/gradient/reverse_sweep.hpp"
+#include "compiler/ir/phases.hpp"
+#include "compiler/passes/passes.hpp"
+#include "module/status.hpp"
+
+namespace kernelc::gradient {
+namespace {
+
+using namespace ir;
+
+/// The nodes of a marked function, by when they are reversed.
+struct Parts {
+  explicit Parts(const AdjointFlow& adjoints) {
+    const Function& function = adjoints.function;
+    const Values& nodes = function.body.nodes;
+    steps = *std::ranges::find(nodes, Op::steps, [&](Value value) { return function[value].op; });
+    const bool is_idle = function.constant(function.control(steps).initial[0]).value_or(Scalar{1}).bits == 0 && steps == nodes.back();
+    Region* phase = &start;
+    for (const Value value : nodes) {
+      if (is_task(function, value) && adjoints.has_work(value)) {
+        tasks.push_back(value);
+      } else if (value == steps && (is_idle || adjoints.has_work(steps))) {
+        phase = &finish;
+      } else {
+        phase->nodes.push_back(value);
+      }
+    }
+    has_steps = !is_idle;
+  }
+
+  Values tasks;
+  Region start;  ///< with the steps and the finish too, if no adjoint goes through the steps
+  Value steps;
+  bool has_steps;
+  Region finish;
+};
+
+class Reverser {
+ public:
+  Reverser(SampleProgram marked, const Targets& targets)
+      : function_(std::move(marked.function)),
+        description_(std::move(marked.description)),
+        adjoints_(function_),
+        parts_(adjoints_),
+        plan_(adjoints_, std::array{&parts_.start, &parts_.finish}),
+        forward_(adjoints_, plan_, build_),
+        shares_(build_, function_, targets, description_),
+        reverse_(adjoints_, plan_, forward_, shares_, build_, description_) {}
+
+  SampleProgram run() {
+    for (const Value task : parts_.tasks) {
+      only_if(build_, build_.add(function_[function_[task][0]]), [&] { run_task(task); });
+    }
+    reverse_.begin();
+    shares_.begin();
+    forward_.run(parts_.start);
+    const Value is_undefined = parts_.has_steps && adjoints_.has_work(parts_.steps)
+                                   ? reverse_.run_and_reverse(parts_.steps, parts_.finish, [&] { return ending(); })
+                                   : ending().is_undefined;
+    reverse_.reverse(parts_.start);
+    shares_.end({build_, is_undefined});
+    if (!parts_.has_steps) build_.steps({build_.boolean(false)}, [](Value, const Values& carried) { return carried; });
+    return {std::move(description_), passes::prune(build_.finish())};
+  }
+
+ private:
+  // The builder has moved out of it what needs no mark, and the sample's start has yet to be copied.
+  void run_task(Value task) {
+    const std::vector<Phases::Task> all = Phases(function_).tasks;
+    Region outside = std::ranges::find(all, task, [](const Phases::Task& one) { return one.region.nodes.back(); })->region;
+    outside.nodes.pop_back();
+    forward_.run(outside);
+    forward_.run(function_.control(task).body);
+    reverse_.reverse(function_.control(task).body);
+  }
+
+  Value written_to(std::string_view name) {
+    return forward_[function_[*std::ranges::find_if(function_.body.nodes, [&](Value value) {
+      return function_[value].op == Op::output && description_.results[function_[value].immediate].name == name;
+    })][1]];
+  }
+
+  ReverseSweep::Ending ending() {
+    return {Term(build_, written_to("status")) >= static_cast<double>(Status::max_steps),
+            written_to(gradient_names::is_undefined)};
+  }
+
+  Function function_;
+  Description description_;
+  Builder build_;
+  AdjointFlow adjoints_;
+  const Parts parts_;
+  TapePlan plan_;
+  ForwardSweep forward_;
+  Shares shares_;
+  ReverseSweep reverse_;
+};
+
+bool has_live_derivatives(const Function& function) {
+  const ValueMap<int> uses = Dataflow(function).count_uses();
+  bool has_any = false;
+  function.walk(function.body, [&](Value value) { has_any |= function[value].op == Op::derivative && uses[value] > 0; });
+  return has_any;
+}
+
+}  // namespace
+
+SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, const PassObserver& observe) {
+  finish_pass("lower", model.function, observe);
+  model.description.index_names();
+  const Targets targets(model, plan);
+  SampleProgram marked = mark_objective(model, targets);
+  finish_pass("mark_objective", marked.function, observe);
+  // A model's own derivatives only choose its steps.
+  const bool is_nested = marked.description.is_kernel && has_live_derivatives(marked.function);
+  marked.function = passes::prune(passes::differentiate_before_reversal(marked.function, is_nested));
+  finish_pass("differentiate", marked.function, observe);
+  SampleProgram reversed = Reverser(std::move(marked), targets).run();
+  finish_pass("reverse", reversed.function, observe);
+  return reversed;
+}
+
+}  // namespace kernelc::gradient

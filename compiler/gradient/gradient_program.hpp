@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/pipeline.hpp"
+#include "compiler/sample_program.hpp"
+#include "module/gradient.hpp"
+
+namespace kernelc::gradient {
+
+/// Reverse mode: the program that reads the cotangents of a sample's results, and gives its shares of the
+/// gradients. `model` is as lowered for that plan. Throws `Error`, naming what has no gradient.
+[[nodiscard]] SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, const PassObserver& observe);
+
+}  // namespace kernelc::gradient

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "compiler/ir/term.hpp"
+#include "module/description.hpp"
+
+/// How a gradient's program finds its way in inputs, results and buffers.
+namespace kernelc::gradient {
+
+[[nodiscard]] inline ir::Type real_of(const Description& description) {
+  return description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
+}
+
+/// Gives its position.
+std::int64_t add_result(Description& description, ResultInfo info);
+
+/// A complex gradient is `d/dx - i d/dy`, and likewise a cotangent. `part` is at that position in an array.
+[[nodiscard]] ir::Term conjugated(ir::Term part, ir::Term position, DType array);
+
+/// A sample's rows of a named size.
+struct OwnRows {
+  OwnRows(ir::Builder& build, const Description& description, std::size_t size);
+
+  ir::Term count;
+  ir::Term first;  ///< among those of all the samples, in a param that has the size
+  bool is_ragged;
+};
+
+/// Where the sample's part of a param with rows begins.
+[[nodiscard]] ir::Term first_own_element(ir::Builder& build, const Description& description, std::int64_t input);
+
+void for_each(ir::Builder& build, ir::Value count, const std::function<void(ir::Term)>& action);
+void only_if(ir::Builder& build, ir::Value condition, const std::function<void()>& action);
+
+}  // namespace kernelc::gradient

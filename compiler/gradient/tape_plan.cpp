@@ -1,0 +1,208 @@
+#include "compiler/gradient/tape_plan.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "compiler/gradient/pullback.hpp"
+#include "compiler/ir/phases.hpp"
+
+namespace kernelc::gradient {
+
+using namespace ir;
+
+TapePlan::TapePlan(const AdjointFlow& adjoints, std::span<const Region* const> phases)
+    : adjoints_(adjoints),
+      function_(adjoints.function),
+      nesting_(adjoints.nesting),
+      is_needed_(function_.map(false)),
+      is_taped_(function_.map(false)) {
+  plan(function_.body, {nesting_.span_of(function_.body)});
+  for (BufferId buffer = 0; buffer < std::ssize(function_.buffers); ++buffer) {
+    if (adjoints.is_active(buffer)) homes_.emplace(home_of(buffer, phases), buffer);
+  }
+}
+
+bool TapePlan::may_end_early(Value loop) const {
+  const Control& parts = function_.control(loop);
+  return !parts.is_invariant(0) || !function_.constant(parts.initial[0]);
+}
+
+const Replay* TapePlan::replay_of(Value loop) const {
+  const auto found = replays_.find(loop);
+  return found != replays_.end() ? &found->second : nullptr;
+}
+
+std::vector<BufferId> TapePlan::cleared_in(const Region* region) const {
+  std::vector<BufferId> buffers;
+  for (auto [home, end] = homes_.equal_range(region); home != end; ++home) buffers.push_back(home->second);
+  return buffers;
+}
+
+// Backwards, since a value is needed by what follows it.
+void TapePlan::plan(const Region& region, Context context) {
+  for (std::size_t i = region.nodes.size(); i-- > 0;) {
+    const Value value = region.nodes[i];
+    const Op op = function_[value].op;
+    if (adjoints_.has_work(value) && op == Op::branch) {
+      need(function_[value][0]);
+      const Context inner = is_task(function_, value) ? Context{nesting_.inside(value)}
+                                                      : Context{context.scope, true, context.outermost};
+      plan(function_.control(value).body, inner);
+      plan(function_.control(value).otherwise, inner);
+    } else if (adjoints_.has_work(value) && is_control(op)) {
+      op == Op::loop ? plan_loop(value, context) : plan_steps(value);
+    } else if (adjoints_.has_work(value)) {
+      plan_work(value);
+    }
+    settle(value, context);
+    if (!is_control(op)) continue;
+    for (const Value result : function_.control(value).results) settle(result, context);
+  }
+}
+
+void TapePlan::plan_work(Value node) {
+  const Node& parts = function_[node];
+  if (parts.op == Op::load || parts.op == Op::store) need(parts[0]);
+  if (parts.op == Op::store) need(parts[2]);
+  if (parts.op == Op::wrt || parts.op == Op::objective) need(parts[1]);
+  if (parts.type == Type::none) return;
+  for (const std::size_t operand : adjoints_.active_operands(node)) {
+    for (const Value read : read_by_pullback(function_, node, operand)) need(read);
+  }
+}
+
+void TapePlan::settle(Value value, Context context) {
+  if (!is_needed_[value] || !context.is_nested) return;
+  is_taped_[value] = !can_repeat(value, context);
+  if (is_taped_[value]) return;
+  const std::span operands = function_[value].operands();
+  for (const Value operand : is_mark(function_[value].op) ? operands.first(1) : operands) need(operand);
+}
+
+bool TapePlan::can_repeat(Value value, Context context) const {
+  const Node& node = function_[value];
+  if (node.op == Op::load) return !is_overwritten(node.immediate, value, context);
+  if (is_mark(node.op) || node.op == Op::input || node.op == Op::recall || node.op == Op::stale) return true;
+  // Two copies of a solver's arithmetic may round differently, and a decision must not.
+  const bool decides = !is_real(node.type) && !node.operands().empty() && is_real(function_[node[0]].type);
+  const bool is_dear = node.op == Op::maths || node.op == Op::random || node.op == Op::sqrt ||
+                       (node.op == Op::divide && is_real(node.type));
+  return info(node.op).is_pure && !decides && !is_dear;
+}
+
+bool TapePlan::is_overwritten(BufferId buffer, Value node, Context context) const {
+  const Value since = context.outermost != Value::none ? context.outermost : node;
+  return nesting_.is_stored_in(buffer, {nesting_.place(since), context.scope.last});
+}
+
+// A checkpoint copies each buffer that the loop changes, so a loop that changes little of them is taped.
+std::int64_t TapePlan::most_taped_trips(Value loop) const {
+  constexpr std::int64_t for_any_loop = 4096;
+  constexpr std::int64_t for_each_element = 256;
+  std::set<BufferId> changed;
+  function_.walk({{loop}}, [&](Value value) {
+    if (function_[value].op == Op::store) changed.insert(function_[value].immediate);
+  });
+  std::int64_t elements = 0;
+  for (const BufferId buffer : changed) {
+    if (!nesting_.inside(loop).holds(nesting_.accesses(buffer))) elements += function_.buffers[buffer].size;
+  }
+  return std::max(for_any_loop, for_each_element * elements);
+}
+
+void TapePlan::plan_loop(Value loop, Context context) {
+  if (context.outermost == Value::none) trips_.merge(count_trips(adjoints_, loop, most_taped_trips(loop)));
+  need(function_[loop][0]);
+  need(function_[loop][1]);
+  is_needed_[loop] = may_end_early(loop);
+  if (!trips_.contains(loop)) return plan_replay(loop, context);
+
+  const Context inner{context.scope, true, context.outermost != Value::none ? context.outermost : loop};
+  plan(function_.control(loop).body, inner);
+  for (const Value parameter : function_.control(loop).parameters) settle(parameter, inner);
+}
+
+void TapePlan::plan_steps(Value steps) {
+  const Nesting::Span inside = nesting_.inside(steps);
+  const Region& body = function_.control(steps).body;
+  plan(body, {inside});
+  std::set<BufferId> carried;
+  function_.walk(body, [&](Value value) {
+    const BufferId buffer = function_[value].immediate;
+    // The finish runs before any step is replayed.
+    if (function_[value].op == Op::load && !inside.holds(nesting_.accesses(buffer)) &&
+        nesting_.is_stored_in(buffer, {inside.first, std::numeric_limits<int>::max()}))
+      carried.insert(buffer);
+  });
+  replays_[steps] = {.carried_buffers = {carried.begin(), carried.end()}, .reads_carried_values = true};
+}
+
+// The replay is the slice of the body that what is needed depends on.
+void TapePlan::plan_replay(Value loop, Context context) {
+  const Control& parts = function_.control(loop);
+  const Nesting::Span inside = nesting_.inside(loop);
+  plan(parts.body, {inside});
+  Replay& replay = replays_[loop];
+  Values pending;
+  const auto start_from = [&](Value value) {
+    if (is_needed_[value]) pending.push_back(value);
+  };
+  std::ranges::for_each(parts.parameters, start_from);
+  function_.walk(parts.body, [&](Value value) {
+    function_.each_read(value, start_from);
+    std::ranges::for_each(function_.defined_by(value), start_from);
+    if (!is_control(function_[value].op) || !adjoints_.has_work(value)) return;
+    pending.push_back(value);
+    std::ranges::for_each(function_.control(value).parameters, start_from);
+  });
+
+  std::set<BufferId> buffers;
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    if (value == loop) continue;
+    if (!inside.holds(nesting_.place(value))) {
+      if (function_[value].type != Type::none) need(value);
+    } else if (replay.nodes.insert(value).second) {
+      const bool is_load = function_[value].op == Op::load;
+      for (const Edge& edge : adjoints_.flow.inputs_of(value)) {
+        if (!is_load || edge.kind == Edge::Kind::operand) pending.push_back(edge.from);
+      }
+      if (!is_load || !buffers.insert(function_[value].immediate).second) continue;
+      for (const Edge& edge : adjoints_.flow.inputs_of(adjoints_.flow.value_of(function_[value].immediate)))
+        pending.push_back(edge.from);
+    }
+  }
+
+  replay.reads_carried_values =
+      std::ranges::any_of(parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
+  for (const BufferId buffer : buffers) {
+    if (inside.holds(nesting_.accesses(buffer))) continue;
+    if (is_overwritten(buffer, loop, context)) replay.snapshots.push_back(buffer);
+    if (nesting_.is_stored_in(buffer, inside)) replay.carried_buffers.push_back(buffer);
+  }
+}
+
+// The innermost region that holds every access, and that no taped loop repeats.
+const Region* TapePlan::home_of(BufferId buffer, std::span<const Region* const> phases) const {
+  const Nesting::Span accesses = nesting_.accesses(buffer);
+  const auto holds_all = [&](const Region* region) { return nesting_.span_of(*region).holds(accesses); };
+  const Region* home = nullptr;
+  for (Value around = nesting_.around(nesting_.first_access(buffer)); around != Value::none;
+       around = nesting_.around(around)) {
+    const Control& parts = function_.control(around);
+    if (trips_.contains(around)) {
+      home = nullptr;
+      continue;
+    }
+    for (const Region* region : {&parts.body, &parts.otherwise}) {
+      if (home == nullptr && holds_all(region)) home = region;
+    }
+    if (home != nullptr && replays_.contains(around)) break;
+  }
+  const auto phase = std::ranges::find_if(phases, holds_all);
+  return home != nullptr || phase == phases.end() ? home : *phase;
+}
+
+}  // namespace kernelc::gradient

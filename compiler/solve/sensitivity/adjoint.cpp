@@ -1,0 +1,38 @@
+#include "compiler/solve/sensitivity/adjoint.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compiler/gradient/objective.hpp"
+#include "dsl/check/units/placement.hpp"
+#include "support/error.hpp"
+
+namespace kernelc::solve {
+namespace {
+
+void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
+  std::vector<std::string> names = {"solve.t1"};
+  std::vector<const dsl::Variable*> inputs = model.params;
+  for (const dsl::ArrayInput& array : model.arrays) inputs.push_back(array.variable);
+  for (const dsl::Variable* input : inputs) {
+    if (dsl::moves_end_alone(model, *input)) names.push_back(input->name);
+  }
+  const auto found = std::ranges::find_first_of(plan.wrt, names);
+  if (found != plan.wrt.end())
+    throw Error(fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", *found));
+}
+
+}  // namespace
+
+void plan_adjoint(lower::Lowering& lowering, const dsl::Model& model, const GradientPlan& plan) {
+  if (!model.noises.empty()) refuse_rough_ends(model, plan);
+  lowering.gradient = plan;
+  // The probe moves each input by about its own size, so its unit is 1.
+  const ir::Value unit = lowering.build.real(lowering.real, 1);
+  lowering.varied.push_back(
+      lowering.build.access(ir::Op::vary, lowering.real, gradient::probe_direction, unit, unit));
+  lowering.directions_used = gradient::probe_direction + 1;
+}
+
+}  // namespace kernelc::solve

@@ -1,0 +1,167 @@
+#include "runtime/gradient/gradient_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "module/gradient.hpp"
+#include "runtime/cpu/run_history.hpp"
+#include "runtime/cpu/thread_count.hpp"
+#include "runtime/spline_filter.hpp"
+
+namespace kernelc {
+
+GradientRun::GradientRun(const Model& program, const RunRequest& request, std::span<const Input> cotangents,
+                         const CallerDevice* device)
+    : description_(program.description()),
+      device_(device),
+      threads_(request.threads > 0 ? request.threads : default_thread_count()),
+      windows_(program.prepare(for_windows(request))),
+      binding_(windows_.binding()),
+      statuses_(DType::u8, {binding_.rows.samples()}) {
+  for (const Input& cotangent : cotangents) cotangents_.emplace_back(cotangent, description_, binding_);
+  for (const Output& room : request.outputs) add_gradient(room.name, &room);
+  for (const std::string& name : request.keep.value_or(std::vector<std::string>())) add_gradient(name, nullptr);
+  for (const auto& [input, gradient] : gradients_) {
+    if (!gradient.is_per_sample()) add_sum(input);
+  }
+  // A table's task adds to the sums of all its sources, wanted or not.
+  for (const InputInfo& info : description_.inputs) {
+    if (info.kind == InputInfo::Kind::sum && !sums_.contains(info.source)) add_sum(info.source);
+  }
+}
+
+RunRequest GradientRun::for_windows(const RunRequest& request) {
+  RunRequest own = request;
+  own.outputs.clear();
+  own.keep = {gradient_names::is_undefined};
+  own.fixed_tables = true;
+  if (device_ != nullptr) {
+    own.device = Device::cuda;
+    own.mode = own.mode.value_or(Mode::persistent);
+  }
+  if (request.progress) {
+    own.progress = [this, progress = request.progress](std::int64_t finished, std::int64_t samples) {
+      progress(row_ + finished, row_ > 0 || finished > 0 ? binding_.rows.samples() : samples);
+    };
+  }
+  return own;
+}
+
+void GradientRun::add_gradient(const std::string& name, const Output* room) {
+  const InputInfo& info = *description_.find_input(name);
+  const std::size_t input = &info - description_.inputs.data();
+  if (!gradients_.try_emplace(input, name, info, binding_.inputs.given(input), room).second)
+    throw Error(fmt::format("the gradient by `{}` is asked for twice", name));
+}
+
+void GradientRun::add_sum(std::size_t input) {
+  const auto gradient = gradients_.find(input);
+  double* place = gradient != gradients_.end() ? gradient->second.as_sums(binding_.launch().inputs[input].size) : nullptr;
+  sums_.try_emplace(input, description_, input, binding_, place, threads_);
+}
+
+std::int64_t GradientRun::window_from(std::int64_t row) const {
+  // Enough to keep each thread's lanes busy, unless that takes too much memory.
+  constexpr std::int64_t least_for_a_thread = 128;
+  constexpr std::int64_t cached_for_a_thread = 1 << 20;
+  constexpr std::int64_t most_bytes = 256 << 20;
+  std::int64_t bytes = 0;
+  bool may_grow = false;
+  for (const auto& [input, sum] : sums_) {
+    bytes += sum.bytes_per_sample();
+    may_grow |= sum.may_grow();
+  }
+  const std::int64_t left = binding_.rows.samples() - row;
+  if (bytes == 0) return left;
+  const std::int64_t most = std::clamp<std::int64_t>(most_bytes / bytes, 1, left);
+  if (windows_.result().device == Device::cuda) return most;
+  // A few samples show how much room the others need.
+  constexpr std::int64_t few = 8;
+  if (may_grow && row == 0) return std::min(most, few);
+  return std::min(most, threads_ * std::max(least_for_a_thread, cached_for_a_thread / bytes));
+}
+
+std::int64_t GradientRun::run_window(std::int64_t row) {
+  row_ = row;
+  const std::int64_t samples = window_from(row);
+  for (const Cotangent& cotangent : cotangents_) cotangent.place(row, binding_);
+  for (auto& [input, sum] : sums_) sum.place(samples, binding_);
+  for (const auto& [input, gradient] : gradients_) {
+    if (!gradient.is_per_sample()) continue;
+    const View& all = gradient.values();
+    const ResultInfo* share = description_.find_result(gradient_names::share(description_.inputs[input].name));
+    const std::int64_t row_bytes = share->shape[0] * static_cast<std::int64_t>(size_of(share->type));
+    binding_.results.place(share - description_.results.data(), const_cast<std::byte*>(all.data) + row * row_bytes, all.on_device);
+  }
+  const RunResult& window = windows_.run_window(row, samples);
+  result_.add_compile(Seconds(window.compile_seconds), window.cache_use);
+
+  ShareSum::Redo redo = ShareSum::Redo::nothing;
+  for (auto& [input, sum] : sums_) redo = std::max(redo, sum.review(samples));
+  if (redo == ShareSum::Redo::run) restart();
+  if (redo != ShareSum::Redo::nothing) return redo == ShareSum::Redo::run ? 0 : row;
+  for (auto& [input, sum] : sums_) sum.add(row, window[gradient_names::is_undefined].elements<std::uint8_t>().first(samples));
+  count(window, row);
+  return row + samples;
+}
+
+void GradientRun::restart() {
+  for (auto& [input, sum] : sums_) sum.clear();
+  result_.status_counts = {};
+  result_.steps = result_.turned_stiff = 0;
+}
+
+void GradientRun::count(const RunResult& window, std::int64_t row) {
+  std::ranges::copy(window["status"].bytes().first(window.samples), statuses_.bytes().begin() + row);
+  std::ranges::transform(result_.status_counts, window.status_counts, result_.status_counts.begin(), std::plus());
+  result_.steps += window.steps;
+  result_.turned_stiff += window.turned_stiff;
+  result_.threads = std::max(result_.threads, window.threads);
+  result_.rounds = std::max(result_.rounds, window.rounds);
+  result_.lane_use = window.lane_use;
+  result_.lanes = window.lanes;
+}
+
+void GradientRun::pull_back_tables() {
+  const std::span inputs = description_.inputs;
+  std::map<std::size_t, int> tasks;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].kind != InputInfo::Kind::sum) continue;
+    const std::span sums = sums_.at(inputs[i].source).sums();
+    binding_.inputs.bind(i, {.data = sums.data(), .size = std::ssize(sums)});
+    tasks[inputs[i].source] = static_cast<int>(i);
+  }
+  // A table comes after all that it reads.
+  for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
+    const InputInfo& info = inputs[task->first];
+    if (info.kind == InputInfo::Kind::table) windows_.run_task(task->second);
+    if (info.kind != InputInfo::Kind::spline) continue;
+    pull_back_spline(sums_.at(task->first).sums().data(), sums_.at(info.source).sums().data(),
+                     windows_.extents_of(task->first), info.order, threads_);
+  }
+}
+
+RunResult GradientRun::run() && {
+  restart();
+  for (std::int64_t row = 0; row < binding_.rows.samples();) row = run_window(row);
+  pull_back_tables();
+  for (auto& [input, gradient] : gradients_) {
+    if (const auto sum = sums_.find(input); !gradient.is_per_sample()) {
+      sum->second.finish();
+      gradient.take(sum->second.sums(), sum->second.starts(), device_);
+    }
+    if (gradient.own) result_.results.push_back(std::move(*gradient.own));
+  }
+  result_.results.push_back({"status", std::move(statuses_)});
+  const RunResult& last = windows_.result();
+  result_.samples = binding_.rows.samples();
+  result_.device = last.device;
+  result_.mode = last.mode;
+  result_.gpu = last.gpu;
+  result_.gpu_passed_over = last.gpu_passed_over;
+  return std::move(result_);
+}
+
+}  // namespace kernelc

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "runtime/gradient/cotangent.hpp"
+#include "runtime/gradient/gradient.hpp"
+#include "runtime/gradient/share_sum.hpp"
+#include "runtime/prepared_run.hpp"
+
+namespace kernelc {
+
+/// Runs a gradient's program on a window of samples at a time, so that their shares stay in a cache.
+class GradientRun {
+ public:
+  /// `program` is that variant of a model. The arguments are as for `Model::vjp`, and must outlive this.
+  GradientRun(const Model& program, const RunRequest& request, std::span<const Input> cotangents,
+              const CallerDevice* device);
+
+  [[nodiscard]] RunResult run() &&;
+
+ private:
+  [[nodiscard]] RunRequest for_windows(const RunRequest& request);
+  void add_gradient(const std::string& name, const Output* room);
+  void add_sum(std::size_t input);
+  [[nodiscard]] std::int64_t window_from(std::int64_t row) const;
+  /// Says where the next starts.
+  std::int64_t run_window(std::int64_t row);
+  void restart();
+  void count(const RunResult& window, std::int64_t row);
+  /// Takes the gradients by tables and splines on to their sources.
+  void pull_back_tables();
+
+  const Description& description_;
+  const CallerDevice* device_;
+  int threads_;
+  std::int64_t row_ = 0;  ///< of the window that is running
+  PreparedRun windows_;
+  Binding& binding_;
+  std::vector<Cotangent> cotangents_;
+  // By the positions of their inputs.
+  std::map<std::size_t, Gradient> gradients_;
+  std::map<std::size_t, ShareSum> sums_;
+  Array statuses_;
+  RunResult result_;
+};
+
+}  // namespace kernelc

@@ -1,0 +1,142 @@
+#include "runtime/gradient/share_sum.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "module/gradient.hpp"
+#include "runtime/cpu/parallel.hpp"
+
+namespace kernelc {
+namespace {
+
+/// Shares out the numbers below `count`, among as many threads as so many additions are worth.
+void in_ranges(std::int64_t count, std::int64_t additions, int threads, const auto& action) {
+  constexpr std::int64_t worth_a_thread = 1 << 16;
+  constexpr std::int64_t in_a_line = 8;
+  const std::int64_t lines = (count + in_a_line - 1) / in_a_line;
+  const auto useful = static_cast<int>(std::min<std::int64_t>({threads, lines, additions / worth_a_thread}));
+  if (useful < 2) return action(0, count);
+  in_parallel(useful, [&](int thread, int team_size) {
+    action(lines * thread / team_size * in_a_line, std::min(count, lines * (thread + 1) / team_size * in_a_line));
+  });
+}
+
+void* reserve(std::optional<Array>& array, DType type, std::int64_t elements) {
+  if (!array || std::cmp_less(array->size(), elements)) array.emplace(type, Shape{elements});
+  return array->bytes().data();
+}
+
+}  // namespace
+
+ShareSum::ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place, int threads)
+    : threads_(threads), type_(part_type(description.inputs[input].type)) {
+  const InputInfo& info = description.inputs[input];
+  const std::string target = gradient_names::target(description, input);
+  const auto find = [&](const std::string& name) {
+    const ResultInfo* result = description.find_result(name);
+    return result != nullptr ? std::optional<std::size_t>(result - description.results.data()) : std::nullopt;
+  };
+  share_ = find(gradient_names::share(target));
+  places_ = find(gradient_names::places(target));
+  count_ = find(gradient_names::count(target));
+  if (share_) room_ = description.results[*share_].shape[0];
+
+  const abi::Input& bound = binding.launch().inputs[input];
+  const std::int64_t size = most_own_ = share_ && !places_ ? room_ : bound.size;
+  if (place == nullptr) place = own_.emplace(DType::f64, Shape{size}).elements<double>().data();
+  sums_ = {place, static_cast<std::size_t>(size)};
+  if (info.has_rows() && bound.stride != 0) {
+    starts_ = {RowLayout(description, binding.launch()).inputs[input].starts, static_cast<std::size_t>(binding.rows.samples() + 1)};
+    row_width_ = element_count({info.shape.begin() + 1, info.shape.end()}) * parts_of(info.type);
+    most_own_ = binding.launch().shared->sizes[size_named_by(info.shape[0])] * row_width_;
+  }
+
+  is_dense_ = !places_;
+  if (room_ < 0) {
+    constexpr std::int64_t first_room = 512;
+    room_size_ = size_named_by(room_);
+    is_dense_ = most_own_ <= 2 * first_room;
+    room_ = is_dense_ ? std::max<std::int64_t>(most_own_, 1) : first_room;
+  }
+}
+
+std::int64_t ShareSum::bytes_per_sample() const {
+  return room_ * static_cast<std::int64_t>(size_of(type_) + (is_dense_ ? 0 : sizeof(std::int64_t)));
+}
+
+void ShareSum::clear() {
+  is_spoiled_ = false;
+  in_ranges(std::ssize(sums_), std::ssize(sums_), threads_,
+            [&](std::int64_t first, std::int64_t end) { std::fill(sums_.begin() + first, sums_.begin() + end, 0); });
+}
+
+void ShareSum::place(std::int64_t samples, Binding& binding) {
+  if (!share_) return;
+  if (room_size_) binding.launch().shared->sizes[*room_size_] = room_;
+  binding.results.place(*share_, reserve(shares_, type_, samples * room_));
+  if (!places_) return;
+  binding.results.place(*places_, is_dense_ ? nullptr : reserve(listed_, DType::i64, samples * room_));
+  binding.results.place(*count_, is_dense_ ? nullptr : reserve(counts_, DType::i64, samples));
+}
+
+// A dense share is added up by its sample first, which rounds differently. So all are dense, or none.
+ShareSum::Redo ShareSum::review(std::int64_t samples) {
+  if (!may_grow() || samples == 0) return Redo::nothing;
+  const std::int64_t most = std::ranges::max(counts_->elements<std::int64_t>().first(samples));
+  if (2 * most >= most_own_) {
+    is_dense_ = true;
+    room_ = most_own_;
+    return Redo::run;
+  }
+  if (most <= room_) return Redo::nothing;
+  room_ = most + most / 2;
+  return Redo::window;
+}
+
+std::span<double> ShareSum::own_sums(std::int64_t row) const {
+  if (starts_.empty()) return sums_;
+  return sums_.subspan(starts_[row] * row_width_, (starts_[row + 1] - starts_[row]) * row_width_);
+}
+
+template <class Real>
+void ShareSum::add_dense(std::int64_t row, std::int64_t samples) {
+  const Real* shares = shares_->elements<Real>().data();
+  in_ranges(most_own_, most_own_ * samples, starts_.empty() ? threads_ : 1, [&](std::int64_t first, std::int64_t end) {
+    for (std::int64_t sample = 0; sample < samples; ++sample) {
+      const std::span sums = own_sums(row + sample);
+      const Real* share = shares + sample * room_;
+      for (std::int64_t i = first; i < std::min(end, std::ssize(sums)); ++i) sums[i] += share[i];
+    }
+  });
+}
+
+template <class Real>
+void ShareSum::add_listed(std::int64_t row, std::int64_t samples) {
+  const std::span counts = counts_->elements<std::int64_t>();
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    const std::span sums = own_sums(row + sample);
+    const Real* share = shares_->elements<Real>().data() + sample * room_;
+    const std::int64_t* places = listed_->elements<std::int64_t>().data() + sample * room_;
+    // An empty array is read at 0 too.
+    for (std::int64_t i = 0; i < counts[sample]; ++i) {
+      if (static_cast<std::size_t>(places[i]) < sums.size()) sums[places[i]] += share[i];
+    }
+  }
+}
+
+void ShareSum::add(std::int64_t row, std::span<const std::uint8_t> is_undefined) {
+  const std::int64_t samples = std::ssize(is_undefined);
+  if (share_ && is_dense_) type_ == DType::f32 ? add_dense<float>(row, samples) : add_dense<double>(row, samples);
+  if (share_ && !is_dense_) type_ == DType::f32 ? add_listed<float>(row, samples) : add_listed<double>(row, samples);
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    if (is_undefined[sample] == 0) continue;
+    is_spoiled_ = starts_.empty();
+    if (!is_spoiled_) std::ranges::fill(own_sums(row + sample), std::numeric_limits<double>::quiet_NaN());
+  }
+}
+
+void ShareSum::finish() {
+  if (is_spoiled_) std::ranges::fill(sums_, std::numeric_limits<double>::quiet_NaN());
+}
+
+}  // namespace kernelc
