@@ -32,7 +32,8 @@ kernelc_error* kernelc_run(const kernelc_model* model, const kernelc_request* re
 }
 
 kernelc_error* kernelc_vjp(const kernelc_model* model, const kernelc_request* request,
-                           const kernelc_input* cotangents, std::size_t cotangent_count, kernelc_report** report) {
+                           const kernelc_input* cotangents, std::size_t cotangent_count,
+                           kernelc_report** report) {
   return guarded([&] {
     *non_null(report, "the place for the report") = nullptr;
     const RunRequest read = read_request(request);

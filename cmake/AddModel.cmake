@@ -1,4 +1,4 @@
-# kernelc_add_model(target file.dsl [NAME model] [PRECISION f64|f32] [CUDA sm_80...] [MODULE_NAME name])
+# kernelc_add_model(target file.dsl [NAME model] [PRECISION f64|f32] [CUDA sm_80...] [WRT input...] [MODULE_NAME name])
 #
 # Builds the module whenever the file or one of its imports changes, compiles it into the target, and links
 # kernelc::kernelc. The target's sources can include "MODULE_NAME.h". By default that is the model's name.
@@ -24,7 +24,7 @@ function(_kernelc_name_in file result)
 endfunction()
 
 function(kernelc_add_model target file)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "NAME;PRECISION;MODULE_NAME" "CUDA")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "NAME;PRECISION;MODULE_NAME" "CUDA;WRT")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "kernelc_add_model does not take ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -41,6 +41,9 @@ function(kernelc_add_model target file)
   if(arg_NAME)
     list(APPEND options --name ${arg_NAME})
   endif()
+  foreach(input IN LISTS arg_WRT)
+    list(APPEND options --wrt ${input})
+  endforeach()
   if(arg_PRECISION)
     list(APPEND options --precision ${arg_PRECISION})
   endif()

@@ -52,8 +52,7 @@ void verify(const Description& description) {
   for (const InputInfo& input : description.inputs) {
     verify_variable(input, InputInfo::Kind::sum);
     const bool is_of_size = input.kind == InputInfo::Kind::length || input.kind == InputInfo::Kind::start;
-    if ((is_of_size &&
-         !is_up_to<std::int64_t>(input.source, std::ssize(description.sizes) - 1)) ||
+    if ((is_of_size && !is_up_to<std::int64_t>(input.source, std::ssize(description.sizes) - 1)) ||
         (input.has_rows() && description.input_of_size(InputInfo::Kind::start, input.shape) == nullptr))
       refuse(fmt::format("`{}` has no proper size", input.name));
     constexpr int highest_order = 5;

@@ -26,12 +26,14 @@ std::string suggestion_among(const std::string& name, const std::vector<Info>& a
 void require_gradient_by(const std::string& name, const Description& description) {
   const InputInfo* info = description.find_input(name);
   if (info == nullptr && whole_of(name) != name)
-    throw Error(fmt::format("a gradient is by a whole input; ask for `{}` in place of `{}`", whole_of(name), name));
+    throw Error(
+        fmt::format("a gradient is by a whole input; ask for `{}` in place of `{}`", whole_of(name), name));
   if (info == nullptr) {
     throw Error(fmt::format("`{}` has no input `{}` to take a gradient by; {}", description.name, name,
                             suggestion_among(name, description.inputs)));
   }
-  if (!is_real(info->type)) throw Error(fmt::format("there is no gradient by `{}`, which is not real or complex", name));
+  if (!is_real(info->type))
+    throw Error(fmt::format("there is no gradient by `{}`, which is not real or complex", name));
   if (info->kind == InputInfo::Kind::solve_key && info->name != "solve.t0" && info->name != "solve.t1")
     throw Error(fmt::format("there is no gradient by `{}`, which only steers the solver", name));
 }
@@ -42,14 +44,16 @@ void require_gradient_of(const std::string& name, const Description& description
     throw Error(fmt::format("`{}` has no result `{}` to take a cotangent; {}", description.name, name,
                             suggestion_among(name, description.results)));
   }
-  if (!is_real(info->type)) throw Error(fmt::format("`{}` has no gradient, since it is not real or complex", name));
+  if (!is_real(info->type))
+    throw Error(fmt::format("`{}` has no gradient, since it is not real or complex", name));
 }
 
 }  // namespace
 
 void require_possible(const GradientPlan& plan, const Description& description) {
   for (const std::string& name : plan.wrt) require_gradient_by(name, description);
-  for (const std::string& name : plan.of.value_or(std::vector<std::string>())) require_gradient_of(name, description);
+  for (const std::string& name : plan.of.value_or(std::vector<std::string>()))
+    require_gradient_of(name, description);
 }
 
 std::string gradient_names::target(const Description& description, std::size_t input) {

@@ -101,7 +101,8 @@ json encode_programs(const BuiltModule& module) {
 std::string encode(const BuiltModule& module) {
   json content = encode_programs(module);
   for (const auto& [variant, code] : module.variants) {
-    // A release that knows nothing of sampling, fits or gradients must not take such code for the plain model's.
+    // A release that knows nothing of sampling, fits or gradients must not take such code for the plain
+    // model's.
     const bool is_sampled = variant.sampling != Sampling::random || variant.is_for_sensitivity;
     const char* list = is_sampled || variant.fit ? "further_variants" : "variants";
     json& entry = content[variant.gradient ? "gradients" : list].emplace_back(encode_programs(*code));

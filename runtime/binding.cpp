@@ -39,7 +39,9 @@ Binding::Binding(const Description& description, const Description& first_descri
 }
 
 void Binding::look_at(std::int64_t row, std::int64_t samples) {
-  if (!whole_) whole_ = {{inputs.table().begin(), inputs.table().end()}, RowLayout(description_, launch_), launch_.first};
+  if (!whole_)
+    whole_ = {
+        {inputs.table().begin(), inputs.table().end()}, RowLayout(description_, launch_), launch_.first};
   for (std::size_t i = 0; i < whole_->inputs.size(); ++i) {
     const RowLayout::Column& column = whole_->layout.inputs[i];
     abi::Input input = whole_->inputs[i];

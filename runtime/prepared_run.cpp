@@ -42,8 +42,7 @@ class PreparedRun::State {
         binding_(host_->description(), request_, caller_device_.get()),
         module_(host_->load(binding_.launch().samples, request_, result_)),
         task_memory_(module_.code(), {.mode = static_cast<int>(Mode::persistent)}),
-        fitting_(host_->description(), binding_, request,
-                 [this](int task) { run_task(task); }),
+        fitting_(host_->description(), binding_, request, [this](int task) { run_task(task); }),
         choice_(choose_device(module_, *device_, request_, binding_.launch())),
         reruns_(std::move(loader), host_->description(), binding_, request_) {
     result_.results = binding_.results.take_kept();
@@ -91,6 +90,9 @@ class PreparedRun::State {
 
   Binding& binding() { return binding_; }
   void run_task(int task) { module_.code().prepare(&binding_.launch(), task, task_memory_.get()); }
+  void resize(std::size_t size, std::int64_t extent) {
+    if (std::exchange(binding_.launch().shared->sizes[size], extent) != extent) fitting_.do_shared_work();
+  }
   [[nodiscard]] Shape extents_of(std::size_t input) const { return fitting_.ask_extents(input); }
   void stay_on_device() { request_.device = result_.device; }
   [[nodiscard]] const RunResult& result() const { return result_; }
@@ -230,6 +232,7 @@ const RunResult& PreparedRun::run_window(std::int64_t row, std::int64_t samples)
 }
 Binding& PreparedRun::binding() { return state_->binding(); }
 void PreparedRun::run_task(int task) { state_->run_task(task); }
+void PreparedRun::resize(std::size_t size, std::int64_t extent) { state_->resize(size, extent); }
 Shape PreparedRun::extents_of(std::size_t input) const { return state_->extents_of(input); }
 void PreparedRun::stay_on_device() { state_->stay_on_device(); }
 const RunResult& PreparedRun::result() const { return state_->result(); }

@@ -37,6 +37,8 @@ class PreparedRun {
   // For a gradient, which places some results itself, and has tasks of its own.
   [[nodiscard]] Binding& binding();
   void run_task(int task);
+  /// Gives a named size another value.
+  void resize(std::size_t size, std::int64_t extent);
   /// Those of a table, or of the source of a spline.
   [[nodiscard]] Shape extents_of(std::size_t input) const;
 

@@ -1,5 +1,6 @@
 #include "runtime/rerun.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace kernelc {
@@ -39,7 +40,12 @@ void Rerun::bind(RunResult& result) {
     bound_.emplace(program_->host.load(first_.launch().samples, waiting, result), first_description_, first_,
                    request_);
   }
-  if (first_.is_windowed()) bound_->binding.follow(first_description_, first_);
+  if (first_.is_windowed()) {
+    const bool is_resized =
+        !std::ranges::equal(first_.launch().shared->sizes, bound_->binding.launch().shared->sizes);
+    bound_->binding.follow(first_description_, first_);
+    if (is_resized) bound_->fitting.do_shared_work();
+  }
   const abi::Launch& launch = bound_->binding.launch();
   if (launch.first != first_.launch().first || launch.samples != std::ssize(rows)) bound_->cpu.reset();
   bound_->binding.select(first_.launch().first, rows);

@@ -40,8 +40,9 @@ RowLayout::Column column_of_input(const InputInfo& info, const abi::Input& input
 }  // namespace
 
 RowLayout::Column RowLayout::column_of(const ResultInfo& info, const Description& description,
-                                   const abi::Launch& launch) {
-  Column column{.is_scratch = info.kind == ResultInfo::Kind::scratch, .is_read_only = info.kind == ResultInfo::Kind::cotangent};
+                                       const abi::Launch& launch) {
+  Column column{.is_scratch = info.kind == ResultInfo::Kind::scratch,
+                .is_read_only = info.kind == ResultInfo::Kind::cotangent};
   if (column.is_scratch) column.least = bytes_in_a_row(info.type, info.shape);
   if (description.is_ragged(info.shape)) column.starts = starts_for(info.shape, description, launch);
   column.row = column.starts != nullptr

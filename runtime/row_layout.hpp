@@ -32,15 +32,16 @@ struct RowLayout {
     /// Each sample's first row, and the end of the last one's. Null if each has one.
     const abi::Count* starts = nullptr;
     bool holds_starts = false;
-    bool is_resident = false;  ///< then nothing is copied
-    bool is_scratch = false;   ///< likewise, but it needs room
+    bool is_resident = false;   ///< then nothing is copied
+    bool is_scratch = false;    ///< likewise, but it needs room
     bool is_read_only = false;  ///< a result that goes to the device, and not back
   };
 
   /// With no `residence`, all are on the host.
   RowLayout(const Description& description, const abi::Launch& launch, const Residence* residence = nullptr);
 
-  [[nodiscard]] static Column column_of(const ResultInfo& info, const Description& description, const abi::Launch& launch);
+  [[nodiscard]] static Column column_of(const ResultInfo& info, const Description& description,
+                                        const abi::Launch& launch);
 
   /// For a sample of average length.
   [[nodiscard]] std::size_t bytes_per_row() const;

@@ -67,12 +67,10 @@ template <class Real>
 class Filter {
  public:
   Filter(Real* coefficients, const Shape& shape, int order, int threads)
-      : coefficients_(coefficients),
-        order_(order),
-        poles_(poles_of(order)),
-        threads_(threads) {
+      : coefficients_(coefficients), order_(order), poles_(poles_of(order)), threads_(threads) {
     std::ranges::copy_backward(shape, extents_.end());
-    std::ranges::transform(shape, padded_.end() - std::ssize(shape), [&](Index extent) { return extent + order; });
+    std::ranges::transform(shape, padded_.end() - std::ssize(shape),
+                           [&](Index extent) { return extent + order; });
     for (const double pole : poles_) gain_ *= (1 - pole) * (1 - pole);
   }
 
@@ -115,22 +113,21 @@ class Filter {
   void along_earlier_axis(std::size_t axis, bool is_transposed = false) const {
     const Index length = extents_[axis];
     const Index stride = axis == 1 ? padded_[2] : padded_[1] * padded_[2];
-    for_each_tile(axis == 1 ? extents_[0] : 1, stride, length,
-                  [&](Index plane, Index first_line, const Tile& tile) {
-                    Real* first = coefficients_ + plane * padded_[axis] * stride + first_line;
-                    for (Index i = length + order_; is_transposed && i-- > length;) {
-                      Real* repeated = first + (i - length) * stride;
-                      std::transform(repeated, repeated + tile.lines, first + i * stride, repeated, std::plus());
-                    }
-                    for (Index i = 0; i < length; ++i)
-                      std::transform(first + i * stride, first + i * stride + tile.lines, tile.cell(i),
-                                     [gain = gain_](Real value) { return gain * value; });
-                    solve(tile);
-                    for (Index i = 0; i < length; ++i)
-                      std::copy_n(tile.cell(i), tile.lines, first + i * stride);
-                    for (Index i = length; !is_transposed && i < length + order_; ++i)
-                      std::copy_n(first + (i - length) * stride, tile.lines, first + i * stride);
-                  });
+    for_each_tile(
+        axis == 1 ? extents_[0] : 1, stride, length, [&](Index plane, Index first_line, const Tile& tile) {
+          Real* first = coefficients_ + plane * padded_[axis] * stride + first_line;
+          for (Index i = length + order_; is_transposed && i-- > length;) {
+            Real* repeated = first + (i - length) * stride;
+            std::transform(repeated, repeated + tile.lines, first + i * stride, repeated, std::plus());
+          }
+          for (Index i = 0; i < length; ++i)
+            std::transform(first + i * stride, first + i * stride + tile.lines, tile.cell(i),
+                           [gain = gain_](Real value) { return gain * value; });
+          solve(tile);
+          for (Index i = 0; i < length; ++i) std::copy_n(tile.cell(i), tile.lines, first + i * stride);
+          for (Index i = length; !is_transposed && i < length + order_; ++i)
+            std::copy_n(first + (i - length) * stride, tile.lines, first + i * stride);
+        });
   }
 
  private:
@@ -202,7 +199,8 @@ Array spline_coefficients(const void* values, DType type, const Shape& shape, in
   return coefficients;
 }
 
-void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order, int threads) {
+void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order,
+                      int threads) {
   const Filter<double> box(by_coefficients, shape, order, threads_for(element_count(shape), threads));
   if (shape.size() > 2) box.along_earlier_axis(0, true);
   if (shape.size() > 1) box.along_earlier_axis(1, true);

@@ -23,6 +23,7 @@ Emission read_emission(const Call& call) {
   using Text = const std::string&;
   Emission wanted;
   bool is_for_stiff = false;
+  std::optional<GradientPlan> gradient;
   const OwnOptions own = {
       {"as",
        [&](Text name) {
@@ -35,6 +36,7 @@ Emission read_emission(const Call& call) {
          wanted.device = parse_choice("--device", name, {"cpu", "cuda"}) == 0 ? Device::cpu : Device::cuda;
        }},
       {"stiff", [&](Text flag) { is_for_stiff = study::parse_flag("--stiff", flag); }},
+      {"wrt", [&](Text list) { gradient = {study::parse_names("--wrt", list)}; }},
       {"within-sample",
        [&](Text flag) {
          if (study::parse_flag("--within-sample", flag)) wanted.vectorisation = Vectorisation::within_sample;
@@ -45,6 +47,8 @@ Emission read_emission(const Call& call) {
       read_options(call, {"name", "precision", "isa", "fit", "match", "shared", "sd", "starts"}, own);
   LoadOptions load = run.load;
   load.variant.fit = run.fit.plan();
+  if (gradient && load.variant.fit) throw study::UsageError("a fit has no gradient; give --fit or --wrt");
+  load.variant.gradient = gradient;
   if (!load.isa) load.isa = isa_from_environment();
   wanted.options = load.for_compiler();
   wanted.options.program.is_stiff = is_for_stiff;

@@ -31,11 +31,13 @@ AdjointFlow::AdjointFlow(const Function& program)
     });
     return found;
   };
-  is_active_ = upstream_of(nodes_that([&](Value value) { return function[value].op == Op::objective; }),
-                           flow.smooth_dependents([&](Value value) { return function[value].op == Op::wrt; }));
-  may_be_infinite_ = upstream_of(
-      nodes_that([&](Value value) { return is_active_[value] && can_be_singular(function, function[value]); }),
-      is_active_);
+  is_active_ =
+      upstream_of(nodes_that([&](Value value) { return function[value].op == Op::objective; }),
+                  flow.smooth_dependents([&](Value value) { return function[value].op == Op::wrt; }));
+  may_be_infinite_ = upstream_of(nodes_that([&](Value value) {
+                                   return is_active_[value] && can_be_singular(function, function[value]);
+                                 }),
+                                 is_active_);
   find_work(function.body);
 }
 

@@ -15,7 +15,8 @@ constexpr std::int64_t levels = 40;
 /// So many copies of a loop's state. Its first value is left out, since a loop that goes on is all they hold.
 class States {
  public:
-  States(Builder& build, const ReversibleLoop& loop, std::int64_t count) : build_(build), originals_(loop.buffers) {
+  States(Builder& build, const ReversibleLoop& loop, std::int64_t count)
+      : build_(build), originals_(loop.buffers) {
     for (const Value value : std::span(loop.initial.state).subspan(1))
       values_.push_back(build.add_buffer({build.type(value), count}));
     for (const BufferId id : originals_) {
@@ -71,10 +72,14 @@ class Reversal {
         checkpoints_(build, loop, levels + 1) {}
 
   Values run() {
-    const Values initial = packed({build_.boolean(true), build_.integer(0), build_.integer(IntRange{}.most)}, loop_.initial);
-    const auto iteration = [&](Value, const Values& all) { return take_segment(term(all[1]), term(all[2]), unpacked(all)); };
-    return unpacked(loop_.is_steps ? build_.steps(initial, iteration)
-                                   : build_.loop(build_.integer(0), build_.integer(IntRange{}.most), initial, iteration))
+    const Values initial =
+        packed({build_.boolean(true), build_.integer(0), build_.integer(IntRange{}.most)}, loop_.initial);
+    const auto iteration = [&](Value, const Values& all) {
+      return take_segment(term(all[1]), term(all[2]), unpacked(all));
+    };
+    return unpacked(loop_.is_steps
+                        ? build_.steps(initial, iteration)
+                        : build_.loop(build_.integer(0), build_.integer(IntRange{}.most), initial, iteration))
         .adjoints;
   }
 
@@ -95,30 +100,37 @@ class Reversal {
   /// A segment's checkpoint lies at the number of zeros that end its own number.
   Term level_of(Term segment) {
     const Term lowest_bit = segment.with(Op::bit_and, -segment).to(Type::f64);
-    const Term exponent = term(build_.bitcast(lowest_bit, Type::i64)).with(Op::shift_right, segment.like(52)) - 1023;
+    const Term exponent =
+        term(build_.bitcast(lowest_bit, Type::i64)).with(Op::shift_right, segment.like(52)) - 1023;
     return select(segment > 0, lesser(exponent, levels - 1), levels);
   }
 
   /// Goes forwards through a segment, and back too if it is the `last` that has yet to be reversed.
   Values take_segment(Term segment, Term last, const Carried& carried) {
     checkpoints_.save(level_of(segment), carried.state);
-    const Values both_ways = build_.loop(
-        build_.integer(0), build_.integer(2), packed({build_.boolean(true), build_.integer(length_), last}, carried),
-        [&](Value way, const Values& all) { return pass(segment, term(way).is(1), term(all[1]), term(all[2]), unpacked(all)); });
+    const Values both_ways =
+        build_.loop(build_.integer(0), build_.integer(2),
+                    packed({build_.boolean(true), build_.integer(length_), last}, carried),
+                    [&](Value way, const Values& all) {
+                      return pass(segment, term(way).is(1), term(all[1]), term(all[2]), unpacked(all));
+                    });
     Carried next = unpacked(both_ways);
     const Term is_reversed = segment.is(term(both_ways[2]));
     const Term next_last = select(is_reversed, segment - 1, term(both_ways[2]));
-    // On the way to a segment, the one without its lowest bit has been passed, and no later one of that level.
+    // On the way to a segment, the one without its lowest bit has been passed, and no later one of that
+    // level.
     const Term nearest = segment.with(Op::bit_and, segment - 1);
     next.state = build_.branch(
-        is_reversed && segment > 0, [&] { return checkpoints_.restore(level_of(nearest)); }, [&] { return next.state; });
+        is_reversed && segment > 0, [&] { return checkpoints_.restore(level_of(nearest)); },
+        [&] { return next.state; });
     return packed({next_last >= 0, select(is_reversed, nearest, segment + 1), next_last}, next);
   }
 
   /// Gives how many iterations the pass after it takes, and the last segment.
   Values pass(Term segment, Term is_reversing, Term count, Term last, const Carried& carried) {
     const Values ended = build_.loop(
-        build_.integer(0), count, packed({is_reversing || term(carried.state[0]), build_.integer(0)}, carried),
+        build_.integer(0), count,
+        packed({is_reversing || term(carried.state[0]), build_.integer(0)}, carried),
         [&](Value taken, const Values& all) {
           const Term slot = select(is_reversing, count - 1 - term(taken), term(taken));
           Carried current = unpacked(all);
@@ -127,7 +139,8 @@ class Reversal {
             return current.state;
           };
           current.state = build_.branch(is_reversing, [&] { return latest_.restore(slot); }, save);
-          const Carried next = loop_.iterate(segment * static_cast<double>(length_) + slot, current, is_reversing);
+          const Carried next =
+              loop_.iterate(segment * static_cast<double>(length_) + slot, current, is_reversing);
           return packed({is_reversing || term(next.state[0]), term(taken) + 1}, next);
         });
     Carried next = unpacked(ended);
@@ -139,7 +152,8 @@ class Reversal {
       const auto [adjoints, goes_back] = loop_.turn(next);
       return with_last(adjoints, select(term(goes_back), segment, -1));
     };
-    next.adjoints = build_.branch(!is_reversing && !term(next.state[0]), turn, [&] { return with_last(next.adjoints, last); });
+    next.adjoints = build_.branch(!is_reversing && !term(next.state[0]), turn,
+                                  [&] { return with_last(next.adjoints, last); });
     const Term next_last = term(next.adjoints.back());
     next.adjoints.pop_back();
     return packed({build_.boolean(true), select(segment.is(next_last), term(ended[1]), 0), next_last}, next);
@@ -154,6 +168,8 @@ class Reversal {
 
 }  // namespace
 
-Values reverse_with_checkpoints(Builder& build, const ReversibleLoop& loop) { return Reversal(build, loop).run(); }
+Values reverse_with_checkpoints(Builder& build, const ReversibleLoop& loop) {
+  return Reversal(build, loop).run();
+}
 
 }  // namespace kernelc::gradient

@@ -27,10 +27,10 @@ struct ReversibleLoop {
 
 /// Runs a loop and reverses it, in memory that does not depend on its length, and gives the adjoints.
 ///
-/// The iterations go in **segments** of equal length. The state before each iteration of the latest segment is
-/// kept, so a loop of one segment runs twice: forwards, and again as each iteration is reversed. Earlier
-/// segments are reached from checkpoints at distances that double (Griewank, Optim. Methods Softw. 1, 1992), so
-/// `n` of them take about `log2(n) / 2` more runs.
+/// The iterations go in **segments** of equal length. The state before each iteration of the latest segment
+/// is kept, so a loop of one segment runs twice: forwards, and again as each iteration is reversed. Earlier
+/// segments are reached from checkpoints at distances that double (Griewank, Optim. Methods Softw. 1, 1992),
+/// so `n` of them take about `log2(n) / 2` more runs.
 ///
 /// `iterate` is built once. Two copies might round differently, and so take other steps.
 [[nodiscard]] ir::Values reverse_with_checkpoints(ir::Builder& build, const ReversibleLoop& loop);

@@ -14,13 +14,18 @@ namespace kernelc::gradient {
 using namespace ir;
 
 ForwardSweep::ForwardSweep(const AdjointFlow& adjoints, const TapePlan& plan, Builder& build)
-    : adjoints_(adjoints), function_(adjoints.function), plan_(plan), build_(build), copies_(function_.map(Value::none)) {
+    : adjoints_(adjoints),
+      function_(adjoints.function),
+      plan_(plan),
+      build_(build),
+      copies_(function_.map(Value::none)) {
   for (const Buffer& buffer : function_.buffers) buffers_.push_back(build.add_buffer(buffer));
 }
 
 Value ForwardSweep::operator[](Value old) const {
   if (function_.constant(old)) return build_.add(function_[old]);
-  if (copies_[old] == Value::none) throw std::logic_error("the reverse sweep needs a value that it has not kept");
+  if (copies_[old] == Value::none)
+    throw std::logic_error("the reverse sweep needs a value that it has not kept");
   return copies_[old];
 }
 
@@ -31,7 +36,8 @@ Values ForwardSweep::operator[](const Values& olds) const {
 }
 
 void ForwardSweep::define(const Values& olds, std::span<const Value> values) {
-  for (std::size_t i = 0; i < olds.size(); ++i) copies_[olds[i]] = build_.label(values[i], function_.labels[olds[i]]);
+  for (std::size_t i = 0; i < olds.size(); ++i)
+    copies_[olds[i]] = build_.label(values[i], function_.labels[olds[i]]);
 }
 
 void ForwardSweep::copy(const Region& region, Slot slot) {
@@ -55,7 +61,8 @@ void ForwardSweep::copy_node(Value old) {
     return;
   }
   for (Value& operand : node.slots) operand = operand == Value::none ? operand : (*this)[operand];
-  if (node.op == Op::table || node.op == Op::load || node.op == Op::store) node.immediate = buffers_[node.immediate];
+  if (node.op == Op::table || node.op == Op::load || node.op == Op::store)
+    node.immediate = buffers_[node.immediate];
   copies_[old] = build_.label(build_.add(node), function_.labels[old]);
 }
 
@@ -104,8 +111,9 @@ void ForwardSweep::copy_loop(Value old, Slot slot) {
   };
   Values initial = (*this)[wanted(parts.initial)];
   if (is_counted) initial.push_back((*this)[function_[old][0]]);
-  const Values results = is_counted ? build_.loop(initial.back(), (*this)[function_[old][1]], initial, iteration)
-                                    : build_.steps(initial, iteration);
+  const Values results = is_counted
+                             ? build_.loop(initial.back(), (*this)[function_[old][1]], initial, iteration)
+                             : build_.steps(initial, iteration);
   records_ = recorded;
   define(wanted(parts.results), results);
   copies_[old] = results.back();
@@ -127,7 +135,9 @@ Slot ForwardSweep::slot_in(Value loop, Slot around, Value index) {
 
 BufferId ForwardSweep::tape(Value old, Slot slot) {
   const auto [found, is_new] = tapes_.try_emplace(old);
-  if (is_new) found->second = build_.add_buffer({function_[old].op == Op::loop ? Type::i64 : function_[old].type, slot.count});
+  if (is_new)
+    found->second =
+        build_.add_buffer({function_[old].op == Op::loop ? Type::i64 : function_[old].type, slot.count});
   return found->second;
 }
 
@@ -172,7 +182,8 @@ void ForwardSweep::while_replaying(Value loop, Slot slot, const std::function<vo
     if (function_[node].op == Op::store) own.insert(function_[node].immediate);
   }
   std::map<BufferId, BufferId> outer;
-  for (const BufferId old : own) outer[old] = std::exchange(buffers_[old], build_.add_buffer(function_.buffers[old]));
+  for (const BufferId old : own)
+    outer[old] = std::exchange(buffers_[old], build_.add_buffer(function_.buffers[old]));
   for (const BufferId old : replay.snapshots) move_snapshot(loop, old, slot, false);
   const Replay* outer_replay = std::exchange(replay_, &replay);
   action();

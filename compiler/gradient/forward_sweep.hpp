@@ -32,14 +32,16 @@ class ForwardSweep {
   [[nodiscard]] Slot outermost() const { return {build_.integer(0)}; }
   Slot slot_in(ir::Value loop, Slot around, ir::Value index);
 
-  /// Meanwhile `run` copies only the loop's replay, which has buffers of its own. They start as the loop found
-  /// them in that slot.
+  /// Meanwhile `run` copies only the loop's replay, which has buffers of its own. They start as the loop
+  /// found them in that slot.
   void while_replaying(ir::Value loop, Slot slot, const std::function<void()>& action);
   /// The copy of a buffer that is in use.
   [[nodiscard]] ir::BufferId buffer(ir::BufferId old) const { return buffers_[old]; }
 
  private:
-  [[nodiscard]] bool is_copied(ir::Value old) const { return replay_ == nullptr || replay_->nodes.contains(old); }
+  [[nodiscard]] bool is_copied(ir::Value old) const {
+    return replay_ == nullptr || replay_->nodes.contains(old);
+  }
   void copy(const ir::Region& region, Slot slot);
   void copy_node(ir::Value old);
   void copy_branch(ir::Value old, Slot slot);

@@ -19,7 +19,9 @@ struct Parts {
     const Function& function = adjoints.function;
     const Values& nodes = function.body.nodes;
     steps = *std::ranges::find(nodes, Op::steps, [&](Value value) { return function[value].op; });
-    const bool is_idle = function.constant(function.control(steps).initial[0]).value_or(Scalar{1}).bits == 0 && steps == nodes.back();
+    const bool is_idle =
+        function.constant(function.control(steps).initial[0]).value_or(Scalar{1}).bits == 0 &&
+        steps == nodes.back();
     Region* phase = &start;
     for (const Value value : nodes) {
       if (is_task(function, value) && adjoints.has_work(value)) {
@@ -49,7 +51,7 @@ class Reverser {
         parts_(adjoints_),
         plan_(adjoints_, std::array{&parts_.start, &parts_.finish}),
         forward_(adjoints_, plan_, build_),
-        shares_(build_, function_, targets, description_),
+        shares_(build_, adjoints_, targets, description_),
         reverse_(adjoints_, plan_, forward_, shares_, build_, description_) {}
 
   SampleProgram run() {
@@ -59,12 +61,14 @@ class Reverser {
     reverse_.begin();
     shares_.begin();
     forward_.run(parts_.start);
-    const Value is_undefined = parts_.has_steps && adjoints_.has_work(parts_.steps)
-                                   ? reverse_.run_and_reverse(parts_.steps, parts_.finish, [&] { return ending(); })
-                                   : ending().is_undefined;
+    const Value is_undefined =
+        parts_.has_steps && adjoints_.has_work(parts_.steps)
+            ? reverse_.run_and_reverse(parts_.steps, parts_.finish, [&] { return ending(); })
+            : ending().is_undefined;
     reverse_.reverse(parts_.start);
     shares_.end({build_, is_undefined});
-    if (!parts_.has_steps) build_.steps({build_.boolean(false)}, [](Value, const Values& carried) { return carried; });
+    if (!parts_.has_steps)
+      build_.steps({build_.boolean(false)}, [](Value, const Values& carried) { return carried; });
     return {std::move(description_), passes::prune(build_.finish())};
   }
 
@@ -72,7 +76,8 @@ class Reverser {
   // The builder has moved out of it what needs no mark, and the sample's start has yet to be copied.
   void run_task(Value task) {
     const std::vector<Phases::Task> all = Phases(function_).tasks;
-    Region outside = std::ranges::find(all, task, [](const Phases::Task& one) { return one.region.nodes.back(); })->region;
+    Region outside =
+        std::ranges::find(all, task, [](const Phases::Task& one) { return one.region.nodes.back(); })->region;
     outside.nodes.pop_back();
     forward_.run(outside);
     forward_.run(function_.control(task).body);
@@ -81,7 +86,8 @@ class Reverser {
 
   Value written_to(std::string_view name) {
     return forward_[function_[*std::ranges::find_if(function_.body.nodes, [&](Value value) {
-      return function_[value].op == Op::output && description_.results[function_[value].immediate].name == name;
+      return function_[value].op == Op::output &&
+             description_.results[function_[value].immediate].name == name;
     })][1]];
   }
 
@@ -104,7 +110,8 @@ class Reverser {
 bool has_live_derivatives(const Function& function) {
   const ValueMap<int> uses = Dataflow(function).count_uses();
   bool has_any = false;
-  function.walk(function.body, [&](Value value) { has_any |= function[value].op == Op::derivative && uses[value] > 0; });
+  function.walk(function.body,
+                [&](Value value) { has_any |= function[value].op == Op::derivative && uses[value] > 0; });
   return has_any;
 }
 

@@ -8,6 +8,7 @@ namespace kernelc::gradient {
 
 /// Reverse mode: the program that reads the cotangents of a sample's results, and gives its shares of the
 /// gradients. `model` is as lowered for that plan. Throws `Error`, naming what has no gradient.
-[[nodiscard]] SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, const PassObserver& observe);
+[[nodiscard]] SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan,
+                                             const PassObserver& observe);
 
 }  // namespace kernelc::gradient

@@ -19,7 +19,8 @@ OwnRows::OwnRows(Builder& build, const Description& description, std::size_t siz
       is_ragged(description.is_ragged({named_extent(size)})) {
   const auto read = [&](InputInfo::Kind kind) {
     const InputInfo* input = description.input_of_size(kind, {named_extent(size)});
-    return Term(build, build.access(Op::input, Type::i64, input - description.inputs.data(), build.integer(0)));
+    return Term(build,
+                build.access(Op::input, Type::i64, input - description.inputs.data(), build.integer(0)));
   };
   if (description.input_of_size(InputInfo::Kind::start, {named_extent(size)}) != nullptr)
     first = read(InputInfo::Kind::start);

@@ -28,7 +28,8 @@ struct OwnRows {
 };
 
 /// Where the sample's part of a param with rows begins.
-[[nodiscard]] ir::Term first_own_element(ir::Builder& build, const Description& description, std::int64_t input);
+[[nodiscard]] ir::Term first_own_element(ir::Builder& build, const Description& description,
+                                         std::int64_t input);
 
 void for_each(ir::Builder& build, ir::Value count, const std::function<void(ir::Term)>& action);
 void only_if(ir::Builder& build, ir::Value condition, const std::function<void()>& action);

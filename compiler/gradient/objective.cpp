@@ -62,13 +62,15 @@ class ObjectiveMarker : private Rewriter {
   // It holds what the table's own task reads from outside, so that no adjoint leaves it.
   void add_task(const Phases::Task& task) {
     is_in_task_ = true;
-    only_if(build, build.access(Op::task, Type::boolean, sums_.at(task.number)), [&] { copy_nodes(task.region); });
+    only_if(build, build.access(Op::task, Type::boolean, sums_.at(task.number)),
+            [&] { copy_nodes(task.region); });
     is_in_task_ = false;
   }
 
   Value rewrite(Value /*old*/, const Node& node) override {
     switch (node.op) {
-      case Op::element: return targets_.inputs.contains(node.immediate) ? mark_element(node) : build.add(node);
+      case Op::element:
+        return targets_.inputs.contains(node.immediate) ? mark_element(node) : build.add(node);
       case Op::wrt: return probed(build.add(node));
       case Op::task: return is_in_task_ ? build.boolean(true) : build.add(node);
       case Op::publish:
@@ -90,7 +92,8 @@ class ObjectiveMarker : private Rewriter {
     return is_in_task_ ? mark : probed(mark);
   }
 
-  /// Its rate is its size, times a number from 1 to 2 with any sign, so that the effects of two cannot cancel.
+  /// Its rate is its size, times a number from 1 to 2 with any sign, so that the effects of two cannot
+  /// cancel.
   Value probed(Value mark) {
     if (model_.is_kernel) return mark;
     constexpr auto golden = std::bit_cast<std::int64_t>(0x9E3779B97F4A7C15);
@@ -105,12 +108,14 @@ class ObjectiveMarker : private Rewriter {
                           .with(Op::bit_and, build.integer(sign_and_fraction))
                           .with(Op::bit_or, build.integer(Scalar::of(1).bits));
     const Term size = abs(term(node[0]).with(Op::hold).with(Op::isolate));
-    const Term rate = term(build.bitcast(bits, Type::f64)).to(node.type) * select(size > 0 && is_finite(size), size, 1);
+    const Term rate =
+        term(build.bitcast(bits, Type::f64)).to(node.type) * select(size > 0 && is_finite(size), size, 1);
     return build.access(Op::vary, node.type, probe_direction, mark, rate);
   }
 
   Value weigh_entry(const Node& fill) {
-    const Term sum = term(build.access(Op::element, Type::f64, sums_.at(fill.immediate), fill[0], zero(), zero()));
+    const Term sum =
+        term(build.access(Op::element, Type::f64, sums_.at(fill.immediate), fill[0], zero(), zero()));
     const Term cotangent = conjugated(sum, term(fill[0]), model_.inputs[fill.immediate].type);
     return build.access(Op::objective, Type::none, 0, fill[1], cotangent.to(build.type(fill[1])));
   }
@@ -124,7 +129,8 @@ class ObjectiveMarker : private Rewriter {
     build.add(output);
     if (info.name != "status") return;
     const Term has_failed = term(output[1]) >= static_cast<double>(Status::max_steps);
-    const Term is_undefined = (has_failed && term(build.load(has_cotangent_, zero()))) || term(build.load(has_nan_, zero()));
+    const Term is_undefined =
+        (has_failed && term(build.load(has_cotangent_, zero()))) || term(build.load(has_nan_, zero()));
     build.access(Op::output, Type::none, is_undefined_, zero(), is_undefined, build.boolean(true));
   }
 
@@ -141,7 +147,9 @@ class ObjectiveMarker : private Rewriter {
     });
   }
 
-  void raise(BufferId flag, Term condition) { build.store(flag, zero(), term(build.load(flag, zero())) || condition); }
+  void raise(BufferId flag, Term condition) {
+    build.store(flag, zero(), term(build.load(flag, zero())) || condition);
+  }
 
   const Description& model_;
   const Targets& targets_;

@@ -22,7 +22,9 @@ bool is_term(const Node& node, std::size_t operand) {
 Term scaled(Builder& build, Adjoint adjoint, Term slope) {
   if (const std::optional<Scalar> known = build.known(slope); known && std::isnormal(known->real()))
     return adjoint.value * slope;
-  const auto unless_zero = [](Term factor, Term other) { return select(!other.with(Op::isolate).is(0), factor, 0); };
+  const auto unless_zero = [](Term factor, Term other) {
+    return select(!other.with(Op::isolate).is(0), factor, 0);
+  };
   return (adjoint.may_be_infinite ? unless_zero(adjoint.value, slope) : adjoint.value) *
          unless_zero(slope, adjoint.value);
 }

@@ -24,7 +24,8 @@ struct Adjoint {
 ///
 /// An adjoint of 0 adds nothing, whatever the slope, since the value may be one that was worked out and then
 /// dropped. Nor does an infinite one where the slope is 0, just as a tangent that stands still adds nothing.
-[[nodiscard]] ir::Term pull_back(ir::Builder& build, const ir::Function& function, ir::Value node, std::size_t operand,
-                                 Adjoint adjoint, const std::function<ir::Value(ir::Value)>& primal);
+[[nodiscard]] ir::Term pull_back(ir::Builder& build, const ir::Function& function, ir::Value node,
+                                 std::size_t operand, Adjoint adjoint,
+                                 const std::function<ir::Value(ir::Value)>& primal);
 
 }  // namespace kernelc::gradient

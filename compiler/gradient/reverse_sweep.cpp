@@ -9,8 +9,8 @@ namespace kernelc::gradient {
 
 using namespace ir;
 
-ReverseSweep::ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, ForwardSweep& forward, Shares& shares,
-                           Builder& build, const Description& description)
+ReverseSweep::ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, ForwardSweep& forward,
+                           Shares& shares, Builder& build, const Description& description)
     : flow_(adjoints),
       function_(adjoints.function),
       plan_(plan),
@@ -58,7 +58,8 @@ void ReverseSweep::clear_adjoints(const Region* region) {
       if (rows.is_ragged) first = rows.first * count;
       count = rows.count * count;
     }
-    for_each(build_, count, [&](Term i) { build_.store(adjoint_buffer(old), first + i, build_.real(buffer.type, 0)); });
+    for_each(build_, count,
+             [&](Term i) { build_.store(adjoint_buffer(old), first + i, build_.real(buffer.type, 0)); });
   }
 }
 
@@ -81,14 +82,16 @@ void ReverseSweep::reverse_node(Value old) {
   if (node.op == Op::store) {
     const Term adjoint(build_, build_.load(adjoint_buffer(node.immediate), forward_[node[0]]));
     const Term where(build_, forward_[node[2]]);
-    build_.access(Op::store, Type::none, adjoint_buffer(node.immediate), forward_[node[0]], adjoint.like(0), where);
+    build_.access(Op::store, Type::none, adjoint_buffer(node.immediate), forward_[node[0]], adjoint.like(0),
+                  where);
     return add(node[1], select(where, adjoint, 0));
   }
   if (adjoints_[old] == Value::none) return;
   const Term adjoint(build_, std::exchange(adjoints_[old], Value::none));
   if (node.op == Op::load) {
     const BufferId buffer = adjoint_buffer(node.immediate);
-    return build_.store(buffer, forward_[node[0]], Term(build_, build_.load(buffer, forward_[node[0]])) + adjoint);
+    return build_.store(buffer, forward_[node[0]],
+                        Term(build_, build_.load(buffer, forward_[node[0]])) + adjoint);
   }
   if (node.op == Op::wrt) shares_.add(node.immediate, {build_, forward_[node[1]]}, adjoint);
   for (const std::size_t operand : flow_.active_operands(old)) {
@@ -101,7 +104,8 @@ void ReverseSweep::reverse_branch(Value old, Slot slot) {
   const Control& parts = function_.control(old);
   const Values inputs = flow_.active_inputs(old);
   Values results;
-  std::ranges::copy_if(parts.results, back_inserter(results), [&](Value result) { return flow_.is_active(result); });
+  std::ranges::copy_if(parts.results, back_inserter(results),
+                       [&](Value result) { return flow_.is_active(result); });
   const Values after = take(results, inputs);
   const auto arm = [&](const Region& region) {
     Values yields;
@@ -113,7 +117,10 @@ void ReverseSweep::reverse_branch(Value old, Slot slot) {
     reverse(region, slot);
     return take(inputs);
   };
-  give({}, inputs, build_.branch(forward_[function_[old][0]], [&] { return arm(parts.body); }, [&] { return arm(parts.otherwise); }));
+  give({}, inputs,
+       build_.branch(
+           forward_[function_[old][0]], [&] { return arm(parts.body); },
+           [&] { return arm(parts.otherwise); }));
 }
 
 ReverseSweep::Thread ReverseSweep::thread_of(Value loop) const {
@@ -143,11 +150,12 @@ Values ReverseSweep::repeat_backwards(Value first, Value end, const Values& adjo
   };
   const Term from(build_, first);
   const Term to(build_, end);
-  const Values results = build_.loop(from.like(0), select(from < to, to - from, 0), going_on(adjoints), [&](Value done, const Values& all) {
-    const Term index = to - 1 - Term(build_, done);
-    const bool is_plain = build_.known(first) && build_.known(end);
-    return going_on(iteration(is_plain ? index : index.with(Op::stale), {all.begin() + 1, all.end()}));
-  });
+  const Values results = build_.loop(
+      from.like(0), select(from < to, to - from, 0), going_on(adjoints), [&](Value done, const Values& all) {
+        const Term index = to - 1 - Term(build_, done);
+        const bool is_plain = build_.known(first) && build_.known(end);
+        return going_on(iteration(is_plain ? index : index.with(Op::stale), {all.begin() + 1, all.end()}));
+      });
   return {results.begin() + 1, results.end()};
 }
 
@@ -168,7 +176,8 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
         forward_.recall(parts.body, parts.parameters, inner);
         return reverse_iteration(old, thread, after, inner);
       };
-      return reached == end ? step_back() : build_.branch(index < Term(build_, reached), step_back, [&] { return after; });
+      return reached == end ? step_back()
+                            : build_.branch(index < Term(build_, reached), step_back, [&] { return after; });
     });
   } else if (replay->needs_checkpoints()) {
     forward_.while_replaying(old, slot, [&] { adjoints = replay_with_checkpoints(old, thread, adjoints); });
@@ -219,12 +228,15 @@ Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, c
     next.state.insert(next.state.begin(), index + 1 < end);
     return next;
   };
-  reversible.turn = [&](const Carried& carried) { return ReversibleLoop::Turn{carried.adjoints, build_.boolean(true)}; };
+  reversible.turn = [&](const Carried& carried) {
+    return ReversibleLoop::Turn{carried.adjoints, build_.boolean(true)};
+  };
   return reverse_with_checkpoints(build_, reversible);
 }
 
 // `is_undefined` is carried after the adjoints.
-Value ReverseSweep::run_and_reverse(Value steps, const Region& finish, const std::function<Ending()>& read_ending) {
+Value ReverseSweep::run_and_reverse(Value steps, const Region& finish,
+                                    const std::function<Ending()>& read_ending) {
   const Control& parts = function_.control(steps);
   Thread thread = thread_of(steps);
   for (const Value input : flow_.active_inputs(finish)) {

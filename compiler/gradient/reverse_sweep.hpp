@@ -25,7 +25,8 @@ class ReverseSweep {
     ir::Value is_undefined;
   };
   /// Runs the steps and the finish, and reverses both, unless the sample fails. Gives `is_undefined`.
-  ir::Value run_and_reverse(ir::Value steps, const ir::Region& finish, const std::function<Ending()>& read_ending);
+  ir::Value run_and_reverse(ir::Value steps, const ir::Region& finish,
+                            const std::function<Ending()>& read_ending);
 
  private:
   /// The values whose adjoints the reversal of a loop carries.

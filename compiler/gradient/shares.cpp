@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "compiler/gradient/nesting.hpp"
 #include "module/abi.hpp"
 #include "support/error.hpp"
 
@@ -13,13 +12,14 @@ namespace kernelc::gradient {
 
 using namespace ir;
 
-Shares::Shares(Builder& build, const Function& marked, const Targets& targets, Description& description)
+Shares::Shares(Builder& build, const AdjointFlow& adjoints, const Targets& targets, Description& description)
     : build_(build), description_(description), real_(real_of(description)) {
-  const Nesting nesting(marked);
+  const Function& marked = adjoints.function;
+  const Nesting& nesting = adjoints.nesting;
   std::map<std::int64_t, std::int64_t> reads;
   std::set<std::int64_t> read_in_loop;
   marked.walk(marked.body, [&](Value value) {
-    if (marked[value].op != Op::wrt) return;
+    if (marked[value].op != Op::wrt || !adjoints.is_active(value)) return;
     ++reads[marked[value].immediate];
     for (Value around = nesting.around(value); around != Value::none; around = nesting.around(around)) {
       if (marked[around].op != Op::branch) read_in_loop.insert(marked[value].immediate);
@@ -37,7 +37,8 @@ void Shares::declare(std::int64_t input, std::int64_t reads, bool is_read_in_loo
   const auto add = [&](std::string name, DType type, Shape shape) {
     return add_result(description_, {.name = std::move(name), .type = type, .shape = std::move(shape)});
   };
-  const bool is_sized = !info.is_fitted() && std::ranges::none_of(info.shape, [](std::int64_t n) { return n < 0; });
+  const bool is_sized =
+      !info.is_fitted() && std::ranges::none_of(info.shape, [](std::int64_t n) { return n < 0; });
   const std::int64_t size = element_count(info.shape) * parts_of(info.type);
   if (is_sized && (info.kind != InputInfo::Kind::array ||
                    (size <= largest_dense_array && (is_read_in_loop || size <= 2 * reads)))) {
@@ -49,25 +50,31 @@ void Shares::declare(std::int64_t input, std::int64_t reads, bool is_read_in_loo
   const std::int64_t room = is_read_in_loop ? named_extent(description_.sizes.size()) : reads;
   if (is_read_in_loop) description_.sizes.push_back("room for " + target);
   if (description_.sizes.size() > abi::most_sizes)
-    throw Error(fmt::format("a gradient can be by at most {} arrays and tables, less the named sizes", abi::most_sizes));
+    throw Error(fmt::format("a gradient can be by at most {} arrays and tables, less the named sizes",
+                            abi::most_sizes));
   sparse_[input] = {add(gradient_names::share(target), part_type(info.type), {room}),
-                    add(gradient_names::places(target), DType::i64, {room}), add(gradient_names::count(target), DType::i64, {}),
-                    build_.add_buffer({Type::i64, 1}), room};
+                    add(gradient_names::places(target), DType::i64, {room}),
+                    add(gradient_names::count(target), DType::i64, {}), build_.add_buffer({Type::i64, 1}),
+                    room};
 }
 
 Term Shares::room_of(const Sparse& sparse) const {
   if (sparse.room >= 0) return {build_, build_.integer(sparse.room)};
-  return {build_, build_.access(Op::extent, Type::i64, static_cast<std::int64_t>(size_named_by(sparse.room)))};
+  return {build_,
+          build_.access(Op::extent, Type::i64, static_cast<std::int64_t>(size_named_by(sparse.room)))};
 }
 
 Term Shares::is_listed(const Sparse& sparse) const {
   if (sparse.room >= 0) return {build_, build_.boolean(true)};
-  const auto is_kept = [&](std::int64_t result) { return Term(build_, build_.access(Op::is_kept, Type::boolean, result)); };
+  const auto is_kept = [&](std::int64_t result) {
+    return Term(build_, build_.access(Op::is_kept, Type::boolean, result));
+  };
   return is_kept(sparse.places) || !is_kept(sparse.share);
 }
 
 void Shares::write(std::int64_t result, Value position, Value value, Value where) {
-  build_.access(Op::output, Type::none, result, position, value, where != Value::none ? where : build_.boolean(true));
+  build_.access(Op::output, Type::none, result, position, value,
+                where != Value::none ? where : build_.boolean(true));
 }
 
 void Shares::begin() {
@@ -78,7 +85,8 @@ void Shares::begin() {
   }
   for (const auto& [input, sparse] : sparse_) {
     build_.store(sparse.entries, build_.integer(0), build_.integer(0));
-    only_if(build_, !is_listed(sparse), [&] { for_each(build_, room_of(sparse), [&](Term i) { write(sparse.share, i, zero); }); });
+    only_if(build_, !is_listed(sparse),
+            [&] { for_each(build_, room_of(sparse), [&](Term i) { write(sparse.share, i, zero); }); });
   }
 }
 
@@ -91,7 +99,8 @@ void Shares::add(std::int64_t input, Term position, Term adjoint) {
     const Term before(build_, build_.load(dense->second.sum, position));
     build_.store(dense->second.sum, position, before + conjugated(adjoint, position, info.type));
   } else {
-    add_sparse(sparse_.at(input), info.has_rows() ? position - first_own_element(build_, description_, input) : position, part);
+    add_sparse(sparse_.at(input),
+               info.has_rows() ? position - first_own_element(build_, description_, input) : position, part);
   }
 }
 
@@ -108,7 +117,8 @@ void Shares::add_sparse(const Sparse& sparse, Term position, Term adjoint) {
   };
   const auto add_in_place = [&] {
     const Term at = select(counts, position, 0).with(Op::stale);
-    write(sparse.share, at, Term(build_, build_.access(Op::recall, real_, sparse.share, at)) + adjoint, counts);
+    write(sparse.share, at, Term(build_, build_.access(Op::recall, real_, sparse.share, at)) + adjoint,
+          counts);
     return Values{};
   };
   build_.branch(is_listed(sparse), list, add_in_place);
@@ -119,7 +129,8 @@ void Shares::end(Term is_undefined) {
     for_each(build_, build_.integer(description_.results[dense.share].shape[0]), [&](Term i) {
       const Term sum = Term(build_, build_.load(dense.sum, i)).with(Op::isolate);
       // A NaN's sign and payload may differ between lanes.
-      write(dense.share, i, select(!is_undefined && sum.is(sum), sum, std::numeric_limits<double>::quiet_NaN()));
+      write(dense.share, i,
+            select(!is_undefined && sum.is(sum), sum, std::numeric_limits<double>::quiet_NaN()));
     });
   }
   for (const auto& [input, sparse] : sparse_)

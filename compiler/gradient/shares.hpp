@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/gradient/adjoint_flow.hpp"
 #include "compiler/gradient/layout.hpp"
 #include "compiler/gradient/targets.hpp"
 
@@ -9,7 +10,7 @@ namespace kernelc::gradient {
 class Shares {
  public:
   /// Declares those results.
-  Shares(ir::Builder& build, const ir::Function& marked, const Targets& targets, Description& description);
+  Shares(ir::Builder& build, const AdjointFlow& adjoints, const Targets& targets, Description& description);
 
   /// Before the sample's first `add`.
   void begin();
@@ -22,8 +23,8 @@ class Shares {
     std::int64_t share;
     ir::BufferId sum;
   };
-  /// A sample lists the elements that it reads of a large one. If it may read many, the runtime can give it room
-  /// for all instead.
+  /// A sample lists the elements that it reads of a large one. If it may read many, the runtime can give it
+  /// room for all instead.
   struct Sparse {
     std::int64_t share;
     std::int64_t places;

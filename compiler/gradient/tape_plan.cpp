@@ -175,8 +175,8 @@ void TapePlan::plan_replay(Value loop, Context context) {
     }
   }
 
-  replay.reads_carried_values =
-      std::ranges::any_of(parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
+  replay.reads_carried_values = std::ranges::any_of(
+      parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
   for (const BufferId buffer : buffers) {
     if (inside.holds(nesting_.accesses(buffer))) continue;
     if (is_overwritten(buffer, loop, context)) replay.snapshots.push_back(buffer);

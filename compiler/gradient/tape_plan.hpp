@@ -22,9 +22,9 @@ struct Replay {
 
 /// How the reverse sweep comes by the values of the forward one.
 ///
-/// The function, a task and the body of a replayed loop are each a **scope**, which is reversed straight after
-/// it has run. A value of the scope's own region is then at hand. One from a branch or a loop inside it is
-/// worked out again if that is cheap and gives the same, and is taped otherwise.
+/// The function, a task and the body of a replayed loop are each a **scope**, which is reversed straight
+/// after it has run. A value of the scope's own region is then at hand. One from a branch or a loop inside it
+/// is worked out again if that is cheap and gives the same, and is taped otherwise.
 class TapePlan {
  public:
   /// The regions of the function's body that are reversed apart.
@@ -44,7 +44,7 @@ class TapePlan {
  private:
   struct Context {
     Nesting::Span scope;
-    bool is_nested = false;                  ///< in a branch or a loop of the scope
+    bool is_nested = false;                 ///< in a branch or a loop of the scope
     ir::Value outermost = ir::Value::none;  ///< of the taped loops around
   };
 
@@ -59,7 +59,8 @@ class TapePlan {
   /// Whether it is stored to, between that node and the node's reversal.
   [[nodiscard]] bool is_overwritten(ir::BufferId buffer, ir::Value node, Context context) const;
   [[nodiscard]] std::int64_t most_taped_trips(ir::Value loop) const;
-  [[nodiscard]] const ir::Region* home_of(ir::BufferId buffer, std::span<const ir::Region* const> phases) const;
+  [[nodiscard]] const ir::Region* home_of(ir::BufferId buffer,
+                                          std::span<const ir::Region* const> phases) const;
 
   const AdjointFlow& adjoints_;
   const ir::Function& function_;

@@ -52,7 +52,8 @@ void add_fitted(const SampleProgram& model, std::set<std::int64_t>& inputs) {
 Targets::Targets(const SampleProgram& model, const GradientPlan& plan) {
   const Description& description = model.description;
   require_possible(plan, description);
-  for (const std::string& name : plan.wrt) inputs.insert(description.find_input(name) - description.inputs.data());
+  for (const std::string& name : plan.wrt)
+    inputs.insert(description.find_input(name) - description.inputs.data());
   add_fitted(model, inputs);
 
   const std::set<std::int64_t> refused =
@@ -63,7 +64,9 @@ Targets::Targets(const SampleProgram& model, const GradientPlan& plan) {
                                    : info.kind == ResultInfo::Kind::always && info.type >= DType::f32;
     if (is_wanted && !refused.contains(i)) results.insert(i);
     if (is_wanted && refused.contains(i) && plan.of) {
-      throw Error(fmt::format("`{}` has no gradient: it follows from a `diff`, and a model gives first derivatives only", info.name));
+      throw Error(fmt::format(
+          "`{}` has no gradient: it follows from a `diff`, and a model gives first derivatives only",
+          info.name));
     }
   }
 }

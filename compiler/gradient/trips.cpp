@@ -20,8 +20,7 @@ class TripCounter {
   Trips count(Value loop) {
     run_loop(loop);
     if (left_ < 0) return {};
-    for (const Value open : open_)
-      function_.walk({{open}}, [&](Value inner) { trips_.erase(inner); });
+    for (const Value open : open_) function_.walk({{open}}, [&](Value inner) { trips_.erase(inner); });
     return std::move(trips_);
   }
 
@@ -92,12 +91,14 @@ class TripCounter {
     const Known end = known(function_[loop][1]);
     forget(parts.results);
     if (!adjoints_.has_work(loop)) return;
-    if (!first || !end || static_cast<double>(end->bits) - static_cast<double>(first->bits) > static_cast<double>(most_)) {
+    if (!first || !end ||
+        static_cast<double>(end->bits) - static_cast<double>(first->bits) > static_cast<double>(most_)) {
       open_.insert(loop);
       return;
     }
     const std::int64_t trips = std::max<std::int64_t>(end->bits - first->bits, 0);
-    const bool is_innermost = std::ranges::none_of(parts.body.nodes, [&](Value value) { return is_control(function_[value].op); });
+    const bool is_innermost =
+        std::ranges::none_of(parts.body.nodes, [&](Value value) { return is_control(function_[value].op); });
     const std::int64_t taken = is_innermost ? trips : iterate(parts, first->bits, trips);
     trips_[loop].push_back(taken);
     left_ -= taken;

@@ -26,15 +26,15 @@ enum class Op : std::uint8_t {
   constant,      ///< `immediate` holds the bits of a `Scalar`
   sample_index,  ///< counted from `--first`
   seed,
-  given,      ///< whether input `immediate` has data
-  is_shared,  ///< whether all samples have the same value of input `immediate`
-  is_kept,    ///< whether the run keeps result `immediate`
-  task,       ///< whether the runtime is asking for task `immediate`, and not for a sample
-  extent,     ///< size number `immediate`, of the run's arrays
-  publish,    ///< (int) to word `immediate` of `abi::Shared`
-  prepared,   ///< what a task has published to that word
-  element,    ///< (a, b, c) is element a + b + c of input `immediate`, an array or a table
-  fill,       ///< (element, value) to input `immediate`, a table
+  given,       ///< whether input `immediate` has data
+  is_shared,   ///< whether all samples have the same value of input `immediate`
+  is_kept,     ///< whether the run keeps result `immediate`
+  task,        ///< whether the runtime is asking for task `immediate`, and not for a sample
+  extent,      ///< size number `immediate`, of the run's arrays
+  publish,     ///< (int) to word `immediate` of `abi::Shared`
+  prepared,    ///< what a task has published to that word
+  element,     ///< (a, b, c) is element a + b + c of input `immediate`, an array or a table
+  fill,        ///< (element, value) to input `immediate`, a table
   accumulate,  ///< (element, value): adds to input `immediate`, a sum. Only a task does
   interval,  ///< (x, count): how many knots of table `immediate`, the first and the last aside, are at most x
   input,     ///< (element) of input `immediate`, where it is given
@@ -105,7 +105,7 @@ enum class Op : std::uint8_t {
   hold,        ///< (value), with no derivative
   slope_from,  ///< (value, model) is `value`, with the derivatives of `model`
   // The two ends of reverse mode. `gradient::reverse` replaces them.
-  wrt,        ///< (value, position) is `value`, whose adjoint is the gradient by that element of input `immediate`
+  wrt,  ///< (value, position) is `value`, whose adjoint is the gradient by that element of input `immediate`
   objective,  ///< (value, cotangent): their product is a term of what the gradient is of
   /// (outcome, argument): the outcome as a solver has frozen it. `immediate` is 1 for a mere kink
   discontinuity,
@@ -141,7 +141,8 @@ struct OpInfo {
 
 /// Whether it matters though nothing uses its value.
 constexpr bool has_effect(Op op) {
-  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::accumulate || op == Op::objective || op == Op::demand || op == Op::note;
+  return op == Op::output || op == Op::publish || op == Op::fill || op == Op::accumulate ||
+         op == Op::objective || op == Op::demand || op == Op::note;
 }
 constexpr bool is_control(Op op) { return op == Op::branch || op == Op::loop || op == Op::steps; }
 

@@ -119,7 +119,8 @@ std::optional<Term> has_levelled_off(Builder& build, const Node& node, Term a, T
 bool can_be_singular(const Function& function, const Node& node) {
   if (node.op != Op::maths) return node.op == Op::sqrt;
   const auto called = static_cast<Maths>(node.immediate);
-  const bool is_smooth_power = called == Maths::pow && function.constant(node[1]).value_or(Scalar{}).real() >= 1;
+  const bool is_smooth_power =
+      called == Maths::pow && function.constant(node[1]).value_or(Scalar{}).real() >= 1;
   return can_be_singular(called) && !is_smooth_power;
 }
 

@@ -105,7 +105,8 @@ Tensor Interface::read(InputInfo info, ir::Type type, const Fallback& fallback) 
   }));
   if (is_wrt(input)) {
     const Tensor plain = tensors_.contents(place);
-    tensors_.assign(place, [&](Value position) { return marked(input, position, tensors_.read(plain, position)); });
+    tensors_.assign(place,
+                    [&](Value position) { return marked(input, position, tensors_.read(plain, position)); });
   }
   overrule_elements(info, place);
   return tensors_.freeze(place);
@@ -113,7 +114,10 @@ Tensor Interface::read(InputInfo info, ir::Type type, const Fallback& fallback) 
 
 bool Interface::is_wrt(std::int64_t input) const {
   const InputInfo& info = lowering_.description.inputs[input];
-  return lowering_.gradient && info.type >= DType::f32 && std::ranges::binary_search(lowering_.gradient->wrt, info.name);
+  const auto is_named = [&](const std::string& name) {
+    return std::ranges::binary_search(lowering_.gradient->wrt, name);
+  };
+  return lowering_.gradient && info.type >= DType::f32 && (is_named(info.name) || is_named(info.alias));
 }
 
 Value Interface::marked(std::int64_t input, Value position, Value value) {
@@ -133,7 +137,8 @@ void Interface::overrule_elements(const InputInfo& whole, const Place& place) {
     const std::int64_t input = lowering_.add_input({.name = element->second, .kind = whole.kind}, place.type);
     flow_.branch(build_.access(Op::given, ir::Type::boolean, input), [&] {
       const Value value = data_of(input, place.type)(build_.integer(0));
-      tensors_.write(place, build_.integer(*position), is_wrt(input) ? marked(input, build_.integer(0), value) : value);
+      tensors_.write(place, build_.integer(*position),
+                     is_wrt(input) ? marked(input, build_.integer(0), value) : value);
     });
   }
 }

@@ -248,11 +248,13 @@ Direction directions_for_loop(const Function& function) {
   return tangents > most_copied_tangents && 2 * tangents > values * directions ? directions : 0;
 }
 
-Function differentiate_from_inside(const Function& function, bool keeps_marks = false, bool is_nested = false) {
+Function differentiate_from_inside(const Function& function, bool keeps_marks = false,
+                                   bool is_nested = false) {
   Differentiator innermost(function, {.takes_limits = true, .is_nested = is_nested});
   innermost.keeps_marks = keeps_marks;
   Function result = innermost.run();
-  return innermost.leaves_derivatives ? differentiate_from_inside(result, keeps_marks, is_nested) : std::move(result);
+  return innermost.leaves_derivatives ? differentiate_from_inside(result, keeps_marks, is_nested)
+                                      : std::move(result);
 }
 
 }  // namespace
@@ -274,7 +276,8 @@ Function differentiate(const Function& function) {
 }
 
 Function differentiate_before_reversal(const Function& function, bool is_nested) {
-  return differentiate_from_inside(resolve_limits(function, is_nested || has_nested_derivatives(function)), true, is_nested);
+  return differentiate_from_inside(resolve_limits(function, is_nested || has_nested_derivatives(function)),
+                                   true, is_nested);
 }
 
 }  // namespace kernelc::passes

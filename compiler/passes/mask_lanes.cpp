@@ -97,8 +97,7 @@ class Masker : public Rewriter {
     const bool may_stray = indices_run_on_ || std::ranges::any_of(source[old].operands(), [&](Value operand) {
                              return is_stale_[operand] && varying_[operand];
                            });
-    if (node.op == Op::recall && may_stray)
-      masked.slots[0] = build.select(mask_, node[0], build.integer(0));
+    if (node.op == Op::recall && may_stray) masked.slots[0] = build.select(mask_, node[0], build.integer(0));
     if (node.op == Op::element && may_stray && mask_ != build.boolean(true)) {
       const Value position = build(Op::add, build(Op::add, node[0], node[1]), node[2]);
       const Value zero = build.integer(0);

@@ -83,7 +83,8 @@ class LimitResolver : public Rewriter {
   LimitResolver(const Function& function, bool is_nested, Into&... into)
       : Rewriter(function, into...),
         is_nested_(is_nested),
-        moves_(flow.smooth_dependents([&](Value value) { return source[value].op == Op::vary || source[value].op == Op::wrt; })),
+        moves_(flow.smooth_dependents(
+            [&](Value value) { return source[value].op == Op::vary || source[value].op == Op::wrt; })),
         makeup_(function.map(Makeup{})),
         is_out_of_reach_(function.map(false)) {
     source.walk(source.body, [&](Value value) {

@@ -121,15 +121,17 @@ class Model {
     return Results({report, kernelc_report_free});
   }
 
-  /// The gradients of the sum, over all samples, of each cotangent times the result of its name. The request's
-  /// `keep` and `outputs` name the inputs that they are by. Each has the shape that its input was given in.
+  /// The gradients of the sum, over all samples, of each cotangent times the result of its name. The
+  /// request's `keep` and `outputs` name the inputs that they are by. Each has the shape that its input was
+  /// given in.
   [[nodiscard]] Results vjp(const Request& request, const std::vector<Input>& cotangents) const {
     detail::Watcher watcher(request.progress, request.stop);
     watcher.check_stop();
     std::vector<kernelc_input> described;
     for (const Input& cotangent : cotangents) described.push_back(detail::describe_input(cotangent));
     kernelc_report* report = nullptr;
-    watcher.check(kernelc_vjp(model_.get(), detail::CRequest(request, watcher).get(), described.data(), described.size(), &report));
+    watcher.check(kernelc_vjp(model_.get(), detail::CRequest(request, watcher).get(), described.data(),
+                              described.size(), &report));
     return Results({report, kernelc_report_free});
   }
 

@@ -161,7 +161,11 @@ class Model:
         return PreparedRun(make_request(self._subject, inputs, wanted, progress, is_prepared=True), inputs)
 
     def vjp(
-        self, inputs: Inputs, cotangents: Mapping[str, Any], wrt: str | Iterable[str], **options: Unpack[RunOptions]
+        self,
+        inputs: Inputs,
+        cotangents: Mapping[str, Any],
+        wrt: str | Iterable[str],
+        **options: Unpack[RunOptions],
     ) -> dict[str, Any]:
         """The gradients of `sum(cotangents[name] * out[name])`, over the named results, by reverse mode.
 

@@ -32,6 +32,7 @@ def emit(
     device: Literal["cpu", "cuda"] | None = None,
     stiff: bool = False,
     within_sample: bool = False,
+    wrt: str | Iterable[str] = (),
     arch: str | None = None,
     **options: Unpack[LoadOptions],
 ) -> str:
@@ -44,6 +45,7 @@ def emit(
         device=device,
         stiff=stiff,
         within_sample=within_sample,
+        wrt=",".join(as_names(wrt)) or None,
         arch=arch,
         **options,
     )
@@ -64,6 +66,7 @@ def build(
     sweep: str | Iterable[str] = (),
     sampling: str | Iterable[str] = (),
     sensitivity: bool = False,
+    wrt: str | Iterable[str] = (),
     fit: str | Iterable[str] = (),
     match: Mapping[str, str] | None = None,
     shared: str | Iterable[str] = (),
@@ -85,6 +88,7 @@ def build(
         sweep=as_names(sweep),
         sampling=as_names(sampling),
         sensitivity=sensitivity or None,
+        wrt=as_names(wrt),
         fit=as_names(fit),
         match=[f"{output}={data}" for output, data in (match or {}).items()],
         shared=as_names(shared),

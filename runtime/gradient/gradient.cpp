@@ -14,16 +14,19 @@ std::optional<NamedArray> unless_given(std::string name, DType type, const Shape
   if (room == nullptr) return NamedArray{std::move(name), Array(type, shape)};
   const View& values = room->values;
   const bool is_aligned = std::bit_cast<std::uintptr_t>(values.data) % size_of(part_type(type)) == 0;
-  if (values.type == as_element(type) && values.shape == shape && (values.size() == 0 || (values.is_dense() && is_aligned)))
+  if (values.type == as_element(type) && values.shape == shape &&
+      (values.size() == 0 || (values.is_dense() && is_aligned)))
     return std::nullopt;
-  throw Error(fmt::format("the array for the gradient by `{}` must be contiguous, in C order, and hold {} in shape {}", name,
-                          name_of(as_element(type)), to_string(shape)));
+  throw Error(fmt::format(
+      "the array for the gradient by `{}` must be contiguous, in C order, and hold {} in shape {}", name,
+      name_of(as_element(type)), to_string(shape)));
 }
 
 }  // namespace
 
 Gradient::Gradient(std::string name, const InputInfo& info, const Input* given, const Output* room)
-    : own(unless_given(std::move(name), info.type, given != nullptr ? given->values.shape : info.shape, room)),
+    : own(unless_given(std::move(name), info.type, given != nullptr ? given->values.shape : info.shape,
+                       room)),
       info_(info),
       values_(own ? View(own->values) : room->values),
       is_per_sample_(given != nullptr && info.kind != InputInfo::Kind::array && !info.has_rows() &&
@@ -36,7 +39,8 @@ double* Gradient::as_sums(std::int64_t count) const {
 }
 
 template <class Real>
-void Gradient::write(std::span<const double> sums, std::span<const abi::Count> starts, std::span<Real> to) const {
+void Gradient::write(std::span<const double> sums, std::span<const abi::Count> starts,
+                     std::span<Real> to) const {
   const auto narrowed = [](double sum) { return static_cast<Real>(sum); };
   const int parts = parts_of(info_.type);
   if (values_.shape.empty()) {
@@ -57,7 +61,8 @@ void Gradient::write(std::span<const double> sums, std::span<const abi::Count> s
   }
 }
 
-void Gradient::take(std::span<const double> sums, std::span<const abi::Count> starts, const CallerDevice* device) {
+void Gradient::take(std::span<const double> sums, std::span<const abi::Count> starts,
+                    const CallerDevice* device) {
   if (static_cast<const void*>(sums.data()) == values_.data) return;
   std::optional<Array> staged;
   if (values_.on_device) staged.emplace(info_.type, values_.shape);

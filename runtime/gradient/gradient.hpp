@@ -4,7 +4,8 @@
 
 namespace kernelc {
 
-/// The gradient by one input as a caller gets it: of the input's own type, and of the shape that it was given in.
+/// The gradient by one input as a caller gets it: of the input's own type, and of the shape that it was given
+/// in.
 class Gradient {
  public:
   /// It goes into `room`, or else into an array of its own. Throws `Error` if that does not suit.

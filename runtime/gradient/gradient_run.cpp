@@ -22,7 +22,8 @@ GradientRun::GradientRun(const Model& program, const RunRequest& request, std::s
       statuses_(DType::u8, {binding_.rows.samples()}) {
   for (const Input& cotangent : cotangents) cotangents_.emplace_back(cotangent, description_, binding_);
   for (const Output& room : request.outputs) add_gradient(room.name, &room);
-  for (const std::string& name : request.keep.value_or(std::vector<std::string>())) add_gradient(name, nullptr);
+  for (const std::string& name : request.keep.value_or(std::vector<std::string>()))
+    add_gradient(name, nullptr);
   for (const auto& [input, gradient] : gradients_) {
     if (!gradient.is_per_sample()) add_sum(input);
   }
@@ -58,7 +59,8 @@ void GradientRun::add_gradient(const std::string& name, const Output* room) {
 
 void GradientRun::add_sum(std::size_t input) {
   const auto gradient = gradients_.find(input);
-  double* place = gradient != gradients_.end() ? gradient->second.as_sums(binding_.launch().inputs[input].size) : nullptr;
+  double* place =
+      gradient != gradients_.end() ? gradient->second.as_sums(binding_.launch().inputs[input].size) : nullptr;
   sums_.try_emplace(input, description_, input, binding_, place, threads_);
 }
 
@@ -87,13 +89,15 @@ std::int64_t GradientRun::run_window(std::int64_t row) {
   row_ = row;
   const std::int64_t samples = window_from(row);
   for (const Cotangent& cotangent : cotangents_) cotangent.place(row, binding_);
-  for (auto& [input, sum] : sums_) sum.place(samples, binding_);
+  for (auto& [input, sum] : sums_) sum.place(samples, windows_);
   for (const auto& [input, gradient] : gradients_) {
     if (!gradient.is_per_sample()) continue;
     const View& all = gradient.values();
-    const ResultInfo* share = description_.find_result(gradient_names::share(description_.inputs[input].name));
+    const ResultInfo* share =
+        description_.find_result(gradient_names::share(description_.inputs[input].name));
     const std::int64_t row_bytes = share->shape[0] * static_cast<std::int64_t>(size_of(share->type));
-    binding_.results.place(share - description_.results.data(), const_cast<std::byte*>(all.data) + row * row_bytes, all.on_device);
+    binding_.results.place(share - description_.results.data(),
+                           const_cast<std::byte*>(all.data) + row * row_bytes, all.on_device);
   }
   const RunResult& window = windows_.run_window(row, samples);
   result_.add_compile(Seconds(window.compile_seconds), window.cache_use);
@@ -102,7 +106,8 @@ std::int64_t GradientRun::run_window(std::int64_t row) {
   for (auto& [input, sum] : sums_) redo = std::max(redo, sum.review(samples));
   if (redo == ShareSum::Redo::run) restart();
   if (redo != ShareSum::Redo::nothing) return redo == ShareSum::Redo::run ? 0 : row;
-  for (auto& [input, sum] : sums_) sum.add(row, window[gradient_names::is_undefined].elements<std::uint8_t>().first(samples));
+  for (auto& [input, sum] : sums_)
+    sum.add(row, window[gradient_names::is_undefined].elements<std::uint8_t>().first(samples));
   count(window, row);
   return row + samples;
 }
@@ -115,7 +120,8 @@ void GradientRun::restart() {
 
 void GradientRun::count(const RunResult& window, std::int64_t row) {
   std::ranges::copy(window["status"].bytes().first(window.samples), statuses_.bytes().begin() + row);
-  std::ranges::transform(result_.status_counts, window.status_counts, result_.status_counts.begin(), std::plus());
+  std::ranges::transform(result_.status_counts, window.status_counts, result_.status_counts.begin(),
+                         std::plus());
   result_.steps += window.steps;
   result_.turned_stiff += window.turned_stiff;
   result_.threads = std::max(result_.threads, window.threads);

@@ -10,8 +10,10 @@
 namespace kernelc {
 namespace {
 
-GradientPlan plan_for(const RunRequest& request, std::span<const Input> cotangents, const Description& description) {
-  GradientPlan plan{.wrt = request.keep.value_or(std::vector<std::string>()), .of = std::vector<std::string>()};
+GradientPlan plan_for(const RunRequest& request, std::span<const Input> cotangents,
+                      const Description& description) {
+  GradientPlan plan{.wrt = request.keep.value_or(std::vector<std::string>()),
+                    .of = std::vector<std::string>()};
   for (const Output& room : request.outputs) plan.wrt.push_back(room.name);
   for (const Input& cotangent : cotangents) {
     if (std::ranges::count(*plan.of, cotangent.name) > 0)
@@ -31,7 +33,8 @@ void require_apart(const RunRequest& request, std::span<const Input> cotangents)
     for (const std::span others : {std::span(request.inputs), cotangents, std::span(request.outputs)}) {
       for (const NamedView& other : others) {
         if (&other != &room && other.values.may_overlap(room.values))
-          throw Error(fmt::format("the array for the gradient by `{}` overlaps that for `{}`", room.name, other.name));
+          throw Error(fmt::format("the array for the gradient by `{}` overlaps that for `{}`", room.name,
+                                  other.name));
       }
     }
   }
@@ -40,7 +43,8 @@ void require_apart(const RunRequest& request, std::span<const Input> cotangents)
 }  // namespace
 
 RunResult Model::vjp(const RunRequest& wanted, std::span<const Input> cotangents) const {
-  if (variant().fit || variant().is_for_sensitivity) throw Error("a fit has no gradient, nor have Sobol's indices");
+  if (variant().fit || variant().is_for_sensitivity)
+    throw Error("a fit has no gradient, nor have Sobol's indices");
   RunRequest request = wanted;
   if (request.keep) std::erase(*request.keep, "status");
   Variant varied = variant();

@@ -17,7 +17,8 @@ void in_ranges(std::int64_t count, std::int64_t additions, int threads, const au
   const auto useful = static_cast<int>(std::min<std::int64_t>({threads, lines, additions / worth_a_thread}));
   if (useful < 2) return action(0, count);
   in_parallel(useful, [&](int thread, int team_size) {
-    action(lines * thread / team_size * in_a_line, std::min(count, lines * (thread + 1) / team_size * in_a_line));
+    action(lines * thread / team_size * in_a_line,
+           std::min(count, lines * (thread + 1) / team_size * in_a_line));
   });
 }
 
@@ -28,7 +29,8 @@ void* reserve(std::optional<Array>& array, DType type, std::int64_t elements) {
 
 }  // namespace
 
-ShareSum::ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place, int threads)
+ShareSum::ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place,
+                   int threads)
     : threads_(threads), type_(part_type(description.inputs[input].type)) {
   const InputInfo& info = description.inputs[input];
   const std::string target = gradient_names::target(description, input);
@@ -46,7 +48,8 @@ ShareSum::ShareSum(const Description& description, std::size_t input, const Bind
   if (place == nullptr) place = own_.emplace(DType::f64, Shape{size}).elements<double>().data();
   sums_ = {place, static_cast<std::size_t>(size)};
   if (info.has_rows() && bound.stride != 0) {
-    starts_ = {RowLayout(description, binding.launch()).inputs[input].starts, static_cast<std::size_t>(binding.rows.samples() + 1)};
+    starts_ = {RowLayout(description, binding.launch()).inputs[input].starts,
+               static_cast<std::size_t>(binding.rows.samples() + 1)};
     row_width_ = element_count({info.shape.begin() + 1, info.shape.end()}) * parts_of(info.type);
     most_own_ = binding.launch().shared->sizes[size_named_by(info.shape[0])] * row_width_;
   }
@@ -66,13 +69,15 @@ std::int64_t ShareSum::bytes_per_sample() const {
 
 void ShareSum::clear() {
   is_spoiled_ = false;
-  in_ranges(std::ssize(sums_), std::ssize(sums_), threads_,
-            [&](std::int64_t first, std::int64_t end) { std::fill(sums_.begin() + first, sums_.begin() + end, 0); });
+  in_ranges(std::ssize(sums_), std::ssize(sums_), threads_, [&](std::int64_t first, std::int64_t end) {
+    std::fill(sums_.begin() + first, sums_.begin() + end, 0);
+  });
 }
 
-void ShareSum::place(std::int64_t samples, Binding& binding) {
+void ShareSum::place(std::int64_t samples, PreparedRun& run) {
   if (!share_) return;
-  if (room_size_) binding.launch().shared->sizes[*room_size_] = room_;
+  if (room_size_) run.resize(*room_size_, room_);
+  Binding& binding = run.binding();
   binding.results.place(*share_, reserve(shares_, type_, samples * room_));
   if (!places_) return;
   binding.results.place(*places_, is_dense_ ? nullptr : reserve(listed_, DType::i64, samples * room_));
@@ -101,13 +106,14 @@ std::span<double> ShareSum::own_sums(std::int64_t row) const {
 template <class Real>
 void ShareSum::add_dense(std::int64_t row, std::int64_t samples) {
   const Real* shares = shares_->elements<Real>().data();
-  in_ranges(most_own_, most_own_ * samples, starts_.empty() ? threads_ : 1, [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t sample = 0; sample < samples; ++sample) {
-      const std::span sums = own_sums(row + sample);
-      const Real* share = shares + sample * room_;
-      for (std::int64_t i = first; i < std::min(end, std::ssize(sums)); ++i) sums[i] += share[i];
-    }
-  });
+  in_ranges(most_own_, most_own_ * samples, starts_.empty() ? threads_ : 1,
+            [&](std::int64_t first, std::int64_t end) {
+              for (std::int64_t sample = 0; sample < samples; ++sample) {
+                const std::span sums = own_sums(row + sample);
+                const Real* share = shares + sample * room_;
+                for (std::int64_t i = first; i < std::min(end, std::ssize(sums)); ++i) sums[i] += share[i];
+              }
+            });
 }
 
 template <class Real>
@@ -126,8 +132,10 @@ void ShareSum::add_listed(std::int64_t row, std::int64_t samples) {
 
 void ShareSum::add(std::int64_t row, std::span<const std::uint8_t> is_undefined) {
   const std::int64_t samples = std::ssize(is_undefined);
-  if (share_ && is_dense_) type_ == DType::f32 ? add_dense<float>(row, samples) : add_dense<double>(row, samples);
-  if (share_ && !is_dense_) type_ == DType::f32 ? add_listed<float>(row, samples) : add_listed<double>(row, samples);
+  if (share_ && is_dense_)
+    type_ == DType::f32 ? add_dense<float>(row, samples) : add_dense<double>(row, samples);
+  if (share_ && !is_dense_)
+    type_ == DType::f32 ? add_listed<float>(row, samples) : add_listed<double>(row, samples);
   for (std::int64_t sample = 0; sample < samples; ++sample) {
     if (is_undefined[sample] == 0) continue;
     is_spoiled_ = starts_.empty();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/binding.hpp"
+#include "runtime/prepared_run.hpp"
 
 namespace kernelc {
 
@@ -9,7 +10,8 @@ namespace kernelc {
 class ShareSum {
  public:
   /// The sums go to `place`, if there is one.
-  ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place, int threads);
+  ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place,
+           int threads);
 
   [[nodiscard]] std::span<double> sums() const { return sums_; }
   /// Those of the samples' rows, and the end of the last one's, if each has its own of the input.
@@ -20,7 +22,7 @@ class ShareSum {
 
   void clear();
   /// Gives the program room for the shares of so many samples.
-  void place(std::int64_t samples, Binding& binding);
+  void place(std::int64_t samples, PreparedRun& run);
 
   enum class Redo { nothing, window, run };
   /// After a window has run. Makes more room if a sample lacked it.

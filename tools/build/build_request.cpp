@@ -38,6 +38,7 @@ BuildRequest read_build_request(const Call& call) {
   study::InputOptions inputs;
   std::set<Sampling> samplings;
   bool finds_sensitivity = false;
+  std::vector<std::string> wrt;
   const auto add_samplings = [&](Text list) {
     for (const std::string_view name : study::split(list, ',')) {
       study::Study sampled;
@@ -48,6 +49,7 @@ BuildRequest read_build_request(const Call& call) {
   const OwnOptions own = {
       {"sampling", add_samplings},
       {"sensitivity", [&](Text text) { finds_sensitivity = study::parse_flag("--sensitivity", text); }},
+      {"wrt", [&](Text list) { std::ranges::copy(study::parse_names("--wrt", list), back_inserter(wrt)); }},
       {"out", [&](Text folder) { request.folder = folder; }},
       {"cuda", [&](Text list) { add_architectures(request.architectures, list); }},
       {"module-name", [&](Text name) { request.module_name = parse_module_name(name); }},
@@ -84,6 +86,10 @@ BuildRequest read_build_request(const Call& call) {
       if (finds_sensitivity && !variant.fit && (is_named || sampling == Sampling::sobol))
         request.variants.push_back(variant);
     }
+  }
+  for (Variant variant : wrt.empty() ? std::vector<Variant>() : request.variants) {
+    variant.gradient = {wrt};
+    if (!variant.fit && !variant.is_for_sensitivity) request.variants.push_back(variant);
   }
   return request;
 }

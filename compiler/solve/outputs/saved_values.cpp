@@ -76,7 +76,8 @@ void SavedValues::write_missing(std::span<const Output> outputs, Value index) {
     const std::int64_t size = variable.definition->type.size();
     const Term row = work_.term(index) * static_cast<double>(size);
     work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
-      if (!output.is_written_last) interface_.write_element(variable.name, row + work_.term(position), missing);
+      if (!output.is_written_last)
+        interface_.write_element(variable.name, row + work_.term(position), missing);
       if (output.rows) output.rows->write(row + work_.term(position), missing);
     });
   }
@@ -107,7 +108,8 @@ void SavedValues::take(std::span<const Output> outputs, Value index, Term given,
     const Term row = work_.term(index) * static_cast<double>(value.size());
     work_.tensors.for_each(value.size(), [&](Value position) {
       const Value element = elements(position);
-      if (!output.is_written_last) interface_.write_element(output.variable.name, row + work_.term(position), element);
+      if (!output.is_written_last)
+        interface_.write_element(output.variable.name, row + work_.term(position), element);
       if (output.copy) work_.tensors.write(*output.copy, row + work_.term(position), element);
       if (output.rows) output.rows->write(row + work_.term(position), element);
     });

@@ -13,6 +13,7 @@ namespace {
 
 void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
   std::vector<std::string> names = {"solve.t1"};
+  if (std::ranges::count(model.declared_names, "t1") == 0) names.emplace_back("t1");
   std::vector<const dsl::Variable*> inputs = model.params;
   for (const dsl::ArrayInput& array : model.arrays) inputs.push_back(array.variable);
   for (const dsl::Variable* input : inputs) {
@@ -20,7 +21,8 @@ void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
   }
   const auto found = std::ranges::find_first_of(plan.wrt, names);
   if (found != plan.wrt.end())
-    throw Error(fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", *found));
+    throw Error(
+        fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", *found));
 }
 
 }  // namespace
