@@ -1,8 +1,21 @@
 #include "compiler/gradient/layout.hpp"
 
+#include <algorithm>
+
 namespace kernelc::gradient {
 
 using namespace ir;
+
+std::optional<std::int64_t> fixed_size_of(const InputInfo& input) {
+  if (input.is_fitted() || std::ranges::any_of(input.shape, [](std::int64_t extent) { return extent < 0; }))
+    return std::nullopt;
+  return element_count(input.shape) * parts_of(input.type);
+}
+
+bool is_small(const InputInfo& input) {
+  constexpr std::int64_t largest = 8192;
+  return fixed_size_of(input).value_or(largest + 1) <= largest;
+}
 
 std::int64_t add_result(Description& description, ResultInfo info) {
   description.results.push_back(std::move(info));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "compiler/ir/term.hpp"
 #include "module/description.hpp"
@@ -11,6 +12,11 @@ namespace kernelc::gradient {
 [[nodiscard]] inline ir::Type real_of(const Description& description) {
   return description.precision == Precision::f32 ? ir::Type::f32 : ir::Type::f64;
 }
+
+/// The reals that a sample has of it, unless the data decide.
+[[nodiscard]] std::optional<std::int64_t> fixed_size_of(const InputInfo& input);
+/// Whether each sample can afford a copy.
+[[nodiscard]] bool is_small(const InputInfo& input);
 
 /// Gives its position.
 std::int64_t add_result(Description& description, ResultInfo info);

@@ -1,8 +1,7 @@
 #include "compiler/gradient/objective.hpp"
 
-#include <bit>
-
 #include "compiler/gradient/layout.hpp"
+#include "compiler/gradient/probe.hpp"
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/rewriter.hpp"
 #include "module/status.hpp"
@@ -29,6 +28,7 @@ class ObjectiveMarker : private Rewriter {
   }
 
   SampleProgram mark() {
+    if (!model_.is_kernel) probe_.emplace(build, description_, targets_);
     for (const Phases::Task& task : Phases(source).tasks) {
       if (sums_.contains(task.number) && model_.inputs[task.number].kind == InputInfo::Kind::table)
         add_task(task);
@@ -92,26 +92,7 @@ class ObjectiveMarker : private Rewriter {
     return is_in_task_ ? mark : probed(mark);
   }
 
-  /// Its rate is its size, times a number from 1 to 2 with any sign, so that the effects of two cannot
-  /// cancel.
-  Value probed(Value mark) {
-    if (model_.is_kernel) return mark;
-    constexpr auto golden = std::bit_cast<std::int64_t>(0x9E3779B97F4A7C15);
-    constexpr auto sign_and_fraction = std::bit_cast<std::int64_t>(0x800FFFFFFFFFFFFF);
-    const Node node = build[mark];
-    Term position = term(node[1]);
-    // Where a sample's rows lie must not change its steps.
-    if (const InputInfo& info = model_.inputs[node.immediate]; info.has_rows())
-      position = position - first_own_element(build, model_, node.immediate);
-    const Term key = position + term(build.integer((node.immediate + 1) << 32));
-    const Term bits = (key * term(build.integer(golden)))
-                          .with(Op::bit_and, build.integer(sign_and_fraction))
-                          .with(Op::bit_or, build.integer(Scalar::of(1).bits));
-    const Term size = abs(term(node[0]).with(Op::hold).with(Op::isolate));
-    const Term rate =
-        term(build.bitcast(bits, Type::f64)).to(node.type) * select(size > 0 && is_finite(size), size, 1);
-    return build.access(Op::vary, node.type, probe_direction, mark, rate);
-  }
+  Value probed(Value mark) { return probe_ ? probe_->moving(mark) : mark; }
 
   Value weigh_entry(const Node& fill) {
     const Term sum =
@@ -156,6 +137,7 @@ class ObjectiveMarker : private Rewriter {
   Description description_;
   std::map<std::int64_t, std::int64_t> positions_;  ///< of the results that stay, or of their cotangents
   std::map<std::int64_t, std::int64_t> sums_;
+  std::optional<Probe> probe_;
   std::int64_t is_undefined_ = 0;
   const BufferId has_cotangent_ = build.add_buffer({Type::boolean, 1});
   const BufferId has_nan_ = build.add_buffer({Type::boolean, 1});

@@ -4,9 +4,6 @@
 
 namespace kernelc::gradient {
 
-/// In a model, every input of the gradient moves at once in this direction, each at a rate of its own.
-inline constexpr std::int64_t probe_direction = 0;
-
 /// The program with each result that has a cotangent as an `objective`, and each element of an array that it
 /// is by as a `wrt`. Of the other results it keeps those that the runtime counts, and adds `is_undefined`.
 /// Each table among the targets gets a second task, whose objective is the table's elements.

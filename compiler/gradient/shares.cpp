@@ -31,19 +31,15 @@ Shares::Shares(Builder& build, const AdjointFlow& adjoints, const Targets& targe
 }
 
 void Shares::declare(std::int64_t input, std::int64_t reads, bool is_read_in_loop) {
-  constexpr std::int64_t largest_dense_array = 4096;
   const InputInfo& info = description_.inputs[input];
   const std::string target = gradient_names::target(description_, input);
   const auto add = [&](std::string name, DType type, Shape shape) {
     return add_result(description_, {.name = std::move(name), .type = type, .shape = std::move(shape)});
   };
-  const bool is_sized =
-      !info.is_fitted() && std::ranges::none_of(info.shape, [](std::int64_t n) { return n < 0; });
-  const std::int64_t size = element_count(info.shape) * parts_of(info.type);
-  if (is_sized && (info.kind != InputInfo::Kind::array ||
-                   (size <= largest_dense_array && (is_read_in_loop || size <= 2 * reads)))) {
-    dense_[input] = {add(gradient_names::share(target), part_type(info.type), {size}),
-                     build_.add_buffer({real_, std::max<std::int64_t>(size, 1)})};
+  const std::optional<std::int64_t> size = fixed_size_of(info);
+  if (size && (info.kind != InputInfo::Kind::array || (is_small(info) && (is_read_in_loop || *size <= 2 * reads)))) {
+    dense_[input] = {add(gradient_names::share(target), part_type(info.type), {*size}),
+                     build_.add_buffer({real_, std::max<std::int64_t>(*size, 1)})};
     return;
   }
   if (reads == 0 && !is_read_in_loop) return;

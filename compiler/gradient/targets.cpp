@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compiler/gradient/objective.hpp"
 #include "compiler/ir/dataflow.hpp"
 #include "compiler/ir/phases.hpp"
 #include "support/error.hpp"

@@ -65,6 +65,17 @@ Term slope_of(Builder& build, Maths function, Term a, Term b, Term r, bool by_fi
   throw std::logic_error("unknown function");
 }
 
+/// A network takes this for each of its units, and a `cosh` costs twice what its `tanh` does. Up to the limit,
+/// cancellation costs under 11 of an f64's bits, or 5 of an f32's.
+Term quick_slope_of_tanh(Builder& build, Term a, Term r) {
+  const auto far_out = [&] {
+    const Term small(build, build.maths(Maths::exp, abs(a) * -2));
+    return Values{small * 4 / ((small + 1) * (small + 1))};
+  };
+  const Term near = (a.like(1) - r) * (r + 1);
+  return {build, build.branch(near < (r.type() == Type::f32 ? 0x1p-4 : 0x1p-10), far_out, [&] { return Values{near}; })[0]};
+}
+
 bool can_be_singular(Maths function) {
   return function == Maths::cbrt || function == Maths::asin || function == Maths::acos ||
          function == Maths::acosh || function == Maths::atan2 || function == Maths::hypot ||
@@ -142,6 +153,8 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
   const auto same = [](Term tangent) { return tangent; };
   const auto sign = [](Term x) { return x.like(1).with(Op::copysign, x); };
 
+  const bool is_quick_tanh = use.is_for_gradient && node.op == Op::maths && static_cast<Maths>(node.immediate) == Maths::tanh;
+
   switch (node.op) {
     case Op::select: return either(a, 1);
     case Op::min: return either(a < b, 0);
@@ -173,7 +186,7 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
       for (const std::size_t operand : {0, 1}) {
         add(operand, [&](Term d) {
           const auto function = static_cast<Maths>(node.immediate);
-          const Term slope = slope_of(build, function, a, b, r, operand == 0);
+          const Term slope = is_quick_tanh ? quick_slope_of_tanh(build, a, r) : slope_of(build, function, a, b, r, operand == 0);
           return d * (can_be_singular(function) ? unless_still(slope, d, r, use) : slope);
         });
       }
@@ -194,7 +207,7 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
                                   build.depth_of(node.operands().last(1)) == 0 &&
                                   build.depth_of(node.operands()) > 0;
   if (use.is_jacobian && has_steady_divisor) return sum;
-  const std::optional<Term> is_level = has_levelled_off(build, node, a, b, r);
+  const std::optional<Term> is_level = is_quick_tanh ? abs(r).is(1) : has_levelled_off(build, node, a, b, r);
   return is_level ? select(*is_level && !is_finite(*sum), r.like(0), *sum) : sum;
 }
 

@@ -15,6 +15,8 @@ struct TangentUse {
   bool is_jacobian = false;
   /// It will be differentiated in turn, which is to give NaN where the slope was only a convention.
   bool is_nested = false;
+  /// It goes into a sum whose rounding is that of its largest terms.
+  bool is_for_gradient = false;
   std::int64_t direction = 0;
 };
 

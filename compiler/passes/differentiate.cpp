@@ -250,7 +250,7 @@ Direction directions_for_loop(const Function& function) {
 
 Function differentiate_from_inside(const Function& function, bool keeps_marks = false,
                                    bool is_nested = false) {
-  Differentiator innermost(function, {.takes_limits = true, .is_nested = is_nested});
+  Differentiator innermost(function, {.takes_limits = true, .is_nested = is_nested, .is_for_gradient = keeps_marks && !is_nested});
   innermost.keeps_marks = keeps_marks;
   Function result = innermost.run();
   return innermost.leaves_derivatives ? differentiate_from_inside(result, keeps_marks, is_nested)

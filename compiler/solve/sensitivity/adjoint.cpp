@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/gradient/objective.hpp"
+#include "compiler/gradient/probe.hpp"
 #include "dsl/check/units/placement.hpp"
 #include "support/error.hpp"
 
@@ -30,6 +30,7 @@ void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
 void plan_adjoint(lower::Lowering& lowering, const dsl::Model& model, const GradientPlan& plan) {
   if (!model.noises.empty()) refuse_rough_ends(model, plan);
   lowering.gradient = plan;
+  if (const char* n = std::getenv("KREG")) lowering.spills.largest_in_registers = std::atoi(n);
   // The probe moves each input by about its own size, so its unit is 1.
   const ir::Value unit = lowering.build.real(lowering.real, 1);
   lowering.varied.push_back(
