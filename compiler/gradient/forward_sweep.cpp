@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -19,7 +18,7 @@ ForwardSweep::ForwardSweep(const AdjointFlow& adjoints, const TapePlan& plan, Bu
       plan_(plan),
       build_(build),
       copies_(function_.map(Value::none)) {
-  for (const Buffer& buffer : function_.buffers) buffers_.push_back(build.add_buffer(buffer));
+  for (const Buffer& buffer : function_.buffers) buffers_.push_back({build.add_buffer(buffer)});
 }
 
 Value ForwardSweep::operator[](Value old) const {
@@ -61,8 +60,10 @@ void ForwardSweep::copy_node(Value old) {
     return;
   }
   for (Value& operand : node.slots) operand = operand == Value::none ? operand : (*this)[operand];
-  if (node.op == Op::table || node.op == Op::load || node.op == Op::store)
-    node.immediate = buffers_[node.immediate];
+  if (node.op == Op::table || node.op == Op::load || node.op == Op::store) {
+    node.slots[0] = place_in(node.immediate, node[0]);
+    node.immediate = buffer(node.immediate);
+  }
   copies_[old] = build_.label(build_.add(node), function_.labels[old]);
 }
 
@@ -119,31 +120,53 @@ void ForwardSweep::copy_loop(Value old, Slot slot) {
   copies_[old] = results.back();
 }
 
+Slot ForwardSweep::enter_segment(Value loop, Value slot, std::int64_t length) {
+  for (const BufferId old : plan_.replay_of(loop)->versioned) {
+    const Buffer& one = function_.buffers[old];
+    Copy& copy = buffers_[old];
+    if (copy.first == Value::none) copy.id = build_.add_buffer({one.type, one.size * length});
+    copy.first = Term(build_, slot) * static_cast<double>(one.size);
+  }
+  return {slot, length, build_.integer(0)};
+}
+
+void ForwardSweep::run_iteration(Value loop, Slot slot) {
+  for (const Value parameter : function_.control(loop).parameters) record(parameter, slot);
+  copy(function_.control(loop).body, slot);
+}
+
 Slot ForwardSweep::slot_in(Value loop, Slot around, Value index) {
   const std::vector<std::int64_t>& trips = plan_.trips_of(loop);
-  const std::int64_t count = std::max<std::int64_t>(1, std::reduce(trips.begin(), trips.end()));
-  const Term offset = Term(build_, index) - Term(build_, (*this)[function_[loop][0]]);
-  if (std::ranges::count(trips, trips[0]) == std::ssize(trips))
-    return {Term(build_, around.index) * static_cast<double>(trips[0]) + offset, count};
-  if (!first_slots_.contains(loop)) {
+  const bool are_alike = std::ranges::count(trips, trips[0]) == std::ssize(trips);
+  if (!are_alike && !first_slots_.contains(loop)) {
     std::vector<std::int64_t> firsts(trips.size());
     std::exclusive_scan(trips.begin(), trips.end(), firsts.begin(), std::int64_t{0});
     first_slots_[loop] = build_.add_table(firsts);
   }
-  return {Term(build_, build_.load(first_slots_.at(loop), around.index)) + offset, count};
+  const Term first = are_alike ? Term(build_, around.index) * static_cast<double>(trips[0])
+                               : Term(build_, build_.load(first_slots_.at(loop), around.index));
+  around.index = first - Term(build_, (*this)[function_[loop][0]]) + Term(build_, index);
+  around.count = std::max<std::int64_t>(1, std::reduce(trips.begin(), trips.end()));
+  return around;
+}
+
+Value ForwardSweep::place_of(Slot slot) const {
+  return Term(build_, slot.in_segment) * static_cast<double>(slot.count) + Term(build_, slot.index);
+}
+
+Value ForwardSweep::place_in(BufferId old, Value position) const {
+  return buffers_[old].first == Value::none ? position : build_(Op::add, buffers_[old].first, position);
 }
 
 BufferId ForwardSweep::tape(Value old, Slot slot) {
   const auto [found, is_new] = tapes_.try_emplace(old);
-  if (is_new)
-    found->second =
-        build_.add_buffer({function_[old].op == Op::loop ? Type::i64 : function_[old].type, slot.count});
+  const Type type = function_[old].op == Op::loop ? Type::i64 : function_[old].type;
+  if (is_new) found->second = build_.add_buffer({.type = type, .size = slot.segment_length * slot.count, .is_tape = true});
   return found->second;
 }
 
 void ForwardSweep::record(Value old, Slot slot) {
-  if (!records_ || !plan_.is_taped(old)) return;
-  build_.store(tape(old, slot), slot.index, copies_[old]);
+  if (records_ && plan_.is_taped(old)) build_.store(tape(old, slot), place_of(slot), copies_[old]);
 }
 
 void ForwardSweep::recall(const Region& region, const Values& parameters, Slot slot) {
@@ -158,7 +181,7 @@ void ForwardSweep::recall(const Region& region, const Values& parameters, Slot s
 void ForwardSweep::recall(Value old, Slot slot) {
   if (!plan_.is_needed(old)) return;
   if (!plan_.is_taped(old)) return copy_node(old);
-  const Value value = build_.load(tape(old, slot), slot.index);
+  const Value value = build_.load(tape(old, slot), place_of(slot));
   copies_[old] = build_.type(value) == Type::i64 ? build_(Op::stale, value) : value;
 }
 
@@ -166,12 +189,12 @@ void ForwardSweep::move_snapshot(Value loop, BufferId old, Slot slot, bool is_sa
   const Buffer& original = function_.buffers[old];
   if (original.rows) throw std::logic_error("a buffer with rows is overwritten after it is read");
   const auto [found, is_new] = snapshots_.try_emplace({loop, old});
-  if (is_new) found->second = build_.add_buffer({original.type, original.size * slot.count});
+  if (is_new) found->second = build_.add_buffer({original.type, original.size * slot.segment_length * slot.count});
   const BufferId snapshots = found->second;
-  const Term first = Term(build_, slot.index) * static_cast<double>(original.size);
+  const Term first = Term(build_, place_of(slot)) * static_cast<double>(original.size);
   for_each(build_, build_.integer(original.size), [&](Term i) {
-    if (is_saving) return build_.store(snapshots, first + i, build_.load(buffers_[old], i));
-    build_.store(buffers_[old], i, build_.load(snapshots, first + i));
+    if (is_saving) return build_.store(snapshots, first + i, build_.load(buffer(old), place_in(old, i)));
+    build_.store(buffer(old), i, build_.load(snapshots, first + i));
   });
 }
 
@@ -181,14 +204,14 @@ void ForwardSweep::while_replaying(Value loop, Slot slot, const std::function<vo
   for (const Value node : replay.nodes) {
     if (function_[node].op == Op::store) own.insert(function_[node].immediate);
   }
-  std::map<BufferId, BufferId> outer;
+  std::map<BufferId, Copy> outer;
   for (const BufferId old : own)
-    outer[old] = std::exchange(buffers_[old], build_.add_buffer(function_.buffers[old]));
+    outer[old] = std::exchange(buffers_[old], {build_.add_buffer(function_.buffers[old])});
   for (const BufferId old : replay.snapshots) move_snapshot(loop, old, slot, false);
   const Replay* outer_replay = std::exchange(replay_, &replay);
   action();
   replay_ = outer_replay;
-  for (const auto& [old, buffer] : outer) buffers_[old] = buffer;
+  for (const auto& [old, copy] : outer) buffers_[old] = copy;
 }
 
 }  // namespace kernelc::gradient

@@ -60,6 +60,22 @@ void for_each(Builder& build, Value count, const std::function<void(Term)>& acti
   });
 }
 
+Values count_down(Builder& build, Term count, const Values& initial,
+                  const std::function<Values(Term index, const Values& carried)>& iteration) {
+  const auto going_on = [&](Values values) {
+    values.insert(values.begin(), build.boolean(true));
+    return values;
+  };
+  const Term most = build.is_fixed(count) ? count : count.with(Op::lane_max);
+  const Values results = build.loop(count.like(0), most, going_on(initial), [&](Value done, const Values& all) {
+    const Term index = most - 1 - Term(build, done);
+    const Values carried(all.begin() + 1, all.end());
+    const Value is_due = build.is_fixed(count) ? build.boolean(true) : index < count;
+    return going_on(build.branch(is_due, [&] { return iteration(index, carried); }, [&] { return Values(carried); }));
+  });
+  return {results.begin() + 1, results.end()};
+}
+
 void only_if(Builder& build, Value condition, const std::function<void()>& action) {
   const auto arm = [&] {
     action();

@@ -142,96 +142,89 @@ Values ReverseSweep::reverse_iteration(Value loop, const Thread& thread, const V
   return take(thread.parameters, thread.inputs);
 }
 
-Values ReverseSweep::repeat_backwards(Value first, Value end, const Values& adjoints,
-                                      const std::function<Values(Term index, const Values&)>& iteration) {
-  const auto going_on = [&](Values values) {
-    values.insert(values.begin(), build_.boolean(true));
-    return values;
-  };
-  const Term from(build_, first);
-  const Term to(build_, end);
-  const Values results = build_.loop(
-      from.like(0), select(from < to, to - from, 0), going_on(adjoints), [&](Value done, const Values& all) {
-        const Term index = to - 1 - Term(build_, done);
-        const bool is_plain = build_.known(first) && build_.known(end);
-        return going_on(iteration(is_plain ? index : index.with(Op::stale), {all.begin() + 1, all.end()}));
-      });
-  return {results.begin() + 1, results.end()};
-}
-
 void ReverseSweep::reverse_loop(Value old, Slot slot) {
   const Control& parts = function_.control(old);
   const Thread thread = thread_of(old);
   Values adjoints = take(thread.results, thread.inputs);
-  const Value first = forward_[function_[old][0]];
-  const Value end = forward_[function_[old][1]];
-  const Value reached = plan_.may_end_early(old) ? forward_[old] : end;
+  const Term first(build_, forward_[function_[old][0]]);
+  const Term end(build_, forward_[plan_.may_end_early(old) ? old : function_[old][1]]);
+  const auto go_back = [&](const std::function<Slot(Term index)>& prepare) {
+    adjoints = count_down(build_, greater(end - first, 0), adjoints, [&](Term turn, const Values& after) {
+      const bool is_plain = build_.known(first) && build_.known(end);
+      const Term index = is_plain ? first + turn : (first + turn).with(Op::stale);
+      forward_.define({parts.index}, Values{index});
+      return reverse_iteration(old, thread, after, prepare(index));
+    });
+  };
   const Replay* replay = plan_.replay_of(old);
   if (replay == nullptr) {
-    // Lanes that ended at different indices still share one.
-    adjoints = repeat_backwards(first, end, adjoints, [&](Term index, const Values& after) {
-      const auto step_back = [&] {
-        forward_.define({parts.index}, {{Value(index)}});
-        const Slot inner = forward_.slot_in(old, slot, index);
-        forward_.recall(parts.body, parts.parameters, inner);
-        return reverse_iteration(old, thread, after, inner);
-      };
-      return reached == end ? step_back()
-                            : build_.branch(index < Term(build_, reached), step_back, [&] { return after; });
+    go_back([&](Term index) {
+      const Slot inner = forward_.slot_in(old, slot, index);
+      forward_.recall(parts.body, parts.parameters, inner);
+      return inner;
     });
   } else if (replay->needs_checkpoints()) {
-    forward_.while_replaying(old, slot, [&] { adjoints = replay_with_checkpoints(old, thread, adjoints); });
+    forward_.while_replaying(old, slot, [&] { adjoints = replay_with_checkpoints(old, thread, first, end, adjoints); });
   } else {
     forward_.while_replaying(old, slot, [&] {
-      adjoints = repeat_backwards(first, reached, adjoints, [&](Term index, const Values& after) {
-        forward_.define({parts.index}, {{Value(index)}});
+      go_back([&](Term /*index*/) {
         forward_.run(parts.body);
-        return reverse_iteration(old, thread, after, forward_.outermost());
+        return forward_.outermost();
       });
     });
   }
   give(thread.initial, thread.inputs, adjoints);
 }
 
-Carried ReverseSweep::iterate(Value loop, const Thread& thread, const Values& yields, const Values& adjoints,
-                              Term is_reversing) {
-  forward_.run(function_.control(loop).body);
-  Values state = forward_[yields];
-  const auto step_back = [&] {
-    Values before = reverse_iteration(loop, thread, adjoints, forward_.outermost());
-    before.insert(before.end(), adjoints.begin() + std::ssize(before), adjoints.end());
+ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const Values& parameters, const Values& yields) {
+  const Replay& replay = *plan_.replay_of(loop);
+  const std::int64_t length = segment_length(replay.taped);
+  ReversibleLoop reversible{.length = length};
+  for (const BufferId old : replay.carried_buffers) reversible.buffers.push_back(forward_.buffer(old));
+  reversible.forward = [=, this](Term /*iteration*/, Term slot, const Values& state) {
+    forward_.define(parameters, state);
+    forward_.run_iteration(loop, forward_.enter_segment(loop, slot, length));
+    return forward_[yields];
+  };
+  reversible.backward = [=, this](Term /*iteration*/, Term slot, const Values& after) {
+    const Slot inner = forward_.enter_segment(loop, slot, length);
+    forward_.recall(function_.control(loop).body, function_.control(loop).parameters, inner);
+    Values before = reverse_iteration(loop, thread, after, inner);
+    before.insert(before.end(), after.begin() + std::ssize(before), after.end());
     return before;
   };
-  return {std::move(state), build_.branch(is_reversing, step_back, [&] { return adjoints; })};
+  return reversible;
 }
 
-Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, const Values& adjoints) {
+// The loop's end is known by now, and stands in for whatever told it to stop.
+Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, Term first, Term end, const Values& adjoints) {
   const Control& parts = function_.control(loop);
-  const Replay& replay = *plan_.replay_of(loop);
-  const Term first(build_, forward_[function_[loop][0]]);
-  const Term end(build_, forward_[plan_.may_end_early(loop) ? loop : function_[loop][1]]);
-  ReversibleLoop reversible{.initial = {{first < end}, adjoints}};
   Values parameters;
   Values yields;
+  Values state = {first < end};
   for (std::size_t i = 0; i < parts.parameters.size(); ++i) {
-    if (!replay.nodes.contains(parts.parameters[i])) continue;
-    reversible.initial.state.push_back(forward_[parts.initial[i]]);
+    if (!plan_.replay_of(loop)->nodes.contains(parts.parameters[i])) continue;
     parameters.push_back(parts.parameters[i]);
     yields.push_back(parts.body.yields[i]);
+    state.push_back(forward_[parts.initial[i]]);
   }
-  for (const BufferId old : replay.carried_buffers) reversible.buffers.push_back(forward_.buffer(old));
-  reversible.iterate = [&](Term iteration, const Carried& carried, Term is_reversing) {
-    const Term index = (first + iteration).with(Op::stale);
-    forward_.define({parts.index}, {{Value(index)}});
-    forward_.define(parameters, std::span(carried.state).subspan(1));
-    Carried next = iterate(loop, thread, yields, carried.adjoints, is_reversing);
-    next.state.insert(next.state.begin(), index + 1 < end);
+  const ReversibleLoop plain = in_segments(loop, thread, parameters, yields);
+  const auto define_index = [&](Term iteration) { forward_.define({parts.index}, Values{(first + iteration).with(Op::stale)}); };
+  ReversibleLoop counted = plain;
+  counted.state = std::move(state);
+  counted.adjoints = adjoints;
+  counted.forward = [&](Term iteration, Term slot, const Values& carried) {
+    define_index(iteration);
+    Values next = plain.forward(iteration, slot, {carried.begin() + 1, carried.end()});
+    next.insert(next.begin(), first + iteration + 1 < end);
     return next;
   };
-  reversible.turn = [&](const Carried& carried) {
-    return ReversibleLoop::Turn{carried.adjoints, build_.boolean(true)};
+  counted.backward = [&](Term iteration, Term slot, const Values& after) {
+    define_index(iteration);
+    return plain.backward(iteration, slot, after);
   };
-  return reverse_with_checkpoints(build_, reversible);
+  counted.turn = [&](const Values&, const Values& at_end) { return ReversibleLoop::Turn{at_end, build_.boolean(true)}; };
+  return reverse_with_checkpoints(build_, counted);
 }
 
 // `is_undefined` is carried after the adjoints.
@@ -246,16 +239,13 @@ Value ReverseSweep::run_and_reverse(Value steps, const Region& finish,
   std::ranges::sort(thread.inputs);
   thread.inputs.erase(std::ranges::unique(thread.inputs).begin(), thread.inputs.end());
 
-  ReversibleLoop reversible{.initial = {forward_[parts.initial], take(thread.results, thread.inputs)},
-                            .buffers = plan_.replay_of(steps)->carried_buffers,
-                            .is_steps = true};
-  reversible.initial.adjoints.push_back(build_.boolean(false));
-  reversible.iterate = [&](Term /*iteration*/, const Carried& carried, Term is_reversing) {
-    forward_.define(parts.parameters, carried.state);
-    return iterate(steps, thread, parts.body.yields, carried.adjoints, is_reversing);
-  };
-  reversible.turn = [&](const Carried& carried) {
-    forward_.define(parts.results, carried.state);
+  ReversibleLoop reversible = in_segments(steps, thread, parts.parameters, parts.body.yields);
+  reversible.state = forward_[parts.initial];
+  reversible.adjoints = take(thread.results, thread.inputs);
+  reversible.adjoints.push_back(build_.boolean(false));
+  reversible.is_steps = true;
+  reversible.turn = [&](const Values& state, const Values& /*zeros*/) {
+    forward_.define(parts.results, state);
     forward_.run(finish);
     const Ending ending = read_ending();
     reverse(finish);

@@ -42,15 +42,12 @@ class ReverseSweep {
   void reverse_node(ir::Value old);
   void reverse_branch(ir::Value old, Slot slot);
   void reverse_loop(ir::Value old, Slot slot);
-  /// From the last index down.
-  ir::Values repeat_backwards(ir::Value first, ir::Value end, const ir::Values& adjoints,
-                              const std::function<ir::Values(ir::Term index, const ir::Values&)>& iteration);
-  ir::Values replay_with_checkpoints(ir::Value loop, const Thread& thread, const ir::Values& adjoints);
+  ir::Values replay_with_checkpoints(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end, const ir::Values& adjoints);
   [[nodiscard]] Thread thread_of(ir::Value loop) const;
   /// Gives the adjoints before an iteration, from those after it.
   ir::Values reverse_iteration(ir::Value loop, const Thread& thread, const ir::Values& adjoints, Slot slot);
-  Carried iterate(ir::Value loop, const Thread& thread, const ir::Values& yields, const ir::Values& adjoints,
-                  ir::Term is_reversing);
+  /// All but its initial values and its turn. Its state is that of those `parameters`.
+  ReversibleLoop in_segments(ir::Value loop, const Thread& thread, const ir::Values& parameters, const ir::Values& yields);
 
   void add(ir::Value old, ir::Value adjoint);
   /// Leaves them with none. Those of `first` come before those of `second`.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
+#include <numeric>
 
 #include "compiler/gradient/pullback.hpp"
 #include "compiler/ir/phases.hpp"
@@ -46,8 +46,9 @@ void TapePlan::plan(const Region& region, Context context) {
     const Op op = function_[value].op;
     if (adjoints_.has_work(value) && op == Op::branch) {
       need(function_[value][0]);
-      const Context inner = is_task(function_, value) ? Context{nesting_.inside(value)}
-                                                      : Context{context.scope, true, context.outermost};
+      Context inner = context;
+      inner.is_nested = true;
+      if (is_task(function_, value)) inner = {nesting_.inside(value)};
       plan(function_.control(value).body, inner);
       plan(function_.control(value).otherwise, inner);
     } else if (adjoints_.has_work(value) && is_control(op)) {
@@ -72,28 +73,44 @@ void TapePlan::plan_work(Value node) {
   }
 }
 
+void TapePlan::count_taped(std::int64_t values, Context context) {
+  if (context.segmented != Value::none) replays_.at(context.segmented).taped += values * context.slots;
+}
+
 void TapePlan::settle(Value value, Context context) {
   if (!is_needed_[value] || !context.is_nested) return;
   is_taped_[value] = !can_repeat(value, context);
-  if (is_taped_[value]) return;
-  const std::span operands = function_[value].operands();
-  for (const Value operand : is_mark(function_[value].op) ? operands.first(1) : operands) need(operand);
+  if (is_taped_[value]) return count_taped(1, context);
+  const Node& node = function_[value];
+  if (node.op == Op::load && context.segmented != Value::none && context.scope.holds(nesting_.accesses(node.immediate))) {
+    Replay& replay = replays_.at(context.segmented);
+    if (replay.versioned.insert(node.immediate).second) replay.taped += function_.buffers[node.immediate].size;
+  }
+  for (const Value operand : is_mark(node.op) ? node.operands().first(1) : node.operands()) need(operand);
 }
 
 bool TapePlan::can_repeat(Value value, Context context) const {
   const Node& node = function_[value];
-  if (node.op == Op::load) return !is_overwritten(node.immediate, value, context);
+  if (node.op == Op::load) {
+    // An iteration's own buffer can have a copy for each slot.
+    if (context.scope.holds(nesting_.accesses(node.immediate))) context.segmented = Value::none;
+    return !is_overwritten(node.immediate, value, context);
+  }
   if (is_mark(node.op) || node.op == Op::input || node.op == Op::recall || node.op == Op::stale) return true;
   // Two copies of a solver's arithmetic may round differently, and a decision must not.
   const bool decides = !is_real(node.type) && !node.operands().empty() && is_real(function_[node[0]].type);
-  const bool is_dear = node.op == Op::maths || node.op == Op::random || node.op == Op::sqrt ||
+  // A solver's sum would need all the stages before it.
+  const bool is_dear = node.op == Op::maths || node.op == Op::random || node.op == Op::sqrt || node.op == Op::fma ||
                        (node.op == Op::divide && is_real(node.type));
   return info(node.op).is_pure && !decides && !is_dear;
 }
 
 bool TapePlan::is_overwritten(BufferId buffer, Value node, Context context) const {
-  const Value since = context.outermost != Value::none ? context.outermost : node;
-  return nesting_.is_stored_in(buffer, {nesting_.place(since), context.scope.last});
+  const Value loop = context.segmented != Value::none ? context.segmented : context.outermost;
+  // The finish runs before any step is reversed.
+  const bool is_in_steps = loop != Value::none && function_[loop].op == Op::steps;
+  return nesting_.is_stored_in(buffer, {nesting_.place(loop != Value::none ? loop : node),
+                                        is_in_steps ? std::numeric_limits<int>::max() : context.scope.last});
 }
 
 // A checkpoint copies each buffer that the loop changes, so a loop that changes little of them is taped.
@@ -118,32 +135,52 @@ void TapePlan::plan_loop(Value loop, Context context) {
   is_needed_[loop] = may_end_early(loop);
   if (!trips_.contains(loop)) return plan_replay(loop, context);
 
-  const Context inner{context.scope, true, context.outermost != Value::none ? context.outermost : loop};
-  plan(function_.control(loop).body, inner);
-  for (const Value parameter : function_.control(loop).parameters) settle(parameter, inner);
+  context.is_nested = true;
+  if (context.outermost == Value::none) context.outermost = loop;
+  context.slots = std::reduce(trips_.at(loop).begin(), trips_.at(loop).end());
+  plan(function_.control(loop).body, context);
+  for (const Value parameter : function_.control(loop).parameters) settle(parameter, context);
+}
+
+void TapePlan::plan_segments(Value loop) {
+  const Context context{.scope = nesting_.inside(loop), .is_nested = true, .segmented = loop};
+  plan(function_.control(loop).body, context);
+  for (const Value parameter : function_.control(loop).parameters) settle(parameter, context);
 }
 
 void TapePlan::plan_steps(Value steps) {
-  const Nesting::Span inside = nesting_.inside(steps);
-  const Region& body = function_.control(steps).body;
-  plan(body, {inside});
+  const Context context{.scope = nesting_.inside(steps), .segmented = steps};
   std::set<BufferId> carried;
-  function_.walk(body, [&](Value value) {
+  function_.walk(function_.control(steps).body, [&](Value value) {
     const BufferId buffer = function_[value].immediate;
-    // The finish runs before any step is replayed.
-    if (function_[value].op == Op::load && !inside.holds(nesting_.accesses(buffer)) &&
-        nesting_.is_stored_in(buffer, {inside.first, std::numeric_limits<int>::max()}))
+    if (function_[value].op == Op::load && !context.scope.holds(nesting_.accesses(buffer)) && is_overwritten(buffer, value, context))
       carried.insert(buffer);
   });
   replays_[steps] = {.carried_buffers = {carried.begin(), carried.end()}, .reads_carried_values = true};
+  plan_segments(steps);
 }
 
-// The replay is the slice of the body that what is needed depends on.
 void TapePlan::plan_replay(Value loop, Context context) {
   const Control& parts = function_.control(loop);
   const Nesting::Span inside = nesting_.inside(loop);
+  Replay& replay = replays_[loop] = {};
   plan(parts.body, {inside});
-  Replay& replay = replays_[loop];
+  for (const BufferId buffer : slice(loop)) {
+    if (inside.holds(nesting_.accesses(buffer))) continue;
+    if (nesting_.is_stored_in(buffer, inside)) replay.carried_buffers.push_back(buffer);
+    if (!is_overwritten(buffer, loop, context)) continue;
+    replay.snapshots.push_back(buffer);
+    count_taped(function_.buffers[buffer].size, context);
+  }
+  replay.reads_carried_values =
+      std::ranges::any_of(parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
+  // That needs nothing which the slice lacks.
+  if (replay.needs_checkpoints()) plan_segments(loop);
+}
+
+// All that the needed values depend on, as far as the loop's own edge.
+std::set<BufferId> TapePlan::slice(Value loop) {
+  const Control& parts = function_.control(loop);
   Values pending;
   const auto start_from = [&](Value value) {
     if (is_needed_[value]) pending.push_back(value);
@@ -157,31 +194,22 @@ void TapePlan::plan_replay(Value loop, Context context) {
     std::ranges::for_each(function_.control(value).parameters, start_from);
   });
 
+  const Dataflow& flow = adjoints_.flow;
   std::set<BufferId> buffers;
   while (!pending.empty()) {
     const Value value = pending.back();
+    const Node& node = function_[value];
     pending.pop_back();
-    if (value == loop) continue;
-    if (!inside.holds(nesting_.place(value))) {
-      if (function_[value].type != Type::none) need(value);
-    } else if (replay.nodes.insert(value).second) {
-      const bool is_load = function_[value].op == Op::load;
-      for (const Edge& edge : adjoints_.flow.inputs_of(value)) {
-        if (!is_load || edge.kind == Edge::Kind::operand) pending.push_back(edge.from);
-      }
-      if (!is_load || !buffers.insert(function_[value].immediate).second) continue;
-      for (const Edge& edge : adjoints_.flow.inputs_of(adjoints_.flow.value_of(function_[value].immediate)))
-        pending.push_back(edge.from);
+    if (!nesting_.inside(loop).holds(nesting_.place(value))) {
+      if (node.type != Type::none) need(value);
+    } else if (replays_.at(loop).nodes.insert(value).second) {
+      const bool is_load = node.op == Op::load;
+      if (is_load) pending.push_back(node[0]);
+      if (is_load && !buffers.insert(node.immediate).second) continue;
+      for (const Edge& edge : flow.inputs_of(is_load ? flow.value_of(node.immediate) : value)) pending.push_back(edge.from);
     }
   }
-
-  replay.reads_carried_values = std::ranges::any_of(
-      parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
-  for (const BufferId buffer : buffers) {
-    if (inside.holds(nesting_.accesses(buffer))) continue;
-    if (is_overwritten(buffer, loop, context)) replay.snapshots.push_back(buffer);
-    if (nesting_.is_stored_in(buffer, inside)) replay.carried_buffers.push_back(buffer);
-  }
+  return buffers;
 }
 
 // The innermost region that holds every access, and that no taped loop repeats.

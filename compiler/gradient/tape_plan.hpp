@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_set>
 
 #include "compiler/gradient/trips.hpp"
@@ -15,6 +16,10 @@ struct Replay {
   /// Those that an iteration hands to the next.
   std::vector<ir::BufferId> carried_buffers;
   bool reads_carried_values = false;
+  /// With checkpoints: an iteration's own buffers that the reverse sweep reads. Each slot has a copy of those.
+  std::set<ir::BufferId> versioned;
+  /// Likewise, how many values an iteration leaves for the reverse sweep.
+  std::int64_t taped = 0;
 
   /// Else an iteration can be replayed from its index alone.
   [[nodiscard]] bool needs_checkpoints() const { return reads_carried_values || !carried_buffers.empty(); }
@@ -22,9 +27,9 @@ struct Replay {
 
 /// How the reverse sweep comes by the values of the forward one.
 ///
-/// The function, a task and the body of a replayed loop are each a **scope**, which is reversed straight
-/// after it has run. A value of the scope's own region is then at hand. One from a branch or a loop inside it
-/// is worked out again if that is cheap and gives the same, and is taped otherwise.
+/// The function, a task and the body of a loop that needs no checkpoints are each a **scope**, which is reversed
+/// straight after it has run. A value of the scope's own region is then at hand. One from a branch or a loop
+/// inside it is worked out again if that is cheap and gives the same, and is taped otherwise.
 class TapePlan {
  public:
   /// The regions of the function's body that are reversed apart.
@@ -45,7 +50,9 @@ class TapePlan {
   struct Context {
     Nesting::Span scope;
     bool is_nested = false;                 ///< in a branch or a loop of the scope
-    ir::Value outermost = ir::Value::none;  ///< of the taped loops around
+    ir::Value segmented = ir::Value::none;  ///< the loop with checkpoints whose body the scope is
+    ir::Value outermost = ir::Value::none;  ///< of the taped loops inside that
+    std::int64_t slots = 1;                 ///< their iterations
   };
 
   void need(ir::Value value) { is_needed_[value] = !function_.constant(value); }
@@ -54,6 +61,10 @@ class TapePlan {
   void plan_loop(ir::Value loop, Context context);
   void plan_steps(ir::Value steps);
   void plan_replay(ir::Value loop, Context context);
+  void plan_segments(ir::Value loop);
+  /// Fills in the replay's nodes, and gives the buffers that they read.
+  std::set<ir::BufferId> slice(ir::Value loop);
+  void count_taped(std::int64_t values, Context context);
   void settle(ir::Value value, Context context);
   [[nodiscard]] bool can_repeat(ir::Value value, Context context) const;
   /// Whether it is stored to, between that node and the node's reversal.

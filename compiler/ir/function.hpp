@@ -73,6 +73,8 @@ struct Buffer {
   std::size_t tag = 0;  ///< by which a replay knows it again after the passes
   /// If set, it has `size` elements for each row of the named size of this number.
   std::optional<std::size_t> rows;
+  /// What one store has written is read only if the sample ran that store, so an idle lane may write too.
+  bool is_tape = false;
 };
 
 /// What the user called a value, and where.

@@ -105,6 +105,7 @@ void Interpreter::access(Value value, const std::array<Scalar, 3>& operands) {
     case Op::accumulate:
       fill(node.immediate, element, Scalar::of(read(node.immediate, element).real() + operands[1].real()));
       break;
+    case Op::lane_max:
     case Op::stale: values_[value] = operands[0]; break;
     case Op::interval: values_[value] = interval(node.immediate, operands[0].real(), operands[1].bits); break;
     case Op::note: see_note(node); break;

@@ -76,6 +76,7 @@ OpInfo info(Op op) {
     case Op::any: return {.name = "any", .is_pure = false};
     case Op::waits: return {.name = "waits", .is_pure = false};
     case Op::stale: return {.name = "stale", .is_pure = false};
+    case Op::lane_max: return {.name = "lane_max", .is_pure = false};
     case Op::lane_index: return {.name = "lane_index", .is_pure = false};
     case Op::first_lane: return {.name = "first_lane", .is_pure = false};
     case Op::extract: return {.name = "extract"};

@@ -91,6 +91,7 @@ enum class Op : std::uint8_t {
   waits,
   /// (int), which on an idle lane may be out of any range that has been proved, so it is no safe position
   stale,
+  lane_max,  ///< (count): that or more, and the same on all lanes
 
   // Where `vectorise_loops` has given a lane to each of `immediate` iterations.
   lane_index,  ///< (first, stride): first + stride * the lane's number. The stride is a constant

@@ -19,7 +19,7 @@ ValueMap<bool> find_varying(const Function& function, const Dataflow& flow, Vect
                node.op == Op::random || node.op == Op::interval || node.op == Op::waits ||
                node.op == Op::steps;
       },
-      [&](Value value) { return function[value].op == Op::any; });
+      [&](Value value) { return function[value].op == Op::any || function[value].op == Op::lane_max; });
 }
 
 }  // namespace kernelc::ir

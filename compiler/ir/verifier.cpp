@@ -89,6 +89,7 @@ std::optional<Signature> signature_of(const Function& function, const Node& node
     case Op::vary: return with({own, own}, is_real(own));
     case Op::wrt: return with({own, i64}, is_real(own));
     case Op::objective: return with({given(0), given(0)}, own == none && is_real(given(0)));
+    case Op::lane_max:
     case Op::stale: return with({i64}, own == i64);
     case Op::maths:
       return with(std::vector(arity(static_cast<dsl::Maths>(node.immediate)), own), is_real(own));

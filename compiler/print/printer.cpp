@@ -352,6 +352,7 @@ std::string Printer::expression(Value value) {
     case Op::convert: return fmt::format("AS({}, {})", type_of(value), x(0));
     case Op::bitcast: return fmt::format("BITS({}, {})", type_of(value), x(0));
     case Op::rarely:
+    case Op::lane_max:
     case Op::stale:
     case Op::any: return x(0);
     default:

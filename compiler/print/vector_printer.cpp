@@ -206,6 +206,9 @@ std::string VectorPrinter::expression(Value value) {
     case Op::select:
       if (first_varies) return call(is_narrow(node[0]) ? "BLEND" : "blend_wide", value);
       break;
+    case Op::lane_max:
+      if (first_varies) return fmt::format("__builtin_reduce_max({})", use(node[0]));
+      break;
     case Op::any:
       if (first_varies) return fmt::format("on_any_lane({})", use(node[0]));
       break;
