@@ -108,6 +108,12 @@ kernelc_error* kernelc_sensitivity(const kernelc_command* command, char** text) 
                               [&](const tools::Call& call) { return read_study(*command, call); });
   });
 }
+kernelc_error* kernelc_vjp_command(const kernelc_command* command, char** text) {
+  return guarded_text(text, [&] {
+    return tools::vjp(read_call(non_null(command, "the command")),
+                      [&](const tools::Call& call) { return read_study(*command, call); });
+  });
+}
 kernelc_error* kernelc_info(const kernelc_command* command, char** text) {
   return call_tool(tools::describe_machine, command, text);
 }

@@ -133,6 +133,10 @@ Invocation parse_arguments(int argc, const char* const* argv) {
       sensitivity_flags(), wanted.command,
       "A .dsl or SBML file, a module that `kernelc build` made, or a study .toml");
   add_file_and_flags(
+      add_command(program, "vjp", "Find gradients by many inputs at once, in reverse mode", commands::vjp),
+      vjp_flags(), wanted.command,
+      "A .dsl or SBML file, a module that `kernelc build` made, or a study .toml");
+  add_file_and_flags(
       add_command(program, "build", "Compile a module that runs without a compiler", commands::build),
       build_flags(), wanted.command);
   add_file_and_flags(

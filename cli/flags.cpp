@@ -99,6 +99,19 @@ std::vector<Flag> sensitivity_flags() {
   return flags;
 }
 
+std::vector<Flag> vjp_flags() {
+  std::vector<Flag> flags = {
+      {"--of", "NAME[=VALUE]",
+       "A result and its cotangent: a number, a list or @FILE (default: 1); may repeat", repeated},
+      {"--wrt", "A,B", "The inputs that the gradients are by", repeated},
+      {"--out", "FILE.npz", "Write the gradients, and each sample's status"},
+  };
+  const std::set<std::string> only_of_a_run = {"keep", "out", "resume", "plot", "graph", "trace", "json"};
+  std::ranges::copy_if(run_flags(), std::back_inserter(flags),
+                       [&](const Flag& flag) { return !only_of_a_run.contains(flag.key()); });
+  return flags;
+}
+
 std::vector<Flag> build_flags() {
   return with_code_of_fit(with_model_flags({
       {"-o,--out", "DIR", "The folder for NAME.so, NAME.h and NAME.toml (required)", required},

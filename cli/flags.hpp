@@ -24,6 +24,7 @@ struct Flag {
 [[nodiscard]] std::vector<Flag> run_flags();
 [[nodiscard]] std::vector<Flag> fit_flags();
 [[nodiscard]] std::vector<Flag> sensitivity_flags();
+[[nodiscard]] std::vector<Flag> vjp_flags();
 [[nodiscard]] std::vector<Flag> build_flags();
 [[nodiscard]] std::vector<Flag> import_flags();
 [[nodiscard]] std::vector<Flag> emit_flags();

@@ -71,6 +71,13 @@ Examples:
   kernelc sensitivity examples/ishigami.dsl --of y -n 8192 --plot ishigami.svg
 )" + statuses +
            environment + cache_variables + compiler_variables + run_variables},
+      {"vjp",
+       R"(It gives the gradients of the sum, over all samples, of each cotangent times its result.
+
+Examples:
+  kernelc vjp examples/lotka_volterra.dsl --of prey --wrt birth,death --sweep birth=1:2:5 --set death=3
+)" + statuses +
+           environment + cache_variables + compiler_variables + run_variables},
       {"build", R"(Examples:
   kernelc build examples/kepler.dsl -o modules
   kernelc run modules/kepler.so -n 1000000

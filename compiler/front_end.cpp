@@ -118,7 +118,7 @@ SampleProgram FrontEnd::lower_unit(const AnyUnit& unit, const Variant& variant, 
     if (common(unit).fit) {
       lowered = fit::fit_program(lowered, common(unit), observe);
     } else if (variant.gradient) {
-      lowered = gradient::gradient_program(std::move(lowered), *variant.gradient, observe);
+      lowered = gradient::gradient_program(std::move(lowered), *variant.gradient, device_, observe);
     } else {
       lowered.function = resolve_derivatives(std::move(lowered.function), observe);
     }
@@ -161,7 +161,8 @@ void FrontEnd::check() {
   for (const AnyUnit& unit : program().units) lower_unit(unit, {}, nullptr);
 }
 
-SampleProgram FrontEnd::lower(const PassObserver& observe) {
+SampleProgram FrontEnd::lower(const PassObserver& observe, Device device) {
+  device_ = device;
   if (!added_) {
     added_.emplace().add_kept_outputs(files_, options_.name, kept_names(options_.variant, keepable_));
     if (checked_) forget_check();
@@ -202,7 +203,7 @@ SampleProgram FrontEnd::for_cpu(Isa isa, Vectorisation vectorisation, const Pass
 }
 
 SampleProgram FrontEnd::for_gpu(const PassObserver& observe) {
-  SampleProgram lowered = lower(observe);
+  SampleProgram lowered = lower(observe, Device::cuda);
   return guarded(chosen_unit(), [&] {
     return SampleProgram{lowered.description, optimise_for_gpu(std::move(lowered.function), observe)};
   });

@@ -8,6 +8,7 @@
 #include "compiler/sample_program.hpp"
 #include "compiler/variant/added_syntax.hpp"
 #include "dsl/check.hpp"
+#include "module/mode.hpp"
 #include "module/vectorisation.hpp"
 
 namespace kernelc {
@@ -32,7 +33,7 @@ class FrontEnd {
   /// Lowers the named model, or else all of them, for their diagnostics.
   void check();
   /// The chosen model or kernel, as its variant, with its derivatives resolved.
-  [[nodiscard]] SampleProgram lower(const PassObserver& observe = nullptr);
+  [[nodiscard]] SampleProgram lower(const PassObserver& observe = nullptr, Device device = Device::cpu);
   /// What the CPU's programs take and give. The next `for_cpu` goes on from the work that this has done.
   [[nodiscard]] const Description& describe(Isa isa, const PassObserver& observe = nullptr);
   [[nodiscard]] SampleProgram for_cpu(Isa isa, Vectorisation vectorisation,
@@ -61,6 +62,7 @@ class FrontEnd {
   std::optional<dsl::Program> checked_;
   std::optional<std::pair<Isa, SampleProgram>> settled_;
   dsl::AutoMethod auto_method_;
+  Device device_ = Device::cpu;  ///< that is being lowered for
   bool may_turn_stiff_ = false;
   bool may_outgrow_history_ = false;
 };

@@ -14,11 +14,16 @@ namespace {
 
 bool is_real(DType type) { return type >= DType::f32; }
 
+bool only_steers(const InputInfo& info) {
+  return info.kind == InputInfo::Kind::solve_key && info.name != "solve.t0" && info.name != "solve.t1";
+}
+bool only_steers(const ResultInfo& /*info*/) { return false; }
+
 template <class Info>
 std::string suggestion_among(const std::string& name, const std::vector<Info>& all) {
   std::vector<std::string> names;
   for (const Info& info : all) {
-    if (info.is_for_users() && is_real(info.type)) names.push_back(info.name);
+    if (info.is_for_users() && is_real(info.type) && !only_steers(info)) names.push_back(info.name);
   }
   return suggestion(name, names);
 }
@@ -34,7 +39,7 @@ void require_gradient_by(const std::string& name, const Description& description
   }
   if (!is_real(info->type))
     throw Error(fmt::format("there is no gradient by `{}`, which is not real or complex", name));
-  if (info->kind == InputInfo::Kind::solve_key && info->name != "solve.t0" && info->name != "solve.t1")
+  if (only_steers(*info))
     throw Error(fmt::format("there is no gradient by `{}`, which only steers the solver", name));
 }
 

@@ -21,6 +21,7 @@ struct Call {
 /// Gives the study of a call whose options are those of a run, with any model or table that came beside them.
 using MakeStudy = std::function<study::Study(const Call&)>;
 [[nodiscard]] std::string sensitivity(const Call& call, const MakeStudy& make_study);
+[[nodiscard]] std::string vjp(const Call& call, const MakeStudy& make_study);
 [[nodiscard]] std::string describe_machine(const Call& call);
 [[nodiscard]] std::string describe_cache(const Call& call);
 [[nodiscard]] std::string clear_cache(const Call& call);

@@ -22,7 +22,7 @@ bool passes_adjoint(const Node& node, std::size_t operand) {
 
 }  // namespace
 
-AdjointFlow::AdjointFlow(const Function& program)
+AdjointFlow::AdjointFlow(const Function& program, bool lacks_probe)
     : function(program), flow(program), nesting(program), has_work_(program.map(false)) {
   const auto nodes_that = [&](const auto& is_sought) {
     Values found;
@@ -34,10 +34,11 @@ AdjointFlow::AdjointFlow(const Function& program)
   is_active_ =
       upstream_of(nodes_that([&](Value value) { return function[value].op == Op::objective; }),
                   flow.smooth_dependents([&](Value value) { return function[value].op == Op::wrt; }));
-  may_be_infinite_ = upstream_of(nodes_that([&](Value value) {
-                                   return is_active_[value] && can_be_singular(function, function[value]);
-                                 }),
-                                 is_active_);
+  may_be_infinite_ =
+      upstream_of(nodes_that([&](Value value) {
+                    return lacks_probe && is_active_[value] && can_be_singular(function, function[value]);
+                  }),
+                  is_active_);
   find_work(function.body);
 }
 

@@ -8,7 +8,8 @@ namespace kernelc::gradient {
 /// Which values and buffers have an adjoint: those on a smooth path from a `wrt` to an `objective`.
 class AdjointFlow {
  public:
-  explicit AdjointFlow(const ir::Function& program);
+  /// With a probe, what stands still at a point with no finite slope is held already.
+  AdjointFlow(const ir::Function& program, bool lacks_probe);
 
   [[nodiscard]] bool is_active(ir::Value value) const { return is_active_[value]; }
   [[nodiscard]] bool is_active(ir::BufferId buffer) const { return is_active_[flow.value_of(buffer)]; }

@@ -9,15 +9,17 @@ namespace {
 
 using namespace ir;
 
-/// The state at the start of some segments. A segment's number is written in digits of so many bits, and it has
-/// the slot for its last digit that is not 0. No segment takes that slot while an earlier one may need it.
+/// The state at the start of some segments. A segment's number is written in digits of so many bits, and it
+/// has the slot for its last digit that is not 0. No segment takes that slot while an earlier one may need
+/// it.
 class Checkpoints {
  public:
   Checkpoints(Builder& build, const ReversibleLoop& loop)
       : build_(build), originals_(loop.buffers), bits_(loop.length >= long_segment ? 1 : 4) {
     const std::int64_t slots = 1 + bits_in_all / bits_ * largest_digit();
     // A loop that goes on is all that they hold.
-    for (const Value value : std::span(loop.state).subspan(1)) values_.push_back(build.add_buffer({build.type(value), slots}));
+    for (const Value value : std::span(loop.state).subspan(1))
+      values_.push_back(build.add_buffer({build.type(value), slots}));
     for (const BufferId id : originals_) {
       const Buffer original = build.function().buffers[id];
       buffers_.push_back(build.add_buffer({original.type, original.size * slots}));
@@ -58,14 +60,16 @@ class Checkpoints {
   /// That of the last digit that is not 0.
   [[nodiscard]] Term place_of(Term segment) const {
     const Term lowest_bit = greater(segment.with(Op::bit_and, -segment), 1).to(Type::f64);
-    const Term exponent = Term(build_, build_.bitcast(lowest_bit, Type::i64)).with(Op::shift_right, segment.like(52)) - 1023;
+    const Term exponent =
+        Term(build_, build_.bitcast(lowest_bit, Type::i64)).with(Op::shift_right, segment.like(52)) - 1023;
     return lesser(exponent, bits_in_all - 1) / static_cast<double>(bits_);
   }
 
   [[nodiscard]] Term slot_of(Term segment) const {
     const Term place = place_of(segment);
     const Term most(build_, build_.integer(largest_digit()));
-    return place * most + segment.with(Op::shift_right, place * static_cast<double>(bits_)).with(Op::bit_and, most);
+    return place * most +
+           segment.with(Op::shift_right, place * static_cast<double>(bits_)).with(Op::bit_and, most);
   }
 
   void each_element(Term slot, const auto& action) const {
@@ -87,17 +91,18 @@ Values joined(Values first, const Values& second) {
   return first;
 }
 
-/// Goes forwards through a segment, and back too if it is the `last` that has yet to be reversed. Gives what the
-/// loop over the segments carries.
-Values take_segment(Builder& build, const ReversibleLoop& loop, const Checkpoints& checkpoints, Term segment, Term last,
-                    Values state, Values adjoints) {
+/// Goes forwards through a segment, and back too if it is the `last` that has yet to be reversed. Gives what
+/// the loop over the segments carries.
+Values take_segment(Builder& build, const ReversibleLoop& loop, const Checkpoints& checkpoints, Term segment,
+                    Term last, Values state, Values adjoints) {
   checkpoints.save(segment, state);
   const Term length(build, build.integer(loop.length));
   const Term first = segment * length;
-  state = build.loop(length.like(0), length, joined(state, {length.like(0)}), [&](Value index, const Values& carried) {
-    const Term slot(build, index);
-    return joined(loop.forward(first + slot, slot, {carried.begin(), carried.end() - 1}), {slot + 1});
-  });
+  state = build.loop(
+      length.like(0), length, joined(state, {length.like(0)}), [&](Value index, const Values& carried) {
+        const Term slot(build, index);
+        return joined(loop.forward(first + slot, slot, {carried.begin(), carried.end() - 1}), {slot + 1});
+      });
   const Term taken(build, state.back());
   state.pop_back();
 
@@ -110,32 +115,37 @@ Values take_segment(Builder& build, const ReversibleLoop& loop, const Checkpoint
   adjoints.pop_back();
 
   const Term is_last = segment.is(last);
-  adjoints = count_down(build, select(is_last, taken, 0), adjoints,
-                        [&](Term slot, const Values& after) { return loop.backward(first + slot, slot, after); });
+  adjoints = count_down(build, select(is_last, taken, 0), adjoints, [&](Term slot, const Values& after) {
+    return loop.backward(first + slot, slot, after);
+  });
   const Term next = select(is_last, checkpoints.nearest_before(segment), segment + 1);
-  state = build.branch(is_last && segment > 0, [&] { return checkpoints.restore(next); }, [&] { return state; });
+  state =
+      build.branch(is_last && segment > 0, [&] { return checkpoints.restore(next); }, [&] { return state; });
   last = select(is_last, last - 1, last);
   return joined(joined({last >= 0, next, last}, state), adjoints);
 }
 
 }  // namespace
 
-std::int64_t segment_length(std::int64_t taped) {
-  constexpr std::int64_t values_in_cache = 1 << 16;
+std::int64_t segment_length(std::int64_t taped, Device device) {
+  // A core's lanes share its cache, and a GPU has a tape for each of some 100,000 threads.
+  const std::int64_t values = device == Device::cpu ? 1 << 16 : 1 << 12;
   constexpr std::int64_t longest = 1024;
-  return std::clamp<std::int64_t>(values_in_cache / std::max<std::int64_t>(taped, 1), 1, longest);
+  return std::clamp<std::int64_t>(values / std::max<std::int64_t>(taped, 1), 1, longest);
 }
 
 Values reverse_with_checkpoints(Builder& build, const ReversibleLoop& loop) {
   const Checkpoints checkpoints(build, loop);
   const Value unknown = build.integer(IntRange{}.most);
-  const Values initial = joined(joined({build.boolean(true), build.integer(0), unknown}, loop.state), loop.adjoints);
+  const Values initial =
+      joined(joined({build.boolean(true), build.integer(0), unknown}, loop.state), loop.adjoints);
   const auto adjoints_in = [&](const Values& all) { return all.end() - std::ssize(loop.adjoints); };
   const auto iteration = [&](Value, const Values& all) {
-    return take_segment(build, loop, checkpoints, {build, all[1]}, {build, all[2]}, {all.begin() + 3, adjoints_in(all)},
-                        {adjoints_in(all), all.end()});
+    return take_segment(build, loop, checkpoints, {build, all[1]}, {build, all[2]},
+                        {all.begin() + 3, adjoints_in(all)}, {adjoints_in(all), all.end()});
   };
-  const Values results = loop.is_steps ? build.steps(initial, iteration) : build.loop(build.integer(0), unknown, initial, iteration);
+  const Values results = loop.is_steps ? build.steps(initial, iteration)
+                                       : build.loop(build.integer(0), unknown, initial, iteration);
   return {adjoints_in(results), results.end()};
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "compiler/ir/term.hpp"
+#include "module/mode.hpp"
 
 namespace kernelc::gradient {
 
 /// How many iterations a segment has, if each tapes so many values.
-[[nodiscard]] std::int64_t segment_length(std::int64_t taped);
+[[nodiscard]] std::int64_t segment_length(std::int64_t taped, Device device);
 
 struct ReversibleLoop {
   /// Takes the iteration of that number, which has that slot in its segment.

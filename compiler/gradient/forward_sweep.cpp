@@ -161,7 +161,9 @@ Value ForwardSweep::place_in(BufferId old, Value position) const {
 BufferId ForwardSweep::tape(Value old, Slot slot) {
   const auto [found, is_new] = tapes_.try_emplace(old);
   const Type type = function_[old].op == Op::loop ? Type::i64 : function_[old].type;
-  if (is_new) found->second = build_.add_buffer({.type = type, .size = slot.segment_length * slot.count, .is_tape = true});
+  if (is_new)
+    found->second =
+        build_.add_buffer({.type = type, .size = slot.segment_length * slot.count, .is_tape = true});
   return found->second;
 }
 
@@ -189,7 +191,8 @@ void ForwardSweep::move_snapshot(Value loop, BufferId old, Slot slot, bool is_sa
   const Buffer& original = function_.buffers[old];
   if (original.rows) throw std::logic_error("a buffer with rows is overwritten after it is read");
   const auto [found, is_new] = snapshots_.try_emplace({loop, old});
-  if (is_new) found->second = build_.add_buffer({original.type, original.size * slot.segment_length * slot.count});
+  if (is_new)
+    found->second = build_.add_buffer({original.type, original.size * slot.segment_length * slot.count});
   const BufferId snapshots = found->second;
   const Term first = Term(build_, place_of(slot)) * static_cast<double>(original.size);
   for_each(build_, build_.integer(original.size), [&](Term i) {

@@ -7,7 +7,8 @@
 
 namespace kernelc::gradient {
 
-/// Which iteration of the loops around it a node is in. Each taped value has a buffer with a place for every one.
+/// Which iteration of the loops around it a node is in. Each taped value has a buffer with a place for every
+/// one.
 struct Slot {
   ir::Value in_segment;
   std::int64_t segment_length = 1;

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "compiler/gradient/objective.hpp"
+#include "compiler/gradient/probe.hpp"
 #include "compiler/gradient/reverse_sweep.hpp"
+#include "compiler/gradient/shared_loops.hpp"
 #include "compiler/ir/phases.hpp"
 #include "compiler/passes/passes.hpp"
 #include "module/status.hpp"
@@ -44,15 +46,15 @@ struct Parts {
 
 class Reverser {
  public:
-  Reverser(SampleProgram marked, const Targets& targets)
+  Reverser(SampleProgram marked, const Targets& targets, Device device)
       : function_(std::move(marked.function)),
         description_(std::move(marked.description)),
-        adjoints_(function_),
+        adjoints_(function_, description_.is_kernel),
         parts_(adjoints_),
         plan_(adjoints_, std::array{&parts_.start, &parts_.finish}),
         forward_(adjoints_, plan_, build_),
         shares_(build_, adjoints_, targets, description_),
-        reverse_(adjoints_, plan_, forward_, shares_, build_, description_) {}
+        reverse_(adjoints_, plan_, forward_, shares_, build_, description_, device) {}
 
   SampleProgram run() {
     for (const Value task : parts_.tasks) {
@@ -117,17 +119,21 @@ bool has_live_derivatives(const Function& function) {
 
 }  // namespace
 
-SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, const PassObserver& observe) {
+SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, Device device,
+                               const PassObserver& observe) {
   finish_pass("lower", model.function, observe);
+  if (model.description.is_kernel) tabulate_shared_loops(model);
   model.description.index_names();
   const Targets targets(model, plan);
   SampleProgram marked = mark_objective(model, targets);
   finish_pass("mark_objective", marked.function, observe);
   // A model's own derivatives only choose its steps.
-  const bool is_nested = marked.description.is_kernel && has_live_derivatives(marked.function);
-  marked.function = passes::prune(passes::differentiate_before_reversal(marked.function, is_nested));
+  const passes::Reversal reversal = marked.description.is_kernel
+                                        ? passes::Reversal{has_live_derivatives(marked.function)}
+                                        : passes::Reversal{.probe = probe_direction};
+  marked.function = passes::prune(passes::differentiate_before(marked.function, reversal));
   finish_pass("differentiate", marked.function, observe);
-  SampleProgram reversed = Reverser(std::move(marked), targets).run();
+  SampleProgram reversed = Reverser(std::move(marked), targets, device).run();
   finish_pass("reverse", reversed.function, observe);
   return reversed;
 }

@@ -67,12 +67,14 @@ Values count_down(Builder& build, Term count, const Values& initial,
     return values;
   };
   const Term most = build.is_fixed(count) ? count : count.with(Op::lane_max);
-  const Values results = build.loop(count.like(0), most, going_on(initial), [&](Value done, const Values& all) {
-    const Term index = most - 1 - Term(build, done);
-    const Values carried(all.begin() + 1, all.end());
-    const Value is_due = build.is_fixed(count) ? build.boolean(true) : index < count;
-    return going_on(build.branch(is_due, [&] { return iteration(index, carried); }, [&] { return Values(carried); }));
-  });
+  const Values results =
+      build.loop(count.like(0), most, going_on(initial), [&](Value done, const Values& all) {
+        const Term index = most - 1 - Term(build, done);
+        const Values carried(all.begin() + 1, all.end());
+        const Value is_due = build.is_fixed(count) ? build.boolean(true) : index < count;
+        return going_on(
+            build.branch(is_due, [&] { return iteration(index, carried); }, [&] { return Values(carried); }));
+      });
   return {results.begin() + 1, results.end()};
 }
 

@@ -38,7 +38,8 @@ struct OwnRows {
                                          std::int64_t input);
 
 void for_each(ir::Builder& build, ir::Value count, const std::function<void(ir::Term)>& action);
-/// Goes from `count - 1` down to 0, and gives what is carried. The lanes share the index, whatever their counts.
+/// Goes from `count - 1` down to 0, and gives what is carried. The lanes share the index, whatever their
+/// counts.
 ir::Values count_down(ir::Builder& build, ir::Term count, const ir::Values& initial,
                       const std::function<ir::Values(ir::Term index, const ir::Values& carried)>& iteration);
 void only_if(ir::Builder& build, ir::Value condition, const std::function<void()>& action);

@@ -9,7 +9,8 @@ namespace kernelc::gradient {
 
 using namespace ir;
 
-Probe::Probe(Builder& build, Description& description, const Targets& targets) : build_(build), description_(description) {
+Probe::Probe(Builder& build, Description& description, const Targets& targets)
+    : build_(build), description_(description) {
   for (const std::int64_t input : targets.inputs) {
     const InputInfo& info = description.inputs[input];
     if (info.kind == InputInfo::Kind::array && is_small(info)) add_table(input, *fixed_size_of(info));
@@ -18,7 +19,8 @@ Probe::Probe(Builder& build, Description& description, const Targets& targets) :
 
 void Probe::add_table(std::int64_t input, std::int64_t size) {
   const std::int64_t table = tables_[input] = std::ssize(description_.inputs);
-  description_.inputs.push_back({.kind = InputInfo::Kind::table, .type = part_type(description_.inputs[input].type), .shape = {0}});
+  description_.inputs.push_back(
+      {.kind = InputInfo::Kind::table, .type = part_type(description_.inputs[input].type), .shape = {0}});
   const Value zero = build_.integer(0);
   const auto fill = [&](Term i) {
     const Term value(build_, build_.access(Op::element, real_of(description_), input, i, zero, zero));
@@ -26,7 +28,8 @@ void Probe::add_table(std::int64_t input, std::int64_t size) {
   };
   only_if(build_, build_.access(Op::task, Type::boolean, table), [&] {
     build_.access(Op::publish, Type::none, shared_words::extents, build_.integer(size));
-    only_if(build_, build_.access(Op::given, Type::boolean, table), [&] { for_each(build_, build_.integer(size), fill); });
+    only_if(build_, build_.access(Op::given, Type::boolean, table),
+            [&] { for_each(build_, build_.integer(size), fill); });
   });
 }
 
@@ -38,19 +41,23 @@ Term Probe::rate_of(std::int64_t input, Term position, Term value) const {
                         .with(Op::bit_and, build_.integer(sign_and_fraction))
                         .with(Op::bit_or, build_.integer(Scalar::of(1).bits));
   const Term size = abs(value.with(Op::hold).with(Op::isolate));
-  return Term(build_, build_.bitcast(bits, Type::f64)).to(value.type()) * select(size > 0 && is_finite(size), size, 1);
+  return Term(build_, build_.bitcast(bits, Type::f64)).to(value.type()) *
+         select(size > 0 && is_finite(size), size, 1);
 }
 
 Value Probe::moving(Value mark) const {
   const Node node = build_[mark];
-  const auto at_rate = [&](Value rate) { return build_.access(Op::vary, node.type, probe_direction, mark, rate); };
+  const auto at_rate = [&](Value rate) {
+    return build_.access(Op::vary, node.type, probe_direction, mark, rate);
+  };
   if (const auto table = tables_.find(node.immediate); table != tables_.end()) {
     const Node element = build_[node[0]];
     return at_rate(build_.add({Op::element, node.type, element.slots, table->second}));
   }
   Term position(build_, node[1]);
   // Where a sample's rows lie must not change its steps.
-  if (description_.inputs[node.immediate].has_rows()) position = position - first_own_element(build_, description_, node.immediate);
+  if (description_.inputs[node.immediate].has_rows())
+    position = position - first_own_element(build_, description_, node.immediate);
   return at_rate(rate_of(node.immediate, position, {build_, node[0]}));
 }
 

@@ -8,8 +8,8 @@ namespace kernelc::gradient {
 inline constexpr std::int64_t probe_direction = 0;
 
 /// The one direction in which a model's solver follows a tangent, to choose steps that suit the gradient. All
-/// that the gradient is by moves at once. Each element's rate is its size, times a number from 1 to 2 with any
-/// sign, so that the effects of two cannot cancel.
+/// that the gradient is by moves at once. Each element's rate is its size, times a number from 1 to 2 with
+/// any sign, so that the effects of two cannot cancel.
 class Probe {
  public:
   /// Adds a table of rates for each small array, which a step may read whole.

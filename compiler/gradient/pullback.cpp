@@ -60,7 +60,9 @@ Term pull_back(Builder& build, const Function& function, Value node, std::size_t
   for (Value& slot : parts.slots) slot = slot == Value::none ? slot : isolated(slot);
   Tangents unit;
   unit.at(operand) = own.like(1);
-  return scaled(build, adjoint, *chain_rule(build, parts, isolated(node), unit, {.takes_limits = true, .is_for_gradient = true}));
+  return scaled(
+      build, adjoint,
+      *chain_rule(build, parts, isolated(node), unit, {.takes_limits = true, .is_for_gradient = true}));
 }
 
 }  // namespace kernelc::gradient

@@ -10,7 +10,7 @@ namespace kernelc::gradient {
 using namespace ir;
 
 ReverseSweep::ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, ForwardSweep& forward,
-                           Shares& shares, Builder& build, const Description& description)
+                           Shares& shares, Builder& build, const Description& description, Device device)
     : flow_(adjoints),
       function_(adjoints.function),
       plan_(plan),
@@ -18,6 +18,7 @@ ReverseSweep::ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, Fo
       shares_(shares),
       build_(build),
       description_(description),
+      device_(device),
       adjoints_(function_.map(Value::none)) {}
 
 void ReverseSweep::add(Value old, Value adjoint) {
@@ -164,7 +165,8 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
       return inner;
     });
   } else if (replay->needs_checkpoints()) {
-    forward_.while_replaying(old, slot, [&] { adjoints = replay_with_checkpoints(old, thread, first, end, adjoints); });
+    forward_.while_replaying(old, slot,
+                             [&] { adjoints = replay_with_checkpoints(old, thread, first, end, adjoints); });
   } else {
     forward_.while_replaying(old, slot, [&] {
       go_back([&](Term /*index*/) {
@@ -176,9 +178,10 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
   give(thread.initial, thread.inputs, adjoints);
 }
 
-ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const Values& parameters, const Values& yields) {
+ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const Values& parameters,
+                                         const Values& yields) {
   const Replay& replay = *plan_.replay_of(loop);
-  const std::int64_t length = segment_length(replay.taped);
+  const std::int64_t length = segment_length(replay.taped, device_);
   ReversibleLoop reversible{.length = length};
   for (const BufferId old : replay.carried_buffers) reversible.buffers.push_back(forward_.buffer(old));
   reversible.forward = [=, this](Term /*iteration*/, Term slot, const Values& state) {
@@ -197,7 +200,8 @@ ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const
 }
 
 // The loop's end is known by now, and stands in for whatever told it to stop.
-Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, Term first, Term end, const Values& adjoints) {
+Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, Term first, Term end,
+                                             const Values& adjoints) {
   const Control& parts = function_.control(loop);
   Values parameters;
   Values yields;
@@ -209,7 +213,9 @@ Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, T
     state.push_back(forward_[parts.initial[i]]);
   }
   const ReversibleLoop plain = in_segments(loop, thread, parameters, yields);
-  const auto define_index = [&](Term iteration) { forward_.define({parts.index}, Values{(first + iteration).with(Op::stale)}); };
+  const auto define_index = [&](Term iteration) {
+    forward_.define({parts.index}, Values{(first + iteration).with(Op::stale)});
+  };
   ReversibleLoop counted = plain;
   counted.state = std::move(state);
   counted.adjoints = adjoints;
@@ -223,7 +229,9 @@ Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, T
     define_index(iteration);
     return plain.backward(iteration, slot, after);
   };
-  counted.turn = [&](const Values&, const Values& at_end) { return ReversibleLoop::Turn{at_end, build_.boolean(true)}; };
+  counted.turn = [&](const Values&, const Values& at_end) {
+    return ReversibleLoop::Turn{at_end, build_.boolean(true)};
+  };
   return reverse_with_checkpoints(build_, counted);
 }
 

@@ -13,7 +13,7 @@ namespace kernelc::gradient {
 class ReverseSweep {
  public:
   ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, ForwardSweep& forward, Shares& shares,
-               ir::Builder& build, const Description& description);
+               ir::Builder& build, const Description& description, Device device);
 
   /// Comes first in a sample.
   void begin() { clear_adjoints(nullptr); }
@@ -42,12 +42,14 @@ class ReverseSweep {
   void reverse_node(ir::Value old);
   void reverse_branch(ir::Value old, Slot slot);
   void reverse_loop(ir::Value old, Slot slot);
-  ir::Values replay_with_checkpoints(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end, const ir::Values& adjoints);
+  ir::Values replay_with_checkpoints(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end,
+                                     const ir::Values& adjoints);
   [[nodiscard]] Thread thread_of(ir::Value loop) const;
   /// Gives the adjoints before an iteration, from those after it.
   ir::Values reverse_iteration(ir::Value loop, const Thread& thread, const ir::Values& adjoints, Slot slot);
   /// All but its initial values and its turn. Its state is that of those `parameters`.
-  ReversibleLoop in_segments(ir::Value loop, const Thread& thread, const ir::Values& parameters, const ir::Values& yields);
+  ReversibleLoop in_segments(ir::Value loop, const Thread& thread, const ir::Values& parameters,
+                             const ir::Values& yields);
 
   void add(ir::Value old, ir::Value adjoint);
   /// Leaves them with none. Those of `first` come before those of `second`.
@@ -63,6 +65,7 @@ class ReverseSweep {
   Shares& shares_;
   ir::Builder& build_;
   const Description& description_;
+  Device device_;
   ir::ValueMap<ir::Value> adjoints_;  ///< `none` where it is 0 so far
   std::map<ir::BufferId, ir::BufferId> buffers_;
 };

@@ -37,7 +37,8 @@ void Shares::declare(std::int64_t input, std::int64_t reads, bool is_read_in_loo
     return add_result(description_, {.name = std::move(name), .type = type, .shape = std::move(shape)});
   };
   const std::optional<std::int64_t> size = fixed_size_of(info);
-  if (size && (info.kind != InputInfo::Kind::array || (is_small(info) && (is_read_in_loop || *size <= 2 * reads)))) {
+  if (size &&
+      (info.kind != InputInfo::Kind::array || (is_small(info) && (is_read_in_loop || *size <= 2 * reads)))) {
     dense_[input] = {add(gradient_names::share(target), part_type(info.type), {*size}),
                      build_.add_buffer({real_, std::max<std::int64_t>(*size, 1)})};
     return;

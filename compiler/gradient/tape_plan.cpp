@@ -82,9 +82,11 @@ void TapePlan::settle(Value value, Context context) {
   is_taped_[value] = !can_repeat(value, context);
   if (is_taped_[value]) return count_taped(1, context);
   const Node& node = function_[value];
-  if (node.op == Op::load && context.segmented != Value::none && context.scope.holds(nesting_.accesses(node.immediate))) {
+  if (node.op == Op::load && context.segmented != Value::none &&
+      context.scope.holds(nesting_.accesses(node.immediate))) {
     Replay& replay = replays_.at(context.segmented);
-    if (replay.versioned.insert(node.immediate).second) replay.taped += function_.buffers[node.immediate].size;
+    if (replay.versioned.insert(node.immediate).second)
+      replay.taped += function_.buffers[node.immediate].size;
   }
   for (const Value operand : is_mark(node.op) ? node.operands().first(1) : node.operands()) need(operand);
 }
@@ -100,8 +102,8 @@ bool TapePlan::can_repeat(Value value, Context context) const {
   // Two copies of a solver's arithmetic may round differently, and a decision must not.
   const bool decides = !is_real(node.type) && !node.operands().empty() && is_real(function_[node[0]].type);
   // A solver's sum would need all the stages before it.
-  const bool is_dear = node.op == Op::maths || node.op == Op::random || node.op == Op::sqrt || node.op == Op::fma ||
-                       (node.op == Op::divide && is_real(node.type));
+  const bool is_dear = node.op == Op::maths || node.op == Op::random || node.op == Op::sqrt ||
+                       node.op == Op::fma || (node.op == Op::divide && is_real(node.type));
   return info(node.op).is_pure && !decides && !is_dear;
 }
 
@@ -153,7 +155,8 @@ void TapePlan::plan_steps(Value steps) {
   std::set<BufferId> carried;
   function_.walk(function_.control(steps).body, [&](Value value) {
     const BufferId buffer = function_[value].immediate;
-    if (function_[value].op == Op::load && !context.scope.holds(nesting_.accesses(buffer)) && is_overwritten(buffer, value, context))
+    if (function_[value].op == Op::load && !context.scope.holds(nesting_.accesses(buffer)) &&
+        is_overwritten(buffer, value, context))
       carried.insert(buffer);
   });
   replays_[steps] = {.carried_buffers = {carried.begin(), carried.end()}, .reads_carried_values = true};
@@ -172,8 +175,8 @@ void TapePlan::plan_replay(Value loop, Context context) {
     replay.snapshots.push_back(buffer);
     count_taped(function_.buffers[buffer].size, context);
   }
-  replay.reads_carried_values =
-      std::ranges::any_of(parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
+  replay.reads_carried_values = std::ranges::any_of(
+      parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
   // That needs nothing which the slice lacks.
   if (replay.needs_checkpoints()) plan_segments(loop);
 }
@@ -206,7 +209,8 @@ std::set<BufferId> TapePlan::slice(Value loop) {
       const bool is_load = node.op == Op::load;
       if (is_load) pending.push_back(node[0]);
       if (is_load && !buffers.insert(node.immediate).second) continue;
-      for (const Edge& edge : flow.inputs_of(is_load ? flow.value_of(node.immediate) : value)) pending.push_back(edge.from);
+      for (const Edge& edge : flow.inputs_of(is_load ? flow.value_of(node.immediate) : value))
+        pending.push_back(edge.from);
     }
   }
   return buffers;

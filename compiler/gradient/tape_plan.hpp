@@ -16,7 +16,8 @@ struct Replay {
   /// Those that an iteration hands to the next.
   std::vector<ir::BufferId> carried_buffers;
   bool reads_carried_values = false;
-  /// With checkpoints: an iteration's own buffers that the reverse sweep reads. Each slot has a copy of those.
+  /// With checkpoints: an iteration's own buffers that the reverse sweep reads. Each slot has a copy of
+  /// those.
   std::set<ir::BufferId> versioned;
   /// Likewise, how many values an iteration leaves for the reverse sweep.
   std::int64_t taped = 0;
@@ -27,9 +28,9 @@ struct Replay {
 
 /// How the reverse sweep comes by the values of the forward one.
 ///
-/// The function, a task and the body of a loop that needs no checkpoints are each a **scope**, which is reversed
-/// straight after it has run. A value of the scope's own region is then at hand. One from a branch or a loop
-/// inside it is worked out again if that is cheap and gives the same, and is taped otherwise.
+/// The function, a task and the body of a loop that needs no checkpoints are each a **scope**, which is
+/// reversed straight after it has run. A value of the scope's own region is then at hand. One from a branch
+/// or a loop inside it is worked out again if that is cheap and gives the same, and is taped otherwise.
 class TapePlan {
  public:
   /// The regions of the function's body that are reversed apart.

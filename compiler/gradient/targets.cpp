@@ -36,7 +36,9 @@ std::set<std::int64_t> results_of_diff(const Function& function) {
 void add_fitted(const SampleProgram& model, std::set<std::int64_t>& inputs) {
   const Function& function = model.function;
   // A table comes after all that it reads.
-  for (const Phases::Task& task : Phases(function).tasks) {
+  std::vector<Phases::Task> tasks = Phases(function).tasks;
+  std::ranges::sort(tasks, {}, &Phases::Task::number);
+  for (const Phases::Task& task : tasks) {
     const InputInfo& info = model.description.inputs[task.number];
     bool follows = info.kind == InputInfo::Kind::spline && inputs.contains(info.source);
     function.walk(task.region, [&](Value value) {

@@ -65,15 +65,16 @@ Term slope_of(Builder& build, Maths function, Term a, Term b, Term r, bool by_fi
   throw std::logic_error("unknown function");
 }
 
-/// A network takes this for each of its units, and a `cosh` costs twice what its `tanh` does. Up to the limit,
-/// cancellation costs under 11 of an f64's bits, or 5 of an f32's.
+/// A network takes this for each of its units, and a `cosh` costs twice what its `tanh` does. Up to the
+/// limit, cancellation costs under 11 of an f64's bits, or 5 of an f32's.
 Term quick_slope_of_tanh(Builder& build, Term a, Term r) {
   const auto far_out = [&] {
     const Term small(build, build.maths(Maths::exp, abs(a) * -2));
     return Values{small * 4 / ((small + 1) * (small + 1))};
   };
   const Term near = (a.like(1) - r) * (r + 1);
-  return {build, build.branch(near < (r.type() == Type::f32 ? 0x1p-4 : 0x1p-10), far_out, [&] { return Values{near}; })[0]};
+  return {build, build.branch(near < (r.type() == Type::f32 ? 0x1p-4 : 0x1p-10), far_out,
+                              [&] { return Values{near}; })[0]};
 }
 
 bool can_be_singular(Maths function) {
@@ -153,7 +154,8 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
   const auto same = [](Term tangent) { return tangent; };
   const auto sign = [](Term x) { return x.like(1).with(Op::copysign, x); };
 
-  const bool is_quick_tanh = use.is_for_gradient && node.op == Op::maths && static_cast<Maths>(node.immediate) == Maths::tanh;
+  const bool is_quick_tanh =
+      use.is_for_gradient && node.op == Op::maths && static_cast<Maths>(node.immediate) == Maths::tanh;
 
   switch (node.op) {
     case Op::select: return either(a, 1);
@@ -186,7 +188,8 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
       for (const std::size_t operand : {0, 1}) {
         add(operand, [&](Term d) {
           const auto function = static_cast<Maths>(node.immediate);
-          const Term slope = is_quick_tanh ? quick_slope_of_tanh(build, a, r) : slope_of(build, function, a, b, r, operand == 0);
+          const Term slope = is_quick_tanh ? quick_slope_of_tanh(build, a, r)
+                                           : slope_of(build, function, a, b, r, operand == 0);
           return d * (can_be_singular(function) ? unless_still(slope, d, r, use) : slope);
         });
       }

@@ -135,7 +135,8 @@ Value Tensors::fold(std::int64_t count, const Elements& elements,
 
 Place Tensors::allocate(ir::Type type, const Shape& shape, bool is_written_in_a_loop) {
   Place place{type, shape};
-  if (place.size() > spills_.largest_in_registers || (is_written_in_a_loop && place.size() > Spills().largest_in_registers))
+  if (place.size() > spills_.largest_in_registers ||
+      (is_written_in_a_loop && place.size() > Spills().largest_in_registers))
     return allocate_buffer(type, shape);
   for (std::int64_t i = 0; i < place.size(); ++i) {
     const Flow::Slot slot = flow_.add_slot(build_.constant(type, {}));

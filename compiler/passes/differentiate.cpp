@@ -19,16 +19,17 @@ using Direction = std::int64_t;
 class Differentiator : public Rewriter {
  public:
   template <class... Into>
-  Differentiator(const Function& function, const TangentUse& use, Into&... into)
+  Differentiator(const Function& function, const TangentUse& use, std::optional<Reversal> reversal,
+                 Into&... into)
       : Rewriter(function, into...),
         use_(use),
+        reversal_(reversal),
         follows_derivative_(
             flow.smooth_dependents([&](Value value) { return source[value].op == Op::derivative; })),
         activity_(find_activity()),
         tangents_(source.map(TangentList{})) {}
 
   bool leaves_derivatives = false;
-  bool keeps_marks = false;  ///< even if it leaves no derivative
 
  private:
   struct Carried {
@@ -41,6 +42,7 @@ class Differentiator : public Rewriter {
 
   Activity find_activity() {
     std::set<Direction> wanted;
+    if (reversal_ && reversal_->probe) wanted.insert(*reversal_->probe);
     Direction all_below = 0;
     source.walk(source.body, [&](Value value) {
       const Node& node = source[value];
@@ -97,7 +99,8 @@ class Differentiator : public Rewriter {
     const Node& original = source[old];
     if (node.op == Op::derivative && !follows_derivative_[original[0]]) return derivative(original[0], node);
     const bool is_mark = node.op == Op::vary || node.op == Op::hold || node.op == Op::slope_from;
-    const Value value = is_mark && !leaves_derivatives && !keeps_marks ? node[0] : build.add(node);
+    const Value value =
+        is_mark && !leaves_derivatives && !reversal_ ? node[0] : build.add(held_if_still(old, node));
     build.origin.part = Origin::Part::derivative;
     if (extends_sum(old, node, value)) return value;
     const bool is_store = node.op == Op::store;
@@ -111,6 +114,17 @@ class Differentiator : public Rewriter {
       }
     }
     return value;
+  }
+
+  /// Where a slope is infinite, a tangent that stands still adds nothing. An adjoint cannot tell, and the
+  /// parts of an infinite one would not cancel, as in `sqrt(t - lag)` at a switch that moves with `lag`.
+  Node held_if_still(Value old, Node node) {
+    if (!reversal_ || !reversal_->probe || !can_be_singular(source, source[old])) return node;
+    for (std::size_t i = 0; i < node.operands().size(); ++i) {
+      if (const std::optional<Term> slope = tangent(source[old][i], *reversal_->probe))
+        node.slots.at(i) = build.select(slope->with(Op::isolate).is(0), build(Op::hold, node[i]), node[i]);
+    }
+    return node;
   }
 
   /// A long sum takes over the tangents of its partial sum. Copies would take time as the square of its
@@ -196,6 +210,7 @@ class Differentiator : public Rewriter {
   }
 
   TangentUse use_;
+  std::optional<Reversal> reversal_;
   ValueMap<bool> follows_derivative_;
   Activity activity_;
   ValueMap<TangentList> tangents_;
@@ -248,13 +263,14 @@ Direction directions_for_loop(const Function& function) {
   return tangents > most_copied_tangents && 2 * tangents > values * directions ? directions : 0;
 }
 
-Function differentiate_from_inside(const Function& function, bool keeps_marks = false,
-                                   bool is_nested = false) {
-  Differentiator innermost(function, {.takes_limits = true, .is_nested = is_nested, .is_for_gradient = keeps_marks && !is_nested});
-  innermost.keeps_marks = keeps_marks;
+Function differentiate_from_inside(const Function& function,
+                                   const std::optional<Reversal>& reversal = std::nullopt) {
+  const bool is_nested = reversal && reversal->is_nested;
+  Differentiator innermost(
+      function, {.takes_limits = true, .is_nested = is_nested, .is_for_gradient = reversal && !is_nested},
+      reversal);
   Function result = innermost.run();
-  return innermost.leaves_derivatives ? differentiate_from_inside(result, keeps_marks, is_nested)
-                                      : std::move(result);
+  return innermost.leaves_derivatives ? differentiate_from_inside(result, reversal) : std::move(result);
 }
 
 }  // namespace
@@ -263,9 +279,9 @@ Values splice_differentiated(const Function& captured, Builder& into, bool is_ja
   const std::size_t count = captured.body.yields.size();
   const bool has_diff = varies_an_input(into);
   const TangentUse use{.takes_limits = is_jacobian || has_diff, .is_jacobian = is_jacobian};
-  if (!has_diff) return Differentiator(captured, use, into).splice(count);
+  if (!has_diff) return Differentiator(captured, use, std::nullopt, into).splice(count);
   const Function resolved = into.capture(false, [&] { return splice_with_limits(captured, into); });
-  return Differentiator(resolved, use, into).splice(count);
+  return Differentiator(resolved, use, std::nullopt, into).splice(count);
 }
 
 Function differentiate(const Function& function) {
@@ -275,9 +291,9 @@ Function differentiate(const Function& function) {
   return directions > 0 ? differentiate_in_loops(resolved, directions) : differentiate_from_inside(resolved);
 }
 
-Function differentiate_before_reversal(const Function& function, bool is_nested) {
-  return differentiate_from_inside(resolve_limits(function, is_nested || has_nested_derivatives(function)),
-                                   true, is_nested);
+Function differentiate_before(const Function& function, const Reversal& reversal) {
+  const bool is_nested = reversal.is_nested || has_nested_derivatives(function);
+  return differentiate_from_inside(resolve_limits(function, is_nested), reversal);
 }
 
 }  // namespace kernelc::passes

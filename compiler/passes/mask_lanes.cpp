@@ -33,7 +33,9 @@ ValueMap<bool> find_private_stores(const Function& function, const ValueMap<bool
       count(*masked, -1);
       function.walk(*masked, [&](Value value) {
         const Node& node = function[value];
-        if (node.op == Op::store) is_private[value] = (accesses[node.immediate] == 0 || function.buffers[node.immediate].is_tape) && !varying[node[0]];
+        if (node.op == Op::store)
+          is_private[value] = (accesses[node.immediate] == 0 || function.buffers[node.immediate].is_tape) &&
+                              !varying[node[0]];
       });
       count(*masked, 1);
     }
@@ -87,7 +89,8 @@ class Masker : public Rewriter {
   Value rewrite(Value old, const Node& node) override {
     if (node.op == Op::stale) return node[0];
     Node masked = node;
-    if (node.op == Op::lane_max && varying_[source[old][0]]) masked.slots[0] = build.select(mask_, node[0], build.integer(0));
+    if (node.op == Op::lane_max && varying_[source[old][0]])
+      masked.slots[0] = build.select(mask_, node[0], build.integer(0));
     if ((node.op == Op::store && !is_private_[old]) || node.op == Op::output)
       masked.slots[2] = both(mask_, node[2]);
     // A lane that has left a loop holds an index that was never checked.

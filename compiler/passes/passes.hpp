@@ -14,9 +14,13 @@ namespace kernelc::passes {
 /// 0.
 [[nodiscard]] ir::Function differentiate(const ir::Function& function);
 
-/// Likewise, but keeps the marks that reverse mode heeds too, such as `hold`. `is_nested` says that it will
-/// differentiate the tangents.
-[[nodiscard]] ir::Function differentiate_before_reversal(const ir::Function& function, bool is_nested);
+struct Reversal {
+  bool is_nested = false;             ///< it will differentiate the tangents
+  std::optional<std::int64_t> probe;  ///< a direction in which all that it is by moves
+};
+
+/// Likewise, but keeps the marks that reverse mode heeds too, such as `hold`.
+[[nodiscard]] ir::Function differentiate_before(const ir::Function& function, const Reversal& reversal);
 
 /// The way that `differentiate` takes where it would otherwise copy much code for each of many directions.
 /// Needs: limits resolved, no derivative of a derivative, and none in a direction from `directions` on.

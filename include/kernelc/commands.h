@@ -120,6 +120,8 @@ kernelc_error* kernelc_import_sbml(const kernelc_command* command, char** text);
 kernelc_error* kernelc_build(const kernelc_command* command, char** text);
 /// Like a study, it takes a `model` in place of the file.
 kernelc_error* kernelc_sensitivity(const kernelc_command* command, char** text);
+/// Likewise. This is `kernelc vjp`; for arrays in memory, see `kernelc_vjp`.
+kernelc_error* kernelc_vjp_command(const kernelc_command* command, char** text);
 kernelc_error* kernelc_info(const kernelc_command* command, char** text);
 kernelc_error* kernelc_cache_info(const kernelc_command* command, char** text);
 kernelc_error* kernelc_cache_clear(const kernelc_command* command, char** text);

@@ -254,6 +254,7 @@ inline std::string build(const Command& command) { return detail::call_tool(kern
 inline std::string sensitivity(const Command& command) {
   return detail::call_tool(kernelc_sensitivity, command);
 }
+inline std::string vjp(const Command& command) { return detail::call_tool(kernelc_vjp_command, command); }
 inline std::string info(const Command& command = {}) { return detail::call_tool(kernelc_info, command); }
 inline std::string cache_info(const Command& command = {}) {
   return detail::call_tool(kernelc_cache_info, command);

@@ -70,7 +70,7 @@ def suits_a_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) 
     return option_of_a_request(options) is None and not any(map(is_on_gpu, named))
 
 
-def _make_command(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) -> Command:
+def make_command(subject: Subject, inputs: Inputs, options: Mapping[str, Any]) -> Command:
     if (key := option_of_a_request(options)) is not None:
         what = "a dict as `out`" if key == "out" else f"`{key}`"
         raise Error(
@@ -101,7 +101,7 @@ def _as_text_if_label(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def run_study(subject: Subject, inputs: Inputs, options: Mapping[str, Any], holds_all: bool) -> Results:
-    command = _make_command(subject, inputs, options)
+    command = make_command(subject, inputs, options)
     with ProgressLine(options.get("progress")) as progress:
         outcome = command.call(_native.Command.run, progress, holds_all, uses_mpi=bool(options.get("mpi")))
     if outcome is None:

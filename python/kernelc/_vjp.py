@@ -16,7 +16,9 @@ from kernelc._progress import ProgressLine
 from kernelc._report import Report, failures
 from kernelc._request import Request, make_request
 from kernelc._rows import is_list_of_arrays, is_within
-from kernelc._study import option_of_a_study
+from kernelc._study import make_command, option_of_a_study
+
+_LAYOUT = ("set", "by", "column", "levels", "sweep", "n", "repeat")
 
 
 def _end_to_end(name: str, cotangent: Any, request: Request) -> Any:
@@ -48,6 +50,19 @@ def _as_given(gradient: Any, given: Any, lengths: Any) -> Any:
     return np.split(gradient, np.cumsum(lengths)[:-1])
 
 
+def _for_each_sample(
+    subject: Subject, inputs: Inputs, options: Mapping[str, Any]
+) -> tuple[Inputs, dict[str, Any]]:
+    """Lays sweeps and repeats out as arrays."""
+    layout = {key: value for key, value in options.items() if key in _LAYOUT}
+    command = make_command(subject, inputs, layout | {key: options.get(key) for key in ("times", "keep")})
+    read = command.call(_native.Command.read_inputs)[1]
+    arrays = {name: array for name, array in read.arrays({}).items() if name != "solve.times"}
+    return arrays, {key: value for key, value in options.items() if key not in _LAYOUT} | {
+        "n": read.report()["samples"]
+    }
+
+
 def _warn_of_trouble(run: _native.Results) -> None:
     if run.gpu_passed_over:
         warn(f"ran on the CPU: {run.gpu_passed_over}")
@@ -68,13 +83,16 @@ def vjp(
 ) -> dict[str, Any]:
     if not isinstance(cotangents, Mapping):
         raise TypeError(f"the cotangents must be a dict by result, not {type(cotangents).__name__}")
-    if (option := option_of_a_study(options)) is not None:
+    if (option := option_of_a_study({**options, "sweep": None, "repeat": None})) is not None:
         raise Error(f"a gradient is by arrays in memory, so it does not take this `{option}`")
     names = list(dict.fromkeys(as_names(wrt)))
     if stray := by_name(options, "out").keys() - set(names):
         raise Error(f"`out` has room for `{min(stray)}`, which is not in `wrt`")
     given = {**(inputs if isinstance(inputs, Mapping) else {}), **by_name(options, "set")}
     inputs, options = with_rows_end_to_end(subject, inputs, {**options, "keep": as_names(cotangents)})
+    if options.get("sweep") is not None or options.get("repeat") is not None:
+        given = {}
+        inputs, options = _for_each_sample(subject, inputs, options)
 
     with ProgressLine(options.get("progress")) as progress:
         request = make_request(subject, inputs, options, progress, wrt=names)

@@ -7,13 +7,12 @@
 #include "runtime/cuda/chunk_runner.hpp"
 #include "runtime/prepared_run.hpp"
 #include "tests/cuda/stand_in.hpp"
-#include "tests/support/models.hpp"
+#include "tests/gradient/vjp_cases.hpp"
 
 namespace kernelc::testing {
 namespace {
 
 using doctest::Contains;
-using Reals = std::vector<double>;
 
 /// Another library's array. What it writes is only queued on its stream, so a run that does not wait is
 /// caught.
@@ -160,6 +159,24 @@ TEST_CASE_FIXTURE(Caller, "an array that the GPU cannot reach is refused, and th
   CHECK(at(run(x.view({4})), "y", 3) == 8);
   set("KERNELC_STAND_IN_OWNER", "1");
   CHECK_THROWS_WITH_AS(run(x.view({4})), Contains("is on GPU 1"), Error);
+}
+
+TEST_CASE_FIXTURE(Caller, "gradients of arrays on the GPU are left there") {
+  const Model model = compile("kernel k { array w[n]; param x; output y = w[1] * x^2 }");
+  const OnGpu w = put(counting(16));
+  const OnGpu x = put({1, 2, 3});
+  const OnGpu weights = put({1, 10, 100});
+  OnGpu by_w = put(counting(16));
+  OnGpu by_x = put(counting(3));
+  const RunRequest request{.inputs = {{"w", w.view({16})}, {"x", x.view({3})}},
+                           .outputs = {{"w", by_w.view({16})}, {"x", by_x.view({3})}},
+                           .stream = stream.get()};
+  const std::vector<Input> cotangents = {{"y", weights.view({3})}};
+  CHECK(model.vjp(request, cotangents).device == Device::cuda);
+  Reals expected(16);
+  expected[1] = 941;
+  CHECK(by_w.read() == expected);
+  CHECK(by_x.read() == Reals{2, 40, 600});
 }
 
 }  // namespace kernelc::testing

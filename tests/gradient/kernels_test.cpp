@@ -47,7 +47,8 @@ TEST_CASE("a value that is dropped, or that stands still at a root, adds nothing
     output y = (if x > 0 then root else 3 * x) + norm(v) * v[0] + norm(v) + 1 / (1 + K / max(x, 0))
   })");
   Request request;
-  const RunResult run = gradient_of("y", model, request.each("x", {-1, 4}).array("v", {2, 2}, {0, 0, 3, 4}), {"x", "v", "K"});
+  const RunResult run =
+      gradient_of("y", model, request.each("x", {-1, 4}).array("v", {2, 2}, {0, 0, 3, 4}), {"x", "v", "K"});
   check_close(run, "x", {3, 0.25 + 2.0 / 36});
   check_close(run, "v", {0, 0, 5 + 9.0 / 5 + 0.6, 12.0 / 5 + 0.8});
   check_close(run, "K", {-4.0 / 36});
@@ -55,8 +56,10 @@ TEST_CASE("a value that is dropped, or that stands still at a root, adds nothing
 
 TEST_CASE("the slope of tanh keeps its digits far out") {
   const Reals x = {0, 0.5, -3, 4.5, -20, 300};
-  const RunResult run = gradient_of("y", compile("kernel k { param x; output y = tanh(x) }"), Request().each("x", x), {"x"});
-  for (std::size_t i = 0; i < x.size(); ++i) CHECK(at(run, "x", i) * std::pow(std::cosh(x[i]), 2) == doctest::Approx(1).epsilon(1e-12));
+  const RunResult run =
+      gradient_of("y", compile("kernel k { param x; output y = tanh(x) }"), Request().each("x", x), {"x"});
+  for (std::size_t i = 0; i < x.size(); ++i)
+    CHECK(at(run, "x", i) * std::pow(std::cosh(x[i]), 2) == doctest::Approx(1).epsilon(1e-12));
 }
 
 TEST_CASE("a gradient of a diff is a second derivative") {
@@ -68,7 +71,8 @@ TEST_CASE("a gradient of a diff is a second derivative") {
 
 TEST_CASE("the gradient of a holomorphic function is the cotangent times its derivative") {
   using Complex = std::complex<double>;
-  const Model model = compile("kernel k { param z: complex; array c[n]: complex; output y = c[0] * z^2 + c[1] }");
+  const Model model =
+      compile("kernel k { param z: complex; array c[n]: complex; output y = c[0] * z^2 + c[1] }");
   const Complex z(1, 2);
   const Complex c(0.5, -3);
   const Complex weight(2, 1);
@@ -100,12 +104,23 @@ TEST_CASE("a linear system that needs pivots, in loops") {
 }
 
 TEST_CASE("a table passes its gradient on to the arrays that it is made from") {
-  const Model model = compile("kernel k { array xs[n]; array ys[n]; param x; output y = interp(x, xs, ys^2) }");
+  const Model model =
+      compile("kernel k { array xs[n]; array ys[n]; param x; output y = interp(x, xs, ys^2) }");
   Request request;
-  const RunResult run = gradient_of("y", model, request.each("xs", {0, 2, 3}).each("ys", {1, 3, 2}).each("x", {0.5, 7}), {"xs", "ys", "x"});
+  const RunResult run = gradient_of(
+      "y", model, request.each("xs", {0, 2, 3}).each("ys", {1, 3, 2}).each("x", {0.5, 7}), {"xs", "ys", "x"});
   check_close(run, "ys", {0.75 * 2, 0.25 * 6, 4});
   check_close(run, "xs", {-4 * 0.75, -4 * 0.25, 0});
   check_close(run, "x", {4, 0});
+}
+
+TEST_CASE("a loop over a whole array is reversed once, and not by each sample") {
+  const Model model = compile("kernel k { array w[n]; param i: int; output y = w[i] / sum(w) }");
+  Variant variant{.gradient = {{{"w"}, {{"y"}}}}};
+  const Description description = model.with(variant).description();
+  CHECK(description.find_result(gradient_names::share("w"))->shape == Shape{1});
+  check_close(gradient_of("y", model, Request().each("w", {1, 2, 5}).each("i", {0, 1, 1}), {"w"}), "w",
+              {3.0 / 64, 11.0 / 64, -5.0 / 64});
 }
 
 TEST_CASE("a spline gives back its cells, so its gradient there picks them out") {
@@ -114,7 +129,9 @@ TEST_CASE("a spline gives back its cells, so its gradient there picks them out")
     output y = spline(box, p, 3) + spline(2 * line, p[0..1], 4)
   })");
   Request request;
-  request.array("box", {4, 2, 5}, evenly(0, 1, 40)).each("line", {3, 1, 2}).array("p", {2, 3}, {1, 0, 4, -1, 3, 7});
+  request.array("box", {4, 2, 5}, evenly(0, 1, 40))
+      .each("line", {3, 1, 2})
+      .array("p", {2, 3}, {1, 0, 4, -1, 3, 7});
   const RunResult run = vjp(model, request, Request().each("y", {1, 10}), {"box", "line"});
   Reals by_box(40);
   by_box[14] = 1;
@@ -130,7 +147,9 @@ TEST_CASE("a sample with no gradient makes the shared ones NaN, unless its cotan
   })");
   Request request;
   request.each("w", {2, 3}).each("i", {1, 5, 0}).each("x", {4, 1, -1});
-  const auto with = [&](const Reals& weights) { return vjp(model, request, Request().each("y", weights), {"w", "x"}); };
+  const auto with = [&](const Reals& weights) {
+    return vjp(model, request, Request().each("y", weights), {"w", "x"});
+  };
   const RunResult masked = with({1, 0, 0});
   CHECK(masked.failed_samples() == 1);
   check_close(masked, "w", {0, 4});

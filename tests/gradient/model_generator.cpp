@@ -20,7 +20,8 @@ class ModelGenerator {
     std::string score = "x + y * z";
     switch (seed_ % 8) {
       case 0:
-        model.body += fmt::format("var level = b\nwhen z > level / 2 {{ x += {}; level += c }}\n", bounded(1));
+        model.body +=
+            fmt::format("var level = b\nwhen z > level / 2 {{ x += {}; level += c }}\n", bounded(1));
         score += " + level";
         break;
       case 1: y += fmt::format(" + (if z < c then {} else {})", bounded(1), bounded(1)); break;
@@ -33,14 +34,17 @@ class ModelGenerator {
         x += fmt::format(" + b / 4 * {} * w", pick({"x", "1", "cos(y)"}));
         model.keys = "t1 = 3; dt = 0.002";
         break;
-      case 4: model.body += fmt::format("at [b / 2, 1 + c] {{ y += {} }}\nwhen z > 2 * a {{ stop }}\n", bounded(1)); break;
+      case 4:
+        model.body += fmt::format("at [b / 2, 1 + c] {{ y += {} }}\nwhen z > 2 * a {{ stop }}\n", bounded(1));
+        break;
       case 5: y += " + sin(delayed(x, c / 2))"; break;
       case 6:
         model.body += fmt::format("state u = 0\n0 = u + u^3 - {}\n", bounded(1));
         y += " + u";
         break;
       default:
-        model.body += "state row[40] = a\nrow' = [c * (if i > 0 then row[i - 1] else x) - row[i] for i in 0..40]\n";
+        model.body +=
+            "state row[40] = a\nrow' = [c * (if i > 0 then row[i - 1] else x) - row[i] for i in 0..40]\n";
         y += " + tanh(row[3])";
         model.keys += pick({"", "; method = rodas4", "; method = dop853"});
     }
@@ -61,7 +65,8 @@ class ModelGenerator {
     const std::string factor = pick({"a", "b", "c", "2"});
     const std::string sign = pick({"+", "-", "*"});
     const std::string inner = fmt::format("{} * {} {} {}", factor, first, sign, part());
-    return fmt::format(fmt::runtime(pick({"sin({})", "tanh({})", "exp(-({})^2)", "(1 / (1 + ({})^2))", "erf({})"})), inner);
+    return fmt::format(
+        fmt::runtime(pick({"sin({})", "tanh({})", "exp(-({})^2)", "(1 / (1 + ({})^2))", "erf({})"})), inner);
   }
 
   std::uint64_t seed_;

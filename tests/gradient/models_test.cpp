@@ -16,31 +16,45 @@ TEST_CASE("doses, peaks and saved values, in every mode") {
 }
 
 TEST_CASE("the steps suit the gradient where the states need none") {
-  const Model model = model_of("param k = 1; param push = 0; state x = 2; x' = k * (2 - x) + push * sin(40 * t)", "t1 = 5");
+  const Model model =
+      model_of("param k = 1; param push = 0; state x = 2; x' = k * (2 - x) + push * sin(40 * t)", "t1 = 5");
   check_close(gradient_of("x", model, {}, {"x"}), "x", {std::exp(-5)}, 1e-4);
   const double by_push = (std::sin(200) - 40 * std::cos(200) + 40 * std::exp(-5)) / 1601;
   check_close(gradient_of("x", model, {}, {"push"}), "push", {by_push}, 1e-4);
 }
 
 TEST_CASE("a sample of very many steps is reversed from checkpoints") {
-  const Model model = model_of("param w; state x = 1; state v = 0; x' = v; v' = -w^2 * x", "t1 = 100; dt = 0.001; method = rk4");
+  const Model model = model_of("param w; state x = 1; state v = 0; x' = v; v' = -w^2 * x",
+                               "t1 = 100; dt = 0.001; method = rk4");
   const Reals w = {1, 2, 0.5};
   Reals by_w;
   for (const double rate : w) by_w.push_back(-100 * std::sin(100 * rate));
-  const RunResult run = gradient_of("x", model, Request().each("w", w).each("solve.t1", {100, 100, 100}), {"w"});
+  const RunResult run =
+      gradient_of("x", model, Request().each("w", w).each("solve.t1", {100, 100, 100}), {"w"});
   CHECK(run.steps == 300'000);
   check_close(run, "w", by_w, 1e-9);
 }
 
 TEST_CASE("a value that is saved at the start, and revised there, counts once") {
-  const Model model = model_of("param a = 3; state x = 0; x' = if x <= 0 then 1 else a; output rate = a * x' at [0, 1]", "t1 = 1");
+  const Model model = model_of(
+      "param a = 3; state x = 0; x' = if x <= 0 then 1 else a; output rate = a * x' at [0, 1]", "t1 = 1");
   const double revised = at(model.run({}), "rate", 0);
   check_close(gradient_of("rate", model, {}, {"a"}), "a", {revised == 9 ? 12.0 : 7.0}, 1e-9);
 }
 
+TEST_CASE("a root that starts at a switch, and one that rests at 0") {
+  const Model model = model_of(R"(param lag = 1; param k = 2; state x; state rest
+    x' = if t > lag then sqrt(t - lag) else 0; rest' = k * sqrt(rest); output y = k * x + rest)",
+                               "t1 = 5; dt = 0.01");
+  const RunResult run = gradient_of("y", model, {}, {"lag", "k"});
+  check_close(run, "lag", {-4}, 1e-2);
+  check_close(run, "k", {16.0 / 3}, 1e-4);
+}
+
 TEST_CASE("a network's weights, in an equation") {
   // The units' inputs do not move.
-  const Model model = model_of("array w[16, 4]; state x[4]; state total = 0; x' = 0; total' = t * sum(tanh(w @ x))", "t1 = 2");
+  const Model model = model_of(
+      "array w[16, 4]; state x[4]; state total = 0; x' = 0; total' = t * sum(tanh(w @ x))", "t1 = 2");
   const Reals w = evenly(-1, 1, 64);
   const Reals x = {0.5, -1, 2, 0.25};
   Reals by_w;
@@ -49,11 +63,13 @@ TEST_CASE("a network's weights, in an equation") {
     for (std::size_t j = 0; j < 4; ++j) sum += w[4 * unit + j] * x[j];
     for (const double value : x) by_w.push_back(2 * value / std::pow(std::cosh(sum), 2));
   }
-  check_close(gradient_of("total", model, Request().array("w", {16, 4}, w).each("x", x), {"w"}), "w", by_w, 1e-12);
+  check_close(gradient_of("total", model, Request().array("w", {16, 4}, w).each("x", x), {"w"}), "w", by_w,
+              1e-12);
 }
 
 TEST_CASE("what has no gradient is refused by name") {
-  const Model model = model_of("param k = 1; param n: int = 2; state x = 1; x' = -k * n * x; output slope = diff(x, k)", "t1 = 1");
+  const Model model = model_of(
+      "param k = 1; param n: int = 2; state x = 1; x' = -k * n * x; output slope = diff(x, k)", "t1 = 1");
   const auto refuses = [&](const Model& subject, const char* result, const char* input, const char* words) {
     CHECK_THROWS_WITH_AS((void)gradient_of(result, subject, {}, {input}), Contains(words), Error);
   };

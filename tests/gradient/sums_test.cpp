@@ -24,14 +24,16 @@ TEST_CASE("sums have the same bits for any number of threads, and keep the digit
   for (const int threads : {2, 7}) {
     request.threads = threads;
     const RunResult run = gradient_of("y", model, request, {"w", "dense", "scale"});
-    for (const auto& [name, values] : alone.results) CHECK(std::ranges::equal(values.bytes(), run[name].bytes()));
+    for (const auto& [name, values] : alone.results)
+      CHECK(std::ranges::equal(values.bytes(), run[name].bytes()));
   }
   request.keep = {"x"};
   const RunResult drawn = model.run(request);
   Reals expected(20'000);
   for (const double x : drawn["x"].elements<double>()) expected[static_cast<std::size_t>(x * 20'000)] += 3;
   for (std::size_t i = 30; i < expected.size(); ++i)
-    REQUIRE(at(alone, "w", i) * std::pow(10, static_cast<double>(i) / 100) == doctest::Approx(expected[i]).epsilon(1e-12));
+    REQUIRE(at(alone, "w", i) * std::pow(10, static_cast<double>(i) / 100) ==
+            doctest::Approx(expected[i]).epsilon(1e-12));
 }
 
 TEST_CASE("a sample that reads more of an array than the first ones did gets room for it") {
@@ -42,15 +44,19 @@ TEST_CASE("a sample that reads more of an array than the first ones did gets roo
     Reals expected(5000);
     std::fill_n(expected.begin(), static_cast<int>(most), 1);
     expected[0] = expected[1] = 5000;
-    const RunResult run = gradient_of("y", model, Request().each("w", Reals(5000, 1)).each("m", counts), {"w"});
+    const RunResult run =
+        gradient_of("y", model, Request().each("w", Reals(5000, 1)).each("m", counts), {"w"});
     check_close(run, "w", expected, 0);
     CHECK(run.status_counts[0] == 5000);
   }
 }
 
 TEST_CASE("a gradient has the shape that its input was given in") {
-  const Model model = compile("kernel k { param v[2] = [1, 2]; param d[n]; output y = v[0] * v[1] * sum(d^2) }");
-  const auto by = [&](const char* name, const Request& request) { return gradient_of("y", model, request, {name}); };
+  const Model model =
+      compile("kernel k { param v[2] = [1, 2]; param d[n]; output y = v[0] * v[1] * sum(d^2) }");
+  const auto by = [&](const char* name, const Request& request) {
+    return gradient_of("y", model, request, {name});
+  };
   const auto three = [](Request& request) -> Request& { return request.count(3).each("d", {2}); };
   Request defaulted;
   check_close(by("v", three(defaulted)), "v", {24, 12});
@@ -60,7 +66,8 @@ TEST_CASE("a gradient has the shape that its input was given in") {
   check_close(by("v", three(own).array("v", {3, 2}, {1, 2, 3, 4, 5, 6})), "v", {8, 4, 16, 12, 24, 20});
   check_close(by("d", defaulted), "d", {24});
   check_close(by("d", Request().each("n", {1, 0, 2}).each("d", {1, 2, 3})), "d", {4, 8, 12});
-  check_close(by("d", Request().each("n", {1, 2}).array("d", {2, 3}, {1, 9, 9, 2, 3, 9})), "d", {4, 0, 0, 8, 12, 0});
+  check_close(by("d", Request().each("n", {1, 2}).array("d", {2, 3}, {1, 9, 9, 2, 3, 9})), "d",
+              {4, 0, 0, 8, 12, 0});
   CHECK(by("v", Request().count(0).each("d", {2}))["v"].shape() == Shape{2});
 }
 
@@ -75,15 +82,18 @@ TEST_CASE("cotangents and room that do not suit are refused") {
   const Model model = compile("kernel k { param x; output y = x^2 }");
   Request request;
   request.each("x", {1, 2, 3});
-  CHECK_THROWS_WITH_AS((void)vjp(model, request, Request().each("y", {1, 2}), {"x"}),
-                       Contains("the cotangent for `y` has shape (2,), but must be a scalar or have that result's, (3,)"), Error);
+  CHECK_THROWS_WITH_AS(
+      (void)vjp(model, request, Request().each("y", {1, 2}), {"x"}),
+      Contains("the cotangent for `y` has shape (2,), but must be a scalar or have that result's, (3,)"),
+      Error);
   CHECK_THROWS_WITH_AS((void)vjp(model, request, {}, {"x"}), Contains("needs a cotangent"), Error);
   CHECK_THROWS_WITH_AS((void)gradient_of("y", model, request, {}), Contains("needs the inputs"), Error);
   request.outputs = {{"x", request.inputs[0].values}};
   CHECK_THROWS_WITH_AS((void)gradient_of("y", model, request, {}), Contains("overlaps"), Error);
   const Array room(DType::f64, {2});
   request.outputs = {{"x", room}};
-  CHECK_THROWS_WITH_AS((void)gradient_of("y", model, request, {}), Contains("hold float64 in shape (3,)"), Error);
+  CHECK_THROWS_WITH_AS((void)gradient_of("y", model, request, {}), Contains("hold float64 in shape (3,)"),
+                       Error);
 }
 
 }  // namespace kernelc::testing

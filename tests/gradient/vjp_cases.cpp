@@ -7,7 +7,8 @@
 
 namespace kernelc::testing {
 
-RunResult vjp(const Model& model, RunRequest request, const RunRequest& cotangents, const std::vector<std::string>& wrt) {
+RunResult vjp(const Model& model, RunRequest request, const RunRequest& cotangents,
+              const std::vector<std::string>& wrt) {
   request.keep = wrt;
   return model.vjp(request, cotangents.inputs);
 }
@@ -24,9 +25,11 @@ void check_close(const RunResult& run, const std::string& name, const Reals& exp
   for (const double value : expected) largest = std::fmax(largest, std::abs(value));
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const double found = at(run, name, i);
-    const bool is_right = std::isnan(expected[i]) ? std::isnan(found)
-                                                  : found == expected[i] || std::abs(found - expected[i]) <= within * largest;
-    REQUIRE_MESSAGE(is_right, "element ", i, " is ", found, ", not ", expected[i], "; off by ", found - expected[i]);
+    const bool is_right = std::isnan(expected[i])
+                              ? std::isnan(found)
+                              : found == expected[i] || std::abs(found - expected[i]) <= within * largest;
+    REQUIRE_MESSAGE(is_right, "element ", i, " is ", found, ", not ", expected[i], "; off by ",
+                    found - expected[i]);
   }
 }
 
@@ -59,7 +62,8 @@ void check_long_recurrence(const RunRequest& where) {
   }
   Request request;
   static_cast<RunRequest&>(request) = where;
-  const RunResult run = gradient_of("product", model, request.each("factor", factor).each("x", x).each("turns", turns), {"x", "factor"});
+  const RunResult run = gradient_of(
+      "product", model, request.each("factor", factor).each("x", x).each("turns", turns), {"x", "factor"});
   check_close(run, "x", by_x, 1e-12);
   check_close(run, "factor", by_factor, 1e-12);
 }
@@ -86,7 +90,8 @@ void check_dosed_decay(const RunRequest& where) {
   double by_lag = 0;
   for (std::size_t sample = 0, row = 0; sample < k.size(); ++sample) {
     for (int i = 0; i < lengths[sample]; ++i, ++row) {
-      const double term = seen[row] > lag ? weights[row] * dose * std::exp(-k[sample] * (seen[row] - lag)) : 0;
+      const double term =
+          seen[row] > lag ? weights[row] * dose * std::exp(-k[sample] * (seen[row] - lag)) : 0;
       by_k[sample] -= term * (seen[row] - lag);
       by_seen.push_back(-term * k[sample]);
       by_dose += term / dose;

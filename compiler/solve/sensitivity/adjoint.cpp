@@ -20,7 +20,8 @@ std::vector<const dsl::Variable*> params_and_arrays(const dsl::Model& model) {
 bool is_by_weights(const dsl::Model& model, const GradientPlan& plan) {
   constexpr std::int64_t fewest = 64;
   return std::ranges::any_of(params_and_arrays(model), [&](const dsl::Variable* input) {
-    return input->type.is_sized() && input->type.size() >= fewest && std::ranges::binary_search(plan.wrt, input->name);
+    return input->type.is_sized() && input->type.size() >= fewest &&
+           std::ranges::binary_search(plan.wrt, input->name);
   });
 }
 
