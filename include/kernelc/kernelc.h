@@ -232,6 +232,19 @@ kernelc_error* kernelc_vjp(const kernelc_model* model, const kernelc_request* re
 /// Frees the results that kernelc allocated too.
 void kernelc_report_free(kernelc_report* report);
 
+// For a framework that traces a program before it has values. None of these runs a sample.
+
+/// Checks the request's names, types and shapes, as a run does. Its arrays must be on the host, and may hold
+/// zeros, unless they give lengths. The report has the number of samples, and the results with no data.
+kernelc_error* kernelc_outline(const kernelc_model* model, const kernelc_request* request,
+                               kernelc_report** report);
+/// Checks and compiles what `kernelc_vjp` needs for that request, with cotangents for the named results.
+kernelc_error* kernelc_compile_vjp(const kernelc_model* model, const kernelc_request* request,
+                                   const char* const* results, size_t result_count);
+/// Whether a sample may make random draws, given the inputs that the request names. If not, its results do
+/// not depend on its row. A built module always may.
+kernelc_error* kernelc_may_draw(const kernelc_model* model, const kernelc_request* request, bool* draws);
+
 /// A request that is checked and has its memory, for one thread at a time. It may outlive its model.
 typedef struct kernelc_prepared kernelc_prepared;
 

@@ -135,6 +135,31 @@ class Model {
     return Results({report, kernelc_report_free});
   }
 
+  /// Checks the request, and gives the types and shapes of its results, with no data. See `kernelc_outline`.
+  [[nodiscard]] Results outline(const Request& request) const {
+    detail::Watcher watcher(request.progress, request.stop);
+    kernelc_report* report = nullptr;
+    watcher.check(kernelc_outline(model_.get(), detail::CRequest(request, watcher).get(), &report));
+    return Results({report, kernelc_report_free});
+  }
+
+  /// Checks and compiles what `vjp` needs for that request, with cotangents for the named results.
+  void compile_vjp(const Request& request, const std::vector<std::string>& results) const {
+    detail::Watcher watcher(request.progress, request.stop);
+    std::vector<const char*> names(results.size());
+    std::ranges::transform(results, names.begin(), [](const std::string& name) { return name.c_str(); });
+    watcher.check(kernelc_compile_vjp(model_.get(), detail::CRequest(request, watcher).get(), names.data(),
+                                      names.size()));
+  }
+
+  /// Whether a sample may make random draws, given the inputs that the request names.
+  [[nodiscard]] bool may_draw(const Request& request = {}) const {
+    detail::Watcher watcher(request.progress, request.stop);
+    bool draws = true;
+    watcher.check(kernelc_may_draw(model_.get(), detail::CRequest(request, watcher).get(), &draws));
+    return draws;
+  }
+
   [[nodiscard]] PreparedRun prepare(Request request) const {
     return PreparedRun(std::make_shared<PreparedRun::State>(model_.get(), std::move(request)));
   }

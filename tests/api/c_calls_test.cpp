@@ -45,6 +45,20 @@ TEST_CASE("the statuses have their names") {
   CHECK(kernelc_status_name(KERNELC_STATUS_INVALID + 1) == nullptr);
 }
 
+TEST_CASE("a request can be looked at without running it") {
+  const std::vector<double> zeros(3);
+  const Request request = {.inputs = {{"k", zeros}}, .keep = {{"x"}}};
+  const Results outline = decay().outline(request);
+  CHECK(outline.samples() == 3);
+  CHECK(outline["x"].shape == Shape{3});
+  CHECK(outline["x"].data == nullptr);
+  CHECK_THROWS_WITH_AS(std::ignore = decay().outline({.inputs = {{"kk", 1}}}), Contains("no input `kk`"),
+                       Error);
+  CHECK_THROWS_WITH_AS(decay().compile_vjp(request, {"status"}), Contains("has no gradient"), Error);
+  CHECK(decay().may_draw());
+  CHECK(!decay().may_draw(request));
+}
+
 TEST_CASE_FIXTURE(CModel, "a structure that is filled wrongly is an error") {
   const double k[2] = {1, 2};
   refuses_input({.data = k, .type = KERNELC_F64}, "name of an array is null");
