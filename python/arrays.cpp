@@ -135,6 +135,18 @@ Output as_output(const std::string& name, nb::handle array, std::vector<std::sha
   return output;
 }
 
+Input with_own_values(Input input) {
+  const std::int64_t element_bytes = row_of(input.type).dtype.bits / 8;
+  if (input.is_on_gpu || !is_dense(input, element_bytes))
+    throw Error('`' + input.name + "` must be on the host, and contiguous in C order");
+  const auto* first = static_cast<const std::byte*>(input.data);
+  const auto copy = std::make_shared<std::vector<std::byte>>(
+      first, first + detail::element_count(input.shape) * element_bytes);
+  input.data = copy->data();
+  input.owned = copy;
+  return input;
+}
+
 nb::object as_numpy(const kernelc_result& result, nb::handle owner, bool is_read_only) {
   const std::vector<std::size_t> shape(result.shape, result.shape + result.rank);
   const nb::dlpack::dtype dtype = row_of(result.type == KERNELC_TEXT ? KERNELC_U32 : result.type).dtype;

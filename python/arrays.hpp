@@ -21,6 +21,9 @@ using GpuLayout = std::tuple<std::uintptr_t, std::string, Shape, Shape>;
 [[nodiscard]] Output as_output(const std::string& name, nanobind::handle array,
                                std::vector<std::shared_ptr<void>>& owners);
 
+/// A dense input on the host, with a copy of its values that no longer needs Python.
+[[nodiscard]] Input with_own_values(Input input);
+
 /// Over the same memory, which `owner` keeps. Text comes as its code points, in `uint32`.
 [[nodiscard]] nanobind::object as_numpy(const kernelc_result& result, nanobind::handle owner,
                                         bool is_read_only = false);

@@ -17,6 +17,8 @@
 #include "python/commands.hpp"
 #include "python/interrupt_check.hpp"
 #include "python/text.hpp"
+#include "python/xla_call.hpp"
+#include "python/xla_handlers.hpp"
 
 namespace kernelc::python {
 namespace {
@@ -94,6 +96,25 @@ Results vjp(const Model& model, HeldRequest& held, const NamedArrays& cotangents
   const Results results = without_gil(held.interrupt_check, [&] { return model.vjp(held.request, weights); });
   held.interrupt_check.tell(results.samples(), results.samples());
   return results;
+}
+
+/// The name, type and shape of each result.
+nb::list outline(const Model& model, HeldRequest& held) {
+  const Results results = without_gil(held.interrupt_check, [&] { return model.outline(held.request); });
+  nb::list listed;
+  for (const kernelc_result& result : results.all()) {
+    listed.append(nb::make_tuple(result.name, numpy_name(result.type),
+                                 Shape(result.shape, result.shape + result.rank)));
+  }
+  return listed;
+}
+
+void compile_vjp(const Model& model, HeldRequest& held, const std::vector<std::string>& results) {
+  without_gil(held.interrupt_check, [&] { model.compile_vjp(held.request, results); });
+}
+
+bool may_draw(const Model& model, HeldRequest& held) {
+  return without_gil(held.interrupt_check, [&] { return model.may_draw(held.request); });
 }
 
 HeldPreparedRun prepare(const Model& model, const std::shared_ptr<HeldRequest>& held) {
@@ -177,6 +198,9 @@ void bind_models(nb::module_& module) {
       .def("results", [](const Model& model) { return as_list(model.results()); })
       .def("run", run_once)
       .def("vjp", vjp)
+      .def("outline", outline)
+      .def("compile_vjp", compile_vjp)
+      .def("may_draw", may_draw)
       .def("prepare", prepare)
       .def("save", [](const Model& model) {
         const std::string saved = model.save();
@@ -193,6 +217,25 @@ void bind_models(nb::module_& module) {
   });
 }
 
+std::shared_ptr<XlaCall> make_xla_call(const std::string& key, const Model& model, const HeldRequest& held,
+                                       XlaCall::Names names) {
+  Request request = held.request;
+  request.progress = {};
+  for (Input& input : request.inputs) input = with_own_values(input);
+  return publish(key, {model, std::move(request), std::move(names)});
+}
+
+void bind_xla(nb::module_& module) {
+  using Names = std::vector<std::string>;
+  const nb::class_<XlaCall> call(module, "XlaCall");
+  module.def("xla_call", [](const std::string& key, const Model& model, const HeldRequest& held, Names inputs,
+                            Names cotangents, Names outputs) {
+    return make_xla_call(key, model, held, {std::move(inputs), std::move(cotangents), std::move(outputs)});
+  });
+  module.def("xla_handler",
+             [](bool is_on_gpu) { return nb::capsule(reinterpret_cast<void*>(xla_handler(is_on_gpu))); });
+}
+
 }  // namespace
 }  // namespace kernelc::python
 
@@ -201,11 +244,13 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(kernelc::python::translate);
   module.def("version", kernelc_version);
+  module.def("build_id", kernelc_build_id);
   module.def("set_python_path", [](const nanobind::bytes& folders) {
     kernelc::check(kernelc_set_python_path(folders.c_str()));
   });
   module.def("read_capsule", kernelc::python::read_capsule);
   kernelc::python::bind_runs(module);
   kernelc::python::bind_models(module);
+  kernelc::python::bind_xla(module);
   kernelc::python::bind_commands(module);
 }
