@@ -54,6 +54,19 @@ class RunOptions(TypedDict, total=False):
     fixed_tables: bool
 
 
+class WrapOptions(TypedDict, total=False):
+    set: Mapping[str, Any] | None
+    times: Any
+    n: SupportsIndex | float | None
+    seed: SupportsIndex
+    sampling: Sampling | None
+    first: SupportsIndex
+    threads: SupportsIndex | None
+    device: Literal["auto", "cpu", "cuda"]
+    mode: Literal["auto", "graph", "compacted", "reordered", "persistent"]
+    gpu_memory: int | None
+
+
 class FitOptions(RunOptions, total=False):
     fit: str | Iterable[str] | Mapping[str, Any] | None
     match: Mapping[str, str] | None

@@ -88,6 +88,21 @@ def _choice(options: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> 
     return choices.index(value)
 
 
+def native_settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are plain numbers, checked, as `_native.Request` takes them."""
+    return {
+        "samples": _whole(options, "n"),
+        "seed": _whole(options, "seed", bits=64) or 0,
+        "first": _whole(options, "first") or 0,
+        "threads": _whole(options, "threads", least=1, bits=31) or 0,
+        "device": _choice(options, "device", _DEVICES),
+        "mode": _choice(options, "mode", _MODES),
+        "gpu_memory": _whole(options, "gpu_memory", least=1) or 0,
+        "fixed_tables": bool(options.get("fixed_tables")),
+        "sampling": 0 if options.get("sampling") is None else 1 + _choice(options, "sampling", _SAMPLINGS),
+    }
+
+
 def _may_be_for_each_state(name: str, value: Any) -> bool:
     """In SciPy, a list of tolerances has one for each state. Here the library may have to say otherwise."""
     return name in ("atol", "solve.atol") and not is_on_gpu(value) and np.ndim(value) == 1
@@ -170,16 +185,8 @@ def make_request(
         inputs=list(arrays.items()),
         outputs=rooms,
         keep=keep,
-        samples=_whole(options, "n"),
-        seed=_whole(options, "seed", bits=64) or 0,
-        first=_whole(options, "first") or 0,
-        threads=_whole(options, "threads", least=1, bits=31) or 0,
-        device=_choice(options, "device", _DEVICES),
-        mode=_choice(options, "mode", _MODES),
-        gpu_memory=_whole(options, "gpu_memory", least=1) or 0,
         stream=taken.stream,
         progress=weakref.proxy(progress) if progress.is_wanted else None,
-        fixed_tables=bool(options.get("fixed_tables")),
-        sampling=0 if options.get("sampling") is None else 1 + _choice(options, "sampling", _SAMPLINGS),
+        **native_settings(options),
     )
     return Request(subject, model, native, arrays, outputs, taken.followed, options, progress)
