@@ -1,2 +1,2 @@
-kernelc_add_pytest(manual IMPORTS babi nanobind numpy pandas scipy
+kernelc_add_pytest(manual IMPORTS babi jax nanobind numpy pandas scipy
   ENVIRONMENT KERNELC=$<TARGET_FILE:kernelc> ${package_environment})
