@@ -6,7 +6,6 @@
 #include "api/requests.hpp"
 #include "compiler/compilation.hpp"
 #include "compiler/sample_program.hpp"
-#include "module/gradient.hpp"
 #include "runtime/binding.hpp"
 
 namespace kernelc::c_api {
@@ -75,18 +74,8 @@ kernelc_error* kernelc_outline(const kernelc_model* model, const kernelc_request
 kernelc_error* kernelc_compile_vjp(const kernelc_model* model, const kernelc_request* request,
                                    const char* const* results, std::size_t result_count) {
   return guarded([&] {
-    const RunRequest read = read_request(request);
-    const Model plain = for_request(model, request);
-    GradientPlan plan{.wrt = read.keep.value_or(std::vector<std::string>()),
-                      .of = read_names(results, result_count, "`results`")};
-    std::erase(plan.wrt, "status");
-    for (const Output& room : read.outputs) plan.wrt.push_back(room.name);
-    if (plan.wrt.empty() || result_count == 0) throw Error("a gradient needs an input and a result");
-    require_possible(plan, plain.description());
-    for (std::string& name : plan.wrt) name = plain.description().find_input(name)->name;
-    Variant variant = plain.variant();
-    variant.gradient = plan;
-    std::ignore = plain.with(variant, read.progress ? [&] { read.progress(0, 0); } : Interruption());
+    std::ignore = for_request(model, request)
+                      .for_gradient(read_request(request), read_names(results, result_count, "`results`"));
   });
 }
 

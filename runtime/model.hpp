@@ -94,6 +94,8 @@ class Model {
   /// The gradients of the sum of each cotangent times its result, by the inputs that the request's `keep` and
   /// `outputs` name. They are the results, beside `status`. The first call for these names may compile.
   [[nodiscard]] RunResult vjp(const RunRequest& request, std::span<const Input> cotangents) const;
+  /// The variant that `vjp` runs, with cotangents for those results.
+  [[nodiscard]] Model for_gradient(const RunRequest& request, std::vector<std::string> results) const;
   /// What the replays of this model's samples share. See runtime/replay/replay.hpp.
   [[nodiscard]] ReplayLoader& replay_loader() const { return *replay_; }
 

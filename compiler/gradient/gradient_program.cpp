@@ -60,7 +60,7 @@ class Reverser {
     for (const Value task : parts_.tasks) {
       only_if(build_, build_.add(function_[function_[task][0]]), [&] { run_task(task); });
     }
-    reverse_.begin();
+    reverse_.begin(parts_.steps);
     shares_.begin();
     forward_.run(parts_.start);
     const Value is_undefined =

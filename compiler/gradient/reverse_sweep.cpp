@@ -64,6 +64,17 @@ void ReverseSweep::clear_adjoints(const Region* region) {
   }
 }
 
+void ReverseSweep::begin(Value steps) {
+  clear_adjoints(nullptr);
+  // A checkpoint copies a buffer whole, though the sample may write only some of it.
+  const Replay* replay = plan_.replay_of(steps);
+  for (const BufferId old : replay != nullptr ? replay->carried_buffers : std::vector<BufferId>()) {
+    const Buffer& buffer = function_.buffers[old];
+    for_each(build_, build_.integer(buffer.size),
+             [&](Term i) { build_.store(forward_.buffer(old), i, build_.constant(buffer.type, {})); });
+  }
+}
+
 void ReverseSweep::reverse(const Region& region, Slot slot) {
   clear_adjoints(&region);
   for (std::size_t i = region.nodes.size(); i-- > 0;) {

@@ -16,7 +16,7 @@ class ReverseSweep {
                ir::Builder& build, const Description& description, Device device);
 
   /// Comes first in a sample.
-  void begin() { clear_adjoints(nullptr); }
+  void begin(ir::Value steps);
   /// Straight after the forward sweep has run it.
   void reverse(const ir::Region& scope) { reverse(scope, forward_.outermost()); }
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "runtime/cost_model.hpp"
-#include "runtime/cpu/thread_count.hpp"
 #include "support/free_memory.hpp"
 
 namespace kernelc {
@@ -52,7 +51,8 @@ CpuRunner::CpuRunner(const abi::Module& module, const Work& work, const abi::Lau
                               module.lanes, 1))) {
   launch_.next_row = &next_row_;
   launch_.mode = static_cast<int>(has_steps_ && module.batch_bytes > 0 ? mode : Mode::persistent);
-  if (works_in_rounds()) launch_.claim = module.lanes * vectors_per_batch(module, vectors_, thread_limit());
+  if (works_in_rounds())
+    launch_.claim = module.lanes * vectors_per_batch(module, vectors_, most_threads_.get());
   workers_[0].memory.emplace(module, launch_);
 }
 
@@ -67,7 +67,8 @@ CpuRun CpuRunner::run(const Progress& progress) {
   CpuRun run{.ended = began};
   const Seconds worth_a_team = history_.least_work_for_a_team(began);
   Seconds work = history_.expected_work();
-  if (work < worth_a_team || most_threads_ == 1 || vectors_ <= 1) work = start_alone(progress, run.ended);
+  if (work < worth_a_team || most_threads_.if_known() == 1 || vectors_ <= 1)
+    work = start_alone(progress, run.ended);
   if (workers_[0].has_more) {
     run.threads = finish(work, work >= worth_a_team ? team_size(work) : 1, progress);
     run.ended = Clock::now();
@@ -106,14 +107,9 @@ abi::Count CpuRunner::unclaimed_vectors() const {
   return std::max<abi::Count>(0, vectors_ - next_row_ / module_.lanes);
 }
 
-int CpuRunner::thread_limit() {
-  if (most_threads_ <= 0) most_threads_ = default_thread_count();
-  return most_threads_;
-}
-
 int CpuRunner::team_size(Seconds work) {
   const abi::Count with_rows = std::min(vectors_, unclaimed_vectors() + 1);
-  const auto wanted = std::min<abi::Count>({thread_limit(), with_rows, threads_worth_having(work)});
+  const auto wanted = std::min<abi::Count>({most_threads_.get(), with_rows, threads_worth_having(work)});
   const auto bytes_each = static_cast<double>(WorkerMemory::bytes_for(module_, launch_));
   if (static_cast<double>(wanted - std::ssize(workers_)) * bytes_each < least_bytes_weighed)
     return static_cast<int>(wanted);

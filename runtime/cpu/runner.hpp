@@ -4,6 +4,7 @@
 
 #include "module/description.hpp"
 #include "runtime/cpu/team.hpp"
+#include "runtime/cpu/thread_count.hpp"
 
 namespace kernelc {
 
@@ -32,8 +33,6 @@ class CpuRunner {
  private:
   [[nodiscard]] bool works_in_rounds() const { return static_cast<Mode>(launch_.mode) != Mode::persistent; }
   [[nodiscard]] abi::Count unclaimed_vectors() const;
-  /// Looks up the default only when it is first needed, since that reads files.
-  [[nodiscard]] int thread_limit();
 
   // `work` is the time that one thread would take for the rows that are still unclaimed.
 
@@ -48,7 +47,7 @@ class CpuRunner {
   abi::Launch launch_;
   abi::Count vectors_;
   bool has_steps_;
-  int most_threads_;
+  ThreadLimit most_threads_;
   abi::Count next_row_ = 0;  ///< while the calling thread is alone
   std::vector<Worker> workers_;
   std::vector<RowRange> ranges_;

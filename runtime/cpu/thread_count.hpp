@@ -20,4 +20,17 @@ namespace kernelc {
 /// number.
 [[nodiscard]] std::optional<int> threads_requested(std::string_view omp_num_threads);
 
+/// A request's most threads. It looks up the default only when that is first needed, since it reads files.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int requested) : count_(requested) {}
+
+  [[nodiscard]] int get() const { return count_ > 0 ? count_ : count_ = default_thread_count(); }
+  /// Else 0.
+  [[nodiscard]] int if_known() const { return count_; }
+
+ private:
+  mutable int count_;
+};
+
 }  // namespace kernelc

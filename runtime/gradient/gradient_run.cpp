@@ -7,7 +7,6 @@
 
 #include "module/gradient.hpp"
 #include "runtime/cpu/run_history.hpp"
-#include "runtime/cpu/thread_count.hpp"
 #include "runtime/spline_filter.hpp"
 
 namespace kernelc {
@@ -16,14 +15,15 @@ GradientRun::GradientRun(const Model& program, const RunRequest& request, std::s
                          const CallerDevice* device)
     : description_(program.description()),
       device_(device),
-      threads_(request.threads > 0 ? request.threads : default_thread_count()),
+      threads_(request.threads),
       windows_(program.prepare(for_windows(request))),
       binding_(windows_.binding()),
       statuses_(DType::u8, {binding_.rows.samples()}) {
   for (const Input& cotangent : cotangents) cotangents_.emplace_back(cotangent, description_, binding_);
   for (const Output& room : request.outputs) add_gradient(room.name, &room);
-  for (const std::string& name : request.keep.value_or(std::vector<std::string>()))
-    add_gradient(name, nullptr);
+  for (const std::string& name : request.keep.value_or(std::vector<std::string>())) {
+    if (name != "status") add_gradient(name, nullptr);
+  }
   for (const auto& [input, gradient] : gradients_) {
     if (!gradient.is_per_sample()) add_sum(input);
   }
@@ -82,7 +82,8 @@ std::int64_t GradientRun::window_from(std::int64_t row) const {
   // A few samples show how much room the others need.
   constexpr std::int64_t few = 8;
   if (may_grow && row == 0) return std::min(most, few);
-  return std::min(most, threads_ * std::max(least_for_a_thread, cached_for_a_thread / bytes));
+  const std::int64_t for_a_thread = std::max(least_for_a_thread, cached_for_a_thread / bytes);
+  return most <= for_a_thread ? most : std::min(most, threads_.get() * for_a_thread);
 }
 
 std::int64_t GradientRun::run_window(std::int64_t row) {
@@ -145,7 +146,7 @@ void GradientRun::pull_back_tables() {
     if (info.kind == InputInfo::Kind::table) windows_.run_task(task->second);
     if (info.kind != InputInfo::Kind::spline) continue;
     pull_back_spline(sums_.at(task->first).sums().data(), sums_.at(info.source).sums().data(),
-                     windows_.extents_of(task->first), info.order, threads_);
+                     windows_.extents_of(task->first), info.order, threads_.if_known());
   }
 }
 

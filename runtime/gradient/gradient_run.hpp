@@ -33,7 +33,7 @@ class GradientRun {
 
   const Description& description_;
   const CallerDevice* device_;
-  int threads_;
+  ThreadLimit threads_;
   std::int64_t row_ = 0;  ///< of the window that is running
   PreparedRun windows_;
   Binding& binding_;

@@ -10,23 +10,6 @@
 namespace kernelc {
 namespace {
 
-GradientPlan plan_for(const RunRequest& request, std::span<const Input> cotangents,
-                      const Description& description) {
-  GradientPlan plan{.wrt = request.keep.value_or(std::vector<std::string>()),
-                    .of = std::vector<std::string>()};
-  for (const Output& room : request.outputs) plan.wrt.push_back(room.name);
-  for (const Input& cotangent : cotangents) {
-    if (std::ranges::count(*plan.of, cotangent.name) > 0)
-      throw Error(fmt::format("the cotangent for `{}` is given twice", cotangent.name));
-    plan.of->push_back(cotangent.name);
-  }
-  if (plan.wrt.empty()) throw Error("a gradient needs the inputs that it is by");
-  if (cotangents.empty()) throw Error("a gradient needs a cotangent for at least one result");
-  require_possible(plan, description);
-  for (std::string& name : plan.wrt) name = description.find_input(name)->name;
-  return plan;
-}
-
 // A gradient is written while samples are yet to run.
 void require_apart(const RunRequest& request, std::span<const Input> cotangents) {
   for (const Output& room : request.outputs) {
@@ -42,15 +25,30 @@ void require_apart(const RunRequest& request, std::span<const Input> cotangents)
 
 }  // namespace
 
-RunResult Model::vjp(const RunRequest& wanted, std::span<const Input> cotangents) const {
+Model Model::for_gradient(const RunRequest& request, std::vector<std::string> results) const {
   if (variant().fit || variant().is_for_sensitivity)
     throw Error("a fit has no gradient, nor have Sobol's indices");
-  RunRequest request = wanted;
-  if (request.keep) std::erase(*request.keep, "status");
+  std::vector<std::string> wrt = request.keep.value_or(std::vector<std::string>());
+  std::erase(wrt, "status");
+  for (const Output& room : request.outputs) wrt.push_back(room.name);
+  if (wrt.empty()) throw Error("a gradient needs the inputs that it is by");
+  if (results.empty()) throw Error("a gradient needs a cotangent for at least one result");
+  std::ranges::sort(results);
+  if (const auto twice = std::ranges::adjacent_find(results); twice != results.end())
+    throw Error(fmt::format("the cotangent for `{}` is given twice", *twice));
+
   Variant varied = variant();
-  varied.gradient = plan_for(request, cotangents, description());
+  varied.gradient = {std::move(wrt), std::move(results)};
+  require_possible(*varied.gradient, description());
+  for (std::string& name : varied.gradient->wrt) name = description().find_input(name)->name;
+  return with(varied, request.progress ? [&] { request.progress(0, 0); } : Interruption());
+}
+
+RunResult Model::vjp(const RunRequest& request, std::span<const Input> cotangents) const {
   require_apart(request, cotangents);
-  const Model program = with(varied, request.progress ? [&] { request.progress(0, 0); } : Interruption());
+  std::vector<std::string> results;
+  for (const Input& cotangent : cotangents) results.push_back(cotangent.name);
+  const Model program = for_gradient(request, std::move(results));
 
   const Clock::time_point start = Clock::now();
   RunRequest all_arrays = request;

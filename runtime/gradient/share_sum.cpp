@@ -10,16 +10,17 @@ namespace kernelc {
 namespace {
 
 /// Shares out the numbers below `count`, among as many threads as so many additions are worth.
-void in_ranges(std::int64_t count, std::int64_t additions, int threads, const auto& action) {
+void in_ranges(std::int64_t count, std::int64_t additions, const ThreadLimit& threads, const auto& action) {
   constexpr std::int64_t worth_a_thread = 1 << 16;
   constexpr std::int64_t in_a_line = 8;
   const std::int64_t lines = (count + in_a_line - 1) / in_a_line;
-  const auto useful = static_cast<int>(std::min<std::int64_t>({threads, lines, additions / worth_a_thread}));
-  if (useful < 2) return action(0, count);
-  in_parallel(useful, [&](int thread, int team_size) {
-    action(lines * thread / team_size * in_a_line,
-           std::min(count, lines * (thread + 1) / team_size * in_a_line));
-  });
+  const std::int64_t useful = std::min(lines, additions / worth_a_thread);
+  if (useful < 2 || threads.get() < 2) return action(0, count);
+  in_parallel(static_cast<int>(std::min<std::int64_t>(useful, threads.get())),
+              [&](int thread, int team_size) {
+                action(lines * thread / team_size * in_a_line,
+                       std::min(count, lines * (thread + 1) / team_size * in_a_line));
+              });
 }
 
 void* reserve(std::optional<Array>& array, DType type, std::int64_t elements) {
@@ -30,7 +31,7 @@ void* reserve(std::optional<Array>& array, DType type, std::int64_t elements) {
 }  // namespace
 
 ShareSum::ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place,
-                   int threads)
+                   const ThreadLimit& threads)
     : threads_(threads), type_(part_type(description.inputs[input].type)) {
   const InputInfo& info = description.inputs[input];
   const std::string target = gradient_names::target(description, input);
@@ -106,7 +107,7 @@ std::span<double> ShareSum::own_sums(std::int64_t row) const {
 template <class Real>
 void ShareSum::add_dense(std::int64_t row, std::int64_t samples) {
   const Real* shares = shares_->elements<Real>().data();
-  in_ranges(most_own_, most_own_ * samples, starts_.empty() ? threads_ : 1,
+  in_ranges(most_own_, starts_.empty() ? most_own_ * samples : 0, threads_,
             [&](std::int64_t first, std::int64_t end) {
               for (std::int64_t sample = 0; sample < samples; ++sample) {
                 const std::span sums = own_sums(row + sample);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/binding.hpp"
+#include "runtime/cpu/thread_count.hpp"
 #include "runtime/prepared_run.hpp"
 
 namespace kernelc {
@@ -11,7 +12,7 @@ class ShareSum {
  public:
   /// The sums go to `place`, if there is one.
   ShareSum(const Description& description, std::size_t input, const Binding& binding, double* place,
-           int threads);
+           const ThreadLimit& threads);
 
   [[nodiscard]] std::span<double> sums() const { return sums_; }
   /// Those of the samples' rows, and the end of the last one's, if each has its own of the input.
@@ -40,7 +41,7 @@ class ShareSum {
   /// The sums that a sample's share goes to.
   [[nodiscard]] std::span<double> own_sums(std::int64_t row) const;
 
-  int threads_;
+  const ThreadLimit& threads_;
   DType type_;
   std::optional<Array> own_;
   std::span<double> sums_;

@@ -104,4 +104,15 @@ TEST_CASE("a compile can be cancelled") {
   CHECK_THROWS_AS((void)compile(decay_source, {.cache_folder = "", .stop = source.get_token()}), Cancelled);
 }
 
+TEST_CASE("a gradient goes to the caller's room, or to the results") {
+  const Model model = compile_afresh("kernel k { param a; param x; output y = a * x^2 }");
+  const std::vector<double> x = {1, 2, 3};
+  const std::vector<double> weights = {1, 10, 100};
+  std::vector<double> by_x(3);
+  const Results results = model.vjp(
+      {.inputs = {{"a", 2.0}, {"x", x}}, .outputs = {{"x", by_x}}, .keep = {{"a"}}}, {{"y", weights}});
+  CHECK(values_of(results, "a") == std::vector{941.0});
+  CHECK(by_x == std::vector<double>{4, 80, 1200});
+}
+
 }  // namespace kernelc::testing

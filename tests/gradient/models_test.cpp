@@ -42,6 +42,13 @@ TEST_CASE("a value that is saved at the start, and revised there, counts once") 
   check_close(gradient_of("rate", model, {}, {"a"}), "a", {revised == 9 ? 12.0 : 7.0}, 1e-9);
 }
 
+TEST_CASE("times in any order have a gradient, but one that is never reached has none") {
+  const Model model =
+      model_of("param k = 2; param seen[3] = [0.6, 2, 0.1]; state x; x' = k; output y = x at seen", "t1 = 1");
+  check_close(vjp(model, {}, Request().array("y", {1, 3}, {1, 0, 10}), {"k"}), "k", {1.6}, 1e-9);
+  CHECK(std::isnan(at(gradient_of("y", model, {}, {"k"}), "k")));
+}
+
 TEST_CASE("a root that starts at a switch, and one that rests at 0") {
   const Model model = model_of(R"(param lag = 1; param k = 2; state x; state rest
     x' = if t > lag then sqrt(t - lag) else 0; rest' = k * sqrt(rest); output y = k * x + rest)",

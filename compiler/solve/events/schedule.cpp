@@ -23,7 +23,10 @@ Schedule::Schedule(Workspace& work, Value first, Value end, TimeAt time_at, Pass
           are_disordered_, is_monotone_table()),
       index_(work.flow, times_.first),
       next_(work.flow, -work.never()) {
-  if (pass_over_) work.flow.branch(are_disordered_, [&] { work.flow.repeat(first, end, false, pass_over_); });
+  const auto pass_over_all = [&] {
+    work.flow.repeat(first, end, false, [&](Value index) { pass_over_(index, true); });
+  };
+  if (pass_over_) work.flow.branch(are_disordered_, pass_over_all);
   move_past(times_.first - 1, [](Term) {});
 }
 
@@ -134,7 +137,7 @@ void Schedule::move_past(Term index, const std::function<void(Term)>& on_skippin
       const Value next = work_.flow.choose(
           are_disordered_, [&]() -> Value { return order_.after(last).index; },
           [&]() -> Value {
-            if (pass_over_) pass_over_(passed);
+            if (pass_over_) pass_over_(passed, false);
             return passed + 1;
           });
       on_skipping(work_.term(next) - passed);
@@ -157,6 +160,15 @@ void Schedule::take_due(Term time, const std::function<void(Value, Term)>& actio
   };
   work_.flow.repeat(work_.build.integer(0), work_.build.integer(ir::IntRange{}.most), false, take,
                     is_due.slot());
+}
+
+void Schedule::each_left_over(const std::function<void(Value)>& action) const {
+  work_.flow.branch(are_disordered_, [&] {
+    work_.flow.repeat(times_.first, times_.end, false, [&](Value index) {
+      const Term progress = times_.progress_at(work_.term(index));
+      work_.flow.branch(!(times_.is_in_span(progress) && progress < *next_), [&] { action(index); });
+    });
+  });
 }
 
 }  // namespace kernelc::solve

@@ -9,7 +9,7 @@ namespace kernelc::solve {
 class Schedule {
  public:
   using TimeAt = std::function<Term(Value index)>;
-  using PassOver = std::function<void(Value index)>;
+  using PassOver = std::function<void(Value index, bool may_yet_be_taken)>;
 
   /// Without `pass_over`, the times at the ends of a long list that lie outside the span cost next to
   /// nothing. If the times are out of order, `pass_over` gets every index at once, and some are then taken
@@ -26,6 +26,8 @@ class Schedule {
   }
   /// Runs `action` for each time that is due, with its index and the time as given.
   void take_due(Term time, const std::function<void(Value index, Term given)>& action);
+  /// At the end, if the times are out of order: runs `action` for each that was not taken after all.
+  void each_left_over(const std::function<void(Value index)>& action) const;
 
  private:
   struct Times {

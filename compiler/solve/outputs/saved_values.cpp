@@ -65,18 +65,22 @@ void SavedValues::add_group(const dsl::Expr& written_times) {
                           work.build.type(missing), variable.type.shape);
     }
   }
-  const auto pass_over = [this, outputs](Value index) { write_missing(outputs, index); };
+  const auto pass_over = [this, outputs](Value index, bool may_yet_be_taken) {
+    write_missing(outputs, index, may_yet_be_taken);
+  };
   groups_.push_back({outputs, count, time_at, {work, count.like(0), count, time_at, pass_over}});
 }
 
-void SavedValues::write_missing(std::span<const Output> outputs, Value index) {
+void SavedValues::write_missing(std::span<const Output> outputs, Value index, bool may_yet_be_taken) {
+  // To a gradient, every write is final.
+  const bool waits = may_yet_be_taken && work_.lowering.gradient;
   for (const Output& output : outputs) {
     const dsl::Variable& variable = output.variable;
     const Value missing = work_.lowering.missing(work_.lowering.type_of(variable.type.kind));
     const std::int64_t size = variable.definition->type.size();
     const Term row = work_.term(index) * static_cast<double>(size);
     work_.flow.repeat(row.like(0), work_.build.integer(size), size == 1, [&](Value position) {
-      if (!output.is_written_last)
+      if (!output.is_written_last && !waits)
         interface_.write_element(variable.name, row + work_.term(position), missing);
       if (output.rows) output.rows->write(row + work_.term(position), missing);
     });
@@ -167,8 +171,9 @@ void SavedValues::take_along(const Interpolant& path, Term end) {
 
 void SavedValues::finish(std::unordered_map<const dsl::Variable*, Tensor>& observed) {
   for (const Group& group : groups_) {
-    work_.flow.repeat(group.schedule.index(), group.count, false,
-                      [&](Value index) { write_missing(group.outputs, index); });
+    const auto miss = [&](Value index) { write_missing(group.outputs, index, false); };
+    work_.flow.repeat(group.schedule.index(), group.count, false, miss);
+    if (work_.lowering.gradient) group.schedule.each_left_over(miss);
     for (const Output& output : group.outputs) {
       if (output.copy) observed[&output.variable] = work_.tensors.freeze(*output.copy);
       if (output.rows) observed[&output.variable] = output.rows->view();

@@ -55,7 +55,7 @@ class SavedValues {
   void add_group(const dsl::Expr& written_times);
   [[nodiscard]] Term within_span(Term given) const;
   void take(std::span<const Output> outputs, Value index, Term given, const Point& point);
-  void write_missing(std::span<const Output> outputs, Value index);
+  void write_missing(std::span<const Output> outputs, Value index, bool may_yet_be_taken);
 
   Workspace& work_;
   lower::Interface& interface_;
