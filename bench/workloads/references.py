@@ -94,3 +94,16 @@ def resonator(frequency: Reals, width: float = 10e-6) -> Results:
     branch = 1 / (2j * np.pi * frequency * COUPLING * 50) + np.tanh(gamma * STUB)
     feeds = np.exp(-2 * gamma * FEED)
     return {"s21": feeds * 2 * branch / (2 * branch + 1), "s11": -feeds / (2 * branch + 1)}
+
+
+def resonator_slopes(frequency: Reals) -> dict[str, Results]:
+    """Of each result, by the lengths of the feed before the tee, of that after it, and of the stub."""
+    gamma = propagation_per_hertz() * frequency
+    s21, s11 = resonator(frequency).values()
+    # s21 - s11 does not depend on the stub, so both have the same slope.
+    by_stub = 2 * s11**2 * np.exp(2 * gamma * FEED) * gamma / np.cosh(gamma * STUB) ** 2
+    return {
+        "before": {"s21": -gamma * s21, "s11": -2 * gamma * s11},
+        "after": {"s21": -gamma * s21, "s11": 0 * s11},
+        "stub": {"s21": by_stub, "s11": by_stub},
+    }

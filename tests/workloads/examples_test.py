@@ -6,7 +6,7 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "example", ["duffing", "escape", "materials", "overlap", "pixel", "resonator", "tiling", "xray"]
+    "example", ["duffing", "escape", "materials", "notch", "overlap", "pixel", "resonator", "tiling", "xray"]
 )
 def test_the_commands_at_the_head_of_an_example_work(kernelc, example):
     shutil.copytree(kernelc.examples, kernelc.folder, dirs_exist_ok=True)
