@@ -18,6 +18,8 @@ from tests.manual.pages import PAGES, PROGRAM, ROOT, blocks_in, prose_of
 ABOUT_THE_BUILD = re.compile(r"(scripts/\S+|\.ci/run|bench/card/run)(\s|$)")
 # Likewise. scripts/check-packages makes and tries each package.
 ABOUT_PACKAGES = ("cmake -B build", "cmake --install", "cpack ", "sudo apt install ./", "pip install ")
+# Only scripts/check-long installs it.
+ONLY_IN_LONG_CHECKS = re.compile(r"\bimport .*\bnumpyro\b")
 HAS_MPI = shutil.which("mpirun") and PROGRAM.with_name("kernelc-mpi.so").exists()
 
 
@@ -130,6 +132,8 @@ def test_the_snippets_of(page):
             assert any(
                 textwrap.indent(text, margin) in source.read_text() for margin in ("", "  ", "    ")
             ), text
+        elif ONLY_IN_LONG_CHECKS.search(text) and "KERNELC_TEST_LONG" not in os.environ:
+            continue
         elif language == "python" and text.startswith(">>> "):
             run_session(text, names)
         elif language != "text":
