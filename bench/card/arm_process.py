@@ -3,7 +3,6 @@
 import os
 import pickle
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -64,7 +63,8 @@ class ArmProcess:
             environment[variable] = str(cache / variable)
         # The arms that call BLAS have a process for each thread, and the GPU's arms share its memory.
         environment |= {"OPENBLAS_NUM_THREADS": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
-        command = [sys.executable, "-m", "bench.card.worker", f"bench.card.arms.{arm.module}"]
+        python = str(peers.python_for(arm.needs))
+        command = [python, "-m", "bench.card.worker", f"bench.card.arms.{arm.module}"]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, cwd=ROOT
         )

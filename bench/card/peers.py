@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -22,9 +23,12 @@ FROM_PYPI = {
     "heyoka": ["heyoka==7.*"],
     "JiTCDDE": ["jitcdde==1.8.*"],
     "libRoadRunner": ["libroadrunner==2.12.*"],
+    "SAX": ["sax==0.18.2", "jax==0.9.*"],
     "NumPy": ["numpy==2.4.*"],
     "SciPy": ["scipy==1.17.*"],
 }
+# SAX needs an older JAX than the others.
+OWN_ENVIRONMENTS = {"SAX": ROOT / "build/bench-python-sax"}
 # Their builds depend on the GPU's driver, so the user installs them.
 MODULE_OF_GPU_PEER = {"CuPy": "cupy", "PyTorch": "torch"}
 RXODE2_VERSION = "5.0.1"
@@ -36,6 +40,11 @@ class NotRunError(Exception):
 
 def succeeds(*command: str | Path) -> bool:
     return subprocess.run(command, stdout=sys.stderr).returncode == 0
+
+
+def python_for(peers: Sequence[str]) -> Path:
+    own = [OWN_ENVIRONMENTS[peer] / "bin/python" for peer in peers if peer in OWN_ENVIRONMENTS]
+    return own[0] if own else Path(sys.executable)
 
 
 @cache
@@ -64,10 +73,12 @@ def version_of(peer: str) -> str:
         if not (packages := importlib.metadata.packages_distributions().get(MODULE_OF_GPU_PEER[peer])):
             raise NotRunError(f"{peer} is not installed")
         return importlib.metadata.version(packages[0])
-    if not succeeds(ROOT / "scripts/install-python-packages", sys.prefix, *FROM_PYPI[peer]):
+    folder = OWN_ENVIRONMENTS.get(peer, sys.prefix)
+    if not succeeds(ROOT / "scripts/install-python-packages", folder, *FROM_PYPI[peer]):
         raise NotRunError(f"pip could not install {' and '.join(FROM_PYPI[peer])}")
-    importlib.invalidate_caches()
-    return importlib.metadata.version(FROM_PYPI[peer][0].partition("=")[0])
+    package = FROM_PYPI[peer][0].partition("=")[0]
+    query = f"import importlib.metadata; print(importlib.metadata.version({package!r}))"
+    return subprocess.check_output([python_for([peer]), "-c", query], text=True).strip()
 
 
 def boost_version() -> str:

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
-from bench.card.page import event_tables, fit_tables, kepler_tables, network_tables, tables, verdicts
+from bench.card.page import (
+    event_tables,
+    fit_tables,
+    gradient_tables,
+    kepler_tables,
+    network_tables,
+    tables,
+    verdicts,
+)
 from bench.card.page.chart import chart
 from bench.card.page.figures import table
 from bench.card.settings import ROOT, Record
@@ -17,6 +25,7 @@ FIELDS: dict[str, Callable[[Record], dict[str, str]]] = {
     "events": event_tables.fields,
     "subjects": event_tables.subjects,
     "fits": fit_tables.fields,
+    "gradients": gradient_tables.fields,
     "noise": event_tables.noise,
     "delays": event_tables.models_alone,
     "constraints": event_tables.models_alone,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bench.card.entries import noise_peer_arms
 from bench.card.machine import ISA_NAMES
-from bench.card.page import event_tables, fit_tables, network_tables, tables
+from bench.card.page import event_tables, fit_tables, gradient_tables, network_tables, tables
 from bench.card.page.figures import number, power, table, times_as_fast
 from bench.card.page.kepler_tables import Kepler
 from bench.card.problems.noise import NOISE
@@ -18,6 +18,20 @@ LEAST_LEADS_ON_KEPLER = {"AVX-512": 10, "AVX2": 7.5}
 LEAST_LEADS_WITH_EVENTS = {"AVX-512": 5, "AVX2": 3.5}
 MOST_OVERHEADS = {"when": 1.15, "saved": 1.3}
 MOST_COST_OF_AUTO = 1.5
+MOST_COST_OF_GRADIENT = 5
+# What each model's gradient is by.
+GRADIENT_COSTS = {
+    "neural_ode": "512 weights in an ODE",
+    "network": "512 weights in a kernel",
+    "layers": "512 weights in three layers",
+    "tiling": "a 256³ box",
+}
+# The model, the work, the peer and the least lead.
+GRADIENT_TARGETS = [
+    ("lotka_volterra", "value and gradient", "Diffrax", 10),
+    ("tiling", "gradient", "JAX", 5),
+    ("notch", "value and gradient", "SAX", 3),
+]
 # What the row is called, words of its works and their peers, and the least lead in any of them.
 KERNEL_TARGETS = [
     ("Clusters, at each size: Numba", "clusters", "Numba", 1),
@@ -128,6 +142,24 @@ def fit_verdicts(record: Record) -> Iterator[Verdict]:
         yield by_lead(f"Fits, {name}: {peer}", target, lead, problem["samples"])
 
 
+def gradient_verdicts(record: Record) -> Iterator[Verdict]:
+    """A peer is judged with the fastest of its settings."""
+    models = record.get("models", {})
+    for name, by in GRADIENT_COSTS.items():
+        row = f"A gradient by {by}: the plain run", f"at most {MOST_COST_OF_GRADIENT} times as long"
+        if name in models:
+            cost = gradient_tables.cost(models[name])
+            yield Verdict(*row, f"{number(cost)} times", outcome(cost <= MOST_COST_OF_GRADIENT))
+        else:
+            yield Verdict(*row)
+    for name, work, peer, target in GRADIENT_TARGETS:
+        model = models.get(name, {"arms": {}, "samples": 0})
+        found = [
+            lead for arm, lead in gradient_tables.leads(model).items() if gradient_tables.work_of(arm) == work
+        ]
+        yield by_lead(f"`{name}`, {work}: {peer}", target, min(found, default=None), model["samples"])
+
+
 def model_verdicts(results: Record) -> Iterator[Verdict]:
     for section, name, peer, target in MODEL_TARGETS:
         model = results.get(section, {}).get("models", {}).get(name, {"arms": {}, "samples": 0})
@@ -201,6 +233,7 @@ def verdicts(results: Record) -> Iterator[Verdict]:
     yield from overhead_verdicts(results.get("events", {}).get("overheads", {}))
     yield from subject_verdicts(results.get("subjects", {}))
     yield from fit_verdicts(results.get("fits", {}))
+    yield from gradient_verdicts(results.get("gradients", {}))
     yield from model_verdicts(results)
     yield from network_verdicts(results.get("networks", {}))
     yield auto_method_verdict(results.get("auto_method", {}))
@@ -259,6 +292,8 @@ def leads(results: Record) -> Iterator[tuple[str, str, float]]:
         for arm in problem["arms"]:
             if not arm.startswith("kernelc"):
                 yield f"Fits, {name}", arm, fit_tables.lead(problem, arm)
+    for name, model in results.get("gradients", {}).get("models", {}).items():
+        yield from ((f"Gradients, `{name}`", arm, lead) for arm, lead in gradient_tables.leads(model).items())
     for tool in results.get("start_up", {}).get("arms", {}):
         for cache in "cold", "warm":
             yield f"{cache.capitalize()} start", tool, tables.start_up_lead(results["start_up"], tool, cache)
