@@ -3,6 +3,7 @@
 # A netlist has a row for each part: its kind, and the numbers of the wires at its three ports, or `none`.
 # A wire that is named twice joins two parts. Those named once are the circuit's own ports, and count from 0.
 # The parts are connected in the order of the rows, so each one's first wire must be named in a row above it.
+# There may be 2 to 64 parts, since a function takes no larger table as a constant.
 
 const light = 299792458
 const ohms = 50
@@ -60,7 +61,7 @@ fn ports_of(row) = sum(row[1..] != none)
 fn first(wanted) = min(if wanted[i] then i else len(wanted) for i in 0..len(wanted))
 
 # `s` is the S-matrix of the parts so far, and `wires` says which wire is loose at each of its ports.
-# `netlist[..n]` needs a constant `n`, so the loop is unrolled, and the compiler does all the bookkeeping.
+# The netlist is a constant, so the compiler unrolls the loop and does all the bookkeeping.
 fn scattering(netlist, values, omega, gamma) {
   const parts = len(netlist)
   const width = max(3, max(loose_ends(netlist[..n]) + ports_of(netlist[n]) - 2 for n in 1..parts))
@@ -70,19 +71,29 @@ fn scattering(netlist, values, omega, gamma) {
   wires[..3] = netlist[0, 1..]
 
   for n in 1..parts {
-    let ends = netlist[n, 1..]
+    const ends = netlist[n, 1..]
+    let part = matrix_of(netlist[n, 0], values[n], omega, gamma)
     let k = first(wires == ends[0])
     wires[k] = none   # An error here means that no row above has left this wire loose.
-    var own[width]: int = none
-    for port in 1..ports_of(netlist[n]) {
-      let free = first(wires == none)
-      own[free] = port
-      wires[free] = ends[port]
-    }
-    s = attach(s, k, matrix_of(netlist[n, 0], values[n], omega, gamma), own)
 
+    if netlist[n, 0] == line {
+      # It reflects nothing, so it only moves the port's reference plane.
+      s[k] *= part[1, 0]
+      s[.., k] *= part[0, 1]
+      wires[k] = ends[1]
+    } else {
+      var own[width]: int = none
+      for port in 1..ports_of(netlist[n]) {
+        let free = first(wires == none)
+        own[free] = port
+        wires[free] = ends[port]
+      }
+      s = attach(s, k, part, own)
+    }
+
+    const is_named_above = [any(netlist[..n, 1..] == ends[port]) for port in 0..3]
     for port in 1..ports_of(netlist[n]) {
-      if any(netlist[..n, 1..] == ends[port]) {
+      if is_named_above[port] {
         let one = first(wires == ends[port])
         wires[one] = none
         let other = first(wires == ends[port])

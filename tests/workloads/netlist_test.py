@@ -7,7 +7,7 @@ from bench.workloads import references
 from kernelc import load
 
 FREQUENCIES = np.linspace(2e9, 8e9, 1001)
-# Three ports and every kind of part. The ring closes at a tee, and the short cut across it at a capacitor.
+# Three ports, and three loops: a capacitor closes one, a tee the next, and a line the last.
 RING = [
     ("tee", 0, [0, 3, 4]),
     ("line", 0.011, [3, 5]),
@@ -19,8 +19,10 @@ RING = [
     ("tee", 0, [9, 12, 11]),
     ("tee", 0, [12, 13, 1]),
     ("tee", 0, [13, 2, 14]),
-    ("line", 0.004, [14, 15]),
-    ("open", 0, [15]),
+    ("tee", 0, [14, 15, 16]),
+    ("tee", 0, [15, 17, 18]),
+    ("line", 0.004, [16, 17]),
+    ("open", 0, [18]),
 ]
 
 
