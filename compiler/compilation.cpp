@@ -86,8 +86,8 @@ std::string fingerprint_of(const FrontEnd& front, std::string_view toolchain) {
       text += fmt::format("match: {:?} {:?} {:?}\n", output, data, deviation);
   }
   if (const std::optional<GradientPlan>& gradient = variant.gradient) {
-    text += fmt::format("gradient: {} {} {}\n", gradient->wrt, gradient->of.has_value(),
-                        gradient->of.value_or(std::vector<std::string>()));
+    text += fmt::format("gradient: {} {} {} {}\n", gradient->wrt, gradient->gives_results,
+                        gradient->of.has_value(), gradient->of.value_or(std::vector<std::string>()));
   }
   for (const dsl::ast::File& file : front.files()) {
     const std::string& source = front.sources()[file.id].text;

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "module/description.hpp"
@@ -15,6 +16,8 @@ struct GradientPlan {
   std::vector<std::string> wrt;  ///< inputs, by their full names
   /// The results that may have a cotangent. Unset: the default ones that have a gradient.
   std::optional<std::vector<std::string>> of;
+  /// Whether those results can be kept too.
+  bool gives_results = true;
 
   auto operator<=>(const GradientPlan&) const = default;
 };
@@ -25,6 +28,10 @@ void require_possible(const GradientPlan& plan, const Description& description);
 namespace gradient_names {
 
 inline std::string cotangent(const std::string& result) { return "cotangent " + result; }
+
+/// What a request calls a result that it wants beside the gradients, which have the names of inputs.
+inline constexpr std::string_view result_prefix = "result.";
+inline std::string result(const std::string& name) { return std::string(result_prefix) + name; }
 
 /// Whether the sample has a cotangent, but has failed or gives a NaN for it.
 inline constexpr const char* is_undefined = "gradient is undefined";

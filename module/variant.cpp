@@ -55,7 +55,7 @@ void require_element(const std::string& element, const Description& description)
 
 bool serves(const std::optional<GradientPlan>& stored, const std::optional<GradientPlan>& wanted) {
   if (!stored || !wanted) return !stored && !wanted;
-  return std::ranges::includes(stored->wrt, wanted->wrt) && (!stored->of || stored->of == wanted->of);
+  return std::ranges::includes(stored->wrt, wanted->wrt) && (!stored->of || stored == wanted);
 }
 
 }  // namespace

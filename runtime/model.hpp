@@ -92,7 +92,8 @@ class Model {
   [[nodiscard]] PreparedRun prepare(const RunRequest& request) const;
   [[nodiscard]] RunResult run(const RunRequest& request) const;
   /// The gradients of the sum of each cotangent times its result, by the inputs that the request's `keep` and
-  /// `outputs` name. They are the results, beside `status`. The first call for these names may compile.
+  /// `outputs` name. They are the results, beside `status` and any `result.NAME`. The first call for these
+  /// names may compile.
   [[nodiscard]] RunResult vjp(const RunRequest& request, std::span<const Input> cotangents) const;
   /// The variant that `vjp` runs, with cotangents for those results.
   [[nodiscard]] Model for_gradient(const RunRequest& request, std::vector<std::string> results) const;

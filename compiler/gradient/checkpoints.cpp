@@ -1,6 +1,7 @@
 #include "compiler/gradient/checkpoints.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "compiler/gradient/layout.hpp"
 
@@ -11,24 +12,29 @@ using namespace ir;
 
 /// The state at the start of some segments. A segment's number is written in digits of so many bits, and it
 /// has the slot for its last digit that is not 0. No segment takes that slot while an earlier one may need
-/// it.
+/// it. Beyond the last place there is one slot, and the way back leads through the first segment.
 class Checkpoints {
  public:
   Checkpoints(Builder& build, const ReversibleLoop& loop)
-      : build_(build), originals_(loop.buffers), bits_(loop.length >= long_segment ? 1 : 4) {
-    const std::int64_t slots = 1 + bits_in_all / bits_ * largest_digit();
+      : build_(build),
+        originals_(loop.buffers),
+        bits_(loop.length >= long_segment ? 1 : 4),
+        places_((bits_of_iterations - std::bit_width(static_cast<std::uint64_t>(loop.length))) / bits_ + 1) {
+    const std::int64_t slots = places_ * largest_digit() + 2;
     // A loop that goes on is all that they hold.
     for (const Value value : std::span(loop.state).subspan(1))
-      values_.push_back(build.add_buffer({build.type(value), slots}));
+      values_.push_back(add_buffer(build.type(value), slots));
     for (const BufferId id : originals_) {
       const Buffer original = build.function().buffers[id];
-      buffers_.push_back(build.add_buffer({original.type, original.size * slots}));
+      buffers_.push_back(add_buffer(original.type, original.size * slots));
     }
   }
 
   /// The latest before it that is held. Needs: it is not the first.
   [[nodiscard]] Term nearest_before(Term segment) const {
-    return segment - segment.like(1).with(Op::shift_left, place_of(segment) * static_cast<double>(bits_));
+    const Term place = place_of(segment);
+    const Term distance = segment.like(1).with(Op::shift_left, place * static_cast<double>(bits_));
+    return select(place < static_cast<double>(places_), segment - distance, 0);
   }
 
   void save(Term segment, const Values& state) const {
@@ -52,24 +58,33 @@ class Checkpoints {
  private:
   /// Short segments are many and dear, so more checkpoints pay.
   static constexpr std::int64_t long_segment = 32;
-  /// Enough for more segments than can be waited for.
-  static constexpr std::int64_t bits_in_all = 40;
+  /// Up to so many, the work grows only by a logarithm. A sample takes its checkpoints from lane to lane.
+  static constexpr int bits_of_iterations = 24;
 
   [[nodiscard]] std::int64_t largest_digit() const { return (1 << bits_) - 1; }
+
+  BufferId add_buffer(Type type, std::int64_t size) {
+    const BufferId id = build_.add_buffer({type, size});
+    keep_between_steps(build_, id);
+    return id;
+  }
 
   /// That of the last digit that is not 0.
   [[nodiscard]] Term place_of(Term segment) const {
     const Term lowest_bit = greater(segment.with(Op::bit_and, -segment), 1).to(Type::f64);
     const Term exponent =
         Term(build_, build_.bitcast(lowest_bit, Type::i64)).with(Op::shift_right, segment.like(52)) - 1023;
-    return lesser(exponent, bits_in_all - 1) / static_cast<double>(bits_);
+    return lesser(
+        exponent.with(Op::shift_right, segment.like(std::countr_zero(static_cast<std::uint64_t>(bits_)))),
+        static_cast<double>(places_));
   }
 
   [[nodiscard]] Term slot_of(Term segment) const {
     const Term place = place_of(segment);
     const Term most(build_, build_.integer(largest_digit()));
-    return place * most +
-           segment.with(Op::shift_right, place * static_cast<double>(bits_)).with(Op::bit_and, most);
+    const Term digit =
+        segment.with(Op::shift_right, place * static_cast<double>(bits_)).with(Op::bit_and, most);
+    return place * most + select(place < static_cast<double>(places_), digit, 1);
   }
 
   void each_element(Term slot, const auto& action) const {
@@ -82,6 +97,7 @@ class Checkpoints {
   Builder& build_;
   std::vector<BufferId> originals_;
   std::int64_t bits_;
+  std::int64_t places_;
   std::vector<BufferId> values_;
   std::vector<BufferId> buffers_;
 };
@@ -127,11 +143,13 @@ Values take_segment(Builder& build, const ReversibleLoop& loop, const Checkpoint
 
 }  // namespace
 
-std::int64_t segment_length(std::int64_t taped, Device device) {
+std::int64_t segment_length(const Replay::Taped& taped, Device device) {
   // A core's lanes share its cache, and a GPU has a tape for each of some 100,000 threads.
-  const std::int64_t values = device == Device::cpu ? 1 << 16 : 1 << 12;
+  const std::int64_t in_use = device == Device::cpu ? 1 << 16 : 1 << 12;
+  const std::int64_t in_all = device == Device::cpu ? 1 << 19 : 1 << 14;
   constexpr std::int64_t longest = 1024;
-  return std::clamp<std::int64_t>(values / std::max<std::int64_t>(taped, 1), 1, longest);
+  return std::clamp<std::int64_t>(
+      std::min(in_use / (taped.commonly + 1), in_all / (taped.commonly + taped.rarely + 1)), 1, longest);
 }
 
 Values reverse_with_checkpoints(Builder& build, const ReversibleLoop& loop) {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "compiler/gradient/tape_plan.hpp"
 #include "compiler/ir/term.hpp"
 #include "module/mode.hpp"
 
 namespace kernelc::gradient {
 
-/// How many iterations a segment has, if each tapes so many values.
-[[nodiscard]] std::int64_t segment_length(std::int64_t taped, Device device);
+/// How many iterations a segment has.
+[[nodiscard]] std::int64_t segment_length(const Replay::Taped& taped, Device device);
 
 struct ReversibleLoop {
   /// Takes the iteration of that number, which has that slot in its segment.

@@ -78,6 +78,10 @@ Values count_down(Builder& build, Term count, const Values& initial,
   return {results.begin() + 1, results.end()};
 }
 
+void keep_between_steps(Builder& build, BufferId buffer) {
+  build.store(buffer, build.integer(0), build.constant(build.function().buffers[buffer].type, {}));
+}
+
 void only_if(Builder& build, Value condition, const std::function<void()>& action) {
   const auto arm = [&] {
     action();

@@ -42,6 +42,8 @@ void for_each(ir::Builder& build, ir::Value count, const std::function<void(ir::
 /// counts.
 ir::Values count_down(ir::Builder& build, ir::Term count, const ir::Values& initial,
                       const std::function<ir::Values(ir::Term index, const ir::Values& carried)>& iteration);
+/// A sample takes a buffer from step to step only if its start has touched it.
+void keep_between_steps(ir::Builder& build, ir::BufferId buffer);
 void only_if(ir::Builder& build, ir::Value condition, const std::function<void()>& action);
 
 }  // namespace kernelc::gradient

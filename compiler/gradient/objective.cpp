@@ -51,6 +51,10 @@ class ObjectiveMarker : private Rewriter {
       if (targets_.results.contains(i)) {
         positions_[i] = add_result(description_, {gradient_names::cotangent(info.name),
                                                   ResultInfo::Kind::cotangent, info.type, info.shape});
+        if (targets_.gives_results)
+          values_[i] =
+              add_result(description_,
+                         {.name = gradient_names::result(info.name), .type = info.type, .shape = info.shape});
       } else if (info.name == "status" ||
                  (!model_.is_kernel && (info.name == "accepted" || info.name == "rejected"))) {
         positions_[i] = add_result(description_, info);
@@ -104,6 +108,8 @@ class ObjectiveMarker : private Rewriter {
   void write(Node output) {
     const ResultInfo& info = model_.results[output.immediate];
     if (!positions_.contains(output.immediate)) return;
+    if (const auto value = values_.find(output.immediate); value != values_.end())
+      build.add({Op::output, Type::none, output.slots, value->second});
     const bool has_cotangent = targets_.results.contains(output.immediate);
     output.immediate = positions_.at(output.immediate);
     if (has_cotangent) return weigh(output, info.type);
@@ -136,6 +142,7 @@ class ObjectiveMarker : private Rewriter {
   const Targets& targets_;
   Description description_;
   std::map<std::int64_t, std::int64_t> positions_;  ///< of the results that stay, or of their cotangents
+  std::map<std::int64_t, std::int64_t> values_;     ///< of those with cotangents, if they stay too
   std::map<std::int64_t, std::int64_t> sums_;
   std::optional<Probe> probe_;
   std::int64_t is_undefined_ = 0;

@@ -66,6 +66,7 @@ void ReverseSweep::clear_adjoints(const Region* region) {
 
 void ReverseSweep::begin(Value steps) {
   clear_adjoints(nullptr);
+  for (const BufferId old : plan_.left_for_finish(steps)) keep_between_steps(build_, forward_.buffer(old));
   // A checkpoint copies a buffer whole, though the sample may write only some of it.
   const Replay* replay = plan_.replay_of(steps);
   for (const BufferId old : replay != nullptr ? replay->carried_buffers : std::vector<BufferId>()) {

@@ -6,6 +6,7 @@
 
 #include "compiler/gradient/pullback.hpp"
 #include "compiler/ir/phases.hpp"
+#include "compiler/ir/timing.hpp"
 
 namespace kernelc::gradient {
 
@@ -33,6 +34,17 @@ const Replay* TapePlan::replay_of(Value loop) const {
   return found != replays_.end() ? &found->second : nullptr;
 }
 
+std::vector<BufferId> TapePlan::left_for_finish(Value steps) const {
+  const Nesting::Span inside = nesting_.inside(steps);
+  std::vector<BufferId> buffers;
+  for (BufferId buffer = 0; buffer < std::ssize(function_.buffers); ++buffer) {
+    const Nesting::Span accesses = nesting_.accesses(buffer);
+    if (inside.holds(accesses.first) && accesses.last > inside.last && !function_.buffers[buffer].rows)
+      buffers.push_back(buffer);
+  }
+  return buffers;
+}
+
 std::vector<BufferId> TapePlan::cleared_in(const Region* region) const {
   std::vector<BufferId> buffers;
   for (auto [home, end] = homes_.equal_range(region); home != end; ++home) buffers.push_back(home->second);
@@ -48,6 +60,7 @@ void TapePlan::plan(const Region& region, Context context) {
       need(function_[value][0]);
       Context inner = context;
       inner.is_nested = true;
+      inner.is_rare |= is_rare(function_, value);
       if (is_task(function_, value)) inner = {nesting_.inside(value)};
       plan(function_.control(value).body, inner);
       plan(function_.control(value).otherwise, inner);
@@ -74,7 +87,9 @@ void TapePlan::plan_work(Value node) {
 }
 
 void TapePlan::count_taped(std::int64_t values, Context context) {
-  if (context.segmented != Value::none) replays_.at(context.segmented).taped += values * context.slots;
+  if (context.segmented == Value::none) return;
+  Replay::Taped& taped = replays_.at(context.segmented).taped;
+  (context.is_rare ? taped.rarely : taped.commonly) += values * context.slots;
 }
 
 void TapePlan::settle(Value value, Context context) {
@@ -84,9 +99,9 @@ void TapePlan::settle(Value value, Context context) {
   const Node& node = function_[value];
   if (node.op == Op::load && context.segmented != Value::none &&
       context.scope.holds(nesting_.accesses(node.immediate))) {
-    Replay& replay = replays_.at(context.segmented);
-    if (replay.versioned.insert(node.immediate).second)
-      replay.taped += function_.buffers[node.immediate].size;
+    context.slots = 1;
+    if (replays_.at(context.segmented).versioned.insert(node.immediate).second)
+      count_taped(function_.buffers[node.immediate].size, context);
   }
   for (const Value operand : is_mark(node.op) ? node.operands().first(1) : node.operands()) need(operand);
 }

@@ -9,6 +9,11 @@ namespace kernelc::gradient {
 
 /// A loop whose iterations are too many to tape, or that the data count. The reverse sweep **replays** each.
 struct Replay {
+  struct Taped {
+    std::int64_t commonly = 0;
+    std::int64_t rarely = 0;
+  };
+
   /// The values that a replay works out, with its stores and controls. Unused for `steps`, which keeps all.
   std::unordered_set<ir::Value> nodes;
   /// The buffers that it needs as they were when the loop began, and that have been overwritten since.
@@ -20,7 +25,7 @@ struct Replay {
   /// those.
   std::set<ir::BufferId> versioned;
   /// Likewise, how many values an iteration leaves for the reverse sweep.
-  std::int64_t taped = 0;
+  Taped taped;
 
   /// Else an iteration can be replayed from its index alone.
   [[nodiscard]] bool needs_checkpoints() const { return reads_carried_values || !carried_buffers.empty(); }
@@ -44,6 +49,8 @@ class TapePlan {
   /// Null for a loop that is taped.
   [[nodiscard]] const Replay* replay_of(ir::Value loop) const;
   [[nodiscard]] const std::vector<std::int64_t>& trips_of(ir::Value loop) const { return trips_.at(loop); }
+  /// Those that the steps write and the finish reads, but which the start does not touch.
+  [[nodiscard]] std::vector<ir::BufferId> left_for_finish(ir::Value steps) const;
   /// The buffers whose adjoints must be 0 when a region's reversal begins. Null: when the sample starts.
   [[nodiscard]] std::vector<ir::BufferId> cleared_in(const ir::Region* region) const;
 
@@ -54,6 +61,7 @@ class TapePlan {
     ir::Value segmented = ir::Value::none;  ///< the loop with checkpoints whose body the scope is
     ir::Value outermost = ir::Value::none;  ///< of the taped loops inside that
     std::int64_t slots = 1;                 ///< their iterations
+    bool is_rare = false;
   };
 
   void need(ir::Value value) { is_needed_[value] = !function_.constant(value); }

@@ -50,7 +50,7 @@ void add_fitted(const SampleProgram& model, std::set<std::int64_t>& inputs) {
 
 }  // namespace
 
-Targets::Targets(const SampleProgram& model, const GradientPlan& plan) {
+Targets::Targets(const SampleProgram& model, const GradientPlan& plan) : gives_results(plan.gives_results) {
   const Description& description = model.description;
   require_possible(plan, description);
   for (const std::string& name : plan.wrt)

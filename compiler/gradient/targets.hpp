@@ -15,6 +15,7 @@ struct Targets {
 
   std::set<std::int64_t> inputs;  ///< those of the plan, and the tables and splines that follow from them
   std::set<std::int64_t> results;
+  bool gives_results;
 };
 
 }  // namespace kernelc::gradient

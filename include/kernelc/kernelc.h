@@ -226,7 +226,8 @@ kernelc_error* kernelc_run(const kernelc_model* model, const kernelc_request* re
 /// The gradients of the sum, over all samples, of each cotangent times the result of its name. A cotangent
 /// has that result's shape, or is a scalar. The request's `keep` and `outputs` name the inputs that the
 /// gradients are by, and they are the report's results, beside `status`. Each has the shape that its input
-/// was given in. The first call for a set of names may compile.
+/// was given in. A result with a cotangent comes too, if they name it as `result.NAME`. The first call for a
+/// set of names may compile.
 kernelc_error* kernelc_vjp(const kernelc_model* model, const kernelc_request* request,
                            const kernelc_input* cotangents, size_t cotangent_count, kernelc_report** report);
 /// Frees the results that kernelc allocated too.

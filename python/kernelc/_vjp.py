@@ -85,7 +85,8 @@ def vjp(
         raise TypeError(f"the cotangents must be a dict by result, not {type(cotangents).__name__}")
     if (option := option_of_a_study({**options, "sweep": None, "repeat": None})) is not None:
         raise Error(f"a gradient is by arrays in memory, so it does not take this `{option}`")
-    names = list(dict.fromkeys(as_names(wrt)))
+    kept = [f"result.{name}" for name in as_names(options.get("keep") or ())]
+    names = list(dict.fromkeys([*as_names(wrt), *kept]))
     if stray := by_name(options, "out").keys() - set(names):
         raise Error(f"`out` has room for `{min(stray)}`, which is not in `wrt`")
     given = {**(inputs if isinstance(inputs, Mapping) else {}), **by_name(options, "set")}

@@ -1,25 +1,17 @@
 #include "runtime/gradient/gradient.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
+#include <array>
 
-#include "support/error.hpp"
+#include "runtime/gradient/caller_arrays.hpp"
 
 namespace kernelc {
 namespace {
 
 std::optional<NamedArray> unless_given(std::string name, DType type, const Shape& shape, const Output* room) {
   if (room == nullptr) return NamedArray{std::move(name), Array(type, shape)};
-  const View& values = room->values;
-  const bool is_aligned = std::bit_cast<std::uintptr_t>(values.data) % size_of(part_type(type)) == 0;
-  if (values.type == as_element(type) && values.shape == shape &&
-      (values.size() == 0 || (values.is_dense() && is_aligned)))
-    return std::nullopt;
-  throw Error(fmt::format(
-      "the array for the gradient by `{}` must be contiguous, in C order, and hold {} in shape {}", name,
-      name_of(as_element(type)), to_string(shape)));
+  require_room(*room, "the gradient by `" + name + "`", type, shape);
+  return std::nullopt;
 }
 
 }  // namespace

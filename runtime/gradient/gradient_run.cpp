@@ -7,6 +7,7 @@
 
 #include "module/gradient.hpp"
 #include "runtime/cpu/run_history.hpp"
+#include "runtime/gradient/caller_arrays.hpp"
 #include "runtime/spline_filter.hpp"
 
 namespace kernelc {
@@ -19,13 +20,15 @@ GradientRun::GradientRun(const Model& program, const RunRequest& request, std::s
       windows_(program.prepare(for_windows(request))),
       binding_(windows_.binding()),
       statuses_(DType::u8, {binding_.rows.samples()}) {
-  for (const Input& cotangent : cotangents) cotangents_.emplace_back(cotangent, description_, binding_);
+  for (const Input& cotangent : cotangents) add_cotangent(cotangent);
   for (const Output& room : request.outputs) add_gradient(room.name, &room);
   for (const std::string& name : request.keep.value_or(std::vector<std::string>())) {
     if (name != "status") add_gradient(name, nullptr);
   }
   for (const auto& [input, gradient] : gradients_) {
-    if (!gradient.is_per_sample()) add_sum(input);
+    const std::string share = gradient_names::share(description_.inputs[input].name);
+    gradient.is_per_sample() ? place_by_row(*description_.find_result(share), gradient.values())
+                             : add_sum(input);
   }
   // A table's task adds to the sums of all its sources, wanted or not.
   for (const InputInfo& info : description_.inputs) {
@@ -50,7 +53,35 @@ RunRequest GradientRun::for_windows(const RunRequest& request) {
   return own;
 }
 
+void GradientRun::place_by_row(const ResultInfo& result, const View& all) {
+  by_row_.push_back({static_cast<std::size_t>(&result - description_.results.data()), all,
+                     RowLayout::column_of(result, description_, binding_.launch())});
+}
+
+void GradientRun::add_cotangent(const Input& given) {
+  const ResultInfo* info = description_.find_result(gradient_names::cotangent(given.name));
+  if (info == nullptr) {
+    throw Error(fmt::format(
+        "this module has no gradient of `{}`; it has those of its default results that are not from a `diff`",
+        given.name));
+  }
+  std::optional<Array> converted = convert_cotangent(given, info->type, binding_.rows.shape_of(*info));
+  place_by_row(*info, converted ? View(cotangents_.emplace_back(std::move(*converted))) : given.values);
+}
+
+void GradientRun::add_result(const std::string& name, const Output* room) {
+  const ResultInfo& info = *description_.find_result(name);
+  const Shape shape = binding_.rows.shape_of(info);
+  if (room != nullptr) {
+    require_room(*room, "`" + name + "`", info.type, shape);
+  } else {
+    result_.results.push_back({name, Array(info.type, shape)});
+  }
+  place_by_row(info, room != nullptr ? room->values : View(result_.results.back().values));
+}
+
 void GradientRun::add_gradient(const std::string& name, const Output* room) {
+  if (name.starts_with(gradient_names::result_prefix)) return add_result(name, room);
   const InputInfo& info = *description_.find_input(name);
   const std::size_t input = &info - description_.inputs.data();
   if (!gradients_.try_emplace(input, name, info, binding_.inputs.given(input), room).second)
@@ -89,17 +120,9 @@ std::int64_t GradientRun::window_from(std::int64_t row) const {
 std::int64_t GradientRun::run_window(std::int64_t row) {
   row_ = row;
   const std::int64_t samples = window_from(row);
-  for (const Cotangent& cotangent : cotangents_) cotangent.place(row, binding_);
+  for (const auto& [position, all, column] : by_row_)
+    binding_.results.place(position, const_cast<std::byte*>(all.data) + column.offset(row), all.on_device);
   for (auto& [input, sum] : sums_) sum.place(samples, windows_);
-  for (const auto& [input, gradient] : gradients_) {
-    if (!gradient.is_per_sample()) continue;
-    const View& all = gradient.values();
-    const ResultInfo* share =
-        description_.find_result(gradient_names::share(description_.inputs[input].name));
-    const std::int64_t row_bytes = share->shape[0] * static_cast<std::int64_t>(size_of(share->type));
-    binding_.results.place(share - description_.results.data(),
-                           const_cast<std::byte*>(all.data) + row * row_bytes, all.on_device);
-  }
   const RunResult& window = windows_.run_window(row, samples);
   result_.add_compile(Seconds(window.compile_seconds), window.cache_use);
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <map>
 
-#include "runtime/gradient/cotangent.hpp"
 #include "runtime/gradient/gradient.hpp"
 #include "runtime/gradient/share_sum.hpp"
 #include "runtime/prepared_run.hpp"
@@ -20,7 +18,17 @@ class GradientRun {
   [[nodiscard]] RunResult run() &&;
 
  private:
+  /// A result of the program that lies in an array for all the samples.
+  struct ByRow {
+    std::size_t position;
+    View all;
+    RowLayout::Column column;
+  };
+
   [[nodiscard]] RunRequest for_windows(const RunRequest& request);
+  void place_by_row(const ResultInfo& result, const View& all);
+  void add_cotangent(const Input& given);
+  void add_result(const std::string& name, const Output* room);
   void add_gradient(const std::string& name, const Output* room);
   void add_sum(std::size_t input);
   [[nodiscard]] std::int64_t window_from(std::int64_t row) const;
@@ -37,7 +45,8 @@ class GradientRun {
   std::int64_t row_ = 0;  ///< of the window that is running
   PreparedRun windows_;
   Binding& binding_;
-  std::vector<Cotangent> cotangents_;
+  std::vector<ByRow> by_row_;
+  std::vector<Array> cotangents_;  ///< those that had to be converted
   // By the positions of their inputs.
   std::map<std::size_t, Gradient> gradients_;
   std::map<std::size_t, ShareSum> sums_;

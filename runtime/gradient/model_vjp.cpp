@@ -31,6 +31,13 @@ Model Model::for_gradient(const RunRequest& request, std::vector<std::string> re
   std::vector<std::string> wrt = request.keep.value_or(std::vector<std::string>());
   std::erase(wrt, "status");
   for (const Output& room : request.outputs) wrt.push_back(room.name);
+  const auto is_result = [&](const std::string& name) {
+    if (!name.starts_with(gradient_names::result_prefix)) return false;
+    if (std::ranges::count(results, name, gradient_names::result) > 0) return true;
+    throw Error(fmt::format("a gradient gives only results that have a cotangent, and `{}` has none",
+                            name.substr(gradient_names::result_prefix.size())));
+  };
+  const bool gives_results = std::erase_if(wrt, is_result) > 0;
   if (wrt.empty()) throw Error("a gradient needs the inputs that it is by");
   if (results.empty()) throw Error("a gradient needs a cotangent for at least one result");
   std::ranges::sort(results);
@@ -38,7 +45,7 @@ Model Model::for_gradient(const RunRequest& request, std::vector<std::string> re
     throw Error(fmt::format("the cotangent for `{}` is given twice", *twice));
 
   Variant varied = variant();
-  varied.gradient = {std::move(wrt), std::move(results)};
+  varied.gradient = {std::move(wrt), std::move(results), gives_results};
   require_possible(*varied.gradient, description());
   for (std::string& name : varied.gradient->wrt) name = description().find_input(name)->name;
   return with(varied, request.progress ? [&] { request.progress(0, 0); } : Interruption());

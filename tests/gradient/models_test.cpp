@@ -23,16 +23,22 @@ TEST_CASE("the steps suit the gradient where the states need none") {
   check_close(gradient_of("x", model, {}, {"push"}), "push", {by_push}, 1e-4);
 }
 
-TEST_CASE("a sample of very many steps is reversed from checkpoints") {
+TEST_CASE("samples of very many steps keep their checkpoints as they change lanes, in every mode") {
   const Model model = model_of("param w; state x = 1; state v = 0; x' = v; v' = -w^2 * x",
-                               "t1 = 100; dt = 0.001; method = rk4");
-  const Reals w = {1, 2, 0.5};
+                               "t1 = 1; dt = 0.001; method = rk4");
+  const Reals w = evenly(0.5, 2, 23);
+  Reals ends;
   Reals by_w;
-  for (const double rate : w) by_w.push_back(-100 * std::sin(100 * rate));
-  const RunResult run =
-      gradient_of("x", model, Request().each("w", w).each("solve.t1", {100, 100, 100}), {"w"});
-  CHECK(run.steps == 300'000);
-  check_close(run, "w", by_w, 1e-9);
+  for (std::size_t i = 0; i < w.size(); ++i) {
+    ends.push_back(static_cast<double>(1 + i * 17 % 40));
+    by_w.push_back(-ends[i] * std::sin(ends[i] * w[i]));
+  }
+  Request request;
+  request.each("w", w).each("solve.t1", ends);
+  for (const Mode mode : all_modes) {
+    request.mode = mode;
+    check_close(gradient_of("x", model, request, {"w"}), "w", by_w, 1e-9);
+  }
 }
 
 TEST_CASE("a value that is saved at the start, and revised there, counts once") {

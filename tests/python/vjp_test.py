@@ -34,6 +34,13 @@ def test_draws_sweeps_tables_and_room(decay):
     np.testing.assert_allclose(room, -np.exp(-K) * [1, 0, 2], rtol=1e-7)
 
 
+def test_the_results_can_come_too(decay):
+    found = decay.vjp({"k": K}, {"x": 1}, "k", keep="x", times=[1, 0.5])
+    np.testing.assert_allclose(found["result.x"], np.exp(-np.outer(K, [1, 0.5])), rtol=1e-7)
+    with pytest.raises(kernelc.Error, match="`k` has none"):
+        decay.vjp({"k": K}, {"x": 1}, "k", keep="k")
+
+
 def test_rows_of_each_samples_own():
     model = kernelc.compile(ROWS)
     inputs = {"x": [[1, 2], [], [3]]}

@@ -13,11 +13,9 @@ def prepare(
     inputs = {key: values for key, values in start.items() if key != COTANGENT}
 
     def run() -> Arrays:
-        found: Arrays = {}
-        if "value" in gives:
-            found |= model.run(inputs, threads=threads, device="cpu", keep=[result])
-        if "gradient" in gives:
-            found |= model.vjp(inputs, {result: start[COTANGENT]}, wrt, threads=threads, device="cpu")
-        return found
+        if "gradient" not in gives:
+            return dict(model.run(inputs, threads=threads, device="cpu", keep=[result]))
+        keep = [result] if "value" in gives else []
+        return model.vjp(inputs, {result: start[COTANGENT]}, wrt, threads=threads, device="cpu", keep=keep)
 
     return run
