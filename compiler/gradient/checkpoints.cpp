@@ -102,11 +102,6 @@ class Checkpoints {
   std::vector<BufferId> buffers_;
 };
 
-Values joined(Values first, const Values& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 /// Goes forwards through a segment, and back too if it is the `last` that has yet to be reversed. Gives what
 /// the loop over the segments carries.
 Values take_segment(Builder& build, const ReversibleLoop& loop, const Checkpoints& checkpoints, Term segment,

@@ -37,6 +37,11 @@ struct OwnRows {
 [[nodiscard]] ir::Term first_own_element(ir::Builder& build, const Description& description,
                                          std::int64_t input);
 
+[[nodiscard]] inline ir::Values joined(ir::Values first, const ir::Values& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 void for_each(ir::Builder& build, ir::Value count, const std::function<void(ir::Term)>& action);
 /// Goes from `count - 1` down to 0, and gives what is carried. The lanes share the index, whatever their
 /// counts.

@@ -127,10 +127,13 @@ class ObjectiveMarker : private Rewriter {
       const Value position = build.known(output[0]) ? output[0] : build(Op::stale, output[0]);
       const Term cotangent = term(build.access(Op::recall, value.type(), output.immediate, position));
       build.access(Op::objective, Type::none, 0, value, conjugated(cotangent, term(output[0]), type));
-      const Term counts = !cotangent.is(0);
       const Term number = value.with(Op::isolate);
-      raise(has_cotangent_, counts);
-      raise(has_nan_, counts && !number.is(number));
+      // The forward sweep seldom needs the cotangent, which is a gather.
+      only_if(build, !number.is(number) || !term(build.load(has_cotangent_, zero())), [&] {
+        const Term counts = !term(build.access(Op::recall, value.type(), output.immediate, position)).is(0);
+        raise(has_cotangent_, counts);
+        raise(has_nan_, counts && !number.is(number));
+      });
     });
   }
 

@@ -176,18 +176,51 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
       forward_.recall(parts.body, parts.parameters, inner);
       return inner;
     });
-  } else if (replay->needs_checkpoints()) {
-    forward_.while_replaying(old, slot,
-                             [&] { adjoints = replay_with_checkpoints(old, thread, first, end, adjoints); });
   } else {
     forward_.while_replaying(old, slot, [&] {
-      go_back([&](Term /*index*/) {
-        forward_.run(parts.body);
-        return forward_.outermost();
-      });
+      if (replay->order == Replay::Order::from_checkpoints) {
+        adjoints = replay_with_checkpoints(old, thread, first, end, adjoints);
+      } else if (replay->order == Replay::Order::forwards) {
+        adjoints = replay_forwards(old, thread, first, end, adjoints);
+      } else {
+        go_back([&](Term /*index*/) {
+          forward_.run(parts.body);
+          return forward_.outermost();
+        });
+      }
     });
   }
   give(thread.initial, thread.inputs, adjoints);
+}
+
+ReverseSweep::ReplayedState ReverseSweep::replayed_state_of(Value loop) const {
+  const Control& parts = function_.control(loop);
+  ReplayedState state;
+  for (std::size_t i = 0; i < parts.parameters.size(); ++i) {
+    if (!plan_.replay_of(loop)->nodes.contains(parts.parameters[i])) continue;
+    state.parameters.push_back(parts.parameters[i]);
+    state.yields.push_back(parts.body.yields[i]);
+    state.initial.push_back(forward_[parts.initial[i]]);
+  }
+  return state;
+}
+
+Values ReverseSweep::replay_forwards(Value loop, const Thread& thread, Term first, Term end,
+                                     const Values& adjoints) {
+  const Control& parts = function_.control(loop);
+  const ReplayedState state = replayed_state_of(loop);
+  const Values goes_on = {build_.boolean(true)};
+  const auto adjoints_in = [&](const Values& all) {
+    return Values(all.end() - std::ssize(adjoints), all.end());
+  };
+  const auto iteration = [&](Value index, const Values& all) {
+    forward_.define({parts.index}, Values{build_(Op::stale, index)});
+    forward_.define(state.parameters, std::span(all).subspan(1));
+    forward_.run(parts.body);
+    const Values next = joined(goes_on, forward_[state.yields]);
+    return joined(next, reverse_iteration(loop, thread, adjoints_in(all), forward_.outermost()));
+  };
+  return adjoints_in(build_.loop(first, end, joined(joined(goes_on, state.initial), adjoints), iteration));
 }
 
 ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const Values& parameters,
@@ -215,21 +248,13 @@ ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const
 Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, Term first, Term end,
                                              const Values& adjoints) {
   const Control& parts = function_.control(loop);
-  Values parameters;
-  Values yields;
-  Values state = {first < end};
-  for (std::size_t i = 0; i < parts.parameters.size(); ++i) {
-    if (!plan_.replay_of(loop)->nodes.contains(parts.parameters[i])) continue;
-    parameters.push_back(parts.parameters[i]);
-    yields.push_back(parts.body.yields[i]);
-    state.push_back(forward_[parts.initial[i]]);
-  }
-  const ReversibleLoop plain = in_segments(loop, thread, parameters, yields);
+  const ReplayedState state = replayed_state_of(loop);
+  const ReversibleLoop plain = in_segments(loop, thread, state.parameters, state.yields);
   const auto define_index = [&](Term iteration) {
     forward_.define({parts.index}, Values{(first + iteration).with(Op::stale)});
   };
   ReversibleLoop counted = plain;
-  counted.state = std::move(state);
+  counted.state = joined({first < end}, state.initial);
   counted.adjoints = adjoints;
   counted.forward = [&](Term iteration, Term slot, const Values& carried) {
     define_index(iteration);

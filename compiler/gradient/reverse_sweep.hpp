@@ -38,12 +38,22 @@ class ReverseSweep {
     ir::Values inputs;
   };
 
+  /// What a replay carries from one iteration to the next.
+  struct ReplayedState {
+    ir::Values parameters;
+    ir::Values yields;
+    ir::Values initial;
+  };
+
   void reverse(const ir::Region& region, Slot slot);
   void reverse_node(ir::Value old);
   void reverse_branch(ir::Value old, Slot slot);
   void reverse_loop(ir::Value old, Slot slot);
   ir::Values replay_with_checkpoints(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end,
                                      const ir::Values& adjoints);
+  ir::Values replay_forwards(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end,
+                             const ir::Values& adjoints);
+  [[nodiscard]] ReplayedState replayed_state_of(ir::Value loop) const;
   [[nodiscard]] Thread thread_of(ir::Value loop) const;
   /// Gives the adjoints before an iteration, from those after it.
   ir::Values reverse_iteration(ir::Value loop, const Thread& thread, const ir::Values& adjoints, Slot slot);

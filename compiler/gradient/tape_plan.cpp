@@ -174,7 +174,7 @@ void TapePlan::plan_steps(Value steps) {
         is_overwritten(buffer, value, context))
       carried.insert(buffer);
   });
-  replays_[steps] = {.carried_buffers = {carried.begin(), carried.end()}, .reads_carried_values = true};
+  replays_[steps] = {.carried_buffers = {carried.begin(), carried.end()}};
   plan_segments(steps);
 }
 
@@ -190,10 +190,26 @@ void TapePlan::plan_replay(Value loop, Context context) {
     replay.snapshots.push_back(buffer);
     count_taped(function_.buffers[buffer].size, context);
   }
-  replay.reads_carried_values = std::ranges::any_of(
-      parts.parameters, [&](Value parameter) { return replay.nodes.contains(parameter); });
-  // That needs nothing which the slice lacks.
-  if (replay.needs_checkpoints()) plan_segments(loop);
+  const auto is_replayed = [&](Value parameter) { return replay.nodes.contains(parameter); };
+  if (replay.carried_buffers.empty() && std::ranges::none_of(parts.parameters, is_replayed)) {
+    replay.order = Replay::Order::backwards;
+  } else if (!carries_adjoints(loop)) {
+    replay.order = Replay::Order::forwards;
+  } else {
+    // That needs nothing which the slice lacks.
+    plan_segments(loop);
+  }
+}
+
+bool TapePlan::carries_adjoints(Value loop) const {
+  const Control& parts = function_.control(loop);
+  bool carries =
+      std::ranges::any_of(parts.parameters, [&](Value value) { return adjoints_.is_active(value); });
+  function_.walk(parts.body, [&](Value value) {
+    carries |= function_[value].op == Op::store && adjoints_.has_work(value) &&
+               !nesting_.inside(loop).holds(nesting_.accesses(function_[value].immediate));
+  });
+  return carries;
 }
 
 // All that the needed values depend on, as far as the loop's own edge.

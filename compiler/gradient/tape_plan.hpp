@@ -14,21 +14,24 @@ struct Replay {
     std::int64_t rarely = 0;
   };
 
+  enum class Order : std::uint8_t {
+    backwards,  ///< an iteration can be replayed from its index alone
+    forwards,   ///< it cannot, but it hands no adjoint to the one before, so it need not wait for later ones
+    from_checkpoints,
+  };
+
+  Order order = Order::from_checkpoints;
   /// The values that a replay works out, with its stores and controls. Unused for `steps`, which keeps all.
   std::unordered_set<ir::Value> nodes;
   /// The buffers that it needs as they were when the loop began, and that have been overwritten since.
   std::vector<ir::BufferId> snapshots;
   /// Those that an iteration hands to the next.
   std::vector<ir::BufferId> carried_buffers;
-  bool reads_carried_values = false;
   /// With checkpoints: an iteration's own buffers that the reverse sweep reads. Each slot has a copy of
   /// those.
   std::set<ir::BufferId> versioned;
   /// Likewise, how many values an iteration leaves for the reverse sweep.
   Taped taped;
-
-  /// Else an iteration can be replayed from its index alone.
-  [[nodiscard]] bool needs_checkpoints() const { return reads_carried_values || !carried_buffers.empty(); }
 };
 
 /// How the reverse sweep comes by the values of the forward one.
@@ -70,6 +73,7 @@ class TapePlan {
   void plan_loop(ir::Value loop, Context context);
   void plan_steps(ir::Value steps);
   void plan_replay(ir::Value loop, Context context);
+  [[nodiscard]] bool carries_adjoints(ir::Value loop) const;
   void plan_segments(ir::Value loop);
   /// Fills in the replay's nodes, and gives the buffers that they read.
   std::set<ir::BufferId> slice(ir::Value loop);

@@ -47,7 +47,11 @@ int rate_within_sample(const ir::Function& function, int lanes) {
 }
 
 LaneLayout choose_lane_layout(const ir::Function& function, Isa isa, Tuning tuning) {
-  if (print::has_large_arrays(function) || print::Outlining::is_needed(function, Device::cpu)) return {};
+  if (print::Outlining::is_needed(function, Device::cpu)) return {};
+  // A gradient's step is a whole segment, so a call costs it nothing, and it is compiled only once.
+  if (std::ranges::any_of(function.buffers, &ir::Buffer::is_tape))
+    return {.step_form = print::StepForm::apart};
+  if (print::has_large_arrays(function)) return {};
 
   const std::int64_t elements = print::elements_in_buffers(function);
   const ir::Phases phases(function);
