@@ -1,6 +1,6 @@
 """Lotka-Volterra's courses and gradients by Diffrax. XLA leaves a loop on one thread, so a pool takes chunks.
 
-A chunk is one system, whose samples share their steps. At equal error that is four times as fast as `vmap`.
+A chunk is one system, whose samples share their steps, except under `vmap`.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -34,7 +34,7 @@ def courses(method: str, adjoint: Any, tolerance: Any, rates: Any) -> Any:
         0.0,
         10.0,
         None,
-        (jnp.ones(CHUNK), jnp.ones(CHUNK)),
+        (jnp.ones_like(rates[0]), jnp.ones_like(rates[0])),
         rates,
         saveat=diffrax.SaveAt(ts=COURSE_TIMES, fn=lambda t, state, args: state[0]),
         stepsize_controller=diffrax.PIDController(tolerance, tolerance),
@@ -62,8 +62,14 @@ def reverse(method: str, tolerance: Any, rates: Any, cotangent: Any) -> Any:
     return pull_back(cotangent.T)[0].T, course.T
 
 
+@partial(jax.jit, static_argnums=0)
+def mapped(method: str, tolerance: Any, rates: Any, cotangent: Any) -> Any:
+    return jax.vmap(partial(reverse, method, tolerance), (1, 0))(rates, cotangent)
+
+
 def prepare(start: Arrays, threads: int, method: str, mode: str, tolerance: float) -> Run:
-    solve, pool = {"forward": forward, "reverse": reverse}[mode], ThreadPoolExecutor(threads)
+    solve = {"forward": forward, "reverse": reverse, "reverse under vmap": mapped}[mode]
+    pool = ThreadPoolExecutor(threads)
     rates = np.array([start[name] for name in RATES])
     chunks = [
         jax.device_put((rates[:, first : first + CHUNK], start[COTANGENT][first : first + CHUNK]))

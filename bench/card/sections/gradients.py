@@ -17,7 +17,12 @@ VALUE, GRADIENT, BOTH = "value", "gradient", "value and gradient"
 ROUNDING = 1e-9
 SOLVER = 1e-4
 DIFFRAX_SAMPLES = 8 * CHECKED_COURSES
-DIFFRAX_SETTINGS = [("Dopri8", "forward"), ("Tsit5", "forward"), ("Dopri8", "reverse")]
+DIFFRAX_SETTINGS = [
+    ("Dopri8", "forward"),
+    ("Tsit5", "forward"),
+    ("Dopri8", "reverse"),
+    ("Dopri8", "reverse under vmap"),
+]
 
 
 def kernelc_arms(problem: Problem, file: str, name: str, works: Sequence[str]) -> list[Arm]:
@@ -75,7 +80,9 @@ def layers(settings: Settings) -> Record:
 def tiling(settings: Settings) -> Record:
     problem = gradients.box(32 if settings.quick else 256)
     arms = kernelc_arms(problem, "examples/tiling.dsl", "tiling", [VALUE, GRADIENT])
-    return time_arms(settings, problem, [*arms, Arm("JAX", "tiling_jax", ["JAX"], variant=GRADIENT)])
+    automatic = Arm("JAX, by `jax.vjp`", "tiling_jax_vjp", ["JAX"], variant=GRADIENT)
+    by_hand = Arm("JAX, by hand", "tiling_jax", ["JAX"], variant=GRADIENT)
+    return time_arms(settings, problem, [*arms, automatic, by_hand])
 
 
 def lotka_volterra(settings: Settings) -> Record:
