@@ -1,6 +1,6 @@
 add_executable(gpu_check
-  comparison.cpp example_checks.cpp findings.cpp graph_check.cpp kepler_timing.cpp main.cpp plain_kepler.cpp
-  prepared_code.cpp sanitizer.cpp)
+  comparison.cpp example_checks.cpp findings.cpp gradient_checks.cpp graph_check.cpp kepler_timing.cpp main.cpp
+  plain_kepler.cpp prepared_code.cpp sanitizer.cpp)
 kernelc_embed(gpu_check kernelc::gpu_check::kernel_source plain_kepler.cu)
 target_link_libraries(gpu_check PRIVATE
   kernelc_kepler_orbit kernelc_runtime kernelc_subprocess kernelc_test_examples CLI11::CLI11 nlohmann_json::nlohmann_json)

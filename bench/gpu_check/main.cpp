@@ -8,6 +8,7 @@
 #include <exception>
 
 #include "bench/gpu_check/example_checks.hpp"
+#include "bench/gpu_check/gradient_checks.hpp"
 #include "bench/gpu_check/graph_check.hpp"
 #include "bench/gpu_check/kepler_timing.hpp"
 #include "bench/gpu_check/sanitizer.hpp"
@@ -58,7 +59,10 @@ void check_examples(Effort effort, Findings& findings, const std::function<void(
   for (const std::string& example : findings.code.examples) {
     const std::size_t checks = findings.checks.size();
     const std::int64_t failures = findings.failures();
-    run_stage(example, findings, [&] { check_example(example, effort, findings); });
+    run_stage(example, findings, [&] {
+      check_example(example, effort, findings);
+      check_gradient(example, effort, findings);
+    });
     fmt::print("{}: {} checks, {} failed\n", example, findings.checks.size() - checks,
                findings.failures() - failures);
     save();

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "bench/gpu_check/gradient_checks.hpp"
 #include "compiler/compilation.hpp"
 #include "compiler/toolchain/nvrtc.hpp"
 #include "support/error.hpp"
@@ -42,6 +43,10 @@ void write_file(const fs::path& path, std::string_view content) {
 
 fs::path host_module(const fs::path& folder, Isa isa, const std::string& example) {
   return folder / info(isa).name / (example + ".so");
+}
+
+fs::path gradient_module(const fs::path& folder, const std::string& example) {
+  return folder / "gradients" / example;
 }
 
 fs::path device_folder(const fs::path& folder, int architecture) {
@@ -84,6 +89,17 @@ json prepare_target(std::span<const Example> sources, DeviceTarget target, const
           {"oldest_driver", oldest_driver_for(version)}};
 }
 
+// Only a whole module has variants.
+void prepare_gradient(const Example& example, std::span<const DeviceTarget> targets, const fs::path& folder) {
+  const std::optional<CheckedGradient> checked = checked_gradient_of(example.name);
+  if (!checked) return;
+  std::vector<int> architectures;
+  for (const DeviceTarget target : targets) architectures.push_back(target.architecture);
+  const std::vector<Variant> variants = {{.gradient = GradientPlan{.wrt = {checked->input}}}};
+  write_file(gradient_module(folder, example.name),
+             encode(Compilation(example.file, {.name = example.name}).build_module(architectures, variants)));
+}
+
 const json& nearest_target(const json& targets, int gpu) {
   const json* nearest = nullptr;
   std::vector<int> prepared;
@@ -118,6 +134,7 @@ void prepare_code(const fs::path& examples, std::span<const DeviceTarget> target
     for (const Isa isa : prepared_isas())
       write_file(host_module(folder, isa, example), Compilation(file, {.name = example}).build(isa));
   }
+  for (const Example& example : sources) prepare_gradient(example, targets, folder);
   write_file(folder / manifest_name, manifest.dump(2) + '\n');
 }
 
@@ -150,6 +167,10 @@ Model PreparedCode::load(const std::string& example) const {
     return std::pair(std::move(code), CacheUse::none);
   };
   return {{read_file(host_module(folder_, isa, example))}, isa, read_code};
+}
+
+Model PreparedCode::load_with_gradient(const std::string& example) const {
+  return Model::restore(read_file(gradient_module(folder_, example)), {.isa = isa});
 }
 
 std::string PreparedCode::loop_cubin() const {

@@ -21,6 +21,7 @@ class PreparedCode {
   PreparedCode(std::filesystem::path folder, DeviceTarget gpu);
 
   [[nodiscard]] Model load(const std::string& example) const;
+  [[nodiscard]] Model load_with_gradient(const std::string& example) const;
   [[nodiscard]] std::string loop_cubin() const;
   [[nodiscard]] std::string plain_kepler_cubin() const;
 

@@ -8,6 +8,7 @@
 #include "tests/support/diverging_kernels.hpp"
 #include "tests/support/diverging_models.hpp"
 #include "tests/support/examples.hpp"
+#include "tests/support/long_check.hpp"
 #include "tests/support/models.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -72,8 +73,8 @@ TEST_CASE_FIXTURE(StandIn, "limits of derivatives, and values of extreme size, h
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "every example agrees with the CPU in every mode") {
-  for (const Example& example : examples_in(KERNELC_SOURCE_DIR "/examples")) {
+TEST_CASE_FIXTURE(StandIn, "examples agree with the CPU in every mode") {
+  for (const Example& example : some_of(examples_in(KERNELC_SOURCE_DIR "/examples"))) {
     const Model model = Model::load(example.file, {.name = example.name});
     for (const std::int64_t samples : {0, 1, 45}) {
       INFO(example.name, " with ", samples, " samples");

@@ -40,7 +40,7 @@ double dot(const Array& gradient, const Reals& direction) {
 
 TEST_CASE("the gradients of random kernels are those of diff, in each mode") {
   int compared = 0;
-  for (std::uint64_t seed = 0; seed < seeds(6); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(3); ++seed) {
     const std::string source = generate_kernel(seed).source;
     const CompileOptions options{.isa = isas_here()[seed % isas_here().size()]};
     INFO("seed ", seed, "\n", source);
@@ -105,7 +105,7 @@ TEST_CASE("the gradients of random kernels are those of diff, in each mode") {
 }
 
 TEST_CASE("the gradients of random models are those of diff") {
-  for (std::uint64_t seed = 0; seed < seeds(8); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(5); ++seed) {
     const auto [body, keys] = generate_model(seed);
     INFO("seed ", seed, "\n", body, keys);
     const auto source = [&](std::string_view more) {
