@@ -13,11 +13,16 @@ std::string vjp(const Call& call, const MakeStudy& make_study) {
   using Text = const std::string&;
   std::vector<std::string> wrt;
   std::vector<study::Setting> cotangents;
-  const auto add_cotangent = [&](Text text) {
-    const auto [name, value] = text.find('=') == std::string::npos
-                                   ? std::pair<std::string, std::string>(text, "1")
-                                   : study::parse_named("--of", text, "NAME=VALUE");
+  const auto weigh = [&](Text name, Text value) {
     cotangents.push_back({name, study::parse_value(value, "--of " + name), "--of " + name});
+  };
+  const auto add_cotangent = [&](Text text) {
+    if (text.find('=') == std::string::npos) {
+      for (Text name : study::parse_names("--of", text)) weigh(name, "1");
+      return;
+    }
+    const auto [name, value] = study::parse_named("--of", text, "NAME=VALUE");
+    weigh(name, value);
   };
   const OwnOptions own_options = {
       {"of", add_cotangent},

@@ -21,7 +21,7 @@ class Checkpoints {
         bits_(loop.length >= long_segment ? 1 : 4),
         places_((bits_of_iterations - std::bit_width(static_cast<std::uint64_t>(loop.length))) / bits_ + 1) {
     const std::int64_t slots = places_ * largest_digit() + 2;
-    // A loop that goes on is all that they hold.
+    // The first value says whether to go on, which at a checkpoint is always so.
     for (const Value value : std::span(loop.state).subspan(1))
       values_.push_back(add_buffer(build.type(value), slots));
     for (const BufferId id : originals_) {
@@ -149,6 +149,8 @@ std::int64_t segment_length(const Replay::Taped& taped, Device device) {
 
 Values reverse_with_checkpoints(Builder& build, const ReversibleLoop& loop) {
   const Checkpoints checkpoints(build, loop);
+  // The loop carries whether to go on, the next segment, the last that is yet to be reversed, the state and
+  // the adjoints.
   const Value unknown = build.integer(IntRange{}.most);
   const Values initial =
       joined(joined({build.boolean(true), build.integer(0), unknown}, loop.state), loop.adjoints);

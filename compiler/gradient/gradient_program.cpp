@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/gradient/objective.hpp"
-#include "compiler/gradient/probe.hpp"
+#include "compiler/gradient/probes.hpp"
 #include "compiler/gradient/reverse_sweep.hpp"
 #include "compiler/gradient/shared_loops.hpp"
 #include "compiler/ir/phases.hpp"
@@ -75,7 +75,8 @@ class Reverser {
   }
 
  private:
-  // The builder has moved out of it what needs no mark, and the sample's start has yet to be copied.
+  // Some of a task's values were hoisted into the sample's start, which comes later, so they are copied here
+  // too.
   void run_task(Value task) {
     const std::vector<Phases::Task> all = Phases(function_).tasks;
     Region outside =
@@ -130,7 +131,7 @@ SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, De
   // A model's own derivatives only choose its steps.
   const passes::Reversal reversal = marked.description.is_kernel
                                         ? passes::Reversal{has_live_derivatives(marked.function)}
-                                        : passes::Reversal{.probe = probe_direction};
+                                        : passes::Reversal{.probe = direction_of(Probe::relative)};
   marked.function = passes::prune(passes::differentiate_before(marked.function, reversal));
   finish_pass("differentiate", marked.function, observe);
   SampleProgram reversed = Reverser(std::move(marked), targets, device).run();

@@ -1,7 +1,7 @@
 #include "compiler/gradient/objective.hpp"
 
 #include "compiler/gradient/layout.hpp"
-#include "compiler/gradient/probe.hpp"
+#include "compiler/gradient/probes.hpp"
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/rewriter.hpp"
 #include "module/status.hpp"
@@ -28,7 +28,7 @@ class ObjectiveMarker : private Rewriter {
   }
 
   SampleProgram mark() {
-    if (!model_.is_kernel) probe_.emplace(build, description_, targets_);
+    if (!model_.is_kernel) probes_.emplace(build, description_, targets_);
     for (const Phases::Task& task : Phases(source).tasks) {
       if (sums_.contains(task.number) && model_.inputs[task.number].kind == InputInfo::Kind::table)
         add_task(task);
@@ -96,7 +96,7 @@ class ObjectiveMarker : private Rewriter {
     return is_in_task_ ? mark : probed(mark);
   }
 
-  Value probed(Value mark) { return probe_ ? probe_->moving(mark) : mark; }
+  Value probed(Value mark) { return probes_ ? probes_->moving(mark) : mark; }
 
   Value weigh_entry(const Node& fill) {
     const Term sum =
@@ -147,7 +147,7 @@ class ObjectiveMarker : private Rewriter {
   std::map<std::int64_t, std::int64_t> positions_;  ///< of the results that stay, or of their cotangents
   std::map<std::int64_t, std::int64_t> values_;     ///< of those with cotangents, if they stay too
   std::map<std::int64_t, std::int64_t> sums_;
-  std::optional<Probe> probe_;
+  std::optional<Probes> probes_;
   std::int64_t is_undefined_ = 0;
   const BufferId has_cotangent_ = build.add_buffer({Type::boolean, 1});
   const BufferId has_nan_ = build.add_buffer({Type::boolean, 1});

@@ -11,7 +11,7 @@ using namespace ir;
 
 ReverseSweep::ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, ForwardSweep& forward,
                            Shares& shares, Builder& build, const Description& description, Device device)
-    : flow_(adjoints),
+    : adjoints_(adjoints),
       function_(adjoints.function),
       plan_(plan),
       forward_(forward),
@@ -19,18 +19,18 @@ ReverseSweep::ReverseSweep(const AdjointFlow& adjoints, const TapePlan& plan, Fo
       build_(build),
       description_(description),
       device_(device),
-      adjoints_(function_.map(Value::none)) {}
+      adjoint_of_(function_.map(Value::none)) {}
 
 void ReverseSweep::add(Value old, Value adjoint) {
-  if (!flow_.is_active(old) || (build_.known(adjoint) && build_.known(adjoint)->real() == 0)) return;
-  adjoints_[old] = adjoints_[old] == Value::none ? adjoint : build_(Op::add, adjoints_[old], adjoint);
+  if (!adjoints_.is_active(old) || (build_.known(adjoint) && build_.known(adjoint)->real() == 0)) return;
+  adjoint_of_[old] = adjoint_of_[old] == Value::none ? adjoint : build_(Op::add, adjoint_of_[old], adjoint);
 }
 
 Values ReverseSweep::take(const Values& first, const Values& second) {
   Values taken;
   for (const Values* olds : {&first, &second}) {
     for (const Value old : *olds) {
-      const Value adjoint = std::exchange(adjoints_[old], Value::none);
+      const Value adjoint = std::exchange(adjoint_of_[old], Value::none);
       taken.push_back(adjoint != Value::none ? adjoint : build_.real(function_[old].type, 0));
     }
   }
@@ -38,7 +38,7 @@ Values ReverseSweep::take(const Values& first, const Values& second) {
 }
 
 void ReverseSweep::give(const Values& first, const Values& second, const Values& adjoints) {
-  // The second are distinct, and mostly get a sum that has come a long way.
+  // The second come first, so that a sum which is handed round a loop stays at the head of its chain.
   for (std::size_t i = 0; i < second.size(); ++i) add(second[i], adjoints[first.size() + i]);
   for (std::size_t i = 0; i < first.size(); ++i) add(first[i], adjoints[i]);
 }
@@ -80,7 +80,7 @@ void ReverseSweep::reverse(const Region& region, Slot slot) {
   clear_adjoints(&region);
   for (std::size_t i = region.nodes.size(); i-- > 0;) {
     const Value old = region.nodes[i];
-    if (!flow_.has_work(old)) continue;
+    if (!adjoints_.has_work(old)) continue;
     if (!is_control(function_[old].op)) {
       reverse_node(old);
     } else {
@@ -99,31 +99,31 @@ void ReverseSweep::reverse_node(Value old) {
                   where);
     return add(node[1], select(where, adjoint, 0));
   }
-  if (adjoints_[old] == Value::none) return;
-  const Term adjoint(build_, std::exchange(adjoints_[old], Value::none));
+  if (adjoint_of_[old] == Value::none) return;
+  const Term adjoint(build_, std::exchange(adjoint_of_[old], Value::none));
   if (node.op == Op::load) {
     const BufferId buffer = adjoint_buffer(node.immediate);
     return build_.store(buffer, forward_[node[0]],
                         Term(build_, build_.load(buffer, forward_[node[0]])) + adjoint);
   }
   if (node.op == Op::wrt) shares_.add(node.immediate, {build_, forward_[node[1]]}, adjoint);
-  for (const std::size_t operand : flow_.active_operands(old)) {
-    add(node[operand], pull_back(build_, function_, old, operand, {adjoint, flow_.may_be_infinite(old)},
+  for (const std::size_t operand : adjoints_.active_operands(old)) {
+    add(node[operand], pull_back(build_, function_, old, operand, {adjoint, adjoints_.may_be_infinite(old)},
                                  [&](Value primal) { return forward_[primal]; }));
   }
 }
 
 void ReverseSweep::reverse_branch(Value old, Slot slot) {
   const Control& parts = function_.control(old);
-  const Values inputs = flow_.active_inputs(old);
+  const Values inputs = adjoints_.active_inputs(old);
   Values results;
   std::ranges::copy_if(parts.results, back_inserter(results),
-                       [&](Value result) { return flow_.is_active(result); });
+                       [&](Value result) { return adjoints_.is_active(result); });
   const Values after = take(results, inputs);
   const auto arm = [&](const Region& region) {
     Values yields;
     for (std::size_t i = 0; i < parts.results.size(); ++i) {
-      if (flow_.is_active(parts.results[i])) yields.push_back(region.yields[i]);
+      if (adjoints_.is_active(parts.results[i])) yields.push_back(region.yields[i]);
     }
     give(yields, inputs, after);
     forward_.recall(region, {}, slot);
@@ -136,29 +136,30 @@ void ReverseSweep::reverse_branch(Value old, Slot slot) {
            [&] { return arm(parts.otherwise); }));
 }
 
-ReverseSweep::Thread ReverseSweep::thread_of(Value loop) const {
+ReverseSweep::Carried ReverseSweep::carried_by(Value loop) const {
   const Control& parts = function_.control(loop);
-  Thread thread{.inputs = flow_.active_inputs(loop)};
+  Carried carried{.inputs = adjoints_.active_inputs(loop)};
   for (std::size_t i = 0; i < parts.parameters.size(); ++i) {
-    if (!flow_.is_active(parts.parameters[i])) continue;
-    thread.results.push_back(parts.results[i]);
-    thread.yields.push_back(parts.body.yields[i]);
-    thread.parameters.push_back(parts.parameters[i]);
-    thread.initial.push_back(parts.initial[i]);
+    if (!adjoints_.is_active(parts.parameters[i])) continue;
+    carried.results.push_back(parts.results[i]);
+    carried.yields.push_back(parts.body.yields[i]);
+    carried.parameters.push_back(parts.parameters[i]);
+    carried.initial.push_back(parts.initial[i]);
   }
-  return thread;
+  return carried;
 }
 
-Values ReverseSweep::reverse_iteration(Value loop, const Thread& thread, const Values& adjoints, Slot slot) {
-  give(thread.yields, thread.inputs, adjoints);
+Values ReverseSweep::reverse_iteration(Value loop, const Carried& carried, const Values& adjoints,
+                                       Slot slot) {
+  give(carried.yields, carried.inputs, adjoints);
   reverse(function_.control(loop).body, slot);
-  return take(thread.parameters, thread.inputs);
+  return take(carried.parameters, carried.inputs);
 }
 
 void ReverseSweep::reverse_loop(Value old, Slot slot) {
   const Control& parts = function_.control(old);
-  const Thread thread = thread_of(old);
-  Values adjoints = take(thread.results, thread.inputs);
+  const Carried carried = carried_by(old);
+  Values adjoints = take(carried.results, carried.inputs);
   const Term first(build_, forward_[function_[old][0]]);
   const Term end(build_, forward_[plan_.may_end_early(old) ? old : function_[old][1]]);
   const auto go_back = [&](const std::function<Slot(Term index)>& prepare) {
@@ -166,7 +167,7 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
       const bool is_plain = build_.known(first) && build_.known(end);
       const Term index = is_plain ? first + turn : (first + turn).with(Op::stale);
       forward_.define({parts.index}, Values{index});
-      return reverse_iteration(old, thread, after, prepare(index));
+      return reverse_iteration(old, carried, after, prepare(index));
     });
   };
   const Replay* replay = plan_.replay_of(old);
@@ -179,9 +180,9 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
   } else {
     forward_.while_replaying(old, slot, [&] {
       if (replay->order == Replay::Order::from_checkpoints) {
-        adjoints = replay_with_checkpoints(old, thread, first, end, adjoints);
+        adjoints = replay_with_checkpoints(old, carried, first, end, adjoints);
       } else if (replay->order == Replay::Order::forwards) {
-        adjoints = replay_forwards(old, thread, first, end, adjoints);
+        adjoints = replay_forwards(old, carried, first, end, adjoints);
       } else {
         go_back([&](Term /*index*/) {
           forward_.run(parts.body);
@@ -190,7 +191,7 @@ void ReverseSweep::reverse_loop(Value old, Slot slot) {
       }
     });
   }
-  give(thread.initial, thread.inputs, adjoints);
+  give(carried.initial, carried.inputs, adjoints);
 }
 
 ReverseSweep::ReplayedState ReverseSweep::replayed_state_of(Value loop) const {
@@ -205,7 +206,7 @@ ReverseSweep::ReplayedState ReverseSweep::replayed_state_of(Value loop) const {
   return state;
 }
 
-Values ReverseSweep::replay_forwards(Value loop, const Thread& thread, Term first, Term end,
+Values ReverseSweep::replay_forwards(Value loop, const Carried& carried, Term first, Term end,
                                      const Values& adjoints) {
   const Control& parts = function_.control(loop);
   const ReplayedState state = replayed_state_of(loop);
@@ -218,12 +219,12 @@ Values ReverseSweep::replay_forwards(Value loop, const Thread& thread, Term firs
     forward_.define(state.parameters, std::span(all).subspan(1));
     forward_.run(parts.body);
     const Values next = joined(goes_on, forward_[state.yields]);
-    return joined(next, reverse_iteration(loop, thread, adjoints_in(all), forward_.outermost()));
+    return joined(next, reverse_iteration(loop, carried, adjoints_in(all), forward_.outermost()));
   };
   return adjoints_in(build_.loop(first, end, joined(joined(goes_on, state.initial), adjoints), iteration));
 }
 
-ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const Values& parameters,
+ReversibleLoop ReverseSweep::in_segments(Value loop, const Carried& carried, const Values& parameters,
                                          const Values& yields) {
   const Replay& replay = *plan_.replay_of(loop);
   const std::int64_t length = segment_length(replay.taped, device_);
@@ -237,7 +238,7 @@ ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const
   reversible.backward = [=, this](Term /*iteration*/, Term slot, const Values& after) {
     const Slot inner = forward_.enter_segment(loop, slot, length);
     forward_.recall(function_.control(loop).body, function_.control(loop).parameters, inner);
-    Values before = reverse_iteration(loop, thread, after, inner);
+    Values before = reverse_iteration(loop, carried, after, inner);
     before.insert(before.end(), after.begin() + std::ssize(before), after.end());
     return before;
   };
@@ -245,20 +246,20 @@ ReversibleLoop ReverseSweep::in_segments(Value loop, const Thread& thread, const
 }
 
 // The loop's end is known by now, and stands in for whatever told it to stop.
-Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, Term first, Term end,
+Values ReverseSweep::replay_with_checkpoints(Value loop, const Carried& carried, Term first, Term end,
                                              const Values& adjoints) {
   const Control& parts = function_.control(loop);
   const ReplayedState state = replayed_state_of(loop);
-  const ReversibleLoop plain = in_segments(loop, thread, state.parameters, state.yields);
+  const ReversibleLoop plain = in_segments(loop, carried, state.parameters, state.yields);
   const auto define_index = [&](Term iteration) {
     forward_.define({parts.index}, Values{(first + iteration).with(Op::stale)});
   };
   ReversibleLoop counted = plain;
   counted.state = joined({first < end}, state.initial);
   counted.adjoints = adjoints;
-  counted.forward = [&](Term iteration, Term slot, const Values& carried) {
+  counted.forward = [&](Term iteration, Term slot, const Values& values) {
     define_index(iteration);
-    Values next = plain.forward(iteration, slot, {carried.begin() + 1, carried.end()});
+    Values next = plain.forward(iteration, slot, {values.begin() + 1, values.end()});
     next.insert(next.begin(), first + iteration + 1 < end);
     return next;
   };
@@ -276,17 +277,17 @@ Values ReverseSweep::replay_with_checkpoints(Value loop, const Thread& thread, T
 Value ReverseSweep::run_and_reverse(Value steps, const Region& finish,
                                     const std::function<Ending()>& read_ending) {
   const Control& parts = function_.control(steps);
-  Thread thread = thread_of(steps);
-  for (const Value input : flow_.active_inputs(finish)) {
-    if (function_[input].op != Op::result || flow_.nesting.place(input) != flow_.nesting.place(steps))
-      thread.inputs.push_back(input);
+  Carried carried = carried_by(steps);
+  for (const Value input : adjoints_.active_inputs(finish)) {
+    if (function_[input].op != Op::result || adjoints_.nesting.place(input) != adjoints_.nesting.place(steps))
+      carried.inputs.push_back(input);
   }
-  std::ranges::sort(thread.inputs);
-  thread.inputs.erase(std::ranges::unique(thread.inputs).begin(), thread.inputs.end());
+  std::ranges::sort(carried.inputs);
+  carried.inputs.erase(std::ranges::unique(carried.inputs).begin(), carried.inputs.end());
 
-  ReversibleLoop reversible = in_segments(steps, thread, parts.parameters, parts.body.yields);
+  ReversibleLoop reversible = in_segments(steps, carried, parts.parameters, parts.body.yields);
   reversible.state = forward_[parts.initial];
-  reversible.adjoints = take(thread.results, thread.inputs);
+  reversible.adjoints = take(carried.results, carried.inputs);
   reversible.adjoints.push_back(build_.boolean(false));
   reversible.is_steps = true;
   reversible.turn = [&](const Values& state, const Values& /*zeros*/) {
@@ -294,12 +295,12 @@ Value ReverseSweep::run_and_reverse(Value steps, const Region& finish,
     forward_.run(finish);
     const Ending ending = read_ending();
     reverse(finish);
-    Values adjoints = take(thread.results, thread.inputs);
+    Values adjoints = take(carried.results, carried.inputs);
     adjoints.push_back(ending.is_undefined);
     return ReversibleLoop::Turn{adjoints, !Term(build_, ending.has_failed)};
   };
   const Values adjoints = reverse_with_checkpoints(build_, reversible);
-  give(thread.initial, thread.inputs, adjoints);
+  give(carried.initial, carried.inputs, adjoints);
   return adjoints.back();
 }
 

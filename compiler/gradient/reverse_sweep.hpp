@@ -30,7 +30,7 @@ class ReverseSweep {
 
  private:
   /// The values whose adjoints the reversal of a loop carries.
-  struct Thread {
+  struct Carried {
     ir::Values results;
     ir::Values yields;
     ir::Values parameters;
@@ -49,16 +49,16 @@ class ReverseSweep {
   void reverse_node(ir::Value old);
   void reverse_branch(ir::Value old, Slot slot);
   void reverse_loop(ir::Value old, Slot slot);
-  ir::Values replay_with_checkpoints(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end,
+  ir::Values replay_with_checkpoints(ir::Value loop, const Carried& carried, ir::Term first, ir::Term end,
                                      const ir::Values& adjoints);
-  ir::Values replay_forwards(ir::Value loop, const Thread& thread, ir::Term first, ir::Term end,
+  ir::Values replay_forwards(ir::Value loop, const Carried& carried, ir::Term first, ir::Term end,
                              const ir::Values& adjoints);
   [[nodiscard]] ReplayedState replayed_state_of(ir::Value loop) const;
-  [[nodiscard]] Thread thread_of(ir::Value loop) const;
+  [[nodiscard]] Carried carried_by(ir::Value loop) const;
   /// Gives the adjoints before an iteration, from those after it.
-  ir::Values reverse_iteration(ir::Value loop, const Thread& thread, const ir::Values& adjoints, Slot slot);
+  ir::Values reverse_iteration(ir::Value loop, const Carried& carried, const ir::Values& adjoints, Slot slot);
   /// All but its initial values and its turn. Its state is that of those `parameters`.
-  ReversibleLoop in_segments(ir::Value loop, const Thread& thread, const ir::Values& parameters,
+  ReversibleLoop in_segments(ir::Value loop, const Carried& carried, const ir::Values& parameters,
                              const ir::Values& yields);
 
   void add(ir::Value old, ir::Value adjoint);
@@ -68,7 +68,7 @@ class ReverseSweep {
   ir::BufferId adjoint_buffer(ir::BufferId old);
   void clear_adjoints(const ir::Region* region);
 
-  const AdjointFlow& flow_;
+  const AdjointFlow& adjoints_;
   const ir::Function& function_;
   const TapePlan& plan_;
   ForwardSweep& forward_;
@@ -76,7 +76,7 @@ class ReverseSweep {
   ir::Builder& build_;
   const Description& description_;
   Device device_;
-  ir::ValueMap<ir::Value> adjoints_;  ///< `none` where it is 0 so far
+  ir::ValueMap<ir::Value> adjoint_of_;  ///< `none` where it is 0 so far
   std::map<ir::BufferId, ir::BufferId> buffers_;
 };
 

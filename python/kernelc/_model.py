@@ -172,7 +172,7 @@ class Model:
         cotangents: for a result, an array of its shape, or a number.
         wrt: the inputs to give gradients by. Each has the shape that its input was given in, so that by an
             `array`, a shared input or a default is summed over the samples.
-        keep: results with a cotangent to give too, as `result.NAME`, which spares a run.
+        keep: results with a cotangent to give too, as `result.NAME`, which spares a run; or `status`.
         out: arrays to write the gradients into, by the names of their inputs.
         The other options are those of `run`.
         """

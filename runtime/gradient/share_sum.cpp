@@ -139,8 +139,11 @@ void ShareSum::add(std::int64_t row, std::span<const std::uint8_t> is_undefined)
     type_ == DType::f32 ? add_listed<float>(row, samples) : add_listed<double>(row, samples);
   for (std::int64_t sample = 0; sample < samples; ++sample) {
     if (is_undefined[sample] == 0) continue;
-    is_spoiled_ = starts_.empty();
-    if (!is_spoiled_) std::ranges::fill(own_sums(row + sample), std::numeric_limits<double>::quiet_NaN());
+    if (starts_.empty()) {
+      is_spoiled_ = true;
+    } else {
+      std::ranges::fill(own_sums(row + sample), std::numeric_limits<double>::quiet_NaN());
+    }
   }
 }
 

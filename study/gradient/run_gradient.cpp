@@ -67,7 +67,9 @@ void report_failures(const RunResult& gradients, const Listener& listener) {
       fmt::format("{} of {} samples failed", gradients.failed_samples(), gradients.samples);
   if (std::ranges::any_of(gradients.results,
                           [](const NamedArray& one) { return std::isnan(largest_of(one.values)); }))
-    throw Error(count + ", so their gradients and the shared ones are NaN; `kernelc run` says why");
+    throw Error(count +
+                ", so their gradients and the shared ones are NaN\n  hint: `kernelc run` says why. If none "
+                "fails there, a derivative is infinite, or needs a larger `max_steps`");
   listener.warn(count + "; their cotangents are 0, so they add nothing");
 }
 

@@ -23,6 +23,40 @@ TEST_CASE("the steps suit the gradient where the states need none") {
   check_close(gradient_of("x", model, {}, {"push"}), "push", {by_push}, 1e-4);
 }
 
+TEST_CASE("an input that is nearly 0 has its derivative, in either mode") {
+  Request request;
+  request.each("push", {1e-6, 1e-9, -1e-17, 1e-200});
+  const std::string forced =
+      "param push; param k = 1; state x = 1; state y = 0; x' = -k * x + push * cos(50 * t); y' = push";
+  const Reals by_push(4, (std::cos(150) + 50 * std::sin(150) - std::exp(-3)) / 2501);
+  check_close(gradient_of("x", model_of(forced, "t1 = 3"), request, {"k", "push"}), "push", by_push, 1e-4);
+  check_close(model_of(forced + "; output by = diff(x, push)", "t1 = 3").run(request), "by", by_push, 1e-4);
+
+  const Model kicked =
+      model_of("param push; state x = 1; state v = push; x' = v; v' = 100 * (1 - x)", "t1 = 3");
+  check_close(gradient_of("x", kicked, request, {"push"}), "push", Reals(4, std::sin(30) / 10), 1e-4);
+  const Model settling =
+      model_of("param push; state x = 1; x' = 1 - x + push; output by = diff(x, push)", "t1 = inf");
+  check_close(settling.run(request), "by", Reals(4, 1), 1e-6);
+}
+
+TEST_CASE("a stray capacitance has its derivative, and does not stall the steps") {
+  const Model model =
+      model_of("param c; state v = 0; v' = (sin(t) - v) / (1000 * c); output by = diff(v, c)", "t1 = 10");
+  check_close(model.run(Request().each("c", {1e-9, 1e-12, 1e-15})), "by", Reals(3, -1000 * std::cos(10)),
+              1e-4);
+}
+
+TEST_CASE("inputs of one size do not cancel in the choice of steps") {
+  const Model model = model_of(
+      "param k = 10; state a = 1; state b = 1; state c = 1; state d = 1; reaction a + b -> c + d: k * (a * b "
+      "- c * d)",
+      "t1 = 5");
+  const RunResult run = gradient_of("a", model, {}, {"a", "b", "c", "d"});
+  check_close(run, "a", {0.75}, 1e-5);
+  check_close(run, "d", {0.25}, 1e-5);
+}
+
 TEST_CASE("samples of very many steps keep their checkpoints as they change lanes, in every mode") {
   const Model model = model_of("param w; state x = 1; state v = 0; x' = v; v' = -w^2 * x",
                                "t1 = 1; dt = 0.001; method = rk4");
@@ -93,8 +127,8 @@ TEST_CASE("what has no gradient is refused by name") {
   refuses(model, "x", "rtol", "`rtol`, which only steers the solver");
   refuses(model, "x", "kk", "no input `kk`");
   const Model noisy = model_of("param end = 1; noise w; state x = 1; x' = x * w", "t1 = end; dt = 0.01");
-  refuses(noisy, "x", "end", "`end` moves `t1` along a path with noise");
-  refuses(noisy, "x", "t1", "moves `t1` along a path with noise");
+  refuses(noisy, "x", "end", "`end` moves an end of the span along a path with noise");
+  for (const char* key : {"t0", "t1"}) refuses(noisy, "x", key, "along a path with noise");
 }
 
 }  // namespace kernelc::testing

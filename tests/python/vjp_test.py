@@ -56,7 +56,9 @@ def test_rows_of_each_samples_own():
 def test_a_failed_sample_is_noticed(decay):
     inputs = {"k": 1, "max_steps": [1000, 2]}
     with pytest.warns(kernelc.FailedSamplesWarning, match=r"1 of 2 samples failed \(1 max_steps\)"):
-        assert np.isnan(decay.vjp(inputs, {"x": 1}, "k")["k"])
+        found = decay.vjp(inputs, {"x": 1}, "k", keep="status")
+    assert np.isnan(found["k"])
+    assert found["status"].tolist() == [kernelc.Status.ok, kernelc.Status.max_steps]
     with pytest.warns(kernelc.FailedSamplesWarning):
         assert decay.vjp(inputs, {"x": [1, 0]}, "k")["k"] == pytest.approx(-np.exp(-1))
 
@@ -89,5 +91,6 @@ def test_the_command(command):
     assert "(3,)" in command(*run, "--of", "x=@weights.npy", "--out", "by.npz")
     np.testing.assert_allclose(np.load("by.npz")["k"], -np.exp(-K) * [1, 0, 2], rtol=1e-7)
     assert "3 of 3 samples failed" in command(*run, "--of", "x", "--set", "max_steps=2", status=1)
+    assert "(3,)" in command(*run, "--of", "x,t")
     assert "needs --of and --wrt" in command(*run, status=2)
     assert "go to a .npz" in command(*run, "--of", "x", "--out", "by.csv", status=2)

@@ -35,7 +35,7 @@ Term Settling::is_calm(const Point& end) {
   const Term is_last = end.t.is(work_.t1);
   const Term time_left = select(is_last, work_.held(abs(end.t - work_.t0)), work_.never());
   const auto unrest = [&](const std::vector<Tensor>& vectors, Tolerances::Direction direction) {
-    const Term unit = direction ? input_size(work_, *direction) : blur.like(1);
+    const Term unit = direction ? control_.tolerances.input_sizes.of(*direction) : blur.like(1);
     const Tensor errors = work_.tensors.generate(end.y.type, end.y.shape, [&](Value i) -> Value {
       const Term size = abs(work_.observed(vectors[0], i)) * unit;
       const Term least = vanishing_size(largest, i);

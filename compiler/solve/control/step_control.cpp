@@ -203,6 +203,7 @@ Term StepControl::rescale(Step& step, const Tensor& y, Term t_next, Term is_atte
 StepControl::Verdict StepControl::judge(Step& step, const Tensor& y, Term t_next, Term is_cut,
                                         Term is_attempt, const Veto& veto) {
   const Term overflow = work_.poison(step.solution);
+  tolerances.input_sizes.observe(y);
   const Term longest = tolerances.may_be_scaled() ? rescale(step, y, t_next, is_attempt) : work_.never();
   if (work_.ode.can_adapt()) {
     strictness_ = work_.term(work_.flow.choose(

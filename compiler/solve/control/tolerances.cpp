@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compiler/solve/bounds/perturbation.hpp"
-#include "compiler/solve/sensitivity/tangents.hpp"
 
 namespace kernelc::solve {
 namespace {
@@ -27,7 +26,7 @@ Tensor empty_parts_of(Workspace& work) {
 
 }  // namespace
 
-Tolerances::Tolerances(Workspace& work) : work_(work) {
+Tolerances::Tolerances(Workspace& work) : input_sizes(work), work_(work) {
   if (!work.ode.model().solve.scales_atol) return;
   const auto filled = [&](Term value) { return work.carry_elements([&](Value) -> Value { return value; }); };
   const Term zero = work.t0.like(0);
@@ -72,7 +71,7 @@ Term Tolerances::is_negligible(Term error, Value position) {
   return empty_part(position) > 0 && error <= size(position) * floor_ratio() * (1 / swing_part);
 }
 
-// A derivative by p is of the size of its state over p. If either is 0, nothing tells its unit.
+// If a state has only been 0, nothing tells its unit.
 Term Tolerances::absolute(Value position, Direction direction) {
   if (!work_.ode.can_adapt()) return work_.t0.like(Keys::default_atol);
   const Term given = abs(work_.element(work_.keys.atol, position));
@@ -83,7 +82,7 @@ Term Tolerances::absolute(Value position, Direction direction) {
                    greater(swing, work_.element(scales_->foreseen, position)));
   Term least = work_.element(scales_->noise, position);
   if (direction) {
-    const Term per_unit = given.like(1) / input_size(work_, *direction);
+    const Term per_unit = given.like(1) / input_sizes.of(*direction);
     scale =
         select(is_filling(position), work_.never(), select(size(position) > 0, size(position), 1) * per_unit);
     least = least * per_unit;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/solve/sensitivity/input_sizes.hpp"
 #include "compiler/solve/steppers/stepper.hpp"
 
 namespace kernelc::solve {
@@ -58,6 +59,8 @@ class Tolerances {
   void foresee_if(Term condition, Value position, Term size);
   /// A step that is short for the elements that moved at `t0`.
   [[nodiscard]] Term first_size() const { return *scales_->first_size; }
+
+  InputSizes input_sizes;
 
  private:
   struct Scales {

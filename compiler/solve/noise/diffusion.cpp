@@ -43,7 +43,7 @@ Diffusion::Diffusion(Workspace& work, const Tensor& example) : work_(work), form
   // What a jump adds to a derivative comes from the time that the path spends on it, which no step resolves.
   if (const auto jump = work.ode.switches().unlocated_jump(); jump && has_derivatives(work)) {
     work.lowering.errors.push_back(
-        {*jump, "noise", "under noise, `diff` cannot follow a jump in the equations",
+        {*jump, "noise", "under noise, no derivative can follow a jump in the equations",
          "round it off, as with `tanh(x / width)`; for a mere kink, use `max`, `min` or `abs`"});
   }
 }

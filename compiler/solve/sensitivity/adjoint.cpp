@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/gradient/probe.hpp"
+#include "compiler/gradient/probes.hpp"
 #include "dsl/check/units/placement.hpp"
 #include "support/error.hpp"
 
@@ -26,15 +26,17 @@ bool is_by_weights(const dsl::Model& model, const GradientPlan& plan) {
 }
 
 void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
-  std::vector<std::string> names = {"solve.t1"};
-  if (std::ranges::count(model.declared_names, "t1") == 0) names.emplace_back("t1");
+  std::vector<std::string> names = {"solve.t0", "solve.t1"};
+  for (const char* end : {"t0", "t1"}) {
+    if (std::ranges::count(model.declared_names, end) == 0) names.emplace_back(end);
+  }
   for (const dsl::Variable* input : params_and_arrays(model)) {
     if (dsl::moves_end_alone(model, *input)) names.push_back(input->name);
   }
   const auto found = std::ranges::find_first_of(plan.wrt, names);
   if (found != plan.wrt.end())
-    throw Error(
-        fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", *found));
+    throw Error(fmt::format(
+        "`{}` moves an end of the span along a path with noise, which has no derivative by it", *found));
 }
 
 }  // namespace
@@ -46,11 +48,15 @@ void plan_adjoint(lower::Lowering& lowering, const dsl::Model& model, const Grad
   constexpr std::int64_t largest_beside_weights = 8;
   if (!model.solve.method->rosenbrock && is_by_weights(model, plan))
     lowering.spills.largest_in_registers = largest_beside_weights;
-  // The probe moves each input by about its own size, so its unit is 1.
-  const ir::Value unit = lowering.build.real(lowering.real, 1);
-  lowering.varied.push_back(
-      lowering.build.access(ir::Op::vary, lowering.real, gradient::probe_direction, unit, unit));
-  lowering.directions_used = gradient::probe_direction + 1;
+  // The relative probe has the states' own units. Those of the absolute one are left for it to show.
+  for (const gradient::Probe probe : gradient::all_probes) {
+    constexpr double unknown = 1e-30;
+    const ir::Value size =
+        lowering.build.real(lowering.real, probe == gradient::Probe::relative ? 1 : unknown);
+    lowering.varied.push_back(
+        lowering.build.access(ir::Op::vary, lowering.real, gradient::direction_of(probe), size, size));
+  }
+  lowering.directions_used = std::ssize(gradient::all_probes);
 }
 
 }  // namespace kernelc::solve

@@ -11,22 +11,14 @@ Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time)
   return has_derivatives(work) ? work.advanced(y, slope, time) : y;
 }
 
-Term input_size(Workspace& work, Value direction) {
-  const Values& varied = work.lowering.varied;
-  const Term size =
-      abs(work.held(work.element(Tensor{work.lowering.real, {std::ssize(varied)}, varied}, direction)));
-  return select(size > 0, size, 1);
-}
-
-Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors, const VectorNorm& norm) {
+void for_each_derivative(Workspace& work, const std::vector<Tensor>& vectors,
+                         const std::function<void(const std::vector<Tensor>&, Value direction)>& action) {
   // With fewer, the code for each direction keeps its values in registers, and compiles soon enough.
   constexpr std::int64_t most_unrolled_directions = 7;
   constexpr std::int64_t most_unrolled_tangents = 600;
   const std::int64_t count = std::ssize(work.lowering.varied);
   const bool unrolls = count <= most_unrolled_directions ||
                        (!vectors[0].stored && count * work.ode.size() <= most_unrolled_tangents);
-  const lower::Flow::Frame frame(work.flow);
-  const Cell largest(work.flow, norm(vectors, std::nullopt));
   work.flow.repeat(work.build.integer(0), work.build.integer(count), unrolls, [&](Value direction) {
     const std::int64_t immediate = unrolls ? work.build.known(direction)->bits : count;
     std::vector<Tensor> derivatives;
@@ -36,6 +28,14 @@ Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vector
                                  unrolls ? Value::none : direction);
       }));
     }
+    action(derivatives, direction);
+  });
+}
+
+Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors, const VectorNorm& norm) {
+  const lower::Flow::Frame frame(work.flow);
+  const Cell largest(work.flow, norm(vectors, std::nullopt));
+  for_each_derivative(work, vectors, [&](const std::vector<Tensor>& derivatives, Value direction) {
     const Term size = norm(derivatives, direction);
     largest.set((*largest).with(Op::max, size));
   });

@@ -14,8 +14,8 @@ namespace kernelc::solve {
 /// `y` after a time that is 0, but may have derivatives.
 [[nodiscard]] Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time);
 
-/// The size of the input that a direction is of, or 1 if that is 0.
-[[nodiscard]] Term input_size(Workspace& work, Value direction);
+void for_each_derivative(Workspace& work, const std::vector<Tensor>& vectors,
+                         const std::function<void(const std::vector<Tensor>&, Value direction)>& action);
 
 using VectorNorm = std::function<Term(const std::vector<Tensor>&, std::optional<Value> direction)>;
 

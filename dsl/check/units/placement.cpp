@@ -99,7 +99,8 @@ void check_derivatives_by_times(const Model& model, Reporter& report) {
     if (!model.differentiated.contains(input) || !moves_end_alone(model, *input)) continue;
     report.error(
         input->span, "noise",
-        fmt::format("`{}` moves `t1` along a path with noise, which has no derivative by it", input->name),
+        fmt::format("`{}` moves an end of the span along a path with noise, which has no derivative by it",
+                    input->name),
         fmt::format("let the steps stretch with it, as in `dt = {} / 100`", input->name));
   }
 }
@@ -113,7 +114,7 @@ bool moves_end_alone(const Model& model, const Variable& input) {
       return name != nullptr && name->variable == &input;
     });
   };
-  return moves(model.solve.t1) && !moves(model.solve.dt);
+  return (moves(model.solve.t0) || moves(model.solve.t1)) && !moves(model.solve.dt);
 }
 
 void check_placement(const Model& model, Reporter& report) {

@@ -84,7 +84,7 @@ model local {
 }
 
 model theta {
-  param end = 1                                 # expect error[noise]: `end` moves `t1`
+  param end = 1                                 # expect error[noise]: `end` moves an end of the span
   noise w
   state x
   x' = w

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compiler/solve/workspace.hpp"
+
+namespace kernelc::solve {
+
+/// A derivative by p is taken to be of the size of its state over that of p. But a small p may be one in
+/// small units, or one that happens to be near 0, and only the derivatives can tell which. So it counts as
+/// small only as far as they have been large.
+class InputSizes {
+ public:
+  explicit InputSizes(Workspace& work);
+
+  /// Of the input that a direction is of. If that is 0, nothing tells its unit, and this is 1.
+  [[nodiscard]] Term of(Value direction) const;
+
+  /// Takes in the states at a step's start, with their derivatives.
+  void observe(const Tensor& y);
+
+ private:
+  [[nodiscard]] Term given_size(Value direction) const;
+
+  Workspace& work_;
+  /// For each direction, the largest element of the derivatives so far; and then that of the states.
+  std::optional<Place> largest_;
+};
+
+}  // namespace kernelc::solve
