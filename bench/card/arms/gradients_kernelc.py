@@ -16,6 +16,7 @@ def prepare(
         if "gradient" not in gives:
             return dict(model.run(inputs, threads=threads, device="cpu", keep=[result]))
         keep = [result] if "value" in gives else []
-        return model.vjp(inputs, {result: start[COTANGENT]}, wrt, threads=threads, device="cpu", keep=keep)
+        found = model.vjp(inputs, {result: start[COTANGENT]}, wrt, threads=threads, device="cpu", keep=keep)
+        return {name.removeprefix("result."): values for name, values in found.items()}
 
     return run
