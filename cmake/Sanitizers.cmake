@@ -24,4 +24,5 @@ set(KERNELC_INSTRUMENTATION ${KERNELC_SANITIZE_LEVEL} -gline-tables-only -fno-om
   -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
   $<$<BOOL:${KERNELC_FUZZ}>:-fsanitize=fuzzer-no-link>)
 add_compile_options(${KERNELC_INSTRUMENTATION})
-add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})
+# GNU's linker takes seconds over each instrumented program.
+add_link_options(-fuse-ld=lld -fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})

@@ -19,7 +19,10 @@ class Checkpoints {
       : build_(build),
         originals_(loop.buffers),
         bits_(loop.length >= long_segment ? 1 : 4),
-        places_((bits_of_iterations - std::bit_width(static_cast<std::uint64_t>(loop.length))) / bits_ + 1) {
+        places_(
+            (bits_of_iterations - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(loop.length)))) /
+                bits_ +
+            1) {
     const std::int64_t slots = places_ * largest_digit() + 2;
     // The first value says whether to go on, which at a checkpoint is always so.
     for (const Value value : std::span(loop.state).subspan(1))

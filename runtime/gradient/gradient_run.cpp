@@ -66,7 +66,8 @@ void GradientRun::add_cotangent(const Input& given) {
         given.name));
   }
   std::optional<Array> converted = convert_cotangent(given, info->type, binding_.rows.shape_of(*info));
-  place_by_row(*info, converted ? View(cotangents_.emplace_back(std::move(*converted))) : given.values);
+  if (converted) cotangents_.push_back(std::move(*converted));
+  place_by_row(*info, converted ? View(cotangents_.back()) : given.values);
 }
 
 void GradientRun::add_result(const std::string& name, const Output* room) {
@@ -156,20 +157,21 @@ void GradientRun::count(const RunResult& window, std::int64_t row) {
 
 void GradientRun::pull_back_tables() {
   const std::span inputs = description_.inputs;
-  std::map<std::size_t, int> tasks;
+  std::vector<std::pair<std::size_t, int>> tasks;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].kind != InputInfo::Kind::sum) continue;
     const std::span sums = sums_.at(inputs[i].source).sums();
     binding_.inputs.bind(i, {.data = sums.data(), .size = std::ssize(sums)});
-    tasks[inputs[i].source] = static_cast<int>(i);
+    tasks.emplace_back(inputs[i].source, static_cast<int>(i));
   }
   // A table comes after all that it reads.
-  for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
-    const InputInfo& info = inputs[task->first];
-    if (info.kind == InputInfo::Kind::table) windows_.run_task(task->second);
+  std::ranges::sort(tasks, std::greater());
+  for (const auto& [table, task] : tasks) {
+    const InputInfo& info = inputs[table];
+    if (info.kind == InputInfo::Kind::table) windows_.run_task(task);
     if (info.kind != InputInfo::Kind::spline) continue;
-    pull_back_spline(sums_.at(task->first).sums().data(), sums_.at(info.source).sums().data(),
-                     windows_.extents_of(task->first), info.order, threads_.if_known());
+    pull_back_spline(sums_.at(table).sums().data(), sums_.at(info.source).sums().data(),
+                     windows_.extents_of(table), info.order, threads_.if_known());
   }
 }
 

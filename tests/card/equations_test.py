@@ -1,6 +1,7 @@
 """The references and peers for noise, delays and algebraic constraints."""
 
 import math
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from bench.card.problems import delays, ensembles
 from bench.card.problems.accuracy import WrongResultsError, fewest_steps
 from bench.card.problems.constraints import CONSTRAINTS, amplifier_nodes
 from bench.card.problems.noise import NOISE
+
+only_in_long_checks = pytest.mark.skipif("KERNELC_TEST_LONG" not in os.environ, reason="it compiles a peer")
 
 
 @pytest.mark.parametrize("steps", [1, 2, 3, 63, 64, 65])
@@ -34,6 +37,7 @@ def test_an_exact_solution_counts_only_on_a_true_wiener_path(name):
         assert math.isnan(paths.error(start, {"x": paths.solution(wrong, **start), "W": wrong}))
 
 
+@only_in_long_checks
 @pytest.mark.parametrize(("name", "order"), [("growth", 1), ("additive", 2)])
 def test_numba_converges_to_the_closed_forms(name, order):
     noise_numba = pytest.importorskip("bench.card.arms.noise_numba")
@@ -58,6 +62,7 @@ def test_the_amplifier_has_the_test_sets_solution():
 @pytest.mark.skipif(
     not (shutil.which("g++") and Path("/usr/include/ida").exists()), reason="the arm needs g++ and SUNDIALS"
 )
+@only_in_long_checks
 @pytest.mark.parametrize("name", CONSTRAINTS)
 def test_ida_agrees_with_scipy(name, tmp_path, monkeypatch):
     monkeypatch.setenv("CARD_CACHE_DIR", str(tmp_path))

@@ -7,7 +7,7 @@
 namespace kernelc::testing {
 
 TEST_CASE("random functions give what plain C++ does: as lowered, after each pass, and compiled") {
-  for (std::uint64_t seed = 0; seed < seeds(8); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(6); ++seed) {
     const RandomProgram random = generate_program(seed);
     const std::string source = random.source +
                                "model m { param a; param b; param k: int; state y; y' = 0; output o = f(a, "

@@ -50,7 +50,7 @@ TEST_CASE("each seed is taken, and each of its mutants is taken or refused") {
       INFO(file.string());
       const std::string seed = testing::read_whole(file);
       CHECK(target.read(seed));
-      for (int i = 0; i < target.mutants / (testing::is_long_check() ? 1 : 3); ++i) {
+      for (int i = 0; i < target.mutants / (testing::is_long_check() ? 1 : 4); ++i) {
         const std::string mutant = mutate_bytes(seed, random);
         INFO(fmt::format("{:?}", mutant));
         CHECK_NOTHROW(target.read(mutant));

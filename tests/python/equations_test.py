@@ -16,7 +16,7 @@ model echo {
   param tau = 1
   state x = 1; state v; state y
   x' = v; v' = -x; y' = delayed(x, tau)
-  solve { t1 = 150 }
+  solve { t1 = 150; method = dopri5 }
 }
 """
 

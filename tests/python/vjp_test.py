@@ -14,7 +14,8 @@ ROWS = "kernel rows { param x[n]; param a = 2; output y = a * x^2 }"
 
 def test_saved_states_and_lets():
     model = kernelc.compile(
-        "model m { param k; state x = 1; x' = -k * x; let flux = k * x; solve { rtol = 1e-10; atol = 1e-12 } }"
+        "model m { param k; state x = 1; x' = -k * x; let flux = k * x\n"
+        "solve { rtol = 1e-10; atol = 1e-12 } }"
     )
     t = np.array([0.5, 2])
     x = np.exp(-np.outer(K, t))
