@@ -67,15 +67,17 @@ void ForwardSweep::copy_node(Value old) {
   copies_[old] = build_.label(build_.add(node), function_.labels[old]);
 }
 
+Values ForwardSweep::those_copied(const Values& all, const Values& deciding) const {
+  Values some;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (is_copied(deciding[i])) some.push_back(all[i]);
+  }
+  return some;
+}
+
 void ForwardSweep::copy_branch(Value old, Slot slot) {
   const Control& parts = function_.control(old);
-  const auto wanted = [&](const Values& all) {
-    Values some;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (is_copied(parts.results[i])) some.push_back(all[i]);
-    }
-    return some;
-  };
+  const auto wanted = [&](const Values& all) { return those_copied(all, parts.results); };
   const auto arm = [&](const Region& region) {
     copy(region, slot);
     return (*this)[wanted(region.yields)];
@@ -87,13 +89,7 @@ void ForwardSweep::copy_branch(Value old, Slot slot) {
 // It carries one more value, which is the index at which it ends.
 void ForwardSweep::copy_loop(Value old, Slot slot) {
   const Control& parts = function_.control(old);
-  const auto wanted = [&](const Values& all) {
-    Values some;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (is_copied(parts.parameters[i])) some.push_back(all[i]);
-    }
-    return some;
-  };
+  const auto wanted = [&](const Values& all) { return those_copied(all, parts.parameters); };
   const Replay* replay = plan_.replay_of(old);
   for (std::size_t i = 0; records_ && replay != nullptr && i < replay->snapshots.size(); ++i)
     move_snapshot(old, replay->snapshots[i], slot, true);

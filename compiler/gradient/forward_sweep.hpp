@@ -55,6 +55,8 @@ class ForwardSweep {
   }
   void copy(const ir::Region& region, Slot slot);
   void copy_node(ir::Value old);
+  /// Those whose counterparts in `deciding` are copied.
+  [[nodiscard]] ir::Values those_copied(const ir::Values& all, const ir::Values& deciding) const;
   void copy_branch(ir::Value old, Slot slot);
   void copy_loop(ir::Value old, Slot slot);
   void record(ir::Value old, Slot slot);

@@ -4,6 +4,7 @@
 
 #include "compiler/gradient/layout.hpp"
 #include "compiler/ir/shared_words.hpp"
+#include "compiler/lower/random.hpp"
 
 namespace kernelc::gradient {
 
@@ -11,16 +12,12 @@ using namespace ir;
 
 namespace {
 
-/// From 1 to 2 in size, with either sign. The mixing is SplitMix64's (Steele, Lea and Flood, 2014): under a
-/// linear one, the rates of four neighbours would cancel in `a + b - c - d`.
+/// From 1 to 2 in size, with either sign. After only one round of mixing, neighbours can all but cancel in
+/// `a + b - c - d`.
 Term scattered(Builder& build, Term key) {
-  const auto word = [&](std::uint64_t bits) { return build.integer(std::bit_cast<std::int64_t>(bits)); };
-  const auto stirred = [&](Term bits, std::uint64_t shift, std::uint64_t factor) {
-    return bits.with(Op::bit_xor, bits.with(Op::shift_right, word(shift))).with(Op::multiply, word(factor));
-  };
-  const Term spread = key.with(Op::multiply, word(0x9E3779B97F4A7C15));
-  const Term mixed = stirred(stirred(spread, 30, 0xBF58476D1CE4E5B9), 27, 0x94D049BB133111EB);
-  const Term sign_and_fraction = mixed.with(Op::bit_and, word(0x800FFFFFFFFFFFFF));
+  const Value mask = build.integer(std::bit_cast<std::int64_t>(0x800FFFFFFFFFFFFF));
+  const Term sign_and_fraction =
+      lower::mixed_bits(build, lower::mixed_bits(build, key)).with(Op::bit_and, mask);
   return {build,
           build.bitcast(sign_and_fraction.with(Op::bit_or, build.integer(Scalar::of(1).bits)), Type::f64)};
 }
@@ -54,8 +51,9 @@ void Probes::add_table(Probe probe, std::int64_t input, std::int64_t size) {
 }
 
 Term Probes::rate_of(Probe probe, std::int64_t input, Term position, Term value) const {
-  const Term key = position + Term(build_, build_.integer((input + 1) << 32));
-  const Term rate = scattered(build_, key).to(value.type());
+  // The probes differ in their keys, so that what nearly cancels in one does not in the other.
+  const Term stream(build_, build_.integer(input * std::ssize(all_probes) + direction_of(probe) + 1));
+  const Term rate = scattered(build_, lower::mixed_bits(build_, stream) + position).to(value.type());
   if (probe == Probe::absolute) return rate;
   const Term size = abs(value.with(Op::hold).with(Op::isolate));
   return rate * select(size > 0 && is_finite(size), size, 1);

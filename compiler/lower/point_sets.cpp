@@ -4,6 +4,8 @@
 #include <bit>
 #include <sstream>
 
+#include "compiler/lower/random.hpp"
+
 namespace kernelc::lower {
 
 std::string_view embedded_table(std::string_view name);
@@ -34,11 +36,9 @@ struct Word {
   Term term;
 };
 
-// The multipliers of SplitMix64's finaliser.
 Word mixed(Word x) {
-  x = x * 0xBF58476D1CE4E5B9;
-  x = (x ^ (x >> 32)) * 0x94D049BB133111EB;
-  return x ^ (x >> 32);
+  x.term = mixed_bits(*x.build, x.term);
+  return x;
 }
 
 using Directions = std::array<std::uint64_t, sobol_digits>;

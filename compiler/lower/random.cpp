@@ -21,6 +21,15 @@ std::int64_t hash_name(std::string_view name) {
 
 }  // namespace
 
+// The multipliers of SplitMix64's finaliser.
+ir::Term mixed_bits(ir::Builder& build, ir::Term bits) {
+  for (const std::uint64_t factor : {0xBF58476D1CE4E5B9, 0x94D049BB133111EB}) {
+    bits = bits.with(Op::multiply, build.integer(static_cast<std::int64_t>(factor)));
+    bits = bits.with(Op::bit_xor, bits.with(Op::shift_right, build.integer(32)));
+  }
+  return bits;
+}
+
 RandomBlock::RandomBlock(ir::Builder& build, std::string_view name, Value sample, Value count)
     : build_(build),
       key_(build(Op::bit_xor, build.add({Op::seed, Type::i64}), build.integer(hash_name(name)))),

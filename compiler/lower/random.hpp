@@ -24,6 +24,8 @@ class RandomBlock {
   ir::Value count_;
 };
 
+/// A cheap hash, one to one, in which each bit follows from all of the argument's.
+[[nodiscard]] ir::Term mixed_bits(ir::Builder& build, ir::Term bits);
 /// The top bits as a fraction in [0, 1). It is exact, so an f32 run sees an f64 run's draws cut short.
 [[nodiscard]] ir::Value fraction_of(ir::Builder& build, ir::Value bits, ir::Type real);
 /// The top 52 bits and a 1 as an f64 in (0, 1), whose complement is exact too.

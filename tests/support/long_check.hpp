@@ -8,7 +8,7 @@ namespace kernelc::testing {
 /// scripts/check-long runs what is too slow for CI. Each such test has a smaller one beside it.
 inline bool is_long_check() { return std::getenv("KERNELC_TEST_LONG") != nullptr; }
 
-/// Every fourth of the cases, or in a long check all. It is for lists that another test goes through in full.
+/// Every fourth of the cases, or in a long check all.
 template <class Cases>
 auto some_of(const Cases& cases) {
   std::vector<typename Cases::value_type> some;
