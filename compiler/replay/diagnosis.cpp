@@ -146,6 +146,11 @@ class ModelDiagnosis {
     if (const auto fault = static_cast<std::int64_t>(end_(Note::fault_of_action)); fault != 0)
       return with_time({.kind = Cause::Kind::fault, .number = fault});
     if (end_.holds(Note::is_inconsistent)) return inconsistent();
+    if (end_.holds(Note::slips_on_grid))
+      return say(
+          span_of(keys.dt),
+          "a derivative moves an end of the span along a path with noise, which has no slope; `dt` must "
+          "stay the same share of the span, and must not be given as an input");
     if (!end_.holds(Note::is_span_lost))
       return say(model_.span, "the sample is invalid {}, for a cause that a replay does not show", now_);
     const Precision precision = sample_.program.description.precision;

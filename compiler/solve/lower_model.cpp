@@ -13,6 +13,7 @@
 #include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
 #include "compiler/solve/sensitivity/adjoint.hpp"
+#include "compiler/solve/sensitivity/tangents.hpp"
 #include "compiler/variant/kept_outputs.hpp"
 
 namespace kernelc::solve {
@@ -69,6 +70,8 @@ class ModelLowering {
     note_problem(work);
     if (!model_.solve.may_be_endless) work.fail_if(abs(work.t1).is(work.never()), work.code(without_end_));
     work.fail_if(work.noted(Note::is_span_lost, is_span_lost(work)), Status::invalid);
+    if (!model_.noises.empty() && has_derivatives(work))
+      work.fail_if(work.noted(Note::slips_on_grid, slips_on_grid(work)), Status::invalid);
     History history(work);
     const Tensor start = history.start(y0, [&] { return Consistency::at_start(work, y0); });
     StepControl control(work, start);

@@ -17,7 +17,15 @@ from jax.interpreters import ad, batching, mlir
 from kernelc._errors import Error
 from kernelc._jax_batching import Batch
 from kernelc._jax_lowering import lower_gradient, lower_run
-from kernelc._layer import NO_FORWARD_MODE, NO_SECOND_DERIVATIVES, Call, Layer, Layout, warn_of_failures
+from kernelc._layer import (
+    NO_FORWARD_MODE,
+    NO_SECOND_DERIVATIVES,
+    Call,
+    Layer,
+    Layout,
+    warn_of_failures,
+    warn_of_nan_gradient,
+)
 from kernelc._report import Status
 
 Names = tuple[str, ...]
@@ -81,6 +89,16 @@ def _run_eagerly(*inputs: jax.Array, call: Call) -> Any:
     if statuses.max(initial=0) >= Status.max_steps:
         warn_of_failures(Counter(statuses.tolist()))
     return results
+
+
+def _gradient_eagerly(*operands: jax.Array, call: Call, **names: Names) -> Any:
+    def have_nan(arrays: Sequence[jax.Array]) -> bool:
+        return any(jax.numpy.isnan(each).any() for each in arrays)
+
+    gradients = _eagerly(_gradient, *operands, call=call, **names)
+    if have_nan(gradients) and not have_nan(operands[len(call.shapes) :]):
+        warn_of_nan_gradient()
+    return gradients
 
 
 def _run_with_tangents(inputs: Sequence[Any], tangents: Sequence[Any], *, call: Call) -> Any:
@@ -147,7 +165,7 @@ ad.primitive_transposes[_tangents] = _transpose
 batching.primitive_batchers[_tangents] = _refusal(NO_FORWARD_MODE)
 mlir.register_lowering(_tangents, _refusal(NO_FORWARD_MODE))
 
-_gradient.def_impl(partial(_eagerly, _gradient))
+_gradient.def_impl(_gradient_eagerly)
 _gradient.def_abstract_eval(_abstract_gradients)
 ad.primitive_jvps[_gradient] = _refusal(NO_SECOND_DERIVATIVES)
 batching.primitive_batchers[_gradient] = partial(_mapped, _gradient)

@@ -49,6 +49,15 @@ def warn_of_failures(counts: Mapping[int, int]) -> None:
     )
 
 
+def warn_of_nan_gradient() -> None:
+    """For when the cotangents have no NaN, so that the run's own warning may not have been given."""
+    warn(
+        "the gradient has NaN, since a sample has failed or has no derivative; `model.vjp` with "
+        '`keep="status"` shows which',
+        FailedSamplesWarning,
+    )
+
+
 def _copy_of(name: str, value: Any, takes_ints: bool) -> NDArray[Any]:
     if is_on_gpu(value):
         raise Error(f"`{name}` is on the GPU, but `set` takes values on the host; give it to the function")

@@ -8,7 +8,13 @@ import torch
 
 from kernelc._errors import Error, warn
 from kernelc._gpu_arrays import GpuArray
-from kernelc._layer import NO_FORWARD_MODE, NO_SECOND_DERIVATIVES, Call, warn_of_failures
+from kernelc._layer import (
+    NO_FORWARD_MODE,
+    NO_SECOND_DERIVATIVES,
+    Call,
+    warn_of_failures,
+    warn_of_nan_gradient,
+)
 from kernelc._report import Status
 
 Tensors = tuple[torch.Tensor, ...]
@@ -45,6 +51,10 @@ def _mark_failures(call: Call, results: Mapping[str, torch.Tensor]) -> None:
     for name in call.kept_on_failure:
         samples = call.sample_of_each_row(name)
         results[name][has_failed if samples is None else has_failed[samples]] = torch.nan
+
+
+def _have_nan(tensors: Iterable[torch.Tensor]) -> bool:
+    return any(each.isnan().any() for each in tensors)
 
 
 def _in_a_loop(apply: Callable[..., Tensors], size: int, axes: Sequence[Any], operands: Sequence[Any]) -> Any:
@@ -112,7 +122,9 @@ class Gradient(torch.autograd.Function):
         )
         # PyTorch's complex cotangents and gradients are the conjugates of kernelc's.
         cotangents = views.of(of, (each.conj() for each in operands[len(inputs) :]))
-        call.model.vjp(request, list(cotangents.items()))
+        has_failed = call.model.vjp(request, list(cotangents.items())).report()["failed"]
+        if has_failed and _have_nan(gradients) and not _have_nan(operands[len(inputs) :]):
+            warn_of_nan_gradient()
         return tuple(each.conj_physical_() for each in gradients)
 
     @staticmethod

@@ -153,6 +153,9 @@ def test_a_failed_sample_is_nan(end_of_decay):
     steps = np.array([1000, 2, 1000])
     with pytest.warns(kernelc.FailedSamplesWarning, match=r"1 of 3 samples failed \(1 max_steps\)"):
         assert_close(end_of_decay(K, max_steps=steps), np.exp(-K) * [1, np.nan, 1])
+    with pytest.warns(kernelc.FailedSamplesWarning) as warnings:
+        jax.grad(lambda k: end_of_decay(k, max_steps=steps).sum())(K)
+    assert "the gradient has NaN" in str(warnings[-1].message)
     left_out = jax.grad(lambda k: jnp.nansum(end_of_decay(k, max_steps=steps)))
     assert_close(jax.jit(left_out)(K), -np.exp(-K) * [1, 0, 1])
 

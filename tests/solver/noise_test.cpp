@@ -331,6 +331,19 @@ TEST_CASE("`diff` follows the path, through actions and into peaks") {
   }
 }
 
+TEST_CASE("a derivative by the span needs a grid that stretches with it") {
+  // W grows as the root of the span.
+  const Model model = model_of(
+      "param end = 0.7; param longest = 1; noise w; state W = 0; W' = w; output by_end = diff(W, end)",
+      "t0 = 1000; t1 = 1000 + end; dt = min(end / 12, longest)");
+  const RunResult run = model.run({.samples = 9});
+  for (std::int64_t i = 0; i < run.samples; ++i)
+    CHECK(at(run, "by_end", i) == doctest::Approx(at(run, "W", i) / (2 * 0.7)).epsilon(1e-9));
+  CHECK(status_of(model.run(Request().shared("dt", 0.1))) == "invalid");
+  CHECK(status_of(model.run(Request().shared("t1", 1001))) == "invalid");
+  CHECK(status_of(model.run(Request().shared("longest", 0.01))) == "invalid");
+}
+
 TEST_CASE("noise with events is right in every mode, on any instruction set and in f32") {
   for (const Isa isa : isas_here()) check_eventful_noise(Device::cpu, {.isa = isa});
   check_eventful_noise(Device::cpu, {.precision = Precision::f32});

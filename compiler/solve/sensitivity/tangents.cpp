@@ -42,4 +42,22 @@ Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vector
   return work.held(*largest);
 }
 
+Term slips_on_grid(Workspace& work) {
+  const Term dt = work.term(work.keys.dt);
+  const Term cells = work.held((work.t1 - work.t0) / dt);
+  const lower::Flow::Frame frame(work.flow);
+  const Cell slips(work.flow, work.truth(false));
+  const std::vector keys = {work.tensors.scalar(work.t0), work.tensors.scalar(work.t1),
+                            work.tensors.scalar(dt)};
+  for_each_derivative(work, keys, [&](const std::vector<Tensor>& moves, Value) {
+    const auto move = [&](std::size_t key) { return work.term(work.tensors.read(moves[key])); };
+    const Term stretch = cells * move(2);
+    // The span has the rounding of its ends, which may be far from 0.
+    const Term reach = work.held((abs(work.t0) + abs(work.t1)) / abs(dt)) * abs(move(2));
+    const Term slack = (abs(move(0)) + abs(move(1)) + reach) * (64 * dt.epsilon());
+    slips.set(*slips || abs(move(1) - move(0) - stretch) > slack);
+  });
+  return *slips;
+}
+
 }  // namespace kernelc::solve

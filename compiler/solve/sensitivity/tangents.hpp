@@ -23,4 +23,7 @@ using VectorNorm = std::function<Term(const std::vector<Tensor>&, std::optional<
 [[nodiscard]] Term largest_with_derivatives(Workspace& work, const std::vector<Tensor>& vectors,
                                             const VectorNorm& norm);
 
+/// Whether in any direction the span changes without the grid of fixed steps stretching with it.
+[[nodiscard]] Term slips_on_grid(Workspace& work);
+
 }  // namespace kernelc::solve
