@@ -171,8 +171,12 @@ std::optional<Term> chain_rule(Builder& build, const Node& node, Value value, co
       add(0, same);
       add(1, [&](Term d) { return node.op == Op::add ? d : -d; });
       break;
-    case Op::multiply:
     case Op::fma:
+      // The tangent of a solver's sum is one too.
+      if (tangents[2] && tangents[0].has_value() != tangents[1].has_value())
+        return fma(tangents[0].value_or(a), tangents[1].value_or(b), *tangents[2]);
+      [[fallthrough]];
+    case Op::multiply:
     case Op::multiply_add:
       add(0, [&](Term d) { return d * b; });
       add(1, [&](Term d) { return a * d; });

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "compiler/ir/rewriter.hpp"
 #include "compiler/ir/signs.hpp"
@@ -42,10 +43,23 @@ class Simplifier : public Rewriter {
       }
     }
     if ((node.op == Op::multiply || node.op == Op::divide) && is(node[1], 1)) return node[0];
+    // The norms of a state's error and of its derivatives' then share one root.
+    if (node.op == Op::max && is_only_root(old, 0) && is_only_root(old, 1)) {
+      merged_roots_.insert(old);
+      return build(Op::sqrt, build(Op::max, build[node[0]][0], build[node[1]][0]));
+    }
     if (node.op == Op::subtract && is(node[1], 0)) return node[0];
     if (node.op == Op::negate && build[node[0]].op == Op::negate) return build[node[0]][0];
     if (node.op == Op::add && is(node[1], 0) && is_square(node[0])) return node[0];
     return build.add(node);
+  }
+
+  /// Whether that operand has become the root of what is never negative, and has no other use.
+  [[nodiscard]] bool is_only_root(Value old, std::size_t operand) {
+    const Value root = source[old][operand];
+    return uses[root] == 1 && build[translate(root)].op == Op::sqrt &&
+           (merged_roots_.contains(root) ||
+            (source[root].op == Op::sqrt && never_negative_[source[root][0]]));
   }
 
   // A square is never -0, the one value that adding 0 changes.
@@ -111,6 +125,7 @@ class Simplifier : public Rewriter {
 
   bool keeps_branches_ = true;
   ValueMap<bool> never_negative_;
+  std::unordered_set<Value> merged_roots_;
 };
 
 class WaitDropper : public Rewriter {

@@ -4,11 +4,16 @@ namespace kernelc::solve {
 
 Term drift(const Workspace& work, Term value) {
   if (!has_derivatives(work)) return value.like(0);
-  return select(is_finite(value), value - work.held(value), 0);
+  return value.like(0).with(Op::slope_from, select(is_finite(value), value, 0));
 }
 
 Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time) {
-  return has_derivatives(work) ? work.advanced(y, slope, time) : y;
+  if (!has_derivatives(work)) return y;
+  // So the slope is never worked out where no direction moves the time.
+  const Tensor moved = work.advanced(y, slope, time);
+  return work.tensors.generate(y.type, y.shape, [&](Value i) -> Value {
+    return work.element(y, i).with(Op::slope_from, work.element(moved, i));
+  });
 }
 
 void for_each_derivative(Workspace& work, const std::vector<Tensor>& vectors,
