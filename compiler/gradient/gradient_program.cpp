@@ -6,6 +6,7 @@
 #include "compiler/gradient/probes.hpp"
 #include "compiler/gradient/reverse_sweep.hpp"
 #include "compiler/gradient/shared_loops.hpp"
+#include "compiler/gradient/tangent_sums.hpp"
 #include "compiler/ir/phases.hpp"
 #include "compiler/passes/passes.hpp"
 #include "module/status.hpp"
@@ -53,8 +54,11 @@ class Reverser {
         parts_(adjoints_),
         plan_(adjoints_, std::array{&parts_.start, &parts_.finish}),
         forward_(adjoints_, plan_, build_),
-        shares_(build_, adjoints_, targets, description_),
-        reverse_(adjoints_, plan_, forward_, shares_, build_, description_, device) {}
+        shares_(build_, Shares::reads_in(adjoints_), targets, description_),
+        reverse_(adjoints_, plan_, forward_, shares_, build_, description_, device) {
+    // An iteration of its `steps` is many attempts.
+    description_.has_side_steps = !description_.is_kernel;
+  }
 
   SampleProgram run() {
     for (const Value task : parts_.tasks) {
@@ -126,8 +130,16 @@ SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, De
   if (model.description.is_kernel) tabulate_shared_loops(model);
   model.description.index_names();
   const Targets targets(model, plan);
-  SampleProgram marked = mark_objective(model, targets);
+  const std::int64_t tangents = model.gradient_tangents;
+  SampleProgram marked = mark_objective(model, targets, tangents == 0);
   finish_pass("mark_objective", marked.function, observe);
+  if (tangents > 0) {
+    SampleProgram summed = sum_tangents(std::move(marked), targets, tangents);
+    finish_pass("sum_tangents", summed.function, observe);
+    summed.function = passes::differentiate(summed.function);
+    finish_pass("differentiate", summed.function, observe);
+    return summed;
+  }
   // A model's own derivatives only choose its steps.
   const passes::Reversal reversal = marked.description.is_kernel
                                         ? passes::Reversal{has_live_derivatives(marked.function)}

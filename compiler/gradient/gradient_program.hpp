@@ -7,7 +7,7 @@
 
 namespace kernelc::gradient {
 
-/// Reverse mode: the program that reads the cotangents of a sample's results, and gives its shares of the
+/// The program that reads the cotangents of a sample's results, and gives its shares of the
 /// gradients. `model` is as lowered for that plan. The device changes no bit, but only how much is taped.
 /// Throws `Error`, naming what has no gradient.
 [[nodiscard]] SampleProgram gradient_program(SampleProgram model, const GradientPlan& plan, Device device,

@@ -13,8 +13,12 @@ using namespace ir;
 
 class ObjectiveMarker : private Rewriter {
  public:
-  ObjectiveMarker(const SampleProgram& model, const Targets& targets)
-      : Rewriter(model.function), model_(model.description), targets_(targets), description_(model_) {
+  ObjectiveMarker(const SampleProgram& model, const Targets& targets, bool is_reversed)
+      : Rewriter(model.function),
+        model_(model.description),
+        targets_(targets),
+        is_reversed_(is_reversed),
+        description_(model_) {
     declare_results();
     for (const std::int64_t input : targets.inputs) {
       const InputInfo& info = model_.inputs[input];
@@ -28,7 +32,7 @@ class ObjectiveMarker : private Rewriter {
   }
 
   SampleProgram mark() {
-    if (!model_.is_kernel) probes_.emplace(build, description_, targets_);
+    if (!model_.is_kernel && is_reversed_) probes_.emplace(build, description_, targets_);
     for (const Phases::Task& task : Phases(source).tasks) {
       if (sums_.contains(task.number) && model_.inputs[task.number].kind == InputInfo::Kind::table)
         add_task(task);
@@ -44,8 +48,6 @@ class ObjectiveMarker : private Rewriter {
 
   void declare_results() {
     description_.results.clear();
-    // An iteration of its `steps` is many attempts.
-    description_.has_side_steps = !model_.is_kernel;
     for (std::int64_t i = 0; i < std::ssize(model_.results); ++i) {
       const ResultInfo& info = model_.results[i];
       if (targets_.results.contains(i)) {
@@ -84,7 +86,7 @@ class ObjectiveMarker : private Rewriter {
         if (!positions_.contains(node.immediate)) return build.boolean(false);
         return build.access(Op::is_kept, Type::boolean, positions_.at(node.immediate));
       case Op::output: write(node); return node[0];
-      case Op::waits: return build.boolean(false);
+      case Op::waits: return is_reversed_ ? build.boolean(false) : build.add(node);
       default: return build.add(node);
     }
   }
@@ -143,6 +145,7 @@ class ObjectiveMarker : private Rewriter {
 
   const Description& model_;
   const Targets& targets_;
+  bool is_reversed_;
   Description description_;
   std::map<std::int64_t, std::int64_t> positions_;  ///< of the results that stay, or of their cotangents
   std::map<std::int64_t, std::int64_t> values_;     ///< of those with cotangents, if they stay too
@@ -156,8 +159,8 @@ class ObjectiveMarker : private Rewriter {
 
 }  // namespace
 
-SampleProgram mark_objective(const SampleProgram& model, const Targets& targets) {
-  return ObjectiveMarker(model, targets).mark();
+SampleProgram mark_objective(const SampleProgram& model, const Targets& targets, bool is_reversed) {
+  return ObjectiveMarker(model, targets, is_reversed).mark();
 }
 
 }  // namespace kernelc::gradient

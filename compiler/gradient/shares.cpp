@@ -12,22 +12,26 @@ namespace kernelc::gradient {
 
 using namespace ir;
 
-Shares::Shares(Builder& build, const AdjointFlow& adjoints, const Targets& targets, Description& description)
-    : build_(build), description_(description), real_(real_of(description)) {
+Shares::ReadsByInput Shares::reads_in(const AdjointFlow& adjoints) {
   const Function& marked = adjoints.function;
   const Nesting& nesting = adjoints.nesting;
-  std::map<std::int64_t, std::int64_t> reads;
-  std::set<std::int64_t> read_in_loop;
+  ReadsByInput reads;
   marked.walk(marked.body, [&](Value value) {
     if (marked[value].op != Op::wrt || !adjoints.is_active(value)) return;
-    ++reads[marked[value].immediate];
+    Reads& own = reads[marked[value].immediate];
+    ++own.count;
     for (Value around = nesting.around(value); around != Value::none; around = nesting.around(around)) {
-      if (marked[around].op != Op::branch) read_in_loop.insert(marked[value].immediate);
+      own.are_in_loop |= marked[around].op != Op::branch;
     }
   });
+  return reads;
+}
+
+Shares::Shares(Builder& build, ReadsByInput reads, const Targets& targets, Description& description)
+    : build_(build), description_(description), real_(real_of(description)) {
   // All the programs of a model must lay its shares out alike.
   for (const std::int64_t input : targets.inputs)
-    declare(input, reads[input], !description.is_kernel || read_in_loop.contains(input));
+    declare(input, reads[input].count, !description.is_kernel || reads[input].are_in_loop);
 }
 
 void Shares::declare(std::int64_t input, std::int64_t reads, bool is_read_in_loop) {

@@ -9,8 +9,16 @@ namespace kernelc::gradient {
 /// Turns the adjoints of inputs into a sample's results, as `module/gradient.hpp` names them.
 class Shares {
  public:
+  /// Where an adjoint reaches an input.
+  struct Reads {
+    std::int64_t count = 0;
+    bool are_in_loop = false;
+  };
+  using ReadsByInput = std::map<std::int64_t, Reads>;
+  [[nodiscard]] static ReadsByInput reads_in(const AdjointFlow& adjoints);
+
   /// Declares those results.
-  Shares(ir::Builder& build, const AdjointFlow& adjoints, const Targets& targets, Description& description);
+  Shares(ir::Builder& build, ReadsByInput reads, const Targets& targets, Description& description);
 
   /// Before the sample's first `add`.
   void begin();

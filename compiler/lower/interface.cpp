@@ -123,9 +123,18 @@ bool Interface::is_wrt(std::int64_t input) const {
 Value Interface::marked(std::int64_t input, Value position, Value value) {
   Values parts;
   write_parts(build_, position, value, [&](Value at, Value part) {
-    parts.push_back(build_.access(Op::wrt, build_.type(part), input, part, at));
+    const Value mark = build_.access(Op::wrt, build_.type(part), input, part, at);
+    parts.push_back(lowering_.gradient_tangents > 0 ? with_own_tangent(mark) : mark);
   });
   return build_.paired(parts, {&value, 1})[0];
+}
+
+// At a rate of 1, the derivative by a large input could hide below a given `atol`.
+Value Interface::with_own_tangent(Value mark) {
+  const ir::Term value = ir::Term(build_, mark).with(Op::hold).with(Op::isolate);
+  const ir::Term rate = select(abs(value) > 1 && is_finite(value), abs(value), 1);
+  lowering_.varied.at(tangents_seeded_) = value / rate;
+  return build_.access(Op::vary, value.type(), tangents_seeded_++, mark, rate);
 }
 
 // An element that does not exist is refused once the description is whole.

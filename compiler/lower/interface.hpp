@@ -53,6 +53,7 @@ class Interface {
   [[nodiscard]] bool is_wrt(std::int64_t input) const;
   /// An element of such an input, whether it was given or not.
   Value marked(std::int64_t input, Value position, Value value);
+  Value with_own_tangent(Value mark);
   void overrule_elements(const InputInfo& whole, const Place& place);
   [[nodiscard]] InputInfo key_info(const std::string& key) const;
   Value farthest_time(Value t0);
@@ -68,6 +69,7 @@ class Interface {
   std::multimap<std::string_view, std::string> element_inputs_;  ///< by the name of the whole
   std::optional<Tensor> times_;
   std::int64_t last_key_ = 0;
+  std::int64_t tangents_seeded_ = 0;
   std::map<std::string, std::int64_t> results_;
 };
 

@@ -75,7 +75,7 @@ Rows Lowering::rows_of(const Tensor& value, dsl::Span span, std::string_view wha
 
 SampleProgram Lowering::finish(dsl::Diagnostics& diagnostics) {
   for (dsl::Diagnostic& error : errors) diagnostics.report(std::move(error));
-  return {std::move(description), build.finish(), probes.finish(sites)};
+  return {std::move(description), build.finish(), probes.finish(sites), gradient_tangents};
 }
 
 }  // namespace kernelc::lower

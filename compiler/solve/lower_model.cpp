@@ -12,7 +12,7 @@
 #include "compiler/solve/integrate.hpp"
 #include "compiler/solve/notes.hpp"
 #include "compiler/solve/outputs/saved_values.hpp"
-#include "compiler/solve/sensitivity/adjoint.hpp"
+#include "compiler/solve/sensitivity/gradient_plan.hpp"
 #include "compiler/solve/sensitivity/tangents.hpp"
 #include "compiler/variant/kept_outputs.hpp"
 
@@ -36,7 +36,7 @@ class ModelLowering {
         without_end_(options.is_ahead_of_time ? Status::non_finite : Status{has_no_end}),
         may_unroll_more_(!unrolls_more && (model.state_size() <= most_unrolled || is_stiff())) {
     lowering_.sampler.plan(model, model.states_and_vars, options.variant);
-    if (options.variant.gradient) plan_adjoint(lowering_, model, *options.variant.gradient);
+    if (options.variant.gradient) plan_gradient(lowering_, model, *options.variant.gradient);
     History::plan(lowering_, model, options.program.history_tier);
     std::int64_t& in_registers = lowering_.spills.largest_in_registers;
     if (unrolls_more) in_registers = lowering_.most_copies = most_unrolled;

@@ -121,10 +121,13 @@ TEST_CASE("the gradients of random models are those of diff") {
                 "output by_a = diff(score, a); output by_b = diff(score, b); output by_c = diff(score, c)"))
             .run(request);
     REQUIRE(forward.failed_samples() == 0);
-    const RunResult reverse = gradient_of("score", compile(source("")), request, {"a", "b", "c"});
-    for (const std::string name : {"a", "b", "c"}) {
-      const std::span expected = forward["by_" + name].elements<double>();
-      check_close(reverse, name, {expected.begin(), expected.end()}, 1e-6);
+    const Model model = compile(source(ballast));
+    for (const RunResult& run : {gradient_of("score", model, request, {"a", "b", "c", "ballast"}),
+                                 gradient_of("score", model, request, {"a", "b", "c"})}) {
+      for (const std::string name : {"a", "b", "c"}) {
+        const std::span expected = forward["by_" + name].elements<double>();
+        check_close(run, name, {expected.begin(), expected.end()}, 1e-6);
+      }
     }
   }
 }

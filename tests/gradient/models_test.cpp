@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <complex>
 
 #include "tests/gradient/vjp_cases.hpp"
 #include "tests/solver/solving.hpp"
@@ -11,30 +12,55 @@ namespace kernelc::testing {
 
 using doctest::Contains;
 
+namespace {
+
+/// Runs a test in forward mode, and again in reverse mode.
+class BothWays {
+ public:
+  BothWays() {
+    SUBCASE("forward") {}
+    SUBCASE("reverse") { is_reversed_ = true; }
+  }
+
+  static Model model_of(const std::string& body, std::string_view keys) {
+    return testing::model_of(ballast + body, keys);
+  }
+  [[nodiscard]] std::vector<std::string> by(std::vector<std::string> wrt) const {
+    if (is_reversed_) wrt.emplace_back("ballast");
+    return wrt;
+  }
+
+ private:
+  bool is_reversed_ = false;
+};
+
+}  // namespace
+
 TEST_CASE("doses, peaks and saved values, in every mode") {
   for (const Mode mode : all_modes) check_dosed_decay({.mode = mode});
 }
 
-TEST_CASE("the steps suit the gradient where the states need none") {
+TEST_CASE_FIXTURE(BothWays, "the steps suit the gradient where the states need none") {
   const Model model =
       model_of("param k = 1; param push = 0; state x = 2; x' = k * (2 - x) + push * sin(40 * t)", "t1 = 5");
-  check_close(gradient_of("x", model, {}, {"x"}), "x", {std::exp(-5)}, 1e-4);
+  check_close(gradient_of("x", model, {}, by({"x"})), "x", {std::exp(-5)}, 1e-4);
   const double by_push = (std::sin(200) - 40 * std::cos(200) + 40 * std::exp(-5)) / 1601;
-  check_close(gradient_of("x", model, {}, {"push"}), "push", {by_push}, 1e-4);
+  check_close(gradient_of("x", model, {}, by({"push"})), "push", {by_push}, 1e-4);
 }
 
-TEST_CASE("an input that is nearly 0 has its derivative, in either mode") {
+TEST_CASE_FIXTURE(BothWays, "an input that is nearly 0 has its derivative, in either mode") {
   Request request;
   request.each("push", {1e-6, 1e-9, -1e-17, 1e-200});
   const std::string forced =
       "param push; param k = 1; state x = 1; state y = 0; x' = -k * x + push * cos(50 * t); y' = push";
   const Reals by_push(4, (std::cos(150) + 50 * std::sin(150) - std::exp(-3)) / 2501);
-  check_close(gradient_of("x", model_of(forced, "t1 = 3"), request, {"k", "push"}), "push", by_push, 1e-4);
+  check_close(gradient_of("x", model_of(forced, "t1 = 3"), request, by({"k", "push"})), "push", by_push,
+              1e-4);
   check_close(model_of(forced + "; output by = diff(x, push)", "t1 = 3").run(request), "by", by_push, 1e-4);
 
   const Model kicked =
       model_of("param push; state x = 1; state v = push; x' = v; v' = 100 * (1 - x)", "t1 = 3");
-  check_close(gradient_of("x", kicked, request, {"push"}), "push", Reals(4, std::sin(30) / 10), 1e-4);
+  check_close(gradient_of("x", kicked, request, by({"push"})), "push", Reals(4, std::sin(30) / 10), 1e-4);
   const Model settling =
       model_of("param push; state x = 1; x' = 1 - x + push; output by = diff(x, push)", "t1 = inf");
   check_close(settling.run(request), "by", Reals(4, 1), 1e-6);
@@ -47,17 +73,18 @@ TEST_CASE("a stray capacitance has its derivative, and does not stall the steps"
               1e-4);
 }
 
-TEST_CASE("inputs of one size do not cancel in the choice of steps") {
+TEST_CASE_FIXTURE(BothWays, "inputs of one size do not cancel in the choice of steps") {
   const Model model = model_of(
       "param k = 10; state a = 1; state b = 1; state c = 1; state d = 1; reaction a + b -> c + d: k * (a * b "
       "- c * d)",
       "t1 = 5");
-  const RunResult run = gradient_of("a", model, {}, {"a", "b", "c", "d"});
+  const RunResult run = gradient_of("a", model, {}, by({"a", "b", "c", "d"}));
   check_close(run, "a", {0.75}, 1e-5);
   check_close(run, "d", {0.25}, 1e-5);
 }
 
-TEST_CASE("samples of very many steps keep their checkpoints as they change lanes, in every mode") {
+TEST_CASE_FIXTURE(BothWays,
+                  "samples of very many steps keep their checkpoints as they change lanes, in every mode") {
   const Model model = model_of("param w; state x = 1; state v = 0; x' = v; v' = -w^2 * x",
                                "t1 = 1; dt = 0.001; method = rk4");
   const Reals w = evenly(0.5, 2, 23);
@@ -71,31 +98,42 @@ TEST_CASE("samples of very many steps keep their checkpoints as they change lane
   request.each("w", w).each("solve.t1", ends);
   for (const Mode mode : all_modes) {
     request.mode = mode;
-    check_close(gradient_of("x", model, request, {"w"}), "w", by_w, 1e-9);
+    check_close(gradient_of("x", model, request, by({"w"})), "w", by_w, 1e-9);
   }
 }
 
-TEST_CASE("a value that is saved at the start, and revised there, counts once") {
+TEST_CASE_FIXTURE(BothWays, "a value that is saved at the start, and revised there, counts once") {
   const Model model = model_of(
       "param a = 3; state x = 0; x' = if x <= 0 then 1 else a; output rate = a * x' at [0, 1]", "t1 = 1");
   const double revised = at(model.run({}), "rate", 0);
-  check_close(gradient_of("rate", model, {}, {"a"}), "a", {revised == 9 ? 12.0 : 7.0}, 1e-9);
+  check_close(gradient_of("rate", model, {}, by({"a"})), "a", {revised == 9 ? 12.0 : 7.0}, 1e-9);
 }
 
-TEST_CASE("times in any order have a gradient, but one that is never reached has none") {
+TEST_CASE_FIXTURE(BothWays, "times in any order have a gradient, but one that is never reached has none") {
   const Model model =
       model_of("param k = 2; param seen[3] = [0.6, 2, 0.1]; state x; x' = k; output y = x at seen", "t1 = 1");
-  check_close(vjp(model, {}, Request().array("y", {1, 3}, {1, 0, 10}), {"k"}), "k", {1.6}, 1e-9);
-  CHECK(std::isnan(at(gradient_of("y", model, {}, {"k"}), "k")));
+  check_close(vjp(model, {}, Request().array("y", {1, 3}, {1, 0, 10}), by({"k"})), "k", {1.6}, 1e-9);
+  CHECK(std::isnan(at(gradient_of("y", model, {}, by({"k"})), "k")));
 }
 
-TEST_CASE("a root that starts at a switch, and one that rests at 0") {
+TEST_CASE_FIXTURE(BothWays, "a root that starts at a switch, and one that rests at 0") {
   const Model model = model_of(R"(param lag = 1; param k = 2; state x; state rest
     x' = if t > lag then sqrt(t - lag) else 0; rest' = k * sqrt(rest); output y = k * x + rest)",
                                "t1 = 5; dt = 0.01");
-  const RunResult run = gradient_of("y", model, {}, {"lag", "k"});
+  const RunResult run = gradient_of("y", model, {}, by({"lag", "k"}));
   check_close(run, "lag", {-4}, 1e-2);
   check_close(run, "k", {16.0 / 3}, 1e-4);
+}
+
+TEST_CASE_FIXTURE(BothWays, "a large input, a complex one and the end time, under a given atol") {
+  const Model model = model_of(
+      "param big = 1e12; param z: complex = 1 + 2i; state x = 1; x' = 40 * (big / 1e12 - 1) * cos(40 * t)\n"
+      "output y = x * t * re(z * z)",
+      "t1 = 3; rtol = 1e-8; atol = 1e-8");
+  const RunResult run = gradient_of("y", model, {}, by({"big", "z", "t1"}));
+  check_close(run, "big", {-9e-12 * std::sin(120)}, 1e-6);
+  check_close(run, "t1", {-3}, 1e-9);
+  CHECK(std::abs(run["z"].elements<std::complex<double>>()[0] - std::complex(6.0, 12.0)) < 1e-9);
 }
 
 TEST_CASE("a network's weights, in an equation") {

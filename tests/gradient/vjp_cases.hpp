@@ -13,6 +13,8 @@ using Reals = std::vector<double>;
 /// With a cotangent of 1 for each element of one result.
 [[nodiscard]] RunResult gradient_of(const std::string& result, const Model& model, const RunRequest& request,
                                     const std::vector<std::string>& wrt);
+/// A model's gradient by a few numbers is in forward mode. One by this param too is in reverse mode.
+inline constexpr const char* ballast = "param ballast[4] = [0, 0, 0, 0]\n";
 /// Each element is allowed that share of the largest.
 void check_close(const RunResult& run, const std::string& name, const Reals& expected, double within = 1e-13);
 [[nodiscard]] Reals evenly(double first, double last, std::size_t count);

@@ -1,4 +1,4 @@
-#include "compiler/solve/sensitivity/adjoint.hpp"
+#include "compiler/solve/sensitivity/gradient_plan.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 
 #include "compiler/gradient/probes.hpp"
 #include "dsl/check/units/placement.hpp"
+#include "dsl/words.hpp"
 #include "support/error.hpp"
 
 namespace kernelc::solve {
@@ -25,6 +26,26 @@ bool is_by_weights(const dsl::Model& model, const GradientPlan& plan) {
   });
 }
 
+/// How many reals the gradient is by, if those are few, and each is read once and in one piece. Otherwise 0.
+std::int64_t few_tangents(const dsl::Model& model, const GradientPlan& plan) {
+  // The probes and the reverse sweep cost about as much as so many.
+  constexpr std::int64_t most = 4;
+  std::map<std::string, std::int64_t, std::less<>> reals = {{"solve.t0", 1}, {"solve.t1", 1}};
+  for (const auto& variables : {model.params, model.states_and_vars}) {
+    for (const dsl::Variable* variable : variables) {
+      if (!variable->type.is_sized() || variable->type.kind < dsl::Kind::real) continue;
+      reals.emplace(dsl::input_name(variable->name),
+                    variable->type.size() * (variable->type.kind == dsl::Kind::complex ? 2 : 1));
+    }
+  }
+  std::int64_t count = 0;
+  for (const std::string& name : plan.wrt) {
+    if (!reals.contains(name)) return 0;
+    count += reals.at(name);
+  }
+  return count <= most ? count : 0;
+}
+
 void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
   std::vector<std::string> names = {"solve.t0", "solve.t1"};
   for (const char* end : {"t0", "t1"}) {
@@ -41,9 +62,14 @@ void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
 
 }  // namespace
 
-void plan_adjoint(lower::Lowering& lowering, const dsl::Model& model, const GradientPlan& plan) {
+void plan_gradient(lower::Lowering& lowering, const dsl::Model& model, const GradientPlan& plan) {
   if (!model.noises.empty()) refuse_rough_ends(model, plan);
   lowering.gradient = plan;
+  lowering.directions_used = lowering.gradient_tangents = few_tangents(model, plan);
+  if (lowering.gradient_tangents > 0) {
+    lowering.varied.resize(lowering.gradient_tangents, lowering.build.real(lowering.real, 1));
+    return;
+  }
   // Unrolled, a network's stages, their tangents and their adjoints would outgrow a core's cache for code.
   constexpr std::int64_t largest_beside_weights = 8;
   if (!model.solve.method->rosenbrock && is_by_weights(model, plan))
