@@ -16,9 +16,10 @@ namespace kernelc {
 namespace {
 
 using Index = std::int64_t;
+template <Index value>
+using Constant = std::integral_constant<Index, value>;
 
-/// So many lines are filtered side by side, in a tile that stays in cache.
-constexpr Index most_lines = 32;
+constexpr Index most_lines = 1024;
 /// Fewer would be done before a thread had started.
 constexpr Index cells_per_thread = 1 << 16;
 
@@ -32,136 +33,180 @@ std::vector<double> poles_of(int order) {
   }
 }
 
-/// Lines of `length` cells, with the same cell of all of them side by side. It is f64 in either precision.
-struct Tile {
-  [[nodiscard]] double* cell(Index position) const { return values + position * lines; }
+/// Lines that are filtered together. `count` and `apart` are constants where that makes the loops faster.
+template <class Real, class Count, class Distance>
+struct Lines {
+  [[nodiscard]] Real& cell(Index position, Index line) const { return first[position * step + line * apart]; }
+  [[nodiscard]] Lines reversed() const { return {first + (length - 1) * step, length, -step, count, apart}; }
 
-  double* values;
+  /// y[i] = x[i] + pole * y[i - 1] round the period, in place. It carries f64 in either precision.
+  void recur(double pole) const {
+    // What lies behind the first cell counts as far as it can matter. Earlier periods repeat it.
+    constexpr double negligible = 0x1p-70;
+    Index reach = 0;
+    double weight = 1;
+    for (; reach < length && std::abs(weight) > negligible; ++reach) weight *= pole;
+
+    std::array<double, most_lines> before;  // NOLINT(*-member-init): few of them may be needed
+    std::fill_n(before.begin(), Index{count}, 0);
+    for (Index position = length - reach; position < length; ++position) {
+      for (Index line = 0; line < count; ++line) before[line] = cell(position, line) + pole * before[line];
+    }
+    for (Index line = 0; line < count; ++line) before[line] /= 1 - weight;
+    const auto advance = [&](Index start, auto positions) {
+#pragma omp simd
+      for (Index line = 0; line < count; ++line) {
+        double y = before[line];
+        for (Index position = start; position < start + positions; ++position) {
+          y = cell(position, line) + pole * y;
+          cell(position, line) = static_cast<Real>(y);
+        }
+        before[line] = y;
+      }
+    };
+    // Several at a time spare the stores of what is carried.
+    Index position = 0;
+    for (; position + 4 <= length; position += 4) advance(position, Constant<4>());
+    for (; position < length; ++position) advance(position, Constant<1>());
+  }
+
+  void solve(const std::vector<double>& poles) const {
+    for (const double pole : poles) {
+      recur(pole);
+      reversed().recur(pole);
+    }
+  }
+
+  Real* first;
   Index length;
-  Index lines;
+  Index step;
+  Count count;
+  Distance apart;
 };
 
-/// y[i] = x[i] + pole * y[i - 1] round the period, in place. The cells are `step` apart, which may be
-/// negative.
-void recur(double* first, Index step, const Tile& tile, double pole) {
-  // The first cell sums all that lies behind it, as far as that can matter. Earlier periods repeat the sum.
-  constexpr double negligible = 0x1p-70;
-  double weight = pole;
-  for (Index behind = 1; behind < tile.length && std::abs(weight) > negligible; ++behind) {
-    const double* earlier = first + (tile.length - behind) * step;
-#pragma omp simd
-    for (Index line = 0; line < tile.lines; ++line) first[line] += weight * earlier[line];
-    weight *= pole;
-  }
-  const double all_periods = 1 / (1 - weight);
-  for (Index line = 0; line < tile.lines; ++line) first[line] *= all_periods;
-
-  for (Index position = 1; position < tile.length; ++position) {
-    double* cell = first + position * step;
-#pragma omp simd
-    for (Index line = 0; line < tile.lines; ++line) cell[line] += pole * cell[line - step];
-  }
-}
-
+/// The filter is symmetric. So its transpose differs only in that padding is added to what it repeats.
 template <class Real>
 class Filter {
  public:
   Filter(Real* coefficients, const Shape& shape, int order, int threads)
-      : coefficients_(coefficients), order_(order), poles_(poles_of(order)), threads_(threads) {
+      : coefficients_(coefficients),
+        rank_(shape.size()),
+        order_(order),
+        poles_(poles_of(order)),
+        threads_(threads) {
     std::ranges::copy_backward(shape, extents_.end());
-    std::ranges::transform(shape, padded_.end() - std::ssize(shape),
-                           [&](Index extent) { return extent + order; });
-    for (const double pole : poles_) gain_ *= (1 - pole) * (1 - pole);
+    std::ranges::copy_backward(shape_of_coefficients(shape, order), padded_.end());
+    for (const double pole : poles_) gain_ *= std::pow(1 - pole, 2 * rank_);
   }
 
-  /// Comes first, and moves the values to their places among the coefficients.
-  void along_last_axis(const Real* values) const {
+  void fit(const Real* values) const {
     const Index length = extents_[2];
-    for_each_tile(1, extents_[0] * extents_[1], length, [&](Index, Index first_line, const Tile& tile) {
-      for (Index line = 0; line < tile.lines; ++line) {
-        const Real* from = values + (first_line + line) * length;
-        for (Index i = 0; i < length; ++i) tile.cell(i)[line] = gain_ * from[i];
+    const auto rows = [&](Index plane, Index first, Index end) {
+      for (Index row = first; row < end; ++row) {
+        std::transform(values + number_of(plane, row) * length, values + number_of(plane, row + 1) * length,
+                       start_of(plane, row),
+                       [gain = gain_](Real value) { return static_cast<Real>(gain * value); });
       }
-      solve(tile);
-      for (Index line = 0; line < tile.lines; ++line) {
-        Real* to = row_of(first_line + line);
-        for (Index i = 0; i < length; ++i) to[i] = static_cast<Real>(tile.cell(i)[line]);
-        for (Index i = length; i < length + order_; ++i) to[i] = to[i - length];
-      }
+      solve_rows(plane, first, end);
+      for (Index row = first; row < end; ++row) pad(start_of(plane, row), length, 1, 1);
+    };
+    // The padding of later axes is filtered too, and so stays equal to what it repeats.
+    const auto columns = [&](const Columns& lines) {
+      lines.solve(poles_);
+      pad(lines.first, lines.length, lines.step, lines.count);
+    };
+    each_plane([&](Index plane, int threads) {
+      each_row_group(plane, threads, rows);
+      if (rank_ > 1) each_strip(1, plane, threads, columns);
     });
+    if (rank_ > 2) each_strip(0, 0, threads_, columns);
   }
 
-  /// The transpose of that, which comes last.
-  void add_along_last_axis(Real* values) const {
+  void add_transposed(Real* values) const {
     const Index length = extents_[2];
-    for_each_tile(1, extents_[0] * extents_[1], length, [&](Index, Index first_line, const Tile& tile) {
-      for (Index line = 0; line < tile.lines; ++line) {
-        Real* from = row_of(first_line + line);
-        for (Index i = length + order_; i-- > length;) from[i - length] += from[i];
-        for (Index i = 0; i < length; ++i) tile.cell(i)[line] = gain_ * from[i];
+    const auto rows = [&](Index plane, Index first, Index end) {
+      for (Index row = first; row < end; ++row) fold(start_of(plane, row), length, 1, 1);
+      solve_rows(plane, first, end);
+      for (Index row = first; row < end; ++row) {
+        Real* sums = values + number_of(plane, row) * length;
+        std::transform(sums, sums + length, start_of(plane, row), sums,
+                       [gain = gain_](Real sum, Real value) { return sum + gain * value; });
       }
-      solve(tile);
-      for (Index line = 0; line < tile.lines; ++line) {
-        Real* to = values + (first_line + line) * length;
-        for (Index i = 0; i < length; ++i) to[i] += tile.cell(i)[line];
-      }
+    };
+    const auto columns = [&](const Columns& lines) {
+      fold(lines.first, lines.length, lines.step, lines.count);
+      lines.solve(poles_);
+    };
+    if (rank_ > 2) each_strip(0, 0, threads_, columns);
+    each_plane([&](Index plane, int threads) {
+      if (rank_ > 1) each_strip(1, plane, threads, columns);
+      each_row_group(plane, threads, rows);
     });
-  }
-
-  /// The later axes must be done. Their padding is filtered too, and so stays equal to what it repeats.
-  /// The filter is symmetric, so its transpose differs only in that the padding is added to what it repeats.
-  void along_earlier_axis(std::size_t axis, bool is_transposed = false) const {
-    const Index length = extents_[axis];
-    const Index stride = axis == 1 ? padded_[2] : padded_[1] * padded_[2];
-    for_each_tile(
-        axis == 1 ? extents_[0] : 1, stride, length, [&](Index plane, Index first_line, const Tile& tile) {
-          Real* first = coefficients_ + plane * padded_[axis] * stride + first_line;
-          for (Index i = length + order_; is_transposed && i-- > length;) {
-            Real* repeated = first + (i - length) * stride;
-            std::transform(repeated, repeated + tile.lines, first + i * stride, repeated, std::plus());
-          }
-          for (Index i = 0; i < length; ++i)
-            std::transform(first + i * stride, first + i * stride + tile.lines, tile.cell(i),
-                           [gain = gain_](Real value) { return gain * value; });
-          solve(tile);
-          for (Index i = 0; i < length; ++i) std::copy_n(tile.cell(i), tile.lines, first + i * stride);
-          for (Index i = length; !is_transposed && i < length + order_; ++i)
-            std::copy_n(first + (i - length) * stride, tile.lines, first + i * stride);
-        });
   }
 
  private:
-  [[nodiscard]] Real* row_of(Index row) const {
-    return coefficients_ + (row / extents_[1] * padded_[1] + row % extents_[1]) * padded_[2];
+  using Columns = Lines<Real, Index, Constant<1>>;
+  /// Each cell of a row waits for the one before, so several rows take turns.
+  static constexpr Index group_rows = 8;
+
+  [[nodiscard]] Index number_of(Index plane, Index row) const { return plane * extents_[1] + row; }
+  [[nodiscard]] Real* start_of(Index plane, Index row) const {
+    return coefficients_ + (plane * padded_[1] + row) * padded_[2];
   }
 
-  void solve(const Tile& tile) const {
-    for (const double pole : poles_) {
-      recur(tile.cell(0), tile.lines, tile, pole);
-      recur(tile.cell(tile.length - 1), -tile.lines, tile, pole);
+  void pad(Real* first, Index length, Index step, Index lines) const {
+    for (Index i = 0; i < order_; ++i) std::copy_n(first + i * step, lines, first + (length + i) * step);
+  }
+
+  void fold(Real* first, Index length, Index step, Index lines) const {
+    for (Index i = order_; i-- > 0;) {
+      Real* repeated = first + i * step;
+      std::transform(repeated, repeated + lines, repeated + length * step, repeated, std::plus());
     }
   }
 
-  /// Shares out `planes` times `lines` lines. No tile reaches into another plane.
-  template <class Action>
-  void for_each_tile(Index planes, Index lines, Index length, Action action) const {
-    const Index tiles_per_plane = (lines + most_lines - 1) / most_lines;
-    const Index tiles = planes * tiles_per_plane;
-    const Index threads = std::min<Index>(threads_, tiles);
-    const Index tile_size = length * std::min(lines, most_lines);
-    Array memory(DType::f64, {threads, tile_size});
-    const auto work = [&](Index thread, Index team_size) {
-      for (Index i = tiles * thread / team_size; i < tiles * (thread + 1) / team_size; ++i) {
-        const Index first_line = i % tiles_per_plane * most_lines;
-        action(i / tiles_per_plane, first_line,
-               Tile{&memory.elements<double>()[thread * tile_size], length,
-                    std::min(most_lines, lines - first_line)});
-      }
+  void solve_rows(Index plane, Index first, Index end) const {
+    const auto solve = [&](Index row, auto count) {
+      Lines<Real, decltype(count), Index>{start_of(plane, row), extents_[2], 1, count, padded_[2]}.solve(
+          poles_);
     };
-    in_parallel(static_cast<int>(threads), work);
+    if (end - first == group_rows) return solve(first, Constant<group_rows>());
+    for (Index row = first; row < end; ++row) solve(row, Constant<1>());
+  }
+
+  static void share_out(Index count, int threads, const auto& action) {
+    in_parallel(static_cast<int>(std::min<Index>(threads, count)), [&](Index thread, Index team_size) {
+      for (Index i = count * thread / team_size; i < count * (thread + 1) / team_size; ++i) action(i);
+    });
+  }
+
+  /// A plane stays in the cache for both its axes. The action is told how many threads it may take.
+  void each_plane(const auto& action) const {
+    if (extents_[0] >= threads_)
+      return share_out(extents_[0], threads_, [&](Index plane) { action(plane, 1); });
+    for (Index plane = 0; plane < extents_[0]; ++plane) action(plane, threads_);
+  }
+
+  void each_row_group(Index plane, int threads, const auto& action) const {
+    share_out((extents_[1] + group_rows - 1) / group_rows, threads, [&](Index group) {
+      action(plane, group * group_rows, std::min(extents_[1], (group + 1) * group_rows));
+    });
+  }
+
+  /// Neighbouring lines along an earlier axis: enough to stream in, and so few that the way back is cached.
+  void each_strip(std::size_t axis, Index plane, int threads, const auto& action) const {
+    constexpr Index cached_cells = 1 << 18;
+    const Index lines = axis == 1 ? padded_[2] : padded_[1] * padded_[2];
+    const Index width =
+        std::clamp<Index>(std::min(cached_cells / extents_[axis], lines / threads), 32, most_lines);
+    share_out((lines + width - 1) / width, threads, [&](Index strip) {
+      action(Columns{start_of(plane, 0) + strip * width, extents_[axis], lines,
+                     std::min(width, lines - strip * width)});
+    });
   }
 
   Real* coefficients_;
+  std::size_t rank_;
   /// A box of fewer axes lacks the first ones.
   std::array<Index, 3> extents_ = {1, 1, 1};
   std::array<Index, 3> padded_ = {1, 1, 1};
@@ -173,10 +218,8 @@ class Filter {
 
 template <class Real>
 void filter(const void* values, Array& coefficients, const Shape& shape, int order, int threads) {
-  const Filter<Real> box(coefficients.elements<Real>().data(), shape, order, threads);
-  box.along_last_axis(static_cast<const Real*>(values));
-  if (shape.size() > 1) box.along_earlier_axis(1);
-  if (shape.size() > 2) box.along_earlier_axis(0);
+  Filter<Real>(coefficients.elements<Real>().data(), shape, order, threads)
+      .fit(static_cast<const Real*>(values));
 }
 
 int threads_for(Index cells, int most) {
@@ -187,13 +230,16 @@ int threads_for(Index cells, int most) {
 
 }  // namespace
 
+Shape shape_of_coefficients(Shape shape, int order) {
+  for (Index& extent : shape) extent += order;
+  return shape;
+}
+
 Array spline_coefficients(const void* values, DType type, const Shape& shape, int order, int threads) {
   if (shape.empty() || shape.size() > 3 || element_count(shape) == 0 ||
       (type != DType::f32 && type != DType::f64))
     throw std::logic_error("no spline can be fitted to this array");
-  Shape padded = shape;
-  for (Index& extent : padded) extent += order;
-  Array coefficients(type, padded);
+  Array coefficients(type, shape_of_coefficients(shape, order));
   (type == DType::f32 ? filter<float> : filter<double>)(values, coefficients, shape, order,
                                                         threads_for(element_count(shape), threads));
   return coefficients;
@@ -201,10 +247,8 @@ Array spline_coefficients(const void* values, DType type, const Shape& shape, in
 
 void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order,
                       int threads) {
-  const Filter<double> box(by_coefficients, shape, order, threads_for(element_count(shape), threads));
-  if (shape.size() > 2) box.along_earlier_axis(0, true);
-  if (shape.size() > 1) box.along_earlier_axis(1, true);
-  box.add_along_last_axis(by_values);
+  Filter<double>(by_coefficients, shape, order, threads_for(element_count(shape), threads))
+      .add_transposed(by_values);
 }
 
 }  // namespace kernelc

@@ -4,6 +4,8 @@
 
 namespace kernelc {
 
+[[nodiscard]] Shape shape_of_coefficients(Shape shape, int order);
+
 /// The coefficients of the periodic B-spline of `order` 2 to 5 that passes through `values`: f32 or f64, with
 /// 1 to 3 axes, none of them empty. Each axis of the result is longer by `order`, and its element i is
 /// coefficient i mod n, so a stencil never wraps. The bits do not depend on `threads`, which is as in
