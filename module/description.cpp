@@ -128,6 +128,7 @@ std::string to_json(const Description& description) {
   content["within_sample_percent"] = description.within_sample_percent;
   for (const InputInfo& input : description.inputs) {
     if (input.start_of_fit != InputInfo::Start::none) content["fitted"][input.name] = input.start_of_fit;
+    content["unread"].push_back(input.is_unread);
   }
   return content.dump(-1, ' ', true);
 }
@@ -148,6 +149,9 @@ Description parse_description(std::string_view json) {
     const nlohmann::json fitted = content.value("fitted", nlohmann::json::object());
     for (InputInfo& input : description.inputs)
       input.start_of_fit = fitted.value(input.name, InputInfo::Start::none);
+    const auto unread = content.value("unread", std::vector<bool>());
+    for (std::size_t i = 0; i < std::min(unread.size(), description.inputs.size()); ++i)
+      description.inputs[i].is_unread = unread[i];
     verify(description);
     description.index_names();
     return description;

@@ -60,6 +60,7 @@ struct InputInfo {
   /// longer than the source's by `order`, and goes on into the next period.
   int source = 0;
   int order = 0;
+  bool is_unread = false;  ///< a spline that need not be fitted, since a gradient uses only its shape
   /// Whether a fit starts from it, and whether it can draw other starts from its default.
   enum class Start { none, given, drawn };
   Start start_of_fit = Start::none;

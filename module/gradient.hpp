@@ -42,9 +42,9 @@ inline constexpr const char* is_undefined = "gradient is undefined";
 
 /// The sample's share, with each complex number as two reals. It is dense, unless the run keeps `places`.
 inline std::string share(const std::string& target) { return "share of " + target; }
-/// For a sparse share, the element that each entry is of.
+/// For a sparse share, the element that each entry is of. If there are fewer, each is of a run of entries.
 inline std::string places(const std::string& target) { return "places in " + target; }
-/// How many entries a sparse share has. Those that found no room are lost.
+/// How many entries a sparse share has, if its room is a named size. Those that found no room are lost.
 inline std::string count(const std::string& target) { return "count for " + target; }
 /// The input with the shares' sum. That of a table has a task, which adds to those of the table's sources.
 inline std::string sum(const std::string& target) { return "sum for " + target; }

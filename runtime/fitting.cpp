@@ -111,6 +111,9 @@ void Fitting::fit_spline(std::size_t position) {
   }
   if (source.type != spline.type || element_count(shape) != values.size)
     throw std::logic_error("a spline does not match its source");
+  if (spline.is_unread)
+    return binding_.inputs.bind(position,
+                                {.size = element_count(shape_of_coefficients(shape, spline.order))});
   binding_.inputs.bind_fitted(position, fitted_.emplace_back(spline_coefficients(
                                             values.data, source.type, shape, spline.order, threads_)));
 }

@@ -20,6 +20,7 @@ RowLayout::Column column_of_input(const InputInfo& info, const abi::Input& input
                                   const Description& description, const abi::Launch& launch) {
   const std::size_t part = size_of(part_type(info.type));
   const std::size_t size = input.size * part;
+  if (info.is_unread) return {};
   if (info.has_rows()) {
     const std::size_t row = bytes_in_a_row(info.type, info.shape);
     const std::size_t least = std::max<std::size_t>(row, abi::least_array_bytes);

@@ -54,7 +54,7 @@ class Reverser {
         parts_(adjoints_),
         plan_(adjoints_, std::array{&parts_.start, &parts_.finish}),
         forward_(adjoints_, plan_, build_),
-        shares_(build_, Shares::reads_in(adjoints_), targets, description_),
+        shares_(build_, find_reads(adjoints_, parts_.has_steps), targets, description_),
         reverse_(adjoints_, plan_, forward_, shares_, build_, description_, device) {
     // An iteration of its `steps` is many attempts.
     description_.has_side_steps = !description_.is_kernel;

@@ -1,6 +1,7 @@
 #include "compiler/gradient/objective.hpp"
 
 #include "compiler/gradient/layout.hpp"
+#include "compiler/gradient/linear_splines.hpp"
 #include "compiler/gradient/probes.hpp"
 #include "compiler/ir/phases.hpp"
 #include "compiler/ir/rewriter.hpp"
@@ -20,6 +21,8 @@ class ObjectiveMarker : private Rewriter {
         is_reversed_(is_reversed),
         description_(model_) {
     declare_results();
+    for (const std::int64_t input : find_linear_splines(model, targets))
+      description_.inputs[input].is_unread = true;
     for (const std::int64_t input : targets.inputs) {
       const InputInfo& info = model_.inputs[input];
       if (info.kind != InputInfo::Kind::array && !info.is_fitted()) continue;
@@ -94,7 +97,9 @@ class ObjectiveMarker : private Rewriter {
   Value mark_element(const Node& node) {
     const Term position = term(node[0]) + term(node[1]) + term(node[2]);
     const std::int64_t target = is_in_task_ ? sums_.at(node.immediate) : node.immediate;
-    const Value mark = build.access(Op::wrt, node.type, target, build.add(node), position);
+    const Value value =
+        description_.inputs[node.immediate].is_unread ? build.real(node.type, 0) : build.add(node);
+    const Value mark = build.access(Op::wrt, node.type, target, value, position);
     return is_in_task_ ? mark : probed(mark);
   }
 

@@ -106,7 +106,7 @@ void ReverseSweep::reverse_node(Value old) {
     return build_.store(buffer, forward_[node[0]],
                         Term(build_, build_.load(buffer, forward_[node[0]])) + adjoint);
   }
-  if (node.op == Op::wrt) shares_.add(node.immediate, {build_, forward_[node[1]]}, adjoint);
+  if (node.op == Op::wrt) shares_.add(old, node.immediate, {build_, forward_[node[1]]}, adjoint);
   for (const std::size_t operand : adjoints_.active_operands(old)) {
     add(node[operand], pull_back(build_, function_, old, operand, {adjoint, adjoints_.may_be_infinite(old)},
                                  [&](Value primal) { return forward_[primal]; }));

@@ -59,7 +59,7 @@ class TangentSummer : private Rewriter {
   void give_shares(Term is_undefined) {
     shares_.begin();
     for (const auto& [direction, seed] : seeds_) {
-      shares_.add(seed.input, term(seed.position),
+      shares_.add(Value::none, seed.input, term(seed.position),
                   term(build.load(sums_, build.integer(direction))) / term(seed.rate));
     }
     shares_.end(is_undefined);

@@ -1,7 +1,9 @@
 #include "runtime/gradient/share_sum.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
+#include <thread>
 
 #include "module/gradient.hpp"
 #include "runtime/cpu/parallel.hpp"
@@ -9,18 +11,48 @@
 namespace kernelc {
 namespace {
 
+int threads_for(std::int64_t additions, const ThreadLimit& limit) {
+  constexpr std::int64_t worth_a_thread = 1 << 15;
+  const std::int64_t useful = additions / worth_a_thread;
+  return useful < 2 ? 1 : static_cast<int>(std::min<std::int64_t>(useful, limit.get()));
+}
+
 /// Shares out the numbers below `count`, among as many threads as so many additions are worth.
 void in_ranges(std::int64_t count, std::int64_t additions, const ThreadLimit& threads, const auto& action) {
-  constexpr std::int64_t worth_a_thread = 1 << 16;
   constexpr std::int64_t in_a_line = 8;
   const std::int64_t lines = (count + in_a_line - 1) / in_a_line;
-  const std::int64_t useful = std::min(lines, additions / worth_a_thread);
-  if (useful < 2 || threads.get() < 2) return action(0, count);
-  in_parallel(static_cast<int>(std::min<std::int64_t>(useful, threads.get())),
+  in_parallel(static_cast<int>(std::clamp<std::int64_t>(lines, 1, threads_for(additions, threads))),
               [&](int thread, int team_size) {
                 action(lines * thread / team_size * in_a_line,
                        std::min(count, lines * (thread + 1) / team_size * in_a_line));
               });
+}
+
+/// Gives each thread of a team its part of the numbers below `count`, one after another.
+void in_turn(std::int64_t count, int threads, const auto& action) {
+  std::atomic<int> turn = 0;
+  in_parallel(threads, [&](int thread, int team_size) {
+    while (turn != thread) std::this_thread::yield();
+    action(count * thread / team_size, count * (thread + 1) / team_size);
+    ++turn;
+  });
+}
+
+template <class Real>
+void add_runs(std::span<double> sums, std::span<const std::int64_t> places, const Real* __restrict share,
+              auto width) {
+  for (const std::int64_t place : places) {
+    const auto first = static_cast<std::size_t>(place);
+    if (first < sums.size() && first + width <= sums.size()) [[likely]] {
+      for (std::size_t i = 0; i < width; ++i) sums[first + i] += share[i];
+    } else {
+      // The place of a 0 may mean nothing, and an empty array is read too.
+      for (std::size_t i = 0; i < width; ++i) {
+        if (first + i < sums.size()) sums[first + i] += share[i];
+      }
+    }
+    share += width;
+  }
 }
 
 void* reserve(std::optional<Array>& array, DType type, std::int64_t elements) {
@@ -43,6 +75,7 @@ ShareSum::ShareSum(const Description& description, std::size_t input, const Bind
   places_ = find(gradient_names::places(target));
   count_ = find(gradient_names::count(target));
   if (share_) room_ = description.results[*share_].shape[0];
+  if (places_ && !count_) width_ = room_ / description.results[*places_].shape[0];
 
   const abi::Input& bound = binding.launch().inputs[input];
   const std::int64_t size = most_own_ = share_ && !places_ ? room_ : bound.size;
@@ -65,7 +98,8 @@ ShareSum::ShareSum(const Description& description, std::size_t input, const Bind
 }
 
 std::int64_t ShareSum::bytes_per_sample() const {
-  return room_ * static_cast<std::int64_t>(size_of(type_) + (is_dense_ ? 0 : sizeof(std::int64_t)));
+  return static_cast<std::int64_t>(room_ * size_of(type_) +
+                                   (is_dense_ ? 0 : room_ / width_ * sizeof(std::int64_t)));
 }
 
 void ShareSum::clear() {
@@ -81,8 +115,9 @@ void ShareSum::place(std::int64_t samples, PreparedRun& run) {
   Binding& binding = run.binding();
   binding.results.place(*share_, reserve(shares_, type_, samples * room_));
   if (!places_) return;
-  binding.results.place(*places_, is_dense_ ? nullptr : reserve(listed_, DType::i64, samples * room_));
-  binding.results.place(*count_, is_dense_ ? nullptr : reserve(counts_, DType::i64, samples));
+  binding.results.place(*places_,
+                        is_dense_ ? nullptr : reserve(listed_, DType::i64, samples * room_ / width_));
+  if (count_) binding.results.place(*count_, is_dense_ ? nullptr : reserve(counts_, DType::i64, samples));
 }
 
 // A dense share is added up by its sample first, which rounds differently. So all are dense, or none.
@@ -119,16 +154,22 @@ void ShareSum::add_dense(std::int64_t row, std::int64_t samples) {
 
 template <class Real>
 void ShareSum::add_listed(std::int64_t row, std::int64_t samples) {
-  const std::span counts = counts_->elements<std::int64_t>();
-  for (std::int64_t sample = 0; sample < samples; ++sample) {
-    const std::span sums = own_sums(row + sample);
-    const Real* share = shares_->elements<Real>().data() + sample * room_;
-    const std::int64_t* places = listed_->elements<std::int64_t>().data() + sample * room_;
-    // An empty array is read at 0 too.
-    for (std::int64_t i = 0; i < counts[sample]; ++i) {
-      if (static_cast<std::size_t>(places[i]) < sums.size()) sums[places[i]] += share[i];
+  const std::int64_t room = room_ / width_;
+  const Real* shares = shares_->elements<Real>().data();
+  const std::span places = listed_->elements<std::int64_t>();
+  const auto add_all = [&](std::int64_t first, std::int64_t end, auto width) {
+    for (std::int64_t sample = first; sample < end; ++sample) {
+      const std::int64_t runs = count_ ? counts_->elements<std::int64_t>()[sample] : room;
+      add_runs(own_sums(row + sample), places.subspan(sample * room, runs), shares + sample * room_, width);
     }
-  }
+  };
+  // Shares are added by the thread that made them, since fetching them from its cache costs more than adding.
+  in_turn(samples, threads_for(samples * room_, threads_), [&](std::int64_t first, std::int64_t end) {
+    // Single elements and a cubic spline's runs are the usual.
+    if (width_ == 1) return add_all(first, end, std::integral_constant<std::size_t, 1>());
+    if (width_ == 4) return add_all(first, end, std::integral_constant<std::size_t, 4>());
+    add_all(first, end, static_cast<std::size_t>(width_));
+  });
 }
 
 void ShareSum::add(std::int64_t row, std::span<const std::uint8_t> is_undefined) {

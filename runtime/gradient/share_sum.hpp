@@ -56,6 +56,7 @@ class ShareSum {
   std::optional<std::size_t> count_;
   std::optional<std::size_t> room_size_;  ///< the named size that is `room_`, if any
   std::int64_t room_ = 0;
+  std::int64_t width_ = 1;  ///< how many entries each place is of
   bool is_dense_ = true;
   std::optional<Array> shares_;
   std::optional<Array> listed_;

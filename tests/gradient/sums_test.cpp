@@ -1,6 +1,7 @@
 // How the samples' shares come to be one gradient.
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -49,6 +50,48 @@ TEST_CASE("a sample that reads more of an array than the first ones did gets roo
     check_close(run, "w", expected, 0);
     CHECK(run.status_counts[0] == 5000);
   }
+}
+
+TEST_CASE("neighbouring reads that a sample skips or fails at add nothing, in any window") {
+  for (const char* loop : {"", "var k: int = 0; while k < i % 3 { k += 1 }"}) {
+    const Model model = compile(fmt::format(R"(kernel k {{
+      array w[n]; param i: int; {}
+      var total = w[i] - w[i + 1]
+      if i % 2 == 0 {{ total += 2 * w[i + 5] + 3 * w[i + 6] }}
+      output y = total
+    }})",
+                                            loop));
+    constexpr int size = 1000;
+    Reals places;
+    Reals weights;
+    Reals expected(size);
+    for (int sample = 0; sample < 100'000; ++sample) {
+      const int i = sample * 7 % (size + 9) - 2;
+      const bool fails = i < 0 || i + (i % 2 == 0 ? 6 : 1) >= size;
+      places.push_back(i);
+      weights.push_back(fails ? 0 : 1);
+      for (const auto& [offset, slope] : {std::pair(0, 1), {1, -1}, {5, 2}, {6, 3}}) {
+        if (!fails && (offset < 5 || i % 2 == 0)) expected[i + offset] += slope;
+      }
+    }
+    check_close(vjp(model, Request().each("w", Reals(size, 1)).each("i", places),
+                    Request().each("y", weights), {"w"}),
+                "w", expected, 0);
+  }
+}
+
+TEST_CASE("a spline is fitted only for a gradient that depends on its values") {
+  const auto by_box = [](const char* formula, const Reals& box,
+                         const std::vector<std::string>& wrt = {"box"}) {
+    const Model model = compile(fmt::format(
+        "kernel k {{ array box[n]; param s = 3; let v = spline(box, [1], 3); output y = {} }}", formula));
+    return gradient_of("y", model, Request().each("box", box), wrt);
+  };
+  const double nan = std::nan("");
+  check_close(by_box("s * v + 1", {nan, nan, nan}), "box", {0, 3, 0});
+  check_close(by_box("s * v + 1", {4, 5, 6}, {"box", "s"}), "s", {5});
+  check_close(by_box("v * v", {4, 5, 6}), "box", {0, 10, 0});
+  check_close(by_box("if v == v then v else 0", {nan, nan, nan}), "box", {0, 0, 0});
 }
 
 TEST_CASE("a gradient has the shape that its input was given in") {
