@@ -51,7 +51,7 @@ class TangentSummer : private Rewriter {
       const Term slope = term(build.access(Op::derivative, value.type(), direction, value)).with(Op::isolate);
       const Term before = term(build.load(sums_, build.integer(direction)));
       build.store(sums_, build.integer(direction),
-                  select(cotangent.is(0), before, fma(cotangent, slope, before)));
+                  fma(cotangent, select(!cotangent.is(0), slope, 0), before));
     }
     return value;
   }
