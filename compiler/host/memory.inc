@@ -246,6 +246,43 @@ INLINE Row<V, size> gather_row(const Lane<V>* table, vi64 element) {
   }
 }
 
+/// The reverse of that, for lanes that lie `stride` apart.
+template <class Stored, int size>
+INLINE void store_row(Stored* data, Count stride, Row<Vector<Stored>, size> row) {
+  using Piece = Vector<Stored, size>;
+  if constexpr (sizeof(Piece) > register_bytes) {
+    store_row<Stored, 2>(data, stride, {row.at[0], row.at[1]});
+    store_row<Stored, 2>(data + 2, stride, {row.at[2], row.at[3]});
+  } else {
+    if constexpr (size == 4) {
+      interleave<2>(row.at[0], row.at[2]);
+      interleave<2>(row.at[1], row.at[3]);
+      interleave<1>(row.at[2], row.at[3]);
+    }
+    interleave<1>(row.at[0], row.at[1]);
+#pragma unroll
+    for (int i = 0; i < lanes; ++i)
+      __builtin_memcpy(data + i * stride, reinterpret_cast<Piece*>(&row.at[i % size]) + i / size, sizeof(Piece));
+  }
+}
+
+/// Two or four elements of a longer result, from `element` on.
+template <class Stored, Count whole, class V, int size>
+ACCESS void write_part_of_result(void* result, const vi64& row, Count first_row, i64 element,
+                                 const Row<V, size>& values) {
+  if (result == nullptr) return;
+  Stored* data = static_cast<Stored*>(result) + element;
+  if (first_row < 0) RARELY {
+#pragma unroll
+      for (int i = 0; i < size; ++i) write_rows(data + i, whole, row, V(values.at[i]));
+      return;
+    }
+  Row<Vector<Stored>, size> stored;
+#pragma unroll
+  for (int i = 0; i < size; ++i) stored.at[i] = AS(Vector<Stored>, values.at[i]);
+  store_row<Stored, size>(data + first_row * whole, whole, stored);
+}
+
 /// A load that misses holds up all that follows it, and so few misses overlap. This asks for all the rows of
 /// a stencil at once, which lie at `offsets` from each lane's `element`.
 template <class T, int row_size, int rows>

@@ -364,6 +364,11 @@ class HostPrinter : public VectorPrinter {
     std::string keep = fmt::format("{} = {}", in_row(member), on_lanes(node[1]));
     if (value != member.last) return keep;
     line("{};", keep);
+    if (const ResultInfo& result = description.results[node.immediate]; member.size < stored_size(result)) {
+      return fmt::format("write_part_of_result<{}, {}>(launch.results[{}], c.row, s.first_row, {}, {}_row)",
+                         storage_name(result.type), stored_size(result), node.immediate,
+                         function.constant(node[0])->bits - member.place, name(member.first));
+    }
     return fmt::format("write_whole_result<{}>(launch.results[{}], c.row, s.first_row, {}_row)",
                        storage_name(description.results[node.immediate].type), node.immediate,
                        name(member.first));

@@ -32,13 +32,13 @@ void visit_regions(const Function& function, const Region& region, const Visit& 
   });
 }
 
-/// The elements of one sample's value, or 0 if they are no row.
+/// The elements of one sample's value, or 0 if they cannot be joined.
 template <class Info>
 std::int64_t row_size(const Info& info) {
   if (info.type == DType::boolean || std::ranges::any_of(info.shape, [](auto extent) { return extent < 0; }))
     return 0;
   const std::int64_t size = element_count(info.shape) * parts_of(info.type);
-  return size >= 2 && size <= longest_row ? size : 0;
+  return size >= 2 ? size : 0;
 }
 
 }  // namespace
@@ -55,10 +55,10 @@ void JointAccess::join(const Accesses& row, const std::map<Value, std::size_t>& 
   for (const auto& [element, value] : row) members_[value] = {first, last, element - start, std::ssize(row)};
 }
 
-void JointAccess::join_neighbours(const Accesses& gathers, const std::map<Value, std::size_t>& order) {
-  for (auto start = gathers.begin(); start != gathers.end();) {
+void JointAccess::join_neighbours(const Accesses& accesses, const std::map<Value, std::size_t>& order) {
+  for (auto start = accesses.begin(); start != accesses.end();) {
     std::int64_t size = 1;
-    while (size < longest_row && gathers.contains(start->first + size)) ++size;
+    while (size < longest_row && accesses.contains(start->first + size)) ++size;
     const auto end = std::next(start, size == 3 ? 2 : size);
     if (size > 1) join({start, end}, order);
     start = end;
@@ -100,7 +100,12 @@ void JointAccess::find_samples_rows(const Region& start, const Description& desc
       const std::int64_t size =
           op == Op::input ? row_size(description.inputs[which]) : row_size(description.results[which]);
       // A row's stores wait for its last, so no other may come between them.
-      if (size == std::ssize(row) && (op == Op::input || writes[which] == size)) join(row, order);
+      if (size != std::ssize(row) || (op == Op::output && writes[which] != size)) continue;
+      if (size <= longest_row) {
+        join(row, order);
+      } else if (op == Op::output) {
+        join_neighbours(row, order);
+      }
     }
   });
 }

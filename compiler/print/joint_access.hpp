@@ -30,7 +30,8 @@ class JointAccess {
 
   /// Looks in a region, and in those within it, for gathers of two or four neighbouring reals.
   void find_gathers(const ir::Region& region);
-  /// Likewise for the elements of small inputs and results. That pays where lanes hold consecutive samples.
+  /// Likewise for the elements of small inputs, and of results. That pays where lanes hold consecutive
+  /// samples.
   void find_samples_rows(const ir::Region& start, const Description& description);
   /// After `find_gathers`. It leaves loops alone, whose gathers mostly find their rows in the cache.
   void find_stencils(const ir::Region& region);
@@ -46,7 +47,7 @@ class JointAccess {
 
   [[nodiscard]] bool is_gather(ir::Value value) const;
   void join(const Accesses& row, const std::map<ir::Value, std::size_t>& order);
-  void join_neighbours(const Accesses& gathers, const std::map<ir::Value, std::size_t>& order);
+  void join_neighbours(const Accesses& accesses, const std::map<ir::Value, std::size_t>& order);
 
   const ir::Function& function_;
   const ir::ValueMap<bool>& varying_;

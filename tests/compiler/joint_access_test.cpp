@@ -17,6 +17,7 @@ constexpr const char* rows_kernel = R"(kernel rows {
   output swapped = [two[1], two[0]]
   output turned = [three[1], three[2], three[0]]
   output mixed = [four[1, 1], four[0, 0], five[4], four[1, 0] + four[0, 1]]
+  output longer = [five[i % 5] + i for i in 0..7]
   output counted = k + [1, 2, 3]
   output z = two[0] + 1i * three[2]
 })";
@@ -48,6 +49,8 @@ TEST_CASE("inputs and results of two to four elements move as whole rows") {
   CHECK(times_printed(rows_kernel, "read_whole_input<vf64, f64, 5>") == 0);
   // Four params and five outputs.
   CHECK(times_printed(rows_kernel, "write_whole_result<") == 9);
+  // A longer one goes in fours and twos: `five` in one part, and `longer` in two.
+  CHECK(times_printed(rows_kernel, "write_part_of_result<") == 3);
 }
 
 TEST_CASE("each element of a row reaches its own sample, in whole vectors and in the last") {
@@ -74,6 +77,8 @@ TEST_CASE("each element of a row reaches its own sample, in whole vectors and in
           require_row("swapped", {1001 + 2 * row, 1000 + 2 * row});
           require_row("turned", {three + 1, three + 2, three});
           require_row("mixed", {3003 + 4 * row, 3000 + 4 * row, 4004 + 5 * row, 6003 + 8 * row});
+          const double five = 4000 + 5 * row;
+          require_row("longer", {five, five + 2, five + 4, five + 6, five + 8, five + 5, five + 7});
           require_row("counted", {3 * row + 1, 3 * row + 3, 3 * row + 5});
           REQUIRE(complex_at(run, "z", i) == std::complex(1000 + 2 * row, three + 2));
         }
