@@ -246,6 +246,7 @@ BuiltModule Compilation::build_module(std::span<const int> architectures, std::s
     if (variant.is_for_replay) throw std::logic_error("a module holds no code to replay a sample");
     CompileOptions varied = options();
     varied.variant = variant;
+    if (variant.gradient) use_full_names(*varied.variant.gradient, describe(options().isa));
     Compilation compilation(source().files, varied);
     const Variant& normal = compilation.options().variant;
     if (normal != Variant{} && !built.contains(normal))

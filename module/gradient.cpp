@@ -61,6 +61,11 @@ void require_possible(const GradientPlan& plan, const Description& description) 
     require_gradient_of(name, description);
 }
 
+void use_full_names(GradientPlan& plan, const Description& description) {
+  require_possible(plan, description);
+  for (std::string& name : plan.wrt) name = description.find_input(name)->name;
+}
+
 std::string gradient_names::target(const Description& description, std::size_t input) {
   const std::span inputs = description.inputs;
   if (!inputs[input].is_fitted()) return inputs[input].name;

@@ -25,6 +25,9 @@ struct GradientPlan {
 /// Throws `Error`, naming an input or a result of the model that has no gradient.
 void require_possible(const GradientPlan& plan, const Description& description);
 
+/// Writes `solve.t1` for `t1`. Throws likewise.
+void use_full_names(GradientPlan& plan, const Description& description);
+
 namespace gradient_names {
 
 inline std::string cotangent(const std::string& result) { return "cotangent " + result; }

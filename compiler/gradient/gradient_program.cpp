@@ -27,7 +27,7 @@ struct Parts {
         steps == nodes.back();
     Region* phase = &start;
     for (const Value value : nodes) {
-      if (is_task(function, value) && adjoints.has_work(value)) {
+      if (is_task(function, value)) {
         tasks.push_back(value);
       } else if (value == steps && (is_idle || adjoints.has_work(steps))) {
         phase = &finish;
@@ -38,7 +38,7 @@ struct Parts {
     has_steps = !is_idle;
   }
 
-  Values tasks;
+  Values tasks;  ///< they come first, since a finish becomes part of a step
   Region start;  ///< with the steps and the finish too, if no adjoint goes through the steps
   Value steps;
   bool has_steps;

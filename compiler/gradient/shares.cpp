@@ -90,15 +90,20 @@ void Shares::add(Value mark, std::int64_t input, Term position, Term adjoint) {
   const Term part = conjugated(adjoint.with(Op::isolate), position, info.type);
   if (info.kind == InputInfo::Kind::sum) {
     build_.access(Op::accumulate, Type::none, input, position, part.to(Type::f64));
-  } else if (const auto dense = dense_.find(input); dense != dense_.end()) {
-    const Term before(build_, build_.load(dense->second.sum, position));
-    build_.store(dense->second.sum, position, before + conjugated(adjoint, position, info.type));
+  } else if (dense_.contains(input)) {
+    add_dense(input, position, adjoint);
   } else {
     const Term own = info.has_rows() ? position - first_own_element(build_, description_, input) : position;
     const auto slotted = slotted_.find(input);
     slotted != slotted_.end() ? add_slotted(slotted->second, slotted->second.reads.slots.at(mark), own, part)
                               : add_sparse(sparse_.at(input), own, part);
   }
+}
+
+void Shares::add_dense(std::int64_t input, Term position, Term adjoint) {
+  const BufferId sum = dense_.at(input).sum;
+  const Term before(build_, build_.load(sum, position));
+  build_.store(sum, position, before + conjugated(adjoint, position, description_.inputs[input].type));
 }
 
 void Shares::add_slotted(Slotted& slotted, std::int64_t slot, Term position, Term adjoint) {

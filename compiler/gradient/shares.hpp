@@ -16,6 +16,8 @@ class Shares {
   /// Before the sample's first `add`.
   void begin();
   void add(ir::Value mark, std::int64_t input, ir::Term position, ir::Term adjoint);
+  /// For an input of fixed size that is no array.
+  void add_dense(std::int64_t input, ir::Term position, ir::Term adjoint);
   void end(ir::Term is_undefined);
 
  private:

@@ -69,7 +69,8 @@ struct Lowering {
   std::map<std::int64_t, std::int64_t> direction_of_unknown;  ///< by its position in a fit
   std::int64_t directions_used = 0;
   std::optional<GradientPlan> gradient;
-  std::int64_t gradient_tangents = 0;  ///< see `SampleProgram`
+  std::int64_t gradient_directions = 0;  ///< its tangents, or its probes
+  std::int64_t gradient_tangents = 0;    ///< see `SampleProgram`
   std::vector<dsl::Diagnostic> errors;
 };
 

@@ -36,7 +36,7 @@ enum class Note {
   dt0,
   dt_max,
   is_span_lost,
-  slips_on_grid,  ///< a derivative would move an end of the span along a path with noise
+  slips_on_grid,  ///< under noise, a derivative would change the number of steps
   fault_of_action,
   is_inconsistent,  ///< no values were found that meet the constraints
   residuals,        ///< of those, as a part of what rounding explains

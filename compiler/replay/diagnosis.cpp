@@ -149,8 +149,8 @@ class ModelDiagnosis {
     if (end_.holds(Note::slips_on_grid))
       return say(
           span_of(keys.dt),
-          "a derivative moves an end of the span along a path with noise, which has no slope; `dt` must "
-          "stay the same share of the span, and must not be given as an input");
+          "a derivative changes how many steps the span has, and a path with noise has no slope; make `dt` a "
+          "fixed share of the span, and do not give `dt`, `t0` or `t1` as an input");
     if (!end_.holds(Note::is_span_lost))
       return say(model_.span, "the sample is invalid {}, for a cause that a replay does not show", now_);
     const Precision precision = sample_.program.description.precision;

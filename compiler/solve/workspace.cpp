@@ -51,7 +51,7 @@ void Workspace::fail_if_past_is_lost(Value fault) {
 }
 
 Term Workspace::element(const Place& vector, Value position) {
-  if (vector.stored) return element(tensors.contents(vector), position);
+  if (vector.stored || !build.known(position)) return element(tensors.contents(vector), position);
   return term(flow[vector.first_slot + build.known(position)->bits]);
 }
 

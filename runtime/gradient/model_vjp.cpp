@@ -46,8 +46,7 @@ Model Model::for_gradient(const RunRequest& request, std::vector<std::string> re
 
   Variant varied = variant();
   varied.gradient = {std::move(wrt), std::move(results), gives_results};
-  require_possible(*varied.gradient, description());
-  for (std::string& name : varied.gradient->wrt) name = description().find_input(name)->name;
+  use_full_names(*varied.gradient, description());
   return with(varied, request.progress ? [&] { request.progress(0, 0); } : Interruption());
 }
 

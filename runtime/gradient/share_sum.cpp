@@ -11,7 +11,7 @@
 namespace kernelc {
 namespace {
 
-int threads_for(std::int64_t additions, const ThreadLimit& limit) {
+int threads_to_add(std::int64_t additions, const ThreadLimit& limit) {
   constexpr std::int64_t worth_a_thread = 1 << 15;
   const std::int64_t useful = additions / worth_a_thread;
   return useful < 2 ? 1 : static_cast<int>(std::min<std::int64_t>(useful, limit.get()));
@@ -21,7 +21,7 @@ int threads_for(std::int64_t additions, const ThreadLimit& limit) {
 void in_ranges(std::int64_t count, std::int64_t additions, const ThreadLimit& threads, const auto& action) {
   constexpr std::int64_t in_a_line = 8;
   const std::int64_t lines = (count + in_a_line - 1) / in_a_line;
-  in_parallel(static_cast<int>(std::clamp<std::int64_t>(lines, 1, threads_for(additions, threads))),
+  in_parallel(static_cast<int>(std::clamp<std::int64_t>(lines, 1, threads_to_add(additions, threads))),
               [&](int thread, int team_size) {
                 action(lines * thread / team_size * in_a_line,
                        std::min(count, lines * (thread + 1) / team_size * in_a_line));
@@ -164,7 +164,7 @@ void ShareSum::add_listed(std::int64_t row, std::int64_t samples) {
     }
   };
   // Shares are added by the thread that made them, since fetching them from its cache costs more than adding.
-  in_turn(samples, threads_for(samples * room_, threads_), [&](std::int64_t first, std::int64_t end) {
+  in_turn(samples, threads_to_add(samples * room_, threads_), [&](std::int64_t first, std::int64_t end) {
     // Single elements and a cubic spline's runs are the usual.
     if (width_ == 1) return add_all(first, end, std::integral_constant<std::size_t, 1>());
     if (width_ == 4) return add_all(first, end, std::integral_constant<std::size_t, 4>());

@@ -66,6 +66,50 @@ TEST_CASE_FIXTURE(BothWays, "an input that is nearly 0 has its derivative, in ei
   check_close(settling.run(request), "by", Reals(4, 1), 1e-6);
 }
 
+TEST_CASE_FIXTURE(BothWays,
+                  "a state on which such an input has a far larger effect does not hide another's") {
+  const Model model =
+      model_of("param p; state x = 1; state z = 1; z' = 1e4 * p; x' = 1 - x + p * sin(20 * t)", "t1 = 3");
+  const Reals by_p(3, (std::sin(60) - 20 * std::cos(60) + 20 * std::exp(-3)) / 401);
+  check_close(gradient_of("x", model, Request().each("p", {0, 1e-15, 1e-9}), by({"p"})), "p", by_p, 1e-3);
+}
+
+TEST_CASE_FIXTURE(BothWays, "a table that is first read after the steps is fitted") {
+  const Model model = model_of(R"(array xs[n]; array gain[n]; param k = 1; state x = 1
+    x' = -k * x * interp(t, xs, 0 * xs + 1); output y = interp(x, xs, 3 * gain) + spline(gain, [1], 3))",
+                               "t1 = 1");
+  const RunResult run =
+      gradient_of("y", model, Request().each("xs", {0, 1, 2}).each("gain", {0, 1, 5}), by({"k", "result.y"}));
+  check_close(run, "k", {-3 * std::exp(-1)}, 1e-5);
+  check_close(run, "result.y", {3 * std::exp(-1) + 1}, 1e-5);
+}
+
+TEST_CASE("in f32, a large state times a large cotangent does not overflow") {
+  const Model model =
+      compile("model m { state x = 1e20; x' = -x; solve { t1 = 1 } }", {.precision = Precision::f32});
+  check_close(vjp(model, {}, Request().shared("x", 1e19), {"x"}), "x", {1e19 * std::exp(-1)}, 1e-5);
+}
+
+TEST_CASE("under noise, only the derivatives that a gradient takes must suit the grid") {
+  const Model model =
+      model_of("param end = 1; param s = 1; noise w; state x; x' = s * w; output by = diff(x, end)",
+               "t1 = end; dt = end / 8");
+  Request request;
+  request.shared("dt", 0.3);
+  const RunResult run = gradient_of("x", model, request, {"s", "result.x"});
+  check_close(run, "s", {at(run, "result.x")});
+  CHECK(status_of(gradient_of("x", model, request, {"end"})) == "invalid");
+}
+
+TEST_CASE("so many small inputs that their directions are a loop each keep their own size") {
+  const Model model = model_of(R"(param p[20] = [if i == 7 then 1e-12 else 1 for i in 0..20]; state x[40] = 1
+    x' = [1 - x[i] + (if i == 7 then p[7] * sin(20 * t) else 1e4 * p[7] + p[i % 20]) for i in 0..40]
+    output by = diff(x[7], p))",
+                               "t1 = 3");
+  CHECK(at(model.run({}), "by", 7) ==
+        doctest::Approx((std::sin(60) - 20 * std::cos(60) + 20 * std::exp(-3)) / 401).epsilon(1e-4));
+}
+
 TEST_CASE("a stray capacitance has its derivative, and does not stall the steps") {
   const Model model =
       model_of("param c; state v = 0; v' = (sin(t) - v) / (1000 * c); output by = diff(v, c)", "t1 = 10");

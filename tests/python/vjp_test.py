@@ -86,6 +86,12 @@ def test_a_built_module_has_the_gradients_that_it_was_built_with(tmp_path):
         module.vjp(inputs, {"y": 1}, "b")
 
 
+def test_a_module_is_built_for_the_end_time_by_its_short_name(tmp_path):
+    (tmp_path / "m.dsl").write_text("model m { state x; x' = 3; solve { t1 = 1; dt = 1; method = euler } }")
+    kernelc.build("m.dsl", "modules", wrt="t1")
+    assert kernelc.load("modules/m.so").vjp({}, {"x": 1}, "t1")["t1"] == 3
+
+
 def test_the_command(command):
     np.save("weights.npy", [1, 0, 2])
     run = ("vjp", "decay.dsl", "--wrt", "k", "--sweep", "k=0.5,1,2")

@@ -82,10 +82,10 @@ Term Tolerances::absolute(Value position, Direction direction) {
                    greater(swing, work_.element(scales_->foreseen, position)));
   Term least = work_.element(scales_->noise, position);
   if (direction) {
-    const Term per_unit = given.like(1) / input_sizes.of(*direction);
-    scale =
-        select(is_filling(position), work_.never(), select(size(position) > 0, size(position), 1) * per_unit);
-    least = least * per_unit;
+    const Term own = select(size(position) > 0, size(position), 1);
+    scale = select(is_filling(position), work_.never(),
+                   input_sizes.scale_of_derivative(*direction, position, own));
+    least = least * (given.like(1) / input_sizes.of(*direction));
   }
   // No tolerance is negative, and saying so helps the passes.
   return abs(select(are_scaled(), fma(scale, floor_ratio(), least + least_size(scale)), given));

@@ -65,7 +65,9 @@ void refuse_rough_ends(const dsl::Model& model, const GradientPlan& plan) {
 void plan_gradient(lower::Lowering& lowering, const dsl::Model& model, const GradientPlan& plan) {
   if (!model.noises.empty()) refuse_rough_ends(model, plan);
   lowering.gradient = plan;
-  lowering.directions_used = lowering.gradient_tangents = few_tangents(model, plan);
+  lowering.gradient_tangents = few_tangents(model, plan);
+  lowering.directions_used = lowering.gradient_directions =
+      lowering.gradient_tangents > 0 ? lowering.gradient_tangents : std::ssize(gradient::all_probes);
   if (lowering.gradient_tangents > 0) {
     lowering.varied.resize(lowering.gradient_tangents, lowering.build.real(lowering.real, 1));
     return;
@@ -82,7 +84,6 @@ void plan_gradient(lower::Lowering& lowering, const dsl::Model& model, const Gra
     lowering.varied.push_back(
         lowering.build.access(ir::Op::vary, lowering.real, gradient::direction_of(probe), size, size));
   }
-  lowering.directions_used = std::ssize(gradient::all_probes);
 }
 
 }  // namespace kernelc::solve

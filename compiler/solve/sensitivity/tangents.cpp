@@ -16,10 +16,15 @@ Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time)
   });
 }
 
+Term size_of_input(Workspace& work, Value direction) {
+  const Values& varied = work.lowering.varied;
+  const Term size =
+      abs(work.held(work.element(Tensor{work.lowering.real, {std::ssize(varied)}, varied}, direction)));
+  return select(size > 0, size, 1);
+}
+
 void for_each_derivative(Workspace& work, const std::vector<Tensor>& vectors,
                          const std::function<void(const std::vector<Tensor>&, Value direction)>& action) {
-  // With fewer, the code for each direction keeps its values in registers, and compiles soon enough.
-  constexpr std::int64_t most_unrolled_directions = 7;
   constexpr std::int64_t most_unrolled_tangents = 600;
   const std::int64_t count = std::ssize(work.lowering.varied);
   const bool unrolls = count <= most_unrolled_directions ||
@@ -54,13 +59,18 @@ Term slips_on_grid(Workspace& work) {
   const Cell slips(work.flow, work.truth(false));
   const std::vector keys = {work.tensors.scalar(work.t0), work.tensors.scalar(work.t1),
                             work.tensors.scalar(dt)};
-  for_each_derivative(work, keys, [&](const std::vector<Tensor>& moves, Value) {
+  // A gradient has no use for the directions of a `diff`, which come after its own.
+  const std::int64_t used =
+      work.lowering.gradient ? work.lowering.gradient_directions : std::ssize(work.lowering.varied);
+  for_each_derivative(work, keys, [&](const std::vector<Tensor>& moves, Value direction) {
     const auto move = [&](std::size_t key) { return work.term(work.tensors.read(moves[key])); };
-    const Term stretch = cells * move(2);
-    // The span has the rounding of its ends, which may be far from 0.
-    const Term reach = work.held((abs(work.t0) + abs(work.t1)) / abs(dt)) * abs(move(2));
-    const Term slack = (abs(move(0)) + abs(move(1)) + reach) * (64 * dt.epsilon());
-    slips.set(*slips || abs(move(1) - move(0) - stretch) > slack);
+    // Rounding comes from ends that are far from 0, and from terms that have cancelled in the moves.
+    const Term ends = work.held(abs(work.t0) + abs(work.t1));
+    const Term usual = work.held(abs(work.t1 - work.t0)) / greater(size_of_input(work, direction), 0.01);
+    const Term slack =
+        (abs(move(0)) + abs(move(1)) + ends * abs(move(2) / work.held(dt)) + usual) * (256 * dt.epsilon());
+    const Term slip = abs(move(1) - move(0) - cells * move(2));
+    slips.set(*slips || (slip > slack && work.term(direction) < static_cast<double>(used)));
   });
   return *slips;
 }

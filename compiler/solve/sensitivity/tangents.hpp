@@ -14,6 +14,12 @@ namespace kernelc::solve {
 /// `y` after a time that is 0, but may have derivatives.
 [[nodiscard]] Tensor drifted(Workspace& work, const Tensor& y, const Tensor& slope, Term time);
 
+/// Of the input that a direction is of. If that is 0, nothing tells its unit, and this is 1.
+[[nodiscard]] Term size_of_input(Workspace& work, Value direction);
+
+/// With so few, the code for each direction keeps its values in registers, and compiles soon enough.
+inline constexpr std::int64_t most_unrolled_directions = 7;
+
 void for_each_derivative(Workspace& work, const std::vector<Tensor>& vectors,
                          const std::function<void(const std::vector<Tensor>&, Value direction)>& action);
 
