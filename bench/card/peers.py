@@ -70,15 +70,23 @@ def version_of(peer: str) -> str:
         rxode2_environment()
         return RXODE2_VERSION
     if peer in MODULE_OF_GPU_PEER:
-        if not (packages := importlib.metadata.packages_distributions().get(MODULE_OF_GPU_PEER[peer])):
-            raise NotRunError(f"{peer} is not installed")
-        return importlib.metadata.version(packages[0])
+        module = MODULE_OF_GPU_PEER[peer]
+        return installed_version(peer, importlib.metadata.packages_distributions().get(module, [module])[0])
+    package = FROM_PYPI[peer][0].partition("=")[0]
+    if os.environ.get("KERNELC_PYTHON") and peer not in OWN_ENVIRONMENTS:
+        return installed_version(peer, package)
     folder = OWN_ENVIRONMENTS.get(peer, sys.prefix)
     if not succeeds(ROOT / "scripts/install-python-packages", folder, *FROM_PYPI[peer]):
         raise NotRunError(f"pip could not install {' and '.join(FROM_PYPI[peer])}")
-    package = FROM_PYPI[peer][0].partition("=")[0]
     query = f"import importlib.metadata; print(importlib.metadata.version({package!r}))"
     return subprocess.check_output([python_for([peer]), "-c", query], text=True).strip()
+
+
+def installed_version(peer: str, package: str) -> str:
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        raise NotRunError(f"{peer} is not installed") from None
 
 
 def boost_version() -> str:

@@ -62,7 +62,7 @@ auto within(double tolerance) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(StandIn, "limits of derivatives, and values of extreme size, hold as device code") {
+TEST_CASE_FIXTURE(AnyGpu, "limits of derivatives, and values of extreme size, hold as device code") {
   for (const std::string name : {"limits", "second_derivatives", "extreme_sizes"}) {
     const Model model = compile(read_whole(KERNELC_SOURCE_DIR "/tests/language/values/" + name + ".dsl"));
     const RunResult run = model.run({.samples = 37, .device = Device::cuda});
@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(StandIn, "limits of derivatives, and values of extreme size, h
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "examples agree with the CPU in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "examples agree with the CPU in every mode") {
   for (const Example& example : some_of(examples_in(KERNELC_SOURCE_DIR "/examples"))) {
     const Model model = Model::load(example.file, {.name = example.name});
     for (const std::int64_t samples : {0, 1, 45}) {
@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(StandIn, "examples agree with the CPU in every mode") {
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "samples that diverge and fail agree, with more of them than threads") {
+TEST_CASE_FIXTURE(AnyGpu, "samples that diverge and fail agree, with more of them than threads") {
   for (const char* source : diverging_models) {
     for (const Precision precision : {Precision::f64, Precision::f32}) {
       INFO(source);
@@ -102,8 +102,7 @@ TEST_CASE_FIXTURE(StandIn, "samples that diverge and fail agree, with more of th
   }
 }
 
-TEST_CASE_FIXTURE(StandIn,
-                  "kernels agree, and keep their bits in chunks and with nothing shared but arrays") {
+TEST_CASE_FIXTURE(AnyGpu, "kernels agree, and keep their bits in chunks and with nothing shared but arrays") {
   constexpr std::int64_t samples = 777;
   for (const char* source : diverging_kernels) {
     INFO(std::string(source));
@@ -124,7 +123,7 @@ TEST_CASE_FIXTURE(StandIn,
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "on a GPU too, a prepared run sees new values and refuses bad knots") {
+TEST_CASE_FIXTURE(AnyGpu, "on a GPU too, a prepared run sees new values and refuses bad knots") {
   const Model model = compile(R"(
     kernel k {
       array empty[m, 1000]
@@ -149,7 +148,7 @@ TEST_CASE_FIXTURE(StandIn, "on a GPU too, a prepared run sees new values and ref
   CHECK(status_of(run, 1) == "invalid");
 }
 
-TEST_CASE_FIXTURE(StandIn, "random functions give exactly the CPU's values") {
+TEST_CASE_FIXTURE(AnyGpu, "random functions give exactly the CPU's values") {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     const Model model = compile(generate_program(seed).source + R"(
       model m {

@@ -45,7 +45,7 @@ class OnGpu {
   cuda::DeviceMemory memory_;
 };
 
-struct Caller : StandIn {
+struct Caller : AnyGpu {
   OnGpu put(const Reals& values) const { return {gpu, stream, values}; }
 
   cuda::Gpu gpu;
@@ -157,7 +157,8 @@ TEST_CASE_FIXTURE(Caller, "an array that the GPU cannot reach is refused, and th
   CHECK_THROWS_WITH_AS(run(x.view({5})), Contains("does not lie in its memory"), Error);
   CHECK_THROWS_WITH_AS(run(x.view({4}), Device::cpu), Contains("cannot be run on the CPU"), Error);
   CHECK(at(run(x.view({4})), "y", 3) == 8);
-  set("KERNELC_STAND_IN_OWNER", "1");
+  if (!stand_in) return;
+  stand_in->set("KERNELC_STAND_IN_OWNER", "1");
   CHECK_THROWS_WITH_AS(run(x.view({4})), Contains("is on GPU 1"), Error);
 }
 

@@ -11,25 +11,25 @@
 
 namespace kernelc::testing {
 
-TEST_CASE_FIXTURE(StandIn, "the hard cases of events come out right both ways in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "the hard cases of events come out right both ways in every mode") {
   for (const TwoWayCase& subject : some_of(hard_event_cases())) check_both_ways(subject, Device::cuda);
 }
 
-TEST_CASE_FIXTURE(StandIn, "nothing narrow is stepped over, and no unit matters, in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "nothing narrow is stepped over, and no unit matters, in every mode") {
   for (const DefaultCase& subject : some_of(narrow_feature_cases())) check_default(subject, Device::cuda);
   for (const DefaultCase& subject : some_of(scale_cases())) check_default(subject, Device::cuda);
 }
 
-TEST_CASE_FIXTURE(StandIn, "events come out right under the default keys in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "events come out right under the default keys in every mode") {
   for (const DefaultCase& subject : some_of(default_event_cases())) check_default(subject, Device::cuda);
 }
 
-TEST_CASE_FIXTURE(StandIn, "interpolants with further stages, and retraced steps, are right in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "interpolants with further stages, and retraced steps, are right in every mode") {
   check_both_ways(tight_tolerance_case("dop853"), Device::cuda);
   check_both_ways(very_stiff_case(true), Device::cuda);
 }
 
-TEST_CASE_FIXTURE(StandIn,
+TEST_CASE_FIXTURE(AnyGpu,
                   "samples with events keep their bits in every mode, with more of them than threads") {
   const Model model = compile(eventful_model);
   const RunResult whole = model.run({.samples = 333, .device = Device::cuda, .mode = Mode::persistent});
@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(StandIn,
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "chunks carry results that an `array` sizes, and counts that are not kept") {
+TEST_CASE_FIXTURE(AnyGpu, "chunks carry results that an `array` sizes, and counts that are not kept") {
   const Model model = compile(R"(
     model m {
       array times[n]; param k
@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(StandIn, "chunks carry results that an `array` sizes, and coun
   CHECK(chunked.stiff_samples == 2);
 }
 
-TEST_CASE_FIXTURE(StandIn, "mild and stiff samples share a run on the GPU, in every mode and in chunks") {
+TEST_CASE_FIXTURE(AnyGpu, "mild and stiff samples share a run on the GPU, in every mode and in chunks") {
   using namespace mixed_stiffness;
   const Model model = model_with("auto");
   Request request;

@@ -5,12 +5,12 @@
 
 namespace kernelc::testing {
 
-TEST_CASE_FIXTURE(StandIn, "a long loop is reversed on the GPU, whole and in chunks") {
+TEST_CASE_FIXTURE(AnyGpu, "a long loop is reversed on the GPU, whole and in chunks") {
   check_long_recurrence({.device = Device::cuda});
   check_long_recurrence({.device = Device::cuda, .device_memory = 6 << 20});
 }
 
-TEST_CASE_FIXTURE(StandIn, "a model's adjoint runs on the GPU, in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "a model's adjoint runs on the GPU, in every mode") {
   for (const Mode mode : all_modes) check_dosed_decay({.device = Device::cuda, .mode = mode});
 }
 

@@ -44,16 +44,16 @@ std::string long_way_to(std::string_view name, std::string_view value, int terms
 
 }  // namespace
 
-TEST_CASE_FIXTURE(StandIn, "stiff states solve on the GPU, factored in a straight line or by loops") {
+TEST_CASE_FIXTURE(AnyGpu, "stiff states solve on the GPU, factored in a straight line or by loops") {
   for (const int states : {4, 20}) check_stiff_solution(dense_model_of(states));
 }
 
-TEST_CASE_FIXTURE(StandIn,
+TEST_CASE_FIXTURE(AnyGpu,
                   "50 stiff states solve on the GPU, banded or dense" * doctest::skip(!is_long_check())) {
   for (const std::string_view body : {banded_model, dense_model}) check_stiff_solution(body);
 }
 
-TEST_CASE_FIXTURE(StandIn, "a stiff network and many derivatives run on the GPU as loops") {
+TEST_CASE_FIXTURE(AnyGpu, "a stiff network and many derivatives run on the GPU as loops") {
   const Network network{60};
   Request request;
   request.device = Device::cuda;
@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(StandIn, "a stiff network and many derivatives run on the GPU 
   CHECK(relative_error(at(decays, "by_k", 11), -0.02 * std::exp(-0.02 * 4 / 3)) < 1e-7);
 }
 
-TEST_CASE_FIXTURE(StandIn, "a program in outlined functions runs on the GPU in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "a program in outlined functions runs on the GPU in every mode") {
   const std::string source = "model m {\nparam scale; param start = uniform(1, 2)\n" +
                              long_way_to("rate", "scale", 400) + long_way_to("first", "start", 400) +
                              "state a = first\n" + long_way_to("same", "a", 2000) +
@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(StandIn, "a program in outlined functions runs on the GPU in e
   }
 }
 
-TEST_CASE_FIXTURE(StandIn, "so does one of 600 states" * doctest::skip(!is_long_check())) {
+TEST_CASE_FIXTURE(AnyGpu, "so does one of 600 states" * doctest::skip(!is_long_check())) {
   const Model model = compile(long_model());
   for (const Mode mode : all_modes) {
     Request request;

@@ -4,12 +4,12 @@
 
 namespace kernelc::testing {
 
-TEST_CASE_FIXTURE(StandIn, "records, guards and slopes come out right in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "records, guards and slopes come out right in every mode") {
   check_both_ways(recorded_oscillator(), Device::cuda);
   check_recording_neuron(Device::cuda);
 }
 
-TEST_CASE_FIXTURE(StandIn, "large vars are updated in place, in every mode") {
+TEST_CASE_FIXTURE(AnyGpu, "large vars are updated in place, in every mode") {
   check_array_updates(Device::cuda);
 }
 

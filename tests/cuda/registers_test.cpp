@@ -41,7 +41,7 @@ constexpr const char* crowded_kernel = R"(
 
 }  // namespace
 
-TEST_CASE_FIXTURE(StandIn, "parked values and calls of repeated code keep the CPU's bits") {
+TEST_CASE_FIXTURE(AnyGpu, "parked values and calls of repeated code keep the CPU's bits") {
   const std::string source = Compilation("k.dsl", crowded_kernel, {}).emit(Listing::cuda);
   for (const char* sign : {"= repeat0(", "near.load<f64>", "far.load<f64>", ".load<i64>"})
     CHECK_MESSAGE(source.find(sign) != std::string::npos, std::string(sign));

@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 #include <doctest/doctest.h>
 
+#include <cstdlib>
 #include <deque>
+#include <optional>
 #include <string>
 
 #include "tests/support/scoped_variable.hpp"
@@ -34,6 +36,15 @@ class StandIn {
 
  private:
   std::deque<ScopedVariable> variables_;
+};
+
+/// For tests that judge results alone. With `KERNELC_TEST_GPU` set, they have this machine's GPU.
+struct AnyGpu {
+  AnyGpu() {
+    if (std::getenv("KERNELC_TEST_GPU") == nullptr) stand_in.emplace();
+  }
+
+  std::optional<StandIn> stand_in;
 };
 
 }  // namespace kernelc::testing

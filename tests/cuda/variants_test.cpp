@@ -5,9 +5,8 @@
 
 namespace kernelc::testing {
 
-TEST_CASE_FIXTURE(StandIn,
-                  "a variant saves at times and takes an element in every mode, on the model's GPU") {
-  set("KERNELC_STAND_IN_DEVICES", "2");
+TEST_CASE_FIXTURE(AnyGpu, "a variant saves at times and takes an element in every mode, on the model's GPU") {
+  if (stand_in) stand_in->set("KERNELC_STAND_IN_DEVICES", "2");
   Model plain = compile(R"(
     model m {
       param k[2] = [1, 1]
@@ -26,7 +25,7 @@ TEST_CASE_FIXTURE(StandIn,
     request.each(times_input, {2, -1, 0.5}).each("k[1]", rates).device = Device::cuda;
     request.mode = mode;
     const RunResult run = model.run(request);
-    CHECK(run.gpu->ordinal == 1);
+    if (stand_in) CHECK(run.gpu->ordinal == 1);
     CHECK(run.turned_stiff == 1);
     for (std::size_t row = 0; row < rates.size(); ++row) {
       CHECK(at(run, "t.end", row) == 2);
