@@ -1,5 +1,5 @@
 // What the program of a gradient and the runtime agree on. A sample gives its share of each gradient as a
-// result of its own, and the runtime adds those up in the order of the rows.
+// result of its own, and the runtime adds those up in a fixed order.
 #pragma once
 
 #include <optional>

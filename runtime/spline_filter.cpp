@@ -122,13 +122,14 @@ class Filter {
     if (rank_ > 2) each_strip(0, 0, threads_, columns);
   }
 
-  void add_transposed(Real* values) const {
+  void add_transposed(Real* values, bool is_blank) const {
     const Index length = extents_[2];
     const auto rows = [&](Index plane, Index first, Index end) {
       for (Index row = first; row < end; ++row) fold(start_of(plane, row), length, 1, 1);
       solve_rows(plane, first, end);
       for (Index row = first; row < end; ++row) {
         Real* sums = values + number_of(plane, row) * length;
+        if (is_blank) std::fill_n(sums, length, 0);
         std::transform(sums, sums + length, start_of(plane, row), sums,
                        [gain = gain_](Real sum, Real value) { return sum + gain * value; });
       }
@@ -245,10 +246,10 @@ Array spline_coefficients(const void* values, DType type, const Shape& shape, in
   return coefficients;
 }
 
-void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order,
-                      int threads) {
+void pull_back_spline(double* by_coefficients, double* by_values, bool is_blank, const Shape& shape,
+                      int order, int threads) {
   Filter<double>(by_coefficients, shape, order, threads_for(element_count(shape), threads))
-      .add_transposed(by_values);
+      .add_transposed(by_values, is_blank);
 }
 
 }  // namespace kernelc

@@ -14,7 +14,8 @@ namespace kernelc {
                                         int threads);
 
 /// The transpose of that. Adds to the gradient by the values that which follows from the one by the
-/// coefficients, and leaves the latter in disorder.
-void pull_back_spline(double* by_coefficients, double* by_values, const Shape& shape, int order, int threads);
+/// coefficients, and leaves the latter in disorder. If the former `is_blank`, it stands for zeros.
+void pull_back_spline(double* by_coefficients, double* by_values, bool is_blank, const Shape& shape,
+                      int order, int threads);
 
 }  // namespace kernelc

@@ -99,7 +99,7 @@ void GradientRun::add_sum(std::size_t input) {
 std::int64_t GradientRun::window_from(std::int64_t row) const {
   // Enough to keep each thread's lanes busy, unless that takes too much memory.
   constexpr std::int64_t least_for_a_thread = 128;
-  constexpr std::int64_t cached_for_a_thread = 1 << 20;
+  constexpr std::int64_t cached_for_a_thread = 4 << 20;
   constexpr std::int64_t most_bytes = 256 << 20;
   std::int64_t bytes = 0;
   bool may_grow = false;
@@ -168,10 +168,15 @@ void GradientRun::pull_back_tables() {
   std::ranges::sort(tasks, std::greater());
   for (const auto& [table, task] : tasks) {
     const InputInfo& info = inputs[table];
-    if (info.kind == InputInfo::Kind::table) windows_.run_task(task);
-    if (info.kind != InputInfo::Kind::spline) continue;
-    pull_back_spline(sums_.at(table).sums().data(), sums_.at(info.source).sums().data(),
-                     windows_.extents_of(table), info.order, threads_.if_known());
+    if (info.kind == InputInfo::Kind::table) {
+      for (auto& [input, sum] : sums_) sum.fill_if_blank();
+      windows_.run_task(task);
+    } else if (info.kind == InputInfo::Kind::spline) {
+      sums_.at(table).fill_if_blank();
+      ShareSum& box = sums_.at(info.source);
+      pull_back_spline(sums_.at(table).sums().data(), box.sums().data(), box.take_if_blank(),
+                       windows_.extents_of(table), info.order, threads_.if_known());
+    }
   }
 }
 

@@ -41,9 +41,10 @@ void in_turn(std::int64_t count, int threads, const auto& action) {
 template <class Real>
 void add_runs(std::span<double> sums, std::span<const std::int64_t> places, const Real* __restrict share,
               auto width) {
+  const std::size_t with_room = sums.size() >= width ? sums.size() - width + 1 : 0;
   for (const std::int64_t place : places) {
     const auto first = static_cast<std::size_t>(place);
-    if (first < sums.size() && first + width <= sums.size()) [[likely]] {
+    if (first < with_room) [[likely]] {
       for (std::size_t i = 0; i < width; ++i) sums[first + i] += share[i];
     } else {
       // The place of a 0 may mean nothing, and an empty array is read too.
@@ -88,6 +89,11 @@ ShareSum::ShareSum(const Description& description, std::size_t input, const Bind
     most_own_ = binding.launch().shared->sizes[size_named_by(info.shape[0])] * row_width_;
   }
 
+  // A window holds too few of the longer shares to give each thread its own blocks.
+  constexpr std::int64_t longest_in_blocks = 1 << 13;
+  if (starts_.empty() && 0 < size && size <= longest_in_blocks)
+    blocks_.emplace(sums_, binding.rows.samples());
+
   is_dense_ = !places_;
   if (room_ < 0) {
     constexpr std::int64_t first_room = 512;
@@ -104,6 +110,12 @@ std::int64_t ShareSum::bytes_per_sample() const {
 
 void ShareSum::clear() {
   is_spoiled_ = false;
+  is_blank_ = true;
+  if (share_ || !starts_.empty()) fill_if_blank();
+}
+
+void ShareSum::fill_if_blank() {
+  if (!take_if_blank()) return;
   in_ranges(std::ssize(sums_), std::ssize(sums_), threads_, [&](std::int64_t first, std::int64_t end) {
     std::fill(sums_.begin() + first, sums_.begin() + end, 0);
   });
@@ -142,6 +154,10 @@ std::span<double> ShareSum::own_sums(std::int64_t row) const {
 template <class Real>
 void ShareSum::add_dense(std::int64_t row, std::int64_t samples) {
   const Real* shares = shares_->elements<Real>().data();
+  if (blocks_) {
+    return blocks_->add(row, std::span(shares, static_cast<std::size_t>(samples * room_)),
+                        threads_to_add(samples * room_, threads_));
+  }
   in_ranges(most_own_, starts_.empty() ? most_own_ * samples : 0, threads_,
             [&](std::int64_t first, std::int64_t end) {
               for (std::int64_t sample = 0; sample < samples; ++sample) {
@@ -189,6 +205,7 @@ void ShareSum::add(std::int64_t row, std::span<const std::uint8_t> is_undefined)
 }
 
 void ShareSum::finish() {
+  fill_if_blank();
   if (is_spoiled_) std::ranges::fill(sums_, std::numeric_limits<double>::quiet_NaN());
 }
 

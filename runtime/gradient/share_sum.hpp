@@ -1,13 +1,16 @@
 #pragma once
 
+#include <utility>
+
 #include "runtime/binding.hpp"
 #include "runtime/cpu/thread_count.hpp"
+#include "runtime/gradient/block_sums.hpp"
 #include "runtime/prepared_run.hpp"
 
 namespace kernelc {
 
 /// Adds up the samples' shares of the gradient by one input or table, a window of samples at a time. Each
-/// element gets them in the order of the rows, so neither the threads nor the windows change a bit.
+/// element gets them in a fixed order, so neither the threads nor the windows change a bit.
 class ShareSum {
  public:
   /// The sums go to `place`, if there is one.
@@ -21,7 +24,11 @@ class ShareSum {
   /// Whether it has yet to learn how much room a sample needs.
   [[nodiscard]] bool may_grow() const { return room_size_ && !is_dense_; }
 
+  /// If no sample has a share, it leaves the sums **blank**: unwritten, for a spline's gradient to fill.
   void clear();
+  void fill_if_blank();
+  /// Says whether they are blank. The caller must then write them all.
+  [[nodiscard]] bool take_if_blank() { return std::exchange(is_blank_, false); }
   /// Gives the program room for the shares of so many samples.
   void place(std::int64_t samples, PreparedRun& run);
 
@@ -49,6 +56,7 @@ class ShareSum {
   std::int64_t row_width_ = 0;
   std::int64_t most_own_ = 0;  ///< of any sample's `own_sums`
   bool is_spoiled_ = false;
+  bool is_blank_ = true;
 
   // Positions among the results. An input that no sample reads has none.
   std::optional<std::size_t> share_;
@@ -58,6 +66,7 @@ class ShareSum {
   std::int64_t room_ = 0;
   std::int64_t width_ = 1;  ///< how many entries each place is of
   bool is_dense_ = true;
+  std::optional<BlockSums> blocks_;  ///< for short dense shares
   std::optional<Array> shares_;
   std::optional<Array> listed_;
   std::optional<Array> counts_;

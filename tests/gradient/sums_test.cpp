@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "tests/gradient/vjp_cases.hpp"
 
@@ -35,6 +36,21 @@ TEST_CASE("sums have the same bits for any number of threads, and keep the digit
   for (std::size_t i = 30; i < expected.size(); ++i)
     REQUIRE(at(alone, "w", i) * std::pow(10, static_cast<double>(i) / 100) ==
             doctest::Approx(expected[i]).epsilon(1e-12));
+}
+
+TEST_CASE("a sum has the same bits wherever its windows end") {
+  // While `w` finds its room, the windows are of odd lengths.
+  const Model model = compile(R"(kernel k {
+    array w[n]; param v[600] = 1; param x = uniform(0, 1)
+    output y = sum(v * x) + sum(w[j] for j in 0..int(3 * x))
+  })");
+  Request request;
+  request.count(5001).each("w", Reals(5000, 1)).keep = {"x"};
+  const RunResult drawn = model.run(request);
+  const std::span x = drawn["x"].elements<double>();
+  const RunResult alone = gradient_of("y", model, request, {"v"});
+  check_close(alone, "v", Reals(600, std::reduce(x.begin(), x.end())));
+  CHECK(std::ranges::equal(alone["v"].bytes(), gradient_of("y", model, request, {"v", "w"})["v"].bytes()));
 }
 
 TEST_CASE("a sample that reads more of an array than the first ones did gets room for it") {
