@@ -143,9 +143,15 @@ class Planner {
     }
     strip.recalled = {recalled.begin(), recalled.end()};
 
+    // A value that waits for the strip's end to go home may be spilled meanwhile.
+    std::multiset<Value> read_later;
+    for (const Value node : nodes)
+      function_.each_read_within(node, [&](Value used) { read_later.insert(used); });
+    for (const Copy& copy : strip.copies) read_later.insert(copy.value);
     for (const Value node : nodes) {
+      function_.each_read_within(node, [&](Value used) { read_later.erase(read_later.find(used)); });
       for (const Value value : function_.defined_by(node)) {
-        if (reads_left_[value] > 0) give_home(value, recalled, owed, strip);
+        if (reads_left_[value] > 0) give_home(value, read_later, owed, strip);
       }
     }
     vacate(recalled);
@@ -161,7 +167,8 @@ class Planner {
 
   // A yield goes straight to its target, if nothing later needs what lies there. So does a value that
   // becomes a yield when no detour is taken.
-  void give_home(Value value, const std::set<Value>& recalled, const std::vector<Copy>& owed, Strip& strip) {
+  void give_home(Value value, const std::multiset<Value>& read_later, const std::vector<Copy>& owed,
+                 Strip& strip) {
     Value yield = value;
     while (replaced_by_.contains(yield)) yield = replaced_by_.at(yield);
     const auto direct = std::ranges::find_if(owed, [&](const Copy& copy) {
@@ -176,7 +183,7 @@ class Planner {
       plan_.homes[value] = direct->to;
       strip.stored.insert(value);
     } else {
-      const bool is_still_read = recalled.contains(occupants_[direct->to]);
+      const bool is_still_read = read_later.contains(occupants_[direct->to]);
       settle(value, direct->to);
       if (is_still_read) {
         strip.copies.push_back({direct->to, value});
