@@ -262,7 +262,8 @@ INLINE void store_row(Stored* data, Count stride, Row<Vector<Stored>, size> row)
     interleave<1>(row.at[0], row.at[1]);
 #pragma unroll
     for (int i = 0; i < lanes; ++i)
-      __builtin_memcpy(data + i * stride, reinterpret_cast<Piece*>(&row.at[i % size]) + i / size, sizeof(Piece));
+      __builtin_memcpy(data + i * stride, reinterpret_cast<Piece*>(&row.at[i % size]) + i / size,
+                       sizeof(Piece));
   }
 }
 
