@@ -85,10 +85,7 @@ def vjp(
         raise TypeError(f"the cotangents must be a dict by result, not {type(cotangents).__name__}")
     if (option := option_of_a_study({**options, "sweep": None, "repeat": None})) is not None:
         raise Error(f"`vjp` gives arrays and writes no file, so it does not take this `{option}`")
-    kept = [
-        name if name == "status" else f"result.{name.removeprefix('result.')}"
-        for name in as_names(options.get("keep") or ())
-    ]
+    kept = [name if name == "status" else f"result.{name}" for name in as_names(options.get("keep") or ())]
     names = list(dict.fromkeys([*as_names(wrt), *kept]))
     if stray := by_name(options, "out").keys() - set(names):
         raise Error(f"`out` has room for `{min(stray)}`, which is not in `wrt`")
